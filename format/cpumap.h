@@ -1,0 +1,28 @@
+/* A set of CPUs, in the three encodings of CPU_MAP and EVENT_UPDATE. */
+#ifndef FORMAT_CPUMAP_H
+#define FORMAT_CPUMAP_H
+
+#include "format/buffer.h"
+#include "format/history.h"
+
+/* The highest number stands for -1, "any CPU". */
+enum { CPU_ANY = 0xffff };
+
+struct cpumap {
+	uint64_t words[(CPU_ANY + 1) / 64];
+};
+
+bool cpumap_fits(struct cursor bytes);
+/* Whether `release` knows the encoding of this map. */
+bool cpumap_is_known(struct cursor bytes, const struct release *release);
+/* The CPUs that `release` sees, rightly or not. */
+void cpumap_read(struct cursor bytes, const struct release *release, struct cpumap *map);
+/* As a list, the encoding that every release reads. */
+void cpumap_write(const struct cpumap *map, struct buffer *out);
+
+static inline bool cpumap_has(const struct cpumap *map, unsigned int cpu)
+{
+	return map->words[cpu / 64] & BIT(cpu % 64);
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Holds a record against the format, and learns events and features from it. */
+#ifndef FORMAT_INSPECT_H
+#define FORMAT_INSPECT_H
+
+#include "format/recording.h"
+
+/* Sets the record's event and flaw; a flaw goes to the recording's findings too. */
+bool inspect_record(struct recording *recording, struct record *record, struct error *error);
+
+static inline bool inspect_cpu_in_range(const struct event *event, struct cursor body,
+					uint32_t cpus)
+{
+	if (event->cpu_offset < 0 || !cpus)
+		return true;
+	uint32_t cpu = cursor_u32_at(body, event->cpu_offset);
+
+	return cpu < cpus || cpu == UINT32_MAX;
+}
+
+#endif
