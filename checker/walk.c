@@ -1,0 +1,170 @@
+#include "checker/walk.h"
+
+#include <errno.h>
+
+#include "checker/trace.h"
+#include "format/inspect.h"
+#include "format/program.h"
+#include "format/stream.h"
+
+struct pass {
+	struct walk *walk;
+	/* Types that every model simply delivers, unless something is odd about the record. */
+	bool ordinary[RECORD_TYPE_END];
+};
+
+static void find_ordinary_types(struct pass *pass)
+{
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++) {
+		pass->ordinary[type] = type < RECORD_FIRST_USER || type == RECORD_FINISHED_ROUND;
+		for (size_t i = 0; i < pass->walk->model_count; i++)
+			pass->ordinary[type] &=
+				release_knows_record(&pass->walk->models[i].release, type);
+	}
+	if (pass->walk->recording->big_endian)
+		pass->ordinary[RECORD_KSYMBOL] = pass->ordinary[RECORD_BPF_EVENT] = false;
+}
+
+static void weigh_event(const struct pass *pass, struct event *event)
+{
+	const struct walk *walk = pass->walk;
+
+	event->contested = !pass->ordinary[RECORD_SAMPLE];
+	for (size_t i = 0; i < walk->model_count && !event->contested; i++)
+		event->contested =
+			walk->models[i].running && model_contests(&walk->models[i], event);
+}
+
+static bool is_special(const struct pass *pass, const struct record *record)
+{
+	return record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END ||
+	       !pass->ordinary[record->type] ||
+	       (record->type == RECORD_SAMPLE && record->event->contested);
+}
+
+/*
+ * The fast path: consumes sound, uncontested samples for as long as they come, with
+ * every check of `inspect_record`. The byte order is a constant in each copy.
+ */
+static inline __attribute__((always_inline)) uint64_t
+consume_samples(const struct recording *recording, struct cursor *buffered, bool big_endian)
+{
+	const struct events *events = &recording->events;
+	uint32_t cpus = recording->facts.cpus_available;
+	struct cursor unread = cursor_over(buffered->at, buffered->left, big_endian);
+	uint64_t count = 0;
+
+	for (;; count++) {
+		struct cursor rest = unread;
+		struct record_header header = record_header_read(&rest);
+
+		if (header.type != RECORD_SAMPLE || header.size % 8 ||
+		    header.size < RECORD_HEADER_SIZE)
+			break;
+		struct cursor body = cursor_take(&rest, header.size - RECORD_HEADER_SIZE);
+
+		if (body.overrun)
+			break;
+		struct event *event = events_for_sample(events, body);
+
+		if (!event || event->contested || !sample_fits(&event->layout, body) ||
+		    !inspect_cpu_in_range(event, body, cpus))
+			break;
+		event->samples++;
+		unread = rest;
+	}
+	*buffered = unread;
+	return count;
+}
+
+static void hurry_through_samples(struct walk *walk, struct stream *stream)
+{
+	struct cursor *buffered = stream_buffered(stream);
+	struct census *census = &walk->census;
+	bool misaligned = !stream->wrapper && window_offset(&stream->window) % 8;
+
+	/* The first few misaligned records are reported with their offsets. */
+	if (!buffered || (misaligned && census->misaligned.count < FINDING_PLACES))
+		return;
+	uint64_t count = buffered->big_endian ? consume_samples(walk->recording, buffered, true)
+					      : consume_samples(walk->recording, buffered, false);
+
+	census->records[RECORD_SAMPLE] += count;
+	census->samples[stream->wrapper != 0][stream->part != 0] += count;
+	census->misaligned.count += misaligned ? count : 0;
+}
+
+static bool take_record(struct pass *pass, struct record *record, struct error *error)
+{
+	struct walk *walk = pass->walk;
+
+	if (!inspect_record(walk->recording, record, error))
+		return false;
+	if (record->type == RECORD_ATTR && record->event)
+		weigh_event(pass, record->event);
+	if (is_special(pass, record))
+		for (size_t i = 0; i < walk->model_count; i++)
+			model_offer(&walk->models[i], record);
+	census_count(&walk->census, record);
+	if (record->type == RECORD_SAMPLE && record->event)
+		record->event->samples++;
+
+	if (walk->trace) {
+		trace_record(walk->trace, walk->recording, record);
+		trace_reactions(walk->trace, walk->models, walk->model_count);
+		if (ferror(walk->trace))
+			return fail_errno(error, "cannot write the trace");
+	}
+	return (!walk->symbols || symbols_take(walk->symbols, record, error)) &&
+	       (!walk->listing || listing_take(walk->listing, record, error));
+}
+
+static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
+{
+	struct walk *walk = pass->walk;
+	bool may_hurry = !walk->trace && !walk->symbols && !walk->listing;
+	struct stream stream;
+	struct record record;
+	enum step step =
+		stream_open(&stream, walk->recording, part, error) ? STEP_RECORD : STEP_ERROR;
+
+	while (step == STEP_RECORD) {
+		if (may_hurry)
+			hurry_through_samples(walk, &stream);
+		step = stream_next(&stream, &record, error);
+		if (step == STEP_RECORD && !take_record(pass, &record, error))
+			step = STEP_ERROR;
+	}
+	if (stream.unpacker.largest_yield > walk->census.largest_yield)
+		walk->census.largest_yield = stream.unpacker.largest_yield;
+	stream_close(&stream);
+	return step == STEP_END;
+}
+
+bool walk_run(struct walk *walk, struct error *error)
+{
+	struct recording *recording = walk->recording;
+	struct pass pass = { .walk = walk };
+
+	find_ordinary_types(&pass);
+	for (size_t i = 0; i < walk->model_count; i++)
+		model_open(&walk->models[i], recording, &walk->census);
+	for (size_t i = 0; i < recording->events.count; i++)
+		weigh_event(&pass, &recording->events.list[i]);
+	if (walk->trace) {
+		trace_header(walk->trace, recording);
+		trace_reactions(walk->trace, walk->models, walk->model_count);
+	}
+
+	program_expect(walk->trace ? NULL : "reading", recording_size(recording));
+	for (uint32_t part = 0; recording->has_records && part < recording->part_count; part++)
+		if (!walk_part(&pass, part, error))
+			return false;
+	program_clear_progress();
+
+	if (walk->listing)
+		listing_finish(walk->listing);
+	for (size_t i = 0; i < walk->model_count; i++)
+		model_finish(&walk->models[i]);
+	return !walk->symbols || symbols_finish(walk->symbols, error);
+}

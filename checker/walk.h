@@ -1,0 +1,23 @@
+/* One pass over a recording that serves every model. */
+#ifndef CHECKER_WALK_H
+#define CHECKER_WALK_H
+
+#include <stdio.h>
+
+#include "checker/listing.h"
+
+struct walk {
+	struct recording *recording;
+	struct model *models;
+	size_t model_count;
+	struct census census;
+	/* Each of these is optional, and takes every record off the fast path. */
+	FILE *trace;
+	struct symbols *symbols;
+	struct listing *listing;
+};
+
+/* Afterwards the models hold their verdicts. */
+bool walk_run(struct walk *walk, struct error *error);
+
+#endif
