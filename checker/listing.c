@@ -76,10 +76,9 @@ static void hold_or_print(struct listing *listing, json_object *row, uint64_t co
 		report_print_line(row, listing->out);
 }
 
-/* `period` replaces the sample's own unless it is zero. */
+/* For a counter of a group, `member` is its position and `period` its advance; otherwise both are zero. */
 static void list_row(struct listing *listing, const struct record *record,
-		     const struct sample_layout *layout, const struct sample *sample,
-		     uint64_t period)
+		     const struct sample_layout *layout, const struct sample *sample, uint64_t member, uint64_t period)
 {
 	struct sample_identity identity = sample_identity_of(sample);
 	bool clamps = record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
@@ -104,6 +103,12 @@ static void list_row(struct listing *listing, const struct record *record,
 		add_branches(row, layout, sample->fields[FIELD_BRANCH_STACK]);
 	add_registers(row, FIELD_REGS_USER, layout->user_regs, sample);
 	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, sample);
+	if (record->event != listing->model->recording->events.list)
+		report_number(row, "event", record->event - listing->model->recording->events.list);
+	if (member)
+		report_number(row, "member", member);
+	if (record->wrapper)
+		report_number(row, "inside", record->wrapper);
 	if (listing->symbols) {
 		report_text(row, "function",
 			    name_at(listing, identity.pid, sample_word(sample, FIELD_IP)));
@@ -124,7 +129,7 @@ static bool list_counters(struct listing *listing, const struct record *record,
 				  ? scramble(sample_identity_of(sample).tid)
 				  : 0;
 
-	while (values.left) {
+	for (uint64_t member = 0; values.left; member++) {
 		struct cursor counter = cursor_take(&values, layout->read_each);
 		uint64_t value = cursor_u64_at(counter, 0),
 			 id = cursor_u64_at(counter, layout->read_id_offset);
@@ -136,7 +141,7 @@ static bool list_counters(struct listing *listing, const struct record *record,
 		if (!last)
 			return false;
 		if (value != *last)
-			list_row(listing, record, layout, sample, value - *last);
+			list_row(listing, record, layout, sample, member, value - *last);
 		*last = value;
 	}
 	return true;
@@ -152,7 +157,7 @@ static bool list_sample(struct listing *listing, const struct record *record)
 		return true;
 	if (sample_has(&layout, FIELD_READ) && layout.read_id)
 		return list_counters(listing, record, &layout, &sample);
-	list_row(listing, record, &layout, &sample, 0);
+	list_row(listing, record, &layout, &sample, 0, 0);
 	return true;
 }
 

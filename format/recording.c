@@ -158,7 +158,7 @@ static bool load(struct recording *recording, const char *path, bool rereadable,
 	if (recording->mode == MODE_DIR && recording->has_records && has_parts &&
 	    !list_directory(recording, path, error))
 		return false;
-	if (recording->facts.directory_version && recording->part_count == 1)
+	if (recording->has_records && recording->facts.directory_version && recording->part_count == 1)
 		findings_add(&recording->findings, CAUSE_DIRECTORY_PART, (struct place){ 0 }, "%s",
 			     "");
 	return true;

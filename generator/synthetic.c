@@ -333,6 +333,7 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct er
 			  truth, error) &&
 	     put_records(&synthetic, error) && encoder_finish(&synthetic.encoder, error) &&
 	     text_output_commit(&listing, error);
+	report_text(truth->encoding, "program", synthetic.program.path);
 	text_output_end(&listing);
 	encoder_close(&synthetic.encoder);
 	description_free(&synthetic.description);

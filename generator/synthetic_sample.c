@@ -312,6 +312,10 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 		report_text(stack, NULL, function_names[RUN_JOB]);
 		report_text(stack, NULL, function_names[MAIN]);
 	}
+	if (plan->event != synthetic->description.events.list)
+		report_number(row, "event", plan->event - synthetic->description.events.list);
+	if (member)
+		report_number(row, "member", member);
 	if (synthetic->encoder.sample_wrapper)
 		report_number(row, "inside", synthetic->encoder.sample_wrapper);
 	report_print_line(row, synthetic->listing);

@@ -32,7 +32,7 @@ struct truth {
 	struct change *changes;
 	size_t change_count;
 	struct map change_by_key;
-	/* Filled in by the encoder when it finishes. */
+	/* Further keys for the JSON, from when the encoder has finished. */
 	json_object *encoding;
 };
 

@@ -1,0 +1,131 @@
+"""What differs between two readers' results, grouped by cause and worst first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from .recorder import GROUP, KINDS
+from .results import Cell, FileInfo, Results
+from .rules import RULES
+from .text import listed
+
+SELF = "itself"
+# Among changes that break no new rule.
+OUTCOME_ORDER = ("crashed", "hung", "wrong", "partial", "erratic", "refused", "complete")
+WORSE, CHANGED, BETTER = range(3)
+
+
+@dataclass(frozen=True)
+class Side:
+    results: Results
+    reader: str
+
+    @property
+    def fresh_files(self) -> dict[str, FileInfo]:
+        return {file.case: file for file in self.results.files if file.group == GROUP}
+
+    def cells(self) -> dict[tuple[str, str], Cell]:
+        """The reader's own cells, and those of others on what it recorded."""
+        fresh = self.fresh_files
+        return {
+            (SELF if cell.reader == self.reader else cell.reader, cell.key): cell
+            for cell in self.results.cells
+            if cell.reader == self.reader or cell.case in fresh
+        }
+
+
+@dataclass
+class Group:
+    direction: int
+    rank: int
+    title: str
+    # Lines that say what changed, each with the cell or file after the change.
+    members: list[tuple[str, Cell | FileInfo]] = field(default_factory=list)
+
+
+def _share(cell: Cell) -> float:
+    """What a reader printed before it gave up is no result."""
+    return cell.right / cell.expected if cell.expected and cell.outcome in ("partial", "wrong") else float(cell.outcome == "complete")
+
+
+def _state(cell: Cell) -> str:
+    return re.sub(r" \d+/\d+", "", cell.summary)
+
+
+def _comparable(cell: Cell, is_fresh: bool) -> Cell:
+    """Two recordings never hold the same samples, and who is 'newer' moves with the writer's version."""
+    if not is_fresh:
+        return cell
+    kept = tuple(rule for rule in cell.broken if rule in ("no-crash", "no-silent-loss"))
+    return replace(cell, right=0, broken=kept, notice="none" if cell.notice == "other" and cell.outcome == "complete" else cell.notice)
+
+
+def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> Group | None:
+    before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
+    if (_state(before), _share(before), before.broken, before.decompressed) == (_state(after), _share(after), after.broken, after.decompressed):
+        return None
+    broken = [rule for rule in after.broken if rule not in before.broken]
+    mended = [rule for rule in before.broken if rule not in after.broken]
+    direction = WORSE if broken or _share(after) < _share(before) else BETTER if mended or _share(after) > _share(before) else CHANGED
+    title = f"{_state(before)} -> {_state(after)}"
+    if is_fresh:
+        title = f"what it records: {title}"
+    if before.decompressed != after.decompressed and before.outcome == after.outcome:
+        title += f"; inject {'now' if after.decompressed else 'no longer'} decompresses"
+    title += f"; now breaks {listed(broken)}" if broken else f"; now keeps {listed(mended)}" if mended else ""
+    return Group(direction, RULES.index(broken[0]) if broken else len(RULES) + OUTCOME_ORDER.index(after.outcome), title)
+
+
+def _trait_change(name: str, before: str, after: str) -> str:
+    if name not in ("features", "records", "sample fields"):
+        return f"{name}: {before} -> {after}"
+    old, new = before.split(), after.split()
+    return f"{name}: " + " ".join([*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)])
+
+
+def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Group, FileInfo]]:
+    old_files, new_files = before.fresh_files, after.fresh_files
+    # Where a side recorded nothing at all, recording was not possible there.
+    for case in (f"recorded-{kind}" for kind in KINDS if old_files and new_files):
+        old, new = old_files.get(case), new_files.get(case)
+        if old and not new:
+            yield Group(WORSE, 0, "it can no longer record"), old
+        elif new and not old:
+            yield Group(BETTER, 0, "it can now record"), new
+        elif old and new:
+            yield from ((Group(WORSE, 1, f"it now writes {flaw}"), new) for flaw in new.flaws if flaw not in old.flaws)
+            yield from ((Group(BETTER, 1, f"it no longer writes {flaw}"), new) for flaw in old.flaws if flaw not in new.flaws)
+            for name, value in new.traits.items():
+                if old.traits.get(name, value) != value:
+                    yield Group(CHANGED, 0, f"it writes other {_trait_change(name, old.traits[name], value)}"), new
+
+
+@dataclass(frozen=True)
+class Changes:
+    groups: list[Group]
+    compared: int
+    # Cases that one side lacks, or defines differently.
+    incomparable: list[str]
+
+
+def find_changes(before: Side, after: Side) -> Changes:
+    groups: dict[tuple[int, str], Group] = {}
+
+    def add(group: Group, line: str, member: Cell | FileInfo) -> None:
+        groups.setdefault((group.direction, group.title), group).members.append((line, member))
+
+    old_cells, new_cells, fresh = before.cells(), after.cells(), before.fresh_files | after.fresh_files
+    incomparable = [cell.case for key, cell in (old_cells | new_cells).items() if (key in old_cells) != (key in new_cells) and cell.case not in fresh]
+    compared = 0
+    for (reader, key), new in new_cells.items():
+        old = old_cells.get((reader, key))
+        if old and new.case not in fresh and before.results.file_of(old).arguments != after.results.file_of(new).arguments:
+            incomparable.append(new.case)
+        elif old:
+            compared += 1
+            if group := _cell_change(old, new, new.case in fresh):
+                add(group, f"read by {reader}" if new.case in fresh else "", new)
+    for group, file in _writer_changes(before, after):
+        add(group, "", file)
+    ordered = sorted(groups.values(), key=lambda group: (group.direction, group.rank, -len(group.members)))
+    return Changes(ordered, compared, list(dict.fromkeys(incomparable)))

@@ -1,0 +1,137 @@
+"""A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the matrix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from . import gating
+from .baseline import Baseline, load_baseline
+from .cases import DELIVERIES, Case, Delivery, Mode, load_cases
+from .engine import Engine
+from .errors import Trouble
+from .readers import resolve_all
+from .reading import Reader
+from .reproduce import from_scratch
+from .results import Cell
+from .rules import RULES, Rule
+from .text import inert, quote
+
+OPTIONS = {
+    "reader": "a reader to test: a name, a perf binary, a TOML file or model:MODEL",
+    "baseline": "what the reader is known to do; without it, the rules decide",
+    "rule": "gate on this rule only",
+    "cases": "a case file or directory, in place of the built-in cases",
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    reader: Reader
+    case: Case
+    mode: Mode
+    delivery: Delivery
+    command: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.case.id} {self.delivery} {self.command}"
+
+
+def plan(readers: list[Reader], cases: list[Case]) -> list[Job]:
+    return [
+        Job(reader, case, mode, delivery, command)
+        for case in cases
+        for mode in case.modes
+        for delivery in DELIVERIES[mode]
+        for reader in readers
+        for command in reader.commands(delivery)
+    ]
+
+
+@dataclass(frozen=True)
+class Settings:
+    jobs: list[Job]
+    baseline: Baseline | None
+    rules: tuple[Rule, ...]
+
+
+@dataclass(frozen=True)
+class CellTest:
+    """One cell, already run."""
+
+    cell: Cell
+    reproduce: str
+    settings: Settings
+
+    def check(self) -> None:
+        """Passes, fails or is an expected failure, as `perfcompat gate` would rule."""
+        baseline = self.settings.baseline
+        if self.cell.outcome == "not-run":
+            pytest.fail(inert(f"the reader did not run: {self.cell.cause}"), pytrace=False)
+        ruling = gating.by_baseline(self.cell, baseline) if baseline else gating.by_rules(self.cell, self.settings.rules)
+        message = inert(f"{ruling.status}: {ruling.message}")
+        if ruling.fails:
+            pytest.fail(inert(f"{message}\n$ {self.reproduce}\n{self.cell.output}"), pytrace=False)
+        if ruling.status != "pass" and (self.cell.broken or self.cell.outcome != "complete"):
+            pytest.xfail(message)
+
+
+SETTINGS = pytest.StashKey[Settings]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("perfcompat")
+    for name, text in OPTIONS.items():
+        group.addoption(f"--perfcompat-{name}", action="append", default=[], help=text)
+        parser.addini(f"perfcompat_{name}", text, type="args")
+
+
+def _values(config: pytest.Config, name: str) -> list[str]:
+    """Paths in the configuration file are relative to it."""
+    beside = [(config.rootpath / value, value) for value in config.getini(f"perfcompat_{name}")]
+    return config.getoption(f"perfcompat_{name}") or [str(path) if path.exists() else value for path, value in beside]
+
+
+def _read_settings(config: pytest.Config) -> Settings:
+    readers, baselines, cases, rules = (_values(config, name) for name in ("reader", "baseline", "cases", "rule"))
+    if not readers:
+        raise Trouble("name the reader with --perfcompat-reader, or perfcompat_reader in the configuration")
+    if unknown := set(rules) - set(RULES):
+        raise Trouble(f"no rule '{unknown.pop()}'; expected one of {', '.join(RULES)}")
+    jobs = plan(resolve_all(readers), load_cases(Path(cases[-1]) if cases else None))
+    baseline = load_baseline(Path(baselines[-1])) if baselines else None
+    if baseline and not baseline.cases:
+        raise Trouble(f"{baselines[-1]}: cases: missing, so every case would pass as new")
+    if baseline and (dead := gating.dead_entries([job.key for job in jobs], baseline)):
+        raise Trouble(f"{baselines[-1]} has a dead entry, '{dead[0].key}'; update it with 'perfcompat gate --update'")
+    return Settings(jobs, baseline, tuple(rule for rule in RULES if not rules or rule in rules))
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if "perfcompat_cell" not in metafunc.fixturenames:
+        return
+    config = metafunc.config
+    try:
+        if SETTINGS not in config.stash:
+            config.stash[SETTINGS] = _read_settings(config)
+    except Trouble as trouble:
+        pytest.fail(inert(f"perfcompat: {trouble}"), pytrace=False)
+    jobs = config.stash[SETTINGS].jobs
+    names = [f"{job.reader.info.name}-{job.key}".replace(" ", "-") for job in jobs]
+    metafunc.parametrize("perfcompat_cell", jobs, ids=names, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def perfcompat_engine() -> Iterator[Engine]:
+    with Engine() as engine:
+        yield engine
+
+
+@pytest.fixture
+def perfcompat_cell(request: pytest.FixtureRequest, perfcompat_engine: Engine) -> CellTest:
+    job: Job = request.param
+    specimen = perfcompat_engine.specimen(job.case, job.mode)
+    cell = perfcompat_engine.cell(specimen, job.reader, job.delivery, job.command)
+    return CellTest(cell, from_scratch(specimen.info, cell, quote(job.reader.path)), request.config.stash[SETTINGS])

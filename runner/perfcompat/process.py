@@ -1,0 +1,161 @@
+"""Runs a program that cannot be trusted to end, to be brief, or to clean up."""
+
+import os
+import secrets
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+CHUNK = 1 << 16
+MIB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 20
+    # Address space; zero for no limit, which sanitizers need.
+    memory_mb: int = 0
+    output_mb: int = 16
+
+
+@dataclass(frozen=True)
+class Finished:
+    # Negative for a signal.
+    status: int
+    stdout: bytes
+    stderr: bytes
+    exceeded: Literal["time", "output"] | None
+
+
+class _Exchange:
+    """Feeds a child's input and collects its output until it exits or passes a limit."""
+
+    def __init__(self, child: subprocess.Popen[bytes], source: IO[bytes] | None, limits: Limits) -> None:
+        assert child.stdout and child.stderr
+        self.child, self.source, self.limits = child, source, limits
+        self.output = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}
+        self.unsent = b""
+        self.selector = selectors.PollSelector()
+        for fd in self.output:
+            os.set_blocking(fd, False)
+            self.selector.register(fd, selectors.EVENT_READ)
+        if child.stdin:
+            os.set_blocking(child.stdin.fileno(), False)
+            self.selector.register(child.stdin, selectors.EVENT_WRITE)
+
+    def _feed(self) -> None:
+        assert self.source and self.child.stdin
+        self.unsent = self.unsent or self.source.read(CHUNK)
+        with suppress(BrokenPipeError):
+            if self.unsent:
+                self.unsent = self.unsent[os.write(self.child.stdin.fileno(), self.unsent) :]
+                return
+        self.selector.unregister(self.child.stdin)
+        self.child.stdin.close()
+
+    def _collect(self, fd: int) -> None:
+        chunk = os.read(fd, CHUNK)
+        self.output[fd] += chunk
+        if not chunk:
+            self.selector.unregister(fd)
+
+    def run(self) -> Literal["time", "output"] | None:
+        deadline = time.monotonic() + self.limits.seconds
+        exit_fd = os.pidfd_open(self.child.pid)
+        self.selector.register(exit_fd, selectors.EVENT_READ)
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                ready = [key.fd for key, _ in self.selector.select(min(left, 3600))]
+                # A descendant may keep the pipes open, so the child's exit decides.
+                if ready == [exit_fd]:
+                    return None
+                for fd in ready:
+                    if fd in self.output:
+                        self._collect(fd)
+                    elif fd != exit_fd:
+                        self._feed()
+                if sum(map(len, self.output.values())) > self.limits.output_mb * MIB:
+                    return "output"
+            return "time"
+        finally:
+            os.close(exit_fd)
+
+
+def _limited(argv: Sequence[str], limits: Limits) -> list[str]:
+    script = f"ulimit -f {limits.output_mb * MIB // 512}; "
+    if limits.memory_mb:
+        script += f"ulimit -v {limits.memory_mb * 1024}; "
+    return ["/bin/sh", "-c", script + 'exec "$@"', "sh", *argv]
+
+
+class Supervisor:
+    """Owns the processes that it starts, and their descendants, and ends them all on `close`."""
+
+    def __init__(self) -> None:
+        self._mark = ("PERFCOMPAT_RUN", secrets.token_hex(16))
+        self._groups: set[int] = set()
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def run(
+        self,
+        argv: Sequence[str],
+        limits: Limits,
+        *,
+        cwd: Path,
+        env: Mapping[str, str],
+        stdin: Path | None = None,
+        confine: bool = False,
+    ) -> Finished:
+        """`stdin` arrives through a real pipe. `confine` also limits memory and file size."""
+        with ExitStack() as stack:
+            source = stack.enter_context(stdin.open("rb")) if stdin else None
+            child = stack.enter_context(
+                subprocess.Popen(
+                    _limited(argv, limits) if confine else argv,
+                    cwd=cwd,
+                    env={**env, self._mark[0]: self._mark[1]},
+                    stdin=subprocess.PIPE if source else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    start_new_session=True,
+                )
+            )
+            try:
+                with self._lock:
+                    self._groups.add(child.pid)
+                    if self._closed:
+                        raise InterruptedError
+                exchange = _Exchange(child, source, limits)
+                exceeded = exchange.run()
+            finally:
+                # Before the child is reaped, so that its number cannot have been reused.
+                with self._lock:
+                    self._groups.discard(child.pid)
+                    _kill_group(child.pid)
+        stdout, stderr = map(bytes, exchange.output.values())
+        return Finished(child.returncode, stdout, stderr, exceeded)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for group in self._groups:
+                _kill_group(group)
+        # A descendant that left its process group still carries the mark.
+        mark = "=".join(self._mark).encode()
+        for environment in Path("/proc").glob("[0-9]*/environ"):
+            with suppress(OSError):
+                if mark in environment.read_bytes():
+                    os.kill(int(environment.parent.name), signal.SIGKILL)
+
+
+def _kill_group(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)

@@ -1,0 +1,48 @@
+"""A gate's rulings as JUnit XML and as TAP."""
+
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from ..gating import Ruling
+from ..text import inert, one_line
+
+
+def _evidence(ruling: Ruling) -> list[str]:
+    return [f"$ {ruling.cell.run}", *ruling.cell.output.splitlines()] if ruling.cell else []
+
+
+def _is_skipped(ruling: Ruling) -> bool:
+    return not ruling.fails and ruling.status != "pass"
+
+
+def junit(reader: str, rulings: Sequence[Ruling]) -> str:
+    totals = {
+        "tests": str(len(rulings)),
+        "failures": str(sum(ruling.fails for ruling in rulings)),
+        "errors": "0",
+        "skipped": str(sum(map(_is_skipped, rulings))),
+    }
+    root = ElementTree.Element("testsuites", totals)
+    suite = ElementTree.SubElement(root, "testsuite", totals, name=one_line(f"perfcompat: {reader}"))
+    for ruling in rulings:
+        test = ElementTree.SubElement(suite, "testcase", classname="perfcompat", name=one_line(ruling.key))
+        message = one_line(f"{ruling.status}: {ruling.message}")
+        if ruling.fails:
+            ElementTree.SubElement(test, "failure", message=message).text = inert("\n".join(_evidence(ruling)))
+        elif _is_skipped(ruling):
+            ElementTree.SubElement(test, "skipped", message=message)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+
+
+def tap(rulings: Sequence[Ruling]) -> str:
+    lines = ["TAP version 13", f"1..{len(rulings)}"]
+    for number, ruling in enumerate(rulings, 1):
+        name = one_line(ruling.key).replace("#", "\\#")
+        message = one_line(f"{ruling.status}: {ruling.message}")
+        if ruling.fails:
+            # The kernel's parsers take diagnostics to belong to the result that follows them.
+            lines += [*(f"# {one_line(line)}" for line in [message, *_evidence(ruling)]), f"not ok {number} {name}"]
+        else:
+            lines.append(f"ok {number} {name}" + (f" # SKIP {message}" if _is_skipped(ruling) else ""))
+    return "\n".join(lines) + "\n"

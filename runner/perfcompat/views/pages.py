@@ -1,0 +1,91 @@
+"""The Markdown and HTML pages of a results file."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .. import agreement
+from ..files import write_whole
+from ..reproduce import from_scratch
+from ..results import Cell, Results
+from ..rules import RULES, STATEMENTS
+from ..text import inert, one_line
+from . import answers
+
+
+def _markdown(value: object) -> str:
+    return re.sub(r"([\\`*\[\]<>|&]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(str(value)))
+
+
+def _shown(value: object) -> object:
+    return inert(value) if type(value) is str else value
+
+
+def render(template: str, **values: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=template.endswith(".html"),
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["md"] = _markdown
+    return environment.get_template(template).render(**values)
+
+
+def _context(results: Results) -> dict[str, Any]:
+    return {
+        "results": results,
+        "readers": answers.shown_readers(results),
+        "answers": answers.answers(results),
+        "groups": answers.rows_by_group(results),
+        "recordings": answers.recording_rows(results),
+        "agreement": agreement.measure(results),
+        "word": answers.word,
+        "kind_of": answers.kind_of,
+        "legend": answers.LEGEND,
+        "rules": RULES,
+        "statements": STATEMENTS,
+    }
+
+
+def markdown(results: Results) -> str:
+    return render("compatibility.md", **_context(results))
+
+
+def _details(results: Results) -> dict[str, Any]:
+    """What a cell shows when opened. Texts repeat a great deal, so each is stored once."""
+    texts: dict[str, int] = {}
+
+    def intern(text: str) -> int:
+        return texts.setdefault(inert(text), len(texts))
+
+    def describe(cell: Cell) -> list[int]:
+        facts = [cell.summary, f"exit status {cell.status}", cell.cause]
+        if cell.decompressed is not None:
+            facts.append("the output is decompressed" if cell.decompressed else "the output is still compressed")
+        rules = [f"{rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + [f"declared gap: {cell.gap}"] * bool(cell.gap)
+        command = from_scratch(results.file_of(cell), cell, "$READER")
+        return list(map(intern, [cell.command, "; ".join(filter(None, facts)), command, cell.output, "\n".join(rules)]))
+
+    cells = {
+        f"{number} {row.file.case} {row.delivery}": [describe(cell) for cell in row.cells(results, reader)]
+        for number, reader in enumerate(answers.shown_readers(results))
+        for rows in answers.rows_by_group(results).values()
+        for row in rows
+    }
+    labels = [inert(f"{reader.label} ({answers.kind_of(reader)})") for reader in answers.shown_readers(results)]
+    return {"texts": list(texts), "cells": cells, "readers": labels}
+
+
+def html(results: Results) -> str:
+    return render("matrix.html", details=_details(results), **_context(results))
+
+
+def write_pages(results: Results, out: Path) -> None:
+    write_whole(out / "matrix.html", html(results))
+    write_whole(out / "compatibility.md", markdown(results))
