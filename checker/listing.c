@@ -87,6 +87,10 @@ static void list_row(struct listing *listing, const struct record *record,
 	json_object *row = json_object_new_object();
 	uint64_t cookie = 0;
 
+	if (model_swaps_halves(listing->model)) {
+		identity.tid = identity.pid;
+		identity.cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
+	}
 	if (sample_has(layout, FIELD_TID))
 		report_signed(row, "tid", (int32_t)identity.tid);
 	if (sample_has(layout, FIELD_CPU))

@@ -37,7 +37,7 @@ struct model {
 
 	/* What the replay of a perf release remembers. */
 	bool drops_compressed, drops_parts;
-	bool has_cpu_count, has_tracing_data, has_aux_decoder, has_all_ids;
+	bool has_cpu_count, has_tracing_data, has_aux_decoder, has_all_ids, misread_cpus;
 	uint32_t unpack_size;
 	uint64_t directory_version, next_feature;
 };
@@ -79,6 +79,13 @@ enum sample_reading model_read_sample(const struct model *model, const struct re
 static inline bool model_has(const struct model *model, enum row_id row)
 {
 	return release_has(&model->release, row);
+}
+
+/* perf swaps a sample as 64-bit words, and only for a file puts their 32-bit halves back. */
+static inline bool model_swaps_halves(const struct model *model)
+{
+	return model->recording->big_endian && model->recording->mode == MODE_PIPE && !model->release.is_reference &&
+	       model_has(model, ROW_PIPE_HALVES_SWAPPED);
 }
 
 static inline enum cause unknown_type_cause(uint32_t type)

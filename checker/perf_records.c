@@ -1,5 +1,6 @@
 /* What a perf release does with each record, faults included, as `perf script` shows it. */
 #include "checker/perf_header.h"
+#include "format/inspect.h"
 
 enum { PAGE = 4096, EVENT_TYPE_FULL_SIZE = 80, CPU_MAP_LEAST_SIZE = 16 };
 
@@ -154,27 +155,39 @@ static void meet_short_record(struct model *model, const struct record *record)
 	}
 }
 
+static bool halves_differ(const struct record *record, enum sample_field field)
+{
+	int offset = sample_field_offset(&record->event->layout, field);
+
+	return offset >= 0 && cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
+}
+
 static void take_sample(struct model *model, const struct record *record)
 {
-	enum sample_reading reading = model_contests(model, record->event)
-					      ? model_read_sample(model, record)
-					      : READS_RIGHT;
+	enum sample_reading reading = model_contests(model, record->event) ? model_read_sample(model, record) : READS_RIGHT;
+	bool swaps_halves = model_swaps_halves(model);
 
-	if (reading == READS_PAST_END)
+	/* It takes the first bytes of raw data for their length. */
+	if (swaps_halves && sample_has(&record->event->layout, FIELD_RAW))
+		stop(model, OUTCOME_ERRATIC, CAUSE_HALVES_SWAPPED, record);
+	else if (reading == READS_PAST_END)
 		stop(model, OUTCOME_REFUSED, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record);
 	else if (reading == READS_SHIFTED)
 		model_lose(model, OUTCOME_WRONG, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record->place);
+	else if (swaps_halves && (halves_differ(record, FIELD_TID) || halves_differ(record, FIELD_CPU)))
+		model_lose(model, OUTCOME_WRONG, CAUSE_HALVES_SWAPPED, record->place);
 	else if (record->flaw == CAUSE_CPU_OUT_OF_RANGE && model_has(model, ROW_CPU_CLAMP))
 		model_warn(model, NOTICE_OTHER, record->flaw);
 }
 
 static void take_attr(struct model *model, const struct record *record)
 {
-	if (model_has(model, ROW_PIPE_ATTR_SIZE) || !record->event ||
-	    record->event->attr.size >= model->release.attr_size)
+	bool finds_ids = model_has(model, ROW_PIPE_ATTR_SIZE) && (!record->body.big_endian || model_has(model, ROW_PIPE_ATTR_SWAP));
+
+	if (finds_ids || !record->event || record->event->attr.size >= model->release.attr_size)
 		return;
 	model->has_all_ids = false;
-	if (record->body.left < model->release.attr_size || model->recording->events.count > 1)
+	if (record->body.left < model->release.attr_size || model->recording->events.count > 1 || sample_has(&record->event->layout, FIELD_READ))
 		stop(model, OUTCOME_ERRATIC, CAUSE_PIPE_ATTR_SIZE, record);
 }
 
@@ -213,6 +226,15 @@ static void take_known(struct model *model, const struct record *record)
 	case RECORD_ID_INDEX:
 		if (!model->has_all_ids)
 			stop(model, OUTCOME_REFUSED, CAUSE_PIPE_ATTR_SIZE, record);
+		break;
+	case RECORD_CPU_MAP:
+		model->misread_cpus |= !cpumap_is_known(record->body, &model->release);
+		break;
+	case RECORD_STAT:
+		if (model->misread_cpus)
+			stop(model, OUTCOME_ERRATIC, CAUSE_CPU_MAP_MISREAD, record);
+		else if (model_has(model, ROW_STAT_CPU_NUMBER) && inspect_stat_has_index(recording, record))
+			stop(model, OUTCOME_REFUSED, CAUSE_STAT_CPU, record);
 		break;
 	case RECORD_TRACING_DATA:
 		if (!model_has(model, ROW_TRACEEVENT))
@@ -257,6 +279,8 @@ static void take_record(struct model *model, const struct record *record)
 
 static void finish(struct model *model)
 {
+	if ((model->census->records[RECORD_LOST] || model->census->aux_gaps) && !model->drops_compressed && !model->drops_parts)
+		model_warn(model, NOTICE_OTHER, CAUSE_RECORDER_LOST_DATA);
 	if (model->unpack_size && !model->drops_compressed && !model->drops_parts &&
 	    model->census->largest_yield > model->unpack_size)
 		model_stop(model, OUTCOME_ERRATIC, CAUSE_UNPACK_OVERFLOW,

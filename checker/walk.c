@@ -44,10 +44,9 @@ static bool is_special(const struct pass *pass, const struct record *record)
 
 /*
  * The fast path: consumes sound, uncontested samples for as long as they come, with
- * every check of `inspect_record`. The byte order is a constant in each copy.
+ * every check of `inspect_record`.
  */
-static inline __attribute__((always_inline)) uint64_t
-consume_samples(const struct recording *recording, struct cursor *buffered, bool big_endian)
+static inline uint64_t consume_in_order(const struct recording *recording, struct cursor *buffered, bool big_endian)
 {
 	const struct events *events = &recording->events;
 	uint32_t cpus = recording->facts.cpus_available;
@@ -73,8 +72,14 @@ consume_samples(const struct recording *recording, struct cursor *buffered, bool
 		event->samples++;
 		unread = rest;
 	}
-	*buffered = unread;
+	cursor_skip(buffered, buffered->left - unread.left);
 	return count;
+}
+
+/* Flattened, so that the cursors live in registers and each copy has its byte order as a constant. */
+static __attribute__((flatten, noinline)) uint64_t consume_samples(const struct recording *recording, struct cursor *buffered)
+{
+	return buffered->big_endian ? consume_in_order(recording, buffered, true) : consume_in_order(recording, buffered, false);
 }
 
 static void hurry_through_samples(struct walk *walk, struct stream *stream)
@@ -86,8 +91,7 @@ static void hurry_through_samples(struct walk *walk, struct stream *stream)
 	/* The first few misaligned records are reported with their offsets. */
 	if (!buffered || (misaligned && census->misaligned.count < FINDING_PLACES))
 		return;
-	uint64_t count = buffered->big_endian ? consume_samples(walk->recording, buffered, true)
-					      : consume_samples(walk->recording, buffered, false);
+	uint64_t count = consume_samples(walk->recording, buffered);
 
 	census->records[RECORD_SAMPLE] += count;
 	census->samples[stream->wrapper != 0][stream->part != 0] += count;

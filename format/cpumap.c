@@ -77,6 +77,16 @@ void cpumap_read(struct cursor bytes, const struct release *release, struct cpum
 	}
 }
 
+int32_t cpumap_nth(const struct cpumap *map, uint32_t index)
+{
+	if (cpumap_has(map, CPU_ANY) && !index--)
+		return -1;
+	for (int32_t cpu = 0; cpu < CPU_ANY; cpu++)
+		if (cpumap_has(map, cpu) && !index--)
+			return cpu;
+	return -1;
+}
+
 void cpumap_write(const struct cpumap *map, struct buffer *out)
 {
 	size_t start = out->size;

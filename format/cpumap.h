@@ -17,6 +17,8 @@ bool cpumap_fits(struct cursor bytes);
 bool cpumap_is_known(struct cursor bytes, const struct release *release);
 /* The CPUs that `release` sees, rightly or not. */
 void cpumap_read(struct cursor bytes, const struct release *release, struct cpumap *map);
+/* The CPU at this position, -1 coming first; -1 too if there are not that many. */
+int32_t cpumap_nth(const struct cpumap *map, uint32_t index);
 /* As a list, the encoding that every release reads. */
 void cpumap_write(const struct cpumap *map, struct buffer *out);
 

@@ -72,6 +72,10 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 	if (record->type == RECORD_EVENT_UPDATE &&
 	    !events_by_id(events, cursor_u64_at(record->body, 8)))
 		return CAUSE_UNKNOWN_ID;
+	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {
+		cpumap_read(record->body, release_reference(), &recording->cpus);
+		recording->has_cpus = true;
+	}
 	if (record->type == RECORD_FEATURE)
 		learn_feature(recording, record);
 	return CAUSE_NONE;

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -19,6 +20,7 @@ static volatile sig_atomic_t stop_signal;
 static struct {
 	const char *activity;
 	uint64_t total, done, due_ms;
+	int fd;
 	bool shown;
 } progress;
 
@@ -56,7 +58,11 @@ static uint64_t now_ms(void)
 
 void program_expect(const char *activity, uint64_t total)
 {
-	progress.activity = activity && isatty(STDERR_FILENO) ? activity : NULL;
+	/* The runner keeps standard error for itself, and passes the terminal apart. */
+	const char *passed = getenv("PERFCOMPAT_PROGRESS_FD");
+
+	progress.fd = passed ? (int)strtol(passed, NULL, 10) : STDERR_FILENO;
+	progress.activity = activity && isatty(progress.fd) ? activity : NULL;
 	progress.total = total;
 	progress.done = 0;
 	progress.due_ms = now_ms() + FIRST_PROGRESS_MS;
@@ -67,10 +73,10 @@ bool program_tick(uint64_t work, struct error *error)
 	progress.done += work;
 	if (progress.activity && now_ms() >= progress.due_ms) {
 		if (progress.total)
-			fprintf(stderr, "\r%s: %3.0f%%\033[K", progress.activity,
+			dprintf(progress.fd, "\r%s: %3.0f%%\033[K", progress.activity,
 				100.0 * (double)progress.done / (double)progress.total);
 		else
-			fprintf(stderr, "\r%s: %" PRIu64 " MiB\033[K", progress.activity,
+			dprintf(progress.fd, "\r%s: %" PRIu64 " MiB\033[K", progress.activity,
 				progress.done >> 20);
 		progress.due_ms = now_ms() + PROGRESS_INTERVAL_MS;
 		progress.shown = true;
@@ -81,7 +87,7 @@ bool program_tick(uint64_t work, struct error *error)
 void program_clear_progress(void)
 {
 	if (progress.shown)
-		fputs("\r\033[K", stderr);
+		dprintf(progress.fd, "\r\033[K");
 	progress.shown = false;
 }
 

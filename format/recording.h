@@ -9,6 +9,7 @@
 
 #include <sys/types.h>
 
+#include "format/cpumap.h"
 #include "format/feature.h"
 #include "format/record.h"
 #include "format/window.h"
@@ -44,6 +45,9 @@ struct recording {
 	struct feature_facts facts;
 	/* The feature in the last FEATURE record that was inspected. */
 	struct feature piped_feature;
+	/* The first CPU_MAP that was inspected, which is the one that perf keeps. */
+	bool has_cpus;
+	struct cpumap cpus;
 	struct findings findings;
 };
 

@@ -163,7 +163,7 @@ static void skip_registers(const struct sample_layout *layout, unsigned int coun
 	}
 }
 
-void sample_skip_rare_field(const struct sample_layout *layout, enum sample_field field,
+static void skip_rare_field(const struct sample_layout *layout, enum sample_field field,
 			    struct cursor *body)
 {
 	uint64_t count;
@@ -198,6 +198,14 @@ void sample_skip_rare_field(const struct sample_layout *layout, enum sample_fiel
 	default:
 		cursor_skip(body, cursor_u64(body));
 	}
+}
+
+size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field, struct cursor body)
+{
+	size_t before = body.left;
+
+	skip_rare_field(layout, field, &body);
+	return body.overrun ? SIZE_MAX : before - body.left;
 }
 
 bool sample_split(const struct sample_layout *layout, struct cursor body, struct sample *sample)

@@ -47,8 +47,8 @@ struct sample_layout sample_layout_of(const struct attr *attr, const struct rele
 int sample_field_offset(const struct sample_layout *layout, enum sample_field field);
 /* How far before the end of a kernel record the field starts. Zero if absent. */
 size_t sample_trailer_offset(const struct sample_layout *layout, enum sample_field field);
-void sample_skip_rare_field(const struct sample_layout *layout, enum sample_field field,
-			    struct cursor *body);
+/* The size of a variable field other than the call chain; SIZE_MAX if it does not fit. */
+size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field, struct cursor body);
 /* False if the fields do not fit in `body`. */
 bool sample_split(const struct sample_layout *layout, struct cursor body, struct sample *sample);
 struct sample_identity sample_identity_of(const struct sample *sample);
@@ -68,15 +68,11 @@ static inline uint64_t sample_word(const struct sample *sample, enum sample_fiel
 static inline void sample_skip_variable_field(const struct sample_layout *layout,
 					      enum sample_field field, struct cursor *body)
 {
-	if (__builtin_expect(field == FIELD_CALLCHAIN, 1)) {
+	if (__builtin_expect(field == FIELD_CALLCHAIN, 1))
 		cursor_skip_array(body, cursor_u64(body), 8);
-	} else {
-		/* Through a copy, so that the caller's cursor can stay in registers. */
-		struct cursor copy = *body;
-
-		sample_skip_rare_field(layout, field, &copy);
-		*body = copy;
-	}
+	else
+		/* A fresh cursor goes to the call, so that the caller's can stay in registers. */
+		cursor_skip(body, sample_rare_field_size(layout, field, cursor_over(body->at, body->left, body->big_endian)));
 }
 
 /* The bounds checks of `sample_split` without its results, for the hot path. */

@@ -192,6 +192,8 @@ enum { REGS_ABI_64 = 2, REGS_ABI_SIMD = 4 };
 enum { AUX_TRUNCATED = 1, AUX_OVERWRITE = 2, AUX_PARTIAL = 4, AUX_COLLISION = 8 };
 enum { AUXTRACE_INTEL_PT = 1, AUXTRACE_LAST_KIND = 7 };
 enum { EVENT_UPDATE_CPUS = 3 };
+/* In the body of a STAT record. */
+enum { STAT_CPU_OFFSET = 8 };
 
 enum record_misc {
 	MISC_CPUMODE = 7,

@@ -43,7 +43,7 @@ static bool target_reads_mode(const struct reencoding *job)
 		return true;
 	return release_has(target, ROW_PIPE_IN_FILE) &&
 	       (!job->records[RECORD_AUXTRACE_INFO] || release_has(target, ROW_PIPE_NO_SEEK)) &&
-	       (!source->big_endian || release_has(target, ROW_SWAP_ALL));
+	       (!source->big_endian || target->is_reference || !release_has(target, ROW_PIPE_HALVES_SWAPPED));
 }
 
 static void choose_for_target(struct reencoding *job)

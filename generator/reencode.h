@@ -22,7 +22,7 @@ struct reencoding {
 	/* From the survey. */
 	uint64_t records[RECORD_TYPE_END];
 	uint32_t end_marker;
-	bool short_tracing_record;
+	bool short_tracing_record, stat_has_indexes;
 	/* Build ids that the target will not find in MMAP2, as entries of a build-id section. */
 	struct buffer build_ids;
 	struct map build_ids_seen;

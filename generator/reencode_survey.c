@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/caps.h"
+#include "format/inspect.h"
 #include "format/mapping.h"
 #include "generator/merge.h"
 #include "generator/reencode.h"
@@ -78,6 +79,9 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 		return true;
 	case RECORD_TRACING_DATA:
 		return keep_tracing_data(job, stream, record, error);
+	case RECORD_STAT:
+		job->stat_has_indexes |= inspect_stat_has_index(job->source, record);
+		return true;
 	case RECORD_FEATURE:
 		keep_feature(job, record);
 		return true;
@@ -133,8 +137,12 @@ static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *e
 	case CAUSE_BAD_SAMPLE:
 	case CAUSE_UNKNOWN_ID:
 		return reencode_accept_loss(job, text, error);
-	case CAUSE_OVER_LIMIT:
 	case CAUSE_DIRECTORY_PART:
+		/* perf inject leaves such a header, with every sample in it. */
+		if (job->records[RECORD_SAMPLE])
+			return reencode_accept_loss(job, text, error);
+		/* fallthrough */
+	case CAUSE_OVER_LIMIT:
 		return refuse(error, "%s: %s%s%s", job->recipe->from, causes[cause].meaning,
 			      *finding->detail ? ": " : "", finding->detail);
 	default:

@@ -1,6 +1,7 @@
 """The perfcompat command."""
 
 import argparse
+import importlib
 import io
 import os
 import signal
@@ -9,12 +10,22 @@ from collections.abc import Sequence
 from types import FrameType
 
 from . import tools
-from .commands import cases, convert, corpus, diff, explain, gate, matrix, readers, render, verify
 from .errors import NOTHING_TO_REPORT, TROUBLE, Trouble
 from .locations import ROOT, program
 from .text import inert
 
-COMMANDS = (matrix, diff, gate, verify, corpus, readers, cases, render, explain, convert)
+COMMANDS = {
+    "matrix": "run every case against every reader, and show the matrix",
+    "diff": "show what changed between two readers, or two saved results",
+    "gate": "fail if a reader breaks the rules, or departs from its baseline",
+    "verify": "hold the models against the real readers, on any recordings",
+    "corpus": "export every case with its expected answer",
+    "readers": "list the readers, or fetch real ones from Debian's suites",
+    "cases": "list the cases",
+    "render": "show saved results again, and write their Markdown and HTML pages",
+    "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
+    "convert": "rewrite a recording so that a given perf release reads it",
+}
 PROGRAMS = {"gen": "perfcompat-gen", "check": "perfcompat-check"}
 
 
@@ -26,7 +37,7 @@ def _stop(number: int, _frame: FrameType | None) -> None:
     raise Stopped(number)
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(chosen: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="perfcompat",
         description="What does this reader do with that perf.data file?",
@@ -35,10 +46,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="print the version")
     parser.add_argument("--python-path", action="store_true", help="print the directory from which pytest can load the plugin")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in COMMANDS:
-        command = commands.add_parser(module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__)
-        command.set_defaults(run=module.run)
-        module.configure(command)
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        # Loading only this one keeps convert within its memory budget.
+        if name == chosen:
+            module = importlib.import_module(f".commands.{name}", __package__)
+            command.set_defaults(run=module.run)
+            module.configure(command)
     for name, target in PROGRAMS.items():
         commands.add_parser(name, help=f"run {target}")
     return parser
@@ -48,7 +62,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     if argv and argv[0] in PROGRAMS:
         path = program(PROGRAMS[argv[0]])
         os.execv(path, [path.name, *argv[1:]])
-    parser = _parser()
+    parser = _parser(argv[0] if argv else "")
     arguments = parser.parse_args(argv)
     if arguments.version or arguments.python_path:
         print(f"perfcompat {tools.version()}" if arguments.version else ROOT / "runner")

@@ -1,6 +1,5 @@
 """Outputs that appear whole or not at all, and digests of inputs."""
 
-import hashlib
 import os
 import shutil
 import tempfile
@@ -56,6 +55,8 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def digest(path: Path) -> str:
+    import hashlib  # loads OpenSSL, which convert has no room for
+
     sha = hashlib.sha256()
     for part in parts_of(path):
         with part.open("rb") as stream:

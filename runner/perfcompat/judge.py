@@ -9,7 +9,7 @@ from .cases import Delivery, matches
 from .reading import Reader, Reading
 from .results import RAN_TO_THE_END, Cell, Outcome
 from .rules import EXCUSABLE, RULES, Rule
-from .specimen import IDENTITY, Specimen
+from .specimen import Specimen
 from .tools import Json
 
 
@@ -52,7 +52,7 @@ def _compare_as_claimed(specimen: Specimen, reader: Reader, reading: Reading) ->
 
 
 def _identity_digest(reading: Reading) -> str:
-    positions = [reading.fields.index(name) for name in IDENTITY if name in reading.fields]
+    positions = [reading.fields.index(name) for name in ("tid", "time") if name in reading.fields]
     identities: Counter[str] = Counter()
     for values, count in reading.samples.items():
         identities[repr([values[i] for i in positions])] += count

@@ -61,7 +61,7 @@ COLUMNS = {
 }
 
 # What `perf script` prints beside samples: trace errors, and the table of `perf stat`.
-_NOT_A_SAMPLE = re.compile(r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} \S+)\n", re.MULTILINE)
+_NOT_A_SAMPLE = re.compile(r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*)\n", re.MULTILINE)
 
 
 def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ...]]:

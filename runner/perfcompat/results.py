@@ -83,7 +83,7 @@ class Cell:
     right: int
     expected: int
     delivered: int
-    # Of the thread, time and address of all that was delivered.
+    # Of the thread and time of all that was delivered.
     samples_digest: str = ""
     broken: tuple[Rule, ...] = ()
     # The declared gap that excuses a refusal.

@@ -19,6 +19,11 @@ def inert(text: str, keep: str = "\n") -> str:
     return "".join(c if c.isprintable() or c in keep else _escape(c) for c in text)
 
 
+def say(*lines: str) -> None:
+    for line in lines:
+        print(inert(line))
+
+
 def one_line(text: str) -> str:
     return inert(text, keep="")
 

@@ -5,6 +5,8 @@ import json
 import os
 import signal
 import subprocess
+import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -22,9 +24,18 @@ class Refusal(Trouble):
 
 
 def _call(name: str, arguments: Sequence[Word]) -> Json:
+    # Workers would draw over each other, and over the matrix's own progress bar.
+    in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
+    terminal = [os.dup(sys.stderr.fileno())] if in_front else []
     with subprocess.Popen(
-        [program(name), "--json", *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [program(name), "--json", *arguments],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        pass_fds=terminal,
+        env={**os.environ, "PERFCOMPAT_PROGRESS_FD": str(terminal[0])} if terminal else None,
     ) as child:
+        for descriptor in terminal:
+            os.close(descriptor)
         try:
             stdout, stderr = child.communicate()
         except KeyboardInterrupt:

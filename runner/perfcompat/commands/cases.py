@@ -1,10 +1,11 @@
-"""list the cases"""
+"""perfcompat cases: list the cases."""
 
 import argparse
 import itertools
 
 from ..errors import NOTHING_TO_REPORT
 from ..reading import shell_command
+from ..text import say
 from . import common
 
 
@@ -14,9 +15,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     for group, cases in itertools.groupby(common.chosen_cases(arguments), lambda case: case.group):
-        common.say(group)
+        say(group)
         for case in cases:
-            common.say(f"  {case.id} ({', '.join(case.modes)})", f"      {case.about}")
+            say(f"  {case.id} ({', '.join(case.modes)})", f"      {case.about}")
             if case.arguments:
-                common.say(f"      {shell_command(case.arguments)}")
+                say(f"      {shell_command(case.arguments)}")
     return NOTHING_TO_REPORT

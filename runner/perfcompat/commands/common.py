@@ -8,14 +8,9 @@ from ..engine import Engine
 from ..errors import Trouble
 from ..locations import DEFAULT_OUT
 from ..results import Results
-from ..text import count, inert
+from ..text import count
 
 READER_HELP = "a reader's name, a perf binary, a reader's TOML file, or model:MODEL"
-
-
-def say(*lines: str) -> None:
-    for line in lines:
-        print(inert(line))
 
 
 def _positive(text: str) -> float:

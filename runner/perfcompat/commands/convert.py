@@ -1,4 +1,4 @@
-"""rewrite a recording so that a given perf release reads it"""
+"""perfcompat convert: rewrite a recording so that a given perf release reads it."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ from ..errors import FINDINGS, NOTHING_TO_REPORT, Trouble
 from ..files import draft_of, parts_of
 from ..text import count, inert, operand, quote
 from ..tools import Json, Refusal
-from . import common
+from ..text import say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,6 +65,6 @@ def run(arguments: argparse.Namespace) -> int:
             raise Trouble(str(trouble).replace(str(draft), str(arguments.output))) from trouble
         _put_in_place(draft, output)
     for change in stated["changes"]:
-        common.say(f"  {'LOSS: ' * change['lossy']}{change['text']}" + f" ({count(change['records'], 'record')})" * bool(change["records"]))
-    common.say(f"Wrote {quote(arguments.output)}: {count(stated['samples'], 'sample')}{', nothing changed' * (not stated['changes'])}. The model of {model} reads all of it.")
+        say(f"  {'LOSS: ' * change['lossy']}{change['text']}" + f" ({count(change['records'], 'record')})" * bool(change["records"]))
+    say(f"Wrote {quote(arguments.output)}: {count(stated['samples'], 'sample')}{', nothing changed' * (not stated['changes'])}. The model of {model} reads all of it.")
     return NOTHING_TO_REPORT

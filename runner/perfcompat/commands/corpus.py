@@ -1,4 +1,4 @@
-"""export every case with its expected answer"""
+"""perfcompat corpus: export every case with its expected answer."""
 
 import argparse
 import json
@@ -14,6 +14,7 @@ from ..specimen import Specimen, file_name
 from ..text import count
 from ..tools import Json, check
 from ..views.pages import render
+from ..text import say
 from . import common
 
 
@@ -56,5 +57,5 @@ def run(arguments: argparse.Namespace) -> int:
         (draft / "index.json").write_text(json.dumps({"schema": SCHEMA, "files": entries}, indent=1) + "\n")
         (draft / "README.md").write_text(render("corpus.md", rules=RULES, statements=STATEMENTS))
         draft.replace(target)
-    common.say(f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; its README.md explains them.")
+    say(f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; its README.md explains them.")
     return NOTHING_TO_REPORT

@@ -1,4 +1,4 @@
-"""show what changed between two readers, or two saved results"""
+"""perfcompat diff: show what changed between two readers, or two saved results."""
 
 import argparse
 import shutil
@@ -21,6 +21,7 @@ from ..results import Cell, FileInfo, Results, load_results
 from ..specimen import file_name
 from ..text import operand, quote
 from ..views.letter import letter, paragraph
+from ..text import say
 from . import common
 
 
@@ -159,5 +160,5 @@ def run(arguments: argparse.Namespace) -> int:
             worse |= any(group.direction == WORSE for group in changes.groups)
             heading = [line for party, side in zip(parties, (before, after), strict=True) for line in paragraph(_describe(party, side))]
             notes = [line for note in dict.fromkeys(_writing_note(before, after, arguments)) for line in paragraph(note)]
-            common.say(*heading, *_letter(changes, after, parties, arguments.out), *notes)
+            say(*heading, *_letter(changes, after, parties, arguments.out), *notes)
     return FINDINGS if worse else NOTHING_TO_REPORT

@@ -1,4 +1,4 @@
-"""say what a recording is, who reads it, and how to fix it for those who do not"""
+"""perfcompat explain: say what a recording is, who reads it, and how to fix it for those who do not."""
 
 import argparse
 import itertools
@@ -15,6 +15,7 @@ from ..reading import Reader
 from ..specimen import from_recording
 from ..text import count, listed, operand, quote
 from ..tools import Json
+from ..text import say
 from . import common
 
 WIDTH = 100
@@ -154,7 +155,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = tools.check(path, models=[*series, *filter(None, [own_model])])
     file, models = report["file"], report["readers"][: len(series)]
     if file["state"] == "not-perf":
-        common.say(*_foreign(path, file))
+        say(*_foreign(path, file))
         return FINDINGS
 
     damaged = file["state"] != "intact"
@@ -168,6 +169,6 @@ def run(arguments: argparse.Namespace) -> int:
         reads, line = _try_reader(reader, path, report)
         lines.append(line)
         target = own_model if damaged or not reads else None
-    common.say(*(part for line in lines for part in textwrap.wrap(line, WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)))
-    common.say(*_fix(path, file, target))
+    say(*(part for line in lines for part in textwrap.wrap(line, WIDTH, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)))
+    say(*_fix(path, file, target))
     return FINDINGS if damaged or not reads else NOTHING_TO_REPORT

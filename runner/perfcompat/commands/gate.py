@@ -1,4 +1,4 @@
-"""fail if a reader breaks the rules, or departs from its baseline"""
+"""perfcompat gate: fail if a reader breaks the rules, or departs from its baseline."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""run every case against every reader, and show the matrix"""
+"""perfcompat matrix: run every case against every reader, and show the matrix."""
 
 import argparse
 from pathlib import Path

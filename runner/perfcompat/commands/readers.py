@@ -1,4 +1,4 @@
-"""list the readers, or fetch real ones from Debian's suites"""
+"""perfcompat readers: list the readers, or fetch real ones from Debian's suites."""
 
 import argparse
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +8,7 @@ from ..errors import NOTHING_TO_REPORT, TROUBLE, Trouble
 from ..fetch import fetch_reader, find_fetched, machine_mirror
 from ..locations import MATRIX
 from ..readers import from_definition, perf_on_path, released_perfs
-from . import common
+from ..text import say
 
 FETCHES_AT_A_TIME = 3
 
@@ -29,14 +29,14 @@ def _list() -> int:
     series_names = {reader.path: reader.info.name for reader in released_perfs()}
     for definition in shipped_definitions():
         if not _is_fetched(definition):
-            common.say(f"{definition.name:<15} {'not fetched':<12} {definition.about}")
+            say(f"{definition.name:<15} {'not fetched':<12} {definition.about}")
             continue
         reader = from_definition(definition, MATRIX)
         alias = series_names.get(reader.path, definition.name)
         remarks = [definition.about, *[f"also named {alias}"] * (alias != definition.name), reader.info.note]
-        common.say(f"{definition.name:<15} {reader.info.version:<12} {'; '.join(filter(None, remarks))}", f"{'':<28} {reader.path}")
+        say(f"{definition.name:<15} {reader.info.version:<12} {'; '.join(filter(None, remarks))}", f"{'':<28} {reader.path}")
     if own := perf_on_path():
-        common.say(f"{'perf':<15} {own.info.version:<12} {'; '.join(filter(None, ['the perf on PATH', own.info.note]))}", f"{'':<28} {own.path}")
+        say(f"{'perf':<15} {own.info.version:<12} {'; '.join(filter(None, ['the perf on PATH', own.info.note]))}", f"{'':<28} {own.path}")
     return NOTHING_TO_REPORT
 
 
@@ -68,6 +68,6 @@ def run(arguments: argparse.Namespace) -> int:
     status = NOTHING_TO_REPORT
     with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
         for fetched, line in pool.map(lambda definition: _fetch_one(definition, arguments), _wanted(arguments)):
-            common.say(line)
+            say(line)
             status = status if fetched else TROUBLE
     return status

@@ -1,4 +1,4 @@
-"""show saved results again, and write their Markdown and HTML pages"""
+"""perfcompat render: show saved results again, and write their Markdown and HTML pages."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""hold the models against the real readers, on any recordings"""
+"""perfcompat verify: hold the models against the real readers, on any recordings."""
 
 import argparse
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from ..errors import FINDINGS, NOTHING_TO_REPORT, Trouble
 from ..specimen import Specimen, from_recording
 from ..text import count, one_line
 from ..views.terminal import disagreement_lines
+from ..text import say
 from . import common
 
 
@@ -35,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     perfs = registry.resolve_all(arguments.reader) if arguments.reader else registry.default_perfs()
     for reader in perfs:
         if not reader.info.twin:
-            common.say(f"{reader.info.label} is left out: no model stands for it.")
+            say(f"{reader.info.label} is left out: no model stands for it.")
     perfs = [reader for reader in perfs if reader.info.twin]
     if not perfs:
         raise Trouble("there is no real perf to hold the models against; run 'perfcompat readers fetch'")
@@ -55,8 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
     common.require_every_cell_ran(results)
     measured = agreement.measure(results)
     for real, model in measured.erratic:
-        common.say(f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the real one: {real.summary}")
+        say(f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the real one: {real.summary}")
     for real, model in measured.disagreements:
-        common.say(*disagreement_lines(real, model), *(f"  > {line}" for line in real.output.splitlines()[:3]))
-    common.say(f"{count(len(paths), 'recording')}, read by {', '.join(reader.info.label for reader in perfs)}.", measured.sentence)
+        say(*disagreement_lines(real, model), *(f"  > {line}" for line in real.output.splitlines()[:3]))
+    say(f"{count(len(paths), 'recording')}, read by {', '.join(reader.info.label for reader in perfs)}.", measured.sentence)
     return FINDINGS if measured.disagreements else NOTHING_TO_REPORT
