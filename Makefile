@@ -40,7 +40,7 @@ test: all ## run the test suite, under ASan and UBSan unless SANITIZE is empty
 	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(SANITIZE)' all
 	-@$(BUILD)/perfcompat readers fetch --parsers
 	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) \
-		$(PYTHON) -m pytest -n auto --dist loadgroup $(PYTEST_ARGS)
+		$(PYTHON) -m pytest -n auto $(PYTEST_ARGS)
 
 lint: ## check formatting, C and Python
 	@packaging/setup build lint

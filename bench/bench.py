@@ -1,4 +1,4 @@
-"""Measures the checker beside the newest perf and a bare loop. docs/performance.md has the method."""
+"""Measures the checker beside the newest perf and a bare loop; see docs/performance.md."""
 
 import os
 import shutil
@@ -40,7 +40,12 @@ def medians(commands: Sequence[Command], rounds: int) -> list[float]:
 
 
 def peak_mib(command: Command) -> float:
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", *command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        check=False,
+    )
     return int(done.stderr.split()[-1]) / 1024
 
 
@@ -60,53 +65,97 @@ def record(perf: PerfReader, build: Path, work: Path) -> dict[str, Path]:
 def generate(work: Path) -> dict[str, Path]:
     files = {"generated": work / "generated.data", "generated, type 83": work / "generated-z.data"}
     for path, kind in zip(files.values(), ("none", "aligned"), strict=True):
-        run([GEN, "--writer", "7.3", "--samples", str(GENERATED_SAMPLES), "--compress", kind, "-o", path])
+        run(
+            [
+                GEN,
+                "--writer",
+                "7.3",
+                "--samples",
+                str(GENERATED_SAMPLES),
+                "--compress",
+                kind,
+                "-o",
+                path,
+            ]
+        )
     return files
 
 
 def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
-    print(f"\n| File | Samples | MB | perf {perf.info.version} | Checker | Faster by | Bare loop is faster by | All models / one |")
+    print(
+        f"\n| File | Samples | MB | perf {perf.info.version} | Checker | Faster by | Bare "
+        "loop is faster by | All models / one |"
+    )
     print("|---|---|---|---|---|---|---|---|")
     for name, path in files.items():
         samples = tools.check(path)["file"]["samples"]
         if samples != int(subprocess.check_output([build / "floor", path])):
             raise Trouble(f"the checker and the bare loop count differently in {path}")
-        commands: list[Command] = [[*perf.argv, "report", "--stats", "-i", path], [CHECK, "--as", "all", path], [CHECK, path], [build / "floor", path]]
+        commands: list[Command] = [
+            [*perf.argv, "report", "--stats", "-i", path],
+            [CHECK, "--as", "all", path],
+            [CHECK, path],
+            [build / "floor", path],
+        ]
         stats, every, one, floor = medians(commands, 15 if name.startswith("real") else 5)
-        print(f"| {name} | {samples:,} | {path.stat().st_size / 1e6:.0f} | {stats:.3f} s | {every:.3f} s | {stats / every:.1f}x | {stats / floor:.1f}x | {every / one:.2f} |")
+        print(
+            f"| {name} | {samples:,} | {path.stat().st_size / 1e6:.0f} | {stats:.3f} s | "
+            f"{every:.3f} s | {stats / every:.1f}x | {stats / floor:.1f}x | "
+            f"{every / one:.2f} |"
+        )
 
 
 def memory(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
-    print("\n| Peak MiB on | perf report --stats | Checker | convert --for 6.12 |\n|---|---|---|---|")
+    print(
+        "\n| Peak MiB on | perf report --stats | Checker | convert --for 6.12 |\n|---|---|---|---|"
+    )
     for name, path in files.items():
         commands: list[Command] = [
             [*perf.argv, "report", "--stats", "-i", path],
             [CHECK, "--as", "all", path],
             [program("perfcompat"), "convert", path, "--for", "6.12", "-o", work / "converted"],
         ]
-        print(f"| {name} | " + " | ".join(f"{peak_mib(command):.1f}" for command in commands) + " |")
+        print(
+            f"| {name} | " + " | ".join(f"{peak_mib(command):.1f}" for command in commands) + " |"
+        )
         (work / "converted").unlink()
-    peak = peak_mib([GEN, "--samples", str(GENERATED_SAMPLES), "--compress", "aligned", "-o", os.devnull])
+    peak = peak_mib(
+        [GEN, "--samples", str(GENERATED_SAMPLES), "--compress", "aligned", "-o", os.devnull]
+    )
     print(f"\nThe generator, writing the compressed file: {peak:.1f} MiB.")
 
 
 def growth(work: Path) -> None:
     shapes: dict[str, tuple[int, Callable[[int], str]]] = {
         "samples": (1_000_000, lambda n: f"--samples {n}"),
-        "events, with 6 ids and 50 samples each": (6_000, lambda n: f"--events {n} --samples {50 * n}"),
+        "events, with 6 ids and 50 samples each": (
+            6_000,
+            lambda n: f"--events {n} --samples {50 * n}",
+        ),
         "maps, with --symfs": (40_000, lambda n: f"--maps {n} --symfs {work}"),
         "directory files": (1_000, lambda n: f"--mode dir --files {n}"),
-        "distinct unknown types": (100_000, lambda n: f"--unknown 1000,count={n},distinct,at=spread"),
+        "distinct unknown types": (
+            100_000,
+            lambda n: f"--unknown 1000,count={n},distinct,at=spread",
+        ),
     }
-    print("\n| Many | From | Checker | With ten times as many | Re-encoding | With ten times as many |\n|---|---|---|---|---|---|")
+    print(
+        "\n| Many | From | Checker | With ten times as many | Re-encoding | With ten times "
+        "as many |\n|---|---|---|---|---|---|"
+    )
     for number, (name, (size, arguments)) in enumerate(shapes.items()):
         paths = [work / f"growth-{number}-{n}" for n in (size, 10 * size)]
         for path, n in zip(paths, (size, 10 * size), strict=True):
             run([GEN, *arguments(n).split(), "-o", path])
         symfs: Command = ["--symfs", work] if "symfs" in name else []
         small, large = medians([[CHECK, "--as", "all", *symfs, path] for path in paths], 5)
-        few, many = medians([[GEN, "--from", path, "--for", "5.10", "-o", os.devnull] for path in paths], 3)
-        print(f"| {name} | {size:,} | {small:.3f} s | {large / small:.1f}x | {few:.3f} s | {many / few:.1f}x |")
+        few, many = medians(
+            [[GEN, "--from", path, "--for", "5.10", "-o", os.devnull] for path in paths], 3
+        )
+        print(
+            f"| {name} | {size:,} | {small:.3f} s | {large / small:.1f}x | {few:.3f} s | "
+            f"{many / few:.1f}x |"
+        )
 
 
 def main(build: Path) -> None:

@@ -33,7 +33,9 @@ static size_t walk(uint8_t *bytes, size_t size)
 			break;
 		count += header.type == RECORD_SAMPLE;
 		if (record_is_compressed(header.type))
-			unpack(header.type == RECORD_COMPRESSED ? body : cursor_take(&body, cursor_u64(&body)));
+			unpack(header.type == RECORD_COMPRESSED
+				       ? body
+				       : cursor_take(&body, cursor_u64(&body)));
 		unread = rest;
 	}
 	samples += count;
@@ -66,7 +68,8 @@ int main(int argc, char **argv)
 	zstd = ZSTD_createDCtx();
 	for (size_t left = 0; offset < end;) {
 		size_t room = sizeof(stored) - left;
-		ssize_t got = pread(fd, stored + left, room < end - offset ? room : end - offset, (off_t)offset);
+		ssize_t got = pread(fd, stored + left, room < end - offset ? room : end - offset,
+				    (off_t)offset);
 
 		if (got <= 0)
 			return 2;

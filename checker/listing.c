@@ -76,9 +76,11 @@ static void hold_or_print(struct listing *listing, json_object *row, uint64_t co
 		report_print_line(row, listing->out);
 }
 
-/* For a counter of a group, `member` is its position and `period` its advance; otherwise both are zero. */
+/* For a counter of a group, `member` is its position and `period` its advance; otherwise both are
+ * zero. */
 static void list_row(struct listing *listing, const struct record *record,
-		     const struct sample_layout *layout, const struct sample *sample, uint64_t member, uint64_t period)
+		     const struct sample_layout *layout, const struct sample *sample,
+		     uint64_t member, uint64_t period)
 {
 	struct sample_identity identity = sample_identity_of(sample);
 	bool clamps = record->flaw == CAUSE_CPU_OUT_OF_RANGE &&

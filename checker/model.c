@@ -186,7 +186,8 @@ bool model_contests(const struct model *model, const struct event *event)
 	struct sample_layout own = sample_layout_of(&event->attr, &model->release);
 	const struct sample_layout *real = &event->layout;
 
-	return event->layout_uncertain || model_swaps_halves(model) || own.fields != real->fields || own.simd != real->simd ||
+	return event->layout_uncertain || model_swaps_halves(model) || own.fields != real->fields ||
+	       own.simd != real->simd ||
 	       (sample_has(real, FIELD_READ) && own.read_each != real->read_each) ||
 	       (sample_has(real, FIELD_BRANCH_STACK) &&
 		(own.branch_index != real->branch_index ||

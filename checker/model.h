@@ -84,8 +84,8 @@ static inline bool model_has(const struct model *model, enum row_id row)
 /* perf swaps a sample as 64-bit words, and only for a file puts their 32-bit halves back. */
 static inline bool model_swaps_halves(const struct model *model)
 {
-	return model->recording->big_endian && model->recording->mode == MODE_PIPE && !model->release.is_reference &&
-	       model_has(model, ROW_PIPE_HALVES_SWAPPED);
+	return model->recording->big_endian && model->recording->mode == MODE_PIPE &&
+	       !model->release.is_reference && model_has(model, ROW_PIPE_HALVES_SWAPPED);
 }
 
 static inline enum cause unknown_type_cause(uint32_t type)

@@ -159,12 +159,15 @@ static bool halves_differ(const struct record *record, enum sample_field field)
 {
 	int offset = sample_field_offset(&record->event->layout, field);
 
-	return offset >= 0 && cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
+	return offset >= 0 &&
+	       cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
 }
 
 static void take_sample(struct model *model, const struct record *record)
 {
-	enum sample_reading reading = model_contests(model, record->event) ? model_read_sample(model, record) : READS_RIGHT;
+	enum sample_reading reading = model_contests(model, record->event)
+					      ? model_read_sample(model, record)
+					      : READS_RIGHT;
 	bool swaps_halves = model_swaps_halves(model);
 
 	/* It takes the first bytes of raw data for their length. */
@@ -174,7 +177,8 @@ static void take_sample(struct model *model, const struct record *record)
 		stop(model, OUTCOME_REFUSED, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record);
 	else if (reading == READS_SHIFTED)
 		model_lose(model, OUTCOME_WRONG, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record->place);
-	else if (swaps_halves && (halves_differ(record, FIELD_TID) || halves_differ(record, FIELD_CPU)))
+	else if (swaps_halves &&
+		 (halves_differ(record, FIELD_TID) || halves_differ(record, FIELD_CPU)))
 		model_lose(model, OUTCOME_WRONG, CAUSE_HALVES_SWAPPED, record->place);
 	else if (record->flaw == CAUSE_CPU_OUT_OF_RANGE && model_has(model, ROW_CPU_CLAMP))
 		model_warn(model, NOTICE_OTHER, record->flaw);
@@ -182,12 +186,14 @@ static void take_sample(struct model *model, const struct record *record)
 
 static void take_attr(struct model *model, const struct record *record)
 {
-	bool finds_ids = model_has(model, ROW_PIPE_ATTR_SIZE) && (!record->body.big_endian || model_has(model, ROW_PIPE_ATTR_SWAP));
+	bool finds_ids = model_has(model, ROW_PIPE_ATTR_SIZE) &&
+			 (!record->body.big_endian || model_has(model, ROW_PIPE_ATTR_SWAP));
 
 	if (finds_ids || !record->event || record->event->attr.size >= model->release.attr_size)
 		return;
 	model->has_all_ids = false;
-	if (record->body.left < model->release.attr_size || model->recording->events.count > 1 || sample_has(&record->event->layout, FIELD_READ))
+	if (record->body.left < model->release.attr_size || model->recording->events.count > 1 ||
+	    sample_has(&record->event->layout, FIELD_READ))
 		stop(model, OUTCOME_ERRATIC, CAUSE_PIPE_ATTR_SIZE, record);
 }
 
@@ -233,7 +239,8 @@ static void take_known(struct model *model, const struct record *record)
 	case RECORD_STAT:
 		if (model->misread_cpus)
 			stop(model, OUTCOME_ERRATIC, CAUSE_CPU_MAP_MISREAD, record);
-		else if (model_has(model, ROW_STAT_CPU_NUMBER) && inspect_stat_has_index(recording, record))
+		else if (model_has(model, ROW_STAT_CPU_NUMBER) &&
+			 inspect_stat_has_index(recording, record))
 			stop(model, OUTCOME_REFUSED, CAUSE_STAT_CPU, record);
 		break;
 	case RECORD_TRACING_DATA:
@@ -279,7 +286,8 @@ static void take_record(struct model *model, const struct record *record)
 
 static void finish(struct model *model)
 {
-	if ((model->census->records[RECORD_LOST] || model->census->aux_gaps) && !model->drops_compressed && !model->drops_parts)
+	if ((model->census->records[RECORD_LOST] || model->census->aux_gaps) &&
+	    !model->drops_compressed && !model->drops_parts)
 		model_warn(model, NOTICE_OTHER, CAUSE_RECORDER_LOST_DATA);
 	if (model->unpack_size && !model->drops_compressed && !model->drops_parts &&
 	    model->census->largest_yield > model->unpack_size)

@@ -46,7 +46,8 @@ static bool is_special(const struct pass *pass, const struct record *record)
  * The fast path: consumes sound, uncontested samples for as long as they come, with
  * every check of `inspect_record`.
  */
-static inline uint64_t consume_in_order(const struct recording *recording, struct cursor *buffered, bool big_endian)
+static inline uint64_t consume_in_order(const struct recording *recording, struct cursor *buffered,
+					bool big_endian)
 {
 	const struct events *events = &recording->events;
 	uint32_t cpus = recording->facts.cpus_available;
@@ -76,10 +77,13 @@ static inline uint64_t consume_in_order(const struct recording *recording, struc
 	return count;
 }
 
-/* Flattened, so that the cursors live in registers and each copy has its byte order as a constant. */
-static __attribute__((flatten, noinline)) uint64_t consume_samples(const struct recording *recording, struct cursor *buffered)
+/* Flattened, so that the cursors live in registers and each copy has its byte order as a constant.
+ */
+static __attribute__((flatten, noinline)) uint64_t
+consume_samples(const struct recording *recording, struct cursor *buffered)
 {
-	return buffered->big_endian ? consume_in_order(recording, buffered, true) : consume_in_order(recording, buffered, false);
+	return buffered->big_endian ? consume_in_order(recording, buffered, true)
+				    : consume_in_order(recording, buffered, false);
 }
 
 static void hurry_through_samples(struct walk *walk, struct stream *stream)

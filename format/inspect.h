@@ -8,9 +8,12 @@
 bool inspect_record(struct recording *recording, struct record *record, struct error *error);
 
 /* Whether a STAT record's cpu can only be an index into the CPU map, as old writers have it. */
-static inline bool inspect_stat_has_index(const struct recording *recording, const struct record *record)
+static inline bool inspect_stat_has_index(const struct recording *recording,
+					  const struct record *record)
 {
-	return recording->has_cpus && !cpumap_has(&recording->cpus, cursor_u32_at(record->body, STAT_CPU_OFFSET) & CPU_ANY);
+	return recording->has_cpus &&
+	       !cpumap_has(&recording->cpus,
+			   cursor_u32_at(record->body, STAT_CPU_OFFSET) & CPU_ANY);
 }
 
 static inline bool inspect_cpu_in_range(const struct event *event, struct cursor body,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -148,6 +149,10 @@ static bool load(struct recording *recording, const char *path, bool rereadable,
 			     "");
 		return true;
 	}
+	char kcore[PATH_MAX];
+
+	snprintf(kcore, sizeof(kcore), "%s/kcore_dir", path);
+	recording->has_kcore = is_directory && access(kcore, F_OK) == 0;
 	if (!open_input(recording, is_stdin, error) || !read_start(recording, rereadable, error))
 		return false;
 
@@ -158,7 +163,8 @@ static bool load(struct recording *recording, const char *path, bool rereadable,
 	if (recording->mode == MODE_DIR && recording->has_records && has_parts &&
 	    !list_directory(recording, path, error))
 		return false;
-	if (recording->has_records && recording->facts.directory_version && recording->part_count == 1)
+	if (recording->has_records && recording->facts.directory_version &&
+	    recording->part_count == 1)
 		findings_add(&recording->findings, CAUSE_DIRECTORY_PART, (struct place){ 0 }, "%s",
 			     "");
 	return true;

@@ -32,6 +32,8 @@ struct recording {
 	enum mode mode;
 	bool big_endian;
 	bool through_pipe;
+	/* A directory holds a copy of the kernel's text too, from --kcore. */
+	bool has_kcore;
 	/* False if the header is too damaged to find the records. */
 	bool has_records;
 	/* The events are final: ATTR records add none. */

@@ -200,7 +200,8 @@ static void skip_rare_field(const struct sample_layout *layout, enum sample_fiel
 	}
 }
 
-size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field, struct cursor body)
+size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field,
+			      struct cursor body)
 {
 	size_t before = body.left;
 

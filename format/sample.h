@@ -48,7 +48,8 @@ int sample_field_offset(const struct sample_layout *layout, enum sample_field fi
 /* How far before the end of a kernel record the field starts. Zero if absent. */
 size_t sample_trailer_offset(const struct sample_layout *layout, enum sample_field field);
 /* The size of a variable field other than the call chain; SIZE_MAX if it does not fit. */
-size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field, struct cursor body);
+size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_field field,
+			      struct cursor body);
 /* False if the fields do not fit in `body`. */
 bool sample_split(const struct sample_layout *layout, struct cursor body, struct sample *sample);
 struct sample_identity sample_identity_of(const struct sample *sample);
@@ -72,7 +73,9 @@ static inline void sample_skip_variable_field(const struct sample_layout *layout
 		cursor_skip_array(body, cursor_u64(body), 8);
 	else
 		/* A fresh cursor goes to the call, so that the caller's can stay in registers. */
-		cursor_skip(body, sample_rare_field_size(layout, field, cursor_over(body->at, body->left, body->big_endian)));
+		cursor_skip(body, sample_rare_field_size(
+					  layout, field,
+					  cursor_over(body->at, body->left, body->big_endian)));
 }
 
 /* The bounds checks of `sample_split` without its results, for the hot path. */

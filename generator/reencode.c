@@ -43,7 +43,8 @@ static bool target_reads_mode(const struct reencoding *job)
 		return true;
 	return release_has(target, ROW_PIPE_IN_FILE) &&
 	       (!job->records[RECORD_AUXTRACE_INFO] || release_has(target, ROW_PIPE_NO_SEEK)) &&
-	       (!source->big_endian || target->is_reference || !release_has(target, ROW_PIPE_HALVES_SWAPPED));
+	       (!source->big_endian || target->is_reference ||
+		!release_has(target, ROW_PIPE_HALVES_SWAPPED));
 }
 
 static void choose_for_target(struct reencoding *job)
@@ -73,6 +74,9 @@ static void note_encoding_changes(struct reencoding *job)
 		truth_change(job->truth, 0, "mode %s -> %s%s", mode_names[source->mode],
 			     mode_names[container->mode],
 			     source->part_count > 1 ? ", merged in time order" : "");
+	if (source->has_kcore)
+		truth_change(job->truth, 0,
+			     "left out kcore_dir; give perf its kallsyms with --kallsyms");
 	if (job->encoding.compression != source_compression(job))
 		truth_change(job->truth, 0, "compression %s -> %s",
 			     compression_names[source_compression(job)],

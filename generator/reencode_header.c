@@ -116,7 +116,7 @@ static bool describe_events(struct reencoding *job, bool *changed, struct error 
 	*changed |= attr_bits_any(cleared) ||
 		    (job->target &&
 		     attr_bits_any(attr_unknown_bits(&job->source->facts.described, job->target)));
-	
+
 	return true;
 }
 
@@ -225,7 +225,9 @@ bool reencode_describe(struct reencoding *job, struct error *error)
 	if (!describe_events(job, &events_changed, error))
 		return false;
 	describe_features(job, events_changed);
-	if (job->encoding.container.mode != MODE_PIPE && !events_agree(&job->description.events) && !job->description.has_feature[FEATURE_STAT])
-		return refuse(error, "%s, which a file does not allow", causes[CAUSE_EVENTS_DISAGREE].meaning);
+	if (job->encoding.container.mode != MODE_PIPE && !events_agree(&job->description.events) &&
+	    !job->description.has_feature[FEATURE_STAT])
+		return refuse(error, "%s, which a file does not allow",
+			      causes[CAUSE_EVENTS_DISAGREE].meaning);
 	return true;
 }

@@ -169,7 +169,8 @@ static struct cursor adapt_stat(struct reencoding *job, const struct record *rec
 	job->scratch.size = 0;
 	buffer_append(&job->scratch, record->bytes);
 	buffer_set_number(&job->scratch, RECORD_HEADER_SIZE + STAT_CPU_OFFSET, 4, (uint32_t)cpu);
-	return note(job, REWRITTEN, record, buffer_view(&job->scratch), "CPU indexes rewritten as CPU numbers");
+	return note(job, REWRITTEN, record, buffer_view(&job->scratch),
+		    "CPU indexes rewritten as CPU numbers");
 }
 
 struct cursor reencode_adapt(struct reencoding *job, const struct record *record)
@@ -193,7 +194,8 @@ struct cursor reencode_adapt(struct reencoding *job, const struct record *record
 		return adapt_sample(job, record);
 	if (record->type == RECORD_MMAP2 && !release_has(target, ROW_MMAP2_BUILD_ID))
 		return adapt_mapping(job, record);
-	if (record->type == RECORD_STAT && job->stat_has_indexes && release_has(target, ROW_STAT_CPU_NUMBER))
+	if (record->type == RECORD_STAT && job->stat_has_indexes &&
+	    release_has(target, ROW_STAT_CPU_NUMBER))
 		return adapt_stat(job, record);
 	if (has_cpus && !cpumap_is_known(cursor_from(record->body, cpus_at), target))
 		return adapt_cpus(job, record, cpus_at);

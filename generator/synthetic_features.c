@@ -137,7 +137,9 @@ static bool add_requested(struct synthetic *synthetic, const struct item_request
 	if (is_empty || is_short)
 		buffer_resize(&description->features[id], is_short ? 3 : 0);
 	synthetic->truth->needs.rows[ROW_FEATURE_LEFT_EMPTY] |= is_empty;
-	synthetic->truth->malformed |= is_short;
+	synthetic->truth->malformed |=
+		is_short ||
+		(id == FEATURE_COMPRESSED && synthetic->encoding.compression != COMPRESS_NONE);
 	if (synthetic->encoding.container.mode == MODE_PIPE &&
 	    !writer_can_pipe_feature(description, id))
 		return fail(error,

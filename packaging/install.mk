@@ -5,7 +5,7 @@ BINDIR = $(DESTDIR)$(PREFIX)/bin
 DATADIR = $(DESTDIR)$(PREFIX)/share/perfcompat
 DOCDIR = $(DESTDIR)$(PREFIX)/share/doc/perfcompat
 MANDIR = $(DESTDIR)$(PREFIX)/share/man/man1
-DATA := $(shell find runner/perfcompat fixtures/cases matrix -type f ! -name '*.pyc')
+DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix -type f ! -name '*.pyc')
 DIST := perfcompat-$(VERSION)
 
 .PHONY: install uninstall dist deb

@@ -10,9 +10,15 @@ from .text import count
 def compare(real: Cell, model: Cell) -> Literal["agrees", "erratic", "disagrees"]:
     if model.outcome == "erratic":
         return "erratic"
-    same = real.outcome == model.outcome != "not-run" and (real.notice == "update") == (model.notice == "update")
+    same = real.outcome == model.outcome != "not-run" and (real.notice == "update") == (
+        model.notice == "update"
+    )
     if same and real.outcome in RAN_TO_THE_END:
-        same = (real.right, real.delivered, real.samples_digest) == (model.right, model.delivered, model.samples_digest)
+        same = (real.right, real.delivered, real.samples_digest) == (
+            model.right,
+            model.delivered,
+            model.samples_digest,
+        )
     return "agrees" if same else "disagrees"
 
 
@@ -31,7 +37,8 @@ class Agreement:
     def sentence(self) -> str:
         share = f" ({len(self.erratic) / self.total:.1%})" if self.erratic else ""
         return (
-            f"Models against real perf, in {count(self.total, 'script cell')}: {self.agreed} agree, "
+            f"Models against real perf, in {count(self.total, 'script cell')}: {self.agreed} "
+            "agree, "
             f"{len(self.disagreements)} disagree, {len(self.erratic)} erratic{share}."
         )
 

@@ -68,7 +68,12 @@ def write_baseline(path: Path, results: Results, reader: str, waivers: tuple[Wai
         f"reader = {_string(results.by_name[reader].label)}",
     ]
     for waiver in live.waiver:
-        lines += ["", "[[waiver]]", f"cells = {_string(waiver.cells)}", f"reason = {_string(waiver.reason)}"]
+        lines += [
+            "",
+            "[[waiver]]",
+            f"cells = {_string(waiver.cells)}",
+            f"reason = {_string(waiver.reason)}",
+        ]
     lines += ["", "# Every cell that is not listed must be complete and break no rule.", "[known]"]
     for key, cell in sorted(cells.items()):
         deliveries.setdefault(cell.case, {})[cell.delivery] = None

@@ -19,7 +19,11 @@ Delivery = Literal["file", "pipe", "stored", "dir"]
 # Compared only where a case asks, since each takes a different run of perf.
 Extra = Literal["stack", "cpus", "lost", "gaps"]
 
-DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {"file": ("file",), "pipe": ("pipe", "stored"), "dir": ("dir",)}
+DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
+    "file": ("file",),
+    "pipe": ("pipe", "stored"),
+    "dir": ("dir",),
+}
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,9 @@ class _Entry:
         try:
             shlex.split(self.args)
         except ValueError as error:
-            raise Mistake("args", f"expected generator arguments as in a shell ({error})") from error
+            raise Mistake(
+                "args", f"expected generator arguments as in a shell ({error})"
+            ) from error
         if self.recording and (self.args or not self.modes or len(self.modes) != 1):
             raise Mistake("recording", "expected no args beside it, and its one mode in modes")
 
@@ -80,7 +86,9 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
         values = dict(zip(entry.each, choice, strict=True))
         case_id = re.sub("[_:]", "-", _fill(entry.id, values))
         if not re.fullmatch(r"[a-z0-9][a-z0-9.-]*", case_id):
-            raise Trouble(f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'")
+            raise Trouble(
+                f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'"
+            )
         yield Case(
             id=case_id,
             about=_fill(entry.about, values),
@@ -91,7 +99,9 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             compare=entry.compare,
             expects_warning=entry.expects_warning,
             reports=entry.reports,
-            recording=(path.parent / _fill(entry.recording, values)).resolve() if entry.recording else None,
+            recording=(path.parent / _fill(entry.recording, values)).resolve()
+            if entry.recording
+            else None,
             writer=_fill(entry.writer, values),
         )
 

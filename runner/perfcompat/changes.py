@@ -45,7 +45,11 @@ class Group:
 
 def _share(cell: Cell) -> float:
     """What a reader printed before it gave up is no result."""
-    return cell.right / cell.expected if cell.expected and cell.outcome in ("partial", "wrong") else float(cell.outcome == "complete")
+    return (
+        cell.right / cell.expected
+        if cell.expected and cell.outcome in ("partial", "wrong")
+        else float(cell.outcome == "complete")
+    )
 
 
 def _state(cell: Cell) -> str:
@@ -53,34 +57,62 @@ def _state(cell: Cell) -> str:
 
 
 def _comparable(cell: Cell, is_fresh: bool) -> Cell:
-    """Two recordings never hold the same samples, and who is 'newer' moves with the writer's version."""
+    """No two recordings hold the same samples, and 'newer' moves with the writer's version."""
     if not is_fresh:
         return cell
     kept = tuple(rule for rule in cell.broken if rule in ("no-crash", "no-silent-loss"))
-    return replace(cell, right=0, broken=kept, notice="none" if cell.notice == "other" and cell.outcome == "complete" else cell.notice)
+    return replace(
+        cell,
+        right=0,
+        broken=kept,
+        notice="none" if cell.notice == "other" and cell.outcome == "complete" else cell.notice,
+    )
 
 
 def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> Group | None:
     before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
-    if (_state(before), _share(before), before.broken, before.decompressed) == (_state(after), _share(after), after.broken, after.decompressed):
+    if (_state(before), _share(before), before.broken, before.decompressed) == (
+        _state(after),
+        _share(after),
+        after.broken,
+        after.decompressed,
+    ):
         return None
     broken = [rule for rule in after.broken if rule not in before.broken]
     mended = [rule for rule in before.broken if rule not in after.broken]
-    direction = WORSE if broken or _share(after) < _share(before) else BETTER if mended or _share(after) > _share(before) else CHANGED
+    direction = (
+        WORSE
+        if broken or _share(after) < _share(before)
+        else BETTER
+        if mended or _share(after) > _share(before)
+        else CHANGED
+    )
     title = f"{_state(before)} -> {_state(after)}"
     if is_fresh:
         title = f"what it records: {title}"
     if before.decompressed != after.decompressed and before.outcome == after.outcome:
         title += f"; inject {'now' if after.decompressed else 'no longer'} decompresses"
-    title += f"; now breaks {listed(broken)}" if broken else f"; now keeps {listed(mended)}" if mended else ""
-    return Group(direction, RULES.index(broken[0]) if broken else len(RULES) + OUTCOME_ORDER.index(after.outcome), title)
+    title += (
+        f"; now breaks {listed(broken)}"
+        if broken
+        else f"; now keeps {listed(mended)}"
+        if mended
+        else ""
+    )
+    return Group(
+        direction,
+        RULES.index(broken[0]) if broken else len(RULES) + OUTCOME_ORDER.index(after.outcome),
+        title,
+    )
 
 
 def _trait_change(name: str, before: str, after: str) -> str:
     if name not in ("features", "records", "sample fields"):
         return f"{name}: {before} -> {after}"
     old, new = before.split(), after.split()
-    return f"{name}: " + " ".join([*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)])
+    return f"{name}: " + " ".join(
+        [*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)]
+    )
 
 
 def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Group, FileInfo]]:
@@ -93,11 +125,26 @@ def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Group, FileInfo
         elif new and not old:
             yield Group(BETTER, 0, "it can now record"), new
         elif old and new:
-            yield from ((Group(WORSE, 1, f"it now writes {flaw}"), new) for flaw in new.flaws if flaw not in old.flaws)
-            yield from ((Group(BETTER, 1, f"it no longer writes {flaw}"), new) for flaw in old.flaws if flaw not in new.flaws)
+            yield from (
+                (Group(WORSE, 1, f"it now writes {flaw}"), new)
+                for flaw in new.flaws
+                if flaw not in old.flaws
+            )
+            yield from (
+                (Group(BETTER, 1, f"it no longer writes {flaw}"), new)
+                for flaw in old.flaws
+                if flaw not in new.flaws
+            )
             for name, value in new.traits.items():
                 if old.traits.get(name, value) != value:
-                    yield Group(CHANGED, 0, f"it writes other {_trait_change(name, old.traits[name], value)}"), new
+                    yield (
+                        Group(
+                            CHANGED,
+                            0,
+                            f"it writes other {_trait_change(name, old.traits[name], value)}",
+                        ),
+                        new,
+                    )
 
 
 @dataclass(frozen=True)
@@ -114,12 +161,24 @@ def find_changes(before: Side, after: Side) -> Changes:
     def add(group: Group, line: str, member: Cell | FileInfo) -> None:
         groups.setdefault((group.direction, group.title), group).members.append((line, member))
 
-    old_cells, new_cells, fresh = before.cells(), after.cells(), before.fresh_files | after.fresh_files
-    incomparable = [cell.case for key, cell in (old_cells | new_cells).items() if (key in old_cells) != (key in new_cells) and cell.case not in fresh]
+    old_cells, new_cells, fresh = (
+        before.cells(),
+        after.cells(),
+        before.fresh_files | after.fresh_files,
+    )
+    incomparable = [
+        cell.case
+        for key, cell in (old_cells | new_cells).items()
+        if (key in old_cells) != (key in new_cells) and cell.case not in fresh
+    ]
     compared = 0
     for (reader, key), new in new_cells.items():
         old = old_cells.get((reader, key))
-        if old and new.case not in fresh and before.results.file_of(old).arguments != after.results.file_of(new).arguments:
+        if (
+            old
+            and new.case not in fresh
+            and before.results.file_of(old).arguments != after.results.file_of(new).arguments
+        ):
             incomparable.append(new.case)
         elif old:
             compared += 1
@@ -127,5 +186,7 @@ def find_changes(before: Side, after: Side) -> Changes:
                 add(group, f"read by {reader}" if new.case in fresh else "", new)
     for group, file in _writer_changes(before, after):
         add(group, "", file)
-    ordered = sorted(groups.values(), key=lambda group: (group.direction, group.rank, -len(group.members)))
+    ordered = sorted(
+        groups.values(), key=lambda group: (group.direction, group.rank, -len(group.members))
+    )
     return Changes(ordered, compared, list(dict.fromkeys(incomparable)))

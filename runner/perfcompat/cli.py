@@ -44,7 +44,11 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         epilog="Exit status: 0 nothing to report, 1 findings, 2 the job could not be done.",
     )
     parser.add_argument("--version", action="store_true", help="print the version")
-    parser.add_argument("--python-path", action="store_true", help="print the directory from which pytest can load the plugin")
+    parser.add_argument(
+        "--python-path",
+        action="store_true",
+        help="print the directory from which pytest can load the plugin",
+    )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)

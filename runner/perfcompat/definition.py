@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -27,12 +27,16 @@ class Samples:
 
     def __post_init__(self) -> None:
         if bool(self.count) == bool(self.each):
-            raise Mistake("count", "expected exactly one of 'count' and 'each', a regular expression")
+            raise Mistake(
+                "count", "expected exactly one of 'count' and 'each', a regular expression"
+            )
         if self.count and check_pattern("count", self.count).groups != 1:
             raise Mistake("count", r"expected one group around the number, as in 'samples: (\d+)'")
         for group in check_pattern("each", self.each).groupindex:
             if group not in SAMPLE_GROUPS:
-                raise Mistake("each", f"expected groups named {', '.join(SAMPLE_GROUPS)}; got '{group}'")
+                raise Mistake(
+                    "each", f"expected groups named {', '.join(SAMPLE_GROUPS)}; got '{group}'"
+                )
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,14 @@ class Lines:
         return any(pattern.search(line) for pattern in self._patterns[key])
 
     def notices(self, stdout: str, stderr: str) -> list[str]:
-        lines = [line for line in stderr.split("\n") if line.strip() and not self.is_a("noise", line)]
-        return lines + [line for line in stdout.split("\n") if self.is_a("stdout", line)] if self.stdout else lines
+        lines = [
+            line for line in stderr.split("\n") if line.strip() and not self.is_a("noise", line)
+        ]
+        return (
+            lines + [line for line in stdout.split("\n") if self.is_a("stdout", line)]
+            if self.stdout
+            else lines
+        )
 
     def notice(self, notices: list[str]) -> Notice:
         if any(self.is_a("update", line) for line in notices):
@@ -105,8 +115,8 @@ class Definition:
     version: str = ""
     reads: str = ""
     samples: Samples | None = None
-    lines: Lines = Lines()
-    limits: Limits = Limits()
+    lines: Lines = field(default_factory=Lines)
+    limits: Limits = field(default_factory=Limits)
     gap: tuple[Gap, ...] = ()
     fetch: Fetch | None = None
 
@@ -115,7 +125,11 @@ class Definition:
             raise Mistake("name", "expected letters, digits, '.', '+', '_' and '-'")
         if self.reads and not re.fullmatch(r"\d+\.\d+(\.\d+)?", self.reads, re.ASCII):
             raise Mistake("reads", 'expected a perf release such as "6.12"')
-        if not (0 < self.limits.seconds < 1e9 and self.limits.output_mb > 0 and self.limits.memory_mb >= 0):
+        if not (
+            0 < self.limits.seconds < 1e9
+            and self.limits.output_mb > 0
+            and self.limits.memory_mb >= 0
+        ):
             raise Mistake("limits", "expected positive numbers")
         if self.kind == "parser":
             self._check_parser()
@@ -138,7 +152,9 @@ class Definition:
     @property
     def words(self) -> tuple[str, ...]:
         try:
-            return tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+            return (
+                tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+            )
         except ValueError as error:
             raise Mistake("command", f"expected words as in a shell ({error})") from error
 

@@ -63,7 +63,7 @@ def _fits(kind: Any, value: Any) -> bool:
 def _fields(kind: Any) -> tuple[dict[str, Any], list[str]]:
     fields = dataclasses.fields(kind)
     hints = typing.get_type_hints(kind)
-    required = [f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING]  # type: ignore[comparison-overlap]
+    required = [f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING]
     return {f.name: hints[f.name] for f in fields}, required
 
 
@@ -79,7 +79,9 @@ def _build_table(kind: Any, table: dict[str, Any], key: str) -> Any:
             raise Mistake(prefix + name, f"unknown key; {hint}")
     for name in required:
         if name.rstrip("_") not in table:
-            raise Mistake(prefix + name.rstrip("_"), f"missing; expected {_expectation(hints[name])}")
+            raise Mistake(
+                prefix + name.rstrip("_"), f"missing; expected {_expectation(hints[name])}"
+            )
     values = {spelled[n]: _build(hints[spelled[n]], v, prefix + n) for n, v in table.items()}
     try:
         return kind(**values)
@@ -93,7 +95,9 @@ def _build(kind: Any, value: Any, key: str) -> Any:
     options = typing.get_args(kind) if typing.get_origin(kind) in _UNIONS else (kind,)
     chosen = next((option for option in options if _fits(option, value)), None)
     if chosen is None:
-        raise Mistake(key, f"expected {_expectation(kind)}, got {json.dumps(value, default=str):.60}")
+        raise Mistake(
+            key, f"expected {_expectation(kind)}, got {json.dumps(value, default=str):.60}"
+        )
     origin, arguments = typing.get_origin(chosen), typing.get_args(chosen)
     if origin is tuple:
         return tuple(_build(arguments[0], item, f"{key}[{i + 1}]") for i, item in enumerate(value))
@@ -119,7 +123,9 @@ def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") ->
     if type(schema) is not int or schema < 1:
         raise Trouble(f"{path}: schema: expected the number {SCHEMA}, got {schema!r}")
     if schema > SCHEMA:
-        raise Trouble(f"{path}: schema {schema} is newer than this perfcompat; please update your tool")
+        raise Trouble(
+            f"{path}: schema {schema} is newer than this perfcompat; please update your tool"
+        )
     try:
         return typing.cast(T, _build(kind, data, ""))
     except Mistake as mistake:

@@ -48,7 +48,11 @@ class Engine:
         return self._specimens[case, mode]
 
     def specimens(self, cases: Sequence[Case]) -> list[Specimen]:
-        return self.map("writing", lambda pair: self.specimen(*pair), [(case, mode) for case in cases for mode in case.modes])
+        return self.map(
+            "writing",
+            lambda pair: self.specimen(*pair),
+            [(case, mode) for case in cases for mode in case.modes],
+        )
 
     def cell(self, specimen: Specimen, reader: Reader, delivery: Delivery, command: str) -> Cell:
         with open_trial(specimen, delivery, self.supervisor, self.work, self._seconds) as trial:
@@ -58,19 +62,28 @@ class Engine:
                 reading = Reading("not-run", cause=error.strerror or "interrupted")
         return judge(specimen, reader, delivery, command, reading)
 
-    def cells(self, specimens: Sequence[Specimen], readers: Sequence[Reader], only: Sequence[str] = ()) -> list[Cell]:
+    def cells(
+        self, specimens: Sequence[Specimen], readers: Sequence[Reader], only: Sequence[str] = ()
+    ) -> list[Cell]:
         """`only` names the commands of perf to run; by default all."""
         plan = [
             (specimen, reader, delivery, command)
             for specimen in specimens
             for delivery in DELIVERIES[specimen.info.mode]
             for reader in readers
-            for command in reader.commands(delivery)
+            for command in reader.commands(specimen.case, delivery)
             if not only or command in only or reader.info.kind == "parser"
         ]
         return self.map("reading", lambda job: self.cell(*job), plan)
 
-    def results(self, specimens: Sequence[Specimen], readers: Sequence[Reader], only: Sequence[str] = (), *, partial: bool = False) -> Results:
+    def results(
+        self,
+        specimens: Sequence[Specimen],
+        readers: Sequence[Reader],
+        only: Sequence[str] = (),
+        *,
+        partial: bool = False,
+    ) -> Results:
         return Results(
             perfcompat=tools.version(),
             readers=tuple(reader.info for reader in readers),
@@ -88,7 +101,9 @@ class Engine:
             from rich.console import Console
             from rich.progress import track
 
-            return list(track(made, activity, len(items), console=Console(stderr=True), transient=True))
+            return list(
+                track(made, activity, len(items), console=Console(stderr=True), transient=True)
+            )
         except BaseException:
             self.supervisor.close()
             raise

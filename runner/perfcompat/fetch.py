@@ -1,4 +1,4 @@
-"""Fetches a reader from a Debian suite into the cache, without root and without changing the system."""
+"""Fetches a reader from a Debian suite, without root and without changing the system."""
 
 import os
 import platform
@@ -14,7 +14,9 @@ from .errors import Trouble
 from .files import draft_of
 from .locations import reader_cache
 
-KEYRINGS = [Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")]
+KEYRINGS = [
+    Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
+]
 EMULATOR = Fetch(suites=("bookworm",), package="qemu-user-static", program="")
 TIMEOUT_SECONDS = 900
 
@@ -46,9 +48,19 @@ class Fetched:
 
 def _run(argv: list[str]) -> str:
     try:
-        done = subprocess.run(argv, capture_output=True, text=True, errors="replace", timeout=TIMEOUT_SECONDS, check=False, env={**os.environ, "LC_ALL": "C"})
+        done = subprocess.run(
+            argv,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+            check=False,
+            env={**os.environ, "LC_ALL": "C"},
+        )
     except FileNotFoundError as error:
-        raise Trouble(f"{argv[0]} is not installed; fetching needs Debian's apt and dpkg") from error
+        raise Trouble(
+            f"{argv[0]} is not installed; fetching needs Debian's apt and dpkg"
+        ) from error
     except subprocess.TimeoutExpired as error:
         raise Trouble(f"{argv[0]} did not finish in {TIMEOUT_SECONDS} seconds") from error
     if done.returncode:
@@ -74,7 +86,9 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
         (state / directory).mkdir(parents=True)
     (state / "status").touch()
     (state / "config").write_text(_APT_CONFIG)
-    (state / "sources.list").write_text("".join(f"deb [signed-by={keyring}] {mirror} {suite} main\n" for suite in fetch.suites))
+    (state / "sources.list").write_text(
+        "".join(f"deb [signed-by={keyring}] {mirror} {suite} main\n" for suite in fetch.suites)
+    )
     options = {
         "Dir::Etc::sourcelist": state / "sources.list",
         "Dir::Etc::sourceparts": state / "empty",
@@ -88,9 +102,25 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
         "APT::Sandbox::User": "root",
         **({"APT::Architecture": fetch.architecture} if fetch.architecture else {}),
     }
-    apt = ["apt-get", "-qq", "-c", str(state / "config"), *(f"-o{key}={value}" for key, value in options.items())]
+    apt = [
+        "apt-get",
+        "-qq",
+        "-c",
+        str(state / "config"),
+        *(f"-o{key}={value}" for key, value in options.items()),
+    ]
     _run([*apt, "update"])
-    _run([*apt, "install", "-y", "--download-only", "--no-install-recommends", "--", f"{fetch.package}/{fetch.suites[-1]}"])
+    _run(
+        [
+            *apt,
+            "install",
+            "-y",
+            "--download-only",
+            "--no-install-recommends",
+            "--",
+            f"{fetch.package}/{fetch.suites[-1]}",
+        ]
+    )
     version = ""
     for package in sorted((state / "cache/archives").glob("*.deb")):
         _run(["dpkg-deb", "-x", str(package), str(root)])
@@ -105,13 +135,19 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
 def _locate(fetch: Fetch, home: Path) -> tuple[Path, tuple[str, ...]] | None:
     root = home / "root"
     machine = fetch.architecture or platform.machine()
-    libraries = [path for prefix in ("usr/lib", "lib") for path in root.glob(f"{prefix}/{machine}-linux-*")]
-    loader = next((path for library in libraries for path in sorted(library.glob("ld*.so.*"))), None)
+    libraries = [
+        path for prefix in ("usr/lib", "lib") for path in root.glob(f"{prefix}/{machine}-linux-*")
+    ]
+    loader = next(
+        (path for library in libraries for path in sorted(library.glob("ld*.so.*"))), None
+    )
     program = next(root.glob(fetch.program), None)
     if not loader or not program:
         return None
     emulator = [home / f"emulator/usr/bin/qemu-{machine}-static"] if fetch.architecture else []
-    return program, tuple(map(str, (*emulator, loader, "--library-path", ":".join(map(str, libraries)), program)))
+    return program, tuple(
+        map(str, (*emulator, loader, "--library-path", ":".join(map(str, libraries)), program))
+    )
 
 
 def find_fetched(name: str, fetch: Fetch) -> Fetched | None:

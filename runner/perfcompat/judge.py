@@ -14,7 +14,9 @@ from .tools import Json
 
 
 def project(row: Json, fields: Sequence[str]) -> tuple[object, ...]:
-    return tuple(tuple(value) if isinstance(value, list) else value for value in map(row.get, fields))
+    return tuple(
+        tuple(value) if isinstance(value, list) else value for value in map(row.get, fields)
+    )
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,14 @@ def _compare(rows: Sequence[Json], reading: Reading) -> _Comparison:
         difference = "differs in " + ", ".join(name for name, got, wanted in pairs if got != wanted)
     elif invented:
         difference = f"{invented.total()} more than the file holds"
-    unwrapped = Counter(project(row, reading.fields) for row in rows if "inside" not in row) if missing else Counter()
-    return _Comparison(outcome, len(rows) - missing.total(), len(rows), not unwrapped - delivered, difference)
+    unwrapped = (
+        Counter(project(row, reading.fields) for row in rows if "inside" not in row)
+        if missing
+        else Counter()
+    )
+    return _Comparison(
+        outcome, len(rows) - missing.total(), len(rows), not unwrapped - delivered, difference
+    )
 
 
 def _compare_as_claimed(specimen: Specimen, reader: Reader, reading: Reading) -> _Comparison:
@@ -56,10 +64,16 @@ def _identity_digest(reading: Reading) -> str:
     identities: Counter[str] = Counter()
     for values, count in reading.samples.items():
         identities[repr([values[i] for i in positions])] += count
-    return hashlib.sha256(repr(sorted(identities.items())).encode()).hexdigest()[:12] if positions and identities else ""
+    return (
+        hashlib.sha256(repr(sorted(identities.items())).encode()).hexdigest()[:12]
+        if positions and identities
+        else ""
+    )
 
 
-def _broken_rules(specimen: Specimen, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool) -> list[Rule]:
+def _broken_rules(
+    specimen: Specimen, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool
+) -> list[Rule]:
     info, tested = specimen.info, specimen.case.rules
     well_formed = info.class_ in ("valid", "future")
     newer = well_formed and info.is_newer_than(reader.info.release)
@@ -71,20 +85,32 @@ def _broken_rules(specimen: Specimen, reader: Reader, reading: Reading, outcome:
         "no-silent-loss": outcome in ("partial", "wrong") and reading.notice == "none",
         "reads-old": old and outcome != "complete",
         "skips-unknown": "skips-unknown" in tested and newer and not stepped_over,
-        "says-update": "says-update" in tested and newer and (outcome != "complete" or had_to_skip) and reading.notice != "update",
-        "no-false-alarm": old and outcome == "complete" and reading.notice != "none" and not (specimen.expects_warning and reading.notice == "other"),
+        "says-update": "says-update" in tested
+        and newer
+        and (outcome != "complete" or had_to_skip)
+        and reading.notice != "update",
+        "no-false-alarm": old
+        and outcome == "complete"
+        and reading.notice != "none"
+        and not (specimen.expects_warning and reading.notice == "other"),
     }
     return [rule for rule in RULES if breaks[rule]] if outcome != "not-run" else []
 
 
 def _declared_gap(specimen: Specimen, reader: Reader, delivery: Delivery) -> str:
     for gap in reader.gaps:
-        if matches(specimen.case.id, gap.cases) or delivery in gap.deliveries or set(gap.rows) & set(specimen.history_rows):
+        if (
+            matches(specimen.case.id, gap.cases)
+            or delivery in gap.deliveries
+            or set(gap.rows) & set(specimen.history_rows)
+        ):
             return gap.reason
     return ""
 
 
-def judge(specimen: Specimen, reader: Reader, delivery: Delivery, command: str, reading: Reading) -> Cell:
+def judge(
+    specimen: Specimen, reader: Reader, delivery: Delivery, command: str, reading: Reading
+) -> Cell:
     comparison = _compare_as_claimed(specimen, reader, reading)
     outcome = reading.ending or comparison.outcome
     cause = reading.cause or ("" if reading.ending else comparison.difference)

@@ -4,7 +4,8 @@ import json
 from collections import Counter
 
 from . import tools
-from .cases import Delivery
+from .cases import Case, Delivery
+from .definition import Gap
 from .errors import FINDINGS, Trouble
 from .judge import project
 from .locations import program
@@ -15,7 +16,7 @@ from .specimen import Listing
 
 
 class ModelReader:
-    gaps = ()
+    gaps: tuple[Gap, ...] = ()
     first_event_only = False
 
     def __init__(self, model: str) -> None:
@@ -33,22 +34,37 @@ class ModelReader:
             note="newer than the history table" if described["beyond_history"] else "",
         )
 
-    def commands(self, delivery: Delivery) -> tuple[str, ...]:
+    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
         return ("script",)
 
     def read(self, trial: Trial, command: str) -> Reading:
         specimen, model = trial.specimen, self.info.version
         piped = trial.delivery == "pipe"
-        argv = [program(self.path), "--as", model, "--json", "--samples-to", trial.out, "-" if piped else specimen.path]
+        argv = [
+            program(self.path),
+            "--as",
+            model,
+            "--json",
+            "--samples-to",
+            trial.out,
+            "-" if piped else specimen.path,
+        ]
         if "function" in specimen.fields:
             argv += ["--symfs", specimen.symfs]
-        finished = trial.execute(list(map(str, argv)), Limits(seconds=600), piped=specimen.path if piped else None)
+        finished = trial.execute(
+            list(map(str, argv)), Limits(seconds=600), piped=specimen.path if piped else None
+        )
         if not 0 <= finished.status <= FINDINGS or finished.stderr:
-            raise Trouble(f"the checker failed on {specimen.info.case}: {finished.stderr.decode(errors='replace')}")
+            raise Trouble(
+                f"the checker failed on {specimen.info.case}: "
+                f"{finished.stderr.decode(errors='replace')}"
+            )
         verdict = json.loads(finished.stdout)["readers"][0]
         listing = Listing.read(trial.out)
         # A release says nothing of a field that it does not know.
-        fields = tuple(name for name in specimen.fields if not listing.rows or name in listing.rows[0])
+        fields = tuple(
+            name for name in specimen.fields if not listing.rows or name in listing.rows[0]
+        )
         stop = [f"{verdict['meaning']} (offset {verdict['offset']})"] if verdict["cause"] else []
         return Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],

@@ -61,17 +61,24 @@ COLUMNS = {
 }
 
 # What `perf script` prints beside samples: trace errors, and the table of `perf stat`.
-_NOT_A_SAMPLE = re.compile(r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*)\n", re.MULTILINE)
+_NOT_A_SAMPLE = re.compile(
+    r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*)\n", re.MULTILINE
+)
 
 
 def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ...]]:
-    """`fields` must be in the order of COLUMNS. A line that does not parse counts as a sample of Nones."""
+    """`fields` must be in the order of COLUMNS. A garbled line is a sample of Nones."""
     columns = [COLUMNS[name] for name in fields]
     sample = re.compile(" *" + " *".join(column.pattern + r"(?!\S)" for column in columns) + " *")
     samples: Counter[tuple[object, ...]] = Counter()
     for entry in re.split(r"\n(?!\t)", _NOT_A_SAMPLE.sub("", text)):
         if found := sample.fullmatch(entry) if entry.strip() else None:
-            samples[tuple(column.convert(value) for column, value in zip(columns, found.groups(), strict=True))] += 1
+            samples[
+                tuple(
+                    column.convert(value)
+                    for column, value in zip(columns, found.groups(), strict=True)
+                )
+            ] += 1
         elif entry.strip():
             samples[(None,) * len(columns)] += 1
     return samples
@@ -97,6 +104,8 @@ def dump_facts(stdout: str, stderr: str) -> Json:
     gaps = re.search(r"AUX data lost (\d+) times", stderr)
     return {
         "cpus": _cpu_list(cpus[1]) if cpus else None,
-        "lost": sum(map(int, re.findall(r"PERF_RECORD_LOST\w*: id:\d+: lost(?: samples )?:(\d+)", stdout))),
+        "lost": sum(
+            map(int, re.findall(r"PERF_RECORD_LOST\w*: id:\d+: lost(?: samples )?:(\d+)", stdout))
+        ),
         "gaps": int(gaps[1]) if gaps else 0,
     }

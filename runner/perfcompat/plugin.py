@@ -46,7 +46,7 @@ def plan(readers: list[Reader], cases: list[Case]) -> list[Job]:
         for mode in case.modes
         for delivery in DELIVERIES[mode]
         for reader in readers
-        for command in reader.commands(delivery)
+        for command in reader.commands(case, delivery)
     ]
 
 
@@ -70,7 +70,11 @@ class CellTest:
         baseline = self.settings.baseline
         if self.cell.outcome == "not-run":
             pytest.fail(inert(f"the reader did not run: {self.cell.cause}"), pytrace=False)
-        ruling = gating.by_baseline(self.cell, baseline) if baseline else gating.by_rules(self.cell, self.settings.rules)
+        ruling = (
+            gating.by_baseline(self.cell, baseline)
+            if baseline
+            else gating.by_rules(self.cell, self.settings.rules)
+        )
         message = inert(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             pytest.fail(inert(f"{message}\n$ {self.reproduce}\n{self.cell.output}"), pytrace=False)
@@ -91,13 +95,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def _values(config: pytest.Config, name: str) -> list[str]:
     """Paths in the configuration file are relative to it."""
     beside = [(config.rootpath / value, value) for value in config.getini(f"perfcompat_{name}")]
-    return config.getoption(f"perfcompat_{name}") or [str(path) if path.exists() else value for path, value in beside]
+    return config.getoption(f"perfcompat_{name}") or [
+        str(path) if path.exists() else value for path, value in beside
+    ]
 
 
 def _read_settings(config: pytest.Config) -> Settings:
-    readers, baselines, cases, rules = (_values(config, name) for name in ("reader", "baseline", "cases", "rule"))
+    readers, baselines, cases, rules = (
+        _values(config, name) for name in ("reader", "baseline", "cases", "rule")
+    )
     if not readers:
-        raise Trouble("name the reader with --perfcompat-reader, or perfcompat_reader in the configuration")
+        raise Trouble(
+            "name the reader with --perfcompat-reader, or perfcompat_reader in the configuration"
+        )
     if unknown := set(rules) - set(RULES):
         raise Trouble(f"no rule '{unknown.pop()}'; expected one of {', '.join(RULES)}")
     jobs = plan(resolve_all(readers), load_cases(Path(cases[-1]) if cases else None))
@@ -105,7 +115,10 @@ def _read_settings(config: pytest.Config) -> Settings:
     if baseline and not baseline.cases:
         raise Trouble(f"{baselines[-1]}: cases: missing, so every case would pass as new")
     if baseline and (dead := gating.dead_entries([job.key for job in jobs], baseline)):
-        raise Trouble(f"{baselines[-1]} has a dead entry, '{dead[0].key}'; update it with 'perfcompat gate --update'")
+        raise Trouble(
+            f"{baselines[-1]} has a dead entry, '{dead[0].key}'; update it with 'perfcompat "
+            "gate --update'"
+        )
     return Settings(jobs, baseline, tuple(rule for rule in RULES if not rules or rule in rules))
 
 
@@ -134,4 +147,8 @@ def perfcompat_cell(request: pytest.FixtureRequest, perfcompat_engine: Engine) -
     job: Job = request.param
     specimen = perfcompat_engine.specimen(job.case, job.mode)
     cell = perfcompat_engine.cell(specimen, job.reader, job.delivery, job.command)
-    return CellTest(cell, from_scratch(specimen.info, cell, quote(job.reader.path)), request.config.stash[SETTINGS])
+    return CellTest(
+        cell,
+        from_scratch(specimen.info, cell, quote(job.reader.path)),
+        request.config.stash[SETTINGS],
+    )

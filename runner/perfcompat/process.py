@@ -37,7 +37,9 @@ class Finished:
 class _Exchange:
     """Feeds a child's input and collects its output until it exits or passes a limit."""
 
-    def __init__(self, child: subprocess.Popen[bytes], source: IO[bytes] | None, limits: Limits) -> None:
+    def __init__(
+        self, child: subprocess.Popen[bytes], source: IO[bytes] | None, limits: Limits
+    ) -> None:
         assert child.stdout and child.stderr
         self.child, self.source, self.limits = child, source, limits
         self.output = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}

@@ -33,12 +33,18 @@ def _find_program(word: str, here: Path) -> Path:
 def from_definition(definition: Definition, here: Path) -> Reader:
     known_rows = {row["name"] for row in history()["rows"]}
     for row in (row for gap in definition.gap for row in gap.rows if row not in known_rows):
-        raise Trouble(f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', got '{row}'")
+        raise Trouble(
+            f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', "
+            f"got '{row}'"
+        )
     version = definition.version
     if definition.fetch:
         fetched = find_fetched(definition.name, definition.fetch)
         if not fetched:
-            raise Trouble(f"{definition.name} is not in the cache; run 'perfcompat readers fetch {definition.name}'")
+            raise Trouble(
+                f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
+                f"{definition.name}'"
+            )
         program, argv, path = fetched.program, fetched.argv, str(fetched.launcher)
         version = version or fetched.package_version.partition("-")[0]
     else:
@@ -53,14 +59,24 @@ def _perf_at(path: str) -> Reader:
     program = Path(path).absolute()
     if program.is_dir() or not os.access(program, os.X_OK):
         raise Trouble(f"{path} is neither an executable perf nor a reader's .toml file")
-    return PerfReader(Definition(name="perf", kind="perf", program=path), [str(program)], program, path if "/" in path else f"./{path}")
+    return PerfReader(
+        Definition(name="perf", kind="perf", program=path),
+        [str(program)],
+        program,
+        path if "/" in path else f"./{path}",
+    )
 
 
 def released_perfs() -> list[Reader]:
-    """The fetched releases, oldest first. One from a moving suite is named after what it turns out to be."""
+    """The fetched releases, oldest first, each named after what it turns out to be."""
     readers: dict[str, Reader] = {}
     for definition in shipped_definitions():
-        if definition.kind == "perf" and definition.fetch and not definition.fetch.architecture and find_fetched(definition.name, definition.fetch):
+        if (
+            definition.kind == "perf"
+            and definition.fetch
+            and not definition.fetch.architecture
+            and find_fetched(definition.name, definition.fetch)
+        ):
             reader = from_definition(definition, MATRIX)
             name = f"perf-{series_of(reader.info.version)}"
             reader.info = replace(reader.info, name=definition.name if name in readers else name)
@@ -72,7 +88,9 @@ def fetched_parsers() -> list[Reader]:
     return [
         from_definition(definition, MATRIX)
         for definition in shipped_definitions()
-        if definition.kind == "parser" and definition.fetch and find_fetched(definition.name, definition.fetch)
+        if definition.kind == "parser"
+        and definition.fetch
+        and find_fetched(definition.name, definition.fetch)
     ]
 
 
@@ -88,7 +106,9 @@ def perf_on_path() -> Reader | None:
 def default_perfs() -> list[Reader]:
     readers = released_perfs()
     own = perf_on_path()
-    if own and all(series_of(reader.info.version) != series_of(own.info.version) for reader in readers):
+    if own and all(
+        series_of(reader.info.version) != series_of(own.info.version) for reader in readers
+    ):
         readers.append(own)
     return readers
 
@@ -97,7 +117,11 @@ def resolve(name: str) -> Reader:
     # A directory named perf, as in a kernel tree, is no reader.
     if os.path.isfile(name) or ("/" in name and os.path.exists(name)):
         path = Path(name)
-        return from_definition(load_definition(path), path.absolute().parent) if path.suffix == ".toml" else _perf_at(name)
+        return (
+            from_definition(load_definition(path), path.absolute().parent)
+            if path.suffix == ".toml"
+            else _perf_at(name)
+        )
     if name.startswith("model:"):
         return ModelReader(name.removeprefix("model:"))
     if name == "perf" and (own := shutil.which("perf")):
@@ -108,10 +132,18 @@ def resolve(name: str) -> Reader:
             return from_definition(definition, MATRIX)
     released = released_perfs()
     for reader in released:
-        if name.removeprefix("perf-") in (reader.info.name.removeprefix("perf-"), reader.info.version):
+        if name.removeprefix("perf-") in (
+            reader.info.name.removeprefix("perf-"),
+            reader.info.version,
+        ):
             return reader
-    names = sorted({definition.name for definition in definitions} | {reader.info.name for reader in released})
-    raise Trouble(f"no reader '{name}': expected the path of a perf binary or a .toml file, model:MODEL, or one of {', '.join(names)}")
+    names = sorted(
+        {definition.name for definition in definitions} | {reader.info.name for reader in released}
+    )
+    raise Trouble(
+        f"no reader '{name}': expected the path of a perf binary or a .toml file, "
+        f"model:MODEL, or one of {', '.join(names)}"
+    )
 
 
 def resolve_all(names: Sequence[str]) -> list[Reader]:
@@ -126,6 +158,8 @@ def resolve_all(names: Sequence[str]) -> list[Reader]:
 
 def with_models(readers: Sequence[Reader], extra: Sequence[str] = ()) -> list[Reader]:
     """Adds the model of each real perf, and the models named."""
-    models = [reader.info.twin for reader in readers if reader.info.twin] + [f"model:{model}" for model in extra]
+    models = [reader.info.twin for reader in readers if reader.info.twin] + [
+        f"model:{model}" for model in extra
+    ]
     present = {reader.info.name for reader in readers}
     return [*readers, *(resolve(name) for name in dict.fromkeys(models) if name not in present)]

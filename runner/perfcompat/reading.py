@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from .cases import Delivery
+from .cases import Case, Delivery
 from .definition import Gap, Lines
 from .process import MIB, Finished, Limits, Supervisor
 from .results import Notice, Outcome, ReaderInfo
@@ -21,7 +21,9 @@ from .tools import Json
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
 # What a wrapper script exits with when its program dies of a fault.
-FAULT_STATUSES = {128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)}
+FAULT_STATUSES = {
+    128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
+}
 KEPT_LINES, KEPT_COLUMNS = 8, 240
 OUTPUT_BYTES_PER_SAMPLE = 1000
 SAMPLES_PER_SECOND = 5000
@@ -60,10 +62,23 @@ class Trial:
         return self.directory / "out"
 
     def environment(self) -> dict[str, str]:
-        pinned = {"HOME": str(self.directory), "PERF_CONFIG": os.devnull, "LC_ALL": "C", "DEBUGINFOD_URLS": "", "PERF_PAGER": "cat"}
+        pinned = {
+            "HOME": str(self.directory),
+            "PERF_CONFIG": os.devnull,
+            "LC_ALL": "C",
+            "DEBUGINFOD_URLS": "",
+            "PERF_PAGER": "cat",
+        }
         return {**os.environ, **pinned}
 
-    def execute(self, argv: Sequence[str], limits: Limits, *, piped: Path | None = None, confine: bool = False) -> Finished:
+    def execute(
+        self,
+        argv: Sequence[str],
+        limits: Limits,
+        *,
+        piped: Path | None = None,
+        confine: bool = False,
+    ) -> Finished:
         """Limits grow with the file, so that a user's own large recording fits them."""
         samples = self.specimen.info.samples
         size = self.specimen.path.stat().st_size
@@ -72,29 +87,50 @@ class Trial:
             seconds=self.seconds or limits.seconds + samples // SAMPLES_PER_SECOND,
             output_mb=limits.output_mb + (samples * OUTPUT_BYTES_PER_SAMPLE + 100 * size) // MIB,
         )
-        return self.supervisor.run(argv, limits, cwd=self.directory, env=self.environment(), stdin=piped, confine=confine)
+        return self.supervisor.run(
+            argv, limits, cwd=self.directory, env=self.environment(), stdin=piped, confine=confine
+        )
 
     def scrub(self, text: str, names: dict[str, str]) -> str:
         """Puts names in place of this machine's paths."""
-        own = {str(self.specimen.path): "$FILE", str(self.specimen.symfs): "$SYMFS", str(self.out): "$OUT", str(self.directory): "$HOME"}
+        own = {
+            str(self.specimen.path): "$FILE",
+            str(self.specimen.symfs): "$SYMFS",
+            str(self.out): "$OUT",
+            str(self.directory): "$HOME",
+        }
         for path, name in sorted({**own, **names}.items(), key=lambda item: -len(item[0])):
             text = text.replace(path, name)
         return text
 
-    def conclude(self, finished: Finished, lines: Lines, words: Sequence[str], names: dict[str, str]) -> Reading:
-        """How a real program's run ended and what it said. `words` is its command, with names for paths."""
+    def conclude(
+        self, finished: Finished, lines: Lines, words: Sequence[str], names: dict[str, str]
+    ) -> Reading:
+        """How a run ended and what it said. `words` is its command, with names for paths."""
         stdout = finished.stdout.decode(errors="replace") if lines.stdout else ""
         stderr = finished.stderr.decode(errors="surrogateescape")
         notices = lines.notices(stdout, stderr)
         ending: Outcome | None = None
         cause = ""
         if finished.exceeded or finished.status == -signal.SIGXFSZ:
-            ending, cause = "hung", "stopped at the deadline" if finished.exceeded == "time" else "stopped for flooding its output"
+            ending, cause = (
+                "hung",
+                "stopped at the deadline"
+                if finished.exceeded == "time"
+                else "stopped for flooding its output",
+            )
         elif finished.status < 0 or finished.status in FAULT_STATUSES:
-            ending, cause = "crashed", signal.strsignal(-finished.status if finished.status < 0 else finished.status - 128) or ""
+            ending, cause = (
+                "crashed",
+                signal.strsignal(-finished.status if finished.status < 0 else finished.status - 128)
+                or "",
+            )
         elif finished.status:
             ending = "crashed" if any(lines.is_a("crash", line) for line in notices) else "refused"
-        kept = [inert(self.scrub(line.strip(), names))[:KEPT_COLUMNS] for line in list(dict.fromkeys(notices))[:KEPT_LINES]]
+        kept = [
+            inert(self.scrub(line.strip(), names))[:KEPT_COLUMNS]
+            for line in list(dict.fromkeys(notices))[:KEPT_LINES]
+        ]
         return Reading(
             ending=ending,
             notice=lines.notice(notices),
@@ -114,7 +150,13 @@ def shell_command(words: Sequence[str], *, piped: bool = False) -> str:
 
 
 @contextmanager
-def open_trial(specimen: Specimen, delivery: Delivery, supervisor: Supervisor, work: Path, seconds: float | None) -> Iterator[Trial]:
+def open_trial(
+    specimen: Specimen,
+    delivery: Delivery,
+    supervisor: Supervisor,
+    work: Path,
+    seconds: float | None,
+) -> Iterator[Trial]:
     directory = Path(tempfile.mkdtemp(prefix="run.", dir=work))
     try:
         yield Trial(specimen, delivery, supervisor, directory, seconds)
@@ -129,6 +171,6 @@ class Reader(Protocol):
     gaps: tuple[Gap, ...]
     first_event_only: bool
 
-    def commands(self, delivery: Delivery) -> tuple[str, ...]: ...
+    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]: ...
 
     def read(self, trial: Trial, command: str) -> Reading: ...

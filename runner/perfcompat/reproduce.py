@@ -14,7 +14,13 @@ def fill(command: str, **values: str) -> str:
 def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
     """Writes the file and reads it, in the current directory."""
     if file.recording:
-        return fill(cell.run, READER=reader, FILE=f"fixtures/recordings/{file.recording}", SYMFS=".", OUT="out.data")
+        return fill(
+            cell.run,
+            READER=reader,
+            FILE=f"fixtures/recordings/{file.recording}",
+            SYMFS=".",
+            OUT="out.data",
+        )
     name = file_name(file.case, file.mode)
     symfs = () if "--from" in file.arguments else ("--symfs", ".")
     write = shell_command(["perfcompat-gen", *file.arguments, *symfs, "-o", name])

@@ -13,7 +13,9 @@ from .files import write_whole
 from .rules import Rule
 from .text import version_key
 
-Outcome = Literal["complete", "partial", "wrong", "refused", "crashed", "hung", "erratic", "not-run"]
+Outcome = Literal[
+    "complete", "partial", "wrong", "refused", "crashed", "hung", "erratic", "not-run"
+]
 Notice = Literal["none", "other", "update"]
 FileClass = Literal["valid", "future", "malformed", "damaged"]
 
@@ -38,7 +40,11 @@ class ReaderInfo:
     def label(self) -> str:
         if self.kind == "model":
             return f"model {self.version}"
-        return f"perf {self.version}" if self.name.startswith("perf-") and self.twin else f"{self.name} {self.version}".strip()
+        return (
+            f"perf {self.version}"
+            if self.name.startswith("perf-") and self.twin
+            else f"{self.name} {self.version}".strip()
+        )
 
     @property
     def main_command(self) -> str:
@@ -105,7 +111,11 @@ class Cell:
         text: str = self.outcome
         if self.outcome in ("partial", "wrong"):
             text += f" {self.right}/{self.expected}"
-        return text + {"none": "", "other": ", warns", "update": ", asks to update"}[self.notice] if self.outcome != "refused" or self.notice == "update" else text
+        if self.notice == "update":
+            return f"{text}, asks to update"
+        return (
+            f"{text}, warns" if self.notice == "other" and self.outcome in RAN_TO_THE_END else text
+        )
 
 
 def mode_of(delivery: Delivery) -> Mode:
@@ -126,8 +136,13 @@ class Results:
 
     def __post_init__(self) -> None:
         for number, cell in enumerate(self.cells, 1):
-            if cell.reader not in self.by_name or (cell.case, mode_of(cell.delivery)) not in self._files:
-                raise Mistake(f"cells[{number}]", "expected a reader and a case that the file lists")
+            if (
+                cell.reader not in self.by_name
+                or (cell.case, mode_of(cell.delivery)) not in self._files
+            ):
+                raise Mistake(
+                    f"cells[{number}]", "expected a reader and a case that the file lists"
+                )
 
     @cached_property
     def by_name(self) -> dict[str, ReaderInfo]:

@@ -2,7 +2,9 @@
 
 from typing import Literal, get_args
 
-Rule = Literal["no-crash", "no-silent-loss", "reads-old", "skips-unknown", "says-update", "no-false-alarm"]
+Rule = Literal[
+    "no-crash", "no-silent-loss", "reads-old", "skips-unknown", "says-update", "no-false-alarm"
+]
 
 # Worst first.
 RULES: tuple[Rule, ...] = get_args(Rule)

@@ -65,14 +65,20 @@ class Specimen:
 
 def _traits(file: Json) -> dict[str, str]:
     """What a writer chooses the same way in every run."""
-    own_records = (r for r in file["records"] if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown")
+    own_records = (
+        r for r in file["records"] if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown"
+    )
     return {
         "attr size": " ".join(sorted({str(event["attr_size"]) for event in file["events"]})),
-        "sample fields": " ".join(sorted({name for event in file["events"] for name in event["fields"]})),
+        "sample fields": " ".join(
+            sorted({name for event in file["events"] for name in event["fields"]})
+        ),
         "compression": file["compression"],
         "end marker": str(file.get("end_marker", "none")),
         "features": " ".join(feature["name"] or str(feature["id"]) for feature in file["features"]),
-        "records": " ".join(r["name"] if r["name"] != "unknown" else str(r["type"]) for r in own_records),
+        "records": " ".join(
+            r["name"] if r["name"] != "unknown" else str(r["type"]) for r in own_records
+        ),
     }
 
 
@@ -110,10 +116,14 @@ def from_recording(case: Case, path: Path, work: Path) -> Specimen:
         path=path.absolute(),
         symfs=no_symbols,
         truth=truth,
-        fields=tuple(name for name in IDENTITY if all(name in event["fields"] for event in file["events"])),
+        fields=tuple(
+            name for name in IDENTITY if all(name in event["fields"] for event in file["events"])
+        ),
         compressed=file["compression"] != "none",
         has_unknown=any(record["name"] == "unknown" for record in file["records"]),
-        expects_warning=case.expects_warning or bool(file["lost"] or file["aux_gaps"]) or not truth.rows,
+        expects_warning=case.expects_warning
+        or bool(file["lost"] or file["aux_gaps"])
+        or not truth.rows,
     )
 
 
@@ -122,7 +132,12 @@ def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> Specimen:
     arguments = ("--mode", mode, *case.arguments)
     stated = tools.generate("--from", source, *arguments, "-o", path)
     specimen = from_recording(case, path, work)
-    info = dataclasses.replace(specimen.info, class_=stated["class"], recording="", arguments=("--from", "$SOURCE", *arguments))
+    info = dataclasses.replace(
+        specimen.info,
+        class_=stated["class"],
+        recording="",
+        arguments=("--from", "$SOURCE", *arguments),
+    )
     return dataclasses.replace(specimen, info=info, history_rows=tuple(stated["rows"]))
 
 
@@ -139,11 +154,23 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> Specimen:
     wanted = (*VALUES, *case.compare)
     return Specimen(
         case=case,
-        info=FileInfo(case.id, mode, case.group, case.about, stated["class"], stated["oldest"], digest(path), len(truth.rows), arguments),
+        info=FileInfo(
+            case.id,
+            mode,
+            case.group,
+            case.about,
+            stated["class"],
+            stated["oldest"],
+            digest(path),
+            len(truth.rows),
+            arguments,
+        ),
         path=path,
         symfs=symfs,
         truth=truth,
-        fields=tuple(name for name in wanted if name in (truth.rows[0] if truth.rows else IDENTITY)),
+        fields=tuple(
+            name for name in wanted if name in (truth.rows[0] if truth.rows else IDENTITY)
+        ),
         compressed=stated["compression"] != "none",
         has_unknown=stated["has_unknown"],
         expects_warning=case.expects_warning,
@@ -159,4 +186,6 @@ def file_name(case_id: str, mode: Mode) -> str:
 def make_specimen(case: Case, mode: Mode, work: Path) -> Specimen:
     if case.recording:
         return from_recording(case, case.recording, work)
-    return _reencode(case, mode, case.source, work) if case.source else _synthesise(case, mode, work)
+    return (
+        _reencode(case, mode, case.source, work) if case.source else _synthesise(case, mode, work)
+    )

@@ -33,7 +33,9 @@ def quote(word: str | os.PathLike[str]) -> str:
     text = os.fspath(word)
     if text.isprintable():
         return shlex.quote(text)
-    plain = (chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\x{b:02x}" for b in os.fsencode(text))
+    plain = (
+        chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\x{b:02x}" for b in os.fsencode(text)
+    )
     return "$'" + "".join(plain) + "'"
 
 

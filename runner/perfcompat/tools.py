@@ -56,7 +56,9 @@ def generate(*arguments: Word) -> Json:
 
 
 def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> Json:
-    return _call("perfcompat-check", [*(f"--as={model}" for model in models), *arguments, operand(path)])
+    return _call(
+        "perfcompat-check", [*(f"--as={model}" for model in models), *arguments, operand(path)]
+    )
 
 
 @functools.cache
@@ -77,9 +79,15 @@ def describe_model(model: str) -> Json:
 
 @functools.cache
 def version() -> str:
-    return subprocess.check_output([program("perfcompat-check"), "--version"], text=True).split()[-1]
+    return subprocess.check_output([program("perfcompat-check"), "--version"], text=True).split()[
+        -1
+    ]
 
 
 def read_listing(path: Path) -> list[Json]:
     lines: list[Json] = json.loads(b"[" + path.read_bytes().rstrip().replace(b"\n", b",") + b"]")
     return lines
+
+
+def help_text(name: str) -> str:
+    return subprocess.check_output([program(name), "--help"], text=True)

@@ -23,17 +23,41 @@ def _positive(text: str) -> float:
 
 
 def add_case_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--case", action="append", default=[], metavar="GLOB", help="only the cases whose id matches")
-    parser.add_argument("--cases", type=Path, metavar="PATH", help="a case file or directory, in place of the built-in cases")
+    parser.add_argument(
+        "--case",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="only the cases whose id matches",
+    )
+    parser.add_argument(
+        "--cases",
+        type=Path,
+        metavar="PATH",
+        help="a case file or directory, in place of the built-in cases",
+    )
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--jobs", "-j", type=_positive, metavar="N", help="runs at a time (one more than the CPUs)")
-    parser.add_argument("--timeout", type=_positive, metavar="SECONDS", help="deadline of each run (the reader's own)")
+    parser.add_argument(
+        "--jobs", "-j", type=_positive, metavar="N", help="runs at a time (one more than the CPUs)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_positive,
+        metavar="SECONDS",
+        help="deadline of each run (the reader's own)",
+    )
 
 
 def add_out_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, default=DEFAULT_OUT, metavar="DIR", help=f"where results go ({DEFAULT_OUT})")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=DEFAULT_OUT,
+        metavar="DIR",
+        help=f"where results go ({DEFAULT_OUT})",
+    )
 
 
 def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
@@ -48,6 +72,13 @@ def open_engine(arguments: argparse.Namespace) -> Engine:
 
 
 def require_every_cell_ran(results: Results) -> None:
-    missed = [cell for cell in results.cells if cell.outcome == "not-run" and results.by_name[cell.reader].kind != "model"]
+    missed = [
+        cell
+        for cell in results.cells
+        if cell.outcome == "not-run" and results.by_name[cell.reader].kind != "model"
+    ]
     if missed:
-        raise Trouble(f"{missed[0].reader} did not run in {count(len(missed), 'cell')}, such as {missed[0].key}: {missed[0].cause}")
+        raise Trouble(
+            f"{missed[0].reader} did not run in {count(len(missed), 'cell')}, such as "
+            f"{missed[0].key}: {missed[0].cause}"
+        )

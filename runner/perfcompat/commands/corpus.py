@@ -11,10 +11,9 @@ from ..errors import NOTHING_TO_REPORT, Trouble
 from ..files import copy_recording, draft_of
 from ..rules import RULES, STATEMENTS
 from ..specimen import Specimen, file_name
-from ..text import count
+from ..text import count, say
 from ..tools import Json, check
 from ..views.pages import render
-from ..text import say
 from . import common
 
 
@@ -28,7 +27,9 @@ def _export(specimen: Specimen, directory: Path) -> Json:
     name = file_name(info.case, info.mode)
     reference = check(specimen.path)["readers"][0]
     copy_recording(specimen.path, directory / name)
-    (directory / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in specimen.truth.rows))
+    (directory / f"{name}.jsonl").write_text(
+        "".join(json.dumps(row) + "\n" for row in specimen.truth.rows)
+    )
     return {
         "case": info.case,
         "about": info.about,
@@ -38,7 +39,8 @@ def _export(specimen: Specimen, directory: Path) -> Json:
         "class": info.class_,
         "oldest": info.oldest,
         "rules": list(specimen.case.rules),
-        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")} | specimen.facts,
+        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")}
+        | specimen.facts,
         "samples_file": f"{name}.jsonl",
     }
 
@@ -51,11 +53,18 @@ def run(arguments: argparse.Namespace) -> int:
     target.parent.mkdir(parents=True, exist_ok=True)
     with Engine() as engine, draft_of(target) as draft:
         draft.mkdir()
-        entries = engine.map("exporting", lambda specimen: _export(specimen, draft), engine.specimens(cases))
+        entries = engine.map(
+            "exporting", lambda specimen: _export(specimen, draft), engine.specimens(cases)
+        )
         if (engine.work / "symfs").exists():
             shutil.copytree(engine.work / "symfs", draft / "symfs")
-        (draft / "index.json").write_text(json.dumps({"schema": SCHEMA, "files": entries}, indent=1) + "\n")
+        (draft / "index.json").write_text(
+            json.dumps({"schema": SCHEMA, "files": entries}, indent=1) + "\n"
+        )
         (draft / "README.md").write_text(render("corpus.md", rules=RULES, statements=STATEMENTS))
         draft.replace(target)
-    say(f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; its README.md explains them.")
+    say(
+        f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; "
+        "its README.md explains them."
+    )
     return NOTHING_TO_REPORT

@@ -19,17 +19,20 @@ from ..reading import Reader
 from ..reproduce import fill
 from ..results import Cell, FileInfo, Results, load_results
 from ..specimen import file_name
-from ..text import operand, quote
+from ..text import operand, quote, say
 from ..views.letter import letter, paragraph
-from ..text import say
 from . import common
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("before", metavar="BEFORE", help=f"a results file, or {common.READER_HELP}")
     parser.add_argument("after", metavar="AFTER", help="the same")
-    parser.add_argument("--reader", metavar="NAME", help="the column to take from saved results that have several")
-    parser.add_argument("--no-record", action="store_true", help="compare only reading, not what each side records")
+    parser.add_argument(
+        "--reader", metavar="NAME", help="the column to take from saved results that have several"
+    )
+    parser.add_argument(
+        "--no-record", action="store_true", help="compare only reading, not what each side records"
+    )
     common.add_case_options(parser)
     common.add_engine_options(parser)
     common.add_out_option(parser)
@@ -53,12 +56,22 @@ def _open(role: str, argument: str) -> Party:
     return Party(role, argument, load_results(path) if is_saved else registry.resolve(argument))
 
 
-def _run(party: Party, reader: Reader, engine: Engine, cases: Sequence[Case], arguments: argparse.Namespace) -> Results:
+def _run(
+    party: Party,
+    reader: Reader,
+    engine: Engine,
+    cases: Sequence[Case],
+    arguments: argparse.Namespace,
+) -> Results:
     # Its own name could be that of a released reader.
     reader.info = replace(reader.info, name=party.role, twin="", note=reader.info.label)
     specimens = engine.specimens(cases)
-    results = replace(engine.results(specimens, [reader], partial=bool(arguments.case)), subject=party.role)
-    party.files = {specimen.info.case: specimen.path for specimen in specimens if specimen.info.recording}
+    results = replace(
+        engine.results(specimens, [reader], partial=bool(arguments.case)), subject=party.role
+    )
+    party.files = {
+        specimen.info.case: specimen.path for specimen in specimens if specimen.info.recording
+    }
     party.programs = {party.role: reader.path}
     if arguments.no_record or not isinstance(reader, PerfReader):
         return results
@@ -66,13 +79,26 @@ def _run(party: Party, reader: Reader, engine: Engine, cases: Sequence[Case], ar
     released = registry.released_perfs()
     party.files |= {specimen.info.case: specimen.path for specimen in recordings}
     party.programs |= {other.info.name: other.path for other in released}
-    notes = [f"{party.role} could not record {failure}" for failure in (failures if recordings else failures[:1])]
+    notes = [
+        f"{party.role} could not record {failure}"
+        for failure in (failures if recordings else failures[:1])
+    ]
     return replace(
         results,
         readers=(*results.readers, *(replace(other.info, twin="") for other in released)),
         files=(*results.files, *(specimen.info for specimen in recordings)),
-        cells=(*results.cells, *engine.cells(recordings, [reader, *released], ["script", "report"])),
-        notes=(*notes, *["No released perf read the recordings; run 'perfcompat readers fetch'."] * (not released)),
+        cells=(
+            *results.cells,
+            *engine.cells(recordings, [reader, *released], ["script", "report"]),
+        ),
+        notes=(
+            *notes,
+            *(
+                []
+                if released
+                else ["No released perf read the recordings; run 'perfcompat readers fetch'."]
+            ),
+        ),
     )
 
 
@@ -80,22 +106,35 @@ def _columns(results: Results, chosen: str | None) -> list[str]:
     if results.subject:
         return [results.subject]
     if chosen and chosen not in results.by_name:
-        raise Trouble(f"the saved results have no reader '{chosen}', only {', '.join(results.by_name)}")
-    return [chosen] if chosen else [reader.name for reader in results.real_readers or results.readers]
+        raise Trouble(
+            f"the saved results have no reader '{chosen}', only {', '.join(results.by_name)}"
+        )
+    return (
+        [chosen] if chosen else [reader.name for reader in results.real_readers or results.readers]
+    )
 
 
 def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Side, Side]]:
     old, new = _columns(before, chosen), _columns(after, chosen)
-    names = [(old[0], new[0])] if len(old) == len(new) == 1 else [(name, name) for name in old if name in new]
+    names = (
+        [(old[0], new[0])]
+        if len(old) == len(new) == 1
+        else [(name, name) for name in old if name in new]
+    )
     if not names:
-        raise Trouble(f"cannot tell which readers to compare ({', '.join(old)} against {', '.join(new)}); choose with --reader")
+        raise Trouble(
+            f"cannot tell which readers to compare ({', '.join(old)} against "
+            f"{', '.join(new)}); choose with --reader"
+        )
     return [(Side(before, first), Side(after, second)) for first, second in names]
 
 
 def _keep(file: FileInfo, parties: Sequence[Party], kept: Path) -> Path | None:
     """Puts the file of a change where the user can have it."""
     target = kept / file_name(file.case, file.mode)
-    source = next((party.files[file.case] for party in reversed(parties) if file.case in party.files), None)
+    source = next(
+        (party.files[file.case] for party in reversed(parties) if file.case in party.files), None
+    )
     if not source and file.recording:
         source = FIXTURES / "recordings" / Path(file.recording).name
     if source and source.exists():
@@ -105,10 +144,23 @@ def _keep(file: FileInfo, parties: Sequence[Party], kept: Path) -> Path | None:
     return target if target.exists() else None
 
 
+def _shortened(program: str) -> str:
+    """A fetched reader's path, without the name of the user's home."""
+    path = Path(program)
+    return (
+        f"~/{quote(path.relative_to(Path.home()))}"
+        if path.is_relative_to(Path.home())
+        else quote(program)
+    )
+
+
 def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) -> list[str]:
     kept = out / "changed"
     members = (member for group in changes.groups for _, member in group.members)
-    files = {(f.case, f.mode): f for f in (after.results.file_of(m) if isinstance(m, Cell) else m for m in members)}
+    files = {
+        (f.case, f.mode): f
+        for f in (after.results.file_of(m) if isinstance(m, Cell) else m for m in members)
+    }
     if files:
         kept.mkdir(exist_ok=True)
     paths = {key: _keep(file, parties, kept) for key, file in files.items()}
@@ -120,7 +172,7 @@ def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) 
         if not isinstance(member, Cell):
             return fill("perfcompat-check --symfs / $FILE", **names)
         if program := parties[1].programs.get(member.reader):
-            names["READER"] = quote(program).replace(f"{Path.home()}/", "~/", program.startswith(f"{Path.home()}/") and quote(program) == program)
+            names["READER"] = _shortened(program)
         return fill(member.run, SYMFS=quote(operand(kept)), OUT="out.data", **names)
 
     return letter(changes, reproduce)
@@ -129,14 +181,23 @@ def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) 
 def _describe(party: Party, side: Side) -> str:
     info = side.results.by_name[side.reader]
     label = info.note if side.results.subject else info.label
-    return f"{party.role + ':':<7} {party.argument} ({label}{', ' + info.digest[:12] if info.digest else ', a prediction'})"
+    return (
+        f"{party.role + ':':<7} {party.argument} "
+        f"({label}{', ' + info.digest[:12] if info.digest else ', a prediction'})"
+    )
 
 
 def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> list[str]:
     notes = [*before.results.notes, *after.results.notes]
     if before.fresh_files and after.fresh_files:
         return notes
-    reason = "--no-record was given" if arguments.no_record else "recording failed" if notes else "it needs recordings by a real perf on both sides"
+    reason = (
+        "--no-record was given"
+        if arguments.no_record
+        else "recording failed"
+        if notes
+        else "it needs recordings by a real perf on both sides"
+    )
     return [f"The writing half did not run: {reason}.", *notes]
 
 
@@ -147,7 +208,11 @@ def run(arguments: argparse.Namespace) -> int:
     with common.open_engine(arguments) as engine:
         sides = []
         for party in parties:
-            results = party.source if isinstance(party.source, Results) else _run(party, party.source, engine, cases, arguments)
+            results = (
+                party.source
+                if isinstance(party.source, Results)
+                else _run(party, party.source, engine, cases, arguments)
+            )
             if results is not party.source:
                 results.save(arguments.out / f"{party.role}.json")
             common.require_every_cell_ran(results)
@@ -158,7 +223,15 @@ def run(arguments: argparse.Namespace) -> int:
             if not changes.compared:
                 raise Trouble("the two sides have no cell in common")
             worse |= any(group.direction == WORSE for group in changes.groups)
-            heading = [line for party, side in zip(parties, (before, after), strict=True) for line in paragraph(_describe(party, side))]
-            notes = [line for note in dict.fromkeys(_writing_note(before, after, arguments)) for line in paragraph(note)]
+            heading = [
+                line
+                for party, side in zip(parties, (before, after), strict=True)
+                for line in paragraph(_describe(party, side))
+            ]
+            notes = [
+                line
+                for note in dict.fromkeys(_writing_note(before, after, arguments))
+                for line in paragraph(note)
+            ]
             say(*heading, *_letter(changes, after, parties, arguments.out), *notes)
     return FINDINGS if worse else NOTHING_TO_REPORT

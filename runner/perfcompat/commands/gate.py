@@ -24,10 +24,27 @@ MOST_SHOWN = 25
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reader", required=True, metavar="R", help=common.READER_HELP)
-    parser.add_argument("--baseline", type=Path, metavar="FILE", help="what the reader is known to do; without it, the rules decide")
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="FILE",
+        help="what the reader is known to do; without it, the rules decide",
+    )
     parser.add_argument("--update", action="store_true", help="rewrite the baseline from this run")
-    parser.add_argument("--rule", action="append", default=[], choices=RULES, metavar="RULE", help=f"only this rule: {', '.join(RULES)}")
-    parser.add_argument("--results", type=Path, metavar="FILE", help="judge saved results in place of a run; R is a column's name")
+    parser.add_argument(
+        "--rule",
+        action="append",
+        default=[],
+        choices=RULES,
+        metavar="RULE",
+        help=f"only this rule: {', '.join(RULES)}",
+    )
+    parser.add_argument(
+        "--results",
+        type=Path,
+        metavar="FILE",
+        help="judge saved results in place of a run; R is a column's name",
+    )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     parser.add_argument("--tap", metavar="FILE", help="write TAP; with -, to standard output")
     common.add_case_options(parser)
@@ -45,8 +62,17 @@ def _check_options(arguments: argparse.Namespace) -> None:
 
 
 def _update_command(arguments: argparse.Namespace) -> str:
-    options = {"--reader": arguments.reader, "--results": arguments.results, "--cases": arguments.cases, "--baseline": arguments.baseline}
-    return f"perfcompat gate {' '.join(f'{name} {quote(value)}' for name, value in options.items() if value)} --update"
+    options = {
+        "--reader": arguments.reader,
+        "--results": arguments.results,
+        "--cases": arguments.cases,
+        "--baseline": arguments.baseline,
+    }
+    return (
+        "perfcompat gate "
+        f"{' '.join(f'{name} {quote(value)}' for name, value in options.items() if value)} "
+        "--update"
+    )
 
 
 def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
@@ -54,7 +80,10 @@ def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
     if arguments.results:
         results = load_results(arguments.results)
         if arguments.reader not in results.by_name:
-            raise Trouble(f"{arguments.results} has no reader '{arguments.reader}', only {', '.join(results.by_name)}")
+            raise Trouble(
+                f"{arguments.results} has no reader '{arguments.reader}', only "
+                f"{', '.join(results.by_name)}"
+            )
         ran = {cell.case for cell in results.cells_of(arguments.reader).values()}
         if results.partial or not ran:
             raise Trouble(f"{arguments.results} holds a partial run")
@@ -72,20 +101,35 @@ def _report(rulings: Sequence[Ruling], results: Results, reader_path: str) -> li
     for ruling in failing[:MOST_SHOWN]:
         lines.append(f"{ruling.status.upper()}: {ruling.key}: {ruling.message}")
         if cell := ruling.cell:
-            lines += [f"    $ {from_scratch(results.file_of(cell), cell, reader_path)}", *(f"    > {line}" for line in cell.output.splitlines()[:3])]
-    lines += (f"{ruling.status.upper()}: {ruling.key}: {ruling.message}" for ruling in failing[MOST_SHOWN:])
-    lines += (f"new case: {ruling.key}: {ruling.message}" for ruling in rulings if ruling.status == "new case")
+            lines += [
+                f"    $ {from_scratch(results.file_of(cell), cell, reader_path)}",
+                *(f"    > {line}" for line in cell.output.splitlines()[:3]),
+            ]
+    lines += (
+        f"{ruling.status.upper()}: {ruling.key}: {ruling.message}"
+        for ruling in failing[MOST_SHOWN:]
+    )
+    lines += (
+        f"new case: {ruling.key}: {ruling.message}"
+        for ruling in rulings
+        if ruling.status == "new case"
+    )
     return lines
 
 
 def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     if arguments.baseline and not arguments.baseline.exists() and not arguments.update:
-        raise Trouble(f"{arguments.baseline} does not exist; create it with: {_update_command(arguments)}")
+        raise Trouble(
+            f"{arguments.baseline} does not exist; create it with: {_update_command(arguments)}"
+        )
     if not arguments.baseline or not arguments.baseline.exists():
         return None
     baseline = load_baseline(arguments.baseline)
     if not baseline.cases and not arguments.update:
-        raise Trouble(f"{arguments.baseline}: cases: missing, so every case would pass as new; run: {_update_command(arguments)}")
+        raise Trouble(
+            f"{arguments.baseline}: cases: missing, so every case would pass as new; run: "
+            f"{_update_command(arguments)}"
+        )
     return baseline
 
 
@@ -95,20 +139,32 @@ def run(arguments: argparse.Namespace) -> int:
     results, name, reader_path = _obtain(arguments)
     cells = results.cells_of(name)
     if missed := [cell for cell in cells.values() if cell.outcome == "not-run"]:
-        raise Trouble(f"the run is partial: {name} did not run in {count(len(missed), 'cell')}, such as {missed[0].key}: {missed[0].cause}")
+        raise Trouble(
+            f"the run is partial: {name} did not run in {count(len(missed), 'cell')}, such "
+            f"as {missed[0].key}: {missed[0].cause}"
+        )
     if arguments.update:
         write_baseline(arguments.baseline, results, name, baseline.waiver if baseline else ())
         baseline = load_baseline(arguments.baseline)
     if baseline:
-        rulings = [*(gating.by_baseline(cell, baseline) for cell in cells.values()), *gating.dead_entries(list(cells), baseline)]
+        rulings = [
+            *(gating.by_baseline(cell, baseline) for cell in cells.values()),
+            *gating.dead_entries(list(cells), baseline),
+        ]
     else:
         rulings = [gating.by_rules(cell, arguments.rule or RULES) for cell in cells.values()]
 
     info = results.by_name[name]
     failed = any(ruling.fails for ruling in rulings)
-    totals = ", ".join(f"{status} {number}" for status, number in Counter(ruling.status for ruling in rulings).items())
+    totals = ", ".join(
+        f"{status} {number}"
+        for status, number in Counter(ruling.status for ruling in rulings).items()
+    )
     lines = _report(rulings, results, reader_path)
-    lines.append(f"{info.label}{' (a prediction)' * (info.kind == 'model')} {'FAILS' if failed else 'passes'}: {totals}.")
+    lines.append(
+        f"{info.label}{' (a prediction)' if info.kind == 'model' else ''} "
+        f"{'FAILS' if failed else 'passes'}: {totals}."
+    )
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
     elif baseline and any(ruling.fails or ruling.status == "new case" for ruling in rulings):

@@ -15,10 +15,16 @@ FETCHES_AT_A_TIME = 3
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=["fetch"], help="put readers into the cache")
-    parser.add_argument("names", nargs="*", metavar="NAME", help="which to fetch (the five perf releases)")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="which to fetch (the five perf releases)"
+    )
     parser.add_argument("--parsers", action="store_true", help="fetch the other parsers too")
-    parser.add_argument("--mirror", metavar="URL", help="a Debian mirror (that of the machine's apt settings)")
-    parser.add_argument("--refresh", action="store_true", help="fetch again what is already in the cache")
+    parser.add_argument(
+        "--mirror", metavar="URL", help="a Debian mirror (that of the machine's apt settings)"
+    )
+    parser.add_argument(
+        "--refresh", action="store_true", help="fetch again what is already in the cache"
+    )
 
 
 def _is_fetched(definition: Definition) -> bool:
@@ -33,10 +39,23 @@ def _list() -> int:
             continue
         reader = from_definition(definition, MATRIX)
         alias = series_names.get(reader.path, definition.name)
-        remarks = [definition.about, *[f"also named {alias}"] * (alias != definition.name), reader.info.note]
-        say(f"{definition.name:<15} {reader.info.version:<12} {'; '.join(filter(None, remarks))}", f"{'':<28} {reader.path}")
+        remarks = [
+            definition.about,
+            *([f"also named {alias}"] if alias != definition.name else []),
+            reader.info.note,
+        ]
+        say(
+            f"{definition.name:<15} {reader.info.version:<12} {'; '.join(filter(None, remarks))}",
+            f"{'':<28} {reader.path}",
+        )
     if own := perf_on_path():
-        say(f"{'perf':<15} {own.info.version:<12} {'; '.join(filter(None, ['the perf on PATH', own.info.note]))}", f"{'':<28} {own.path}")
+        say(
+            (
+                f"{'perf':<15} {own.info.version:<12} "
+                f"{'; '.join(filter(None, ['the perf on PATH', own.info.note]))}"
+            ),
+            f"{'':<28} {own.path}",
+        )
     return NOTHING_TO_REPORT
 
 
@@ -44,9 +63,17 @@ def _wanted(arguments: argparse.Namespace) -> list[Definition]:
     definitions = {definition.name: definition for definition in shipped_definitions()}
     for name in arguments.names:
         if name not in definitions:
-            raise Trouble(f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}")
-    usual = [d for d in definitions.values() if d.kind == "perf" and d.fetch and not d.fetch.architecture]
-    parsers = [d for d in definitions.values() if d.kind == "parser" and arguments.parsers and d.name not in arguments.names]
+            raise Trouble(
+                f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}"
+            )
+    usual = [
+        d for d in definitions.values() if d.kind == "perf" and d.fetch and not d.fetch.architecture
+    ]
+    parsers = [
+        d
+        for d in definitions.values()
+        if d.kind == "parser" and arguments.parsers and d.name not in arguments.names
+    ]
     return [*([definitions[name] for name in dict.fromkeys(arguments.names)] or usual), *parsers]
 
 
@@ -59,7 +86,11 @@ def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[b
         info = from_definition(definition, MATRIX).info
     except (Trouble, OSError) as trouble:
         return False, f"{definition.name}: not fetched: {trouble}"
-    return True, f"{definition.name}: {info.version} {'fetched' if is_new else 'is in the cache'}" + f" ({info.note})" * bool(info.note)
+    return (
+        True,
+        f"{definition.name}: {info.version} {'fetched' if is_new else 'is in the cache'}"
+        + (f" ({info.note})" if info.note else ""),
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -67,7 +98,9 @@ def run(arguments: argparse.Namespace) -> int:
         return _list()
     status = NOTHING_TO_REPORT
     with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
-        for fetched, line in pool.map(lambda definition: _fetch_one(definition, arguments), _wanted(arguments)):
+        for fetched, line in pool.map(
+            lambda definition: _fetch_one(definition, arguments), _wanted(arguments)
+        ):
             say(line)
             status = status if fetched else TROUBLE
     return status

@@ -11,13 +11,21 @@ from . import common
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", type=Path, metavar="RESULTS", help="a results file, or its directory")
-    parser.add_argument("--all-rows", action="store_true", help="also print the rows that every reader reads")
+    parser.add_argument(
+        "results", type=Path, metavar="RESULTS", help="a results file, or its directory"
+    )
+    parser.add_argument(
+        "--all-rows", action="store_true", help="also print the rows that every reader reads"
+    )
     common.add_out_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     results = load_results(arguments.results)
     write_pages(results, arguments.out)
-    print_matrix(results, [f"Written to {arguments.out}: matrix.html and compatibility.md."], every_row=arguments.all_rows)
+    print_matrix(
+        results,
+        [f"Written to {arguments.out}: matrix.html and compatibility.md."],
+        every_row=arguments.all_rows,
+    )
     return NOTHING_TO_REPORT

@@ -10,15 +10,26 @@ from .. import readers as registry
 from ..cases import Case
 from ..errors import FINDINGS, NOTHING_TO_REPORT, Trouble
 from ..specimen import Specimen, from_recording
-from ..text import count, one_line
+from ..text import count, one_line, say
 from ..views.terminal import disagreement_lines
-from ..text import say
 from . import common
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a recording, or a directory to search for them")
-    parser.add_argument("--reader", action="append", default=[], metavar="R", help="a perf to hold its model against (every fetched perf)")
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="a recording, or a directory to search for them",
+    )
+    parser.add_argument(
+        "--reader",
+        action="append",
+        default=[],
+        metavar="R",
+        help="a perf to hold its model against (every fetched perf)",
+    )
     common.add_engine_options(parser)
     common.add_out_option(parser)
 
@@ -39,7 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
             say(f"{reader.info.label} is left out: no model stands for it.")
     perfs = [reader for reader in perfs if reader.info.twin]
     if not perfs:
-        raise Trouble("there is no real perf to hold the models against; run 'perfcompat readers fetch'")
+        raise Trouble(
+            "there is no real perf to hold the models against; run 'perfcompat readers fetch'"
+        )
     paths = list(dict.fromkeys(found for path in arguments.paths for found in _recordings(path)))
     if not paths:
         raise Trouble(f"no recording was found in {', '.join(map(str, arguments.paths))}")
@@ -47,17 +60,39 @@ def run(arguments: argparse.Namespace) -> int:
     with common.open_engine(arguments) as engine:
 
         def examine(number: int) -> Specimen:
-            specimen = from_recording(Case(f"recording-{number}", "", "Recordings"), paths[number], engine.work)
+            specimen = from_recording(
+                Case(f"recording-{number}", "", "Recordings"), paths[number], engine.work
+            )
             name = one_line(str(paths[number]))
-            return replace(specimen, case=replace(specimen.case, id=name), info=replace(specimen.info, case=name))
+            return replace(
+                specimen,
+                case=replace(specimen.case, id=name),
+                info=replace(specimen.info, case=name),
+            )
 
-        results = engine.results(engine.map("checking", examine, range(len(paths))), registry.with_models(perfs), ["script"])
+        results = engine.results(
+            engine.map("checking", examine, range(len(paths))),
+            registry.with_models(perfs),
+            ["script"],
+        )
     results.save(arguments.out / "verify.json")
     common.require_every_cell_ran(results)
     measured = agreement.measure(results)
     for real, model in measured.erratic:
-        say(f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the real one: {real.summary}")
+        say(
+            f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the "
+            f"real one: {real.summary}"
+        )
     for real, model in measured.disagreements:
-        say(*disagreement_lines(real, model), *(f"  > {line}" for line in real.output.splitlines()[:3]))
-    say(f"{count(len(paths), 'recording')}, read by {', '.join(reader.info.label for reader in perfs)}.", measured.sentence)
+        say(
+            *disagreement_lines(real, model),
+            *(f"  > {line}" for line in real.output.splitlines()[:3]),
+        )
+    say(
+        (
+            f"{count(len(paths), 'recording')}, read by "
+            f"{', '.join(reader.info.label for reader in perfs)}."
+        ),
+        measured.sentence,
+    )
     return FINDINGS if measured.disagreements else NOTHING_TO_REPORT

@@ -55,21 +55,31 @@ class Row:
     def cells(self, results: Results, reader: ReaderInfo) -> list[Cell]:
         """The main command's cell comes first."""
         own = results.cells_of(reader.name)
-        keys = (f"{self.file.case} {self.delivery} {command}" for command in ("script", "read", "report", "inject"))
+        keys = (
+            f"{self.file.case} {self.delivery} {command}"
+            for command in ("script", "read", "report", "inject")
+        )
         return [own[key] for key in keys if key in own]
 
 
 def rows_by_group(results: Results) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     for file in results.files:
-        groups.setdefault(file.group, []).extend(Row(file, delivery) for delivery in DELIVERIES[file.mode])
+        groups.setdefault(file.group, []).extend(
+            Row(file, delivery) for delivery in DELIVERIES[file.mode]
+        )
     return groups
 
 
 def _skips(cell: Cell | None) -> str:
     if not cell or cell.outcome == "not-run":
         return "not run"
-    other = {"refused": "no, stops", "erratic": "no, goes astray", "crashed": "no, crashes", "hung": "no, hangs"}
+    other = {
+        "refused": "no, stops",
+        "erratic": "no, goes astray",
+        "crashed": "no, crashes",
+        "hung": "no, hangs",
+    }
     return "yes" if cell.outcome == "complete" else other.get(cell.outcome, "no, loses samples")
 
 
@@ -88,16 +98,26 @@ def answers(results: Results) -> list[Answer]:
     found = []
     for reader in shown_readers(results):
         unknown = results.main_cell(reader, "unknown-user", "file")
-        cells = [cell for cell in results.cells_of(reader.name).values() if cell.command == reader.main_command]
+        cells = [
+            cell
+            for cell in results.cells_of(reader.name).values()
+            if cell.command == reader.main_command
+        ]
         broken = Counter(rule for cell in cells for rule in cell.broken)
         ran = unknown is not None and unknown.outcome != "not-run"
         found.append(
             Answer(
                 reader=reader,
                 skips=_skips(unknown),
-                says_update="not run" if not ran else "yes" if unknown and unknown.notice == "update" else "no",
+                says_update="not run"
+                if not ran
+                else "yes"
+                if unknown and unknown.notice == "update"
+                else "no",
                 skips_kernel_range=_skips(results.main_cell(reader, "unknown-kernel", "file")),
-                silent_losses=list(dict.fromkeys(cell.case for cell in cells if "no-silent-loss" in cell.broken)),
+                silent_losses=list(
+                    dict.fromkeys(cell.case for cell in cells if "no-silent-loss" in cell.broken)
+                ),
                 broken={rule: broken[rule] for rule in RULES},
             )
         )
@@ -106,5 +126,7 @@ def answers(results: Results) -> list[Answer]:
 
 def recording_rows(results: Results) -> list[Row]:
     """The writer by reader grid. Pipe data is taken as stored, which every reader can be given."""
-    files = sorted((file for file in results.files if file.writer), key=lambda file: version_key(file.writer))
+    files = sorted(
+        (file for file in results.files if file.writer), key=lambda file: version_key(file.writer)
+    )
     return [Row(file, DELIVERIES[file.mode][-1]) for file in files]

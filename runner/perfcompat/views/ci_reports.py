@@ -23,12 +23,18 @@ def junit(reader: str, rulings: Sequence[Ruling]) -> str:
         "skipped": str(sum(map(_is_skipped, rulings))),
     }
     root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(root, "testsuite", totals, name=one_line(f"perfcompat: {reader}"))
+    suite = ElementTree.SubElement(
+        root, "testsuite", totals, name=one_line(f"perfcompat: {reader}")
+    )
     for ruling in rulings:
-        test = ElementTree.SubElement(suite, "testcase", classname="perfcompat", name=one_line(ruling.key))
+        test = ElementTree.SubElement(
+            suite, "testcase", classname="perfcompat", name=one_line(ruling.key)
+        )
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
-            ElementTree.SubElement(test, "failure", message=message).text = inert("\n".join(_evidence(ruling)))
+            ElementTree.SubElement(test, "failure", message=message).text = inert(
+                "\n".join(_evidence(ruling))
+            )
         elif _is_skipped(ruling):
             ElementTree.SubElement(test, "skipped", message=message)
     ElementTree.indent(root)
@@ -42,7 +48,12 @@ def tap(rulings: Sequence[Ruling]) -> str:
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             # The kernel's parsers take diagnostics to belong to the result that follows them.
-            lines += [*(f"# {one_line(line)}" for line in [message, *_evidence(ruling)]), f"not ok {number} {name}"]
+            lines += [
+                *(f"# {one_line(line)}" for line in [message, *_evidence(ruling)]),
+                f"not ok {number} {name}",
+            ]
         else:
-            lines.append(f"ok {number} {name}" + (f" # SKIP {message}" if _is_skipped(ruling) else ""))
+            lines.append(
+                f"ok {number} {name}" + (f" # SKIP {message}" if _is_skipped(ruling) else "")
+            )
     return "\n".join(lines) + "\n"

@@ -15,7 +15,13 @@ DIRECTIONS = {WORSE: "WORSE", CHANGED: "CHANGED", BETTER: "BETTER"}
 
 def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
     plain = one_line(text).encode("ascii", "backslashreplace").decode()
-    return textwrap.wrap(plain, WIDTH, initial_indent=indent, subsequent_indent=indent + hanging, break_on_hyphens=False)
+    return textwrap.wrap(
+        plain,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_on_hyphens=False,
+    )
 
 
 def command_lines(command: str, indent: str = "    ") -> list[str]:
@@ -35,7 +41,7 @@ def command_lines(command: str, indent: str = "    ") -> list[str]:
 def _member_lines(group: Group) -> list[str]:
     places: dict[str, dict[str, list[str]]] = {}
     for remark, member in group.members:
-        where = places.setdefault(f"{member.case}{', ' * bool(remark)}{remark}", {})
+        where = places.setdefault(f"{member.case}, {remark}" if remark else member.case, {})
         if isinstance(member, Cell):
             where.setdefault(member.command, []).append(member.delivery)
     lines = []
@@ -43,25 +49,53 @@ def _member_lines(group: Group) -> list[str]:
         by_deliveries: dict[str, list[str]] = {}
         for command, deliveries in where.items():
             by_deliveries.setdefault("/".join(deliveries), []).append(command)
-        detail = "; ".join(f"{deliveries}: {', '.join(commands)}" for deliveries, commands in by_deliveries.items())
-        lines += paragraph(name + f" ({detail})" * bool(detail), "  ")
-    return lines + paragraph(f"and {len(places) - MOST_LISTED} more", "  ") * (len(places) > MOST_LISTED)
+        detail = "; ".join(
+            f"{deliveries}: {', '.join(commands)}" for deliveries, commands in by_deliveries.items()
+        )
+        lines += paragraph(name + (f" ({detail})" if detail else ""), "  ")
+    return lines + (
+        paragraph(f"and {len(places) - MOST_LISTED} more", "  ")
+        if len(places) > MOST_LISTED
+        else []
+    )
 
 
 def letter(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]) -> list[str]:
     lines: list[str] = []
     for group in changes.groups:
         example = group.members[0][1]
-        lines += ["", *paragraph(f"{DIRECTIONS[group.direction]}: {group.title}"), *_member_lines(group)]
+        lines += [
+            "",
+            *paragraph(f"{DIRECTIONS[group.direction]}: {group.title}"),
+            *_member_lines(group),
+        ]
         if isinstance(example, Cell):
-            counted = f"{example.right} of {count(example.expected, 'sample')} right" * (example.outcome in ("partial", "wrong"))
+            counted = (
+                f"{example.right} of {count(example.expected, 'sample')} right"
+                if example.outcome in ("partial", "wrong")
+                else ""
+            )
             lines += paragraph("; ".join(filter(None, [counted, example.cause])), "  ")
-            lines += (line for said in example.output.splitlines()[:2] for line in paragraph(said, "  > ", ""))
+            lines += (
+                line
+                for said in example.output.splitlines()[:2]
+                for line in paragraph(said, "  > ", "")
+            )
         lines += ["  Reproduce:", *command_lines(reproduce(example))]
-    totals = [sum(len(g.members) for g in changes.groups if g.direction == direction) for direction in DIRECTIONS]
-    summary = "{} worse, {} changed and {} better".format(*totals) if changes.groups else "No change"
+    totals = [
+        sum(len(g.members) for g in changes.groups if g.direction == direction)
+        for direction in DIRECTIONS
+    ]
+    summary = (
+        "{} worse, {} changed and {} better".format(*totals) if changes.groups else "No change"
+    )
     lines += ["", f"{summary} in {count(changes.compared, 'cell')}."]
     if changes.incomparable:
-        names = ", ".join(changes.incomparable[:MOST_LISTED]) + ", ..." * (len(changes.incomparable) > MOST_LISTED)
-        lines += paragraph(f"Not compared, as the two sides differ in {count(len(changes.incomparable), 'case')}: {names}")
+        names = ", ".join(changes.incomparable[:MOST_LISTED]) + (
+            ", ..." if len(changes.incomparable) > MOST_LISTED else ""
+        )
+        lines += paragraph(
+            "Not compared, as the two sides differ in "
+            f"{count(len(changes.incomparable), 'case')}: {names}"
+        )
     return lines

@@ -67,18 +67,40 @@ def _details(results: Results) -> dict[str, Any]:
     def describe(cell: Cell) -> list[int]:
         facts = [cell.summary, f"exit status {cell.status}", cell.cause]
         if cell.decompressed is not None:
-            facts.append("the output is decompressed" if cell.decompressed else "the output is still compressed")
-        rules = [f"{rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + [f"declared gap: {cell.gap}"] * bool(cell.gap)
+            facts.append(
+                "the output is decompressed"
+                if cell.decompressed
+                else "the output is still compressed"
+            )
+        rules = [f"{rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + (
+            [f"declared gap: {cell.gap}"] if cell.gap else []
+        )
         command = from_scratch(results.file_of(cell), cell, "$READER")
-        return list(map(intern, [cell.command, "; ".join(filter(None, facts)), command, cell.output, "\n".join(rules)]))
+        return list(
+            map(
+                intern,
+                [
+                    cell.command,
+                    "; ".join(filter(None, facts)),
+                    command,
+                    cell.output,
+                    "\n".join(rules),
+                ],
+            )
+        )
 
     cells = {
-        f"{number} {row.file.case} {row.delivery}": [describe(cell) for cell in row.cells(results, reader)]
+        f"{number} {row.file.case} {row.delivery}": [
+            describe(cell) for cell in row.cells(results, reader)
+        ]
         for number, reader in enumerate(answers.shown_readers(results))
         for rows in answers.rows_by_group(results).values()
         for row in rows
     }
-    labels = [inert(f"{reader.label} ({answers.kind_of(reader)})") for reader in answers.shown_readers(results)]
+    labels = [
+        inert(f"{reader.label} ({answers.kind_of(reader)})")
+        for reader in answers.shown_readers(results)
+    ]
     return {"texts": list(texts), "cells": cells, "readers": labels}
 
 

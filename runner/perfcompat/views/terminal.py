@@ -26,16 +26,24 @@ def _cell_text(cells: Sequence[Cell]) -> tuple[str, str]:
     if not cells:
         return "", ""
     differs = any(cell.outcome != cells[0].outcome for cell in cells[1:])
-    return word(cells[0]) + "*" * differs, COLOURS.get(cells[0].outcome, "bold red")
+    return word(cells[0]) + ("*" if differs else ""), COLOURS.get(cells[0].outcome, "bold red")
 
 
 def _heading(reader: ReaderInfo) -> tuple[str, str]:
     if reader.kind == "model":
-        return "model" + "?" * unchecked(reader), "ref" if reader.version == "reference" else reader.version.split(",")[0]
-    return ("perf" if reader.name.startswith("perf-") and reader.twin else reader.name.removeprefix("perf-")), reader.version
+        return "model" + (
+            "?" if unchecked(reader) else ""
+        ), "ref" if reader.version == "reference" else reader.version.split(",")[0]
+    return (
+        "perf"
+        if reader.name.startswith("perf-") and reader.twin
+        else reader.name.removeprefix("perf-")
+    ), reader.version
 
 
-def _group_lines(results: Results, rows: Sequence[Row], readers: Sequence[ReaderInfo], every_row: bool) -> list[Text]:
+def _group_lines(
+    results: Results, rows: Sequence[Row], readers: Sequence[ReaderInfo], every_row: bool
+) -> list[Text]:
     """Deliveries of a case with the same results share a line."""
     merged: dict[tuple[str, tuple[tuple[str, str], ...]], str] = {}
     for row in rows:
@@ -47,7 +55,9 @@ def _group_lines(results: Results, rows: Sequence[Row], readers: Sequence[Reader
             hidden += 1
             continue
         label = "  " + _fit(case, CASE_WIDTH - 2 + 1)[:-1] + " " + deliveries.ljust(DELIVERY_WIDTH)
-        lines.append(Text.assemble(label, *((text.ljust(CELL_WIDTH), colour) for text, colour in cells)))
+        lines.append(
+            Text.assemble(label, *((text.ljust(CELL_WIDTH), colour) for text, colour in cells))
+        )
     if hidden:
         lines.append(Text(f"  ({count(hidden, 'row')} with ok in every column)", "dim"))
     return lines
@@ -59,23 +69,49 @@ def _matrix(results: Results, every_row: bool) -> list[Text]:
     for start in range(0, len(readers), COLUMNS_PER_BLOCK):
         block = readers[start : start + COLUMNS_PER_BLOCK]
         indent = " " * (CASE_WIDTH + 1 + DELIVERY_WIDTH)
-        kinds, versions = ("".join(_fit(part, CELL_WIDTH + 1)[:-1] for part in parts) for parts in zip(*map(_heading, block), strict=True))
+        kinds, versions = (
+            "".join(_fit(part, CELL_WIDTH + 1)[:-1] for part in parts)
+            for parts in zip(*map(_heading, block), strict=True)
+        )
         for group, rows in rows_by_group(results).items():
-            lines += [Text(), Text(indent + kinds, "bold"), Text(_fit(group, len(indent)) + versions, "bold")]
+            lines += [
+                Text(),
+                Text(indent + kinds, "bold"),
+                Text(_fit(group, len(indent)) + versions, "bold"),
+            ]
             lines += _group_lines(results, rows, block, every_row or len(results.files) <= 12)
     legend = (
-        f"{LEGEND} *: report or inject ends differently from script. f, p, s, d: file, pipe, pipe data "
-        "stored in a file, directory. model: a prediction, not a run; model?: no binary has checked it."
+        f"{LEGEND} *: report or inject ends differently from script. f, p, s, d: file, pipe, "
+        "pipe data "
+        "stored in a file, directory. model: a prediction, not a run; model?: no binary has "
+        "checked it."
     )
     return [*lines, Text(), *(Text(line, "dim") for line in textwrap.wrap(legend, WIDTH))]
 
 
 def _answers(results: Results) -> list[Text]:
     template = "{}{:<17}{:<19}{:<16}{}"
-    lines = [Text(template.format(" " * 25, "kind", "skips unknown type", "says to update", "silent losses"), "bold")]
+    lines = [
+        Text(
+            template.format(
+                " " * 25, "kind", "skips unknown type", "says to update", "silent losses"
+            ),
+            "bold",
+        )
+    ]
     for answer in answers(results):
         losses = count(len(answer.silent_losses), "case") if answer.silent_losses else "none"
-        lines.append(Text(template.format(_fit(answer.reader.label, 25), kind_of(answer.reader), answer.skips, answer.says_update, losses)))
+        lines.append(
+            Text(
+                template.format(
+                    _fit(answer.reader.label, 25),
+                    kind_of(answer.reader),
+                    answer.skips,
+                    answer.says_update,
+                    losses,
+                )
+            )
+        )
     return lines
 
 
@@ -83,7 +119,8 @@ def disagreement_lines(real: Cell, model: Cell) -> list[str]:
     return [
         f"{real.case} ({real.delivery}):",
         f"  {real.reader}: {real.summary}, {count(real.delivered, 'sample')}",
-        f"  {model.reader}: {model.summary}, {count(model.delivered, 'sample')}" + (f" ({model.cause})" if model.cause else ""),
+        f"  {model.reader}: {model.summary}, {count(model.delivered, 'sample')}"
+        + (f" ({model.cause})" if model.cause else ""),
     ]
 
 

@@ -1,0 +1,87 @@
+import textwrap
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from perfcompat.engine import Engine
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture(scope="session")
+def engine():
+    with Engine() as engine:
+        yield engine
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_directory(request, monkeypatch):
+    if "tmp_path" in request.fixturenames:
+        monkeypatch.chdir(request.getfixturevalue("tmp_path"))
+
+
+@pytest.fixture
+def data(tmp_path):
+    return tmp_path / "perf.data"
+
+
+@pytest.fixture
+def few_cases(tmp_path):
+    path = tmp_path / "cases.toml"
+    path.write_text(
+        textwrap.dedent("""\
+        title = "A few"
+        [[case]]
+        id = "plain"
+        about = "Plain."
+        [[case]]
+        id = "unknown-user"
+        about = "Unknown."
+        args = "--unknown 200"
+        rules = ["skips-unknown", "says-update"]
+        """)
+    )
+    return path
+
+
+@pytest.fixture
+def fake(tmp_path):
+    """Writes a reader that gets the samples right and then runs `misbehaviour`, a shell command."""
+    from support import CHECK, PLAIN
+
+    def write(misbehaviour="cat samples", name="fake", extra=""):
+        script = tmp_path / f"{name}.sh"
+        script.write_text(
+            f'#!/bin/sh\n{PLAIN / CHECK.name} --samples-to samples "$1" | grep -o "please '
+            f'update.*" >&2\n{misbehaviour}\n'
+        )
+        script.chmod(0o755)
+        path = tmp_path / f"{name}.toml"
+        path.write_text(
+            f'name = "{name}"\ncommand = ["./{name}.sh", "$FILE"]\n'
+            """[samples]\neach = '"tid":(?P<tid>\\d+),"time":(?P<time>\\d+)'\n""" + extra
+        )
+        return path
+
+    return write
+
+
+def pytest_terminal_summary(terminalreporter):
+    passed = terminalreporter.stats.get("passed", [])
+    ran = sorted(
+        {
+            value
+            for report in passed
+            for key, value in report.user_properties
+            if key == "real reader"
+        }
+    )
+    terminalreporter.write_line(f"Real readers that ran: {', '.join(ran) or 'none'}")

@@ -1,0 +1,145 @@
+"""Runs the three programs as a user does."""
+
+import json
+import os
+import resource
+import shlex
+import struct
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from perfcompat import readers
+from perfcompat.locations import FIXTURES, ROOT, program
+
+GEN, CHECK, PERFCOMPAT = map(program, ("perfcompat-gen", "perfcompat-check", "perfcompat"))
+# Without sanitizers, for tests that cap memory or run a program thousands of times.
+PLAIN = Path(os.environ.get("PERFCOMPAT_PLAIN_BIN", GEN.parent))
+RECORDINGS = FIXTURES / "recordings"
+PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
+PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in readers.released_perfs()}
+# The releases whose behaviour the tests spell out. A moving suite may have left one behind.
+SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")
+SANITIZER_STATUS = 99
+# What a fake reader says to escape into a page, a report or a terminal.
+MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
+
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}"
+
+
+def run(*argv, status=None, **options):
+    done = subprocess.run(
+        list(map(os.fspath, argv)), capture_output=True, check=False, timeout=300, **options
+    )
+    done.out, done.err = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
+    assert done.returncode != SANITIZER_STATUS, done.err
+    assert "Traceback" not in done.err, done.err
+    assert status is None or done.returncode == status, done.out + done.err
+    return done
+
+
+def generate(arguments, path, *more):
+    return json.loads(run(GEN, "--json", *shlex.split(arguments), *more, "-o", path, status=0).out)
+
+
+def check(path, *models, options=(), piped=False):
+    argv = [CHECK, "--json", *options, *(f"--as={model}" for model in models)]
+    done = run(*argv, "-", input=Path(path).read_bytes()) if piped else run(*argv, path)
+    return {**json.loads(done.out), "status": done.returncode}
+
+
+def verdict(path, model, **options):
+    reader = check(path, model, **options)["readers"][0]
+    return reader["outcome"], reader["notice"], reader["samples"], reader["cause"]
+
+
+def listing(path, *options):
+    lines = run(CHECK, "--samples-to", "/dev/stderr", *options, path).err.splitlines()
+    return [row for row in map(json.loads, lines) if not {"cpus", "lost", "gaps"} & set(row)]
+
+
+def samples(path):
+    """Every value of every sample, whatever their order and wrapping."""
+    return sorted(json.dumps({**row, "inside": 0}, sort_keys=True) for row in listing(path))
+
+
+def perf(series):
+    if series not in PERFS:
+        pytest.skip(f"perf {series} has not been fetched")
+    return PERFS[series]
+
+
+def run_perf(series, *arguments, home, **options):
+    environment = {
+        **os.environ,
+        "HOME": str(home),
+        "PERF_CONFIG": os.devnull,
+        "DEBUGINFOD_URLS": "",
+    }
+    return run(perf(series).path, *arguments, env=environment, cwd=home, **options)
+
+
+def script_lines(series, path, home, *options):
+    options = options or ("-G", "-F", "tid,time,ip")
+    done = run_perf(
+        series, "script", "-f", "--ns", "--itrace=e", *options, "-i", path, home=home, status=0
+    )
+    return sorted(
+        " ".join(line.split()) for line in done.out.splitlines() if "trace error" not in line
+    )
+
+
+def record(series, options, path):
+    """A fresh recording of the generator at work."""
+    words = ["record", "-q", "-N", *shlex.split(options)]
+    words += [] if "-e" in words else ["-e", "cpu-clock:u"]
+    words += [] if "-o" in words else ["-o", path]
+    done = run_perf(
+        series, *words, PLAIN / GEN.name, "--samples", "150000", "-o", os.devnull, home=path.parent
+    )
+    if done.returncode:
+        pytest.skip(f"perf {series} cannot record {options} here: {done.err[:100]}")
+    if done.stdout:
+        path.write_bytes(done.stdout)
+    return path
+
+
+def capped(memory_mb=None, file_bytes=None):
+    def apply():
+        resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+        if memory_mb:
+            resource.setrlimit(resource.RLIMIT_AS, (memory_mb << 20,) * 2)
+        if file_bytes:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes,) * 2)
+
+    return {"preexec_fn": apply}
+
+
+def wait_for(condition):
+    for _ in range(3000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("it never happened")
+
+
+def patch(path, offset, layout, *values):
+    data = bytearray(path.read_bytes())
+    struct.pack_into(layout, data, offset, *values)
+    path.write_bytes(data)
+
+
+def stored_records(data):
+    """Offset, type and size of each record, by a parser that shares nothing with the product."""
+    order = "<" if data.startswith(b"PERFILE2") else ">"
+    is_pipe = struct.unpack_from(f"{order}Q", data, 8)[0] == 16
+    offset, size = (16, len(data) - 16) if is_pipe else struct.unpack_from(f"{order}QQ", data, 40)
+    end = offset + size
+    while offset < end:
+        kind, _, size = struct.unpack_from(f"{order}IHH", data, offset)
+        yield offset, kind, size
+        offset += size
+        if kind in (66, 71):
+            offset += struct.unpack_from(order + "IQ"[kind == 71], data, offset - size + 8)[0]

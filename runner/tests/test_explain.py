@@ -1,0 +1,128 @@
+import os
+import shutil
+
+import pytest
+
+from support import PERFCOMPAT, RECORDINGS, check, generate, perf, run
+
+
+def explain(*arguments, status):
+    return " ".join(
+        run(PERFCOMPAT, "explain", *arguments, status=status)
+        .out.replace("\nFix: ", " Fix: ")
+        .split()
+    )
+
+
+def apply_fix(text):
+    run(
+        "bash",
+        "-c",
+        text.partition("Fix: ")[2],
+        status=0,
+        env={**os.environ, "PATH": f"{PERFCOMPAT.parent}:{os.environ['PATH']}"},
+    )
+
+
+def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
+    text = explain(RECORDINGS / "7.3.z.data", status=0)
+    for fact in (
+        "intact.",
+        "Written by perf 7.3.8",
+        "samples of cpu-clock:u",
+        "Read by perf 6.19 to 7.3.",
+        "Refused by perf 4.4 to 6.18: its attr, of 144 bytes",
+    ):
+        assert fact in text
+    apply_fix(text)
+    assert check("7.3.z.for-6.12.data", "6.12")["status"] == 0
+
+
+def test_a_named_reader_decides_the_status(tmp_path):
+    path = RECORDINGS / "6.1.z.data"
+    assert "Predicted for 6.1,-zstd: partial: built without zstd" in explain(
+        path, "--reader", "model:6.1,-zstd", status=1
+    )
+    assert "Fix" not in explain(path, "--reader", perf("6.12").path, status=0)
+    text = explain(path, "--reader", perf("5.10").info.name, status=1)
+    assert "Ran perf 5.10" in text
+    assert ",-zstd -o" in text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "fact"),
+    [
+        ("--mode dir", 0, "a directory of 4 files"),
+        ("--mode pipe", 0, "pipe mode"),
+        ("--mode pipe --damage trailing-text", 1, "2>&1"),
+        ("--damage unfinished", 1, "the recorder did not finish"),
+        ("--damage cut-record", 1, "damaged (cut short)"),
+        ("--unknown 32769:21 --feature 129", 0, "Written by Android's simpleperf"),
+    ],
+)
+def test_files_as_people_have_them(data, arguments, status, fact):
+    truth = generate(arguments, data)
+    text = explain(data, status=status)
+    assert fact in text
+    apply_fix(text)
+    [fixed] = data.parent.glob("perf.for-*")
+    assert (check(fixed)["status"], check(fixed)["file"]["samples"]) == (0, truth["samples"])
+
+
+@pytest.mark.parametrize(
+    ("command", "fact"),
+    [
+        ("gzip <", "gzip"),
+        ("xz <", "an xz"),
+        ("zstd <", "zstd"),
+        ("echo Lowering the rate; cat", "2>&1"),
+    ],
+)
+def test_a_wrapper_is_named_and_unwrapped(tmp_path, data, command, fact):
+    generate("--mode pipe", data)
+    run("sh", "-c", f"({command} perf.data) > wrapped", status=0)
+    text = explain("wrapped", status=1)
+    assert fact in text
+    apply_fix(text)
+    assert (tmp_path / "wrapped.unwrapped.data").read_bytes() == data.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "fact"),
+    [
+        ("tar -cf x perf.data", "a tar archive"),
+        (": > x", "the file is empty"),
+        (
+            "echo '  demo  4200 [001]  1000.000250:  250000 cpu-clock:  401446 parse_line' > x",
+            "as perf script prints it",
+        ),
+        ("echo hello > x", "this is text"),
+        ("cp /bin/true x", "magic number"),
+        ("mkdir x", "no file named data"),
+        ("head -c 50 perf.data > x", "ends inside its header"),
+    ],
+)
+def test_what_is_no_recording_is_named(data, command, fact):
+    generate("", data)
+    run("sh", "-c", command, status=0)
+    assert fact in explain("x", status=1)
+
+
+def test_the_data_file_alone_points_to_its_directory(tmp_path, data):
+    generate("--mode dir", data)
+    assert f"Fix: name the directory, not this file: perf report -i {data}" in explain(
+        data / "data", status=1
+    )
+    assert "fetch the whole directory" in explain(shutil.copy(data / "data", tmp_path), status=1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["two  words.data", os.fsdecode(b"caf\xe9\x1b[2J.data"), "./-dash.data", "it's $HOME.data"],
+)
+def test_odd_names_survive_the_fix(tmp_path, name):
+    shutil.copy(RECORDINGS / "7.3.data", name)
+    text = run(PERFCOMPAT, "explain", name, status=0).stdout.decode()
+    assert text.replace("\n", "").isprintable()
+    apply_fix(text)
+    assert len(list(tmp_path.iterdir())) == 2

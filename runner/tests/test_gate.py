@@ -1,0 +1,271 @@
+"""The gate, with readers that misbehave in every way that we could think of."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from support import MARKUP, PERFCOMPAT, run, wait_for
+
+
+def gate(reader, cases, *options, status):
+    return run(PERFCOMPAT, "gate", "--reader", reader, "--cases", cases, *options, status=status)
+
+
+def is_alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def test_an_honest_reader_passes(fake, few_cases):
+    assert "fake passes: pass 2." in gate(fake(), few_cases, status=0).out
+
+
+@pytest.mark.parametrize(
+    ("misbehaviour", "finding"),
+    [
+        ("sed 1d samples", "partial 99/100, breaks no-silent-loss reads-old"),
+        ("sed '1s/time\":1/time\":2/' samples", "wrong 99/100, breaks no-silent-loss reads-old"),
+        ("cat samples; head -1 samples", "wrong 100/100, breaks no-silent-loss reads-old"),
+        ("true", "partial 0/100, breaks no-silent-loss reads-old"),
+        ("cat samples; kill -SEGV $$", "crashed, breaks no-crash reads-old"),
+        ("cat samples; exit 139", "crashed, breaks no-crash reads-old"),
+        (
+            "cat samples; echo 'a.c:1:2: runtime error: misaligned' >&2",
+            "complete, breaks no-crash no-false-alarm",
+        ),
+        ("yes", "hung, breaks no-crash reads-old"),
+        ("yes >&2", "hung, breaks no-crash reads-old"),
+        ("exec yes > flood", "hung, breaks no-crash reads-old"),
+        ("cat samples; exit 1", "refused, breaks reads-old"),
+    ],
+)
+def test_a_misbehaving_reader_fails(fake, few_cases, misbehaviour, finding):
+    assert (
+        f"FAILURE: plain file read: {finding}\n"
+        in gate(fake(misbehaviour), few_cases, status=1).out
+    )
+
+
+def test_a_reader_is_held_to_its_memory_limit(fake, few_cases):
+    greedy = f"{sys.executable} -c 'bytes(400 << 20)' 2>/dev/null && cat samples"
+    gate(fake(greedy), few_cases, status=0)
+    gate(fake(greedy, extra="[limits]\nmemory_mb = 200"), few_cases, status=1)
+
+
+@pytest.mark.parametrize(("ending", "status"), [("wait", 1), ("cat samples", 0)])
+def test_no_process_is_left_behind(tmp_path, fake, few_cases, ending, status):
+    pids = tmp_path / "pids"
+    reader = fake(
+        f"sleep 300 & echo $! >> {pids}; setsid sleep 300 & echo $! $$ >> {pids}; {ending}"
+    )
+    done = gate(reader, few_cases, "--timeout", "2", status=status)
+    assert ("hung, breaks no-crash" in done.out) == bool(status)
+    assert len(pids.read_text().split()) == 6
+    wait_for(lambda: not any(map(is_alive, pids.read_text().split())))
+
+
+def test_ctrl_c_ends_the_readers_too(tmp_path, fake, few_cases):
+    pids = tmp_path / "pids"
+    argv = [
+        PERFCOMPAT,
+        "gate",
+        "--reader",
+        fake(f"echo $$ >> {pids}; exec sleep 300"),
+        "--cases",
+        few_cases,
+    ]
+    with subprocess.Popen(
+        argv, stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": str(tmp_path)}
+    ) as runner:
+        wait_for(pids.exists)
+        runner.send_signal(signal.SIGINT)
+        assert runner.stderr.read() == b"perfcompat: interrupted\n"
+    assert not any(map(is_alive, pids.read_text().split()))
+    assert not list(tmp_path.glob("perfcompat.*"))
+
+
+def test_a_readers_text_stays_text(tmp_path, fake, few_cases):
+    done = gate(fake(MARKUP), few_cases, "--junit", "junit.xml", "--tap", "results.tap", status=1)
+    said = r"<script>alert(1)</script>]]>&\x1b[2J\x01\xff"
+    assert said in done.out
+    assert done.out.replace("\n", "").isprintable()
+    suite = ElementTree.parse("junit.xml").getroot()
+    assert (suite.get("tests"), suite.get("failures")) == ("2", "2")
+    assert said in suite.find(".//failure").text
+    verdicts = [
+        line
+        for line in (tmp_path / "results.tap").read_text().splitlines()
+        if not line.startswith("#")
+    ]
+    assert verdicts == [
+        "TAP version 13",
+        "1..2",
+        "not ok 1 plain file read",
+        "not ok 2 unknown-user file read",
+    ]
+
+
+def test_rules_are_selectable(fake, few_cases):
+    reader = fake("cat samples; echo hmm >&2")
+    gate(reader, few_cases, "--rule", "no-false-alarm", status=1)
+    gate(reader, few_cases, "--rule", "reads-old", "--rule", "no-crash", status=0)
+
+
+def test_a_gap_excuses_a_refusal_but_never_a_loss(fake, few_cases):
+    gap = '[[gap]]\nreason = "not yet"\ncases = ["*"]\n'
+    assert "waived 2" in gate(fake("exit 1", extra=gap), few_cases, status=0).out
+    gate(fake("sed 1d samples", extra=gap), few_cases, status=1)
+    gate(fake("kill -SEGV $$", extra=gap), few_cases, status=1)
+
+
+def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_cases):
+    baseline = ["--baseline", "base.toml"]
+    assert "does not exist; create it with" in gate(fake(), few_cases, *baseline, status=2).err
+    gate(fake("sed 1d samples"), few_cases, *baseline, "--update", status=0)
+    assert (
+        '"plain file read" = "partial 99/100, breaks no-silent-loss reads-old"'
+        in (tmp_path / "base.toml").read_text()
+    )
+    gate(fake("sed 1d samples"), few_cases, *baseline, status=0)
+    assert (
+        "NEW FAILURE: plain file read: partial 98/100"
+        in gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
+    )
+
+    done = gate(fake(), few_cases, *baseline, status=1)
+    assert "UNEXPECTED PASS: plain file read" in done.out
+    run(PERFCOMPAT, *shlex.split(done.out.splitlines()[-1])[1:], status=0)
+    gate(fake(), few_cases, *baseline, status=0)
+
+
+def test_a_new_case_is_listed_and_a_dead_entry_fails(tmp_path, fake, few_cases):
+    reader, old_cases = fake("exit 1"), few_cases.read_text()
+    gate(reader, few_cases, "--baseline", "base.toml", "--update", status=0)
+    few_cases.write_text(old_cases + '[[case]]\nid = "later"\nabout = "x"\nargs = "--seed 2"\n')
+    assert (
+        "new case: later file read: refused"
+        in gate(reader, few_cases, "--baseline", "base.toml", status=0).out
+    )
+    gate(reader, few_cases, "--baseline", "base.toml", "--update", status=0)
+    few_cases.write_text(old_cases)
+    assert (
+        "DEAD ENTRY: later file read"
+        in gate(reader, few_cases, "--baseline", "base.toml", status=1).out
+    )
+
+
+def test_a_waiver_needs_its_reason_and_survives_an_update(tmp_path, fake, few_cases):
+    baseline = tmp_path / "base.toml"
+    baseline.write_text('[[waiver]]\ncells = "* file read"\n')
+    assert (
+        "waiver[1].reason: missing" in gate(fake(), few_cases, "--baseline", baseline, status=2).err
+    )
+    baseline.write_text('[[waiver]]\ncells = "* file read"\nreason = "flaky \\"disk\\""\n')
+    gate(fake(), few_cases, "--baseline", baseline, "--update", status=0)
+    assert (
+        '# SKIP waived: flaky "disk"'
+        in gate(fake("exit 1"), few_cases, "--baseline", baseline, "--tap", "-", status=0).out
+    )
+
+
+def test_a_missing_reader_or_a_partial_run_is_exit_2(tmp_path, fake, few_cases):
+    gate(fake(), few_cases, "--case", "plain", status=0)
+    assert (
+        "partial run"
+        in run(
+            PERFCOMPAT,
+            "gate",
+            "--reader",
+            "fake",
+            "--results",
+            "perfcompat-results/gate.json",
+            status=2,
+        ).err
+    )
+    assert (
+        "partial"
+        in gate(fake(), few_cases, "--case", "plain", "--baseline", "base.toml", status=2).err
+    )
+    reader = fake()
+    (tmp_path / "fake.sh").write_text("#!/no/such/interpreter\n")
+    assert "did not run" in gate(reader, few_cases, status=2).err
+    (tmp_path / "fake.sh").unlink()
+    assert "missing or not executable" in gate(reader, few_cases, status=2).err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("command =", "comand =", "comand: unknown key; did you mean 'command'?"),
+        ('"$FILE"', '"x"', "command: expected $FILE"),
+        (
+            "[samples]",
+            '[samples]\nfrom = "stdin"',
+            'samples.from: expected one of "stdout", "stderr", "file", got "stdin"',
+        ),
+        ("(?P<tid>", "((?P<tid>", "samples.each: expected a regular expression"),
+        (
+            "[samples]",
+            '[limits]\nseconds = "5"\n[samples]',
+            'limits.seconds: expected a number, got "5"',
+        ),
+        (
+            "[samples]",
+            '[[gap]]\nreason = "r"\nrows = ["wings"]\n[samples]',
+            "gap.rows: expected a row",
+        ),
+        ("name =", "name", "not valid TOML"),
+    ],
+)
+def test_a_mistyped_reader_names_the_key(fake, few_cases, old, new, complaint):
+    reader = fake()
+    reader.write_text(reader.read_text().replace(old, new))
+    assert complaint in gate(reader, few_cases, status=2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_reader_saved_on_windows_works(fake, few_cases, encoding):
+    reader = fake()
+    reader.write_text(reader.read_text(), encoding=encoding, newline="\r\n")
+    gate(reader, few_cases, status=0)
+
+
+@pytest.mark.parametrize(("stated", "status"), [(100, 0), (99, 1)])
+def test_a_count_can_come_from_standard_error_or_a_file(tmp_path, few_cases, stated, status):
+    for source, redirection in (("stderr", ">&2"), ("file", "> $OUT")):
+        reader = tmp_path / "counter.toml"
+        reader.write_text(
+            f"name = 'c'\ncommand = ['sh', '-c', 'echo {stated} samples {redirection}', "
+            f"'$FILE']\n[samples]\nfrom = '{source}'\ncount = '(\\d+) samples'\n"
+        )
+        gate(reader, few_cases, "--case", "plain", status=status)
+
+
+def test_another_project_runs_the_suite_in_its_own_tests(tmp_path, fake, few_cases):
+    fake('cat samples; case "$1" in */unknown*) exit 1; esac')
+    (tmp_path / "pytest.ini").write_text(
+        f"[pytest]\nperfcompat_reader = fake.toml\nperfcompat_cases = {few_cases.name}\n"
+    )
+    (tmp_path / "conftest.py").write_text('pytest_plugins = ["perfcompat.plugin"]\n')
+    (tmp_path / "test_own.py").write_text(
+        "def test_perf_data(perfcompat_cell):\n    perfcompat_cell.check()\n"
+    )
+    environment = {**os.environ, "PYTHONPATH": run(PERFCOMPAT, "--python-path").out.strip()}
+
+    def own_tests(*options, status):
+        return run(
+            sys.executable, "-m", "pytest", "-q", *options, env=environment, status=status
+        ).out
+
+    assert "1 failed, 1 passed" in own_tests("-n", "2", status=1)
+    assert "1 passed, 1 deselected" in own_tests("-k", "plain", status=0)
+    gate("fake.toml", few_cases, "--baseline", "base.toml", "--update", status=0)
+    assert "1 passed, 1 xfailed" in own_tests("--perfcompat-baseline=base.toml", status=0)

@@ -1,0 +1,61 @@
+"""Every cell of the matrix, as a test: each real perf against its model and its baseline."""
+
+import pytest
+
+from perfcompat import agreement, gating, readers
+from perfcompat.baseline import load_baseline
+from perfcompat.cases import load_cases
+from perfcompat.locations import MATRIX
+from perfcompat.plugin import plan
+from perfcompat.results import load_results
+
+REAL = [*readers.default_perfs(), *readers.fetched_parsers()]
+MODELS = {
+    reader.info.twin: readers.resolve(reader.info.twin) for reader in REAL if reader.info.twin
+}
+RECORDED = {
+    reader.digest: reader.name for reader in load_results(MATRIX / "results.json").real_readers
+}
+# A baseline describes one binary, and Debian's suites move.
+BASELINES = {
+    digest: load_baseline(MATRIX / "baselines" / f"{name}.toml")
+    for digest, name in RECORDED.items()
+}
+
+
+def has_model(job):
+    model = MODELS.get(job.reader.info.twin)
+    return job.command == "script" and model and model.info.checked
+
+
+def name_of(job):
+    return f"{job.reader.info.name}-{job.key}".replace(" ", "-")
+
+
+JOBS = [
+    job for job in plan(REAL, load_cases()) if has_model(job) or job.reader.info.digest in BASELINES
+]
+
+
+@pytest.mark.parametrize("job", JOBS, ids=name_of)
+def test_cell(job, engine, record_property):
+    specimen = engine.specimen(job.case, job.mode)
+    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
+    assert cell.outcome != "not-run"
+    record_property("real reader", job.reader.info.label)
+    if has_model(job):
+        predicted = engine.cell(specimen, MODELS[job.reader.info.twin], job.delivery, "script")
+        assert agreement.compare(cell, predicted) != "disagrees", (cell, predicted)
+    if baseline := BASELINES.get(job.reader.info.digest):
+        ruling = gating.by_baseline(cell, baseline)
+        assert not ruling.fails, (ruling.message, cell.output)
+
+
+@pytest.mark.parametrize(
+    "job", plan([readers.resolve("model:reference")], load_cases()), ids=name_of
+)
+def test_reference_keeps_every_rule(job, engine):
+    specimen = engine.specimen(job.case, job.mode)
+    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
+    assert cell.broken == ()
+    assert cell.outcome in ("complete", "partial", "refused")

@@ -1,0 +1,79 @@
+"""The checker and the models, against what real perf writes today."""
+
+import pytest
+
+from support import (
+    PERFCOMPAT,
+    PUBLIC,
+    RECORDINGS,
+    SERIES,
+    check,
+    perf,
+    record,
+    run,
+    run_perf,
+    script_lines,
+    verdict,
+)
+
+
+@pytest.mark.parametrize("options", ["", "-z", "-o -", "-z -o -"])
+@pytest.mark.parametrize("series", SERIES)
+def test_the_checker_counts_as_perf_does(tmp_path, data, series, options):
+    model = perf(series).model
+    if "-z" in options and "-zstd" in model:
+        pytest.skip("built without zstd")
+    counted = len(script_lines(series, record(series, options, data), tmp_path))
+    assert counted > 0
+    assert verdict(data, model)[::2] == verdict(data, "reference")[::2] == ("complete", counted)
+
+
+@pytest.mark.parametrize("series", SERIES)
+def test_models_agree_on_fresh_recordings(tmp_path, series):
+    kinds = {"g": "-g", "dwarf": "--call-graph dwarf", "group": "-e {cpu-clock,task-clock}:Su -o -"}
+    if series != "5.10":
+        kinds |= {"z": "-z", "threads": "--threads"}
+    for name, options in kinds.items():
+        record(series, options, tmp_path / f"{name}.data")
+    run_perf(
+        series,
+        "stat",
+        "record",
+        "-e",
+        "task-clock",
+        "-o",
+        "stat.data",
+        "true",
+        home=tmp_path,
+        status=0,
+    )
+    run_perf(series, "inject", "-b", "-i", "g.data", "-o", "inject.data", home=tmp_path, status=0)
+    readers = [f"--reader=perf-{other}" for other in SERIES if perf(other)]
+    assert (
+        " 0 disagree" in run(PERFCOMPAT, "verify", *tmp_path.glob("*.data"), *readers, status=0).out
+    )
+
+
+@pytest.mark.skipif(not PUBLIC, reason="there are no public recordings beside the project")
+def test_public_recordings_are_intact():
+    assert {check(path)["file"]["state"] for path in PUBLIC} == {"intact"}
+
+
+def test_verify_lists_a_disagreement(tmp_path):
+    liar = tmp_path / "perf"
+    liar.write_text(
+        f'#!/bin/sh\n[ "$1" = script ] && set -- "$@" --time 0,1\nexec {perf("6.12").path} "$@"\n'
+    )
+    liar.chmod(0o755)
+    report = run(PERFCOMPAT, "verify", "--reader", liar, RECORDINGS / "6.1.data", status=1).out
+    assert "6.1.data (file):\n  perf: partial 0/" in report
+
+
+def test_verify_searches_directories_and_needs_something_to_do(tmp_path):
+    reader = ["--reader", perf("6.12").path]
+    (tmp_path / "README").write_text("not a recording")
+    assert "no recording was found" in run(PERFCOMPAT, "verify", *reader, tmp_path, status=2).err
+    assert (
+        f"{len(list(RECORDINGS.iterdir()))} recordings"
+        in run(PERFCOMPAT, "verify", *reader, RECORDINGS, status=0).out
+    )
