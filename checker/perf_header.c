@@ -121,9 +121,8 @@ static void open_directory(struct model *model)
 {
 	const struct recording *recording = model->recording;
 
-	if (recording->mode == MODE_DIR && !model_has(model, ROW_DIR_DATA_FILE))
-		refuse_at(model, CAUSE_DIRECTORY_VERSION, 0);
-	else if (model->directory_version > 1)
+	if ((recording->mode == MODE_DIR && !model_has(model, ROW_DIR_DATA_FILE)) ||
+	    model->directory_version > 1)
 		refuse_at(model, CAUSE_DIRECTORY_VERSION, 0);
 	else if (model->directory_version && recording->part_count == 1)
 		refuse_at(model, CAUSE_DIRECTORY_PART, 0);

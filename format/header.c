@@ -151,7 +151,7 @@ bool header_read(struct recording *recording, struct error *error)
 	if (!input_load(&recording->input, 0,
 			file_size < FILE_HEADER_SIZE ? file_size : FILE_HEADER_SIZE, &bytes, error))
 		return false;
-	struct cursor cursor = cursor_from(buffer_view(&bytes), sizeof(MAGIC));
+	struct cursor cursor = cursor_from(buffer_view(&bytes), sizeof(uint64_t));
 
 	header.size = cursor_u64(&cursor);
 	header.attr_entry_size = cursor_u64(&cursor);

@@ -53,9 +53,8 @@ uint64_t *map_insert(struct map *map, uint64_t key)
 
 	if (value)
 		return value;
-	if (2 * map->count >= map->slot_count && !rehash(map))
-		return NULL;
-	if (!array_grow(&map->entries, map->count, sizeof(*map->entries)))
+	if (!array_grow(&map->entries, map->count, sizeof(*map->entries)) ||
+	    (2 * map->count >= map->slot_count && !rehash(map)))
 		return NULL;
 	map->entries[map->count] = (struct map_entry){ .key = key };
 	*probe(map, key) = map->count + 1;

@@ -142,7 +142,9 @@ class Supervisor:
                 with self._lock:
                     self._groups.discard(child.pid)
                     _kill_group(child.pid)
-        stdout, stderr = map(bytes, exchange.output.values())
+        # Of a flood, the beginning is enough to show.
+        kept = CHUNK if exceeded == "output" else None
+        stdout, stderr = (bytes(stream[:kept]) for stream in exchange.output.values())
         return Finished(child.returncode, stdout, stderr, exceeded)
 
     def close(self) -> None:

@@ -24,6 +24,8 @@ SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+
 FAULT_STATUSES = {
     128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
 }
+# What a shell or the dynamic loader exits with.
+CANNOT_START_STATUSES = (126, 127)
 KEPT_LINES, KEPT_COLUMNS = 8, 240
 OUTPUT_BYTES_PER_SAMPLE = 1000
 SAMPLES_PER_SECOND = 5000
@@ -125,6 +127,8 @@ class Trial:
                 signal.strsignal(-finished.status if finished.status < 0 else finished.status - 128)
                 or "",
             )
+        elif finished.status in CANNOT_START_STATUSES:
+            ending, cause = "not-run", inert(self.scrub(stderr.strip(), names))[:KEPT_COLUMNS]
         elif finished.status:
             ending = "crashed" if any(lines.is_a("crash", line) for line in notices) else "refused"
         kept = [

@@ -90,7 +90,7 @@ def _class_of(file: Json) -> FileClass:
 
 def from_recording(case: Case, path: Path, work: Path) -> Specimen:
     """The truth about a real recording is what `reference` reads in it."""
-    listing = work / f"{case.id}.samples"
+    listing = work / f"{file_name(case.id, case.modes[0])}.samples"
     file = tools.check(path, "--samples-to", listing)["file"]
     truth = Listing.read(listing)
     listing.unlink()
@@ -131,7 +131,7 @@ def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> Specimen:
     path = work / file_name(case.id, mode)
     arguments = ("--mode", mode, *case.arguments)
     stated = tools.generate("--from", source, *arguments, "-o", path)
-    specimen = from_recording(case, path, work)
+    specimen = from_recording(dataclasses.replace(case, modes=(mode,)), path, work)
     info = dataclasses.replace(
         specimen.info,
         class_=stated["class"],

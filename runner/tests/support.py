@@ -23,6 +23,7 @@ PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in readers.re
 # The releases whose behaviour the tests spell out. A moving suite may have left one behind.
 SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")
 SANITIZER_STATUS = 99
+SPIN = b"void work(void) { for (volatile int i = 0; i < 30000000; i++); } int main() { work(); }"
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
 
@@ -92,12 +93,15 @@ def script_lines(series, path, home, *options):
 
 
 def record(series, options, path):
-    """A fresh recording of the generator at work."""
+    """A fresh recording of a busy loop."""
+    workload = path.with_name("spin")
+    if not workload.exists():
+        run("cc", "-g", "-x", "c", "-o", workload, "-", input=SPIN, status=0)
     words = ["record", "-q", "-N", *shlex.split(options)]
     words += [] if "-e" in words else ["-e", "cpu-clock:u"]
     words += [] if "-o" in words else ["-o", path]
     done = run_perf(
-        series, *words, PLAIN / GEN.name, "--samples", "150000", "-o", os.devnull, home=path.parent
+        series, *words, workload, home=path.parent
     )
     if done.returncode:
         pytest.skip(f"perf {series} cannot record {options} here: {done.err[:100]}")

@@ -7,8 +7,8 @@ import pytest
 from perfcompat import readers, tools
 from perfcompat.cases import DELIVERIES, load_cases
 from perfcompat.errors import Trouble
+from perfcompat.files import parts_of
 from perfcompat.locations import FIXTURES
-from perfcompat.text import version_key
 from support import GEN, check, run
 
 CASES = load_cases()
@@ -40,7 +40,7 @@ def specimens(engine):
 def test_no_two_cases_have_the_same_bytes(specimens):
     by_digest = defaultdict(list)
     for specimen in specimens:
-        by_digest[specimen.info.digest].append(specimen.info.case)
+        by_digest[specimen.info.digest, specimen.info.mode, len(parts_of(specimen.path))].append(specimen.info.case)
     assert [cases for cases in by_digest.values() if len(cases) > 1] == []
 
 
@@ -66,10 +66,11 @@ def test_every_change_to_what_perf_writes_has_a_case(specimens):
 
 
 def switches(row):
-    """Pairs of models that differ in this row alone: where it begins, and in the newest release."""
-    first = max(row["first"], "4.4", key=version_key)
-    newest = "7.4" if not row["ended"] else first
-    return [(version, f"{version},-{row['name']}") for version in {first, newest}]
+    """Pairs of models that differ in this row alone."""
+    versions = [row["first"]]
+    if not row["ended"]:
+        versions += ["7.4", *(row["backports"] or "").split()]
+    return [(version, f"{version},-{row['name']}") for version in versions]
 
 
 def test_switching_any_row_that_changes_reading_is_noticed(specimens, engine):

@@ -59,9 +59,9 @@ def frames(series, path, home):
         home=home,
         status=0,
     ).out
-    # Releases differ in the addresses that they print, and in whether they name a PLT stub.
-    entries = re.split(r"\n(?!\t)", re.sub(r"\S*@plt|(?<=\n\t) *[0-9a-f]+", "", text))
-    return sorted(filter(None, (" ".join(entry.split()) for entry in entries)))
+    # Releases differ in the addresses that they print, and in how far they unwind the loader.
+    entries = re.split(r"\n(?!\t)", re.sub(r"(?<=\n\t) *[0-9a-f]+", "", text))
+    return sorted(" ".join(entry.split()) for entry in entries if "work" in entry)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_old_perf_reads_a_converted_new_recording(tmp_path, data, options):
         assert (
             script_lines(series, "out.data", tmp_path) == script_lines("7.3", data, tmp_path) != []
         )
-        assert frames(series, "out.data", tmp_path) == frames("7.3", data, tmp_path)
+        assert frames(series, "out.data", tmp_path) == frames("7.3", data, tmp_path) != []
         assert sample_bytes("out.data") == sample_bytes(data)
         assert check("out.data", perf(series).model)["readers"][0]["notice"] == "none"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from perfcompat.results import load_results
-from support import PERFCOMPAT, RECORDINGS, perf, run
+from support import GEN, PERFCOMPAT, RECORDINGS, perf, run
 
 
 def matrix(*arguments, **options):
@@ -44,8 +44,19 @@ def test_the_first_question_is_answered_from_real_runs(tmp_path):
         for c in results["cells"]
         if (c["reader"], c["case"], c["command"]) == ("perf-7.3", "compress-aligned", "inject")
     ]
-    assert {cell["decompressed"] for cell in injected} == {True}
+    assert {cell["decompressed"] for cell in injected} == {False}
     assert not any("/" in cell["run"] + cell.get("output", "") for cell in results["cells"])
+
+
+def test_an_inject_that_decompresses_is_seen_to(tmp_path):
+    other = tmp_path / "perf"
+    other.write_text(
+        f'#!/bin/sh\n[ "$1" = inject ] && exec {GEN} --compress none -o "$4" --from "$6"\n'
+        f'exec {perf("6.12").path} "$@"\n'
+    )
+    other.chmod(0o755)
+    _, results = matrix("--reader", other, "--case", "compress-whole-records", "--command", "inject")
+    assert [(c["outcome"], c["decompressed"]) for c in results["cells"]] == [("complete", True)]
 
 
 def test_without_a_real_reader_the_models_stand_alone(tmp_path):

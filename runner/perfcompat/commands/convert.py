@@ -107,13 +107,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise Trouble(str(trouble).replace(str(draft), str(arguments.output))) from trouble
         _put_in_place(draft, output)
     for change in stated["changes"]:
-        say(
-            f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}"
-            + (f" ({count(change['records'], 'record')})" if change["records"] else "")
-        )
-    say(
-        f"Wrote {quote(arguments.output)}: "
-        f"{count(stated['samples'], 'sample')}{'' if stated['changes'] else ', nothing changed'}. "
-        f"The model of {model} reads all of it."
-    )
+        records = f" ({count(change['records'], 'record')})" if change["records"] else ""
+        say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
+    written = count(stated["samples"], "sample") + ("" if stated["changes"] else ", nothing changed")
+    say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
     return NOTHING_TO_REPORT
