@@ -54,7 +54,7 @@ void model_open(struct model *model, const struct recording *recording, const st
 
 void model_offer(struct model *model, const struct record *record)
 {
-	if (model->running && model_sees(model, record) && !stop_at_limit(model))
+	if (model_sees(model, record) && !stop_at_limit(model))
 		behaviour_of(model)->record(model, record);
 }
 

@@ -53,6 +53,7 @@ extern const struct behaviour reference_behaviour, perf_behaviour;
 
 void model_open(struct model *model, const struct recording *recording,
 		const struct census *census);
+/* Only while it is running. */
 void model_offer(struct model *model, const struct record *record);
 void model_finish(struct model *model);
 void model_free(struct model *model);

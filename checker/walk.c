@@ -1,6 +1,7 @@
 #include "checker/walk.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "checker/trace.h"
 #include "format/inspect.h"
@@ -9,30 +10,52 @@
 
 struct pass {
 	struct walk *walk;
-	/* Types that every model simply delivers, unless something is odd about the record. */
+	/* A model that has stopped costs nothing further. */
+	struct model **running;
+	size_t running_count;
+	/* Types that they all simply deliver, unless something is odd about the record. */
 	bool ordinary[RECORD_TYPE_END];
 };
 
-static void find_ordinary_types(struct pass *pass)
-{
-	for (uint32_t type = 0; type < RECORD_TYPE_END; type++) {
-		pass->ordinary[type] = type < RECORD_FIRST_USER || type == RECORD_FINISHED_ROUND;
-		for (size_t i = 0; i < pass->walk->model_count; i++)
-			pass->ordinary[type] &=
-				release_knows_record(&pass->walk->models[i].release, type);
-	}
-	if (pass->walk->recording->big_endian)
-		pass->ordinary[RECORD_KSYMBOL] = pass->ordinary[RECORD_BPF_EVENT] = false;
-}
-
 static void weigh_event(const struct pass *pass, struct event *event)
 {
-	const struct walk *walk = pass->walk;
-
 	event->contested = !pass->ordinary[RECORD_SAMPLE];
-	for (size_t i = 0; i < walk->model_count && !event->contested; i++)
-		event->contested =
-			walk->models[i].running && model_contests(&walk->models[i], event);
+	for (size_t i = 0; i < pass->running_count && !event->contested; i++)
+		event->contested = model_contests(pass->running[i], event);
+}
+
+/* Works out anew what the models that are still running need to be shown. */
+static void regroup(struct pass *pass)
+{
+	struct walk *walk = pass->walk;
+	struct events *events = &walk->recording->events;
+
+	pass->running_count = 0;
+	for (size_t i = 0; i < walk->model_count; i++)
+		if (walk->models[i].running)
+			pass->running[pass->running_count++] = &walk->models[i];
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++) {
+		pass->ordinary[type] = type < RECORD_FIRST_USER || type == RECORD_FINISHED_ROUND;
+		for (size_t i = 0; i < pass->running_count; i++)
+			pass->ordinary[type] &=
+				release_knows_record(&pass->running[i]->release, type);
+	}
+	if (walk->recording->big_endian)
+		pass->ordinary[RECORD_KSYMBOL] = pass->ordinary[RECORD_BPF_EVENT] = false;
+	for (size_t i = 0; i < events->count; i++)
+		weigh_event(pass, &events->list[i]);
+}
+
+static void offer(struct pass *pass, const struct record *record)
+{
+	bool any_stopped = false;
+
+	for (size_t i = 0; i < pass->running_count; i++) {
+		model_offer(pass->running[i], record);
+		any_stopped |= !pass->running[i]->running;
+	}
+	if (any_stopped)
+		regroup(pass);
 }
 
 static bool is_special(const struct pass *pass, const struct record *record)
@@ -111,8 +134,7 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 	if (record->type == RECORD_ATTR && record->event)
 		weigh_event(pass, record->event);
 	if (is_special(pass, record))
-		for (size_t i = 0; i < walk->model_count; i++)
-			model_offer(&walk->models[i], record);
+		offer(pass, record);
 	census_count(&walk->census, record);
 	if (record->type == RECORD_SAMPLE && record->event)
 		record->event->samples++;
@@ -149,25 +171,33 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 	return step == STEP_END;
 }
 
+static bool walk_parts(struct walk *walk, struct error *error)
+{
+	struct pass pass = { .walk = walk,
+			     .running = calloc(walk->model_count, sizeof(struct model *)) };
+	bool ok = pass.running || fail_memory(error);
+
+	if (ok)
+		regroup(&pass);
+	for (uint32_t part = 0;
+	     ok && walk->recording->has_records && part < walk->recording->part_count; part++)
+		ok = walk_part(&pass, part, error);
+	free(pass.running);
+	return ok;
+}
+
 bool walk_run(struct walk *walk, struct error *error)
 {
-	struct recording *recording = walk->recording;
-	struct pass pass = { .walk = walk };
-
-	find_ordinary_types(&pass);
 	for (size_t i = 0; i < walk->model_count; i++)
-		model_open(&walk->models[i], recording, &walk->census);
-	for (size_t i = 0; i < recording->events.count; i++)
-		weigh_event(&pass, &recording->events.list[i]);
+		model_open(&walk->models[i], walk->recording, &walk->census);
 	if (walk->trace) {
-		trace_header(walk->trace, recording);
+		trace_header(walk->trace, walk->recording);
 		trace_reactions(walk->trace, walk->models, walk->model_count);
 	}
 
-	program_expect(walk->trace ? NULL : "reading", recording_size(recording));
-	for (uint32_t part = 0; recording->has_records && part < recording->part_count; part++)
-		if (!walk_part(&pass, part, error))
-			return false;
+	program_expect(walk->trace ? NULL : "reading", recording_size(walk->recording));
+	if (!walk_parts(walk, error))
+		return false;
 	program_clear_progress();
 
 	if (walk->listing)

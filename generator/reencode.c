@@ -30,17 +30,11 @@ static enum compression source_compression(const struct reencoding *job)
 	return job->records[RECORD_COMPRESSED] ? COMPRESS_UNALIGNED : COMPRESS_NONE;
 }
 
-/* Whether the target reads this recording in the mode that it has. */
-static bool target_reads_mode(const struct reencoding *job)
+static bool target_reads_stored_pipe(const struct reencoding *job)
 {
 	const struct release *target = job->target;
 	const struct recording *source = job->source;
 
-	if (source->mode == MODE_DIR)
-		return release_has(target,
-				   source->part_count > 1 ? ROW_DIRECTORY : ROW_DIR_DATA_FILE);
-	if (source->mode == MODE_FILE)
-		return true;
 	return release_has(target, ROW_PIPE_IN_FILE) &&
 	       (!job->records[RECORD_AUXTRACE_INFO] || release_has(target, ROW_PIPE_NO_SEEK)) &&
 	       (!source->big_endian || target->is_reference ||
@@ -55,7 +49,8 @@ static void choose_for_target(struct reencoding *job)
 		encoding->compression == COMPRESS_ALIGNED ? RECORD_COMPRESSED2 : RECORD_COMPRESSED;
 	bool unswapped = job->source->big_endian && !release_has(target, ROW_SWAP_ALL);
 
-	if (!target_reads_mode(job))
+	/* A directory is always merged: one file suits every release, and every command. */
+	if (job->source->mode != MODE_PIPE || !target_reads_stored_pipe(job))
 		encoding->container.mode = MODE_FILE;
 	if (!release_knows_record(target, type) || !release_has(target, ROW_ZSTD) ||
 	    !release_has(target, ROW_SPLIT_RECORD) || unswapped)

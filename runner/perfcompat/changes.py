@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from .recorder import GROUP, KINDS
 from .results import Cell, FileInfo, Results
@@ -10,8 +10,6 @@ from .rules import RULES
 from .text import listed
 
 SELF = "itself"
-# Among changes that break no new rule.
-OUTCOME_ORDER = ("crashed", "hung", "wrong", "partial", "erratic", "refused", "complete")
 WORSE, CHANGED, BETTER = range(3)
 
 
@@ -34,13 +32,22 @@ class Side:
         }
 
 
-@dataclass
-class Group:
+@dataclass(frozen=True)
+class Cause:
     direction: int
     rank: int
     title: str
-    # Lines that say what changed, each with the cell or file after the change.
-    members: list[tuple[str, Cell | FileInfo]] = field(default_factory=list)
+    # What the reader now says first, without its numbers.
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    # The cell, or the recording, after the change.
+    subject: Cell | FileInfo
+    transition: str = ""
+    # For a fresh recording, who read it.
+    reader: str = ""
 
 
 def _share(cell: Cell) -> float:
@@ -69,41 +76,37 @@ def _comparable(cell: Cell, is_fresh: bool) -> Cell:
     )
 
 
-def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> Group | None:
-    before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
-    if (_state(before), _share(before), before.broken, before.decompressed) == (
-        _state(after),
-        _share(after),
-        after.broken,
-        after.decompressed,
-    ):
+def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[Cause, str] | None:
+    # How a reader fails on recordings that it never could read varies with their content.
+    if is_fresh and "complete" not in (before.outcome, after.outcome):
         return None
+    before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
+    transition = f"{_state(before)} -> {_state(after)}"
     broken = [rule for rule in after.broken if rule not in before.broken]
     mended = [rule for rule in before.broken if rule not in after.broken]
-    direction = (
-        WORSE
-        if broken or _share(after) < _share(before)
-        else BETTER
-        if mended or _share(after) > _share(before)
-        else CHANGED
-    )
-    title = f"{_state(before)} -> {_state(after)}"
-    if is_fresh:
-        title = f"what it records: {title}"
-    if before.decompressed != after.decompressed and before.outcome == after.outcome:
-        title += f"; inject {'now' if after.decompressed else 'no longer'} decompresses"
-    title += (
-        f"; now breaks {listed(broken)}"
-        if broken
-        else f"; now keeps {listed(mended)}"
-        if mended
-        else ""
-    )
-    return Group(
-        direction,
-        RULES.index(broken[0]) if broken else len(RULES) + OUTCOME_ORDER.index(after.outcome),
-        title,
-    )
+    rank = len(RULES)
+    if broken:
+        direction, rank, title = WORSE, RULES.index(broken[0]), f"now breaks {listed(broken)}"
+    elif _share(after) < _share(before):
+        direction, title = WORSE, "fewer samples are right"
+    elif mended or _share(after) > _share(before):
+        direction, title = (
+            BETTER,
+            f"now keeps {listed(mended)}" if mended else "more samples are right",
+        )
+    elif _state(before) != _state(after):
+        direction, title = CHANGED, "it ends differently"
+    elif before.decompressed != after.decompressed:
+        direction, title = (
+            CHANGED,
+            f"inject {'now' if after.decompressed else 'no longer'} decompresses",
+        )
+    else:
+        return None
+    message = re.sub(r"^reading back: .*|0x\w+|-?\d+", "", after.output.partition("\n")[0])[:30]
+    return Cause(
+        direction, rank, f"in what it records, {title}" if is_fresh else title, message
+    ), transition
 
 
 def _trait_change(name: str, before: str, after: str) -> str:
@@ -115,30 +118,30 @@ def _trait_change(name: str, before: str, after: str) -> str:
     )
 
 
-def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Group, FileInfo]]:
+def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Cause, FileInfo]]:
     old_files, new_files = before.fresh_files, after.fresh_files
     # Where a side recorded nothing at all, recording was not possible there.
     for case in (f"recorded-{kind}" for kind in KINDS if old_files and new_files):
         old, new = old_files.get(case), new_files.get(case)
         if old and not new:
-            yield Group(WORSE, 0, "it can no longer record"), old
+            yield Cause(WORSE, 0, "it can no longer record"), old
         elif new and not old:
-            yield Group(BETTER, 0, "it can now record"), new
+            yield Cause(BETTER, 0, "it can now record"), new
         elif old and new:
             yield from (
-                (Group(WORSE, 1, f"it now writes {flaw}"), new)
+                (Cause(WORSE, 1, f"it now writes {flaw}"), new)
                 for flaw in new.flaws
                 if flaw not in old.flaws
             )
             yield from (
-                (Group(BETTER, 1, f"it no longer writes {flaw}"), new)
+                (Cause(BETTER, 1, f"it no longer writes {flaw}"), new)
                 for flaw in old.flaws
                 if flaw not in new.flaws
             )
             for name, value in new.traits.items():
                 if old.traits.get(name, value) != value:
                     yield (
-                        Group(
+                        Cause(
                             CHANGED,
                             0,
                             f"it writes other {_trait_change(name, old.traits[name], value)}",
@@ -149,18 +152,14 @@ def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Group, FileInfo
 
 @dataclass(frozen=True)
 class Changes:
-    groups: list[Group]
+    groups: dict[Cause, list[Change]]
     compared: int
     # Cases that one side lacks, or defines differently.
     incomparable: list[str]
 
 
 def find_changes(before: Side, after: Side) -> Changes:
-    groups: dict[tuple[int, str], Group] = {}
-
-    def add(group: Group, line: str, member: Cell | FileInfo) -> None:
-        groups.setdefault((group.direction, group.title), group).members.append((line, member))
-
+    groups: dict[Cause, list[Change]] = {}
     old_cells, new_cells, fresh = (
         before.cells(),
         after.cells(),
@@ -182,11 +181,12 @@ def find_changes(before: Side, after: Side) -> Changes:
             incomparable.append(new.case)
         elif old:
             compared += 1
-            if group := _cell_change(old, new, new.case in fresh):
-                add(group, f"read by {reader}" if new.case in fresh else "", new)
-    for group, file in _writer_changes(before, after):
-        add(group, "", file)
-    ordered = sorted(
-        groups.values(), key=lambda group: (group.direction, group.rank, -len(group.members))
+            if found := _cell_change(old, new, new.case in fresh):
+                change = Change(new, found[1], reader if new.case in fresh else "")
+                groups.setdefault(found[0], []).append(change)
+    for cause, file in _writer_changes(before, after):
+        groups.setdefault(cause, []).append(Change(file))
+    order = sorted(groups, key=lambda cause: (cause.direction, cause.rank, -len(groups[cause])))
+    return Changes(
+        {cause: groups[cause] for cause in order}, compared, list(dict.fromkeys(incomparable))
     )
-    return Changes(ordered, compared, list(dict.fromkeys(incomparable)))

@@ -79,7 +79,10 @@ def _broken_rules(
     newer = well_formed and info.is_newer_than(reader.info.release)
     old = info.class_ == "valid" and not newer
     stepped_over = outcome == "complete" or (outcome == "partial" and lost_only_wrapped)
-    had_to_skip = outcome == "complete" and specimen.has_unknown
+    # inject skips nothing that it passes on inside a compressed record.
+    had_to_skip = (
+        outcome == "complete" and specimen.has_unknown and reading.decompressed is not False
+    )
     breaks: dict[Rule, bool] = {
         "no-crash": outcome in ("crashed", "hung") or reading.sanitizer_report,
         "no-silent-loss": outcome in ("partial", "wrong") and reading.notice == "none",

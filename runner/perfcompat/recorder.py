@@ -19,7 +19,10 @@ KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
     "file": ("file", ("-g",)),
     "pipe": ("pipe", ()),
     "z": ("file", ("-z",)),
+    "z-pipe": ("pipe", ("-z",)),
     "threads": ("dir", ("--threads",)),
+    "build-ids": ("file", ("--no-buildid-mmap",)),
+    "group": ("file", ("-e", "{task-clock,cpu-clock}:Su")),
 }
 
 
@@ -78,7 +81,7 @@ def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Spec
             continue
         case = Case(
             path.name,
-            f"perf record {' '.join(options) or '-o -'}",
+            f"perf record {' '.join(options)}{' -o -' if mode == 'pipe' else ''}",
             GROUP,
             modes=(mode,),
             recording=path,

@@ -100,9 +100,7 @@ def record(series, options, path):
     words = ["record", "-q", "-N", *shlex.split(options)]
     words += [] if "-e" in words else ["-e", "cpu-clock:u"]
     words += [] if "-o" in words else ["-o", path]
-    done = run_perf(
-        series, *words, workload, home=path.parent
-    )
+    done = run_perf(series, *words, workload, home=path.parent)
     if done.returncode:
         pytest.skip(f"perf {series} cannot record {options} here: {done.err[:100]}")
     if done.stdout:

@@ -40,7 +40,9 @@ def specimens(engine):
 def test_no_two_cases_have_the_same_bytes(specimens):
     by_digest = defaultdict(list)
     for specimen in specimens:
-        by_digest[specimen.info.digest, specimen.info.mode, len(parts_of(specimen.path))].append(specimen.info.case)
+        by_digest[specimen.info.digest, specimen.info.mode, len(parts_of(specimen.path))].append(
+            specimen.info.case
+        )
     assert [cases for cases in by_digest.values() if len(cases) > 1] == []
 
 

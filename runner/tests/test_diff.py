@@ -16,9 +16,7 @@ def diff(*arguments, status):
 
 
 def titles(text):
-    return re.findall(
-        r"^(?:WORSE|CHANGED|BETTER): .*", text.replace("\n  breaks", " breaks"), re.MULTILINE
-    )
+    return re.findall(r"^(?:WORSE|CHANGED|BETTER): .*", text, re.MULTILINE)
 
 
 def patched_perf(tmp_path, script):
@@ -35,7 +33,8 @@ def patched_perf(tmp_path, script):
 
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *CASES, status=1)
-    assert titles(worse)[0].startswith("WORSE: complete, asks to update -> erratic, asks to update")
+    assert titles(worse) == ["WORSE: now breaks skips-unknown"]
+    assert "complete, asks to update -> erratic, asks to update" in worse
     assert "unknown-user (file: script)" in worse
     assert "plain" not in worse
     assert "The writing half did not run" in worse
@@ -44,9 +43,9 @@ def test_worse_is_exit_1_and_better_is_not(tmp_path):
 
 def test_changes_come_worst_first(tmp_path):
     text = diff("model:7.3", "model:7.3,-zstd,-skip-unknown", *CASES, status=1)
-    assert [title.split(";")[0] for title in titles(text)] == [
-        "WORSE: complete -> partial",
-        "WORSE: complete, asks to update -> refused",
+    assert titles(text) == [
+        "WORSE: now breaks no-silent-loss and reads-old",
+        "WORSE: now breaks skips-unknown and says-update",
     ]
 
 
@@ -88,7 +87,7 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data):
     )
     text = diff("perf-6.12", patched_perf(tmp_path, rewrite), "--case", "plain", status=1)
     assert "WORSE: it now writes unaligned-size" in text
-    assert "recorded-file, read by perf-6.12" in text
+    assert re.search(r"recorded-file \(read by itself,[^)]*perf-6.12", text)
     assert "CHANGED: it writes other records: +200" in text
 
 

@@ -55,7 +55,9 @@ def test_an_inject_that_decompresses_is_seen_to(tmp_path):
         f'exec {perf("6.12").path} "$@"\n'
     )
     other.chmod(0o755)
-    _, results = matrix("--reader", other, "--case", "compress-whole-records", "--command", "inject")
+    _, results = matrix(
+        "--reader", other, "--case", "compress-whole-records", "--command", "inject"
+    )
     assert [(c["outcome"], c["decompressed"]) for c in results["cells"]] == [("complete", True)]
 
 

@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mode",
         choices=["file", "pipe", "dir"],
-        help="of the output (the input's, if the target reads it)",
+        help="of the output (a file; pipe data stays so if the target reads it)",
     )
     parser.add_argument(
         "--compress",
@@ -109,6 +109,8 @@ def run(arguments: argparse.Namespace) -> int:
     for change in stated["changes"]:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
-    written = count(stated["samples"], "sample") + ("" if stated["changes"] else ", nothing changed")
+    written = count(stated["samples"], "sample") + (
+        "" if stated["changes"] else ", nothing changed"
+    )
     say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
     return NOTHING_TO_REPORT

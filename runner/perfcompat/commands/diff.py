@@ -1,7 +1,6 @@
 """perfcompat diff: show what changed between two readers, or two saved results."""
 
 import argparse
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -156,7 +155,7 @@ def _shortened(program: str) -> str:
 
 def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) -> list[str]:
     kept = out / "changed"
-    members = (member for group in changes.groups for _, member in group.members)
+    members = (change.subject for group in changes.groups.values() for change in group)
     files = {
         (f.case, f.mode): f
         for f in (after.results.file_of(m) if isinstance(m, Cell) else m for m in members)
@@ -175,7 +174,8 @@ def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) 
             names["READER"] = _shortened(program)
         return fill(member.run, SYMFS=quote(operand(kept)), OUT="out.data", **names)
 
-    return letter(changes, reproduce)
+    where = paragraph(f"The file of each change is in {kept}.") if files else []
+    return [*letter(changes, reproduce), *where]
 
 
 def _describe(party: Party, side: Side) -> str:
@@ -201,8 +201,17 @@ def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> l
     return [f"The writing half did not run: {reason}.", *notes]
 
 
+def _check_outputs(parties: Sequence[Party], out: Path) -> None:
+    inputs = {Path(party.argument).resolve() for party in parties}
+    for party in parties:
+        saved = out / f"{party.role}.json"
+        if not isinstance(party.source, Results) and saved.resolve() in inputs:
+            raise Trouble(f"this run would overwrite {saved}, which it reads; choose another --out")
+
+
 def run(arguments: argparse.Namespace) -> int:
     parties = [_open("before", arguments.before), _open("after", arguments.after)]
+    _check_outputs(parties, arguments.out)
     cases = common.chosen_cases(arguments)
     worse = False
     with common.open_engine(arguments) as engine:
@@ -217,12 +226,11 @@ def run(arguments: argparse.Namespace) -> int:
                 results.save(arguments.out / f"{party.role}.json")
             common.require_every_cell_ran(results)
             sides.append(results)
-        shutil.rmtree(arguments.out / "changed", ignore_errors=True)
         for before, after in _pairs(sides[0], sides[1], arguments.reader):
             changes = find_changes(before, after)
             if not changes.compared:
                 raise Trouble("the two sides have no cell in common")
-            worse |= any(group.direction == WORSE for group in changes.groups)
+            worse |= any(cause.direction == WORSE for cause in changes.groups)
             heading = [
                 line
                 for party, side in zip(parties, (before, after), strict=True)

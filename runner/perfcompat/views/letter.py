@@ -2,14 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
-from ..changes import BETTER, CHANGED, WORSE, Changes, Group
+from ..changes import BETTER, CHANGED, WORSE, Change, Changes
 from ..results import Cell, FileInfo
 from ..text import count, one_line
 
 WIDTH = 72
-MOST_LISTED = 12
+MOST_LISTED = 8
 DIRECTIONS = {WORSE: "WORSE", CHANGED: "CHANGED", BETTER: "BETTER"}
 
 
@@ -38,56 +38,54 @@ def command_lines(command: str, indent: str = "    ") -> list[str]:
     return lines
 
 
-def _member_lines(group: Group) -> list[str]:
-    places: dict[str, dict[str, list[str]]] = {}
-    for remark, member in group.members:
-        where = places.setdefault(f"{member.case}, {remark}" if remark else member.case, {})
-        if isinstance(member, Cell):
-            where.setdefault(member.command, []).append(member.delivery)
-    lines = []
-    for name, where in list(places.items())[:MOST_LISTED]:
-        by_deliveries: dict[str, list[str]] = {}
-        for command, deliveries in where.items():
-            by_deliveries.setdefault("/".join(deliveries), []).append(command)
-        detail = "; ".join(
-            f"{deliveries}: {', '.join(commands)}" for deliveries, commands in by_deliveries.items()
-        )
-        lines += paragraph(name + (f" ({detail})" if detail else ""), "  ")
-    return lines + (
-        paragraph(f"and {len(places) - MOST_LISTED} more", "  ")
-        if len(places) > MOST_LISTED
-        else []
-    )
+def _places(changes: Sequence[Change]) -> Iterator[str]:
+    """A line for each case: its deliveries and commands, or for a fresh recording its readers."""
+    by_case: dict[str, list[Change]] = {}
+    for change in changes:
+        by_case.setdefault(change.subject.case, []).append(change)
+    for case, own in by_case.items():
+        where: dict[str, dict[str, None]] = {}
+        for change in own:
+            if isinstance(cell := change.subject, Cell):
+                where.setdefault(cell.command, {})[change.reader or cell.delivery] = None
+        commands: dict[str, list[str]] = {}
+        for command, places in where.items():
+            commands.setdefault(", ".join(places), []).append(command)
+        detail = "; ".join(f"{places}: {', '.join(names)}" for places, names in commands.items())
+        yield f"{case} ({'read by ' if own[0].reader else ''}{detail})" if detail else case
+
+
+def _group_lines(changes: Sequence[Change]) -> Iterator[str]:
+    for transition in dict.fromkeys(change.transition for change in changes):
+        places = list(_places([change for change in changes if change.transition == transition]))
+        if len(places) > MOST_LISTED + 1:
+            places[MOST_LISTED:] = [f"and {len(places) - MOST_LISTED} more cases"]
+        yield from paragraph(transition, "  ")
+        for place in places:
+            yield from paragraph(place, "    ")
+    if isinstance(example := changes[0].subject, Cell):
+        if example.outcome in ("partial", "wrong"):
+            yield f"  {example.right} of {count(example.expected, 'sample')} right in the first."
+        yield from paragraph(example.cause, "  ")
+        for said in example.output.splitlines()[:2]:
+            yield from paragraph(said, "  > ", "")
 
 
 def letter(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]) -> list[str]:
     lines: list[str] = []
-    for group in changes.groups:
-        example = group.members[0][1]
+    totals = dict.fromkeys(DIRECTIONS, 0)
+    for cause, group in changes.groups.items():
+        totals[cause.direction] += len(group)
         lines += [
             "",
-            *paragraph(f"{DIRECTIONS[group.direction]}: {group.title}"),
-            *_member_lines(group),
+            *paragraph(f"{DIRECTIONS[cause.direction]}: {cause.title}"),
+            *_group_lines(group),
         ]
-        if isinstance(example, Cell):
-            counted = (
-                f"{example.right} of {count(example.expected, 'sample')} right"
-                if example.outcome in ("partial", "wrong")
-                else ""
-            )
-            lines += paragraph("; ".join(filter(None, [counted, example.cause])), "  ")
-            lines += (
-                line
-                for said in example.output.splitlines()[:2]
-                for line in paragraph(said, "  > ", "")
-            )
-        lines += ["  Reproduce:", *command_lines(reproduce(example))]
-    totals = [
-        sum(len(g.members) for g in changes.groups if g.direction == direction)
-        for direction in DIRECTIONS
-    ]
+        lines += ["  Reproduce:", *command_lines(reproduce(group[0].subject))]
     summary = (
-        "{} worse, {} changed and {} better".format(*totals) if changes.groups else "No change"
+        "{} worse, {} changed and {} better".format(*totals.values())
+        if changes.groups
+        else "No change"
     )
     lines += ["", f"{summary} in {count(changes.compared, 'cell')}."]
     if changes.incomparable:
