@@ -58,6 +58,7 @@ format: ## reformat the sources
 	packaging/lint-tool ruff format
 
 bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside the newest perf
+	@packaging/setup bench
 	-@$(BUILD)/perfcompat readers fetch
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) bench/bench.py $(BUILD)
 

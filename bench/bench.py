@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import time
@@ -18,8 +17,8 @@ from perfcompat.readers import released_perfs
 Command = Sequence[str | Path]
 
 REAL_BYTES = 200_000_000
-# Of 88 bytes each.
-GENERATED_SAMPLES = 10 * REAL_BYTES // 88
+# Of 80 bytes each.
+GENERATED_SAMPLES = 10 * REAL_BYTES // 80
 CHECK, GEN = program("perfcompat-check"), program("perfcompat-gen")
 
 
@@ -31,12 +30,10 @@ def run(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def medians(commands: Sequence[Command], rounds: int) -> list[float]:
-    """The commands take turns, so that a change in the machine's speed hits all alike."""
-    for command in commands:
-        run(command)
+def best_times(commands: Sequence[Command], rounds: int) -> list[float]:
+    """The commands take turns, and each keeps its best time: a busy machine only ever adds."""
     times = [[run(command) for command in commands] for _ in range(rounds)]
-    return [statistics.median(column) for column in zip(*times, strict=True)]
+    return [min(column) for column in zip(*times, strict=True)]
 
 
 def peak_mib(command: Command) -> float:
@@ -97,7 +94,7 @@ def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
             [CHECK, path],
             [build / "floor", path],
         ]
-        stats, every, one, floor = medians(commands, 15 if name.startswith("real") else 5)
+        stats, every, one, floor = best_times(commands, 12 if name.startswith("real") else 6)
         print(
             f"| {name} | {samples:,} | {path.stat().st_size / 1e6:.0f} | {stats:.3f} s | "
             f"{every:.3f} s | {stats / every:.1f}x | {stats / floor:.1f}x | "
@@ -148,8 +145,8 @@ def growth(work: Path) -> None:
         for path, n in zip(paths, (size, 10 * size), strict=True):
             run([GEN, *arguments(n).split(), "-o", path])
         symfs: Command = ["--symfs", work] if "symfs" in name else []
-        small, large = medians([[CHECK, "--as", "all", *symfs, path] for path in paths], 5)
-        few, many = medians(
+        small, large = best_times([[CHECK, "--as", "all", *symfs, path] for path in paths], 5)
+        few, many = best_times(
             [[GEN, "--from", path, "--for", "5.10", "-o", os.devnull] for path in paths], 3
         )
         print(

@@ -72,7 +72,7 @@ def _details(results: Results) -> dict[str, Any]:
                 if cell.decompressed
                 else "the output is still compressed"
             )
-        rules = [f"{rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + (
+        rules = [f"Breaks {rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + (
             [f"declared gap: {cell.gap}"] if cell.gap else []
         )
         command = from_scratch(results.file_of(cell), cell, "$READER")
