@@ -122,7 +122,7 @@ class Definition:
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name, re.ASCII):
-            raise Mistake("name", "expected letters, digits, '.', '+', '_' and '-'")
+            raise Mistake("name", "expected ASCII letters, digits, '.', '+', '_' and '-'")
         if self.reads and not re.fullmatch(r"\d+\.\d+(\.\d+)?", self.reads, re.ASCII):
             raise Mistake("reads", 'expected a perf release such as "6.12"')
         if not (

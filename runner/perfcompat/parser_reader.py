@@ -1,5 +1,6 @@
 """Any other program that reads perf.data, driven as its TOML file says."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -83,6 +84,9 @@ class ParserReader:
             else ("read",)
         )
 
+    def _is_beside(self, word: str) -> bool:
+        return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self._here / word)
+
     def _answer(self, trial: Trial, finished: Finished) -> str:
         if self._samples.from_ == "file":
             return trial.out.read_text(errors="replace") if trial.out.is_file() else ""
@@ -97,6 +101,8 @@ class ParserReader:
             word.replace("$FILE", definition.stdin) if piped else word for word in definition.words
         ]
         words = [re.sub(r"\$ELF\b", lambda _: "$SYMFS" + specimen.program, word) for word in words]
+        # Each run has its own directory, so a script beside the TOML file needs its full path.
+        words = [f"$HERE/{word}" if self._is_beside(word) else word for word in words]
         if not (definition.program or definition.fetch):
             words[0] = "$READER"
         paths = {

@@ -14,7 +14,8 @@ from .specimen import Specimen, from_recording
 from .text import one_line
 
 GROUP = "Fresh recordings"
-RECORD = ("record", "--no-buildid-cache", "-e", "cpu-clock:u", "-c", "250000")
+# Watching for BPF programs adds a second to every recording.
+RECORD = ("record", "--no-buildid-cache", "--no-bpf-event", "-e", "cpu-clock:u", "-c", "250000")
 KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
     "file": ("file", ("-g",)),
     "pipe": ("pipe", ()),

@@ -97,7 +97,7 @@ def record(series, options, path):
     workload = path.with_name("spin")
     if not workload.exists():
         run("cc", "-g", "-x", "c", "-o", workload, "-", input=SPIN, status=0)
-    words = ["record", "-q", "-N", *shlex.split(options)]
+    words = ["record", "-q", "-N", "--no-bpf-event", *shlex.split(options)]
     words += [] if "-e" in words else ["-e", "cpu-clock:u"]
     words += [] if "-o" in words else ["-o", path]
     done = run_perf(series, *words, workload, home=path.parent)

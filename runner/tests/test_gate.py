@@ -113,6 +113,12 @@ def test_a_readers_text_stays_text(tmp_path, fake, few_cases):
     ]
 
 
+def test_a_script_is_found_beside_its_toml_file(fake, few_cases):
+    reader = fake()
+    reader.write_text(reader.read_text().replace('"./fake.sh"', '"sh", "fake.sh"'))
+    gate(reader, few_cases, status=0)
+
+
 def test_rules_are_selectable(fake, few_cases):
     reader = fake("cat samples; echo hmm >&2")
     gate(reader, few_cases, "--rule", "no-false-alarm", status=1)

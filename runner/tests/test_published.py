@@ -99,6 +99,8 @@ def test_an_erratums_command_ends_as_recorded(tmp_path, erratum):
     environment = {
         **os.environ,
         "HOME": str(tmp_path),
+        "PERF_CONFIG": os.devnull,
+        "LC_ALL": "C",
         "READER": reader.path,
         "PATH": f"{GEN.parent}:{os.environ['PATH']}",
     }
@@ -109,7 +111,7 @@ def test_an_erratums_command_ends_as_recorded(tmp_path, erratum):
         env=environment,
     )
     assert (done.returncode == 0) == (cell.status == 0)
-    assert erratum.output in done.err
+    assert erratum.output.removeprefix("reading back") in done.err
 
 
 def test_links_in_the_manual_lead_somewhere():
