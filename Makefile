@@ -35,12 +35,13 @@ matrix: all ## fetch real perf releases and run the matrix
 	-@$(BUILD)/perfcompat readers fetch
 	@$(BUILD)/perfcompat matrix --out $(BUILD)/matrix
 
+# The directory is named because pytest 7.2 with xdist otherwise leaves out conftest's summary.
 TESTED := $(if $(SANITIZE),$(BUILD)/sanitized,$(BUILD))
 test: all ## run the test suite, under ASan and UBSan unless SANITIZE is empty
 	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(SANITIZE)' all
 	-@$(BUILD)/perfcompat readers fetch --parsers
 	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) \
-		$(PYTHON) -m pytest -n auto $(PYTEST_ARGS)
+		$(PYTHON) -m pytest -n auto runner/tests $(PYTEST_ARGS)
 
 lint: ## check formatting, C and Python
 	@packaging/setup build lint
