@@ -100,8 +100,7 @@ static inline uint64_t consume_in_order(const struct recording *recording, struc
 	return count;
 }
 
-/* Flattened, so that the cursors live in registers and each copy has its byte order as a constant.
- */
+/* Flattened, so that the cursors live in registers and each copy's byte order is a constant. */
 static __attribute__((flatten, noinline)) uint64_t
 consume_samples(const struct recording *recording, struct cursor *buffered)
 {
@@ -173,8 +172,9 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 
 static bool walk_parts(struct walk *walk, struct error *error)
 {
+	/* One spare, since calloc may fail a request for nothing. */
 	struct pass pass = { .walk = walk,
-			     .running = calloc(walk->model_count, sizeof(struct model *)) };
+			     .running = calloc(walk->model_count + 1, sizeof(struct model *)) };
 	bool ok = pass.running || fail_memory(error);
 
 	if (ok)
