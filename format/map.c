@@ -11,13 +11,17 @@ void map_free(struct map *map)
 	*map = (struct map){ 0 };
 }
 
+/* Ids are handed out in sequence, so runs of keys this long share a cache line of slots. */
+enum { RUN = 16 };
+
 /* A slot holds an entry's index plus one, or zero when free. */
 static uint32_t *probe(const struct map *map, uint64_t key)
 {
 	/* Salting with an address keeps a crafted file from choosing colliding keys. */
-	size_t index = scramble(key ^ (uintptr_t)map->slots);
+	size_t index = scramble(key / RUN ^ (uintptr_t)map->slots) + key % RUN;
 
-	for (;; index++) {
+	/* The step clears a whole run, and being odd it reaches every slot. */
+	for (;; index += RUN + 1) {
 		uint32_t *slot = &map->slots[index & (map->slot_count - 1)];
 
 		if (!*slot || map->entries[*slot - 1].key == key)
