@@ -74,14 +74,21 @@ static bool feature_matters(const struct model *model, uint64_t id)
 		model->recording->facts.unpack_size);
 }
 
+/* Whether perf then refuses or crashes depends on where its parser gave up. */
+static bool is_half_of_tracing_data(const struct model *model, const struct feature *feature)
+{
+	return feature->id == FEATURE_TRACING_DATA && feature->health == HEALTH_OUTSIDE &&
+	       feature->section.offset < model->recording->input.size &&
+	       model_has(model, ROW_TRACEEVENT);
+}
+
 static void read_feature_sections(struct model *model)
 {
 	const struct recording *recording = model->recording;
 	/* A section whose parser ran on into the next one, and may or may not have failed there. */
 	const struct feature *overran = NULL;
 
-	/* perf finds the word size of a swapped bitmap by this bit, and drops them all without it.
-	 */
+	/* perf finds a swapped bitmap's word size by this bit, and drops them all without it. */
 	if (recording->big_endian && !recording->facts.seen[FEATURE_HOSTNAME] &&
 	    !findings_have(&recording->findings, CAUSE_CUT_FEATURES))
 		return;
@@ -104,6 +111,10 @@ static void read_feature_sections(struct model *model)
 			learn_feature(model, feature);
 		} else if (model_has(model, ROW_FEATURE_FATAL)) {
 			refuse_at(model, failure, feature->section.offset);
+			return;
+		} else if (is_half_of_tracing_data(model, feature)) {
+			model_stop(model, OUTCOME_ERRATIC, failure,
+				   (struct place){ 0, feature->section.offset });
 			return;
 		} else if ((failure == CAUSE_EMPTY_FEATURE || failure == CAUSE_BAD_FEATURE) &&
 			   !model_has(model, ROW_FEATURE_BOUNDS)) {

@@ -49,8 +49,7 @@ static void meet_unknown_type(struct model *model, const struct record *record)
 	}
 }
 
-/* perf maps the data section at its stated size: the last page reads as zeros, the next one faults.
- */
+/* perf maps the data at its stated size: the last page reads as zeros, the next one faults. */
 static void run_off_mapped_file(struct model *model, const struct record *record)
 {
 	const struct recording *recording = model->recording;
@@ -277,6 +276,8 @@ static void take_record(struct model *model, const struct record *record)
 	else if (record->flaw == CAUSE_BAD_ATTR)
 		stop(model, model_has(model, ROW_SIZE_CHECK) ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
 		     record->flaw, record);
+	else if (record->flaw == CAUSE_BEFORE_ATTR && record->type == RECORD_SAMPLE)
+		stop(model, OUTCOME_REFUSED, record->flaw, record);
 	else if (record->flaw == CAUSE_BAD_SAMPLE || record->flaw == CAUSE_UNKNOWN_ID)
 		stop(model, model->recording->events.count ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
 		     record->flaw, record);

@@ -132,8 +132,7 @@ static bool read_features(struct recording *recording, const struct file_header 
 	return true;
 }
 
-/* The bitmap is an array of longs, so a 32-bit big-endian writer has each pair the other way round.
- */
+/* The bitmap is an array of longs, so a 32-bit big-endian writer has each pair reversed. */
 static void order_feature_bits(uint64_t *words)
 {
 	if (words[0] & BIT(FEATURE_HOSTNAME) || !(words[0] >> 32 & BIT(FEATURE_HOSTNAME)))

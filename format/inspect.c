@@ -59,6 +59,8 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 {
 	const struct events *events = &recording->events;
 
+	if (record->type < RECORD_FIRST_USER && !events->count && recording->mode == MODE_PIPE)
+		return CAUSE_BEFORE_ATTR;
 	if (record->type == RECORD_SAMPLE)
 		return inspect_sample(recording, record);
 	if (!record_is_complete(record))

@@ -66,8 +66,7 @@ bool packer_flush(struct packer *packer, struct error *error)
 	if (pending.overrun)
 		return fail_memory(error);
 	packer->pending.size = 0;
-	/* Four bytes past a multiple of 8 lies inside a record, as where perf's ring buffer wraps.
-	 */
+	/* Four bytes past a multiple of 8 is inside a record, as where a ring buffer wraps. */
 	if (packer->split == SPLIT_INSIDE_RECORD && pending.left > 16 &&
 	    !pack_chunk(packer, cursor_take(&pending, pending.left / 16 * 8 + 4), error))
 		return false;

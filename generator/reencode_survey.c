@@ -47,8 +47,7 @@ static bool keep_build_id(struct reencoding *job, struct mapping file)
 	bool is_kernel = strncmp(file.path, kernel_name, strlen(kernel_name)) == 0;
 	uint64_t key = 0;
 
-	/* perf makes up [vdso] and its kind afresh, unless a build id tells it to look for a file.
-	 */
+	/* perf makes up [vdso] and its kind afresh, unless a build id sends it to a file. */
 	if (!file.build_id.size || (*file.path == '[' && !is_kernel) || strlen(file.path) >= 4096)
 		return true;
 	if (is_kernel)
@@ -153,6 +152,18 @@ static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *e
 	return true;
 }
 
+/* With the events known, the records that came before them can be read after all. */
+static bool survey_again(struct reencoding *job, struct error *error)
+{
+	struct events *events = &job->source->events;
+
+	memset(job->records, 0, sizeof(job->records));
+	for (size_t i = 0; i < events->count; i++)
+		events->list[i].samples = 0;
+	truth_change(job->truth, 0, "attrs moved ahead of the records");
+	return visit_in_file_order(job->source, survey_record, job, error);
+}
+
 bool reencode_survey(struct reencoding *job, struct error *error)
 {
 	struct recording *source = job->source;
@@ -172,6 +183,8 @@ bool reencode_survey(struct reencoding *job, struct error *error)
 	if (!load_features(job, error) || !visit_in_file_order(source, survey_record, job, error))
 		return false;
 	source->events_closed = true;
+	if (findings_have(&source->findings, CAUSE_BEFORE_ATTR) && !survey_again(job, error))
+		return false;
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		if (findings_have(&source->findings, cause) && !weigh_flaw(job, cause, error))
 			return false;

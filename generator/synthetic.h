@@ -1,5 +1,4 @@
-/* A made-up recording, in three parts: its description, its samples, and the records around them.
- */
+/* A made-up recording: its description, its samples, and the records around them. */
 #ifndef GENERATOR_SYNTHETIC_H
 #define GENERATOR_SYNTHETIC_H
 

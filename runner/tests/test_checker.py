@@ -50,6 +50,14 @@ def test_every_release_reads_the_baseline_without_a_warning(data, mode):
     assert (report["status"], len(report["readers"])) == (0, 62)
 
 
+def test_a_cut_inside_the_tracing_data_leaves_older_releases_to_chance(data):
+    generate("--tracepoint 16", data)
+    whole = data.read_bytes()
+    data.write_bytes(whole[: whole.index(b"header_page") + 40])
+    assert verdict(data, "6.12") == ("erratic", "none", 0, "cut-features")
+    assert verdict(data, "7.3") == ("refused", "other", 0, "cut-features")
+
+
 def test_a_stop_has_the_offset_of_its_record_and_readers_keep_their_order(data):
     generate("--unknown 200 --mode pipe", data)
     report = check(data, "7.3", "6.12", "reference", piped=True)

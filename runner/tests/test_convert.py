@@ -20,6 +20,7 @@ from support import (
     samples,
     script_lines,
     stored_records,
+    verdict,
     wait_for,
 )
 
@@ -108,8 +109,17 @@ def test_new_perf_reads_a_converted_old_recording(tmp_path, series, source):
     assert len(lines) == (2 if "stat" in source.name else check(source)["file"]["samples"])
 
 
+ATTRS_LAST = RECORDINGS / "7.3.overwrite.pipe.data"
+
+
+def test_a_pipe_whose_attrs_come_last_is_put_in_order(tmp_path):
+    assert verdict(ATTRS_LAST, "7.3") == ("refused", "other", 0, "record-before-attr")
+    assert "attrs moved ahead of the records" in convert(ATTRS_LAST, "7.3").out
+    assert len(script_lines("7.3", "out.data", tmp_path)) == 100
+
+
 @pytest.mark.parametrize(
-    "source", [*sorted(RECORDINGS.iterdir()), *PUBLIC], ids=lambda path: path.name
+    "source", [*sorted({*RECORDINGS.iterdir()} - {ATTRS_LAST}), *PUBLIC], ids=lambda path: path.name
 )
 def test_a_recording_keeps_its_samples_through_each_encoding(tmp_path, source):
     expected = samples(source)
