@@ -154,10 +154,11 @@ class Supervisor:
                 _kill_group(group)
         # A descendant that left its process group still carries the mark.
         mark = "=".join(self._mark).encode()
-        for environment in Path("/proc").glob("[0-9]*/environ"):
+        # Not a glob, which raises if a process ends while it looks.
+        for pid in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):
-                if mark in environment.read_bytes():
-                    os.kill(int(environment.parent.name), signal.SIGKILL)
+                if mark in Path("/proc", pid, "environ").read_bytes():
+                    os.kill(int(pid), signal.SIGKILL)
 
 
 def _kill_group(group: int) -> None:
