@@ -7,18 +7,16 @@ from .results import RAN_TO_THE_END, Cell, Results
 from .text import count
 
 
+def _essence(cell: Cell) -> tuple[object, ...]:
+    ending = (cell.outcome, cell.notice == "update")
+    samples = (cell.right, cell.delivered, cell.samples_digest)
+    return (*ending, *samples) if cell.outcome in RAN_TO_THE_END else ending
+
+
 def compare(real: Cell, model: Cell) -> Literal["agrees", "erratic", "disagrees"]:
     if model.outcome == "erratic":
         return "erratic"
-    same = real.outcome == model.outcome != "not-run" and (real.notice == "update") == (
-        model.notice == "update"
-    )
-    if same and real.outcome in RAN_TO_THE_END:
-        same = (real.right, real.delivered, real.samples_digest) == (
-            model.right,
-            model.delivered,
-            model.samples_digest,
-        )
+    same = real.outcome != "not-run" and _essence(real) == _essence(model)
     return "agrees" if same else "disagrees"
 
 
@@ -37,9 +35,9 @@ class Agreement:
     def sentence(self) -> str:
         share = f" ({len(self.erratic) / self.total:.1%})" if self.erratic else ""
         return (
-            f"Models against real perf, in {count(self.total, 'script cell')}: {self.agreed} "
-            "agree, "
-            f"{len(self.disagreements)} disagree, {len(self.erratic)} erratic{share}."
+            f"Models against real perf, in {count(self.total, 'script cell')}: "
+            f"{self.agreed} agree, {len(self.disagreements)} disagree, "
+            f"{len(self.erratic)} erratic{share}."
         )
 
 

@@ -52,11 +52,9 @@ class Change:
 
 def _share(cell: Cell) -> float:
     """What a reader printed before it gave up is no result."""
-    return (
-        cell.right / cell.expected
-        if cell.expected and cell.outcome in ("partial", "wrong")
-        else float(cell.outcome == "complete")
-    )
+    if cell.expected and cell.outcome in ("partial", "wrong"):
+        return cell.right / cell.expected
+    return float(cell.outcome == "complete")
 
 
 def _state(cell: Cell) -> str:
@@ -89,24 +87,21 @@ def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[Cause, str]
         direction, rank, title = WORSE, RULES.index(broken[0]), f"now breaks {listed(broken)}"
     elif _share(after) < _share(before):
         direction, title = WORSE, "fewer samples are right"
-    elif mended or _share(after) > _share(before):
-        direction, title = (
-            BETTER,
-            f"now keeps {listed(mended)}" if mended else "more samples are right",
-        )
+    elif mended:
+        direction, title = BETTER, f"now keeps {listed(mended)}"
+    elif _share(after) > _share(before):
+        direction, title = BETTER, "more samples are right"
     elif _state(before) != _state(after):
         direction, title = CHANGED, "it ends differently"
     elif before.decompressed != after.decompressed:
-        direction, title = (
-            CHANGED,
-            f"inject {'now' if after.decompressed else 'no longer'} decompresses",
-        )
+        when = "now" if after.decompressed else "no longer"
+        direction, title = CHANGED, f"inject {when} decompresses"
     else:
         return None
     message = re.sub(r"^reading back: .*|0x\w+|-?\d+", "", after.output.partition("\n")[0])[:30]
-    return Cause(
-        direction, rank, f"in what it records, {title}" if is_fresh else title, message
-    ), transition
+    if is_fresh:
+        title = f"in what it records, {title}"
+    return Cause(direction, rank, title, message), transition
 
 
 def _trait_change(name: str, before: str, after: str) -> str:
@@ -116,6 +111,18 @@ def _trait_change(name: str, before: str, after: str) -> str:
     return f"{name}: " + " ".join(
         [*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)]
     )
+
+
+def _recording_changes(old: FileInfo, new: FileInfo) -> Iterator[Cause]:
+    for flaw in new.flaws:
+        if flaw not in old.flaws:
+            yield Cause(WORSE, 1, f"it now writes {flaw}")
+    for flaw in old.flaws:
+        if flaw not in new.flaws:
+            yield Cause(BETTER, 1, f"it no longer writes {flaw}")
+    for name, value in new.traits.items():
+        if (was := old.traits.get(name, value)) != value:
+            yield Cause(CHANGED, 0, f"it writes other {_trait_change(name, was, value)}")
 
 
 def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Cause, FileInfo]]:
@@ -128,26 +135,7 @@ def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Cause, FileInfo
         elif new and not old:
             yield Cause(BETTER, 0, "it can now record"), new
         elif old and new:
-            yield from (
-                (Cause(WORSE, 1, f"it now writes {flaw}"), new)
-                for flaw in new.flaws
-                if flaw not in old.flaws
-            )
-            yield from (
-                (Cause(BETTER, 1, f"it no longer writes {flaw}"), new)
-                for flaw in old.flaws
-                if flaw not in new.flaws
-            )
-            for name, value in new.traits.items():
-                if old.traits.get(name, value) != value:
-                    yield (
-                        Cause(
-                            CHANGED,
-                            0,
-                            f"it writes other {_trait_change(name, old.traits[name], value)}",
-                        ),
-                        new,
-                    )
+            yield from ((cause, new) for cause in _recording_changes(old, new))
 
 
 @dataclass(frozen=True)
@@ -160,11 +148,8 @@ class Changes:
 
 def find_changes(before: Side, after: Side) -> Changes:
     groups: dict[Cause, list[Change]] = {}
-    old_cells, new_cells, fresh = (
-        before.cells(),
-        after.cells(),
-        before.fresh_files | after.fresh_files,
-    )
+    old_cells, new_cells = before.cells(), after.cells()
+    fresh = before.fresh_files | after.fresh_files
     incomparable = [
         cell.case
         for key, cell in (old_cells | new_cells).items()

@@ -72,14 +72,12 @@ def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ..
     sample = re.compile(" *" + " *".join(column.pattern + r"(?!\S)" for column in columns) + " *")
     samples: Counter[tuple[object, ...]] = Counter()
     for entry in re.split(r"\n(?!\t)", _NOT_A_SAMPLE.sub("", text)):
-        if found := sample.fullmatch(entry) if entry.strip() else None:
-            samples[
-                tuple(
-                    column.convert(value)
-                    for column, value in zip(columns, found.groups(), strict=True)
-                )
-            ] += 1
-        elif entry.strip():
+        if not entry.strip():
+            continue
+        if found := sample.fullmatch(entry):
+            texts = zip(columns, found.groups(), strict=True)
+            samples[tuple(column.convert(text) for column, text in texts)] += 1
+        else:
             samples[(None,) * len(columns)] += 1
     return samples
 

@@ -32,6 +32,7 @@ REPORT = (
     "-F",
     "sample,sym",
 )
+WITH_STACK = ("tid", "time", "period", "stack")
 BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent"}
 
 
@@ -106,11 +107,9 @@ class PerfReader:
         if command == "report":
             return self._report(trial)
         reading = self._script(trial, "$FILE")
-        return (
-            self._add_facts(trial, reading)
-            if trial.specimen.facts and not reading.ending
-            else reading
-        )
+        if trial.specimen.facts and not reading.ending:
+            return self._add_facts(trial, reading)
+        return reading
 
     def _run(
         self, trial: Trial, words: Sequence[str], source: str = "$FILE"
@@ -132,16 +131,8 @@ class PerfReader:
         wanted = trial.specimen.fields
         # With call chains, perf prints the frames in place of everything from the address on.
         with_stack = "stack" in wanted
-        fields = [
-            name
-            for name, column in COLUMNS.items()
-            if name in wanted
-            and (
-                name in ("tid", "time", "period", "stack")
-                if with_stack
-                else column.option in self._printable
-            )
-        ]
+        printable = [name for name, column in COLUMNS.items() if column.option in self._printable]
+        fields = [name for name in (WITH_STACK if with_stack else printable) if name in wanted]
         options = ",".join(COLUMNS[name].option for name in fields) or "event"
         finished, reading = self._run(
             trial,
@@ -187,6 +178,7 @@ class PerfReader:
             return inject
         back = self._script(trial, "$OUT")
         unreadable = back.ending == "refused"
+        complaints = [f"reading back: {line}" for line in back.output.splitlines()]
         decompressed = None
         if trial.specimen.compressed and not back.ending:
             decompressed = tools.check(trial.out)["file"]["compression"] == "none"
@@ -199,14 +191,6 @@ class PerfReader:
             notice=inject.notice,
             sanitizer_report=inject.sanitizer_report or back.sanitizer_report,
             run=f"{inject.run} && {back.run}",
-            output="\n".join(
-                filter(
-                    None,
-                    [
-                        inject.output,
-                        *(f"reading back: {line}" for line in back.output.splitlines()),
-                    ],
-                )
-            ),
+            output="\n".join(filter(None, [inject.output, *complaints])),
             decompressed=decompressed,
         )

@@ -84,4 +84,4 @@ def pytest_terminal_summary(terminalreporter):
             if key == "real reader"
         }
     )
-    terminalreporter.write_line(f"Real readers that ran: {', '.join(ran) or 'none'}")
+    terminalreporter.write_line(f"Real readers that ran the matrix: {', '.join(ran) or 'none'}")

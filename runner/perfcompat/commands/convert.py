@@ -49,11 +49,8 @@ def _check_paths(path: str, output: Path) -> None:
     inside = (
         source.is_dir() and source.resolve() == output.parent and output.name.startswith("data")
     )
-    if inside or (
-        output.exists()
-        and source.exists()
-        and any(part.samefile(output) for part in parts_of(source))
-    ):
+    both_exist = output.exists() and source.exists()
+    if inside or (both_exist and any(part.samefile(output) for part in parts_of(source))):
         raise Trouble(f"writing {output} would change the input; choose another name")
 
 
@@ -87,18 +84,12 @@ def run(arguments: argparse.Namespace) -> int:
     options = [
         f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
     ]
+    if arguments.allow_loss:
+        options.append("--allow-loss")
+    source = operand(arguments.path)
     with draft_of(output) as draft:
         try:
-            stated = tools.generate(
-                "--from",
-                operand(arguments.path),
-                "--for",
-                model,
-                *options,
-                *(["--allow-loss"] if arguments.allow_loss else []),
-                "-o",
-                draft,
-            )
+            stated = tools.generate("--from", source, "--for", model, *options, "-o", draft)
             _check_output(draft, model, stated)
         except Refusal as refusal:
             print(inert(f"perfcompat: refused: {refusal}"), file=sys.stderr)
@@ -109,8 +100,8 @@ def run(arguments: argparse.Namespace) -> int:
     for change in stated["changes"]:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
-    written = count(stated["samples"], "sample") + (
-        "" if stated["changes"] else ", nothing changed"
-    )
+    written = count(stated["samples"], "sample")
+    if not stated["changes"]:
+        written += ", nothing changed"
     say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
     return NOTHING_TO_REPORT

@@ -65,75 +65,60 @@ def _run(
     # Its own name could be that of a released reader.
     reader.info = replace(reader.info, name=party.role, twin="", note=reader.info.label)
     specimens = engine.specimens(cases)
-    results = replace(
-        engine.results(specimens, [reader], partial=bool(arguments.case)), subject=party.role
-    )
-    party.files = {
-        specimen.info.case: specimen.path for specimen in specimens if specimen.info.recording
-    }
+    results = engine.results(specimens, [reader], partial=bool(arguments.case))
+    party.files = {each.info.case: each.path for each in specimens if each.info.recording}
     party.programs = {party.role: reader.path}
-    if arguments.no_record or not isinstance(reader, PerfReader):
-        return results
+    if isinstance(reader, PerfReader) and not arguments.no_record:
+        results = _add_recordings(results, party, reader, engine)
+    return replace(results, subject=party.role)
+
+
+def _add_recordings(results: Results, party: Party, reader: PerfReader, engine: Engine) -> Results:
+    """The writing half: what this side records, read by itself and by every released perf."""
     recordings, failures = recorder.record(engine, reader, engine.work / party.role)
     released = registry.released_perfs()
     party.files |= {specimen.info.case: specimen.path for specimen in recordings}
     party.programs |= {other.info.name: other.path for other in released}
-    notes = [
-        f"{party.role} could not record {failure}"
-        for failure in (failures if recordings else failures[:1])
-    ]
+    # Where nothing could be recorded, the first failure speaks for all.
+    told = failures if recordings else failures[:1]
+    notes = [f"{party.role} could not record {failure}" for failure in told]
+    if not released:
+        notes.append("No released perf read the recordings; run 'perfcompat readers fetch'.")
+    cells = engine.cells(recordings, [reader, *released], ["script", "report"])
     return replace(
         results,
         readers=(*results.readers, *(replace(other.info, twin="") for other in released)),
         files=(*results.files, *(specimen.info for specimen in recordings)),
-        cells=(
-            *results.cells,
-            *engine.cells(recordings, [reader, *released], ["script", "report"]),
-        ),
-        notes=(
-            *notes,
-            *(
-                []
-                if released
-                else ["No released perf read the recordings; run 'perfcompat readers fetch'."]
-            ),
-        ),
+        cells=(*results.cells, *cells),
+        notes=tuple(notes),
     )
 
 
 def _columns(results: Results, chosen: str | None) -> list[str]:
     if results.subject:
         return [results.subject]
-    if chosen and chosen not in results.by_name:
-        raise Trouble(
-            f"the saved results have no reader '{chosen}', only {', '.join(results.by_name)}"
-        )
-    return (
-        [chosen] if chosen else [reader.name for reader in results.real_readers or results.readers]
-    )
+    if not chosen:
+        return [reader.name for reader in results.real_readers or results.readers]
+    if chosen not in results.by_name:
+        names = ", ".join(results.by_name)
+        raise Trouble(f"the saved results have no reader '{chosen}', only {names}")
+    return [chosen]
 
 
 def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Side, Side]]:
     old, new = _columns(before, chosen), _columns(after, chosen)
-    names = (
-        [(old[0], new[0])]
-        if len(old) == len(new) == 1
-        else [(name, name) for name in old if name in new]
-    )
-    if not names:
-        raise Trouble(
-            f"cannot tell which readers to compare ({', '.join(old)} against "
-            f"{', '.join(new)}); choose with --reader"
-        )
-    return [(Side(before, first), Side(after, second)) for first, second in names]
+    if len(old) == len(new) == 1:
+        return [(Side(before, old[0]), Side(after, new[0]))]
+    if shared := [name for name in old if name in new]:
+        return [(Side(before, name), Side(after, name)) for name in shared]
+    sides = f"{', '.join(old)} against {', '.join(new)}"
+    raise Trouble(f"cannot tell which readers to compare ({sides}); choose with --reader")
 
 
 def _keep(file: FileInfo, parties: Sequence[Party], kept: Path) -> Path | None:
     """Puts the file of a change where the user can have it."""
     target = kept / file_name(file.case, file.mode)
-    source = next(
-        (party.files[file.case] for party in reversed(parties) if file.case in party.files), None
-    )
+    source = (parties[0].files | parties[1].files).get(file.case)
     if not source and file.recording:
         source = FIXTURES / "recordings" / Path(file.recording).name
     if source and source.exists():
@@ -145,27 +130,23 @@ def _keep(file: FileInfo, parties: Sequence[Party], kept: Path) -> Path | None:
 
 def _shortened(program: str) -> str:
     """A fetched reader's path, without the name of the user's home."""
-    path = Path(program)
-    return (
-        f"~/{quote(path.relative_to(Path.home()))}"
-        if path.is_relative_to(Path.home())
-        else quote(program)
-    )
+    path, home = Path(program), Path.home()
+    return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
 
 
 def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) -> list[str]:
+    def file_of(member: Cell | FileInfo) -> FileInfo:
+        return after.results.file_of(member) if isinstance(member, Cell) else member
+
     kept = out / "changed"
-    members = (change.subject for group in changes.groups.values() for change in group)
-    files = {
-        (f.case, f.mode): f
-        for f in (after.results.file_of(m) if isinstance(m, Cell) else m for m in members)
-    }
+    changed = (file_of(change.subject) for group in changes.groups.values() for change in group)
+    files = {(file.case, file.mode): file for file in changed}
     if files:
         kept.mkdir(exist_ok=True)
     paths = {key: _keep(file, parties, kept) for key, file in files.items()}
 
     def reproduce(member: Cell | FileInfo) -> str:
-        file = after.results.file_of(member) if isinstance(member, Cell) else member
+        file = file_of(member)
         path = paths[file.case, file.mode]
         names = {"FILE": quote(operand(path))} if path else {}
         if not isinstance(member, Cell):
@@ -181,23 +162,19 @@ def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) 
 def _describe(party: Party, side: Side) -> str:
     info = side.results.by_name[side.reader]
     label = info.note if side.results.subject else info.label
-    return (
-        f"{party.role + ':':<7} {party.argument} "
-        f"({label}{', ' + info.digest[:12] if info.digest else ', a prediction'})"
-    )
+    return f"{party.role + ':':<7} {party.argument} ({label}, {info.digest[:12] or 'a prediction'})"
 
 
 def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> list[str]:
     notes = [*before.results.notes, *after.results.notes]
     if before.fresh_files and after.fresh_files:
         return notes
-    reason = (
-        "--no-record was given"
-        if arguments.no_record
-        else "recording failed"
-        if notes
-        else "it needs recordings by a real perf on both sides"
-    )
+    if arguments.no_record:
+        reason = "--no-record was given"
+    elif notes:
+        reason = "recording failed"
+    else:
+        reason = "it needs recordings by a real perf on both sides"
     return [f"The writing half did not run: {reason}.", *notes]
 
 
@@ -217,12 +194,9 @@ def run(arguments: argparse.Namespace) -> int:
     with common.open_engine(arguments) as engine:
         sides = []
         for party in parties:
-            results = (
-                party.source
-                if isinstance(party.source, Results)
-                else _run(party, party.source, engine, cases, arguments)
-            )
-            if results is not party.source:
+            results = party.source
+            if not isinstance(results, Results):
+                results = _run(party, results, engine, cases, arguments)
                 results.save(arguments.out / f"{party.role}.json")
             common.require_every_cell_ran(results)
             sides.append(results)
@@ -231,15 +205,9 @@ def run(arguments: argparse.Namespace) -> int:
             if not changes.compared:
                 raise Trouble("the two sides have no cell in common")
             worse |= any(cause.direction == WORSE for cause in changes.groups)
-            heading = [
-                line
-                for party, side in zip(parties, (before, after), strict=True)
-                for line in paragraph(_describe(party, side))
-            ]
-            notes = [
-                line
-                for note in dict.fromkeys(_writing_note(before, after, arguments))
-                for line in paragraph(note)
-            ]
-            say(*heading, *_letter(changes, after, parties, arguments.out), *notes)
+            for party, side in zip(parties, (before, after), strict=True):
+                say(*paragraph(_describe(party, side)))
+            say(*_letter(changes, after, parties, arguments.out))
+            for note in dict.fromkeys(_writing_note(before, after, arguments)):
+                say(*paragraph(note))
     return FINDINGS if worse else NOTHING_TO_REPORT

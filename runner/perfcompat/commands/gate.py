@@ -68,11 +68,8 @@ def _update_command(arguments: argparse.Namespace) -> str:
         "--cases": arguments.cases,
         "--baseline": arguments.baseline,
     }
-    return (
-        "perfcompat gate "
-        f"{' '.join(f'{name} {quote(value)}' for name, value in options.items() if value)} "
-        "--update"
-    )
+    given = " ".join(f"{name} {quote(value)}" for name, value in options.items() if value)
+    return f"perfcompat gate {given} --update"
 
 
 def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
@@ -84,8 +81,7 @@ def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
                 f"{arguments.results} has no reader '{arguments.reader}', only "
                 f"{', '.join(results.by_name)}"
             )
-        ran = {cell.case for cell in results.cells_of(arguments.reader).values()}
-        if results.partial or not ran:
+        if results.partial or not results.cells_of(arguments.reader):
             raise Trouble(f"{arguments.results} holds a partial run")
         return results, arguments.reader, "$READER"
     reader, cases = resolve(arguments.reader), common.chosen_cases(arguments)

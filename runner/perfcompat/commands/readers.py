@@ -8,6 +8,7 @@ from ..errors import NOTHING_TO_REPORT, TROUBLE, Trouble
 from ..fetch import fetch_reader, find_fetched, machine_mirror
 from ..locations import MATRIX
 from ..readers import from_definition, perf_on_path, released_perfs
+from ..reading import Reader
 from ..text import say
 
 FETCHES_AT_A_TIME = 3
@@ -31,6 +32,11 @@ def _is_fetched(definition: Definition) -> bool:
     return bool(definition.fetch and find_fetched(definition.name, definition.fetch))
 
 
+def _show(name: str, reader: Reader, *remarks: str) -> None:
+    about = "; ".join(filter(None, [*remarks, reader.info.note]))
+    say(f"{name:<15} {reader.info.version:<12} {about}", f"{'':<28} {reader.path}")
+
+
 def _list() -> int:
     series_names = {reader.path: reader.info.name for reader in released_perfs()}
     for definition in shipped_definitions():
@@ -39,23 +45,10 @@ def _list() -> int:
             continue
         reader = from_definition(definition, MATRIX)
         alias = series_names.get(reader.path, definition.name)
-        remarks = [
-            definition.about,
-            *([f"also named {alias}"] if alias != definition.name else []),
-            reader.info.note,
-        ]
-        say(
-            f"{definition.name:<15} {reader.info.version:<12} {'; '.join(filter(None, remarks))}",
-            f"{'':<28} {reader.path}",
-        )
+        also = f"also named {alias}" if alias != definition.name else ""
+        _show(definition.name, reader, definition.about, also)
     if own := perf_on_path():
-        say(
-            (
-                f"{'perf':<15} {own.info.version:<12} "
-                f"{'; '.join(filter(None, ['the perf on PATH', own.info.note]))}"
-            ),
-            f"{'':<28} {own.path}",
-        )
+        _show("perf", own, "the perf on PATH")
     return NOTHING_TO_REPORT
 
 
@@ -86,11 +79,9 @@ def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[b
         info = from_definition(definition, MATRIX).info
     except (Trouble, OSError) as trouble:
         return False, f"{definition.name}: not fetched: {trouble}"
-    return (
-        True,
-        f"{definition.name}: {info.version} {'fetched' if is_new else 'is in the cache'}"
-        + (f" ({info.note})" if info.note else ""),
-    )
+    state = "fetched" if is_new else "is in the cache"
+    note = f" ({info.note})" if info.note else ""
+    return True, f"{definition.name}: {info.version} {state}{note}"
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -88,11 +88,6 @@ def run(arguments: argparse.Namespace) -> int:
             *disagreement_lines(real, model),
             *(f"  > {line}" for line in real.output.splitlines()[:3]),
         )
-    say(
-        (
-            f"{count(len(paths), 'recording')}, read by "
-            f"{', '.join(reader.info.label for reader in perfs)}."
-        ),
-        measured.sentence,
-    )
+    labels = ", ".join(reader.info.label for reader in perfs)
+    say(f"{count(len(paths), 'recording')}, read by {labels}.", measured.sentence)
     return FINDINGS if measured.disagreements else NOTHING_TO_REPORT

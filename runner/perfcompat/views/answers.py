@@ -83,6 +83,12 @@ def _skips(cell: Cell | None) -> str:
     return "yes" if cell.outcome == "complete" else other.get(cell.outcome, "no, loses samples")
 
 
+def _says_update(cell: Cell | None) -> str:
+    if not cell or cell.outcome == "not-run":
+        return "not run"
+    return "yes" if cell.notice == "update" else "no"
+
+
 @dataclass(frozen=True)
 class Answer:
     reader: ReaderInfo
@@ -104,16 +110,11 @@ def answers(results: Results) -> list[Answer]:
             if cell.command == reader.main_command
         ]
         broken = Counter(rule for cell in cells for rule in cell.broken)
-        ran = unknown is not None and unknown.outcome != "not-run"
         found.append(
             Answer(
                 reader=reader,
                 skips=_skips(unknown),
-                says_update="not run"
-                if not ran
-                else "yes"
-                if unknown and unknown.notice == "update"
-                else "no",
+                says_update=_says_update(unknown),
                 skips_kernel_range=_skips(results.main_cell(reader, "unknown-kernel", "file")),
                 silent_losses=list(
                     dict.fromkeys(cell.case for cell in cells if "no-silent-loss" in cell.broken)

@@ -31,14 +31,11 @@ def _cell_text(cells: Sequence[Cell]) -> tuple[str, str]:
 
 def _heading(reader: ReaderInfo) -> tuple[str, str]:
     if reader.kind == "model":
-        return "model" + (
-            "?" if unchecked(reader) else ""
-        ), "ref" if reader.version == "reference" else reader.version.split(",")[0]
-    return (
-        "perf"
-        if reader.name.startswith("perf-") and reader.twin
-        else reader.name.removeprefix("perf-")
-    ), reader.version
+        version = "ref" if reader.version == "reference" else reader.version.split(",")[0]
+        return "model?" if unchecked(reader) else "model", version
+    if reader.name.startswith("perf-") and reader.twin:
+        return "perf", reader.version
+    return reader.name.removeprefix("perf-"), reader.version
 
 
 def _group_lines(
@@ -54,7 +51,7 @@ def _group_lines(
         if not every_row and all(text in ("ok", "") for text, _ in cells):
             hidden += 1
             continue
-        label = "  " + _fit(case, CASE_WIDTH - 2 + 1)[:-1] + " " + deliveries.ljust(DELIVERY_WIDTH)
+        label = "  " + _fit(case, CASE_WIDTH - 1)[:-1] + " " + deliveries.ljust(DELIVERY_WIDTH)
         lines.append(
             Text.assemble(label, *((text.ljust(CELL_WIDTH), colour) for text, colour in cells))
         )
@@ -81,37 +78,21 @@ def _matrix(results: Results, every_row: bool) -> list[Text]:
             ]
             lines += _group_lines(results, rows, block, every_row or len(results.files) <= 12)
     legend = (
-        f"{LEGEND} *: report or inject ends differently from script. f, p, s, d: file, pipe, "
-        "pipe data "
-        "stored in a file, directory. model: a prediction, not a run; model?: no binary has "
-        "checked it."
+        f"{LEGEND} *: report or inject ends differently from script. "
+        "f, p, s, d: file, pipe, pipe data stored in a file, directory. "
+        "model: a prediction, not a run; model?: no binary has checked it."
     )
     return [*lines, Text(), *(Text(line, "dim") for line in textwrap.wrap(legend, WIDTH))]
 
 
 def _answers(results: Results) -> list[Text]:
-    template = "{}{:<17}{:<19}{:<16}{}"
-    lines = [
-        Text(
-            template.format(
-                " " * 25, "kind", "skips unknown type", "says to update", "silent losses"
-            ),
-            "bold",
-        )
-    ]
+    row = "{}{:<17}{:<19}{:<16}{}".format
+    heading = row(" " * 25, "kind", "skips unknown type", "says to update", "silent losses")
+    lines = [Text(heading, "bold")]
     for answer in answers(results):
+        name, kind = _fit(answer.reader.label, 25), kind_of(answer.reader)
         losses = count(len(answer.silent_losses), "case") if answer.silent_losses else "none"
-        lines.append(
-            Text(
-                template.format(
-                    _fit(answer.reader.label, 25),
-                    kind_of(answer.reader),
-                    answer.skips,
-                    answer.says_update,
-                    losses,
-                )
-            )
-        )
+        lines.append(Text(row(name, kind, answer.skips, answer.says_update, losses)))
     return lines
 
 
