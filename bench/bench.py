@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -17,8 +18,8 @@ from perfcompat.readers import released_perfs
 Command = Sequence[str | Path]
 
 REAL_BYTES = 200_000_000
-# Of 80 bytes each.
-GENERATED_SAMPLES = 10 * REAL_BYTES // 80
+SAMPLE_BYTES = 80
+LARGE = ("--writer", "7.3", "--samples", str(10 * REAL_BYTES // SAMPLE_BYTES))
 CHECK, GEN = program("perfcompat-check"), program("perfcompat-gen")
 
 
@@ -34,6 +35,11 @@ def best_times(commands: Sequence[Command], rounds: int) -> list[float]:
     """The commands take turns, and each keeps its best time: a busy machine only ever adds."""
     times = [[run(command) for command in commands] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def median_ratio(first: Command, second: Command, pairs: int) -> float:
+    """For two times so close that only neighbouring runs can be compared."""
+    return statistics.median(run(first) / run(second) for _ in range(pairs))
 
 
 def peak_mib(command: Command) -> float:
@@ -62,97 +68,80 @@ def record(perf: PerfReader, build: Path, work: Path) -> dict[str, Path]:
 def generate(work: Path) -> dict[str, Path]:
     files = {"generated": work / "generated.data", "generated, type 83": work / "generated-z.data"}
     for path, kind in zip(files.values(), ("none", "aligned"), strict=True):
-        run(
-            [
-                GEN,
-                "--writer",
-                "7.3",
-                "--samples",
-                str(GENERATED_SAMPLES),
-                "--compress",
-                kind,
-                "-o",
-                path,
-            ]
-        )
+        run([GEN, *LARGE, "--compress", kind, "-o", path])
     return files
 
 
+def row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def heading(*titles: str) -> None:
+    print()
+    row(*titles)
+    print("|---" * len(titles) + "|")
+
+
 def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
-    print(
-        f"\n| File | Samples | MB | perf {perf.info.version} | Checker | Faster by | Bare "
-        "loop is faster by | All models / one |"
-    )
-    print("|---|---|---|---|---|---|---|---|")
+    ratios = ("Faster by", "Bare loop is faster by", "All models / one")
+    heading("File", "Samples", "MB", f"perf {perf.info.version}", "Checker", *ratios)
     for name, path in files.items():
+        report: Command = [*perf.argv, "report", "--stats", "-i", path]
+        check_all: Command = [CHECK, "--as", "all", path]
+        bare_loop: Command = [build / "floor", path]
         samples = tools.check(path)["file"]["samples"]
-        if samples != int(subprocess.check_output([build / "floor", path])):
+        if samples != int(subprocess.check_output(bare_loop)):
             raise Trouble(f"the checker and the bare loop count differently in {path}")
-        commands: list[Command] = [
-            [*perf.argv, "report", "--stats", "-i", path],
-            [CHECK, "--as", "all", path],
-            [CHECK, path],
-            [build / "floor", path],
-        ]
-        stats, every, one, floor = best_times(commands, 12 if name.startswith("real") else 6)
-        print(
-            f"| {name} | {samples:,} | {path.stat().st_size / 1e6:.0f} | {stats:.3f} s | "
-            f"{every:.3f} s | {stats / every:.1f}x | {stats / floor:.1f}x | "
-            f"{every / one:.2f} |"
+        rounds = 12 if name.startswith("real") else 5
+        stats, every, floor = best_times([report, check_all, bare_loop], rounds)
+        row(
+            name,
+            f"{samples:,}",
+            f"{path.stat().st_size / 1e6:.0f}",
+            f"{stats:.3f} s",
+            f"{every:.3f} s",
+            f"{stats / every:.1f}x",
+            f"{stats / floor:.1f}x",
+            f"{median_ratio(check_all, [CHECK, path], 4 * rounds):.2f}",
         )
 
 
 def memory(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
-    print(
-        "\n| Peak MiB on | perf report --stats | Checker | convert --for 6.12 |\n|---|---|---|---|"
-    )
+    heading("Peak MiB on", "perf report --stats", "Checker", "convert --for 6.12")
     for name, path in files.items():
         commands: list[Command] = [
             [*perf.argv, "report", "--stats", "-i", path],
             [CHECK, "--as", "all", path],
             [program("perfcompat"), "convert", path, "--for", "6.12", "-o", work / "converted"],
         ]
-        print(
-            f"| {name} | " + " | ".join(f"{peak_mib(command):.1f}" for command in commands) + " |"
-        )
+        row(name, *(f"{peak_mib(command):.1f}" for command in commands))
         (work / "converted").unlink()
-    peak = peak_mib(
-        [GEN, "--samples", str(GENERATED_SAMPLES), "--compress", "aligned", "-o", os.devnull]
-    )
+    peak = peak_mib([GEN, *LARGE, "--compress", "aligned", "-o", os.devnull])
     print(f"\nThe generator, writing the compressed file: {peak:.1f} MiB.")
 
 
 def growth(work: Path) -> None:
     shapes: dict[str, tuple[int, Callable[[int], str]]] = {
         "samples": (1_000_000, lambda n: f"--samples {n}"),
-        "events, with 6 ids and 50 samples each": (
-            6_000,
-            lambda n: f"--events {n} --samples {50 * n}",
-        ),
-        "maps, with --symfs": (40_000, lambda n: f"--maps {n} --symfs {work}"),
+        "events, of 6 ids and 50 samples": (6_000, lambda n: f"--events {n} --samples {50 * n}"),
+        "maps, with --symfs": (40_000, lambda n: f"--maps {n}"),
         "directory files": (1_000, lambda n: f"--mode dir --files {n}"),
-        "distinct unknown types": (
-            100_000,
-            lambda n: f"--unknown 1000,count={n},distinct,at=spread",
-        ),
+        "unknown types": (100_000, lambda n: f"--unknown 1000,count={n},distinct,at=spread"),
     }
-    print(
-        "\n| Many | From | Checker | With ten times as many | Re-encoding | With ten times "
-        "as many |\n|---|---|---|---|---|---|"
-    )
+    heading("Many", "From", "Checker", "Ten times as many", "Re-encoding", "Ten times as many")
     for number, (name, (size, arguments)) in enumerate(shapes.items()):
+        symfs: Command = ["--symfs", work] if "symfs" in name else []
         paths = [work / f"growth-{number}-{n}" for n in (size, 10 * size)]
         for path, n in zip(paths, (size, 10 * size), strict=True):
-            run([GEN, *arguments(n).split(), "-o", path])
-        symfs: Command = ["--symfs", work] if "symfs" in name else []
-        small, large = best_times([[CHECK, "--as", "all", *symfs, path] for path in paths], 5)
-        few, many = best_times(
-            [[GEN, "--from", path, "--for", "5.10", "-o", os.devnull] for path in paths], 3
-        )
-        print(
-            f"| {name} | {size:,} | {small:.3f} s | {large / small:.1f}x | {few:.3f} s | "
-            f"{many / few:.1f}x |"
-        )
+            run([GEN, *arguments(n).split(), *symfs, "-o", path])
+        cells = []
+        for command in (
+            [CHECK, "--as", "all", *symfs],
+            [GEN, "--for", "5.10", "-o", os.devnull, "--from"],
+        ):
+            few, many = best_times([[*command, path] for path in paths], 5)
+            cells += [f"{few:.3f} s", f"{many / few:.1f}x"]
+        row(name, f"{size:,}", *cells)
 
 
 def main(build: Path) -> None:
