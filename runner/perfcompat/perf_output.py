@@ -84,8 +84,9 @@ def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ..
 
 def report_samples(text: str, *, by_function: bool) -> Counter[tuple[object, ...]]:
     samples: Counter[tuple[object, ...]] = Counter()
-    for count, function in re.findall(r"^ +(\d+) +\[.\] (\S+)", text, re.MULTILINE):
-        samples[(function,) if by_function else ()] += int(count)
+    # A group has one count for each of its events.
+    for counts, function in re.findall(r"^((?: +\d+)+) +\[.\] (\S+)", text, re.MULTILINE):
+        samples[(function,) if by_function else ()] += sum(map(int, counts.split()))
     return samples
 
 

@@ -21,17 +21,9 @@ from .text import series_of
 PROBE_SECONDS = 30
 # --itrace=e keeps AUX data from adding samples; -f accepts a file of another owner.
 COMMON = ("-f", "--itrace=e", "--symfs", "$SYMFS")
-REPORT = (
-    "report",
-    "--stdio",
-    "--no-children",
-    "--no-group",
-    "--no-branch-stack",
-    "-g",
-    "none",
-    "-F",
-    "sample,sym",
-)
+# No --group or --no-group: on a pipe, either makes perf mark the first event before there is one.
+# That write lands in its hash of event ids, and one id in 256 then crashes it.
+REPORT = ("report", "--stdio", "--no-children", "--no-branch-stack", "-g", "none")
 WITH_STACK = ("tid", "time", "period", "stack")
 BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent"}
 
@@ -160,7 +152,7 @@ class PerfReader:
         )
 
     def _report(self, trial: Trial) -> Reading:
-        finished, reading = self._run(trial, [*REPORT, *COMMON])
+        finished, reading = self._run(trial, [*REPORT, "-F", "sample,sym", *COMMON])
         by_function = "function" in trial.specimen.fields
         samples = perf_output.report_samples(
             finished.stdout.decode(errors="replace"), by_function=by_function

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from perfcompat.results import load_results
-from support import GEN, PERFCOMPAT, RECORDINGS, perf, run
+from support import GEN, PERFCOMPAT, RECORDINGS, SERIES, perf, run
 
 
 def matrix(*arguments, **options):
@@ -182,3 +182,15 @@ def test_the_corpus_stands_alone(tmp_path):
     assert len((corpus / entries["dir.dir"]["samples_file"]).read_text().splitlines()) == 100
     assert (corpus / "symfs/opt/demo/demo").read_bytes().startswith(b"\x7fELF")
     assert "not an empty directory" in run(PERFCOMPAT, "corpus", "corpus", status=2).err
+
+
+@pytest.mark.parametrize("series", SERIES)
+def test_report_reads_a_pipe_whatever_its_event_ids(tmp_path, series):
+    """These ids fill every bucket of perf's hash, of which --no-group would corrupt one."""
+    (tmp_path / "ids.toml").write_text(
+        'title = "Ids"\n[[case]]\nid = "ids"\nabout = "many ids"\n'
+        'args = "--events 64"\nmodes = ["pipe"]\n'
+    )
+    name = perf(series).info.name
+    _, results = matrix("--reader", name, "--cases", "ids.toml")
+    assert set(outcomes(results, name, "report").values()) == {("complete", "none")}
