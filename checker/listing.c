@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "format/cpumap.h"
+#include "format/task.h"
 
 static const enum sample_field plain_words[] = {
 	FIELD_TIME,   FIELD_IP,	       FIELD_ADDR,	     FIELD_PERIOD,
@@ -228,6 +229,8 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", census_lost_in(record));
 	else if (census_is_gap(record))
 		fputs("{\"gaps\":1}\n", listing->out);
+	else
+		task_list(record->type, record->body, listing->out);
 	return true;
 }
 

@@ -21,9 +21,18 @@ bool cpumap_fits(struct cursor bytes)
 	return !bytes.overrun;
 }
 
+static bool takes_all_for_lists(struct cursor bytes, const struct release *release)
+{
+	return bytes.big_endian && !release_has(release, ROW_CPU_MAP_SWAP);
+}
+
 bool cpumap_is_known(struct cursor bytes, const struct release *release)
 {
-	switch (cursor_u16_at(bytes, 0)) {
+	uint16_t encoding = cursor_u16_at(bytes, 0);
+
+	if (takes_all_for_lists(bytes, release))
+		return encoding == ENCODING_LIST;
+	switch (encoding) {
 	case ENCODING_LIST:
 		return true;
 	case ENCODING_MASK:
@@ -62,7 +71,7 @@ void cpumap_read(struct cursor bytes, const struct release *release, struct cpum
 	uint16_t encoding = cursor_u16(&bytes);
 
 	*map = (struct cpumap){ 0 };
-	if (encoding == ENCODING_LIST) {
+	if (encoding == ENCODING_LIST || takes_all_for_lists(bytes, release)) {
 		for (uint16_t count = cursor_u16(&bytes); count && bytes.left; count--)
 			add(map, cursor_u16(&bytes));
 	} else if (encoding == ENCODING_RANGE && release_has(release, ROW_CPU_MAP_RANGE)) {

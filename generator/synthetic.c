@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "format/program.h"
+#include "format/task.h"
 #include "generator/catalogue.h"
 
 enum {
@@ -22,8 +23,12 @@ enum {
 static bool put_built(struct synthetic *synthetic, struct error *error)
 {
 	struct buffer *record = &synthetic->record;
+	uint32_t type = cursor_u32_at(buffer_view(record), 0);
 
-	if (cursor_u32_at(buffer_view(record), 0) < RECORD_FIRST_USER)
+	if (synthetic->listing)
+		task_list(type, cursor_from(buffer_view(record), RECORD_HEADER_SIZE),
+			  synthetic->listing);
+	if (type < RECORD_FIRST_USER)
 		sample_put_trailer(&synthetic->description.events.list[0].layout, &synthetic->now,
 				   record);
 	return encoder_put(&synthetic->encoder, record_end(record), error);

@@ -17,7 +17,7 @@ from .rules import Rule
 Mode = Literal["file", "pipe", "dir"]
 Delivery = Literal["file", "pipe", "stored", "dir"]
 # Compared only where a case asks, since each takes a different run of perf.
-Extra = Literal["stack", "cpus", "lost", "gaps"]
+Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
 
 DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
     "file": ("file",),

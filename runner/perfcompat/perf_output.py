@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from .tools import Json
 
 HEX = "[0-9a-f]+"
-REGISTERS = rf"ABI:\d+(?:\s+\w+:0x{HEX})*"
+# Names differ by release and architecture, but "unknown" means that the mask was misread.
+REGISTERS = rf"ABI:\d+(?:\s+(?!unknown)\w+:0x{HEX})*"
 PAGE_UNITS = {"B": 0, "K": 10, "M": 20, "G": 30, "T": 40}
 
 
@@ -97,6 +98,24 @@ def _cpu_list(text: str) -> list[int]:
     return cpus
 
 
+def _tasks(dump: str) -> list[Json]:
+    told = re.findall(
+        r"PERF_RECORD_(?:COMM(?: exec)?: (.*):(-?\d+)/(-?\d+)"
+        r"|FORK\((-?\d+):(-?\d+)\):\((-?\d+):(-?\d+)\))$",
+        dump,
+        re.MULTILINE,
+    )
+    keys = ("name", "pid", "tid", "pid", "tid", "ppid", "ptid")
+    return [
+        {
+            key: text if key == "name" else int(text)
+            for key, text in zip(keys, texts, strict=True)
+            if text
+        }
+        for texts in told
+    ]
+
+
 def dump_facts(stdout: str, stderr: str) -> Json:
     """From `perf report -D`."""
     cpus = re.search(r"PERF_RECORD_CPU_MAP: (.*)", stdout)
@@ -107,4 +126,5 @@ def dump_facts(stdout: str, stderr: str) -> Json:
             map(int, re.findall(r"PERF_RECORD_LOST\w*: id:\d+: lost(?: samples )?:(\d+)", stdout))
         ),
         "gaps": int(gaps[1]) if gaps else 0,
+        "tasks": _tasks(stdout),
     }

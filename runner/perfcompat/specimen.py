@@ -18,7 +18,7 @@ VALUES = (
     *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
     *("phys_addr", "data_page_size", "code_page_size"),
 )
-FACTS = ("cpus", "lost", "gaps")
+FACTS = ("cpus", "lost", "gaps", "tasks")
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,12 @@ class Listing:
     @staticmethod
     def read(path: Path) -> "Listing":
         rows: list[Json] = []
-        facts: Json = {"cpus": None, "lost": 0, "gaps": 0}
+        facts: Json = {"cpus": None, "lost": 0, "gaps": 0, "tasks": []}
         for line in tools.read_listing(path):
             if "cpus" in line:
                 facts["cpus"] = line["cpus"] if facts["cpus"] is None else facts["cpus"]
+            elif "task" in line:
+                facts["tasks"].append(line["task"])
             elif "lost" in line or "gaps" in line:
                 facts.update({name: facts[name] + value for name, value in line.items()})
             else:

@@ -58,7 +58,9 @@ def verdict(path, model, **options):
 
 def listing(path, *options):
     lines = run(CHECK, "--samples-to", "/dev/stderr", *options, path).err.splitlines()
-    return [row for row in map(json.loads, lines) if not {"cpus", "lost", "gaps"} & set(row)]
+    return [
+        row for row in map(json.loads, lines) if not {"cpus", "lost", "gaps", "task"} & set(row)
+    ]
 
 
 def samples(path):
