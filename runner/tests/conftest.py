@@ -60,8 +60,8 @@ def fake(tmp_path):
     def write(misbehaviour="cat samples", name="fake", extra=""):
         script = tmp_path / f"{name}.sh"
         script.write_text(
-            f'#!/bin/sh\n{PLAIN / CHECK.name} --samples-to samples "$1" | grep -o "please '
-            f'update.*" >&2\n{misbehaviour}\n'
+            f'#!/bin/sh\n{PLAIN / CHECK.name} --samples-to listing "$1" | grep -o "please '
+            f'update.*" >&2\ngrep \'"time":\' listing >samples\n{misbehaviour}\n'
         )
         script.chmod(0o755)
         path = tmp_path / f"{name}.toml"
