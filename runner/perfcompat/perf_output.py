@@ -99,21 +99,14 @@ def _cpu_list(text: str) -> list[int]:
 
 
 def _tasks(dump: str) -> list[Json]:
-    told = re.findall(
-        r"PERF_RECORD_(?:COMM(?: exec)?: (.*):(-?\d+)/(-?\d+)"
-        r"|FORK\((-?\d+):(-?\d+)\):\((-?\d+):(-?\d+)\))$",
-        dump,
-        re.MULTILINE,
-    )
-    keys = ("name", "pid", "tid", "pid", "tid", "ppid", "ptid")
-    return [
-        {
-            key: text if key == "name" else int(text)
-            for key, text in zip(keys, texts, strict=True)
-            if text
-        }
-        for texts in told
-    ]
+    tasks: list[Json] = []
+    for line in dump.split("\n"):
+        if comm := re.search(r"PERF_RECORD_COMM(?: exec)?: (.*):(-?\d+)/(-?\d+)$", line):
+            tasks.append({"name": comm[1], "pid": int(comm[2]), "tid": int(comm[3])})
+        elif fork := re.search(r"PERF_RECORD_FORK\((-?\d+):(-?\d+)\):\((-?\d+):(-?\d+)\)$", line):
+            pid, tid, ppid, ptid = map(int, fork.groups())
+            tasks.append({"pid": pid, "tid": tid, "ppid": ppid, "ptid": ptid})
+    return tasks
 
 
 def dump_facts(stdout: str, stderr: str) -> Json:

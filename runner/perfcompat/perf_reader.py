@@ -23,7 +23,16 @@ PROBE_SECONDS = 30
 COMMON = ("-f", "--itrace=e", "--symfs", "$SYMFS")
 # No --group or --no-group: on a pipe, either makes perf mark the first event before there is one.
 # That write lands in its hash of event ids, and one id in 256 then crashes it.
-REPORT = ("report", "--stdio", "--no-children", "--no-branch-stack", "-g", "none")
+REPORT = (
+    "report",
+    "--stdio",
+    "--no-children",
+    "--no-branch-stack",
+    "-g",
+    "none",
+    "-F",
+    "sample,sym",
+)
 WITH_STACK = ("tid", "time", "period", "stack")
 BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent"}
 
@@ -152,7 +161,7 @@ class PerfReader:
         )
 
     def _report(self, trial: Trial) -> Reading:
-        finished, reading = self._run(trial, [*REPORT, "-F", "sample,sym", *COMMON])
+        finished, reading = self._run(trial, [*REPORT, *COMMON])
         by_function = "function" in trial.specimen.fields
         samples = perf_output.report_samples(
             finished.stdout.decode(errors="replace"), by_function=by_function

@@ -18,7 +18,6 @@ VALUES = (
     *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
     *("phys_addr", "data_page_size", "code_page_size"),
 )
-FACTS = ("cpus", "lost", "gaps", "tasks")
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ class Specimen:
 
     @property
     def facts(self) -> Json:
-        return {name: self.truth.facts[name] for name in FACTS if name in self.case.compare}
+        return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
 
 
 def _traits(file: Json) -> dict[str, str]:
