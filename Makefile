@@ -9,16 +9,17 @@ FUZZ_SECONDS ?= 1200
 LIBRARIES := libzstd libelf json-c
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
-C_OPTIONS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERFCOMPAT_VERSION='"$(VERSION)"' -I. \
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERFCOMPAT_VERSION='"$(VERSION)"' -I. -Ilib \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS) $(WARNINGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
-PYTHON ?= $(shell packaging/find-python)
+PYTHON ?= $(shell tools/setup/find-python)
 
-FORMAT := $(wildcard format/*.c)
-GENERATOR := $(wildcard generator/*.c)
-CHECKER := $(wildcard checker/*.c)
-C_FILES := $(FORMAT) $(GENERATOR) $(CHECKER) $(wildcard fuzz/*.c bench/*.c)
-C_HEADERS := $(wildcard format/*.h generator/*.h checker/*.h fuzz/*.h)
+sources = $(sort $(shell find $(1) -name '$(2)'))
+LIBRARY := $(call sources,lib,*.c)
+GENERATOR := $(call sources,generator,*.c)
+CHECKER := $(call sources,checker,*.c)
+C_FILES := $(LIBRARY) $(GENERATOR) $(CHECKER) $(call sources,tools,*.c)
+C_HEADERS := $(call sources,lib generator checker tools,*.h)
 PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat)
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -29,7 +30,7 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 all: $(PROGRAMS) ## build the three programs into build/
 
 setup: ## install the packages that are missing
-	@packaging/setup build $(if $(filter-out setup all matrix install deb,$(MAKECMDGOALS)),test)
+	@tools/setup/install-packages build $(if $(filter-out setup all matrix install deb,$(MAKECMDGOALS)),test)
 
 matrix: all ## fetch real perf releases and run the matrix
 	-@$(BUILD)/perfcompat readers fetch
@@ -44,72 +45,72 @@ test: all ## run the test suite, under ASan and UBSan unless SANITIZE is empty
 		$(PYTHON) -m pytest -n auto runner/tests $(PYTEST_ARGS)
 
 lint: ## check formatting, C and Python
-	@packaging/setup build lint
+	@tools/setup/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES) $(C_HEADERS)
 	@$(MAKE) --no-print-directory -j$$(nproc) $(C_FILES:%=tidy/%)
-	packaging/lint-tool ruff check
-	packaging/lint-tool ruff format --check
-	packaging/lint-tool mypy --python-executable $$(packaging/find-python)
+	tools/setup/lint-tool ruff check
+	tools/setup/lint-tool ruff format --check
+	tools/setup/lint-tool mypy --python-executable $$(tools/setup/find-python)
 
 tidy/%:
 	@clang-tidy --quiet $* -- $(C_OPTIONS) -fno-caret-diagnostics
 
 format: ## reformat the sources
 	clang-format -i $(C_FILES) $(C_HEADERS)
-	packaging/lint-tool ruff format
+	tools/setup/lint-tool ruff format
 
 bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside the newest perf
-	@packaging/setup bench
+	@tools/setup/install-packages bench
 	-@$(BUILD)/perfcompat readers fetch
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) bench/bench.py $(BUILD)
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/bench/bench.py $(BUILD)
 
-fuzz: all $(BUILD)/fuzz-read $(BUILD)/fuzz-reencode ## run both fuzzers for FUZZ_SECONDS
-	fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS)
+fuzz: all $(BUILD)/fuzz-read $(BUILD)/fuzz-convert ## run both fuzzers for FUZZ_SECONDS
+	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS)
 
 results: all ## run every reader again and record the results in matrix/
 	$(BUILD)/perfcompat readers fetch --parsers
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) -m perfcompat.publish results
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py results
 
 docs: all ## render the generated pages from the recorded results
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) -m perfcompat.publish docs
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py docs
 
 clean: ## remove build/
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile packaging/install.mk
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile tools/package/install.mk
 
-include packaging/install.mk
+include tools/package/install.mk
 
 $(BUILD)/objects/%.o: %.c Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	@echo "  CC    $<"
 	@$(CC) $(C_OPTIONS) $(CFLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/perfcompat-gen: $(call objects,$(FORMAT) $(GENERATOR))
-$(BUILD)/perfcompat-check: $(call objects,$(FORMAT) $(CHECKER))
-$(BUILD)/floor: $(call objects,bench/floor.c)
+$(BUILD)/perfcompat-gen: $(call objects,$(LIBRARY) $(GENERATOR))
+$(BUILD)/perfcompat-check: $(call objects,$(LIBRARY) $(CHECKER))
+$(BUILD)/floor: $(call objects,tools/bench/floor.c)
 $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/floor:
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 
-$(BUILD)/workload: bench/workload.c
+$(BUILD)/workload: tools/bench/workload.c
 	$(CC) $(C_OPTIONS) -O1 -fno-omit-frame-pointer $< -o $@
 
 # $(call launcher,OUTPUT,PACKAGE DIRECTORY RELATIVE TO IT)
 launcher = python='$(PYTHON)' && test -n "$$python" && \
-	sed -e "s|@PYTHON@|$$python|" -e "s|@RUNNER@|$(2)|" packaging/launcher.in >$(1) && chmod 755 $(1)
+	sed -e "s|@PYTHON@|$$python|" -e "s|@RUNNER@|$(2)|" tools/package/launcher.in >$(1) && chmod 755 $(1)
 
-$(BUILD)/perfcompat: packaging/launcher.in Makefile | $(SETUP)
+$(BUILD)/perfcompat: tools/package/launcher.in Makefile | $(SETUP)
 	@mkdir -p $(@D)
 	@$(call launcher,$@,$$(realpath --relative-to=$(@D) runner))
 
 $(BUILD)/fuzz-read: $(filter-out checker/main.c,$(CHECKER))
-$(BUILD)/fuzz-reencode: $(filter-out generator/main.c,$(GENERATOR))
-$(BUILD)/fuzz-%: fuzz/%.c $(FORMAT) $(C_HEADERS)
-	@packaging/setup fuzz
+$(BUILD)/fuzz-convert: $(filter-out generator/main.c,$(GENERATOR))
+$(BUILD)/fuzz-%: tools/fuzz/%.c $(LIBRARY) $(C_HEADERS)
+	@tools/setup/install-packages fuzz
 	@echo "  CC    $@"
 	@clang $(C_OPTIONS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		$(filter %.c,$^) $(LDLIBS) -o $@
 
--include $(wildcard $(BUILD)/objects/*/*.d)
+-include $(wildcard $(patsubst %.o,%.d,$(call objects,$(C_FILES))))

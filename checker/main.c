@@ -2,9 +2,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "checker/print.h"
-#include "format/output.h"
-#include "format/program.h"
+#include "checker/output/print.h"
+#include "support/output.h"
+#include "support/program.h"
 
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"

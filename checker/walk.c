@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "checker/trace.h"
-#include "format/inspect.h"
-#include "format/program.h"
-#include "format/stream.h"
+#include "checker/output/trace.h"
+#include "format/read/inspect.h"
+#include "format/read/stream.h"
+#include "support/program.h"
 
 struct pass {
 	struct walk *walk;

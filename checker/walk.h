@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "checker/listing.h"
+#include "checker/output/listing.h"
 
 struct walk {
 	struct recording *recording;

@@ -1,10 +1,10 @@
 /* perfcompat-gen: writes one variant of a recording, made up or real. */
 #include <unistd.h>
 
-#include "format/program.h"
-#include "generator/catalogue.h"
-#include "generator/reencode.h"
-#include "generator/synthetic.h"
+#include "generator/convert/convert.h"
+#include "generator/synthetic/catalogue.h"
+#include "generator/synthetic/synthetic.h"
+#include "support/program.h"
 
 static bool generate(const struct recipe *recipe, struct error *error)
 {

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "format/record.h"
-#include "format/text.h"
+#include "format/layouts/record.h"
+#include "support/printable.h"
 
 enum { DEFAULT_UNKNOWN_SIZE = 24 };
 

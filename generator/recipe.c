@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "format/caps.h"
-#include "format/program.h"
-#include "format/recording.h"
-#include "format/text.h"
+#include "format/read/limits.h"
+#include "format/read/recording.h"
 #include "generator/option_values.h"
+#include "support/printable.h"
+#include "support/program.h"
 
 enum value_kind {
 	HEADING,

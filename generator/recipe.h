@@ -2,7 +2,7 @@
 #ifndef GENERATOR_RECIPE_H
 #define GENERATOR_RECIPE_H
 
-#include "format/history.h"
+#include "format/history/history.h"
 
 /* For a choice that was left to the writer, the source or the target. */
 enum { UNSET = -1 };

@@ -8,7 +8,8 @@ import shutil
 
 import pytest
 
-from perfcompat import agreement, errata, gating, publish, readers
+import publish
+from perfcompat import agreement, errata, gating, readers
 from perfcompat.baseline import load_baseline
 from perfcompat.cases import load_cases
 from perfcompat.locations import MATRIX, ROOT

@@ -1,0 +1,251 @@
+#include "checker/output/listing.h"
+
+#include <inttypes.h>
+
+#include "format/layouts/cpumap.h"
+#include "format/text/task.h"
+
+static const enum sample_field plain_words[] = {
+	FIELD_TIME,   FIELD_IP,	       FIELD_ADDR,	     FIELD_PERIOD,
+	FIELD_WEIGHT, FIELD_PHYS_ADDR, FIELD_DATA_PAGE_SIZE, FIELD_CODE_PAGE_SIZE,
+};
+
+static const char *name_at(struct listing *listing, uint32_t pid, uint64_t address)
+{
+	const struct function *function = symbols_resolve(listing->symbols, pid, address);
+
+	return function ? function->name : "[unknown]";
+}
+
+/* Gives the cookie if the user frames are still to come, otherwise zero. */
+static uint64_t add_frames(struct listing *listing, json_object *stack, uint32_t pid,
+			   struct cursor frames)
+{
+	for (uint64_t count = cursor_u64(&frames); count && frames.left; count--) {
+		uint64_t address = cursor_u64(&frames);
+
+		if (address == CONTEXT_USER_DEFERRED && count == 2)
+			return cursor_u64(&frames);
+		if (address < CONTEXT_FIRST)
+			report_text(stack, NULL, name_at(listing, pid, address));
+	}
+	return 0;
+}
+
+static void add_registers(json_object *row, enum sample_field field, unsigned int count,
+			  const struct sample *sample)
+{
+	struct cursor words = sample->fields[field];
+
+	if (!words.left)
+		return;
+	json_object *values = report_array(row, sample_field_names[field]);
+
+	for (bool present = cursor_u64(&words); present && count; count--)
+		report_number(values, NULL, cursor_u64(&words));
+}
+
+static void add_branches(json_object *row, const struct sample_layout *layout,
+			 struct cursor branches)
+{
+	json_object *addresses = report_array(row, sample_field_names[FIELD_BRANCH_STACK]);
+	uint64_t count = cursor_u64(&branches);
+
+	for (cursor_skip(&branches, layout->branch_index ? 8 : 0); count; count--) {
+		struct cursor entry = cursor_take(&branches, BRANCH_ENTRY_SIZE);
+
+		report_number(addresses, NULL, cursor_u64(&entry));
+		report_number(addresses, NULL, cursor_u64(&entry));
+	}
+}
+
+static void hold_or_print(struct listing *listing, json_object *row, uint64_t cookie)
+{
+	char key[24];
+	json_object *rows;
+
+	if (!cookie) {
+		report_print_line(row, listing->out);
+		return;
+	}
+	if (!listing->waiting)
+		listing->waiting = json_object_new_object();
+	snprintf(key, sizeof(key), "%" PRIx64, cookie);
+	if (!json_object_object_get_ex(listing->waiting, key, &rows))
+		rows = report_array(listing->waiting, key);
+	if (!rows || json_object_array_add(rows, row) != 0)
+		report_print_line(row, listing->out);
+}
+
+/* For a counter of a group, `member` is its position and `period` its advance; otherwise both are
+ * zero. */
+static void list_row(struct listing *listing, const struct record *record,
+		     const struct sample_layout *layout, const struct sample *sample,
+		     uint64_t member, uint64_t period)
+{
+	struct sample_identity identity = sample_identity_of(sample);
+	bool clamps = record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
+		      model_has(listing->model, ROW_CPU_CLAMP) &&
+		      !listing->model->release.is_reference;
+	json_object *row = json_object_new_object();
+	uint64_t cookie = 0;
+
+	if (model_swaps_halves(listing->model)) {
+		identity.tid = identity.pid;
+		identity.cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
+	}
+	if (sample_has(layout, FIELD_TID))
+		report_signed(row, "tid", (int32_t)identity.tid);
+	if (sample_has(layout, FIELD_CPU))
+		report_number(row, "cpu", clamps ? 0 : identity.cpu);
+	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
+		if (sample_has(layout, plain_words[i]))
+			report_number(row, sample_field_names[plain_words[i]],
+				      sample_word(sample, plain_words[i]));
+	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
+		report_number(row, "weight", (uint32_t)sample_word(sample, FIELD_WEIGHT_STRUCT));
+	if (period)
+		report_number(row, "period", period);
+	if (sample_has(layout, FIELD_BRANCH_STACK))
+		add_branches(row, layout, sample->fields[FIELD_BRANCH_STACK]);
+	add_registers(row, FIELD_REGS_USER, layout->user_regs, sample);
+	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, sample);
+	if (record->event != listing->model->recording->events.list)
+		report_number(row, "event", record->event - listing->model->recording->events.list);
+	if (member)
+		report_number(row, "member", member);
+	if (record->wrapper)
+		report_number(row, "inside", record->wrapper);
+	if (listing->symbols) {
+		report_text(row, "function",
+			    name_at(listing, identity.pid, sample_word(sample, FIELD_IP)));
+		if (sample_has(layout, FIELD_CALLCHAIN))
+			cookie = add_frames(listing, report_array(row, "stack"), identity.pid,
+					    sample->fields[FIELD_CALLCHAIN]);
+	}
+	hold_or_print(listing, row, cookie);
+}
+
+/* A sample with counter values stands for one sample of each counter that has advanced. */
+static bool list_counters(struct listing *listing, const struct record *record,
+			  const struct sample_layout *layout, const struct sample *sample)
+{
+	struct cursor values = cursor_from(sample->fields[FIELD_READ], layout->read_head);
+	/* An inherited counter counts for each thread apart. */
+	uint64_t thread = attr_has_flag(&record->event->attr, FLAG_INHERIT)
+				  ? scramble(sample_identity_of(sample).tid)
+				  : 0;
+
+	for (uint64_t member = 0; values.left; member++) {
+		struct cursor counter = cursor_take(&values, layout->read_each);
+		uint64_t value = cursor_u64_at(counter, 0),
+			 id = cursor_u64_at(counter, layout->read_id_offset);
+
+		if (!map_find(&listing->model->recording->events.index_by_id, id))
+			continue;
+		uint64_t *last = map_insert(&listing->counters, id ^ thread);
+
+		if (!last)
+			return false;
+		if (value != *last)
+			list_row(listing, record, layout, sample, member, value - *last);
+		*last = value;
+	}
+	return true;
+}
+
+static bool list_sample(struct listing *listing, const struct record *record)
+{
+	struct sample_layout layout =
+		sample_layout_of(&record->event->attr, &listing->model->release);
+	struct sample sample;
+
+	if (!sample_split(&layout, record->body, &sample))
+		return true;
+	if (sample_has(&layout, FIELD_READ) && layout.read_id)
+		return list_counters(listing, record, &layout, &sample);
+	list_row(listing, record, &layout, &sample, 0, 0);
+	return true;
+}
+
+static void release_rows(struct listing *listing, json_object *rows, const struct record *deferred)
+{
+	for (size_t i = 0; i < json_object_array_length(rows); i++) {
+		json_object *row = json_object_get(json_object_array_get_idx(rows, i));
+
+		if (deferred) {
+			size_t from_end =
+				sample_trailer_offset(&deferred->event->layout, FIELD_TID);
+
+			add_frames(listing, json_object_object_get(row, "stack"),
+				   cursor_u32_at(deferred->body, deferred->body.left - from_end),
+				   cursor_from(deferred->body, 8));
+		}
+		report_print_line(row, listing->out);
+	}
+}
+
+static void take_deferred_frames(struct listing *listing, const struct record *record)
+{
+	char key[24];
+	json_object *rows;
+
+	snprintf(key, sizeof(key), "%" PRIx64, cursor_u64_at(record->body, 0));
+	if (json_object_object_get_ex(listing->waiting, key, &rows)) {
+		release_rows(listing, rows, record);
+		json_object_object_del(listing->waiting, key);
+	}
+}
+
+static void list_cpus(struct listing *listing, const struct record *record)
+{
+	json_object *line = json_object_new_object(), *cpus = report_array(line, "cpus");
+	struct cpumap map;
+
+	cpumap_read(record->body, &listing->model->release, &map);
+	if (cpumap_has(&map, CPU_ANY))
+		report_signed(cpus, NULL, -1);
+	for (unsigned int cpu = 0; cpu < CPU_ANY; cpu++)
+		if (cpumap_has(&map, cpu))
+			report_number(cpus, NULL, cpu);
+	report_print_line(line, listing->out);
+}
+
+bool listing_take(struct listing *listing, const struct record *record, struct error *error)
+{
+	const struct model *model = listing->model;
+
+	if (!model->running || !record->whole || !model_sees(model, record) ||
+	    !release_knows_record(&model->release, record->type) ||
+	    (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE))
+		return true;
+	if (record->type == RECORD_SAMPLE)
+		return list_sample(listing, record) || fail_memory(error);
+	if (record->type == RECORD_CALLCHAIN_DEFERRED)
+		take_deferred_frames(listing, record);
+	else if (record->type == RECORD_CPU_MAP)
+		list_cpus(listing, record);
+	else if (census_lost_in(record))
+		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", census_lost_in(record));
+	else if (census_is_gap(record))
+		fputs("{\"gaps\":1}\n", listing->out);
+	else
+		task_list(record->type, record->body, listing->out);
+	return true;
+}
+
+void listing_finish(struct listing *listing)
+{
+	struct json_object_iter entry;
+
+	if (listing->waiting) {
+		json_object_object_foreachC(listing->waiting, entry)
+			release_rows(listing, entry.val, NULL);
+	}
+}
+
+void listing_free(struct listing *listing)
+{
+	map_free(&listing->counters);
+	json_object_put(listing->waiting);
+}

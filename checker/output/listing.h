@@ -1,0 +1,27 @@
+/*
+ * What one model delivers, as lines of JSON: a line for each sample that
+ * `perf script` would print, with the values that this release would read.
+ */
+#ifndef CHECKER_OUTPUT_LISTING_H
+#define CHECKER_OUTPUT_LISTING_H
+
+#include "checker/models/model.h"
+#include "checker/symbols/symbols.h"
+#include "support/json_output.h"
+
+struct listing {
+	FILE *out;
+	const struct model *model;
+	/* Optional. */
+	struct symbols *symbols;
+	/* The last value read from each counter. */
+	struct map counters;
+	/* Rows that wait for their deferred frames: a JSON array for each cookie. */
+	json_object *waiting;
+};
+
+bool listing_take(struct listing *listing, const struct record *record, struct error *error);
+void listing_finish(struct listing *listing);
+void listing_free(struct listing *listing);
+
+#endif

@@ -1,0 +1,12 @@
+/* The result of a walk, and the checker's own tables, for people and for programs. */
+#ifndef CHECKER_OUTPUT_PRINT_H
+#define CHECKER_OUTPUT_PRINT_H
+
+#include "checker/walk.h"
+
+void print_table(const struct walk *walk, const char *path, FILE *out);
+void print_json(const struct walk *walk, const char *path, FILE *out);
+void print_history_table(FILE *out);
+void print_history_json(FILE *out);
+
+#endif

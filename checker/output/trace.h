@@ -1,0 +1,14 @@
+/* The replay, record by record. */
+#ifndef CHECKER_OUTPUT_TRACE_H
+#define CHECKER_OUTPUT_TRACE_H
+
+#include <stdio.h>
+
+#include "checker/models/model.h"
+
+void trace_header(FILE *out, const struct recording *recording);
+void trace_record(FILE *out, const struct recording *recording, const struct record *record);
+/* Prints what each model did since the last call. */
+void trace_reactions(FILE *out, struct model *models, size_t count);
+
+#endif

@@ -1,0 +1,60 @@
+/* Follows a recording's mappings, checks build ids and puts a function's name to an address. */
+#ifndef CHECKER_SYMBOLS_SYMBOLS_H
+#define CHECKER_SYMBOLS_SYMBOLS_H
+
+#include "checker/symbols/elf_file.h"
+#include "format/read/recording.h"
+
+/* A file that the recording names. */
+struct binary {
+	char *path;
+	struct build_id expected;
+	bool loaded;
+	struct elf_file elf;
+};
+
+struct hot_function {
+	const struct binary *binary;
+	const struct function *function;
+};
+
+struct symbols {
+	const char *root;
+	struct binary **binaries;
+	size_t binary_count;
+	/* Search trees: binaries by path, and mapped ranges by process and address. */
+	void *by_path, *ranges;
+	struct map parents;
+	/* Samples that came before their mapping, as they can when CPUs take turns. */
+	struct early_sample {
+		uint32_t pid;
+		uint64_t address;
+	} * early;
+	size_t early_count;
+	uint64_t unresolved;
+	/* After `symbols_finish`: the sampled functions, most samples first. */
+	struct hot_function *hot;
+	size_t hot_count;
+	bool out_of_memory;
+};
+
+bool symbols_open(struct symbols *symbols, const char *root, struct recording *recording,
+		  struct error *error);
+void symbols_free(struct symbols *symbols);
+bool symbols_take(struct symbols *symbols, const struct record *record, struct error *error);
+bool symbols_finish(struct symbols *symbols, struct error *error);
+/* NULL if no file with the right build id has a function there. */
+struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t address);
+
+enum build_id_check { BUILD_ID_MATCH, BUILD_ID_MISMATCH, BUILD_ID_MISSING, BUILD_ID_UNSTATED };
+
+extern const char *const build_id_check_names[];
+enum build_id_check binary_check(const struct binary *binary);
+
+struct build_id_text {
+	char text[2 * BUILD_ID_MAX_SIZE + 1];
+};
+
+struct build_id_text build_id_text(const struct build_id *id);
+
+#endif

@@ -1,0 +1,45 @@
+/*
+ * A real recording as the encoder's source. A first pass surveys it, so that every
+ * refusal comes before the first byte is written; a second copies the records.
+ */
+#ifndef GENERATOR_CONVERT_CONVERT_H
+#define GENERATOR_CONVERT_CONVERT_H
+
+#include "format/read/recording.h"
+#include "generator/encode/encoder.h"
+
+struct reencoding {
+	const struct recipe *recipe;
+	/* The release to adapt to, or NULL to change no more than the encoding asks. */
+	const struct release *target;
+	struct truth *truth;
+	struct recording *source;
+	struct description description;
+	struct encoding encoding;
+	struct encoder encoder;
+	struct buffer scratch;
+
+	/* From the survey. */
+	uint64_t records[RECORD_TYPE_END];
+	uint32_t end_marker;
+	bool short_tracing_record, stat_has_indexes;
+	/* Build ids that the target will not find in MMAP2, as entries of a build-id section. */
+	struct buffer build_ids;
+	struct map build_ids_seen;
+	/* --max-size has been reached. */
+	bool full;
+};
+
+bool reencode(const struct recipe *recipe, struct truth *truth, struct error *error);
+
+bool reencode_survey(struct reencoding *job, struct error *error);
+/* Fills in the description from the source and the survey. */
+bool reencode_describe(struct reencoding *job, struct error *error);
+/* The record as the target needs it; empty to drop it. */
+struct cursor reencode_adapt(struct reencoding *job, const struct record *record);
+/* Refuses, or with --allow-loss notes the loss and goes on. */
+bool reencode_accept_loss(struct reencoding *job, const char *loss, struct error *error);
+/* Whether the event's samples must be rewritten for the target. */
+bool reencode_rewrites_samples(const struct reencoding *job, const struct event *event);
+
+#endif

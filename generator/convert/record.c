@@ -1,0 +1,203 @@
+/* Each record of a source, as its target needs it. */
+#include <inttypes.h>
+
+#include "format/layouts/cpumap.h"
+#include "format/layouts/mapping.h"
+#include "format/read/limits.h"
+#include "generator/convert/convert.h"
+
+enum action { DROPPED_FLAWED = 1, DROPPED_UNKNOWN, DROPPED_OBSOLETE, PADDED, REWRITTEN };
+
+static struct cursor note(struct reencoding *job, enum action action, const struct record *record,
+			  struct cursor result, const char *what)
+{
+	bool is_crowded =
+		job->truth->change_count >= LIMIT_NAMED_TYPES && !record_kind(record->type);
+
+	if (is_crowded)
+		truth_change(job->truth, action, "further unknown types: %s", what);
+	else
+		truth_change(job->truth, (uint64_t)action << 32 | record->type,
+			     "type %" PRIu32 " (%s): %s", record->type, record_name(record->type),
+			     what);
+	return result;
+}
+
+static struct cursor drop(struct reencoding *job, enum action action, const struct record *record,
+			  const char *why)
+{
+	return note(job, action, record, cursor_over(NULL, 0, false), why);
+}
+
+static struct cursor adapt_size(struct reencoding *job, const struct record *record)
+{
+	if (record->size % 8 == 0 || !release_has(job->target, ROW_ALIGNMENT_CHECK))
+		return record->bytes;
+	job->scratch.size = 0;
+	buffer_append(&job->scratch, record->bytes);
+	buffer_align(&job->scratch, 8);
+	if (job->scratch.size > RECORD_MAX_SIZE)
+		return record->bytes;
+	return note(job, PADDED, record, record_end(&job->scratch),
+		    "padded to a multiple of 8 bytes");
+}
+
+static void copy_counters(const struct sample_layout *from, const struct sample_layout *to,
+			  struct cursor read, struct buffer *out)
+{
+	buffer_append(out, cursor_take(&read, from->read_head));
+	while (read.left) {
+		struct cursor counter = cursor_take(&read, from->read_each);
+
+		buffer_append(out, cursor_take(&counter, to->read_each));
+	}
+}
+
+static void copy_branches(const struct sample_layout *from, const struct sample_layout *to,
+			  struct cursor branches, struct buffer *out)
+{
+	uint64_t count = cursor_u64(&branches);
+	struct cursor index = cursor_take(&branches, from->branch_index ? 8 : 0);
+
+	buffer_u64(out, count);
+	if (to->branch_index)
+		buffer_append(out, index);
+	buffer_append(out, to->branch_counters ? branches
+					       : cursor_take(&branches, count * BRANCH_ENTRY_SIZE));
+}
+
+static void copy_registers(unsigned int count, struct cursor registers, struct buffer *out)
+{
+	uint64_t abi = cursor_u64(&registers) & ~(uint64_t)REGS_ABI_SIMD;
+
+	buffer_u64(out, abi);
+	buffer_append(out, cursor_take(&registers, abi ? 8 * count : 0));
+}
+
+/* Without the closing marker and cookie of a deferred chain. */
+static void copy_frames(struct cursor chain, struct buffer *out)
+{
+	uint64_t count = cursor_u64(&chain);
+
+	if (count >= 2 && cursor_u64_at(chain, 8 * (count - 2)) == CONTEXT_USER_DEFERRED)
+		count -= 2;
+	buffer_u64(out, count);
+	buffer_append(out, cursor_take(&chain, 8 * count));
+}
+
+static struct cursor adapt_sample(struct reencoding *job, const struct record *record)
+{
+	const struct event *event = record->event;
+	bool undefers = attr_has_flag(&event->attr, FLAG_DEFER_CALLCHAIN) &&
+			!release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED) &&
+			job->records[RECORD_CALLCHAIN_DEFERRED];
+
+	if (!event->contested && !undefers)
+		return adapt_size(job, record);
+	const struct sample_layout *from = &event->layout;
+	struct sample_layout to = sample_layout_of(&event->attr, job->target);
+	struct buffer *out = &job->scratch;
+	struct sample sample;
+
+	sample_split(from, record->body, &sample);
+	record_begin(out, RECORD_SAMPLE, record->misc);
+	for (size_t i = 0; i < FIELD_COUNT; i++) {
+		enum sample_field field = sample_field_order[i];
+		/* Where WEIGHT was displaced by its successor, it has the successor's word. */
+		struct cursor bytes =
+			sample.fields[field == FIELD_WEIGHT && !sample_has(from, field)
+					      ? FIELD_WEIGHT_STRUCT
+					      : field];
+
+		if (!sample_has(&to, field))
+			continue;
+		if (field == FIELD_READ)
+			copy_counters(from, &to, bytes, out);
+		else if (field == FIELD_BRANCH_STACK)
+			copy_branches(from, &to, bytes, out);
+		else if (field == FIELD_CALLCHAIN && undefers)
+			copy_frames(bytes, out);
+		else if ((field == FIELD_REGS_USER || field == FIELD_REGS_INTR) && from->simd &&
+			 !to.simd)
+			copy_registers(field == FIELD_REGS_USER ? from->user_regs : from->intr_regs,
+				       bytes, out);
+		else
+			buffer_append(out, bytes);
+	}
+	buffer_align(out, 8);
+	return note(job, REWRITTEN, record, record_end(out),
+		    "rewritten without what the target does not know");
+}
+
+/* A reader from before build ids in MMAP2 also expects the kernel's own mappings as MMAP. */
+static struct cursor adapt_mapping(struct reencoding *job, const struct record *record)
+{
+	bool is_kernel = (record->misc & MISC_CPUMODE) == MISC_KERNEL;
+	size_t trailer = record->event->layout.trailer_size;
+	struct mapping mapping = mapping_read(record);
+
+	if ((!is_kernel && !(record->misc & MISC_MMAP_BUILD_ID)) ||
+	    record->body.left <
+		    record_kind(RECORD_MMAP2)->fixed + strlen(mapping.path) + 1 + trailer)
+		return record->bytes;
+	mapping_write(&mapping, is_kernel ? FORM_MMAP : FORM_MMAP2, &job->scratch);
+	buffer_append(&job->scratch, cursor_from(record->body, record->body.left - trailer));
+	return note(job, REWRITTEN, record, record_end(&job->scratch),
+		    "build ids moved out to entries of their own");
+}
+
+static struct cursor adapt_cpus(struct reencoding *job, const struct record *record, size_t offset)
+{
+	struct cursor body = record->body, before = cursor_take(&body, offset);
+	struct cpumap map;
+
+	cpumap_read(body, release_reference(), &map);
+	record_begin(&job->scratch, record->type, record->misc);
+	buffer_append(&job->scratch, before);
+	cpumap_write(&map, &job->scratch);
+	buffer_align(&job->scratch, 8);
+	if (job->scratch.size > RECORD_MAX_SIZE)
+		return drop(job, DROPPED_OBSOLETE, record,
+			    "dropped; its CPUs are too many for a list");
+	return note(job, REWRITTEN, record, record_end(&job->scratch), "CPUs rewritten as a list");
+}
+
+static struct cursor adapt_stat(struct reencoding *job, const struct record *record)
+{
+	int32_t cpu = cpumap_nth(&job->source->cpus, cursor_u32_at(record->body, STAT_CPU_OFFSET));
+
+	job->scratch.size = 0;
+	buffer_append(&job->scratch, record->bytes);
+	buffer_set_number(&job->scratch, RECORD_HEADER_SIZE + STAT_CPU_OFFSET, 4, (uint32_t)cpu);
+	return note(job, REWRITTEN, record, buffer_view(&job->scratch),
+		    "CPU indexes rewritten as CPU numbers");
+}
+
+struct cursor reencode_adapt(struct reencoding *job, const struct record *record)
+{
+	const struct release *target = job->target;
+	size_t cpus_at = record->type == RECORD_EVENT_UPDATE ? 16 : 0;
+	bool has_cpus = record->type == RECORD_CPU_MAP ||
+			(cpus_at && cursor_u64_at(record->body, 0) == EVENT_UPDATE_CPUS);
+
+	if (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE)
+		return drop(job, DROPPED_FLAWED, record, "dropped as malformed");
+	if (!target)
+		return record->bytes;
+	if (!release_knows_record(target, record->type))
+		return drop(job, DROPPED_UNKNOWN, record,
+			    record_kind(record->type) ? "dropped; the target does not know it"
+						      : "dropped, with whatever it holds");
+	if (record->type == RECORD_EVENT_TYPE && release_has(target, ROW_SIZE_CHECK))
+		return drop(job, DROPPED_OBSOLETE, record, "dropped; it is obsolete");
+	if (record->type == RECORD_SAMPLE)
+		return adapt_sample(job, record);
+	if (record->type == RECORD_MMAP2 && !release_has(target, ROW_MMAP2_BUILD_ID))
+		return adapt_mapping(job, record);
+	if (record->type == RECORD_STAT && job->stat_has_indexes &&
+	    release_has(target, ROW_STAT_CPU_NUMBER))
+		return adapt_stat(job, record);
+	if (has_cpus && !cpumap_is_known(cursor_from(record->body, cpus_at), target))
+		return adapt_cpus(job, record, cpus_at);
+	return adapt_size(job, record);
+}

@@ -1,0 +1,193 @@
+/* The first pass over a source: what it holds, and whether its damage allows going on. */
+#include <inttypes.h>
+
+#include "format/layouts/mapping.h"
+#include "format/read/inspect.h"
+#include "format/read/limits.h"
+#include "format/read/merge.h"
+#include "generator/convert/convert.h"
+
+static const char kernel_name[] = "[kernel.kallsyms]";
+
+static bool keep_tracing_data(struct reencoding *job, struct stream *stream,
+			      const struct record *record, struct error *error)
+{
+	struct buffer *content = description_set_feature(&job->description, FEATURE_TRACING_DATA);
+	struct cursor piece;
+
+	if (record->payload > LIMIT_SECTION_SIZE)
+		return refuse(error, "the tracing data has %" PRIu64 " bytes; the limit is %d",
+			      record->payload, LIMIT_SECTION_SIZE);
+	job->short_tracing_record = record->size < 16;
+	do {
+		if (!stream_payload(stream, &piece, error))
+			return false;
+		buffer_append(content, piece);
+	} while (piece.left);
+	job->description.has_feature[FEATURE_TRACING_DATA] = content->size == record->payload;
+	return true;
+}
+
+static void keep_feature(struct reencoding *job, const struct record *record)
+{
+	const struct feature *feature = &job->source->piped_feature;
+
+	if (!feature->section.size)
+		job->end_marker = feature->id;
+	else if (feature->id >= FEATURE_BITS || !feature->id)
+		truth_change(job->truth, UINT64_MAX,
+			     "dropped features whose id no header can hold");
+	else
+		buffer_append(description_set_feature(&job->description, feature->id),
+			      cursor_from(record->body, 8));
+}
+
+static bool keep_build_id(struct reencoding *job, struct mapping file)
+{
+	bool is_kernel = strncmp(file.path, kernel_name, strlen(kernel_name)) == 0;
+	uint64_t key = 0;
+
+	/* perf makes up [vdso] and its kind afresh, unless a build id sends it to a file. */
+	if (!file.build_id.size || (*file.path == '[' && !is_kernel) || strlen(file.path) >= 4096)
+		return true;
+	if (is_kernel)
+		file.path = kernel_name;
+	for (const char *letter = file.path; *letter; letter++)
+		key = scramble(key + (unsigned char)*letter);
+	uint64_t *seen = map_insert(&job->build_ids_seen, key);
+
+	file.pid = UINT32_MAX;
+	if (seen && !(*seen)++)
+		build_id_entry_write(&file, job->target, &job->build_ids);
+	return seen != NULL;
+}
+
+static bool survey_record(void *context, struct stream *stream, const struct record *record,
+			  struct error *error)
+{
+	struct reencoding *job = context;
+
+	if (!record->whole || !record_kind(record->type) ||
+	    (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE &&
+	     !record_is_compressed(record->type)))
+		return true;
+	job->records[record->type]++;
+	switch (record->type) {
+	case RECORD_SAMPLE:
+		record->event->samples++;
+		return true;
+	case RECORD_TRACING_DATA:
+		return keep_tracing_data(job, stream, record, error);
+	case RECORD_STAT:
+		job->stat_has_indexes |= inspect_stat_has_index(job->source, record);
+		return true;
+	case RECORD_FEATURE:
+		keep_feature(job, record);
+		return true;
+	case RECORD_MMAP2:
+		if (!job->target || release_has(job->target, ROW_MMAP2_BUILD_ID))
+			return true;
+		return keep_build_id(job, mapping_read(record)) || fail_memory(error);
+	default:
+		return true;
+	}
+}
+
+static bool load_features(struct reencoding *job, struct error *error)
+{
+	uint64_t total = 0;
+
+	for (size_t i = 0; i < job->source->feature_count; i++) {
+		const struct feature *feature = &job->source->features[i];
+
+		if (feature->health == HEALTH_OUTSIDE)
+			continue;
+		total += feature->section.size;
+		if (total > LIMIT_SECTION_SIZE)
+			return refuse(
+				error,
+				"the features have more than %d bytes together, which is the limit",
+				LIMIT_SECTION_SIZE);
+		if (!recording_load_feature(job->source, feature,
+					    description_set_feature(&job->description, feature->id),
+					    error))
+			return false;
+	}
+	return true;
+}
+
+static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *error)
+{
+	const struct finding *finding = &job->source->findings.by_cause[cause];
+	char text[160];
+
+	snprintf(text, sizeof(text), "%s (offset %" PRIu64 ")", causes[cause].meaning,
+		 finding->places[0].offset);
+	switch (cause) {
+	case CAUSE_BAD_RECORD_SIZE:
+	case CAUSE_BYTES_BEYOND_SIZE:
+	case CAUSE_RECORD_OVERRUNS_DATA:
+	case CAUSE_BAD_COMPRESSION:
+		/* A recorder that was killed can leave anything after its last whole record. */
+		if (findings_have(&job->source->findings, CAUSE_UNFINISHED) &&
+		    cause != CAUSE_BAD_COMPRESSION)
+			break;
+		/* fallthrough */
+	case CAUSE_BAD_SAMPLE:
+	case CAUSE_UNKNOWN_ID:
+		return reencode_accept_loss(job, text, error);
+	case CAUSE_DIRECTORY_PART:
+		/* perf inject leaves such a header, with every sample in it. */
+		if (job->records[RECORD_SAMPLE])
+			return reencode_accept_loss(job, text, error);
+		/* fallthrough */
+	case CAUSE_OVER_LIMIT:
+		return refuse(error, "%s: %s%s%s", job->recipe->from, causes[cause].meaning,
+			      *finding->detail ? ": " : "", finding->detail);
+	default:
+		if (causes[cause].state < STATE_CUT && cause != CAUSE_TEXT_IN_STREAM)
+			return true;
+	}
+	truth_change(job->truth, 0, "kept the whole records; %s", text);
+	return true;
+}
+
+/* With the events known, the records that came before them can be read after all. */
+static bool survey_again(struct reencoding *job, struct error *error)
+{
+	struct events *events = &job->source->events;
+
+	memset(job->records, 0, sizeof(job->records));
+	for (size_t i = 0; i < events->count; i++)
+		events->list[i].samples = 0;
+	truth_change(job->truth, 0, "attrs moved ahead of the records");
+	return visit_in_file_order(job->source, survey_record, job, error);
+}
+
+bool reencode_survey(struct reencoding *job, struct error *error)
+{
+	struct recording *source = job->source;
+	enum cause worst = source->findings.worst;
+
+	if (!source->has_records) {
+		const char *detail = source->findings.by_cause[worst].detail;
+
+		return refuse(error, "%s: %s%s%s", job->recipe->from, causes[worst].meaning,
+			      *detail ? ": " : "", detail);
+	}
+	if (source->facts.directory_version > 1)
+		return refuse(error,
+			      "%s: directory format %" PRIu64
+			      " is newer than perfcompat; please update your tool",
+			      job->recipe->from, source->facts.directory_version);
+	if (!load_features(job, error) || !visit_in_file_order(source, survey_record, job, error))
+		return false;
+	source->events_closed = true;
+	if (findings_have(&source->findings, CAUSE_BEFORE_ATTR) && !survey_again(job, error))
+		return false;
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (findings_have(&source->findings, cause) && !weigh_flaw(job, cause, error))
+			return false;
+	return source->events.count ||
+	       refuse(error, "%s: the recording describes no event", job->recipe->from);
+}

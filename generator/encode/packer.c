@@ -1,0 +1,88 @@
+#include "generator/encode/packer.h"
+
+#include "format/layouts/record.h"
+
+/* Small enough to fit one record even if it does not compress at all. */
+enum { CHUNK_SIZE = 60000, FRAMING_BOUND = 64 };
+
+void packer_free(struct packer *packer)
+{
+	ZSTD_freeCCtx(packer->zstd);
+	buffer_free(&packer->pending);
+}
+
+uint64_t packer_bound(uint64_t size)
+{
+	return size ? ZSTD_compressBound(size) + (size / CHUNK_SIZE + 2) * FRAMING_BOUND : 0;
+}
+
+static bool emit_record(struct packer *packer, struct cursor packed, struct error *error)
+{
+	SCOPED_BUFFER record = { .big_endian = packer->pending.big_endian };
+
+	record_begin(&record, packer->type, 0);
+	if (packer->type == RECORD_COMPRESSED2)
+		buffer_u64(&record, packed.left);
+	buffer_append(&record, packed);
+	if (packer->type == RECORD_COMPRESSED2)
+		buffer_align(&record, 8);
+	return packer->emit(packer->context, record_end(&record), error);
+}
+
+static bool pack_chunk(struct packer *packer, struct cursor chunk, struct error *error)
+{
+	uint8_t bytes[RECORD_MAX_SIZE];
+	ZSTD_inBuffer in = { chunk.at, chunk.left, 0 };
+	ZSTD_outBuffer out = { bytes, sizeof(bytes), 0 };
+
+	if (!packer->zstd) {
+		packer->zstd = ZSTD_createCCtx();
+		if (!packer->zstd)
+			return fail_memory(error);
+		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, packer->level);
+	}
+	size_t unflushed = ZSTD_compressStream2(packer->zstd, &out, &in, ZSTD_e_flush);
+
+	if (unflushed)
+		return fail(error, "zstd failed: %s",
+			    ZSTD_isError(unflushed) ? ZSTD_getErrorName(unflushed)
+						    : "a chunk outgrew its record");
+	/* Neither a frame nor a block can begin with all bits set. */
+	if (packer->spoil)
+		bytes[0] = 0xff;
+	packer->spoil = false;
+	struct cursor packed = cursor_over(bytes, out.pos, false);
+
+	if (packer->split == SPLIT_INSIDE_BLOCK &&
+	    !emit_record(packer, cursor_take(&packed, packed.left / 2), error))
+		return false;
+	return emit_record(packer, packed, error);
+}
+
+bool packer_flush(struct packer *packer, struct error *error)
+{
+	struct cursor pending = buffer_view(&packer->pending);
+
+	if (pending.overrun)
+		return fail_memory(error);
+	packer->pending.size = 0;
+	/* Four bytes past a multiple of 8 is inside a record, as where a ring buffer wraps. */
+	if (packer->split == SPLIT_INSIDE_RECORD && pending.left > 16 &&
+	    !pack_chunk(packer, cursor_take(&pending, pending.left / 16 * 8 + 4), error))
+		return false;
+	while (pending.left)
+		if (!pack_chunk(packer,
+				cursor_take(&pending,
+					    pending.left < CHUNK_SIZE ? pending.left : CHUNK_SIZE),
+				error))
+			return false;
+	return true;
+}
+
+bool packer_put(struct packer *packer, struct cursor bytes, struct error *error)
+{
+	if (packer->pending.size + bytes.left > CHUNK_SIZE && !packer_flush(packer, error))
+		return false;
+	buffer_append(&packer->pending, bytes);
+	return true;
+}

@@ -1,0 +1,37 @@
+/*
+ * Compresses records as perf does: one zstd stream per file, never ended, flushed
+ * into compressed records without regard to where the inner records end.
+ */
+#ifndef GENERATOR_ENCODE_PACKER_H
+#define GENERATOR_ENCODE_PACKER_H
+
+#include <zstd.h>
+
+#include "format/write/writer.h"
+#include "generator/recipe.h"
+
+/* What perf states with its default ring buffer: 129 pages. */
+enum { UNPACK_SIZE = 528384 };
+
+struct packer {
+	/* RECORD_COMPRESSED or RECORD_COMPRESSED2. */
+	uint32_t type;
+	int level;
+	enum split split;
+	/* Takes each finished compressed record. */
+	bool (*emit)(void *context, struct cursor record, struct error *error);
+	void *context;
+	/* Spoil the next zstd block. */
+	bool spoil;
+
+	ZSTD_CCtx *zstd;
+	struct buffer pending;
+};
+
+void packer_free(struct packer *packer);
+bool packer_put(struct packer *packer, struct cursor bytes, struct error *error);
+bool packer_flush(struct packer *packer, struct error *error);
+/* The most that `size` bytes can become, framing included. */
+uint64_t packer_bound(uint64_t size);
+
+#endif

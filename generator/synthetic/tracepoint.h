@@ -1,0 +1,14 @@
+/* The tracepoint raw_syscalls:sys_exit, described as tracefs describes it. */
+#ifndef GENERATOR_SYNTHETIC_TRACEPOINT_H
+#define GENERATOR_SYNTHETIC_TRACEPOINT_H
+
+#include "support/buffer.h"
+
+enum { TRACEPOINT_ID = 21 };
+
+/* The content of the TRACING_DATA feature, or the payload of the record. */
+void tracepoint_put_formats(struct buffer *out);
+/* A sample's RAW field, with its length. */
+void tracepoint_put_raw(struct buffer *out, uint32_t tid, uint64_t call, uint64_t result);
+
+#endif

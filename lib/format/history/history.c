@@ -1,0 +1,245 @@
+#include "format/history/history.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct row history[ROW_COUNT] = {
+#define ROW(id, ...) { __VA_ARGS__ },
+#include "format/history/history.def"
+#undef ROW
+};
+
+const char *const row_kind_names[] = {
+	"record",      "feature",     "attr-size", "flag",   "aux-action", "sample-type",
+	"read-format", "branch-type", "reader",	   "writer", "build",
+};
+
+const char *const history_series[] = {
+	"4.4",	"4.5",	"4.6",	"4.7",	"4.8",	"4.9",	"4.10", "4.11", "4.12", "4.13", "4.14",
+	"4.15", "4.16", "4.17", "4.18", "4.19", "4.20", "5.0",	"5.1",	"5.2",	"5.3",	"5.4",
+	"5.5",	"5.6",	"5.7",	"5.8",	"5.9",	"5.10", "5.11", "5.12", "5.13", "5.14", "5.15",
+	"5.16", "5.17", "5.18", "5.19", "6.0",	"6.1",	"6.2",	"6.3",	"6.4",	"6.5",	"6.6",
+	"6.7",	"6.8",	"6.9",	"6.10", "6.11", "6.12", "6.13", "6.14", "6.15", "6.16", "6.17",
+	"6.18", "6.19", "7.0",	"7.1",	"7.2",	"7.3",	NULL,
+};
+
+/* The builds whose results are recorded in matrix/results.json. */
+static const char *const checked_builds[] = { "5.10.223,-zstd", "6.1.176", "6.12.117", "7.2.12",
+					      "7.3.8" };
+
+/* Bits older than every series above. */
+static const struct attr_bits ancient_bits = {
+	.flags = BIT(28) - 1,
+	.sample_type = BIT(19) - 1,
+	.read_format = BIT(4) - 1,
+	.branch_type = BIT(17) - 1,
+};
+
+/* A version is three 16-bit numbers in one word, so that it compares as an integer. */
+enum { POINT_BITS = 16, NEWEST_POINT = 0xffff };
+
+static uint64_t series_of(uint64_t version)
+{
+	return version >> POINT_BITS;
+}
+
+/* Advances `*text` over a version. Zero if there is none. */
+static uint64_t scan_version(const char **text, uint64_t missing_point)
+{
+	uint64_t version = 0;
+
+	for (int part = 0; part < 3; part++) {
+		const char *digits = *text + (part > 0);
+		char *end;
+
+		if ((part > 0 && **text != '.') || !isdigit((unsigned char)*digits))
+			return part == 2 ? version << POINT_BITS | missing_point : 0;
+		unsigned long number = strtoul(digits, &end, 10);
+
+		if (number > NEWEST_POINT)
+			return 0;
+		version = version << POINT_BITS | number;
+		*text = end;
+	}
+	return version;
+}
+
+static uint64_t version_of(const char *text)
+{
+	return scan_version(&text, 0);
+}
+
+int version_compare(const char *left, const char *right)
+{
+	return (version_of(left) > version_of(right)) - (version_of(left) < version_of(right));
+}
+
+static bool has_backport(const char *backports, uint64_t version)
+{
+	uint64_t point;
+
+	for (; (point = scan_version(&backports, 0)); backports += *backports == ' ')
+		if (series_of(point) == series_of(version) && version >= point)
+			return true;
+	return false;
+}
+
+static bool in_force(const struct row *row, uint64_t version)
+{
+	bool started = version >= version_of(row->first);
+	bool backported = has_backport(row->backports, version);
+
+	if (*row->ended)
+		return started && version < version_of(row->ended) && !backported;
+	return started || backported;
+}
+
+uint64_t *attr_bits_word(struct attr_bits *bits, enum row_kind kind)
+{
+	switch (kind) {
+	case KIND_FLAG:
+		return &bits->flags;
+	case KIND_AUX_ACTION:
+		return &bits->aux_action;
+	case KIND_SAMPLE_TYPE:
+		return &bits->sample_type;
+	case KIND_READ_FORMAT:
+		return &bits->read_format;
+	case KIND_BRANCH_TYPE:
+		return &bits->branch_type;
+	default:
+		return NULL;
+	}
+}
+
+static void raise_to(uint32_t *highest, uint64_t value)
+{
+	if (value > *highest)
+		*highest = value;
+}
+
+static void derive_from_rows(struct release *release)
+{
+	release->bits = ancient_bits;
+	for (size_t id = 0; id < ROW_COUNT; id++) {
+		const struct row *row = &history[id];
+		uint64_t *word = attr_bits_word(&release->bits, row->kind);
+
+		if (!release->rows[id])
+			continue;
+		if (word) {
+			*word |= row->value;
+		} else if (row->kind == KIND_RECORD) {
+			release->records[row->value] = true;
+			raise_to(&release->last_record, row->value);
+		} else if (row->kind == KIND_FEATURE) {
+			release->features[row->value] = true;
+			raise_to(&release->last_feature, row->value);
+		} else if (row->kind == KIND_ATTR_SIZE) {
+			raise_to(&release->attr_size, row->value);
+		}
+	}
+}
+
+static bool switch_row(struct release *release, const char *text, size_t length,
+		       struct error *error)
+{
+	if (!length || (*text != '+' && *text != '-'))
+		return fail(error, "model '%s': write +ROW or -ROW after each comma",
+			    release->name);
+	for (size_t id = 0; id < ROW_COUNT; id++) {
+		if (strlen(history[id].name) == length - 1 &&
+		    memcmp(history[id].name, text + 1, length - 1) == 0) {
+			release->rows[id] = *text == '+';
+			return true;
+		}
+	}
+	return fail(error,
+		    "model '%s': no history row or build option is named '%.*s'; "
+		    "'perfcompat-check --history' lists them",
+		    release->name, (int)length - 1, text + 1);
+}
+
+bool release_parse(const char *text, struct release *release, struct error *error)
+{
+	static const char reference[] = "reference";
+	const char *rest = text;
+
+	*release = (struct release){ .is_reference =
+					     strncmp(text, reference, strlen(reference)) == 0 };
+	if (snprintf(release->name, sizeof(release->name), "%s", text) >=
+	    (int)sizeof(release->name))
+		return fail(error, "model '%s...': the name is too long", release->name);
+	if (release->is_reference) {
+		release->version = UINT64_MAX;
+		rest += strlen(reference);
+	} else {
+		release->version = scan_version(&rest, NEWEST_POINT);
+	}
+	if (!release->version || (*rest && *rest != ','))
+		return fail(error,
+			    "model '%s': expected 'reference' or a version such as 6.12, "
+			    "6.12.117 or 5.10.223,-zstd",
+			    text);
+	if (release_is_before(release, history[ROW_RECORD_SAMPLE].first))
+		return fail(error, "model '%s': perf began with %s", text,
+			    history[ROW_RECORD_SAMPLE].first);
+
+	for (size_t id = 0; id < ROW_COUNT; id++)
+		release->rows[id] = in_force(&history[id], release->version);
+	while (*rest == ',') {
+		size_t length = strcspn(++rest, ",");
+
+		if (!switch_row(release, rest, length, error))
+			return false;
+		rest += length;
+	}
+	derive_from_rows(release);
+	return true;
+}
+
+const struct release *release_reference(void)
+{
+	static struct release reference;
+	struct error impossible;
+
+	if (!reference.is_reference)
+		release_parse("reference", &reference, &impossible);
+	return &reference;
+}
+
+static bool read_alike(const struct release *left, const struct release *right)
+{
+	for (size_t id = 0; id < ROW_COUNT; id++)
+		if (history[id].kind != KIND_WRITER && left->rows[id] != right->rows[id])
+			return false;
+	return true;
+}
+
+bool release_is_checked(const struct release *release)
+{
+	for (size_t i = 0; i < COUNT_OF(checked_builds); i++) {
+		struct release build;
+		struct error impossible;
+
+		if (series_of(version_of(checked_builds[i])) == series_of(release->version) &&
+		    release_parse(checked_builds[i], &build, &impossible))
+			return read_alike(&build, release);
+	}
+	return false;
+}
+
+bool release_is_beyond_history(const struct release *release)
+{
+	const char *newest = history_series[COUNT_OF(history_series) - 2];
+
+	return !release->is_reference &&
+	       series_of(release->version) > series_of(version_of(newest));
+}
+
+bool release_is_before(const struct release *release, const char *version)
+{
+	return release->version < version_of(version);
+}

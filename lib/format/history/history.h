@@ -1,0 +1,88 @@
+/* The history table, and a release as the set of its rows that are in force. */
+#ifndef FORMAT_HISTORY_HISTORY_H
+#define FORMAT_HISTORY_HISTORY_H
+
+#include <stddef.h>
+
+#include "format/layouts/wire.h"
+#include "support/error.h"
+
+enum row_id {
+#define ROW(id, ...) ROW_##id,
+#include "format/history/history.def"
+#undef ROW
+	ROW_COUNT
+};
+
+/* What a row's `value` means. Only KIND_WRITER leaves reading as it was. */
+enum row_kind {
+	KIND_RECORD,	/* a record type */
+	KIND_FEATURE,	/* a feature id */
+	KIND_ATTR_SIZE, /* a size in bytes */
+	KIND_FLAG,	/* from here: a mask over one word of the attr */
+	KIND_AUX_ACTION,
+	KIND_SAMPLE_TYPE,
+	KIND_READ_FORMAT,
+	KIND_BRANCH_TYPE,
+	KIND_READER, /* from here: no value */
+	KIND_WRITER,
+	KIND_BUILD,
+};
+
+struct row {
+	const char *name;
+	enum row_kind kind;
+	uint64_t value;
+	const char *first, *ended, *backports, *certainty, *summary;
+};
+
+extern const struct row history[ROW_COUNT];
+extern const char *const row_kind_names[];
+/* Every series that the table covers, oldest first, ending with NULL. */
+extern const char *const history_series[];
+
+/* The words of an attr in which every new capability takes a bit. */
+struct attr_bits {
+	uint64_t flags, aux_action, sample_type, read_format, branch_type;
+};
+
+struct release {
+	char name[128];
+	uint64_t version;
+	bool is_reference;
+	bool rows[ROW_COUNT];
+	/* The rest follows from the rows. */
+	bool records[RECORD_TYPE_END], features[FEATURE_ID_END];
+	uint32_t last_record, last_feature, attr_size;
+	struct attr_bits bits;
+};
+
+/* `reference`, or a version, with rows switched after commas: "6.15,+skip-unknown". */
+bool release_parse(const char *text, struct release *release, struct error *error);
+/* The release that knows every row of the table. */
+const struct release *release_reference(void);
+/* A real binary with these very rows is held against the model in the test suite. */
+bool release_is_checked(const struct release *release);
+bool release_is_beyond_history(const struct release *release);
+bool release_is_before(const struct release *release, const char *version);
+/* Orders two versions of the table; a missing point release counts as zero. */
+int version_compare(const char *left, const char *right);
+/* The word of `bits` that rows of this kind describe, or NULL. */
+uint64_t *attr_bits_word(struct attr_bits *bits, enum row_kind kind);
+
+static inline bool release_has(const struct release *release, enum row_id row)
+{
+	return release->rows[row];
+}
+
+static inline bool release_knows_record(const struct release *release, uint32_t type)
+{
+	return type < RECORD_TYPE_END && release->records[type];
+}
+
+static inline bool release_knows_feature(const struct release *release, uint64_t id)
+{
+	return id < FEATURE_ID_END && release->features[id];
+}
+
+#endif

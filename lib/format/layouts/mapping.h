@@ -1,0 +1,38 @@
+/* Mapped files and their build ids: MMAP, MMAP2, BUILD_ID records and the build-id section. */
+#ifndef FORMAT_LAYOUTS_MAPPING_H
+#define FORMAT_LAYOUTS_MAPPING_H
+
+#include "format/history/history.h"
+#include "format/layouts/record.h"
+
+struct build_id {
+	uint8_t bytes[BUILD_ID_MAX_SIZE];
+	uint8_t size;
+};
+
+struct mapping {
+	uint16_t misc;
+	uint32_t pid, tid;
+	uint64_t start, length, file_offset;
+	uint32_t protection, flags;
+	/* Empty unless the record holds one. */
+	struct build_id build_id;
+	const char *path;
+};
+
+enum mapping_form { FORM_MMAP, FORM_MMAP2, FORM_MMAP2_BUILD_ID };
+
+/* The record must be complete. */
+struct mapping mapping_read(const struct record *record);
+/* Begins a record and writes all but its trailer. */
+void mapping_write(const struct mapping *mapping, enum mapping_form form, struct buffer *out);
+
+/* Takes one entry from `entries`, filling in misc, pid, build id and path. */
+bool build_id_entry_read(struct cursor *entries, struct mapping *file);
+/* Appends an entry for the build-id section, as `writer` lays it out. */
+void build_id_entry_write(const struct mapping *file, const struct release *writer,
+			  struct buffer *out);
+/* The same as a whole BUILD_ID record, in an emptied buffer. */
+struct cursor build_id_record_write(const struct mapping *file, bool aligned, struct buffer *out);
+
+#endif

@@ -1,0 +1,45 @@
+/* Header features: what each must hold, and the facts that a reader takes from them. */
+#ifndef FORMAT_READ_FEATURE_H
+#define FORMAT_READ_FEATURE_H
+
+#include "format/read/events.h"
+#include "format/read/findings.h"
+
+enum feature_health {
+	HEALTH_SOUND,
+	HEALTH_EMPTY,	/* no bytes, where its layout asks for some */
+	HEALTH_BROKEN,	/* its content disagrees with its size */
+	HEALTH_OUTSIDE, /* it does not lie inside the file */
+};
+
+struct feature {
+	uint64_t id;
+	struct section section;
+	enum feature_health health;
+};
+
+struct feature_facts {
+	char hostname[72], os_release[72], version[72], arch[72], command[256];
+	uint32_t cpus_available, cpus_online;
+	/* The size of the buffer that a compressed record may fill. */
+	uint32_t unpack_size;
+	uint64_t directory_version;
+	/* All attrs of EVENT_DESC, or-ed together. */
+	struct attr described;
+	bool seen[FEATURE_BITS];
+};
+
+/* NULL for an id that no release knows. */
+const char *feature_name(uint64_t id);
+/* False for a feature whose content this library never looks at. */
+bool feature_is_parsed(uint64_t id);
+/* Checks the content, notes its facts and names the events. */
+enum feature_health feature_read(uint64_t id, struct cursor content, struct feature_facts *facts,
+				 struct events *events);
+
+/* A length, then the text padded to 64 bytes. */
+void feature_put_string(struct buffer *out, const char *text);
+/* With `attr_size` zero, the attrs keep the size of the first. */
+void feature_put_event_desc(struct buffer *out, const struct events *events, uint32_t attr_size);
+
+#endif

@@ -1,0 +1,41 @@
+#include "format/read/findings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const struct cause_info causes[CAUSE_COUNT] = {
+#define CAUSE(id, name, state, meaning) { name, STATE_##state, meaning },
+#include "format/read/cause.def"
+#undef CAUSE
+};
+
+const char *const state_names[] = { "intact", "malformed", "cut", "unfinished", "not-perf" };
+
+void finding_count(struct finding *finding, struct place place)
+{
+	if (finding->count < FINDING_PLACES)
+		finding->places[finding->count] = place;
+	finding->count++;
+}
+
+void findings_add(struct findings *findings, enum cause cause, struct place place,
+		  const char *detail, ...)
+{
+	struct finding *finding = &findings->by_cause[cause];
+
+	if (!finding->count) {
+		va_list arguments;
+
+		va_start(arguments, detail);
+		vsnprintf(finding->detail, sizeof(finding->detail), detail, arguments);
+		va_end(arguments);
+	}
+	finding_count(finding, place);
+	/* A cut file loses its features too, but the record that was cut says more. */
+	bool says_more = findings->worst == CAUSE_CUT_FEATURES && causes[cause].state == STATE_CUT;
+
+	if (causes[cause].state > findings->state || says_more) {
+		findings->state = causes[cause].state;
+		findings->worst = cause;
+	}
+}

@@ -1,0 +1,60 @@
+/* What is wrong with a file itself, whoever reads it. */
+#ifndef FORMAT_READ_FINDINGS_H
+#define FORMAT_READ_FINDINGS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "support/error.h"
+
+/* In rising order of precedence. */
+enum state { STATE_INTACT, STATE_MALFORMED, STATE_CUT, STATE_UNFINISHED, STATE_NOT_PERF };
+
+enum cause {
+#define CAUSE(id, ...) CAUSE_##id,
+#include "format/read/cause.def"
+#undef CAUSE
+	CAUSE_COUNT
+};
+
+struct cause_info {
+	const char *name;
+	enum state state;
+	const char *meaning;
+};
+
+extern const struct cause_info causes[CAUSE_COUNT];
+extern const char *const state_names[];
+
+/* An offset in one file of a recording. A compressed record stands for those inside it. */
+struct place {
+	uint32_t part;
+	uint64_t offset;
+};
+
+enum { FINDING_PLACES = 8 };
+
+struct finding {
+	uint64_t count;
+	struct place places[FINDING_PLACES];
+	/* The numbers that disagreed, at the first place. */
+	char detail[160];
+};
+
+struct findings {
+	enum state state;
+	/* The first flaw that gave the file its state. */
+	enum cause worst;
+	struct finding by_cause[CAUSE_COUNT];
+};
+
+void finding_count(struct finding *finding, struct place place);
+void findings_add(struct findings *findings, enum cause cause, struct place place,
+		  const char *detail, ...) PRINTF_LIKE(4);
+
+static inline bool findings_have(const struct findings *findings, enum cause cause)
+{
+	return findings->by_cause[cause].count != 0;
+}
+
+#endif

@@ -1,0 +1,205 @@
+#include "format/read/header.h"
+
+#include <inttypes.h>
+
+#include "format/read/limits.h"
+
+struct file_header {
+	uint64_t size, attr_entry_size;
+	struct section attrs, data;
+	uint64_t feature_bits[FEATURE_BITS / 64];
+};
+
+static struct section read_section(struct cursor *cursor)
+{
+	uint64_t offset = cursor_u64(cursor);
+
+	return (struct section){ offset, cursor_u64(cursor) };
+}
+
+static bool lies_inside(const struct recording *recording, struct section section)
+{
+	return section.offset <= recording->input.size &&
+	       section.size <= recording->input.size - section.offset;
+}
+
+static bool overlap(struct section first, struct section second)
+{
+	if (first.offset <= second.offset)
+		return first.size > second.offset - first.offset;
+	return second.size > first.offset - second.offset;
+}
+
+/* Notes a flaw that leaves the records out of reach. Not an error, so true. */
+#define give_up(recording, cause, offset, ...) \
+	(findings_add(&(recording)->findings, cause, (struct place){ 0, offset }, __VA_ARGS__), \
+	 (recording)->has_records = false, true)
+
+static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t entry_size,
+			    struct error *error)
+{
+	SCOPED_BUFFER entry = { .big_endian = recording->big_endian };
+	SCOPED_BUFFER id_bytes = { .big_endian = recording->big_endian };
+
+	if (!input_load(&recording->input, offset, entry_size, &entry, error))
+		return false;
+	struct cursor rest = buffer_view(&entry);
+	uint32_t attr_size = attr_stated_size(rest);
+	struct cursor attr = cursor_take(&rest, attr_size);
+	struct section ids = read_section(&rest);
+
+	if (attr_size < ATTR_MIN_SIZE || rest.overrun || ids.size % 8)
+		return give_up(recording, CAUSE_BAD_ATTR, offset,
+			       "attr.size is %" PRIu32 " in an entry of %zu bytes, with %" PRIu64
+			       " bytes of ids",
+			       attr_size, entry_size, ids.size);
+	if (!lies_inside(recording, ids))
+		return give_up(recording, CAUSE_CUT_FILE_HEADER, offset,
+			       "%" PRIu64 " bytes of ids should lie at %" PRIu64, ids.size,
+			       ids.offset);
+	if (ids.size / 8 > LIMIT_IDS)
+		return give_up(recording, CAUSE_OVER_LIMIT, offset, "more than %d ids", LIMIT_IDS);
+	return input_load(&recording->input, ids.offset, ids.size, &id_bytes, error) &&
+	       recording_add_event(recording, attr, buffer_view(&id_bytes),
+				   (struct place){ 0, offset }, error);
+}
+
+static bool read_attrs(struct recording *recording, const struct file_header *header,
+		       struct error *error)
+{
+	struct section attrs = header->attrs;
+
+	if (header->attr_entry_size < ATTR_MIN_SIZE + SECTION_SIZE)
+		return give_up(recording, CAUSE_BAD_HEADER, 16, "attr_size is %" PRIu64,
+			       header->attr_entry_size);
+	if (header->attr_entry_size > LIMIT_ATTR_SIZE + SECTION_SIZE)
+		return give_up(recording, CAUSE_OVER_LIMIT, 16,
+			       "an attr entry has %" PRIu64 " bytes; the limit for an attr is %d",
+			       header->attr_entry_size, LIMIT_ATTR_SIZE);
+	if (!lies_inside(recording, attrs))
+		return give_up(recording, CAUSE_CUT_FILE_HEADER, recording->input.size,
+			       "%" PRIu64 " bytes of attrs should lie at %" PRIu64, attrs.size,
+			       attrs.offset);
+	for (uint64_t i = 0; recording->has_records && i < attrs.size / header->attr_entry_size;
+	     i++)
+		if (!read_attr_entry(recording, attrs.offset + i * header->attr_entry_size,
+				     header->attr_entry_size, error))
+			return false;
+	return true;
+}
+
+/* The table of sections follows the data: one entry for each bit that is set. */
+static bool read_features(struct recording *recording, const struct file_header *header,
+			  struct error *error)
+{
+	SCOPED_BUFFER table_bytes = { .big_endian = recording->big_endian };
+	SCOPED_BUFFER content = { 0 };
+
+	for (unsigned int id = 0; id < FEATURE_BITS; id++)
+		if (header->feature_bits[id / 64] & BIT(id % 64))
+			recording->features[recording->feature_count++] =
+				(struct feature){ .id = id };
+	struct section table = { header->data.offset + header->data.size,
+				 recording->feature_count * SECTION_SIZE };
+	bool has_table = lies_inside(recording, table);
+
+	if (has_table &&
+	    !input_load(&recording->input, table.offset, table.size, &table_bytes, error))
+		return false;
+	struct cursor entries = buffer_view(&table_bytes);
+
+	for (size_t i = 0; i < recording->feature_count; i++) {
+		struct feature *feature = &recording->features[i];
+
+		feature->section = has_table ? read_section(&entries) : table;
+		struct place place = { 0, feature->section.offset };
+
+		if (!lies_inside(recording, feature->section)) {
+			feature->health = HEALTH_OUTSIDE;
+			findings_add(&recording->findings, CAUSE_CUT_FEATURES, place,
+				     "%" PRIu64 " bytes should lie there, in a file of %" PRIu64,
+				     feature->section.size, recording->input.size);
+			continue;
+		}
+		if (feature_is_parsed(feature->id)) {
+			if (!recording_load_feature(recording, feature, &content, error))
+				return false;
+			feature->health = feature_read(feature->id, buffer_view(&content),
+						       &recording->facts, &recording->events);
+		}
+		recording_note_feature(recording, feature, place);
+	}
+	return true;
+}
+
+/* The bitmap is an array of longs, so a 32-bit big-endian writer has each pair reversed. */
+static void order_feature_bits(uint64_t *words)
+{
+	if (words[0] & BIT(FEATURE_HOSTNAME) || !(words[0] >> 32 & BIT(FEATURE_HOSTNAME)))
+		return;
+	for (size_t i = 0; i < FEATURE_BITS / 64; i++)
+		words[i] = words[i] << 32 | words[i] >> 32;
+}
+
+bool header_read(struct recording *recording, struct error *error)
+{
+	SCOPED_BUFFER bytes = { .big_endian = recording->big_endian };
+	uint64_t file_size = recording->input.size;
+	struct file_header header = { 0 };
+
+	if (!input_load(&recording->input, 0,
+			file_size < FILE_HEADER_SIZE ? file_size : FILE_HEADER_SIZE, &bytes, error))
+		return false;
+	struct cursor cursor = cursor_from(buffer_view(&bytes), sizeof(uint64_t));
+
+	header.size = cursor_u64(&cursor);
+	header.attr_entry_size = cursor_u64(&cursor);
+	header.attrs = read_section(&cursor);
+	header.data = read_section(&cursor);
+	cursor_skip(&cursor, SECTION_SIZE);
+	for (size_t i = 0; header.size == FILE_HEADER_SIZE && i < COUNT_OF(header.feature_bits);
+	     i++)
+		header.feature_bits[i] = cursor_u64(&cursor);
+	if (recording->big_endian)
+		order_feature_bits(header.feature_bits);
+
+	if (cursor.overrun)
+		return give_up(recording, CAUSE_CUT_FILE_HEADER, file_size,
+			       "the file has %" PRIu64 " bytes", file_size);
+	if (header.size != FILE_HEADER_SIZE && header.size != FILE_HEADER_SIZE_WITHOUT_FEATURES)
+		return give_up(recording, CAUSE_BAD_HEADER, 8, "the header's size is %" PRIu64,
+			       header.size);
+	if (header.data.offset > INT64_MAX || header.data.size > INT64_MAX)
+		return give_up(recording, CAUSE_BAD_HEADER, 40,
+			       "%" PRIu64 " bytes of data at %" PRIu64, header.data.size,
+			       header.data.offset);
+	if (header.size > header.attrs.offset || header.size > header.data.offset ||
+	    overlap(header.attrs, header.data))
+		findings_add(&recording->findings, CAUSE_SECTIONS_OVERLAP, (struct place){ 0, 24 },
+			     "attrs at %" PRIu64 "+%" PRIu64 ", data at %" PRIu64 "+%" PRIu64,
+			     header.attrs.offset, header.attrs.size, header.data.offset,
+			     header.data.size);
+
+	recording->attrs_offset = header.attrs.offset;
+	recording->data = header.data;
+	recording->has_records = true;
+	if (!read_attrs(recording, &header, error))
+		return false;
+	if (!recording->has_records)
+		return true;
+	if (!header.data.size) {
+		/* The recorder fills in the size and writes the features last of all. */
+		findings_add(&recording->findings, CAUSE_UNFINISHED, (struct place){ 0, 48 }, "%s",
+			     "");
+		recording->data.size =
+			file_size > header.data.offset ? file_size - header.data.offset : 0;
+		return true;
+	}
+	if (!read_features(recording, &header, error))
+		return false;
+	/* perf stat files hold no kernel records, so their events need no ids. */
+	if (!recording->facts.seen[FEATURE_STAT] && !events_agree(&recording->events))
+		return give_up(recording, CAUSE_EVENTS_DISAGREE, header.attrs.offset, "%zu events",
+			       recording->events.count);
+	return true;
+}

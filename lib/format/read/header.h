@@ -1,0 +1,9 @@
+/* The header of a file-mode recording, with the attrs and features that it points to. */
+#ifndef FORMAT_READ_HEADER_H
+#define FORMAT_READ_HEADER_H
+
+#include "format/read/recording.h"
+
+bool header_read(struct recording *recording, struct error *error);
+
+#endif

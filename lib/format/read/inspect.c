@@ -1,0 +1,107 @@
+#include "format/read/inspect.h"
+
+#include <inttypes.h>
+
+static enum cause inspect_sample(struct recording *recording, struct record *record)
+{
+	const struct event *event = record->event =
+		events_for_sample(&recording->events, record->body);
+
+	if (!event)
+		return CAUSE_UNKNOWN_ID;
+	if (!sample_fits(&event->layout, record->body))
+		return event->layout_uncertain ? CAUSE_NONE : CAUSE_BAD_SAMPLE;
+	if (!inspect_cpu_in_range(event, record->body, recording->facts.cpus_available))
+		return CAUSE_CPU_OUT_OF_RANGE;
+	return CAUSE_NONE;
+}
+
+static bool ids_are_known(const struct events *events, struct cursor id_index)
+{
+	for (uint64_t count = cursor_u64(&id_index); count; count--)
+		if (!map_find(&events->index_by_id, cursor_u64_at(cursor_take(&id_index, 32), 0)))
+			return false;
+	return true;
+}
+
+static void learn_feature(struct recording *recording, const struct record *record)
+{
+	struct cursor content = record->body;
+	struct feature *feature = &recording->piped_feature;
+
+	feature->id = cursor_u64(&content);
+	feature->section = (struct section){ record->place.offset, content.left };
+	feature->health = feature_read(feature->id, content, &recording->facts, &recording->events);
+	/* Without content it is an end marker, whatever its id has come to mean. */
+	if (content.left)
+		recording_note_feature(recording, feature, record->place);
+}
+
+static bool learn_event(struct recording *recording, struct record *record, struct error *error)
+{
+	struct cursor ids = record->body;
+	struct cursor attr = cursor_take(&ids, attr_stated_size(ids));
+
+	if (attr.left < ATTR_MIN_SIZE || attr.left % 8) {
+		record->flaw = CAUSE_BAD_ATTR;
+		return true;
+	}
+	if (recording->events_closed)
+		return true;
+	if (!recording_add_event(recording, attr, ids, record->place, error))
+		return false;
+	if (recording->has_records)
+		record->event = &recording->events.list[recording->events.count - 1];
+	return true;
+}
+
+static enum cause inspect_content(struct recording *recording, struct record *record)
+{
+	const struct events *events = &recording->events;
+
+	if (record->type < RECORD_FIRST_USER && !events->count && recording->mode == MODE_PIPE)
+		return CAUSE_BEFORE_ATTR;
+	if (record->type == RECORD_SAMPLE)
+		return inspect_sample(recording, record);
+	if (!record_is_complete(record))
+		return CAUSE_SHORT_RECORD;
+	if (record->type < RECORD_FIRST_USER) {
+		record->event = events_for_trailer(events, record->body);
+		return record->event ? CAUSE_NONE : CAUSE_UNKNOWN_ID;
+	}
+	if (record->type == RECORD_ID_INDEX && !ids_are_known(events, record->body))
+		return CAUSE_UNKNOWN_ID;
+	if (record->type == RECORD_EVENT_UPDATE &&
+	    !events_by_id(events, cursor_u64_at(record->body, 8)))
+		return CAUSE_UNKNOWN_ID;
+	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {
+		cpumap_read(record->body, release_reference(), &recording->cpus);
+		recording->has_cpus = true;
+	}
+	if (record->type == RECORD_FEATURE)
+		learn_feature(recording, record);
+	return CAUSE_NONE;
+}
+
+static void note(struct recording *recording, const struct record *record, enum cause cause)
+{
+	findings_add(&recording->findings, cause, record->place,
+		     "type %" PRIu32 " (%s) with size %u", record->type, record_name(record->type),
+		     record->size);
+}
+
+bool inspect_record(struct recording *recording, struct record *record, struct error *error)
+{
+	if (!record->whole || record->flaw)
+		return true;
+	if (record->size % 8 && !record_may_be_unaligned(record->type))
+		note(recording, record, CAUSE_UNALIGNED_SIZE);
+	if (!record_kind(record->type))
+		return true;
+	record->flaw = inspect_content(recording, record);
+	if (!record->flaw && record->type == RECORD_ATTR && !learn_event(recording, record, error))
+		return false;
+	if (record->flaw)
+		note(recording, record, record->flaw);
+	return true;
+}

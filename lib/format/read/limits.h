@@ -1,0 +1,17 @@
+/* What a file may ask of the reader. docs/checker.md gives the reasons. */
+#ifndef FORMAT_READ_LIMITS_H
+#define FORMAT_READ_LIMITS_H
+
+enum {
+	LIMIT_EVENTS = 1 << 16,
+	LIMIT_IDS = 1 << 22,
+	LIMIT_ATTR_SIZE = 4096,
+	LIMIT_SECTION_SIZE = 64 << 20,
+	LIMIT_DIRECTORY_FILES = 1 << 14,
+	/* 128 MiB, which is what zstd's highest level uses. */
+	LIMIT_ZSTD_WINDOW_LOG = 27,
+	/* Not a refusal: further unknown types are counted together. */
+	LIMIT_NAMED_TYPES = 1024,
+};
+
+#endif

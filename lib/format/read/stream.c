@@ -1,0 +1,281 @@
+#include "format/read/stream.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "format/read/limits.h"
+#include "format/read/sniff.h"
+
+bool stream_open(struct stream *stream, struct recording *recording, uint32_t part,
+		 struct error *error)
+{
+	const struct part *file = &recording->parts[part];
+	struct section data = part ? (struct section){ 0, file->size } : recording->data;
+
+	*stream = (struct stream){
+		.recording = recording,
+		.part = part,
+		.input = part ? (struct input){ -1, file->path, file->size } : recording->input,
+		.limit = data.offset + data.size,
+		.open_ended = part || recording->mode == MODE_PIPE ||
+			      findings_have(&recording->findings, CAUSE_UNFINISHED),
+	};
+	if (input_is_pipe(&stream->input)) {
+		stream->window = recording->head;
+		recording->head = (struct window){ 0 };
+		cursor_skip(&stream->window.unread, PIPE_HEADER_SIZE);
+		return true;
+	}
+	if (part && (stream->input.fd = open(file->path, O_RDONLY | O_CLOEXEC)) < 0)
+		return fail_errno(error, "cannot open %s", file->path);
+	return window_init(&stream->window, recording->big_endian, data.offset, error);
+}
+
+void stream_close(struct stream *stream)
+{
+	if (stream->part && stream->input.fd >= 0)
+		close(stream->input.fd);
+	if (stream->recording && input_is_pipe(&stream->input))
+		stream->recording->parts[0].size = stream->window.end;
+	window_free(&stream->window);
+	unpacker_free(&stream->unpacker);
+	*stream = (struct stream){ 0 };
+}
+
+static bool fill(struct stream *stream, size_t wanted, struct error *error)
+{
+	return stream->window.unread.left >= wanted ||
+	       window_fill(&stream->window, &stream->input, wanted, stream->limit, error);
+}
+
+/* Turns `record` into a report of damage. */
+#define damage(stream, record, cause, ...) \
+	((record)->flaw = (cause), \
+	 findings_add(&(stream)->recording->findings, (record)->flaw, (record)->place, \
+		      __VA_ARGS__), \
+	 STEP_RECORD)
+
+static void read_header(struct cursor bytes, struct record *record)
+{
+	struct record_header header = record_header_read(&bytes);
+
+	record->type = header.type;
+	record->misc = header.misc;
+	record->size = header.size;
+}
+
+static void take_whole(struct stream *stream, struct cursor *unread, struct record *record)
+{
+	record->bytes = cursor_take(unread, record->size);
+	record->body = cursor_from(record->bytes, RECORD_HEADER_SIZE);
+	record->whole = true;
+	stream->after_unknown = !record_kind(record->type);
+}
+
+static enum step bad_size(struct stream *stream, struct record *record)
+{
+	return damage(stream, record,
+		      stream->after_unknown ? CAUSE_BYTES_BEYOND_SIZE : CAUSE_BAD_RECORD_SIZE,
+		      "type %" PRIu32 " with size %u", record->type, record->size);
+}
+
+bool stream_payload(struct stream *stream, struct cursor *piece, struct error *error)
+{
+	struct cursor *unread = &stream->window.unread;
+
+	if (stream->payload_left && !fill(stream, 1, error))
+		return false;
+	*piece = cursor_take(unread, unread->left < stream->payload_left ? unread->left
+									 : stream->payload_left);
+	stream->payload_left -= piece->left;
+	return true;
+}
+
+/* After this, the file's other compressed records yield nothing: they share one zstd stream. */
+static void abandon_unpacking(struct stream *stream)
+{
+	stream->unpacker.broken = true;
+	stream->wrapper = 0;
+}
+
+static enum step unpack_failed(struct stream *stream, struct record *record)
+{
+	abandon_unpacking(stream);
+	if (stream->unpacker.window_too_large)
+		return damage(stream, record, CAUSE_OVER_LIMIT,
+			      "the zstd window is larger than %d MiB",
+			      1 << (LIMIT_ZSTD_WINDOW_LOG - 20));
+	return damage(stream, record, CAUSE_BAD_COMPRESSION, "%s", stream->unpacker.complaint);
+}
+
+static enum step start_unpacking(struct stream *stream, struct record *record, struct error *error)
+{
+	struct unpacker *unpacker = &stream->unpacker;
+	struct cursor packed = record->body;
+
+	if (unpacker->broken)
+		return STEP_RECORD;
+	if (record->type == RECORD_COMPRESSED2) {
+		uint64_t size = cursor_u64(&packed);
+
+		packed = cursor_take(&packed, size);
+	}
+	record->continues = unpacker->window.unread.left;
+	if (!unpacker_feed(unpacker, packed, error))
+		return STEP_ERROR;
+	stream->wrapper = record->type;
+	stream->wrapper_offset = record->place.offset;
+	if (!unpacker_fill(unpacker, unpacker->window.unread.left + 1, error))
+		return STEP_ERROR;
+	if (unpacker->complaint && !unpacker->yield)
+		return unpack_failed(stream, record);
+	if (!unpacker->yield)
+		return damage(stream, record, CAUSE_SPLIT_BLOCK, "%zu bytes", packed.left);
+	return STEP_RECORD;
+}
+
+/* STEP_END once the current compressed record holds no further whole record. */
+static enum step next_unpacked(struct stream *stream, struct record *record, struct error *error)
+{
+	struct unpacker *unpacker = &stream->unpacker;
+	struct cursor *unread = &unpacker->window.unread;
+
+	*record = (struct record){ .place = { stream->part, stream->wrapper_offset },
+				   .wrapper = stream->wrapper };
+	if (!unpacker_fill(unpacker, RECORD_HEADER_SIZE, error))
+		return STEP_ERROR;
+	read_header(*unread, record);
+	if (!unpacker_fill(unpacker, record->size, error))
+		return STEP_ERROR;
+	if (unread->left < RECORD_HEADER_SIZE || unread->left < record->size) {
+		stream->wrapper = 0;
+		return unpacker->complaint ? unpack_failed(stream, record) : STEP_END;
+	}
+	if (record->size < RECORD_HEADER_SIZE) {
+		abandon_unpacking(stream);
+		return bad_size(stream, record);
+	}
+	if (record_is_compressed(record->type)) {
+		abandon_unpacking(stream);
+		return damage(stream, record, CAUSE_OVER_LIMIT,
+			      "a compressed record lies inside another");
+	}
+	if (record->type == RECORD_AUXTRACE || record->type == RECORD_TRACING_DATA) {
+		abandon_unpacking(stream);
+		return damage(stream, record, CAUSE_BAD_COMPRESSION,
+			      "%s lies inside a compressed record", record_name(record->type));
+	}
+	take_whole(stream, unread, record);
+	return STEP_RECORD;
+}
+
+/*
+ * Steps over text. A record's type is below 256, so the next record begins at the
+ * first zero byte, or one byte before it if little-endian.
+ */
+static enum step skip_text(struct stream *stream, struct record *record, struct error *error)
+{
+	struct cursor *unread = &stream->window.unread;
+
+	if (!fill(stream, RECORD_MAX_SIZE, error))
+		return STEP_ERROR;
+	size_t zero = cursor_find(*unread, "", 1);
+
+	/* What a reader that believes the text would find after it. */
+	record->bytes = *unread;
+	cursor_skip(unread, zero == SIZE_MAX ? unread->left : zero - !unread->big_endian);
+	return damage(stream, record, CAUSE_TEXT_IN_STREAM, "%zu bytes",
+		      record->bytes.left - unread->left);
+}
+
+/* The input or the data section has ended, with `unread` bytes that are no whole record. */
+static enum step finish(struct stream *stream, struct record *record)
+{
+	struct cursor unread = stream->window.unread;
+	bool at_limit = !stream->open_ended && stream->window.end == stream->limit;
+
+	stream->ended = true;
+	record->bytes = unread;
+	record->payload = stream->payload_left;
+	if (stream->payload_left)
+		return damage(stream, record,
+			      at_limit ? CAUSE_RECORD_OVERRUNS_DATA : CAUSE_CUT_PAYLOAD,
+			      "%" PRIu64 " bytes are missing", stream->payload_left);
+	if (unread.left && at_limit)
+		return damage(stream, record, CAUSE_RECORD_OVERRUNS_DATA,
+			      "%zu bytes are left for a record of %u", unread.left, record->size);
+	if (unread.left >= RECORD_HEADER_SIZE)
+		return damage(stream, record, CAUSE_CUT_RECORD, "%zu of %u bytes are there",
+			      unread.left, record->size);
+	if (unread.left || (!stream->open_ended && !at_limit))
+		return damage(stream, record, CAUSE_CUT_RECORD_HEADER, "%zu of %d bytes are there",
+			      unread.left, RECORD_HEADER_SIZE);
+	if (unpacker_is_midway(&stream->unpacker)) {
+		record->place.offset = stream->wrapper_offset;
+		return damage(stream, record, CAUSE_CUT_COMPRESSED,
+			      "%zu unpacked bytes are left over",
+			      stream->unpacker.window.unread.left);
+	}
+	return STEP_END;
+}
+
+static bool begins_with_text(const struct stream *stream)
+{
+	struct cursor unread = stream->window.unread;
+
+	return stream->recording->mode == MODE_PIPE &&
+	       sniff_text_length(cursor_take(&unread, RECORD_HEADER_SIZE)) == RECORD_HEADER_SIZE;
+}
+
+static enum step next_stored(struct stream *stream, struct record *record, struct error *error)
+{
+	struct window *window = &stream->window;
+	struct cursor piece;
+
+	do {
+		if (!stream_payload(stream, &piece, error))
+			return STEP_ERROR;
+	} while (piece.left);
+
+	*record = (struct record){ .place = { stream->part, window_offset(window) } };
+	if (!fill(stream, RECORD_HEADER_SIZE, error))
+		return STEP_ERROR;
+	if (window->unread.left < RECORD_HEADER_SIZE)
+		return finish(stream, record);
+	read_header(window->unread, record);
+	if (record->type >= RECORD_TYPE_END && begins_with_text(stream))
+		return skip_text(stream, record, error);
+	if (record->size < RECORD_HEADER_SIZE) {
+		stream->ended = true;
+		return bad_size(stream, record);
+	}
+	if (!fill(stream, record->size, error))
+		return STEP_ERROR;
+	if (window->unread.left < record->size)
+		return finish(stream, record);
+
+	take_whole(stream, &window->unread, record);
+	record->last = window_offset(window) == stream->limit;
+	if (record->type == RECORD_TRACING_DATA)
+		record->payload = cursor_u32_at(record->body, 0);
+	else if (record->type == RECORD_AUXTRACE)
+		record->payload = cursor_u64_at(record->body, 0);
+	stream->payload_left = record->payload;
+	return record_is_compressed(record->type) ? start_unpacking(stream, record, error)
+						  : STEP_RECORD;
+}
+
+enum step stream_next(struct stream *stream, struct record *record, struct error *error)
+{
+	if (stream->ended || !stream->recording->has_records)
+		return STEP_END;
+	if (stream->wrapper) {
+		enum step step = next_unpacked(stream, record, error);
+
+		if (step != STEP_END)
+			return step;
+	}
+	return next_stored(stream, record, error);
+}

@@ -1,0 +1,286 @@
+#include "format/write/writer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "format/layouts/record.h"
+
+void description_free(struct description *description)
+{
+	events_free(&description->events);
+	for (size_t id = 0; id < FEATURE_BITS; id++)
+		buffer_free(&description->features[id]);
+}
+
+struct buffer *description_set_feature(struct description *description, unsigned int id)
+{
+	description->has_feature[id] = true;
+	description->features[id].big_endian = description->big_endian;
+	description->features[id].size = 0;
+	return &description->features[id];
+}
+
+static bool put_buffer(struct writer *writer, const struct buffer *bytes, struct error *error)
+{
+	return sink_put(writer->sinks, buffer_view(bytes), error);
+}
+
+bool writer_can_pipe_feature(const struct description *description, unsigned int id)
+{
+	bool has_other_form = id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID;
+	bool describes_a_file = id == FEATURE_AUXTRACE || id == FEATURE_DIR_FORMAT;
+	size_t size = description->features[id].size;
+
+	/* An empty record would be an end marker. */
+	return !has_other_form && !describes_a_file && size && size <= RECORD_MAX_SIZE - 16;
+}
+
+static bool put_feature_record(struct writer *writer, uint32_t id, struct cursor content,
+			       struct error *error)
+{
+	SCOPED_BUFFER record = { .big_endian = writer->description->big_endian };
+
+	record_begin(&record, RECORD_FEATURE, 0);
+	buffer_u64(&record, id);
+	buffer_append(&record, content);
+	return sink_put(writer->sinks, record_end(&record), error);
+}
+
+static bool put_tracing_record(struct writer *writer, struct error *error)
+{
+	struct buffer *content = &writer->description->features[FEATURE_TRACING_DATA];
+	SCOPED_BUFFER record = { .big_endian = content->big_endian };
+
+	buffer_align(content, 8);
+	record_begin(&record, RECORD_TRACING_DATA, 0);
+	buffer_u32(&record, content->size);
+	if (!writer->container.short_tracing_record)
+		buffer_u32(&record, 0);
+	return sink_put(writer->sinks, record_end(&record), error) &&
+	       put_buffer(writer, content, error);
+}
+
+static bool begin_pipe(struct writer *writer, struct error *error)
+{
+	const struct description *description = writer->description;
+	SCOPED_BUFFER bytes = { .big_endian = description->big_endian };
+
+	buffer_u64(&bytes, MAGIC);
+	buffer_u64(&bytes, PIPE_HEADER_SIZE);
+	if (!put_buffer(writer, &bytes, error))
+		return false;
+	for (size_t i = 0; i < description->events.count; i++) {
+		const struct event *event = &description->events.list[i];
+
+		record_begin(&bytes, RECORD_ATTR, 0);
+		buffer_append(&bytes, buffer_view(&event->attr_bytes));
+		buffer_append(&bytes, buffer_view(&event->ids));
+		if (bytes.size > RECORD_MAX_SIZE)
+			return refuse(error,
+				      "event %zu has %zu ids, more than an ATTR record of pipe "
+				      "mode holds",
+				      i, event->ids.size / 8);
+		if (!sink_put(writer->sinks, record_end(&bytes), error))
+			return false;
+	}
+	for (unsigned int id = 0; id < FEATURE_BITS; id++)
+		if (description->has_feature[id] && writer_can_pipe_feature(description, id) &&
+		    !put_feature_record(writer, id, buffer_view(&description->features[id]), error))
+			return false;
+	if (writer->container.end_marker &&
+	    !put_feature_record(writer, writer->container.end_marker, cursor_over(NULL, 0, false),
+				error))
+		return false;
+	return !description->has_feature[FEATURE_TRACING_DATA] || put_tracing_record(writer, error);
+}
+
+/* Every event's ids, then the attrs, each pointing back at its own. */
+static bool put_attrs(struct writer *writer, struct error *error)
+{
+	const struct events *events = &writer->description->events;
+	SCOPED_BUFFER section = { .big_endian = writer->description->big_endian };
+
+	for (size_t i = 0; i < events->count; i++) {
+		const struct event *event = &events->list[i];
+
+		buffer_append(&section, buffer_view(&event->attr_bytes));
+		buffer_u64(&section, writer->sinks->size);
+		buffer_u64(&section, event->ids.size);
+		if (!put_buffer(writer, &event->ids, error))
+			return false;
+	}
+	writer->attrs = (struct section){ writer->sinks->size, section.size };
+	return put_buffer(writer, &section, error);
+}
+
+static void build_header(const struct writer *writer, struct buffer *out)
+{
+	const struct description *description = writer->description;
+	const struct events *events = &description->events;
+
+	buffer_u64(out, MAGIC);
+	buffer_u64(out, FILE_HEADER_SIZE);
+	buffer_u64(out, (events->count ? events->list[0].attr.size : ATTR_MIN_SIZE) + SECTION_SIZE);
+	buffer_u64(out, writer->attrs.offset);
+	buffer_u64(out, writer->attrs.size + (writer->container.overlap ? 8 : 0));
+	buffer_u64(out, writer->data.offset);
+	buffer_u64(out, writer->data.size);
+	buffer_fill(out, 0, SECTION_SIZE);
+	for (unsigned int first = 0; first < FEATURE_BITS; first += 64) {
+		uint64_t word = 0;
+
+		for (unsigned int bit = 0; bit < 64; bit++)
+			word |= description->has_feature[first + bit] ? BIT(bit) : 0;
+		buffer_u64(out, word);
+	}
+}
+
+static bool begin_file(struct writer *writer, struct error *error)
+{
+	SCOPED_BUFFER placeholder = { 0 };
+
+	buffer_fill(&placeholder, 0, FILE_HEADER_SIZE);
+	if (!put_buffer(writer, &placeholder, error) ||
+	    (!writer->container.attrs_last && !put_attrs(writer, error)))
+		return false;
+	writer->data.offset = writer->sinks->size;
+	return true;
+}
+
+static bool open_sinks(struct writer *writer, const char *path, struct error *error)
+{
+	const struct container *container = &writer->container;
+	bool is_directory = container->mode == MODE_DIR;
+	size_t wanted = 1 + (is_directory ? container->data_files : 0);
+
+	writer->sinks = calloc(wanted, sizeof(*writer->sinks));
+	if (!writer->sinks)
+		return fail_memory(error);
+	if (is_directory &&
+	    !output_begin_directory(&writer->output, path, container->permissions, error))
+		return false;
+	while (writer->sink_count < wanted) {
+		char name[32] = "data";
+		int fd;
+
+		if (writer->sink_count)
+			snprintf(name, sizeof(name), "data.%zu", writer->sink_count - 1);
+		if (is_directory ? !output_add_file(&writer->output, name, &fd, error)
+				 : !output_begin_file(&writer->output, path, container->permissions,
+						      &fd, error))
+			return false;
+		writer->sinks[writer->sink_count++] =
+			sink_over(fd, strcmp(path, "-") == 0 ? "standard output" : path);
+	}
+	return true;
+}
+
+bool writer_open(struct writer *writer, const char *path, const struct container *container,
+		 struct description *description, struct error *error)
+{
+	*writer = (struct writer){ .container = *container, .description = description };
+	if (!open_sinks(writer, path, error))
+		return false;
+	return container->mode == MODE_PIPE ? begin_pipe(writer, error) : begin_file(writer, error);
+}
+
+void writer_close(struct writer *writer)
+{
+	for (size_t i = 0; i < writer->sink_count; i++)
+		sink_close(&writer->sinks[i]);
+	free(writer->sinks);
+	output_end(&writer->output);
+	*writer = (struct writer){ 0 };
+}
+
+/* The AUXTRACE feature lists where each AUXTRACE record lies, which only the writer knows. */
+static void index_auxtrace(struct writer *writer, struct cursor record)
+{
+	struct buffer *index = &writer->description->features[FEATURE_AUXTRACE];
+
+	buffer_u64(index, writer->sinks->size);
+	buffer_u64(index, record.left);
+	buffer_set_number(index, 0, 8, index->size / SECTION_SIZE);
+}
+
+bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct error *error)
+{
+	if (cursor_u32_at(record, 0) == RECORD_AUXTRACE && writer->container.mode != MODE_PIPE &&
+	    !sink && writer->description->has_feature[FEATURE_AUXTRACE])
+		index_auxtrace(writer, record);
+	return sink_put(&writer->sinks[sink], record, error);
+}
+
+uint64_t writer_final_size(const struct writer *writer)
+{
+	const struct description *description = writer->description;
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < writer->sink_count; i++)
+		size += writer->sinks[i].size;
+	if (writer->container.mode == MODE_PIPE)
+		return size;
+	for (size_t id = 0; id < FEATURE_BITS; id++)
+		size += description->has_feature[id] ? SECTION_SIZE + description->features[id].size
+						     : 0;
+	for (size_t i = 0; writer->container.attrs_last && i < description->events.count; i++)
+		size += description->events.list[i].attr.size + SECTION_SIZE +
+			description->events.list[i].ids.size;
+	return size;
+}
+
+static bool put_features(struct writer *writer, struct error *error)
+{
+	const struct description *description = writer->description;
+	SCOPED_BUFFER table = { .big_endian = description->big_endian };
+	uint64_t offset = writer->sinks->size;
+
+	for (size_t id = 0; id < FEATURE_BITS; id++)
+		offset += description->has_feature[id] ? SECTION_SIZE : 0;
+	for (size_t id = 0; id < FEATURE_BITS; id++) {
+		if (!description->has_feature[id])
+			continue;
+		buffer_u64(&table, offset);
+		buffer_u64(&table, description->features[id].size);
+		offset += description->features[id].size;
+	}
+	bool ok = put_buffer(writer, &table, error);
+
+	for (size_t id = 0; ok && id < FEATURE_BITS; id++)
+		ok = !description->has_feature[id] ||
+		     put_buffer(writer, &description->features[id], error);
+	return ok;
+}
+
+static bool finish_file(struct writer *writer, struct error *error)
+{
+	SCOPED_BUFFER header = { .big_endian = writer->description->big_endian };
+
+	if (!writer->container.unfinished) {
+		writer->data.size = writer->sinks->size - writer->data.offset;
+		if (!put_features(writer, error))
+			return false;
+	}
+	if (writer->container.attrs_last && !put_attrs(writer, error))
+		return false;
+	build_header(writer, &header);
+	return sink_flush(writer->sinks, error) &&
+	       sink_rewrite_start(writer->sinks, buffer_view(&header), error);
+}
+
+bool writer_finish(struct writer *writer, struct error *error)
+{
+	if (writer->container.mode != MODE_PIPE && !finish_file(writer, error))
+		return false;
+	for (size_t i = 0; i < writer->sink_count; i++) {
+		struct sink *sink = &writer->sinks[i];
+
+		if (!sink_flush(sink, error))
+			return false;
+		/* Some file systems report a full disk only when a descriptor is closed. */
+		if (close(dup(sink->fd)) != 0)
+			return fail_errno(error, "cannot write %s", sink->name);
+	}
+	return output_commit(&writer->output, error);
+}

@@ -1,0 +1,82 @@
+#include "support/json_output.h"
+
+#include <stdarg.h>
+
+#include "support/printable.h"
+
+static json_object *attach(json_object *parent, const char *key, json_object *child)
+{
+	if (parent && (key ? json_object_object_add(parent, key, child)
+			   : json_object_array_add(parent, child)) == 0)
+		return child;
+	json_object_put(child);
+	return NULL;
+}
+
+json_object *report_document(void)
+{
+	json_object *document = json_object_new_object();
+
+	report_number(document, "schema", REPORT_SCHEMA);
+	return document;
+}
+
+json_object *report_object(json_object *parent, const char *key)
+{
+	return attach(parent, key, json_object_new_object());
+}
+
+json_object *report_array(json_object *parent, const char *key)
+{
+	return attach(parent, key, json_object_new_array());
+}
+
+void report_number(json_object *parent, const char *key, uint64_t value)
+{
+	attach(parent, key, json_object_new_uint64(value));
+}
+
+void report_signed(json_object *parent, const char *key, int64_t value)
+{
+	attach(parent, key, json_object_new_int64(value));
+}
+
+void report_flag(json_object *parent, const char *key, bool value)
+{
+	attach(parent, key, json_object_new_boolean(value));
+}
+
+void report_text(json_object *parent, const char *key, const char *text)
+{
+	attach(parent, key, text ? json_object_new_string(INERT(text)) : NULL);
+}
+
+void report_format(json_object *parent, const char *key, const char *format, ...)
+{
+	char text[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	report_text(parent, key, text);
+}
+
+static void print(json_object *object, int style, FILE *out)
+{
+	const char *text =
+		json_object_to_json_string_ext(object, style | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	fprintf(out, "%s\n", text ? text : "null");
+	json_object_put(object);
+}
+
+void report_print(json_object *document, FILE *out)
+{
+	print(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED, out);
+}
+
+void report_print_line(json_object *object, FILE *out)
+{
+	print(object, JSON_C_TO_STRING_PLAIN, out);
+}

@@ -1,0 +1,91 @@
+#include "support/sink.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "support/program.h"
+
+enum { FLUSH_SIZE = 64 << 10 };
+
+struct sink sink_over(int fd, const char *name)
+{
+	return (struct sink){ .fd = fd, .name = name, .cut = UINT64_MAX };
+}
+
+bool sink_open_temporary(struct sink *sink, struct error *error)
+{
+	const char *directory = getenv("TMPDIR");
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/perfcompat.XXXXXX",
+		 directory && *directory ? directory : "/tmp");
+	*sink = sink_over(mkstemp(path), "a temporary file");
+	if (sink->fd < 0)
+		return fail_errno(error, "cannot create %s", path);
+	unlink(path);
+	return true;
+}
+
+void sink_close(struct sink *sink)
+{
+	if (sink->fd >= 0)
+		close(sink->fd);
+	sink->fd = -1;
+	buffer_free(&sink->pending);
+}
+
+static bool write_all(struct sink *sink, struct cursor bytes, struct error *error)
+{
+	if (bytes.overrun)
+		return fail_memory(error);
+	while (bytes.left) {
+		if (!program_tick(0, error))
+			return false;
+		ssize_t count = write(sink->fd, bytes.at, bytes.left);
+
+		if (count < 0 && errno != EINTR)
+			return fail_errno(error, "cannot write %s", sink->name);
+		cursor_skip(&bytes, count < 0 ? 0 : count);
+	}
+	return true;
+}
+
+bool sink_put(struct sink *sink, struct cursor bytes, struct error *error)
+{
+	uint64_t room = sink->cut - sink_stored(sink);
+
+	if (bytes.overrun)
+		return fail(
+			error,
+			"cannot write %s: a record is larger than 65535 bytes, or memory ran out",
+			sink->name);
+	sink->size += bytes.left;
+	if (bytes.left > room)
+		bytes = cursor_take(&bytes, room);
+	if (sink->pending.size + bytes.left > FLUSH_SIZE && !sink_flush(sink, error))
+		return false;
+	if (bytes.left > FLUSH_SIZE)
+		return write_all(sink, bytes, error);
+	buffer_append(&sink->pending, bytes);
+	return true;
+}
+
+bool sink_flush(struct sink *sink, struct error *error)
+{
+	bool ok = write_all(sink, buffer_view(&sink->pending), error);
+
+	sink->pending.size = 0;
+	return ok;
+}
+
+bool sink_rewrite_start(struct sink *sink, struct cursor bytes, struct error *error)
+{
+	if (lseek(sink->fd, 0, SEEK_SET) != 0)
+		return fail_errno(error,
+				  "cannot go back to the header of %s; a pipe needs --mode pipe",
+				  sink->name);
+	return write_all(sink, bytes, error);
+}
