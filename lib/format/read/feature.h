@@ -2,7 +2,7 @@
 #ifndef FORMAT_READ_FEATURE_H
 #define FORMAT_READ_FEATURE_H
 
-#include "format/read/events.h"
+#include "format/layouts/events.h"
 #include "format/read/findings.h"
 
 enum feature_health {

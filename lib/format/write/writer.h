@@ -2,7 +2,7 @@
 #ifndef FORMAT_WRITE_WRITER_H
 #define FORMAT_WRITE_WRITER_H
 
-#include "format/read/events.h"
+#include "format/layouts/events.h"
 #include "support/output.h"
 #include "support/sink.h"
 

@@ -1,4 +1,4 @@
-#include "format/read/events.h"
+#include "format/layouts/events.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The events of a recording, and which of them a record belongs to. */
-#ifndef FORMAT_READ_EVENTS_H
-#define FORMAT_READ_EVENTS_H
+#ifndef FORMAT_LAYOUTS_EVENTS_H
+#define FORMAT_LAYOUTS_EVENTS_H
 
 #include "format/layouts/sample.h"
 #include "support/map.h"
