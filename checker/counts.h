@@ -7,14 +7,14 @@
 
 /* Counts by record type or feature id, in bounded memory. */
 struct tally {
-	struct map counts;
+	struct map by_key;
 	/* Those whose key came after LIMIT_NAMED_TYPES others. */
 	uint64_t others;
 };
 
 void tally_add(struct tally *tally, uint64_t key);
 
-struct census {
+struct counts {
 	/* By whether they were compressed, then by whether they lay in a data.N file. */
 	uint64_t samples[2][2];
 	uint64_t records[RECORD_TYPE_END];
@@ -27,16 +27,16 @@ struct census {
 	uint64_t end_marker;
 };
 
-void census_free(struct census *census);
-void census_count(struct census *census, const struct record *record);
-uint64_t census_samples(const struct census *census);
+void counts_free(struct counts *counts);
+void counts_count(struct counts *counts, const struct record *record);
+uint64_t counts_samples(const struct counts *counts);
 /* "none", "unaligned" or "aligned". */
-const char *census_compression(const struct census *census);
-struct needs census_needs(const struct census *census, const struct recording *recording);
-bool census_is_simpleperf(const struct census *census, const struct recording *recording);
+const char *counts_compression(const struct counts *counts);
+struct rows_used counts_rows_used(const struct counts *counts, const struct recording *recording);
+bool counts_is_simpleperf(const struct counts *counts, const struct recording *recording);
 
 /* What a record without a flaw says was lost, and whether it reports a gap in AUX data. */
-uint64_t census_lost_in(const struct record *record);
-bool census_is_gap(const struct record *record);
+uint64_t record_lost_count(const struct record *record);
+bool record_is_aux_gap(const struct record *record);
 
 #endif

@@ -74,7 +74,7 @@ static bool parse_arguments(int argc, char **argv, struct request *request, stru
 
 	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
 		if (option == '?' || option == ':')
-			return program_bad_option(option, argv, error);
+			return argument_bad_option(option, argv, error);
 		if (option == 'a' && !add_models(request, optarg, error))
 			return false;
 		request->symfs = option == 's' ? optarg : request->symfs;
@@ -99,7 +99,7 @@ static bool has_findings(const struct walk *walk)
 		if (walk->models[i].outcome != OUTCOME_COMPLETE)
 			return true;
 	for (size_t i = 0; walk->symbols && i < walk->symbols->binary_count; i++)
-		if (binary_check(walk->symbols->binaries[i]) == BUILD_ID_MISMATCH)
+		if (binary_check_build_id(walk->symbols->binaries[i]) == BUILD_ID_MISMATCH)
 			return true;
 	return walk->recording->findings.state != STATE_INTACT;
 }
@@ -133,7 +133,7 @@ static bool check(const struct request *request, enum exit_status *status, struc
 	text_output_end(&samples);
 	listing_free(&listing);
 	symbols_free(&symbols);
-	census_free(&walk.census);
+	counts_free(&walk.counts);
 	recording_close(walk.recording);
 	return ok;
 }

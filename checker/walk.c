@@ -111,17 +111,17 @@ consume_samples(const struct recording *recording, struct cursor *buffered)
 static void hurry_through_samples(struct walk *walk, struct stream *stream)
 {
 	struct cursor *buffered = stream_buffered(stream);
-	struct census *census = &walk->census;
+	struct counts *counts = &walk->counts;
 	bool misaligned = !stream->wrapper && window_offset(&stream->window) % 8;
 
 	/* The first few misaligned records are reported with their offsets. */
-	if (!buffered || (misaligned && census->misaligned.count < FINDING_PLACES))
+	if (!buffered || (misaligned && counts->misaligned.count < FINDING_PLACES))
 		return;
 	uint64_t count = consume_samples(walk->recording, buffered);
 
-	census->records[RECORD_SAMPLE] += count;
-	census->samples[stream->wrapper != 0][stream->part != 0] += count;
-	census->misaligned.count += misaligned ? count : 0;
+	counts->records[RECORD_SAMPLE] += count;
+	counts->samples[stream->wrapper != 0][stream->part != 0] += count;
+	counts->misaligned.count += misaligned ? count : 0;
 }
 
 static bool take_record(struct pass *pass, struct record *record, struct error *error)
@@ -134,7 +134,7 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 		weigh_event(pass, record->event);
 	if (is_special(pass, record))
 		offer(pass, record);
-	census_count(&walk->census, record);
+	counts_count(&walk->counts, record);
 	if (record->type == RECORD_SAMPLE && record->event)
 		record->event->samples++;
 
@@ -164,8 +164,8 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 		if (step == STEP_RECORD && !take_record(pass, &record, error))
 			step = STEP_ERROR;
 	}
-	if (stream.unpacker.largest_yield > walk->census.largest_yield)
-		walk->census.largest_yield = stream.unpacker.largest_yield;
+	if (stream.unpacker.largest_yield > walk->counts.largest_yield)
+		walk->counts.largest_yield = stream.unpacker.largest_yield;
 	stream_close(&stream);
 	return step == STEP_END;
 }
@@ -189,7 +189,7 @@ static bool walk_parts(struct walk *walk, struct error *error)
 bool walk_run(struct walk *walk, struct error *error)
 {
 	for (size_t i = 0; i < walk->model_count; i++)
-		model_open(&walk->models[i], walk->recording, &walk->census);
+		model_open(&walk->models[i], walk->recording, &walk->counts);
 	if (walk->trace) {
 		trace_header(walk->trace, walk->recording);
 		trace_reactions(walk->trace, walk->models, walk->model_count);

@@ -10,7 +10,7 @@ struct walk {
 	struct recording *recording;
 	struct model *models;
 	size_t model_count;
-	struct census census;
+	struct counts counts;
 	/* Each of these is optional, and takes every record off the fast path. */
 	FILE *trace;
 	struct symbols *symbols;

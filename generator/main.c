@@ -14,7 +14,7 @@ static bool generate(const struct recipe *recipe, struct error *error)
 	if (to_stdout && isatty(STDOUT_FILENO))
 		return fail(error,
 			    "-o - would write binary data to the terminal; pipe it or name a file");
-	bool ok = recipe->from ? reencode(recipe, &truth, error)
+	bool ok = recipe->from ? convert_recording(recipe, &truth, error)
 			       : synthetic_write(recipe, &truth, error);
 
 	program_clear_progress();

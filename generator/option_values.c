@@ -27,14 +27,16 @@ static bool parse_unknown_setting(char *setting, struct unknown_request *request
 	const char *name = strsep(&setting, "="), *value = setting;
 
 	if (strcmp(name, "at") == 0 && value)
-		return text_choice(value, "--unknown at", positions, &request->position, error);
+		return argument_choice(value, "--unknown at", positions, &request->position, error);
 	if (strcmp(name, "count") == 0 && value)
-		return text_number(value, "--unknown count", 1, INT32_MAX, &request->count, error);
+		return argument_number(value, "--unknown count", 1, INT32_MAX, &request->count,
+				       error);
 	if (strcmp(name, "beyond") == 0 && value)
-		return text_number(value, "--unknown beyond", RECORD_HEADER_SIZE, RECORD_MAX_SIZE,
-				   &request->beyond, error);
+		return argument_number(value, "--unknown beyond", RECORD_HEADER_SIZE,
+				       RECORD_MAX_SIZE, &request->beyond, error);
 	if (strcmp(name, "wrap") == 0 && value)
-		return text_number(value, "--unknown wrap", 1, UINT64_MAX, &request->wrap, error);
+		return argument_number(value, "--unknown wrap", 1, UINT64_MAX, &request->wrap,
+				       error);
 	if (strcmp(name, "wrap") == 0)
 		request->wrap = UINT64_MAX;
 	else if (strcmp(name, "inside") == 0 && !value)
@@ -49,7 +51,7 @@ static bool parse_unknown_setting(char *setting, struct unknown_request *request
 	return true;
 }
 
-bool parse_unknown(const char *text, struct unknown_request *request, struct error *error)
+bool option_parse_unknown(const char *text, struct unknown_request *request, struct error *error)
 {
 	struct scratch scratch;
 	char *rest = scratch.text;
@@ -59,9 +61,10 @@ bool parse_unknown(const char *text, struct unknown_request *request, struct err
 		return false;
 	char *size_text = strsep(&rest, ",");
 
-	if (!text_number(strsep(&size_text, ":"), "--unknown TYPE", 1, UINT32_MAX, &type, error) ||
-	    (size_text && !text_number(size_text, "--unknown SIZE", RECORD_HEADER_SIZE,
-				       RECORD_MAX_SIZE, &size, error)))
+	if (!argument_number(strsep(&size_text, ":"), "--unknown TYPE", 1, UINT32_MAX, &type,
+			     error) ||
+	    (size_text && !argument_number(size_text, "--unknown SIZE", RECORD_HEADER_SIZE,
+					   RECORD_MAX_SIZE, &size, error)))
 		return false;
 	*request = (struct unknown_request){
 		.type = type, .size = size, .position = AT_MIDDLE, .count = 1
@@ -88,8 +91,8 @@ bool parse_unknown(const char *text, struct unknown_request *request, struct err
 	return true;
 }
 
-bool parse_item(const char *text, const char *what, struct item_request *request,
-		struct error *error)
+bool option_parse_item(const char *text, const char *what, struct item_request *request,
+		       struct error *error)
 {
 	struct scratch scratch;
 	char *setting = scratch.text;
@@ -103,8 +106,8 @@ bool parse_item(const char *text, const char *what, struct item_request *request
 	if (setting && (strncmp(setting, "size=", 5) != 0 || strcmp(what, "--record") != 0))
 		return fail(error, "%s: did not expect '%s'; repeat the option to name several",
 			    what, setting);
-	if (setting && !text_number(setting + 5, "--record size", RECORD_HEADER_SIZE,
-				    RECORD_MAX_SIZE, &size, error))
+	if (setting && !argument_number(setting + 5, "--record size", RECORD_HEADER_SIZE,
+					RECORD_MAX_SIZE, &size, error))
 		return false;
 	request->size = size;
 	return copy_text(name, what, request->name, sizeof(request->name), error) &&
@@ -119,7 +122,7 @@ static bool parse_bit(const char *name, const char *what, struct bit_names names
 	size_t used = 0;
 
 	if (isdigit((unsigned char)*name) || !names.count)
-		return text_number(name, what, 0, 63, bit, error);
+		return argument_number(name, what, 0, 63, bit, error);
 	for (*bit = 0; *bit < names.count; ++*bit) {
 		if (!names.names[*bit])
 			continue;
@@ -130,8 +133,8 @@ static bool parse_bit(const char *name, const char *what, struct bit_names names
 	return fail(error, "%s: expected a bit number%s; got '%s'", what, known, name);
 }
 
-bool parse_bits(const char *text, const char *what, struct bit_names names,
-		struct bit_changes *changes, struct error *error)
+bool option_parse_bits(const char *text, const char *what, struct bit_names names,
+		       struct bit_changes *changes, struct error *error)
 {
 	struct scratch scratch;
 
@@ -148,7 +151,7 @@ bool parse_bits(const char *text, const char *what, struct bit_names names,
 	return true;
 }
 
-bool parse_size(const char *text, const char *what, uint64_t *size, struct error *error)
+bool option_parse_size(const char *text, const char *what, uint64_t *size, struct error *error)
 {
 	static const char units[] = "BKMG";
 	struct scratch scratch;
@@ -162,7 +165,7 @@ bool parse_size(const char *text, const char *what, uint64_t *size, struct error
 		scratch.text[length - 1] = '\0';
 	unsigned int shift = unit ? 10 * (unit - units) : 0;
 
-	if (!text_number(scratch.text, what, 1, INT64_MAX >> shift, size, error))
+	if (!argument_number(scratch.text, what, 1, INT64_MAX >> shift, size, error))
 		return fail(error, "%s: expected a size such as 5000, 200K or 1G; got '%s'", what,
 			    text);
 	*size <<= shift;

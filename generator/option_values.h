@@ -11,14 +11,14 @@ struct bit_names {
 };
 
 /* TYPE[:SIZE][,SETTING]... */
-bool parse_unknown(const char *text, struct unknown_request *request, struct error *error);
+bool option_parse_unknown(const char *text, struct unknown_request *request, struct error *error);
 /* NAME[:LAYOUT][,size=N] */
-bool parse_item(const char *text, const char *what, struct item_request *request,
-		struct error *error);
+bool option_parse_item(const char *text, const char *what, struct item_request *request,
+		       struct error *error);
 /* Names or bit numbers between commas; a leading minus clears. */
-bool parse_bits(const char *text, const char *what, struct bit_names names,
-		struct bit_changes *changes, struct error *error);
+bool option_parse_bits(const char *text, const char *what, struct bit_names names,
+		       struct bit_changes *changes, struct error *error);
 /* Bytes, or a number with K, M or G. */
-bool parse_size(const char *text, const char *what, uint64_t *size, struct error *error);
+bool option_parse_size(const char *text, const char *what, uint64_t *size, struct error *error);
 
 #endif

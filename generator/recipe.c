@@ -185,7 +185,7 @@ static bool take_item(struct recipe *recipe, const struct option_row *row, const
 
 	if (!array_grow(list, *count, sizeof(**list)))
 		return fail_memory(error);
-	return parse_item(text, what, &(*list)[(*count)++], error);
+	return option_parse_item(text, what, &(*list)[(*count)++], error);
 }
 
 static bool take_option(struct recipe *recipe, const struct option_row *row, const char *text,
@@ -205,15 +205,15 @@ static bool take_option(struct recipe *recipe, const struct option_row *row, con
 	case NUMBER_OR_NONE:
 		*(uint64_t *)field = 0;
 		return strcmp(text, "none") == 0 ||
-		       text_number(text, what, row->least, row->most, field, error);
+		       argument_number(text, what, row->least, row->most, field, error);
 	case NUMBER:
-		return text_number(text, what, row->least, row->most, field, error);
+		return argument_number(text, what, row->least, row->most, field, error);
 	case SIZE:
-		return parse_size(text, what, field, error);
+		return option_parse_size(text, what, field, error);
 	case CHOICE:
-		return text_choice(text, what, row->choices, field, error);
+		return argument_choice(text, what, row->choices, field, error);
 	case BITS:
-		return parse_bits(text, what, row->bits, field, error);
+		return option_parse_bits(text, what, row->bits, field, error);
 	case RELEASE:
 		*(bool *)field_at(recipe, row->companion) = true;
 		return release_parse(text, field, error) &&
@@ -224,7 +224,8 @@ static bool take_option(struct recipe *recipe, const struct option_row *row, con
 		if (!array_grow(&recipe->unknowns, recipe->unknown_count,
 				sizeof(*recipe->unknowns)))
 			return fail_memory(error);
-		return parse_unknown(text, &recipe->unknowns[recipe->unknown_count++], error);
+		return option_parse_unknown(text, &recipe->unknowns[recipe->unknown_count++],
+					    error);
 	default:
 		return take_item(recipe, row, text, what, error);
 	}
@@ -255,7 +256,7 @@ static bool read_options(int argc, char **argv, struct recipe *recipe, struct er
 			continue;
 		}
 		if (option < FIRST_ROW_VALUE)
-			return program_bad_option(option, argv, error);
+			return argument_bad_option(option, argv, error);
 		const struct option_row *row = &rows[option - FIRST_ROW_VALUE];
 
 		if (!take_option(recipe, row, optarg, error))

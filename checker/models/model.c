@@ -21,7 +21,7 @@ static uint64_t samples_seen(const struct model *model)
 
 	for (int compressed = 0; compressed <= !model->drops_compressed; compressed++)
 		for (int in_part = 0; in_part <= !model->drops_parts; in_part++)
-			count += model->census->samples[compressed][in_part];
+			count += model->counts->samples[compressed][in_part];
 	return count;
 }
 
@@ -36,12 +36,12 @@ static bool stop_at_limit(struct model *model)
 	return limit->count;
 }
 
-void model_open(struct model *model, const struct recording *recording, const struct census *census)
+void model_open(struct model *model, const struct recording *recording, const struct counts *counts)
 {
 	const struct findings *findings = &recording->findings;
 
 	model->recording = recording;
-	model->census = census;
+	model->counts = counts;
 	model->running = true;
 	if (stop_at_limit(model))
 		return;
@@ -66,7 +66,7 @@ void model_finish(struct model *model)
 		model->samples = samples_seen(model);
 	model->running = false;
 	/* It claimed success; what it left unread decides how right it was. */
-	if (model->outcome != OUTCOME_COMPLETE || model->samples == census_samples(model->census))
+	if (model->outcome != OUTCOME_COMPLETE || model->samples == counts_samples(model->counts))
 		return;
 	model->outcome = OUTCOME_PARTIAL;
 	if (!model->cause)
@@ -75,8 +75,8 @@ void model_finish(struct model *model)
 
 void model_free(struct model *model)
 {
-	map_free(&model->skipped_records.counts);
-	map_free(&model->skipped_features.counts);
+	map_free(&model->skipped_records.by_key);
+	map_free(&model->skipped_features.by_key);
 }
 
 static void note_action(struct model *model, const char *verb, enum cause cause)
@@ -146,11 +146,11 @@ void model_each_warning(const struct model *model, void (*emit)(void *context, c
 	bool names_types = model->warnings[CAUSE_UNKNOWN_USER_TYPE] ||
 			   model->warnings[CAUSE_UNKNOWN_KERNEL_TYPE];
 	const struct tally *records = &model->skipped_records;
-	const struct map *features = &model->skipped_features.counts;
+	const struct map *features = &model->skipped_features.by_key;
 	char text[256];
 
-	for (size_t i = 0; names_types && i < records->counts.count; i++) {
-		struct map_entry type = records->counts.entries[i];
+	for (size_t i = 0; names_types && i < records->by_key.count; i++) {
+		struct map_entry type = records->by_key.entries[i];
 
 		if (release_knows_record(&model->release, type.key))
 			continue;

@@ -21,7 +21,7 @@ extern const char *const notice_names[];
 struct model {
 	struct release release;
 	const struct recording *recording;
-	const struct census *census;
+	const struct counts *counts;
 
 	bool running;
 	enum outcome outcome;
@@ -52,7 +52,7 @@ struct behaviour {
 extern const struct behaviour reference_behaviour, perf_behaviour;
 
 void model_open(struct model *model, const struct recording *recording,
-		const struct census *census);
+		const struct counts *counts);
 /* Only while it is running. */
 void model_offer(struct model *model, const struct record *record);
 void model_finish(struct model *model);

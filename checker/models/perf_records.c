@@ -287,11 +287,11 @@ static void take_record(struct model *model, const struct record *record)
 
 static void finish(struct model *model)
 {
-	if ((model->census->records[RECORD_LOST] || model->census->aux_gaps) &&
+	if ((model->counts->records[RECORD_LOST] || model->counts->aux_gaps) &&
 	    !model->drops_compressed && !model->drops_parts)
 		model_warn(model, NOTICE_OTHER, CAUSE_RECORDER_LOST_DATA);
 	if (model->unpack_size && !model->drops_compressed && !model->drops_parts &&
-	    model->census->largest_yield > model->unpack_size)
+	    model->counts->largest_yield > model->unpack_size)
 		model_stop(model, OUTCOME_ERRATIC, CAUSE_UNPACK_OVERFLOW,
 			   (struct place){ 0, model->recording->data.offset });
 }

@@ -27,7 +27,7 @@ static uint64_t add_frames(struct listing *listing, json_object *stack, uint32_t
 		if (address == CONTEXT_USER_DEFERRED && count == 2)
 			return cursor_u64(&frames);
 		if (address < CONTEXT_FIRST)
-			report_text(stack, NULL, name_at(listing, pid, address));
+			json_add_text(stack, NULL, name_at(listing, pid, address));
 	}
 	return 0;
 }
@@ -39,23 +39,23 @@ static void add_registers(json_object *row, enum sample_field field, unsigned in
 
 	if (!words.left)
 		return;
-	json_object *values = report_array(row, sample_field_names[field]);
+	json_object *values = json_add_array(row, sample_field_names[field]);
 
 	for (bool present = cursor_u64(&words); present && count; count--)
-		report_number(values, NULL, cursor_u64(&words));
+		json_add_number(values, NULL, cursor_u64(&words));
 }
 
 static void add_branches(json_object *row, const struct sample_layout *layout,
 			 struct cursor branches)
 {
-	json_object *addresses = report_array(row, sample_field_names[FIELD_BRANCH_STACK]);
+	json_object *addresses = json_add_array(row, sample_field_names[FIELD_BRANCH_STACK]);
 	uint64_t count = cursor_u64(&branches);
 
 	for (cursor_skip(&branches, layout->branch_index ? 8 : 0); count; count--) {
 		struct cursor entry = cursor_take(&branches, BRANCH_ENTRY_SIZE);
 
-		report_number(addresses, NULL, cursor_u64(&entry));
-		report_number(addresses, NULL, cursor_u64(&entry));
+		json_add_number(addresses, NULL, cursor_u64(&entry));
+		json_add_number(addresses, NULL, cursor_u64(&entry));
 	}
 }
 
@@ -65,16 +65,16 @@ static void hold_or_print(struct listing *listing, json_object *row, uint64_t co
 	json_object *rows;
 
 	if (!cookie) {
-		report_print_line(row, listing->out);
+		json_print_line(row, listing->out);
 		return;
 	}
 	if (!listing->waiting)
 		listing->waiting = json_object_new_object();
 	snprintf(key, sizeof(key), "%" PRIx64, cookie);
 	if (!json_object_object_get_ex(listing->waiting, key, &rows))
-		rows = report_array(listing->waiting, key);
+		rows = json_add_array(listing->waiting, key);
 	if (!rows || json_object_array_add(rows, row) != 0)
-		report_print_line(row, listing->out);
+		json_print_line(row, listing->out);
 }
 
 /* For a counter of a group, `member` is its position and `period` its advance; otherwise both are
@@ -95,32 +95,33 @@ static void list_row(struct listing *listing, const struct record *record,
 		identity.cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
 	}
 	if (sample_has(layout, FIELD_TID))
-		report_signed(row, "tid", (int32_t)identity.tid);
+		json_add_signed(row, "tid", (int32_t)identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		report_number(row, "cpu", clamps ? 0 : identity.cpu);
+		json_add_number(row, "cpu", clamps ? 0 : identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
-			report_number(row, sample_field_names[plain_words[i]],
-				      sample_word(sample, plain_words[i]));
+			json_add_number(row, sample_field_names[plain_words[i]],
+					sample_word(sample, plain_words[i]));
 	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
-		report_number(row, "weight", (uint32_t)sample_word(sample, FIELD_WEIGHT_STRUCT));
+		json_add_number(row, "weight", (uint32_t)sample_word(sample, FIELD_WEIGHT_STRUCT));
 	if (period)
-		report_number(row, "period", period);
+		json_add_number(row, "period", period);
 	if (sample_has(layout, FIELD_BRANCH_STACK))
 		add_branches(row, layout, sample->fields[FIELD_BRANCH_STACK]);
 	add_registers(row, FIELD_REGS_USER, layout->user_regs, sample);
 	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, sample);
 	if (record->event != listing->model->recording->events.list)
-		report_number(row, "event", record->event - listing->model->recording->events.list);
+		json_add_number(row, "event",
+				record->event - listing->model->recording->events.list);
 	if (member)
-		report_number(row, "member", member);
+		json_add_number(row, "member", member);
 	if (record->wrapper)
-		report_number(row, "inside", record->wrapper);
+		json_add_number(row, "inside", record->wrapper);
 	if (listing->symbols) {
-		report_text(row, "function",
-			    name_at(listing, identity.pid, sample_word(sample, FIELD_IP)));
+		json_add_text(row, "function",
+			      name_at(listing, identity.pid, sample_word(sample, FIELD_IP)));
 		if (sample_has(layout, FIELD_CALLCHAIN))
-			cookie = add_frames(listing, report_array(row, "stack"), identity.pid,
+			cookie = add_frames(listing, json_add_array(row, "stack"), identity.pid,
 					    sample->fields[FIELD_CALLCHAIN]);
 	}
 	hold_or_print(listing, row, cookie);
@@ -181,7 +182,7 @@ static void release_rows(struct listing *listing, json_object *rows, const struc
 				   cursor_u32_at(deferred->body, deferred->body.left - from_end),
 				   cursor_from(deferred->body, 8));
 		}
-		report_print_line(row, listing->out);
+		json_print_line(row, listing->out);
 	}
 }
 
@@ -199,16 +200,16 @@ static void take_deferred_frames(struct listing *listing, const struct record *r
 
 static void list_cpus(struct listing *listing, const struct record *record)
 {
-	json_object *line = json_object_new_object(), *cpus = report_array(line, "cpus");
+	json_object *line = json_object_new_object(), *cpus = json_add_array(line, "cpus");
 	struct cpumap map;
 
 	cpumap_read(record->body, &listing->model->release, &map);
 	if (cpumap_has(&map, CPU_ANY))
-		report_signed(cpus, NULL, -1);
+		json_add_signed(cpus, NULL, -1);
 	for (unsigned int cpu = 0; cpu < CPU_ANY; cpu++)
 		if (cpumap_has(&map, cpu))
-			report_number(cpus, NULL, cpu);
-	report_print_line(line, listing->out);
+			json_add_number(cpus, NULL, cpu);
+	json_print_line(line, listing->out);
 }
 
 bool listing_take(struct listing *listing, const struct record *record, struct error *error)
@@ -225,9 +226,9 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 		take_deferred_frames(listing, record);
 	else if (record->type == RECORD_CPU_MAP)
 		list_cpus(listing, record);
-	else if (census_lost_in(record))
-		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", census_lost_in(record));
-	else if (census_is_gap(record))
+	else if (record_lost_count(record))
+		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", record_lost_count(record));
+	else if (record_is_aux_gap(record))
 		fputs("{\"gaps\":1}\n", listing->out);
 	else
 		task_list(record->type, record->body, listing->out);

@@ -9,7 +9,7 @@ enum { MOST_FUNCTIONS = 20, MOST_FILES = 16 };
 static void print_place(FILE *out, const struct recording *recording, struct place place)
 {
 	if (recording->mode == MODE_DIR)
-		fprintf(out, "%s+", INERT(recording->parts[place.part].name));
+		fprintf(out, "%s+", PRINTABLE(recording->parts[place.part].name));
 	fprintf(out, "%" PRIu64, place.offset);
 }
 
@@ -29,22 +29,22 @@ static void print_places(FILE *out, const struct recording *recording,
 static void print_file(FILE *out, const struct walk *walk, const char *path)
 {
 	const struct recording *recording = walk->recording;
-	const struct census *census = &walk->census;
-	const char *compression = census_compression(census);
+	const struct counts *counts = &walk->counts;
+	const char *compression = counts_compression(counts);
 
-	fprintf(out, "%s: %s", INERT(path), state_names[recording->findings.state]);
+	fprintf(out, "%s: %s", PRINTABLE(path), state_names[recording->findings.state]);
 	if (recording->findings.state != STATE_NOT_PERF) {
 		fprintf(out, "; %s mode, %s-endian", mode_names[recording->mode],
 			recording->big_endian ? "big" : "little");
 		if (strcmp(compression, "none") != 0)
 			fprintf(out, ", %s compression", compression);
-		fprintf(out, "; %" PRIu64 " sample%s, %" PRIu64 " bytes", census_samples(census),
-			plural(census_samples(census)), recording_size(recording));
+		fprintf(out, "; %" PRIu64 " sample%s, %" PRIu64 " bytes", counts_samples(counts),
+			plural(counts_samples(counts)), recording_size(recording));
 	}
 	fputc('\n', out);
 	for (size_t i = 0; recording->part_count > 1 && i < recording->part_count && i < MOST_FILES;
 	     i++)
-		fprintf(out, "  %-10s %12" PRIu64 " bytes\n", INERT(recording->parts[i].name),
+		fprintf(out, "  %-10s %12" PRIu64 " bytes\n", PRINTABLE(recording->parts[i].name),
 			recording->parts[i].size);
 	if (recording->part_count > MOST_FILES)
 		fprintf(out, "  and %zu more files; --json lists them\n",
@@ -60,10 +60,10 @@ static void print_file(FILE *out, const struct walk *walk, const char *path)
 			fprintf(out, " %s,", finding->detail);
 		print_places(out, recording, finding);
 	}
-	if (census->misaligned.count) {
-		fprintf(out, "  %" PRIu64 " misaligned record%s", census->misaligned.count,
-			plural(census->misaligned.count));
-		print_places(out, recording, &census->misaligned);
+	if (counts->misaligned.count) {
+		fprintf(out, "  %" PRIu64 " misaligned record%s", counts->misaligned.count,
+			plural(counts->misaligned.count));
+		print_places(out, recording, &counts->misaligned);
 	}
 }
 
@@ -75,8 +75,8 @@ static void print_warning(void *out, const char *text)
 /* What a warning does not already name. */
 static void print_quiet_skips(FILE *out, const struct model *model)
 {
-	const struct map *records = &model->skipped_records.counts,
-			 *features = &model->skipped_features.counts;
+	const struct map *records = &model->skipped_records.by_key,
+			 *features = &model->skipped_features.by_key;
 
 	for (size_t i = 0; i < records->count; i++) {
 		struct map_entry type = records->entries[i];
@@ -137,8 +137,9 @@ static void print_symbols(FILE *out, const struct symbols *symbols, uint64_t tot
 		const struct function *function = symbols->hot[i].function;
 
 		fprintf(out, "%9" PRIu64 "  %5.1f%%  %s", function->samples,
-			100.0 * (double)function->samples / (double)total, INERT(function->name));
-		fprintf(out, " (%s)\n", INERT(symbols->hot[i].binary->path));
+			100.0 * (double)function->samples / (double)total,
+			PRINTABLE(function->name));
+		fprintf(out, " (%s)\n", PRINTABLE(symbols->hot[i].binary->path));
 	}
 	if (symbols->unresolved)
 		fprintf(out, "%9" PRIu64 "  %5.1f%%  unresolved\n", symbols->unresolved,
@@ -146,11 +147,11 @@ static void print_symbols(FILE *out, const struct symbols *symbols, uint64_t tot
 	fputc('\n', out);
 	for (size_t i = 0; i < symbols->binary_count; i++) {
 		const struct binary *binary = symbols->binaries[i];
-		enum build_id_check check = binary_check(binary);
+		enum build_id_check check = binary_check_build_id(binary);
 
 		if (!binary->loaded)
 			continue;
-		fprintf(out, "%s: %s%s", INERT(binary->path),
+		fprintf(out, "%s: %s%s", PRINTABLE(binary->path),
 			check == BUILD_ID_MISSING ? "file " : "build id ",
 			build_id_check_names[check]);
 		if (check == BUILD_ID_MISMATCH)
@@ -168,7 +169,7 @@ void print_table(const struct walk *walk, const char *path, FILE *out)
 	print_file(out, walk, path);
 	print_models(out, walk);
 	if (walk->symbols)
-		print_symbols(out, walk->symbols, census_samples(&walk->census));
+		print_symbols(out, walk->symbols, counts_samples(&walk->counts));
 }
 
 void print_history_table(FILE *out)

@@ -30,7 +30,7 @@ void trace_record(FILE *out, const struct recording *recording, const struct rec
 			 record_name(record->type), record->type);
 	fprintf(out, "%10" PRIu64 "  %-24s %5u", record->place.offset, label, record->size);
 	if (record->place.part)
-		fprintf(out, "  in %s", INERT(recording->parts[record->place.part].name));
+		fprintf(out, "  in %s", PRINTABLE(recording->parts[record->place.part].name));
 	if (record->type == RECORD_SAMPLE && record->event)
 		trace_sample(out, record);
 	if (record->type == RECORD_FEATURE && record->whole && !record->flaw)
@@ -49,7 +49,7 @@ void trace_reactions(FILE *out, struct model *models, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		if (models[i].last_verb)
-			fprintf(out, "%12s-> %s %s: %s\n", "", INERT(models[i].release.name),
+			fprintf(out, "%12s-> %s %s: %s\n", "", PRINTABLE(models[i].release.name),
 				models[i].last_verb, causes[models[i].last_cause].name);
 		models[i].last_verb = NULL;
 	}

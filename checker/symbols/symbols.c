@@ -148,7 +148,7 @@ static void load(struct symbols *symbols, struct binary *binary)
 		symbols->out_of_memory |= !elf_file_load(&binary->elf, path);
 }
 
-enum build_id_check binary_check(const struct binary *binary)
+enum build_id_check binary_check_build_id(const struct binary *binary)
 {
 	if (!binary->elf.found)
 		return BUILD_ID_MISSING;
@@ -194,7 +194,7 @@ struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t
 	if (!range)
 		return NULL;
 	load(symbols, range->binary);
-	if (binary_check(range->binary) == BUILD_ID_MISMATCH)
+	if (binary_check_build_id(range->binary) == BUILD_ID_MISMATCH)
 		return NULL;
 	return elf_file_function_at(&range->binary->elf,
 				    address - range->first + range->file_offset);

@@ -49,7 +49,7 @@ struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t
 enum build_id_check { BUILD_ID_MATCH, BUILD_ID_MISMATCH, BUILD_ID_MISSING, BUILD_ID_UNSTATED };
 
 extern const char *const build_id_check_names[];
-enum build_id_check binary_check(const struct binary *binary);
+enum build_id_check binary_check_build_id(const struct binary *binary);
 
 struct build_id_text {
 	char text[2 * BUILD_ID_MAX_SIZE + 1];

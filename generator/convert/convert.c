@@ -9,7 +9,7 @@
 /* What the padding of a record, or its entry in an index, can add under --max-size. */
 enum { RECORD_OVERHEAD = 24 };
 
-bool reencode_accept_loss(struct reencoding *job, const char *loss, struct error *error)
+bool conversion_accept_loss(struct conversion *job, const char *loss, struct error *error)
 {
 	if (!job->recipe->allow_loss)
 		return refuse(
@@ -23,14 +23,14 @@ bool reencode_accept_loss(struct reencoding *job, const char *loss, struct error
 	return change || fail_memory(error);
 }
 
-static enum compression source_compression(const struct reencoding *job)
+static enum compression source_compression(const struct conversion *job)
 {
 	if (job->records[RECORD_COMPRESSED2])
 		return COMPRESS_ALIGNED;
 	return job->records[RECORD_COMPRESSED] ? COMPRESS_UNALIGNED : COMPRESS_NONE;
 }
 
-static bool target_reads_stored_pipe(const struct reencoding *job)
+static bool target_reads_stored_pipe(const struct conversion *job)
 {
 	const struct release *target = job->target;
 	const struct recording *source = job->source;
@@ -41,7 +41,7 @@ static bool target_reads_stored_pipe(const struct reencoding *job)
 		!release_has(target, ROW_PIPE_HALVES_SWAPPED));
 }
 
-static void choose_for_target(struct reencoding *job)
+static void choose_for_target(struct conversion *job)
 {
 	const struct release *target = job->target;
 	struct encoding *encoding = &job->encoding;
@@ -60,7 +60,7 @@ static void choose_for_target(struct reencoding *job)
 	encoding->container.short_tracing_record = !release_has(target, ROW_TRACING_DATA_16);
 }
 
-static void note_encoding_changes(struct reencoding *job)
+static void note_encoding_changes(struct conversion *job)
 {
 	const struct container *container = &job->encoding.container;
 	const struct recording *source = job->source;
@@ -81,7 +81,7 @@ static void note_encoding_changes(struct reencoding *job)
 			     container->end_marker);
 }
 
-static bool choose_encoding(struct reencoding *job, struct error *error)
+static bool choose_encoding(struct conversion *job, struct error *error)
 {
 	const struct recording *source = job->source;
 
@@ -106,7 +106,7 @@ static bool choose_encoding(struct reencoding *job, struct error *error)
 	return true;
 }
 
-static bool copy_payload(struct reencoding *job, struct stream *stream, struct error *error)
+static bool copy_payload(struct conversion *job, struct stream *stream, struct error *error)
 {
 	struct cursor piece;
 
@@ -121,7 +121,7 @@ static bool copy_payload(struct reencoding *job, struct stream *stream, struct e
 }
 
 /* The survey has put these into the description, or the encoder makes its own. */
-static bool is_container(const struct reencoding *job, uint32_t type)
+static bool is_container(const struct conversion *job, uint32_t type)
 {
 	return type == RECORD_ATTR || type == RECORD_FEATURE || type == RECORD_TRACING_DATA ||
 	       record_is_compressed(type) ||
@@ -131,7 +131,7 @@ static bool is_container(const struct reencoding *job, uint32_t type)
 static bool copy_record(void *context, struct stream *stream, const struct record *record,
 			struct error *error)
 {
-	struct reencoding *job = context;
+	struct conversion *job = context;
 	/* Of a payload that was cut, nothing is kept. */
 	bool is_cut = record->payload > stream->limit - window_offset(&stream->window) ||
 		      record->payload > stream->input.size - window_offset(&stream->window);
@@ -139,7 +139,7 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 
 	if (job->full || !record->whole || is_cut || is_container(job, record->type))
 		return true;
-	struct cursor bytes = reencode_adapt(job, record);
+	struct cursor bytes = convert_record(job, record);
 
 	if (!bytes.left)
 		return !bytes.overrun || fail_memory(error);
@@ -156,7 +156,7 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 }
 
 /* A pipe has records in place of the build-id section. */
-static bool put_build_id_records(struct reencoding *job, struct error *error)
+static bool put_build_id_records(struct conversion *job, struct error *error)
 {
 	struct cursor entries = buffer_view(&job->description.features[FEATURE_BUILD_ID]);
 
@@ -174,29 +174,29 @@ static bool put_build_id_records(struct reencoding *job, struct error *error)
 	return true;
 }
 
-static bool run(struct reencoding *job, struct error *error)
+static bool run(struct conversion *job, struct error *error)
 {
 	struct recording *source = job->source;
 
 	job->description.big_endian = job->scratch.big_endian = job->build_ids.big_endian =
 		source->big_endian;
 	program_expect("converting", 2 * recording_size(source));
-	if (!reencode_survey(job, error) || !choose_encoding(job, error) ||
-	    !reencode_describe(job, error))
+	if (!convert_survey(job, error) || !choose_encoding(job, error) ||
+	    !convert_header(job, error))
 		return false;
 	for (size_t i = 0; i < source->events.count; i++)
 		source->events.list[i].contested =
-			reencode_rewrites_samples(job, &source->events.list[i]);
+			conversion_rewrites_samples(job, &source->events.list[i]);
 	return encoder_open(&job->encoder, job->recipe, &job->encoding, &job->description,
 			    job->truth, error) &&
 	       put_build_id_records(job, error) &&
-	       visit_in_time_order(source, copy_record, job, error) &&
+	       recording_visit_in_time_order(source, copy_record, job, error) &&
 	       encoder_finish(&job->encoder, error);
 }
 
-bool reencode(const struct recipe *recipe, struct truth *truth, struct error *error)
+bool convert_recording(const struct recipe *recipe, struct truth *truth, struct error *error)
 {
-	struct reencoding job = { .recipe = recipe,
+	struct conversion job = { .recipe = recipe,
 				  .target = recipe->has_target ? &recipe->target : NULL,
 				  .truth = truth };
 	bool ok = output_spares(recipe->output, recipe->from, error) &&

@@ -8,7 +8,7 @@
 #include "format/read/recording.h"
 #include "generator/encode/encoder.h"
 
-struct reencoding {
+struct conversion {
 	const struct recipe *recipe;
 	/* The release to adapt to, or NULL to change no more than the encoding asks. */
 	const struct release *target;
@@ -30,16 +30,16 @@ struct reencoding {
 	bool full;
 };
 
-bool reencode(const struct recipe *recipe, struct truth *truth, struct error *error);
+bool convert_recording(const struct recipe *recipe, struct truth *truth, struct error *error);
 
-bool reencode_survey(struct reencoding *job, struct error *error);
+bool convert_survey(struct conversion *job, struct error *error);
 /* Fills in the description from the source and the survey. */
-bool reencode_describe(struct reencoding *job, struct error *error);
+bool convert_header(struct conversion *job, struct error *error);
 /* The record as the target needs it; empty to drop it. */
-struct cursor reencode_adapt(struct reencoding *job, const struct record *record);
+struct cursor convert_record(struct conversion *job, const struct record *record);
 /* Refuses, or with --allow-loss notes the loss and goes on. */
-bool reencode_accept_loss(struct reencoding *job, const char *loss, struct error *error);
+bool conversion_accept_loss(struct conversion *job, const char *loss, struct error *error);
 /* Whether the event's samples must be rewritten for the target. */
-bool reencode_rewrites_samples(const struct reencoding *job, const struct event *event);
+bool conversion_rewrites_samples(const struct conversion *job, const struct event *event);
 
 #endif

@@ -4,7 +4,7 @@
 #include "format/layouts/mapping.h"
 #include "generator/convert/convert.h"
 
-bool reencode_rewrites_samples(const struct reencoding *job, const struct event *event)
+bool conversion_rewrites_samples(const struct conversion *job, const struct event *event)
 {
 	if (!job->target)
 		return false;
@@ -16,7 +16,7 @@ bool reencode_rewrites_samples(const struct reencoding *job, const struct event 
 		(event->attr.regs_user || event->attr.regs_intr));
 }
 
-static bool weigh_samples(struct reencoding *job, const struct event *event, struct error *error)
+static bool weigh_samples(struct conversion *job, const struct event *event, struct error *error)
 {
 	struct attr_bits unknown = attr_unknown_bits(&event->attr, job->target);
 	const char *name = event->name ? event->name : "an event", *field = "SIMD registers";
@@ -27,7 +27,7 @@ static bool weigh_samples(struct reencoding *job, const struct event *event, str
 			      "the samples of %s have a layout that is newer than perfcompat; "
 			      "please update your tool",
 			      name);
-	if (!event->samples || !reencode_rewrites_samples(job, event))
+	if (!event->samples || !conversion_rewrites_samples(job, event))
 		return true;
 	if (unknown.sample_type)
 		field = __builtin_ctzll(unknown.sample_type) < FIELD_COUNT
@@ -40,7 +40,7 @@ static bool weigh_samples(struct reencoding *job, const struct event *event, str
 	snprintf(loss, sizeof(loss),
 		 "the samples of %.40s hold %s, which must be taken out for %.40s", name, field,
 		 job->target->name);
-	return reencode_accept_loss(job, loss, error);
+	return conversion_accept_loss(job, loss, error);
 }
 
 static void clear_unknown_bits(struct attr *attr, const struct release *target,
@@ -59,7 +59,7 @@ static void clear_unknown_bits(struct attr *attr, const struct release *target,
 }
 
 /* A file gives every attr the same room. */
-static uint32_t common_attr_size(struct reencoding *job)
+static uint32_t common_attr_size(struct conversion *job)
 {
 	const struct events *events = &job->source->events;
 	uint32_t largest = 0, used = 0;
@@ -85,7 +85,7 @@ static uint32_t common_attr_size(struct reencoding *job)
 	return size;
 }
 
-static bool describe_events(struct reencoding *job, bool *changed, struct error *error)
+static bool describe_events(struct conversion *job, bool *changed, struct error *error)
 {
 	const struct events *source = &job->source->events;
 	struct events *events = &job->description.events;
@@ -121,7 +121,7 @@ static bool describe_events(struct reencoding *job, bool *changed, struct error 
 }
 
 /* Why the feature must go, or NULL if it can stay. */
-static const char *reason_to_drop(struct reencoding *job, unsigned int id)
+static const char *reason_to_drop(struct conversion *job, unsigned int id)
 {
 	struct feature_facts facts = { 0 };
 	struct events no_events = { 0 };
@@ -142,7 +142,7 @@ static const char *reason_to_drop(struct reencoding *job, unsigned int id)
 
 /* Keeps the entries that parse, which finds those of perf 6.12.0 to 6.12.5 behind their stray
  * zeros. */
-static void repair_build_ids(struct reencoding *job)
+static void repair_build_ids(struct conversion *job)
 {
 	struct buffer *section = &job->description.features[FEATURE_BUILD_ID];
 	SCOPED_BUFFER sound = { .big_endian = job->description.big_endian };
@@ -167,7 +167,7 @@ static void repair_build_ids(struct reencoding *job)
 			      buffer_view(&sound));
 }
 
-static void describe_features(struct reencoding *job, bool events_changed)
+static void describe_features(struct conversion *job, bool events_changed)
 {
 	struct description *description = &job->description;
 
@@ -211,16 +211,16 @@ static void describe_features(struct reencoding *job, bool events_changed)
 	}
 }
 
-bool reencode_describe(struct reencoding *job, struct error *error)
+bool convert_header(struct conversion *job, struct error *error)
 {
 	bool events_changed = false;
 
 	if (job->target && job->records[RECORD_CALLCHAIN_DEFERRED] &&
 	    !release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED) &&
-	    !reencode_accept_loss(job,
-				  "the user frames of call chains lie in deferred records, which "
-				  "the target cannot read",
-				  error))
+	    !conversion_accept_loss(job,
+				    "the user frames of call chains lie in deferred records, which "
+				    "the target cannot read",
+				    error))
 		return false;
 	if (!describe_events(job, &events_changed, error))
 		return false;

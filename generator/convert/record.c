@@ -8,7 +8,7 @@
 
 enum action { DROPPED_FLAWED = 1, DROPPED_UNKNOWN, DROPPED_OBSOLETE, PADDED, REWRITTEN };
 
-static struct cursor note(struct reencoding *job, enum action action, const struct record *record,
+static struct cursor note(struct conversion *job, enum action action, const struct record *record,
 			  struct cursor result, const char *what)
 {
 	bool is_crowded =
@@ -23,13 +23,13 @@ static struct cursor note(struct reencoding *job, enum action action, const stru
 	return result;
 }
 
-static struct cursor drop(struct reencoding *job, enum action action, const struct record *record,
+static struct cursor drop(struct conversion *job, enum action action, const struct record *record,
 			  const char *why)
 {
 	return note(job, action, record, cursor_over(NULL, 0, false), why);
 }
 
-static struct cursor adapt_size(struct reencoding *job, const struct record *record)
+static struct cursor adapt_size(struct conversion *job, const struct record *record)
 {
 	if (record->size % 8 == 0 || !release_has(job->target, ROW_ALIGNMENT_CHECK))
 		return record->bytes;
@@ -85,7 +85,7 @@ static void copy_frames(struct cursor chain, struct buffer *out)
 	buffer_append(out, cursor_take(&chain, 8 * count));
 }
 
-static struct cursor adapt_sample(struct reencoding *job, const struct record *record)
+static struct cursor adapt_sample(struct conversion *job, const struct record *record)
 {
 	const struct event *event = record->event;
 	bool undefers = attr_has_flag(&event->attr, FLAG_DEFER_CALLCHAIN) &&
@@ -130,7 +130,7 @@ static struct cursor adapt_sample(struct reencoding *job, const struct record *r
 }
 
 /* A reader from before build ids in MMAP2 also expects the kernel's own mappings as MMAP. */
-static struct cursor adapt_mapping(struct reencoding *job, const struct record *record)
+static struct cursor adapt_mapping(struct conversion *job, const struct record *record)
 {
 	bool is_kernel = (record->misc & MISC_CPUMODE) == MISC_KERNEL;
 	size_t trailer = record->event->layout.trailer_size;
@@ -146,7 +146,7 @@ static struct cursor adapt_mapping(struct reencoding *job, const struct record *
 		    "build ids moved out to entries of their own");
 }
 
-static struct cursor adapt_cpus(struct reencoding *job, const struct record *record, size_t offset)
+static struct cursor adapt_cpus(struct conversion *job, const struct record *record, size_t offset)
 {
 	struct cursor body = record->body, before = cursor_take(&body, offset);
 	struct cpumap map;
@@ -162,7 +162,7 @@ static struct cursor adapt_cpus(struct reencoding *job, const struct record *rec
 	return note(job, REWRITTEN, record, record_end(&job->scratch), "CPUs rewritten as a list");
 }
 
-static struct cursor adapt_stat(struct reencoding *job, const struct record *record)
+static struct cursor adapt_stat(struct conversion *job, const struct record *record)
 {
 	int32_t cpu = cpumap_nth(&job->source->cpus, cursor_u32_at(record->body, STAT_CPU_OFFSET));
 
@@ -173,7 +173,7 @@ static struct cursor adapt_stat(struct reencoding *job, const struct record *rec
 		    "CPU indexes rewritten as CPU numbers");
 }
 
-struct cursor reencode_adapt(struct reencoding *job, const struct record *record)
+struct cursor convert_record(struct conversion *job, const struct record *record)
 {
 	const struct release *target = job->target;
 	size_t cpus_at = record->type == RECORD_EVENT_UPDATE ? 16 : 0;

@@ -9,7 +9,7 @@
 
 static const char kernel_name[] = "[kernel.kallsyms]";
 
-static bool keep_tracing_data(struct reencoding *job, struct stream *stream,
+static bool keep_tracing_data(struct conversion *job, struct stream *stream,
 			      const struct record *record, struct error *error)
 {
 	struct buffer *content = description_set_feature(&job->description, FEATURE_TRACING_DATA);
@@ -28,7 +28,7 @@ static bool keep_tracing_data(struct reencoding *job, struct stream *stream,
 	return true;
 }
 
-static void keep_feature(struct reencoding *job, const struct record *record)
+static void keep_feature(struct conversion *job, const struct record *record)
 {
 	const struct feature *feature = &job->source->piped_feature;
 
@@ -42,7 +42,7 @@ static void keep_feature(struct reencoding *job, const struct record *record)
 			      cursor_from(record->body, 8));
 }
 
-static bool keep_build_id(struct reencoding *job, struct mapping file)
+static bool keep_build_id(struct conversion *job, struct mapping file)
 {
 	bool is_kernel = strncmp(file.path, kernel_name, strlen(kernel_name)) == 0;
 	uint64_t key = 0;
@@ -65,7 +65,7 @@ static bool keep_build_id(struct reencoding *job, struct mapping file)
 static bool survey_record(void *context, struct stream *stream, const struct record *record,
 			  struct error *error)
 {
-	struct reencoding *job = context;
+	struct conversion *job = context;
 
 	if (!record->whole || !record_kind(record->type) ||
 	    (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE &&
@@ -93,7 +93,7 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 	}
 }
 
-static bool load_features(struct reencoding *job, struct error *error)
+static bool load_features(struct conversion *job, struct error *error)
 {
 	uint64_t total = 0;
 
@@ -116,7 +116,7 @@ static bool load_features(struct reencoding *job, struct error *error)
 	return true;
 }
 
-static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *error)
+static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *error)
 {
 	const struct finding *finding = &job->source->findings.by_cause[cause];
 	char text[160];
@@ -135,11 +135,11 @@ static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *e
 		/* fallthrough */
 	case CAUSE_BAD_SAMPLE:
 	case CAUSE_UNKNOWN_ID:
-		return reencode_accept_loss(job, text, error);
+		return conversion_accept_loss(job, text, error);
 	case CAUSE_DIRECTORY_PART:
 		/* perf inject leaves such a header, with every sample in it. */
 		if (job->records[RECORD_SAMPLE])
-			return reencode_accept_loss(job, text, error);
+			return conversion_accept_loss(job, text, error);
 		/* fallthrough */
 	case CAUSE_OVER_LIMIT:
 		return refuse(error, "%s: %s%s%s", job->recipe->from, causes[cause].meaning,
@@ -153,7 +153,7 @@ static bool weigh_flaw(struct reencoding *job, enum cause cause, struct error *e
 }
 
 /* With the events known, the records that came before them can be read after all. */
-static bool survey_again(struct reencoding *job, struct error *error)
+static bool survey_again(struct conversion *job, struct error *error)
 {
 	struct events *events = &job->source->events;
 
@@ -161,10 +161,10 @@ static bool survey_again(struct reencoding *job, struct error *error)
 	for (size_t i = 0; i < events->count; i++)
 		events->list[i].samples = 0;
 	truth_change(job->truth, 0, "attrs moved ahead of the records");
-	return visit_in_file_order(job->source, survey_record, job, error);
+	return recording_visit_in_file_order(job->source, survey_record, job, error);
 }
 
-bool reencode_survey(struct reencoding *job, struct error *error)
+bool convert_survey(struct conversion *job, struct error *error)
 {
 	struct recording *source = job->source;
 	enum cause worst = source->findings.worst;
@@ -180,7 +180,8 @@ bool reencode_survey(struct reencoding *job, struct error *error)
 			      "%s: directory format %" PRIu64
 			      " is newer than perfcompat; please update your tool",
 			      job->recipe->from, source->facts.directory_version);
-	if (!load_features(job, error) || !visit_in_file_order(source, survey_record, job, error))
+	if (!load_features(job, error) ||
+	    !recording_visit_in_file_order(source, survey_record, job, error))
 		return false;
 	source->events_closed = true;
 	if (findings_have(&source->findings, CAUSE_BEFORE_ATTR) && !survey_again(job, error))

@@ -11,29 +11,30 @@ static const char closing_lines[] = "[ perf record: Woken up 1 times to write da
 /* Every record that lies in a file, compressed or plain, passes through here. */
 static bool store(void *context, struct cursor record, struct error *error)
 {
-	struct lane *lane = context;
-	struct encoder *encoder = lane->encoder;
-	struct sink *sink = &encoder->writer.sinks[lane->sink];
+	struct encoder_file *file = context;
+	struct encoder *encoder = file->encoder;
+	struct sink *sink = &encoder->writer.sinks[file->sink];
 	uint32_t type = cursor_u32_at(record, 0);
 
-	if (lane->cut_next) {
+	if (file->cut_next) {
 		enum damage damage = encoder->recipe->damage;
 		size_t kept = damage == DAMAGE_CUT_HEADER ? RECORD_HEADER_SIZE / 2
 							  : (RECORD_HEADER_SIZE + record.left) / 2;
 
 		sink->cut = sink->size + (damage == DAMAGE_CUT_BOUNDARY ? 0 : kept);
-		lane->cut_next = false;
+		file->cut_next = false;
 	}
 	if (record_is_compressed(type))
 		encoder->truth->records[type]++;
-	return writer_put(&encoder->writer, lane->sink, record, error);
+	return writer_put(&encoder->writer, file->sink, record, error);
 }
 
-static bool route(struct lane *lane, struct cursor record, bool compress, struct error *error)
+static bool route(struct encoder_file *file, struct cursor record, bool compress,
+		  struct error *error)
 {
 	if (compress && !record.overrun)
-		return packer_put(&lane->packer, record, error);
-	return packer_flush(&lane->packer, error) && store(lane, record, error);
+		return packer_put(&file->packer, record, error);
+	return packer_flush(&file->packer, error) && store(file, record, error);
 }
 
 static void count_record(struct truth *truth, uint32_t type)
@@ -45,12 +46,12 @@ static bool put_unknown(void *context, const struct unknown_request *request, st
 			struct error *error)
 {
 	struct encoder *encoder = context;
-	struct lane *lane = encoder->current ? encoder->current : encoder->lanes;
+	struct encoder_file *file = encoder->current ? encoder->current : encoder->files;
 
 	encoder->truth->unknown_records++;
 	encoder->truth->malformed |=
 		request->beyond || (bytes.left % 8 && !record_may_be_unaligned(request->type));
-	return route(lane, bytes, request->inside, error);
+	return route(file, bytes, request->inside, error);
 }
 
 static void describe_encoding(const struct encoder *encoder, struct description *description)
@@ -71,23 +72,23 @@ static void describe_encoding(const struct encoder *encoder, struct description 
 	}
 }
 
-static bool open_lanes(struct encoder *encoder, bool big_endian, struct error *error)
+static bool open_files(struct encoder *encoder, bool big_endian, struct error *error)
 {
-	encoder->lanes = calloc(encoder->writer.sink_count, sizeof(*encoder->lanes));
-	if (!encoder->lanes)
+	encoder->files = calloc(encoder->writer.sink_count, sizeof(*encoder->files));
+	if (!encoder->files)
 		return fail_memory(error);
 	for (size_t i = 0; i < encoder->writer.sink_count; i++) {
-		struct lane *lane = &encoder->lanes[i];
+		struct encoder_file *file = &encoder->files[i];
 
-		*lane = (struct lane){ .encoder = encoder, .sink = i };
-		lane->packer = (struct packer){
+		*file = (struct encoder_file){ .encoder = encoder, .sink = i };
+		file->packer = (struct packer){
 			.type = encoder->encoding.compression == COMPRESS_ALIGNED
 					? RECORD_COMPRESSED2
 					: RECORD_COMPRESSED,
 			.level = (int)encoder->recipe->level,
 			.split = encoder->encoding.split,
 			.emit = store,
-			.context = lane,
+			.context = file,
 			.pending.big_endian = big_endian,
 		};
 	}
@@ -127,15 +128,15 @@ bool encoder_open(struct encoder *encoder, const struct recipe *recipe,
 	return open_unknowns(encoder, description, error) &&
 	       writer_open(&encoder->writer, recipe->output, &encoding->container, description,
 			   error) &&
-	       open_lanes(encoder, description->big_endian, error) &&
+	       open_files(encoder, description->big_endian, error) &&
 	       unknowns_put_due(&encoder->unknowns, BEFORE_ALL, error);
 }
 
 void encoder_close(struct encoder *encoder)
 {
-	for (size_t i = 0; encoder->lanes && i < encoder->writer.sink_count; i++)
-		packer_free(&encoder->lanes[i].packer);
-	free(encoder->lanes);
+	for (size_t i = 0; encoder->files && i < encoder->writer.sink_count; i++)
+		packer_free(&encoder->files[i].packer);
+	free(encoder->files);
 	unknowns_free(&encoder->unknowns);
 	writer_close(&encoder->writer);
 }
@@ -159,24 +160,24 @@ static void follow_sample(struct encoder *encoder, struct cursor record, bool un
 		encoder->unknowns.trailer.size = 0;
 		sample_put_trailer(&event->layout, &identity, &encoder->unknowns.trailer);
 	}
-	encoder->current = &encoder->lanes[data_files ? 1 + identity.tid % data_files : 0];
+	encoder->current = &encoder->files[data_files ? 1 + identity.tid % data_files : 0];
 }
 
 static bool begin_damage(struct encoder *encoder, struct error *error)
 {
 	enum damage damage = encoder->recipe->damage;
-	struct lane *lane = encoder->current;
+	struct encoder_file *file = encoder->current;
 	bool cuts = damage == DAMAGE_CUT_RECORD || damage == DAMAGE_CUT_HEADER ||
 		    damage == DAMAGE_CUT_BOUNDARY;
 
 	if (!cuts && damage != DAMAGE_ZSTD)
 		return true;
 	if (!unknowns_close_wrapper(&encoder->unknowns, error) ||
-	    !packer_flush(&lane->packer, error))
+	    !packer_flush(&file->packer, error))
 		return false;
-	lane->cut_next = cuts;
-	lane->packer.spoil = !cuts;
-	lane->losing = encoder->truth->damaged = true;
+	file->cut_next = cuts;
+	file->packer.spoil = !cuts;
+	file->losing = encoder->truth->damaged = true;
 	return true;
 }
 
@@ -220,7 +221,7 @@ bool encoder_put(struct encoder *encoder, struct cursor record, struct error *er
 	bool from_ring = type < RECORD_FIRST_USER && encoder->current;
 
 	return unknowns_close_wrapper(&encoder->unknowns, error) &&
-	       route(from_ring ? encoder->current : encoder->lanes, record,
+	       route(from_ring ? encoder->current : encoder->files, record,
 		     from_ring && encoder->encoding.compression != COMPRESS_NONE, error);
 }
 
@@ -229,10 +230,10 @@ bool encoder_put_payload(struct encoder *encoder, struct cursor bytes, struct er
 	return sink_put(encoder->writer.sinks, bytes, error);
 }
 
-static bool flush_lanes(struct encoder *encoder, struct error *error)
+static bool flush_files(struct encoder *encoder, struct error *error)
 {
 	for (size_t i = 0; i < encoder->writer.sink_count; i++)
-		if (!packer_flush(&encoder->lanes[i].packer, error))
+		if (!packer_flush(&encoder->files[i].packer, error))
 			return false;
 	return true;
 }
@@ -243,7 +244,7 @@ static bool fits(const struct encoder *encoder, uint64_t size)
 		 total = writer_final_size(&encoder->writer);
 
 	for (size_t i = 0; i < encoder->writer.sink_count; i++)
-		total += packer_bound(encoder->lanes[i].packer.pending.size);
+		total += packer_bound(encoder->files[i].packer.pending.size);
 	return total + (encoder->encoding.compression == COMPRESS_NONE ? coming
 								       : packer_bound(coming)) <=
 	       encoder->recipe->max_size;
@@ -255,48 +256,48 @@ bool encoder_has_room(struct encoder *encoder, uint64_t size, bool *has_room, st
 	if (*has_room)
 		return true;
 	/* What waits to be compressed will take less than its bound. */
-	if (!flush_lanes(encoder, error))
+	if (!flush_files(encoder, error))
 		return false;
 	*has_room = fits(encoder, size);
 	return true;
 }
 
-static void note_needs(const struct encoder *encoder)
+static void note_rows_used(const struct encoder *encoder)
 {
 	const struct description *description = encoder->writer.description;
 	const struct container *container = &encoder->encoding.container;
 	struct truth *truth = encoder->truth;
-	struct needs *needs = &truth->needs;
+	struct rows_used *used = &truth->used;
 	bool is_pipe = container->mode == MODE_PIPE;
 
 	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
 		if (!description->has_feature[id] ||
 		    (is_pipe && !writer_can_pipe_feature(description, id)))
 			continue;
-		needs_feature(needs, id);
+		rows_used_add_feature(used, id);
 		truth->has_unknown |= !feature_name(id);
 		truth->records[RECORD_FEATURE] += is_pipe;
 	}
 	if (container->end_marker > 1)
-		needs_feature(needs, container->end_marker - 1);
+		rows_used_add_feature(used, container->end_marker - 1);
 	truth->records[RECORD_FEATURE] += container->end_marker != 0;
 	truth->records[RECORD_ATTR] += is_pipe ? description->events.count : 0;
 	truth->records[RECORD_TRACING_DATA] +=
 		is_pipe && description->has_feature[FEATURE_TRACING_DATA];
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
 		if (truth->records[type])
-			needs_record(needs, type);
+			rows_used_add_record(used, type);
 	for (size_t i = 0; i < description->events.count; i++)
-		needs_attr(needs, &description->events.list[i].attr);
+		rows_used_add_attr(used, &description->events.list[i].attr);
 
-	needs->rows[ROW_TRACING_DATA_16] |=
+	used->rows[ROW_TRACING_DATA_16] |=
 		truth->records[RECORD_TRACING_DATA] && !container->short_tracing_record;
-	needs->rows[ROW_DIR_DATA_FILE] |= container->mode == MODE_DIR;
-	needs->rows[ROW_DIRECTORY] |= container->data_files != 0;
-	needs->rows[ROW_ATTRS_LAST] |= container->attrs_last;
-	needs->rows[ROW_MAX_SIZE] |= encoder->recipe->max_size != 0;
+	used->rows[ROW_DIR_DATA_FILE] |= container->mode == MODE_DIR;
+	used->rows[ROW_DIRECTORY] |= container->data_files != 0;
+	used->rows[ROW_ATTRS_LAST] |= container->attrs_last;
+	used->rows[ROW_MAX_SIZE] |= encoder->recipe->max_size != 0;
 	truth->has_unknown |= truth->unknown_records != 0;
-	needs->future |= truth->has_unknown || encoder->recipe->directory_version > 1;
+	used->future |= truth->has_unknown || encoder->recipe->directory_version > 1;
 	truth->damaged |= container->unfinished;
 	truth->malformed |= container->overlap ||
 			    (encoder->encoding.split == SPLIT_INSIDE_BLOCK && encoder->current);
@@ -308,16 +309,16 @@ static void note_files(const struct encoder *encoder)
 	json_object *encoding = encoder->truth->encoding = json_object_new_object();
 	uint64_t total = 0;
 
-	report_text(encoding, "mode", mode_names[writer->container.mode]);
-	report_text(encoding, "compression", compression_names[encoder->encoding.compression]);
-	report_text(encoding, "endian", writer->description->big_endian ? "big" : "little");
-	json_object *files = report_array(encoding, "file_bytes");
+	json_add_text(encoding, "mode", mode_names[writer->container.mode]);
+	json_add_text(encoding, "compression", compression_names[encoder->encoding.compression]);
+	json_add_text(encoding, "endian", writer->description->big_endian ? "big" : "little");
+	json_object *files = json_add_array(encoding, "file_bytes");
 
 	for (size_t i = 0; i < writer->sink_count; i++) {
-		report_number(files, NULL, sink_stored(&writer->sinks[i]));
-		total += sink_stored(&writer->sinks[i]);
+		json_add_number(files, NULL, sink_stored_size(&writer->sinks[i]));
+		total += sink_stored_size(&writer->sinks[i]);
 	}
-	report_number(encoding, "bytes", total);
+	json_add_number(encoding, "bytes", total);
 }
 
 static bool end_damage(struct encoder *encoder, struct error *error)
@@ -344,7 +345,7 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 
 	if (!unknowns_close_wrapper(&encoder->unknowns, error) ||
 	    !unknowns_put_due(&encoder->unknowns, AFTER_ALL, error) ||
-	    !flush_lanes(encoder, error) || !end_damage(encoder, error))
+	    !flush_files(encoder, error) || !end_damage(encoder, error))
 		return false;
 	/* A data section of no bytes would mark the file as unfinished. */
 	if (encoder->writer.container.mode != MODE_PIPE &&
@@ -353,7 +354,7 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 
 		record_begin(&round, RECORD_FINISHED_ROUND, 0);
 		count_record(encoder->truth, RECORD_FINISHED_ROUND);
-		if (!store(encoder->lanes, record_end(&round), error))
+		if (!store(encoder->files, record_end(&round), error))
 			return false;
 	}
 	if (max_size && writer_final_size(&encoder->writer) > max_size)
@@ -363,7 +364,7 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 			    max_size, writer_final_size(&encoder->writer));
 	if (!writer_finish(&encoder->writer, error))
 		return false;
-	note_needs(encoder);
+	note_rows_used(encoder);
 	note_files(encoder);
 	return true;
 }

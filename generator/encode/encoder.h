@@ -19,7 +19,7 @@ struct encoding {
 };
 
 /* One file that records go to. */
-struct lane {
+struct encoder_file {
 	struct encoder *encoder;
 	size_t sink;
 	struct packer packer;
@@ -34,9 +34,9 @@ struct encoder {
 	struct truth *truth;
 	struct writer writer;
 	struct unknowns unknowns;
-	struct lane *lanes;
+	struct encoder_file *files;
 	/* Where the last sample went, which the records after it follow. NULL before the first. */
-	struct lane *current;
+	struct encoder_file *current;
 	uint64_t samples_taken;
 	/* The type of the record that hides or compresses the last sample, or zero. */
 	uint32_t sample_wrapper;

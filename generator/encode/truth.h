@@ -17,7 +17,7 @@ struct change {
 };
 
 struct truth {
-	struct needs needs;
+	struct rows_used used;
 	bool malformed, damaged;
 	/* The file holds a record or feature that no release knows. */
 	bool has_unknown;
@@ -45,7 +45,7 @@ void truth_print_changes(const struct truth *truth, FILE *out);
 
 static inline void truth_uses(struct truth *truth, enum row_id row)
 {
-	truth->needs.rows[row] = true;
+	truth->used.rows[row] = true;
 }
 
 #endif

@@ -160,7 +160,7 @@ bool catalogue_feature_id(const char *name, uint32_t *id, struct error *error)
 	uint64_t number;
 
 	if (isdigit((unsigned char)*name)) {
-		bool ok = text_number(name, "feature id", 1, FEATURE_BITS - 1, &number, error);
+		bool ok = argument_number(name, "feature id", 1, FEATURE_BITS - 1, &number, error);
 
 		*id = number;
 		return ok;

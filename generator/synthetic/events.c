@@ -167,6 +167,6 @@ bool synthetic_describe_events(struct synthetic *synthetic, struct error *error)
 	for (uint64_t i = 0; i < count; i++)
 		if (!add_event(synthetic, attr, buffer_view(&tail), i, error))
 			return false;
-	synthetic->truth->needs.future |= recipe->grow != 0;
+	synthetic->truth->used.future |= recipe->grow != 0;
 	return true;
 }

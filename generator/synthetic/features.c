@@ -26,10 +26,10 @@ static void put_build_ids(struct synthetic *synthetic, struct buffer *out)
 		buffer_fill(out, 0,
 			    release_has(writer, ROW_BUILD_ID_OVERRUN) ? BUILD_ID_ENTRY_SIZE : 0);
 	}
-	truth->needs.rows[ROW_BUILD_ID_SIZE] |= release_has(writer, ROW_BUILD_ID_SIZE) ||
-						files[1].build_id.size < BUILD_ID_MAX_SIZE;
-	truth->needs.rows[ROW_BUILD_ID_PAD8] |= release_has(writer, ROW_BUILD_ID_PAD8);
-	truth->needs.rows[ROW_BUILD_ID_OVERRUN] |= release_has(writer, ROW_BUILD_ID_OVERRUN);
+	truth->used.rows[ROW_BUILD_ID_SIZE] |= release_has(writer, ROW_BUILD_ID_SIZE) ||
+					       files[1].build_id.size < BUILD_ID_MAX_SIZE;
+	truth->used.rows[ROW_BUILD_ID_PAD8] |= release_has(writer, ROW_BUILD_ID_PAD8);
+	truth->used.rows[ROW_BUILD_ID_OVERRUN] |= release_has(writer, ROW_BUILD_ID_OVERRUN);
 	truth->malformed |= release_has(writer, ROW_BUILD_ID_OVERRUN);
 }
 
@@ -46,7 +46,7 @@ static void put_event_desc(struct synthetic *synthetic, struct buffer *out)
 	if (recipe->attr_tail && recipe->described_attr_size > copy.size)
 		buffer_set_number(out, recipe->described_attr_size, 8, 1);
 	copy.size = recipe->described_attr_size;
-	needs_attr(&synthetic->truth->needs, &copy);
+	rows_used_add_attr(&synthetic->truth->used, &copy);
 }
 
 static void put_computed(struct synthetic *synthetic, enum feature_id id, struct buffer *out)
@@ -136,7 +136,7 @@ static bool add_requested(struct synthetic *synthetic, const struct item_request
 		return fail(error, "--feature %s has no content to shorten", request->name);
 	if (is_empty || is_short)
 		buffer_resize(&description->features[id], is_short ? 3 : 0);
-	synthetic->truth->needs.rows[ROW_FEATURE_LEFT_EMPTY] |= is_empty;
+	synthetic->truth->used.rows[ROW_FEATURE_LEFT_EMPTY] |= is_empty;
 	synthetic->truth->malformed |=
 		is_short ||
 		(id == FEATURE_COMPRESSED && synthetic->encoding.compression != COMPRESS_NONE);

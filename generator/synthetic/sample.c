@@ -269,11 +269,11 @@ static void state_words(json_object *row, const struct plan *plan, enum sample_f
 			unsigned int count)
 {
 	json_object *words = sample_has(&plan->event->layout, field)
-				     ? report_array(row, sample_field_names[field])
+				     ? json_add_array(row, sample_field_names[field])
 				     : NULL;
 
 	for (unsigned int i = 0; words && i < count; i++)
-		report_number(words, NULL, word_for(plan, field, i));
+		json_add_number(words, NULL, word_for(plan, field, i));
 }
 
 static void state_row(const struct synthetic *synthetic, const struct plan *plan, uint64_t member)
@@ -285,40 +285,40 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 	json_object *row = json_object_new_object();
 
 	if (sample_has(layout, FIELD_TID))
-		report_number(row, "tid", plan->identity.tid);
+		json_add_number(row, "tid", plan->identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		report_number(row, "cpu", plan->identity.cpu);
+		json_add_number(row, "cpu", plan->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		if (sample_has(layout, words[i]))
-			report_number(row, sample_field_names[words[i]],
-				      word_for(plan, words[i], 0));
+			json_add_number(row, sample_field_names[words[i]],
+					word_for(plan, words[i], 0));
 	if (sample_has(layout, FIELD_PERIOD))
-		report_number(row, "period", PROFILE_PERIOD * (member + 1));
+		json_add_number(row, "period", PROFILE_PERIOD * (member + 1));
 	if (sample_has(layout, FIELD_WEIGHT) || sample_has(layout, FIELD_WEIGHT_STRUCT))
-		report_number(row, "weight",
-			      word_for(plan,
-				       sample_has(layout, FIELD_WEIGHT) ? FIELD_WEIGHT
-									: FIELD_WEIGHT_STRUCT,
-				       0));
+		json_add_number(row, "weight",
+				word_for(plan,
+					 sample_has(layout, FIELD_WEIGHT) ? FIELD_WEIGHT
+									  : FIELD_WEIGHT_STRUCT,
+					 0));
 	state_words(row, plan, FIELD_BRANCH_STACK, 2 * BRANCHES);
 	state_words(row, plan, FIELD_REGS_USER, layout->user_regs);
 	state_words(row, plan, FIELD_REGS_INTR, layout->intr_regs);
 	if (sample_has(layout, FIELD_IP) && sample_has(layout, FIELD_TID)) {
 		json_object *stack =
-			sample_has(layout, FIELD_CALLCHAIN) ? report_array(row, "stack") : NULL;
+			sample_has(layout, FIELD_CALLCHAIN) ? json_add_array(row, "stack") : NULL;
 
-		report_text(row, "function", function_names[plan->leaf]);
-		report_text(stack, NULL, function_names[plan->leaf]);
-		report_text(stack, NULL, function_names[RUN_JOB]);
-		report_text(stack, NULL, function_names[MAIN]);
+		json_add_text(row, "function", function_names[plan->leaf]);
+		json_add_text(stack, NULL, function_names[plan->leaf]);
+		json_add_text(stack, NULL, function_names[RUN_JOB]);
+		json_add_text(stack, NULL, function_names[MAIN]);
 	}
 	if (plan->event != synthetic->description.events.list)
-		report_number(row, "event", plan->event - synthetic->description.events.list);
+		json_add_number(row, "event", plan->event - synthetic->description.events.list);
 	if (member)
-		report_number(row, "member", member);
+		json_add_number(row, "member", member);
 	if (synthetic->encoder.sample_wrapper)
-		report_number(row, "inside", synthetic->encoder.sample_wrapper);
-	report_print_line(row, synthetic->listing);
+		json_add_number(row, "inside", synthetic->encoder.sample_wrapper);
+	json_print_line(row, synthetic->listing);
 }
 
 static void spoil_plan(struct synthetic *synthetic, struct plan *plan)

@@ -75,7 +75,7 @@ static bool put_resized(struct synthetic *synthetic, uint16_t size, struct error
 
 	synthetic->truth->malformed |=
 		size < natural || (size % 8 && !record_may_be_unaligned(type));
-	synthetic->truth->needs.future |= size > natural;
+	synthetic->truth->used.future |= size > natural;
 	if (size >= natural) {
 		buffer_resize(record, size - trailer);
 		return put_built(synthetic, error);
@@ -134,7 +134,7 @@ static bool put_requested(struct synthetic *synthetic, bool from_kernel, struct 
 static bool put_writer_defaults(struct synthetic *synthetic, struct error *error)
 {
 	const struct release *writer = &synthetic->recipe->writer;
-	bool *used = synthetic->truth->needs.rows;
+	bool *used = synthetic->truth->used.rows;
 	bool ok = true;
 
 	used[ROW_ID_INDEX_BY_DEFAULT] = release_has(writer, ROW_ID_INDEX_BY_DEFAULT);
@@ -280,7 +280,7 @@ static void note_layouts(const struct synthetic *synthetic)
 {
 	const struct recipe *recipe = synthetic->recipe;
 	const struct attr_bits *bits = &synthetic->description.events.list[0].attr.bits;
-	bool *used = synthetic->truth->needs.rows;
+	bool *used = synthetic->truth->used.rows;
 
 	used[ROW_MMAP2_BUILD_ID] = synthetic->mapping_form == FORM_MMAP2_BUILD_ID;
 	used[ROW_MMAP2_BUILD_ID_BY_DEFAULT] =
@@ -338,7 +338,7 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct er
 			  truth, error) &&
 	     put_records(&synthetic, error) && encoder_finish(&synthetic.encoder, error) &&
 	     text_output_commit(&listing, error);
-	report_text(truth->encoding, "program", synthetic.program.path);
+	json_add_text(truth->encoding, "program", synthetic.program.path);
 	text_output_end(&listing);
 	encoder_close(&synthetic.encoder);
 	description_free(&synthetic.description);

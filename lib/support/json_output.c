@@ -13,45 +13,45 @@ static json_object *attach(json_object *parent, const char *key, json_object *ch
 	return NULL;
 }
 
-json_object *report_document(void)
+json_object *json_new_document(void)
 {
 	json_object *document = json_object_new_object();
 
-	report_number(document, "schema", REPORT_SCHEMA);
+	json_add_number(document, "schema", JSON_SCHEMA);
 	return document;
 }
 
-json_object *report_object(json_object *parent, const char *key)
+json_object *json_add_object(json_object *parent, const char *key)
 {
 	return attach(parent, key, json_object_new_object());
 }
 
-json_object *report_array(json_object *parent, const char *key)
+json_object *json_add_array(json_object *parent, const char *key)
 {
 	return attach(parent, key, json_object_new_array());
 }
 
-void report_number(json_object *parent, const char *key, uint64_t value)
+void json_add_number(json_object *parent, const char *key, uint64_t value)
 {
 	attach(parent, key, json_object_new_uint64(value));
 }
 
-void report_signed(json_object *parent, const char *key, int64_t value)
+void json_add_signed(json_object *parent, const char *key, int64_t value)
 {
 	attach(parent, key, json_object_new_int64(value));
 }
 
-void report_flag(json_object *parent, const char *key, bool value)
+void json_add_flag(json_object *parent, const char *key, bool value)
 {
 	attach(parent, key, json_object_new_boolean(value));
 }
 
-void report_text(json_object *parent, const char *key, const char *text)
+void json_add_text(json_object *parent, const char *key, const char *text)
 {
-	attach(parent, key, text ? json_object_new_string(INERT(text)) : NULL);
+	attach(parent, key, text ? json_object_new_string(PRINTABLE(text)) : NULL);
 }
 
-void report_format(json_object *parent, const char *key, const char *format, ...)
+void json_add_format(json_object *parent, const char *key, const char *format, ...)
 {
 	char text[1024];
 	va_list arguments;
@@ -59,7 +59,7 @@ void report_format(json_object *parent, const char *key, const char *format, ...
 	va_start(arguments, format);
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	report_text(parent, key, text);
+	json_add_text(parent, key, text);
 }
 
 static void print(json_object *object, int style, FILE *out)
@@ -71,12 +71,12 @@ static void print(json_object *object, int style, FILE *out)
 	json_object_put(object);
 }
 
-void report_print(json_object *document, FILE *out)
+void json_print_document(json_object *document, FILE *out)
 {
 	print(document, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED, out);
 }
 
-void report_print_line(json_object *object, FILE *out)
+void json_print_line(json_object *object, FILE *out)
 {
 	print(object, JSON_C_TO_STRING_PLAIN, out);
 }

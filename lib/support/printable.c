@@ -31,9 +31,9 @@ static size_t printable_length(const unsigned char *bytes)
 	return code < least[length] || code > 0x10ffff || surrogate || reorders_text ? 0 : length;
 }
 
-struct inert text_inert(const char *text)
+struct printable printable_from(const char *text)
 {
-	struct inert out;
+	struct printable out;
 	size_t used = 0;
 
 	while (*text && used + 5 < sizeof(out.text)) {
@@ -51,8 +51,8 @@ struct inert text_inert(const char *text)
 	return out;
 }
 
-bool text_number(const char *text, const char *what, uint64_t least, uint64_t most,
-		 uint64_t *number, struct error *error)
+bool argument_number(const char *text, const char *what, uint64_t least, uint64_t most,
+		     uint64_t *number, struct error *error)
 {
 	char *end;
 
@@ -65,8 +65,8 @@ bool text_number(const char *text, const char *what, uint64_t least, uint64_t mo
 	return true;
 }
 
-bool text_choice(const char *text, const char *what, const char *const *choices, int *index,
-		 struct error *error)
+bool argument_choice(const char *text, const char *what, const char *const *choices, int *index,
+		     struct error *error)
 {
 	char list[256] = "";
 	size_t used = 0;

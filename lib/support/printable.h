@@ -6,20 +6,20 @@
 
 #include "support/error.h"
 
-struct inert {
+struct printable {
 	char text[4096];
 };
 
 /* Control characters and bytes that are not UTF-8 become \xNN. Long text is cut. */
-struct inert text_inert(const char *text);
-#define INERT(string) (text_inert(string).text)
+struct printable printable_from(const char *text);
+#define PRINTABLE(string) (printable_from(string).text)
 
 /* A whole decimal or 0x number from `least` to `most`; `what` names it in the error. */
-bool text_number(const char *text, const char *what, uint64_t least, uint64_t most,
-		 uint64_t *number, struct error *error);
+bool argument_number(const char *text, const char *what, uint64_t least, uint64_t most,
+		     uint64_t *number, struct error *error);
 /* The index of `text` in a NULL-terminated list. */
-bool text_choice(const char *text, const char *what, const char *const *choices, int *index,
-		 struct error *error);
+bool argument_choice(const char *text, const char *what, const char *const *choices, int *index,
+		     struct error *error);
 
 static inline const char *plural(uint64_t count)
 {

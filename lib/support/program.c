@@ -102,7 +102,7 @@ int program_finish(enum exit_status status, const struct error *error)
 	}
 	/* `| head` closes the pipe on purpose and wants no complaint. */
 	if (error && error->code != EPIPE)
-		fprintf(stderr, "%s: %s\n", program_name, INERT(error->text));
+		fprintf(stderr, "%s: %s\n", program_name, PRINTABLE(error->text));
 	if (error)
 		status = error->refusal ? EXIT_FINDINGS : EXIT_TROUBLE;
 	if (stop_signal) {
@@ -113,7 +113,7 @@ int program_finish(enum exit_status status, const struct error *error)
 	return status;
 }
 
-bool program_bad_option(int found, char *const *argv, struct error *error)
+bool argument_bad_option(int found, char *const *argv, struct error *error)
 {
 	if (found == ':')
 		return fail(error, "%s needs a value", argv[optind - 1]);

@@ -18,6 +18,6 @@ void program_clear_progress(void);
 /* Prints the error, if any, and gives the status for main to return. */
 int program_finish(enum exit_status status, const struct error *error);
 /* Words getopt's complaint; `found` is what it returned. */
-bool program_bad_option(int found, char *const *argv, struct error *error);
+bool argument_bad_option(int found, char *const *argv, struct error *error);
 
 #endif

@@ -55,7 +55,7 @@ static bool write_all(struct sink *sink, struct cursor bytes, struct error *erro
 
 bool sink_put(struct sink *sink, struct cursor bytes, struct error *error)
 {
-	uint64_t room = sink->cut - sink_stored(sink);
+	uint64_t room = sink->cut - sink_stored_size(sink);
 
 	if (bytes.overrun)
 		return fail(

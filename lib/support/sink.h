@@ -24,7 +24,7 @@ bool sink_flush(struct sink *sink, struct error *error);
 /* Overwrites the beginning of a flushed file. */
 bool sink_rewrite_start(struct sink *sink, struct cursor bytes, struct error *error);
 
-static inline uint64_t sink_stored(const struct sink *sink)
+static inline uint64_t sink_stored_size(const struct sink *sink)
 {
 	return sink->size < sink->cut ? sink->size : sink->cut;
 }

@@ -30,7 +30,7 @@ static void expect_samples(const char *path, uint64_t stated)
 	uint64_t count = 0;
 
 	if (!recording_open(path, false, &recording, &error) ||
-	    !visit_in_time_order(recording, count_sample, &count, &error) ||
+	    !recording_visit_in_time_order(recording, count_sample, &count, &error) ||
 	    recording->findings.state > STATE_MALFORMED || count != stated)
 		abort();
 	recording_close(recording);
@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!recipe_parse(COUNT_OF(arguments), (char **)arguments, &recipe, &error))
 		abort();
-	if (reencode(&recipe, &truth, &error))
+	if (convert_recording(&recipe, &truth, &error))
 		expect_samples(output, truth.samples);
 	else if (!error.refusal)
 		abort();

@@ -42,7 +42,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 		print_json(&walk, path, slow_output);
 	}
 	summary->state = walk.recording->findings.state;
-	summary->misaligned = walk.census.misaligned.count;
+	summary->misaligned = walk.counts.misaligned.count;
 	for (size_t i = 0; i < MODELS; i++) {
 		summary->samples[i] = models[i].samples;
 		summary->outcomes[i] = models[i].outcome;
@@ -50,7 +50,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 	}
 	listing_free(&listing);
 	symbols_free(&symbols);
-	census_free(&walk.census);
+	counts_free(&walk.counts);
 	recording_close(walk.recording);
 }
 

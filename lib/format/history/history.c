@@ -71,7 +71,7 @@ static uint64_t version_of(const char *text)
 	return scan_version(&text, 0);
 }
 
-int version_compare(const char *left, const char *right)
+int history_compare_versions(const char *left, const char *right)
 {
 	return (version_of(left) > version_of(right)) - (version_of(left) < version_of(right));
 }

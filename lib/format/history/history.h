@@ -66,7 +66,7 @@ bool release_is_checked(const struct release *release);
 bool release_is_beyond_history(const struct release *release);
 bool release_is_before(const struct release *release, const char *version);
 /* Orders two versions of the table; a missing point release counts as zero. */
-int version_compare(const char *left, const char *right);
+int history_compare_versions(const char *left, const char *right);
 /* The word of `bits` that rows of this kind describe, or NULL. */
 uint64_t *attr_bits_word(struct attr_bits *bits, enum row_kind kind);
 

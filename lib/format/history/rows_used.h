@@ -4,15 +4,15 @@
 
 #include "format/layouts/attr.h"
 
-struct needs {
+struct rows_used {
 	bool rows[ROW_COUNT];
 	/* It holds something that no release knows. */
 	bool future;
 };
 
-void needs_record(struct needs *needs, uint32_t type);
-void needs_feature(struct needs *needs, uint64_t id);
-void needs_attr(struct needs *needs, const struct attr *attr);
-const char *needs_oldest(const struct needs *needs);
+void rows_used_add_record(struct rows_used *used, uint32_t type);
+void rows_used_add_feature(struct rows_used *used, uint64_t id);
+void rows_used_add_attr(struct rows_used *used, const struct attr *attr);
+const char *rows_used_oldest_release(const struct rows_used *used);
 
 #endif

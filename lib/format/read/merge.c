@@ -35,8 +35,8 @@ static enum step advance(struct head *head, struct error *error)
 		       : step;
 }
 
-bool visit_in_file_order(struct recording *recording, record_visitor *visit, void *context,
-			 struct error *error)
+bool recording_visit_in_file_order(struct recording *recording, record_visitor *visit,
+				   void *context, struct error *error)
 {
 	enum step step = STEP_END;
 
@@ -95,11 +95,11 @@ static bool merge(struct head **heap, size_t count, record_visitor *visit, void 
 	return true;
 }
 
-bool visit_in_time_order(struct recording *recording, record_visitor *visit, void *context,
-			 struct error *error)
+bool recording_visit_in_time_order(struct recording *recording, record_visitor *visit,
+				   void *context, struct error *error)
 {
 	if (recording->part_count == 1)
-		return visit_in_file_order(recording, visit, context, error);
+		return recording_visit_in_file_order(recording, visit, context, error);
 	struct head *heads = calloc(recording->part_count, sizeof(*heads));
 	struct head **heap = calloc(recording->part_count, sizeof(struct head *));
 	bool ok = (heads && heap) || fail_memory(error);

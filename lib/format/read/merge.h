@@ -9,10 +9,10 @@ typedef bool record_visitor(void *context, struct stream *stream, const struct r
 			    struct error *error);
 
 /* File after file, with one open at a time. Each record is inspected first. */
-bool visit_in_file_order(struct recording *recording, record_visitor *visit, void *context,
-			 struct error *error);
+bool recording_visit_in_file_order(struct recording *recording, record_visitor *visit,
+				   void *context, struct error *error);
 /* Keeps the order within each file, and takes the earliest of their next records. */
-bool visit_in_time_order(struct recording *recording, record_visitor *visit, void *context,
-			 struct error *error);
+bool recording_visit_in_time_order(struct recording *recording, record_visitor *visit,
+				   void *context, struct error *error);
 
 #endif

@@ -7,16 +7,16 @@ void task_list(uint32_t type, struct cursor body, FILE *out)
 {
 	if (type != RECORD_COMM && type != RECORD_FORK)
 		return;
-	json_object *line = json_object_new_object(), *task = report_object(line, "task");
+	json_object *line = json_object_new_object(), *task = json_add_object(line, "task");
 
-	report_number(task, "pid", cursor_u32(&body));
+	json_add_number(task, "pid", cursor_u32(&body));
 	if (type == RECORD_COMM) {
-		report_number(task, "tid", cursor_u32(&body));
-		report_text(task, "name", cursor_string(body));
+		json_add_number(task, "tid", cursor_u32(&body));
+		json_add_text(task, "name", cursor_string(body));
 	} else {
-		report_number(task, "ppid", cursor_u32(&body));
-		report_number(task, "tid", cursor_u32(&body));
-		report_number(task, "ptid", cursor_u32(&body));
+		json_add_number(task, "ppid", cursor_u32(&body));
+		json_add_number(task, "tid", cursor_u32(&body));
+		json_add_number(task, "ptid", cursor_u32(&body));
 	}
-	report_print_line(line, out);
+	json_print_line(line, out);
 }
