@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "checker/output/print.h"
-#include "support/output.h"
+#include "format/write/destination.h"
+#include "support/argument.h"
 #include "support/program.h"
+#include "support/text_output.h"
 
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
@@ -104,13 +106,16 @@ static bool has_findings(const struct walk *walk)
 	return walk->recording->findings.state != STATE_INTACT;
 }
 
-static bool check(const struct request *request, enum exit_status *status, struct error *error)
+static bool check(const struct request *request, struct progress *progress,
+		  enum exit_status *status, struct error *error)
 {
-	struct walk walk = { .models = request->models, .model_count = request->model_count };
+	struct walk walk = { .models = request->models,
+			     .model_count = request->model_count,
+			     .progress = progress };
 	struct symbols symbols = { 0 };
 	struct listing listing = { .model = request->models };
 	struct text_output samples = { 0 };
-	bool ok = recording_open(request->path, false, &walk.recording, error);
+	bool ok = recording_open(request->path, false, progress, &walk.recording, error);
 
 	if (request->trace)
 		walk.trace = request->json ? stderr : stdout;
@@ -119,8 +124,8 @@ static bool check(const struct request *request, enum exit_status *status, struc
 		ok = symbols_open(&symbols, request->symfs, walk.recording, error);
 	}
 	if (ok && request->samples_to) {
-		ok = output_spares(request->samples_to, request->path, error) &&
-		     text_output_begin(&samples, request->samples_to, error);
+		ok = destination_spares_input(request->samples_to, request->path, error) &&
+		     text_output_begin(&samples, request->samples_to, "the samples", error);
 		listing.out = samples.file;
 		walk.listing = &listing;
 	}
@@ -144,7 +149,7 @@ int main(int argc, char **argv)
 	struct request request = { 0 };
 	struct error error;
 
-	program_start("perfcompat-check");
+	struct progress progress = program_start();
 	bool ok = parse_arguments(argc, argv, &request, &error);
 
 	if (ok && request.help)
@@ -154,9 +159,9 @@ int main(int argc, char **argv)
 	else if (ok && request.history)
 		(request.json ? print_history_json : print_history_table)(stdout);
 	else if (ok)
-		ok = check(&request, &status, &error);
+		ok = check(&request, &progress, &status, &error);
 	for (size_t i = 0; i < request.model_count; i++)
 		model_free(&request.models[i]);
 	free(request.models);
-	return program_finish(status, ok ? NULL : &error);
+	return program_finish("perfcompat-check", &progress, status, ok ? NULL : &error);
 }

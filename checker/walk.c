@@ -6,7 +6,6 @@
 #include "checker/output/trace.h"
 #include "format/read/inspect.h"
 #include "format/read/stream.h"
-#include "support/program.h"
 
 struct pass {
 	struct walk *walk;
@@ -195,10 +194,11 @@ bool walk_run(struct walk *walk, struct error *error)
 		trace_reactions(walk->trace, walk->models, walk->model_count);
 	}
 
-	program_expect(walk->trace ? NULL : "reading", recording_size(walk->recording));
+	progress_begin(walk->progress, walk->trace ? NULL : "reading",
+		       recording_size(walk->recording));
 	if (!walk_parts(walk, error))
 		return false;
-	program_clear_progress();
+	progress_clear(walk->progress);
 
 	if (walk->listing)
 		listing_finish(walk->listing);

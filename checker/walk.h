@@ -11,6 +11,7 @@ struct walk {
 	struct model *models;
 	size_t model_count;
 	struct counts counts;
+	struct progress *progress;
 	/* Each of these is optional, and takes every record off the fast path. */
 	FILE *trace;
 	struct symbols *symbols;

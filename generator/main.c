@@ -6,7 +6,7 @@
 #include "generator/synthetic/synthetic.h"
 #include "support/program.h"
 
-static bool generate(const struct recipe *recipe, struct error *error)
+static bool generate(const struct recipe *recipe, struct progress *progress, struct error *error)
 {
 	bool to_stdout = strcmp(recipe->output, "-") == 0;
 	struct truth truth = { 0 };
@@ -14,10 +14,10 @@ static bool generate(const struct recipe *recipe, struct error *error)
 	if (to_stdout && isatty(STDOUT_FILENO))
 		return fail(error,
 			    "-o - would write binary data to the terminal; pipe it or name a file");
-	bool ok = recipe->from ? convert_recording(recipe, &truth, error)
-			       : synthetic_write(recipe, &truth, error);
+	bool ok = recipe->from ? convert_recording(recipe, &truth, progress, error)
+			       : synthetic_write(recipe, &truth, progress, error);
 
-	program_clear_progress();
+	progress_clear(progress);
 	if (ok && recipe->json)
 		truth_print_json(&truth, to_stdout ? stderr : stdout);
 	else if (ok)
@@ -31,7 +31,7 @@ int main(int argc, char **argv)
 	struct recipe recipe;
 	struct error error;
 
-	program_start("perfcompat-gen");
+	struct progress progress = program_start();
 	bool ok = recipe_parse(argc, argv, &recipe, &error);
 
 	if (ok && recipe.help)
@@ -41,7 +41,8 @@ int main(int argc, char **argv)
 	else if (ok && recipe.list)
 		catalogue_print();
 	else if (ok)
-		ok = generate(&recipe, &error);
+		ok = generate(&recipe, &progress, &error);
 	recipe_free(&recipe);
-	return program_finish(EXIT_NOTHING_TO_REPORT, ok ? NULL : &error);
+	return program_finish("perfcompat-gen", &progress, EXIT_NOTHING_TO_REPORT,
+			      ok ? NULL : &error);
 }

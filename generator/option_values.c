@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "format/layouts/record.h"
-#include "support/printable.h"
+#include "support/argument.h"
 
 enum { DEFAULT_UNKNOWN_SIZE = 24 };
 

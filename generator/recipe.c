@@ -8,8 +8,7 @@
 #include "format/read/limits.h"
 #include "format/read/recording.h"
 #include "generator/option_values.h"
-#include "support/printable.h"
-#include "support/program.h"
+#include "support/argument.h"
 
 enum value_kind {
 	HEADING,

@@ -4,7 +4,7 @@
 
 #include "format/layouts/mapping.h"
 #include "format/read/merge.h"
-#include "support/program.h"
+#include "format/write/destination.h"
 
 /* What the padding of a record, or its entry in an index, can add under --max-size. */
 enum { RECORD_OVERHEAD = 24 };
@@ -180,7 +180,7 @@ static bool run(struct conversion *job, struct error *error)
 
 	job->description.big_endian = job->scratch.big_endian = job->build_ids.big_endian =
 		source->big_endian;
-	program_expect("converting", 2 * recording_size(source));
+	progress_begin(job->progress, "converting", 2 * recording_size(source));
 	if (!convert_survey(job, error) || !choose_encoding(job, error) ||
 	    !convert_header(job, error))
 		return false;
@@ -188,19 +188,22 @@ static bool run(struct conversion *job, struct error *error)
 		source->events.list[i].contested =
 			conversion_rewrites_samples(job, &source->events.list[i]);
 	return encoder_open(&job->encoder, job->recipe, &job->encoding, &job->description,
-			    job->truth, error) &&
+			    job->truth, job->progress, error) &&
 	       put_build_id_records(job, error) &&
 	       recording_visit_in_time_order(source, copy_record, job, error) &&
 	       encoder_finish(&job->encoder, error);
 }
 
-bool convert_recording(const struct recipe *recipe, struct truth *truth, struct error *error)
+bool convert_recording(const struct recipe *recipe, struct truth *truth, struct progress *progress,
+		       struct error *error)
 {
 	struct conversion job = { .recipe = recipe,
 				  .target = recipe->has_target ? &recipe->target : NULL,
-				  .truth = truth };
-	bool ok = output_spares(recipe->output, recipe->from, error) &&
-		  recording_open(recipe->from, true, &job.source, error) && run(&job, error);
+				  .truth = truth,
+				  .progress = progress };
+	bool ok = destination_spares_input(recipe->output, recipe->from, error) &&
+		  recording_open(recipe->from, true, progress, &job.source, error) &&
+		  run(&job, error);
 
 	encoder_close(&job.encoder);
 	description_free(&job.description);

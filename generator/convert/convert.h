@@ -13,6 +13,7 @@ struct conversion {
 	/* The release to adapt to, or NULL to change no more than the encoding asks. */
 	const struct release *target;
 	struct truth *truth;
+	struct progress *progress;
 	struct recording *source;
 	struct description description;
 	struct encoding encoding;
@@ -30,7 +31,8 @@ struct conversion {
 	bool full;
 };
 
-bool convert_recording(const struct recipe *recipe, struct truth *truth, struct error *error);
+bool convert_recording(const struct recipe *recipe, struct truth *truth, struct progress *progress,
+		       struct error *error);
 
 bool convert_survey(struct conversion *job, struct error *error);
 /* Fills in the description from the source and the survey. */

@@ -1,5 +1,6 @@
 #include "generator/encode/encoder.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -121,13 +122,13 @@ static bool open_unknowns(struct encoder *encoder, const struct description *des
 
 bool encoder_open(struct encoder *encoder, const struct recipe *recipe,
 		  const struct encoding *encoding, struct description *description,
-		  struct truth *truth, struct error *error)
+		  struct truth *truth, struct progress *progress, struct error *error)
 {
 	*encoder = (struct encoder){ .recipe = recipe, .encoding = *encoding, .truth = truth };
 	describe_encoding(encoder, description);
 	return open_unknowns(encoder, description, error) &&
 	       writer_open(&encoder->writer, recipe->output, &encoding->container, description,
-			   error) &&
+			   progress, error) &&
 	       open_files(encoder, description->big_endian, error) &&
 	       unknowns_put_due(&encoder->unknowns, BEFORE_ALL, error);
 }
@@ -227,7 +228,7 @@ bool encoder_put(struct encoder *encoder, struct cursor record, struct error *er
 
 bool encoder_put_payload(struct encoder *encoder, struct cursor bytes, struct error *error)
 {
-	return sink_put(encoder->writer.sinks, bytes, error);
+	return writer_put_payload(&encoder->writer, bytes, error);
 }
 
 static bool flush_files(struct encoder *encoder, struct error *error)
@@ -362,8 +363,14 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 			    "--max-size %" PRIu64 " is too small: this recording needs %" PRIu64
 			    " bytes",
 			    max_size, writer_final_size(&encoder->writer));
-	if (!writer_finish(&encoder->writer, error))
+	if (!writer_finish(&encoder->writer, error)) {
+		/* The writer does not know the option that avoids this. */
+		if (error->code == ESPIPE)
+			error_set(error, ESPIPE,
+				  "cannot go back to the header of %s; a pipe needs --mode pipe",
+				  encoder->writer.sinks->name);
 		return false;
+	}
 	note_rows_used(encoder);
 	note_files(encoder);
 	return true;

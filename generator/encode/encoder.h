@@ -49,7 +49,7 @@ bool encoding_settle(struct encoding *encoding, const struct recipe *recipe,
 /* On failure too, the encoder must be closed. */
 bool encoder_open(struct encoder *encoder, const struct recipe *recipe,
 		  const struct encoding *encoding, struct description *description,
-		  struct truth *truth, struct error *error);
+		  struct truth *truth, struct progress *progress, struct error *error);
 void encoder_close(struct encoder *encoder);
 bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error);
 /* Bytes beyond the header.size of the record just put. */

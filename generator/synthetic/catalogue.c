@@ -6,7 +6,7 @@
 
 #include "format/layouts/record.h"
 #include "format/read/feature.h"
-#include "support/printable.h"
+#include "support/argument.h"
 
 /* clang-format off */
 #define THREAD "u32:$pid u32:$tid "

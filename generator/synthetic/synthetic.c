@@ -6,7 +6,7 @@
 
 #include "format/text/task.h"
 #include "generator/synthetic/catalogue.h"
-#include "support/program.h"
+#include "support/text_output.h"
 
 enum {
 	SHORTEST_ROUND = 25,
@@ -245,7 +245,7 @@ static bool put_samples(struct synthetic *synthetic, struct error *error)
 						   : quarter;
 	bool past_middle = false;
 
-	program_expect("writing", recipe->samples);
+	progress_begin(synthetic->progress, "writing", recipe->samples);
 	for (uint64_t index = 0; index < recipe->samples; index++) {
 		bool has_room;
 
@@ -256,7 +256,8 @@ static bool put_samples(struct synthetic *synthetic, struct error *error)
 		if (!has_room)
 			break;
 		if (index && index % round == 0 &&
-		    (!put_round_end(synthetic, error) || !program_tick(round, error)))
+		    (!put_round_end(synthetic, error) ||
+		     !progress_advance(synthetic->progress, round, error)))
 			return false;
 		if (index == recipe->samples / 2 && !(past_middle = put_midway(synthetic, error)))
 			return false;
@@ -324,18 +325,20 @@ static bool describe(struct synthetic *synthetic, struct error *error)
 	return synthetic->ticks || fail_memory(error);
 }
 
-bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct error *error)
+bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct progress *progress,
+		     struct error *error)
 {
-	struct synthetic synthetic = { .recipe = recipe, .truth = truth };
+	struct synthetic synthetic = { .recipe = recipe, .truth = truth, .progress = progress };
 	struct text_output listing = { 0 };
 	bool ok = describe(&synthetic, error) &&
-		  (!recipe->samples_to || text_output_begin(&listing, recipe->samples_to, error));
+		  (!recipe->samples_to ||
+		   text_output_begin(&listing, recipe->samples_to, "the samples", error));
 
 	synthetic.listing = listing.file;
 	ok = ok &&
 	     (!recipe->symfs || profile_write_program(&synthetic.program, recipe->symfs, error)) &&
 	     encoder_open(&synthetic.encoder, recipe, &synthetic.encoding, &synthetic.description,
-			  truth, error) &&
+			  truth, progress, error) &&
 	     put_records(&synthetic, error) && encoder_finish(&synthetic.encoder, error) &&
 	     text_output_commit(&listing, error);
 	json_add_text(truth->encoding, "program", synthetic.program.path);

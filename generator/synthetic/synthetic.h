@@ -13,6 +13,7 @@ enum { FIRST_ID = 100, IDS_PER_EVENT = PROFILE_THREADS * PROFILE_CPUS };
 struct synthetic {
 	const struct recipe *recipe;
 	struct truth *truth;
+	struct progress *progress;
 	struct program program;
 	struct description description;
 	struct encoding encoding;
@@ -27,7 +28,8 @@ struct synthetic {
 	uint64_t *ticks;
 };
 
-bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct error *error);
+bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct progress *progress,
+		     struct error *error);
 
 bool synthetic_describe_events(struct synthetic *synthetic, struct error *error);
 bool synthetic_describe_features(struct synthetic *synthetic, struct error *error);

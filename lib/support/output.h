@@ -1,44 +1,41 @@
-/* A file or directory that appears under its name whole, or not at all. */
+/*
+ * A file or directory that appears under its name whole, or not at all. It is written as a draft
+ * beside its final path, and renamed when it is committed.
+ */
 #ifndef SUPPORT_OUTPUT_H
 #define SUPPORT_OUTPUT_H
 
-#include <stdio.h>
 #include <sys/types.h>
 
 #include "support/error.h"
 
+/* Says whether a file of this name belongs to the output, and so may be removed with it. */
+typedef bool output_name_filter(const char *name);
+
 struct output {
 	char *path;
-	/* Beside `path`. NULL when writing straight to a pipe or device. */
+	/* The draft's path. It is NULL when the bytes go straight to a pipe or device. */
 	char *draft;
-	bool is_directory;
 	mode_t permissions;
+	/* Set for a directory, and NULL for a file. */
+	output_name_filter *owns_name;
 };
 
-/* What a new file gets under the user's umask. */
+/* The permissions that a new file gets under the user's umask. */
 mode_t output_default_permissions(void);
-/* "-" is standard output. */
+/* The path "-" is standard output. The caller closes `*fd`. */
 bool output_begin_file(struct output *output, const char *path, mode_t permissions, int *fd,
 		       struct error *error);
+/* Whether `path` is free, or is a directory in which `owns_name` accepts every file. */
+bool output_may_replace_directory(const char *path, output_name_filter *owns_name);
+/* Committing replaces a directory that is already at `path`, so ask the function above first. */
 bool output_begin_directory(struct output *output, const char *path, mode_t permissions,
-			    struct error *error);
+			    output_name_filter *owns_name, struct error *error);
+/* Creates a file in a directory output. The caller closes `*fd`. */
 bool output_add_file(const struct output *output, const char *name, int *fd, struct error *error);
-/* Gives the draft its name. An old directory is replaced only if it is a recording and nothing
- * more. */
+/* Gives the draft its final name. */
 bool output_commit(struct output *output, struct error *error);
-/* Removes a draft that was not committed. */
+/* Releases the output, and removes a draft that was not committed. */
 void output_end(struct output *output);
-/* Fails if writing `path` would replace or change the recording at `input`. */
-bool output_spares(const char *path, const char *input, struct error *error);
-
-/* The same for a text file. */
-struct text_output {
-	struct output output;
-	FILE *file;
-};
-
-bool text_output_begin(struct text_output *text, const char *path, struct error *error);
-bool text_output_commit(struct text_output *text, struct error *error);
-void text_output_end(struct text_output *text);
 
 #endif

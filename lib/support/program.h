@@ -1,23 +1,24 @@
-/* What both programs owe their user: progress, clean interruption, one exit convention. */
+/*
+ * The start and the end of a command-line program: signals, the error message and the exit status.
+ * Only main() calls these.
+ */
 #ifndef SUPPORT_PROGRAM_H
 #define SUPPORT_PROGRAM_H
 
-#include <stdint.h>
-
-#include "support/error.h"
+#include "support/progress.h"
 
 enum exit_status { EXIT_NOTHING_TO_REPORT, EXIT_FINDINGS, EXIT_TROUBLE };
 
-/* From here on a terminating signal makes `program_tick` fail, so that cleanup runs. */
-void program_start(const char *name);
-/* Starts a progress line for `total` units of work; zero when the total is unknown. */
-void program_expect(const char *activity, uint64_t total);
-/* Reports work done. False once the user has asked to stop. */
-bool program_tick(uint64_t work, struct error *error);
-void program_clear_progress(void);
-/* Prints the error, if any, and gives the status for main to return. */
-int program_finish(enum exit_status status, const struct error *error);
-/* Words getopt's complaint; `found` is what it returned. */
-bool argument_bad_option(int found, char *const *argv, struct error *error);
+/*
+ * Sets up the process, and returns the progress object for main() to pass down. From here on a
+ * terminating signal makes the work fail with an error, so that unfinished output is removed.
+ */
+struct progress program_start(void);
+/*
+ * Prints `error` after the program's name, unless it is NULL, and returns the status for main() to
+ * return. If a signal stopped the work, the process dies of it here.
+ */
+int program_finish(const char *name, struct progress *progress, enum exit_status status,
+		   const struct error *error);
 
 #endif

@@ -1,3 +1,4 @@
+/* Collects small writes into large ones, and retries those that a signal cuts short. */
 #include "support/sink.h"
 
 #include <errno.h>
@@ -6,23 +7,21 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "support/program.h"
-
 enum { FLUSH_SIZE = 64 << 10 };
 
-struct sink sink_over(int fd, const char *name)
+struct sink sink_over(int fd, const char *name, struct progress *progress)
 {
-	return (struct sink){ .fd = fd, .name = name, .cut = UINT64_MAX };
+	return (struct sink){ .fd = fd, .name = name, .progress = progress, .cut = UINT64_MAX };
 }
 
-bool sink_open_temporary(struct sink *sink, struct error *error)
+bool sink_open_temporary(struct sink *sink, struct progress *progress, struct error *error)
 {
 	const char *directory = getenv("TMPDIR");
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/perfcompat.XXXXXX",
 		 directory && *directory ? directory : "/tmp");
-	*sink = sink_over(mkstemp(path), "a temporary file");
+	*sink = sink_over(mkstemp(path), "a temporary file", progress);
 	if (sink->fd < 0)
 		return fail_errno(error, "cannot create %s", path);
 	unlink(path);
@@ -42,13 +41,14 @@ static bool write_all(struct sink *sink, struct cursor bytes, struct error *erro
 	if (bytes.overrun)
 		return fail_memory(error);
 	while (bytes.left) {
-		if (!program_tick(0, error))
+		if (!progress_check(sink->progress, error))
 			return false;
 		ssize_t count = write(sink->fd, bytes.at, bytes.left);
 
 		if (count < 0 && errno != EINTR)
 			return fail_errno(error, "cannot write %s", sink->name);
-		cursor_skip(&bytes, count < 0 ? 0 : count);
+		if (count > 0)
+			cursor_skip(&bytes, count);
 	}
 	return true;
 }
@@ -58,10 +58,7 @@ bool sink_put(struct sink *sink, struct cursor bytes, struct error *error)
 	uint64_t room = sink->cut - sink_stored_size(sink);
 
 	if (bytes.overrun)
-		return fail(
-			error,
-			"cannot write %s: a record is larger than 65535 bytes, or memory ran out",
-			sink->name);
+		return fail_memory(error);
 	sink->size += bytes.left;
 	if (bytes.left > room)
 		bytes = cursor_take(&bytes, room);
@@ -84,8 +81,6 @@ bool sink_flush(struct sink *sink, struct error *error)
 bool sink_rewrite_start(struct sink *sink, struct cursor bytes, struct error *error)
 {
 	if (lseek(sink->fd, 0, SEEK_SET) != 0)
-		return fail_errno(error,
-				  "cannot go back to the header of %s; a pipe needs --mode pipe",
-				  sink->name);
+		return fail_errno(error, "cannot go back to the start of %s", sink->name);
 	return write_all(sink, bytes, error);
 }

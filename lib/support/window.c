@@ -1,11 +1,10 @@
+/* Reads an input with pread(), or with read() if it is a pipe. */
 #include "support/window.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "support/program.h"
 
 bool window_init(struct window *window, bool big_endian, uint64_t offset, struct error *error)
 {
@@ -14,7 +13,9 @@ bool window_init(struct window *window, bool big_endian, uint64_t offset, struct
 		.unread = cursor_over(NULL, 0, big_endian),
 		.end = offset,
 	};
-	return window->bytes || fail_memory(error);
+	if (!window->bytes)
+		return fail_memory(error);
+	return true;
 }
 
 void window_free(struct window *window)
@@ -44,7 +45,7 @@ static bool read_some(const struct input *input, uint64_t offset, uint8_t *into,
 	ssize_t count;
 
 	do {
-		if (!program_tick(0, error))
+		if (!progress_check(input->progress, error))
 			return false;
 		count = input_is_pipe(input) ? read(input->fd, into, size)
 					     : pread(input->fd, into, size, (off_t)offset);
@@ -72,7 +73,7 @@ bool window_fill(struct window *window, const struct input *input, size_t wanted
 		if (room > limit - window->end)
 			room = limit - window->end;
 		if (!read_some(input, window->end, into, room, &got, error) ||
-		    !program_tick(got, error))
+		    !progress_advance(input->progress, got, error))
 			return false;
 		if (!got)
 			break;

@@ -6,16 +6,19 @@
 #define SUPPORT_WINDOW_H
 
 #include "support/buffer.h"
-#include "support/error.h"
+#include "support/progress.h"
 
-/* Two records of the largest size, yet small enough to stay in the CPU's cache. */
+/* This holds two items of 64 KiB, yet is small enough to stay in the CPU's cache. */
 enum { WINDOW_SIZE = 128 << 10 };
 
-/* A file descriptor; `size` is UINT64_MAX for a pipe. */
+/* An open file or pipe. */
 struct input {
 	int fd;
 	const char *name;
+	/* This is UINT64_MAX for a pipe. */
 	uint64_t size;
+	/* Is told of the bytes that go through a window, and can interrupt a read. */
+	struct progress *progress;
 };
 
 struct window {
@@ -25,10 +28,12 @@ struct window {
 	uint64_t end;
 };
 
+/* Starts an empty window whose first byte will be the one at `offset`. */
 bool window_init(struct window *window, bool big_endian, uint64_t offset, struct error *error);
 void window_free(struct window *window);
-/* Moves the unread bytes to the front and gives the room behind them. */
+/* Moves the unread bytes to the front, and returns the free space behind them. */
 uint8_t *window_make_room(struct window *window, size_t *room);
+/* Adds `size` bytes that the caller has put into that space to the unread ones. */
 void window_extend(struct window *window, size_t size);
 /* Reads until `wanted` bytes are unread, the input ends, or `limit` is reached. */
 bool window_fill(struct window *window, const struct input *input, size_t wanted, uint64_t limit,

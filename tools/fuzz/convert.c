@@ -29,7 +29,7 @@ static void expect_samples(const char *path, uint64_t stated)
 	struct error error;
 	uint64_t count = 0;
 
-	if (!recording_open(path, false, &recording, &error) ||
+	if (!recording_open(path, false, NULL, &recording, &error) ||
 	    !recording_visit_in_time_order(recording, count_sample, &count, &error) ||
 	    recording->findings.state > STATE_MALFORMED || count != stated)
 		abort();
@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!recipe_parse(COUNT_OF(arguments), (char **)arguments, &recipe, &error))
 		abort();
-	if (convert_recording(&recipe, &truth, &error))
+	if (convert_recording(&recipe, &truth, NULL, &error))
 		expect_samples(output, truth.samples);
 	else if (!error.refusal)
 		abort();

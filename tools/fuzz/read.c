@@ -27,7 +27,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 			release_parse(model_names[i], &releases[i], &error);
 		models[i] = (struct model){ .release = releases[i] };
 	}
-	if (!recording_open(path, false, &walk.recording, &error))
+	if (!recording_open(path, false, NULL, &walk.recording, &error))
 		abort();
 	/* No path of a recording leads to an ELF file from here. */
 	if (slow_output && symbols_open(&symbols, "/proc/self/fdinfo", walk.recording, &error)) {

@@ -200,14 +200,19 @@ bool release_parse(const char *text, struct release *release, struct error *erro
 	return true;
 }
 
-const struct release *release_reference(void)
+static struct release reference_release;
+
+/* This runs before main(), so the release is a constant to every caller and every thread. */
+static __attribute__((constructor)) void build_reference_release(void)
 {
-	static struct release reference;
 	struct error impossible;
 
-	if (!reference.is_reference)
-		release_parse("reference", &reference, &impossible);
-	return &reference;
+	release_parse("reference", &reference_release, &impossible);
+}
+
+const struct release *release_reference(void)
+{
+	return &reference_release;
 }
 
 static bool read_alike(const struct release *left, const struct release *right)

@@ -92,7 +92,7 @@ static bool spool(struct recording *recording, struct error *error)
 	struct window *head = &recording->head;
 	struct sink copy;
 
-	if (!sink_open_temporary(&copy, error))
+	if (!sink_open_temporary(&copy, recording->input.progress, error))
 		return false;
 	bool ok = true;
 
@@ -170,13 +170,13 @@ static bool load(struct recording *recording, const char *path, bool rereadable,
 	return true;
 }
 
-bool recording_open(const char *path, bool rereadable, struct recording **recording,
-		    struct error *error)
+bool recording_open(const char *path, bool rereadable, struct progress *progress,
+		    struct recording **recording, struct error *error)
 {
 	*recording = calloc(1, sizeof(**recording));
 	if (!*recording)
 		return fail_memory(error);
-	(*recording)->input.fd = -1;
+	(*recording)->input = (struct input){ .fd = -1, .progress = progress };
 	if (load(*recording, path, rereadable, error))
 		return true;
 	recording_close(*recording);

@@ -54,8 +54,8 @@ struct recording {
 };
 
 /* "-" is standard input. With `rereadable`, a pipe is first copied to a temporary file. */
-bool recording_open(const char *path, bool rereadable, struct recording **recording,
-		    struct error *error);
+bool recording_open(const char *path, bool rereadable, struct progress *progress,
+		    struct recording **recording, struct error *error);
 void recording_close(struct recording *recording);
 uint64_t recording_size(const struct recording *recording);
 /* False after an error only. A section over the limit is a finding and leaves `out` empty. */

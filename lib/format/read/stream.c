@@ -17,19 +17,26 @@ bool stream_open(struct stream *stream, struct recording *recording, uint32_t pa
 	*stream = (struct stream){
 		.recording = recording,
 		.part = part,
-		.input = part ? (struct input){ -1, file->path, file->size } : recording->input,
+		.input = recording->input,
+		.unpacker.progress = recording->input.progress,
 		.limit = data.offset + data.size,
 		.open_ended = part || recording->mode == MODE_PIPE ||
 			      findings_have(&recording->findings, CAUSE_UNFINISHED),
 	};
-	if (input_is_pipe(&stream->input)) {
+	if (part) {
+		stream->input.name = file->path;
+		stream->input.size = file->size;
+		stream->input.fd = open(file->path, O_RDONLY | O_CLOEXEC);
+		if (stream->input.fd < 0)
+			return fail_errno(error, "cannot open %s", file->path);
+	} else if (input_is_pipe(&stream->input)) {
+		/* A pipe cannot be read again, so the stream takes over what was read of it. */
 		stream->window = recording->head;
 		recording->head = (struct window){ 0 };
 		cursor_skip(&stream->window.unread, PIPE_HEADER_SIZE);
 		return true;
 	}
-	if (part && (stream->input.fd = open(file->path, O_RDONLY | O_CLOEXEC)) < 0)
-		return fail_errno(error, "cannot open %s", file->path);
+
 	return window_init(&stream->window, recording->big_endian, data.offset, error);
 }
 

@@ -3,7 +3,6 @@
 #include <zstd_errors.h>
 
 #include "format/read/limits.h"
-#include "support/program.h"
 
 /* What zstd asks for next when it stands between two blocks. */
 enum { ZSTD_BLOCK_HEADER_SIZE = 3 };
@@ -57,7 +56,7 @@ bool unpacker_fill(struct unpacker *unpacker, size_t wanted, struct error *error
 		unpacker->drained =
 			unpacker->packed.pos == unpacker->packed.size && out.pos < out.size;
 		unpacker->inside_block = result > ZSTD_BLOCK_HEADER_SIZE;
-		if (!program_tick(0, error))
+		if (!progress_check(unpacker->progress, error))
 			return false;
 	}
 	return true;

@@ -8,6 +8,8 @@
 
 /* All zeros is a valid, unused unpacker. */
 struct unpacker {
+	/* A little input can unpack to gigabytes, so the user must be able to interrupt it. */
+	struct progress *progress;
 	ZSTD_DCtx *zstd;
 	ZSTD_inBuffer packed;
 	struct window window;

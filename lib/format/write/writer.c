@@ -1,10 +1,12 @@
 #include "format/write/writer.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "format/layouts/record.h"
+#include "format/write/destination.h"
 
 void description_free(struct description *description)
 {
@@ -21,9 +23,20 @@ struct buffer *description_set_feature(struct description *description, unsigned
 	return &description->features[id];
 }
 
+/* record_end() marks a record that outgrew header.size as overrun. */
+static bool put_bytes(struct sink *sink, struct cursor bytes, struct error *error)
+{
+	if (bytes.overrun)
+		return fail(
+			error,
+			"cannot write %s: a record is larger than 65535 bytes, or memory ran out",
+			sink->name);
+	return sink_put(sink, bytes, error);
+}
+
 static bool put_buffer(struct writer *writer, const struct buffer *bytes, struct error *error)
 {
-	return sink_put(writer->sinks, buffer_view(bytes), error);
+	return put_bytes(writer->sinks, buffer_view(bytes), error);
 }
 
 bool writer_can_pipe_feature(const struct description *description, unsigned int id)
@@ -44,7 +57,7 @@ static bool put_feature_record(struct writer *writer, uint32_t id, struct cursor
 	record_begin(&record, RECORD_FEATURE, 0);
 	buffer_u64(&record, id);
 	buffer_append(&record, content);
-	return sink_put(writer->sinks, record_end(&record), error);
+	return put_bytes(writer->sinks, record_end(&record), error);
 }
 
 static bool put_tracing_record(struct writer *writer, struct error *error)
@@ -57,7 +70,7 @@ static bool put_tracing_record(struct writer *writer, struct error *error)
 	buffer_u32(&record, content->size);
 	if (!writer->container.short_tracing_record)
 		buffer_u32(&record, 0);
-	return sink_put(writer->sinks, record_end(&record), error) &&
+	return put_bytes(writer->sinks, record_end(&record), error) &&
 	       put_buffer(writer, content, error);
 }
 
@@ -81,7 +94,7 @@ static bool begin_pipe(struct writer *writer, struct error *error)
 				      "event %zu has %zu ids, more than an ATTR record of pipe "
 				      "mode holds",
 				      i, event->ids.size / 8);
-		if (!sink_put(writer->sinks, record_end(&bytes), error))
+		if (!put_bytes(writer->sinks, record_end(&bytes), error))
 			return false;
 	}
 	for (unsigned int id = 0; id < FEATURE_BITS; id++)
@@ -148,41 +161,54 @@ static bool begin_file(struct writer *writer, struct error *error)
 	return true;
 }
 
-static bool open_sinks(struct writer *writer, const char *path, struct error *error)
+static bool open_file(struct writer *writer, const char *path, struct progress *progress,
+		      struct error *error)
 {
-	const struct container *container = &writer->container;
-	bool is_directory = container->mode == MODE_DIR;
-	size_t wanted = 1 + (is_directory ? container->data_files : 0);
+	const char *name = strcmp(path, "-") == 0 ? "standard output" : path;
+	int fd;
 
-	writer->sinks = calloc(wanted, sizeof(*writer->sinks));
-	if (!writer->sinks)
-		return fail_memory(error);
-	if (is_directory &&
-	    !output_begin_directory(&writer->output, path, container->permissions, error))
+	if (!output_begin_file(&writer->output, path, writer->container.permissions, &fd, error))
 		return false;
-	while (writer->sink_count < wanted) {
+	writer->sinks[writer->sink_count++] = sink_over(fd, name, progress);
+	return true;
+}
+
+static bool open_directory(struct writer *writer, const char *path, struct progress *progress,
+			   struct error *error)
+{
+	if (!destination_begin_directory(&writer->output, path, writer->container.permissions,
+					 error))
+		return false;
+	for (size_t i = 0; i <= writer->container.data_files; i++) {
 		char name[32] = "data";
 		int fd;
 
-		if (writer->sink_count)
-			snprintf(name, sizeof(name), "data.%zu", writer->sink_count - 1);
-		if (is_directory ? !output_add_file(&writer->output, name, &fd, error)
-				 : !output_begin_file(&writer->output, path, container->permissions,
-						      &fd, error))
+		if (i > 0)
+			snprintf(name, sizeof(name), "data.%zu", i - 1);
+		if (!output_add_file(&writer->output, name, &fd, error))
 			return false;
-		writer->sinks[writer->sink_count++] =
-			sink_over(fd, strcmp(path, "-") == 0 ? "standard output" : path);
+		writer->sinks[writer->sink_count++] = sink_over(fd, path, progress);
 	}
 	return true;
 }
 
 bool writer_open(struct writer *writer, const char *path, const struct container *container,
-		 struct description *description, struct error *error)
+		 struct description *description, struct progress *progress, struct error *error)
 {
 	*writer = (struct writer){ .container = *container, .description = description };
-	if (!open_sinks(writer, path, error))
+	writer->sinks = calloc(1 + container->data_files, sizeof(*writer->sinks));
+	if (!writer->sinks)
+		return fail_memory(error);
+
+	if (container->mode == MODE_DIR) {
+		if (!open_directory(writer, path, progress, error))
+			return false;
+	} else if (!open_file(writer, path, progress, error)) {
 		return false;
-	return container->mode == MODE_PIPE ? begin_pipe(writer, error) : begin_file(writer, error);
+	}
+	if (container->mode == MODE_PIPE)
+		return begin_pipe(writer, error);
+	return begin_file(writer, error);
 }
 
 void writer_close(struct writer *writer)
@@ -209,7 +235,12 @@ bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct
 	if (cursor_u32_at(record, 0) == RECORD_AUXTRACE && writer->container.mode != MODE_PIPE &&
 	    !sink && writer->description->has_feature[FEATURE_AUXTRACE])
 		index_auxtrace(writer, record);
-	return sink_put(&writer->sinks[sink], record, error);
+	return put_bytes(&writer->sinks[sink], record, error);
+}
+
+bool writer_put_payload(struct writer *writer, struct cursor bytes, struct error *error)
+{
+	return put_bytes(writer->sinks, bytes, error);
 }
 
 uint64_t writer_final_size(const struct writer *writer)

@@ -45,10 +45,12 @@ struct writer {
 
 /* On failure too, the writer must be closed. */
 bool writer_open(struct writer *writer, const char *path, const struct container *container,
-		 struct description *description, struct error *error);
+		 struct description *description, struct progress *progress, struct error *error);
 /* Leaves nothing behind unless the writer was finished. */
 void writer_close(struct writer *writer);
 bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct error *error);
+/* Adds the bytes that follow a record beyond its header.size, in the main file. */
+bool writer_put_payload(struct writer *writer, struct cursor bytes, struct error *error);
 /* Bytes in all files, once the writer is finished. */
 uint64_t writer_final_size(const struct writer *writer);
 bool writer_finish(struct writer *writer, struct error *error);

@@ -1,0 +1,70 @@
+/*
+ * Decides which paths belong to a recording. In perf's directory form, the header is in a file
+ * named `data` and each recording thread writes a `data.N`.
+ */
+#include "format/write/destination.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_recording_file(const char *name)
+{
+	if (strcmp(name, "data") == 0)
+		return true;
+	if (strncmp(name, "data.", strlen("data.")) != 0)
+		return false;
+	const char *number = name + strlen("data.");
+
+	return *number && strspn(number, "0123456789") == strlen(number);
+}
+
+bool destination_begin_directory(struct output *output, const char *path, mode_t permissions,
+				 struct error *error)
+{
+	if (!output_may_replace_directory(path, is_recording_file))
+		return fail(error,
+			    "%s exists and is not a directory recording; choose another name",
+			    path);
+	return output_begin_directory(output, path, permissions, is_recording_file, error);
+}
+
+/* `left` may be "-", for standard input. Writing a terminal or /dev/null changes no input. */
+static bool same_file(const char *left, const char *right)
+{
+	struct stat first, second;
+	int result = strcmp(left, "-") == 0 ? fstat(STDIN_FILENO, &first) : stat(left, &first);
+
+	if (result != 0 || stat(right, &second) != 0 || S_ISCHR(first.st_mode))
+		return false;
+	return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/* Whether `path` is, or would be, a file of the recording in `directory`. */
+static bool is_part_of(const char *path, const char *directory)
+{
+	char real[PATH_MAX];
+
+	if (!realpath(path, real))
+		snprintf(real, sizeof(real), "%s", path);
+	const char *slash = strrchr(real, '/');
+	const char *name = slash ? slash + 1 : real;
+
+	if (strncmp(name, "data", strlen("data")) != 0)
+		return false;
+	return same_file(directory, dirname(real));
+}
+
+bool destination_spares_input(const char *path, const char *input, struct error *error)
+{
+	if (strcmp(path, "-") == 0)
+		return true;
+	if (same_file(input, path) || is_part_of(path, input) || is_part_of(input, path))
+		return fail(error, "writing %s would change the input, %s; choose another name",
+			    path, input);
+	return true;
+}
