@@ -27,7 +27,7 @@ bool record_is_aux_gap(const struct record *record)
 	return record->type == RECORD_AUX && cursor_u64_at(record->body, 16) & AUX_TRUNCATED;
 }
 
-void counts_count(struct counts *counts, const struct record *record)
+void counts_add(struct counts *counts, const struct record *record)
 {
 	if (!record->whole)
 		return;

@@ -28,7 +28,7 @@ struct counts {
 };
 
 void counts_free(struct counts *counts);
-void counts_count(struct counts *counts, const struct record *record);
+void counts_add(struct counts *counts, const struct record *record);
 uint64_t counts_samples(const struct counts *counts);
 /* "none", "unaligned" or "aligned". */
 const char *counts_compression(const struct counts *counts);

@@ -2,7 +2,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "checker/models/behaviours.h"
 #include "checker/output/print.h"
+#include "format/read/open.h"
 #include "format/write/destination.h"
 #include "support/argument.h"
 #include "support/program.h"
@@ -41,12 +43,14 @@ struct request {
 
 static bool add_model(struct request *request, const char *name, struct error *error)
 {
+	struct release release;
+
+	if (!release_parse(name, &release, error))
+		return false;
 	if (!array_grow(&request->models, request->model_count, sizeof(*request->models)))
 		return fail_memory(error);
-	struct model *model = &request->models[request->model_count++];
-
-	*model = (struct model){ 0 };
-	return release_parse(name, &model->release, error);
+	return model_init(&request->models[request->model_count++], &release,
+			  behaviour_of(&release), error);
 }
 
 static bool add_models(struct request *request, const char *name, struct error *error)

@@ -1,48 +1,82 @@
+/*
+ * Streams a recording once. Every record is checked and counted, but a model is shown only those
+ * that it could react to, and runs of plain samples go through a tight loop of their own.
+ */
 #include "checker/walk.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+#include "checker/models/reading.h"
 #include "checker/output/trace.h"
 #include "format/read/inspect.h"
 #include "format/read/stream.h"
+#include "support/scoped.h"
 
+/* The state of one walk_run(). */
 struct pass {
 	struct walk *walk;
-	/* A model that has stopped costs nothing further. */
+	/* The models that have not stopped. The others cost nothing further. */
 	struct model **running;
 	size_t running_count;
-	/* Types that they all simply deliver, unless something is odd about the record. */
-	bool ordinary[RECORD_TYPE_END];
+	/* By type: some running model wants even the sound records. */
+	bool wanted_types[RECORD_TYPE_END];
+	/* By the index of an event: some running model wants even its sound samples. */
+	bool *wanted_events;
+	size_t event_count;
+	bool any_event_wanted;
 };
 
-static void weigh_event(const struct pass *pass, struct event *event)
+static void pass_free(struct pass *pass)
 {
-	event->contested = !pass->ordinary[RECORD_SAMPLE];
-	for (size_t i = 0; i < pass->running_count && !event->contested; i++)
-		event->contested = model_contests(pass->running[i], event);
+	free(pass->running);
+	free(pass->wanted_events);
 }
 
-/* Works out anew what the models that are still running need to be shown. */
+static void weigh_event(struct pass *pass, size_t index)
+{
+	const struct event *event = &pass->walk->recording->events.list[index];
+	bool wanted = pass->wanted_types[RECORD_SAMPLE];
+
+	for (size_t i = 0; i < pass->running_count && !wanted; i++)
+		wanted = model_may_misread(pass->running[i], event);
+	pass->wanted_events[index] = wanted;
+	if (wanted)
+		pass->any_event_wanted = true;
+}
+
+/* In pipe mode, each PERF_RECORD_HEADER_ATTR adds an event. */
+static bool weigh_new_events(struct pass *pass, struct error *error)
+{
+	while (pass->event_count < pass->walk->recording->events.count) {
+		if (!array_grow(&pass->wanted_events, pass->event_count,
+				sizeof(*pass->wanted_events)))
+			return fail_memory(error);
+		weigh_event(pass, pass->event_count++);
+	}
+	return true;
+}
+
+/* Asks the models that are still running what they need to be shown. */
 static void regroup(struct pass *pass)
 {
 	struct walk *walk = pass->walk;
-	struct events *events = &walk->recording->events;
 
 	pass->running_count = 0;
-	for (size_t i = 0; i < walk->model_count; i++)
-		if (walk->models[i].running)
-			pass->running[pass->running_count++] = &walk->models[i];
-	for (uint32_t type = 0; type < RECORD_TYPE_END; type++) {
-		pass->ordinary[type] = type < RECORD_FIRST_USER || type == RECORD_FINISHED_ROUND;
-		for (size_t i = 0; i < pass->running_count; i++)
-			pass->ordinary[type] &=
-				release_knows_record(&pass->running[i]->release, type);
+	memset(pass->wanted_types, 0, sizeof(pass->wanted_types));
+	for (size_t i = 0; i < walk->model_count; i++) {
+		struct model *model = &walk->models[i];
+
+		if (!model->running)
+			continue;
+		pass->running[pass->running_count++] = model;
+		for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
+			if (model_wants_type(model, type))
+				pass->wanted_types[type] = true;
 	}
-	if (walk->recording->big_endian)
-		pass->ordinary[RECORD_KSYMBOL] = pass->ordinary[RECORD_BPF_EVENT] = false;
-	for (size_t i = 0; i < events->count; i++)
-		weigh_event(pass, &events->list[i]);
+	pass->any_event_wanted = false;
+	for (size_t i = 0; i < pass->event_count; i++)
+		weigh_event(pass, i);
 }
 
 static void offer(struct pass *pass, const struct record *record)
@@ -51,27 +85,34 @@ static void offer(struct pass *pass, const struct record *record)
 
 	for (size_t i = 0; i < pass->running_count; i++) {
 		model_offer(pass->running[i], record);
-		any_stopped |= !pass->running[i]->running;
+		if (!pass->running[i]->running)
+			any_stopped = true;
 	}
 	if (any_stopped)
 		regroup(pass);
 }
 
-static bool is_special(const struct pass *pass, const struct record *record)
+static bool is_wanted(const struct pass *pass, const struct record *record)
 {
-	return record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END ||
-	       !pass->ordinary[record->type] ||
-	       (record->type == RECORD_SAMPLE && record->event->contested);
+	if (record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END)
+		return true;
+	if (record->type == RECORD_SAMPLE)
+		return pass->wanted_events[events_index_of(&pass->walk->recording->events,
+							   record->event)];
+	return pass->wanted_types[record->type];
 }
 
 /*
- * The fast path: consumes sound, uncontested samples for as long as they come, with
- * every check of `inspect_record`.
+ * The fast path. It consumes sound samples that no model wants for as long as they come, and
+ * returns their number. It makes every check that inspect_record() makes of a sample, and leaves
+ * the first record that fails one to the slow path.
  */
-static inline uint64_t consume_in_order(const struct recording *recording, struct cursor *buffered,
+static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *buffered,
 					bool big_endian)
 {
+	const struct recording *recording = pass->walk->recording;
 	const struct events *events = &recording->events;
+	const bool *wanted = pass->any_event_wanted ? pass->wanted_events : NULL;
 	uint32_t cpus = recording->facts.cpus_available;
 	struct cursor unread = cursor_over(buffered->at, buffered->left, big_endian);
 	uint64_t count = 0;
@@ -89,8 +130,9 @@ static inline uint64_t consume_in_order(const struct recording *recording, struc
 			break;
 		struct event *event = events_for_sample(events, body);
 
-		if (!event || event->contested || !sample_fits(&event->layout, body) ||
-		    !inspect_cpu_in_range(event, body, cpus))
+		if (!event || (wanted && wanted[events_index_of(events, event)]))
+			break;
+		if (!sample_fits(&event->layout, body) || !inspect_cpu_in_range(event, body, cpus))
 			break;
 		event->samples++;
 		unread = rest;
@@ -99,41 +141,48 @@ static inline uint64_t consume_in_order(const struct recording *recording, struc
 	return count;
 }
 
-/* Flattened, so that the cursors live in registers and each copy's byte order is a constant. */
-static __attribute__((flatten, noinline)) uint64_t
-consume_samples(const struct recording *recording, struct cursor *buffered)
+/*
+ * This is flattened so that the cursors stay in registers, and so that each of the two copies of
+ * the loop has a constant byte order.
+ */
+static __attribute__((flatten, noinline)) uint64_t consume_samples(const struct pass *pass,
+								   struct cursor *buffered)
 {
-	return buffered->big_endian ? consume_in_order(recording, buffered, true)
-				    : consume_in_order(recording, buffered, false);
+	if (buffered->big_endian)
+		return consume_in_order(pass, buffered, true);
+	return consume_in_order(pass, buffered, false);
 }
 
-static void hurry_through_samples(struct walk *walk, struct stream *stream)
+static void run_fast_path(const struct pass *pass, struct stream *stream)
 {
 	struct cursor *buffered = stream_buffered(stream);
-	struct counts *counts = &walk->counts;
+	struct counts *counts = &pass->walk->counts;
 	bool misaligned = !stream->wrapper && window_offset(&stream->window) % 8;
 
-	/* The first few misaligned records are reported with their offsets. */
+	/* The first few misaligned records take the slow path, which notes their offsets. */
 	if (!buffered || (misaligned && counts->misaligned.count < FINDING_PLACES))
 		return;
-	uint64_t count = consume_samples(walk->recording, buffered);
+	uint64_t count = consume_samples(pass, buffered);
 
 	counts->records[RECORD_SAMPLE] += count;
 	counts->samples[stream->wrapper != 0][stream->part != 0] += count;
-	counts->misaligned.count += misaligned ? count : 0;
+	if (misaligned)
+		counts->misaligned.count += count;
 }
 
 static bool take_record(struct pass *pass, struct record *record, struct error *error)
 {
 	struct walk *walk = pass->walk;
 
-	if (!inspect_record(walk->recording, record, error))
+	if (!inspect_record(walk->recording, record, error) || !weigh_new_events(pass, error))
 		return false;
-	if (record->type == RECORD_ATTR && record->event)
-		weigh_event(pass, record->event);
-	if (is_special(pass, record))
+	/*
+	 * The record is counted afterwards, so that a model that stops at a sample has not read
+	 * it.
+	 */
+	if (is_wanted(pass, record))
 		offer(pass, record);
-	counts_count(&walk->counts, record);
+	counts_add(&walk->counts, record);
 	if (record->type == RECORD_SAMPLE && record->event)
 		record->event->samples++;
 
@@ -143,46 +192,54 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 		if (ferror(walk->trace))
 			return fail_errno(error, "cannot write the trace");
 	}
-	return (!walk->symbols || symbols_take(walk->symbols, record, error)) &&
-	       (!walk->listing || listing_take(walk->listing, record, error));
+	if (walk->symbols && !symbols_take(walk->symbols, record, error))
+		return false;
+	if (walk->listing && !listing_take(walk->listing, record, error))
+		return false;
+	return true;
 }
 
 static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 {
 	struct walk *walk = pass->walk;
-	bool may_hurry = !walk->trace && !walk->symbols && !walk->listing;
-	struct stream stream;
-	struct record record;
-	enum step step =
-		stream_open(&stream, walk->recording, part, error) ? STEP_RECORD : STEP_ERROR;
+	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing;
+	SCOPED(stream_close) struct stream stream = { 0 };
 
-	while (step == STEP_RECORD) {
-		if (may_hurry)
-			hurry_through_samples(walk, &stream);
-		step = stream_next(&stream, &record, error);
-		if (step == STEP_RECORD && !take_record(pass, &record, error))
-			step = STEP_ERROR;
+	if (!stream_open(&stream, walk->recording, part, error))
+		return false;
+	for (;;) {
+		struct record record;
+
+		if (has_fast_path)
+			run_fast_path(pass, &stream);
+		enum step step = stream_next(&stream, &record, error);
+
+		if (step == STEP_END)
+			break;
+		if (step == STEP_ERROR || !take_record(pass, &record, error))
+			return false;
 	}
 	if (stream.unpacker.largest_yield > walk->counts.largest_yield)
 		walk->counts.largest_yield = stream.unpacker.largest_yield;
-	stream_close(&stream);
-	return step == STEP_END;
+	return true;
 }
 
 static bool walk_parts(struct walk *walk, struct error *error)
 {
-	/* One spare, since calloc may fail a request for nothing. */
-	struct pass pass = { .walk = walk,
-			     .running = calloc(walk->model_count + 1, sizeof(struct model *)) };
-	bool ok = pass.running || fail_memory(error);
+	const struct recording *recording = walk->recording;
+	SCOPED(pass_free) struct pass pass = { .walk = walk };
 
-	if (ok)
-		regroup(&pass);
-	for (uint32_t part = 0;
-	     ok && walk->recording->has_records && part < walk->recording->part_count; part++)
-		ok = walk_part(&pass, part, error);
-	free(pass.running);
-	return ok;
+	/* There is one spare, since calloc() may return NULL for a size of zero. */
+	pass.running = calloc(walk->model_count + 1, sizeof(struct model *));
+	if (!pass.running)
+		return fail_memory(error);
+	regroup(&pass);
+	if (!weigh_new_events(&pass, error))
+		return false;
+	for (uint32_t part = 0; recording->has_records && part < recording->part_count; part++)
+		if (!walk_part(&pass, part, error))
+			return false;
+	return true;
 }
 
 bool walk_run(struct walk *walk, struct error *error)
@@ -204,5 +261,7 @@ bool walk_run(struct walk *walk, struct error *error)
 		listing_finish(walk->listing);
 	for (size_t i = 0; i < walk->model_count; i++)
 		model_finish(&walk->models[i]);
-	return !walk->symbols || symbols_finish(walk->symbols, error);
+	if (walk->symbols)
+		return symbols_finish(walk->symbols, error);
+	return true;
 }

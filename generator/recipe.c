@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "format/layouts/mode.h"
+#include "format/layouts/sample.h"
 #include "format/read/limits.h"
-#include "format/read/recording.h"
 #include "generator/option_values.h"
 #include "support/argument.h"
 

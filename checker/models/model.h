@@ -1,18 +1,30 @@
-/* One reader's way through a file: what it has learnt, and how it fares. */
+/*
+ * A model predicts what one reader does with a recording. This is the part that all models share:
+ * the result, the ways to change it, and the dispatch of records to rules. The rules themselves
+ * come from a `struct behaviour`; see behaviours.h.
+ */
 #ifndef CHECKER_MODELS_MODEL_H
 #define CHECKER_MODELS_MODEL_H
 
 #include "checker/counts.h"
+#include "checker/models/reason.h"
 
+/* In rising order of severity: a model keeps the worst outcome that it meets. */
 enum outcome {
 	OUTCOME_COMPLETE,
+	/* It reports success, but some samples are missing. */
 	OUTCOME_PARTIAL,
+	/* It reports success, but some values are wrong. */
 	OUTCOME_WRONG,
+	/* It stops with an error. */
 	OUTCOME_REFUSED,
 	OUTCOME_CRASHED,
+	/* What it does next depends on stray bytes or memory, and cannot be predicted. */
 	OUTCOME_ERRATIC,
 	OUTCOME_NOT_RUN
 };
+
+/* What the reader tells its user: nothing, something, or that they should update it. */
 enum notice { NOTICE_NONE, NOTICE_OTHER, NOTICE_UPDATE };
 
 extern const char *const outcome_names[];
@@ -20,78 +32,107 @@ extern const char *const notice_names[];
 
 struct model {
 	struct release release;
+	const struct behaviour *behaviour;
+	/* What the behaviour remembers between records. Only it knows the type. */
+	void *state;
 	const struct recording *recording;
 	const struct counts *counts;
 
 	bool running;
+	/* The reader never sees what is in compressed records, or in data.N files. */
+	bool drops_compressed, drops_parts;
+
 	enum outcome outcome;
 	/* Why and where it stopped; or else its first loss. */
-	enum cause cause;
+	enum reason reason;
 	struct place place;
 	uint64_t samples;
-	enum notice warnings[CAUSE_COUNT];
+	enum notice warnings[REASON_COUNT];
 	struct tally skipped_records, skipped_features;
 	/* For the trace: what it made of the last thing that it was shown. */
 	const char *last_verb;
-	enum cause last_cause;
-
-	/* What the replay of a perf release remembers. */
-	bool drops_compressed, drops_parts;
-	bool has_cpu_count, has_tracing_data, has_aux_decoder, has_all_ids, misread_cpus;
-	uint32_t unpack_size;
-	uint64_t directory_version, next_feature;
+	enum reason last_reason;
 };
 
-/* How a kind of model reacts. Each is called only while the model is running. */
+/* What a reader does with a record of one type. */
+struct record_rule {
+	void (*take)(struct model *model, const struct record *record);
+	/* The rule applies only to a recording that the reader has to byte-swap. */
+	bool only_big_endian;
+};
+
+/*
+ * The rules of one kind of reader. Each is called only while the model is running.
+ *
+ * The walk hides most records from the models, for speed. model_wants_type() works out from
+ * `rules` which ones it must not hide, so a new row there is all that a new rule needs.
+ */
 struct behaviour {
+	/* The size of `model->state`, which starts as zeros. */
+	size_t state_size;
 	void (*open)(struct model *model);
-	void (*record)(struct model *model, const struct record *record);
+	/*
+	 * Comes first for a record that has a flaw, an unaligned size, or a type that the release
+	 * does not know. Returns true if the record goes on to the rule for its type.
+	 */
+	bool (*admit)(struct model *model, const struct record *record);
+	/*
+	 * RECORD_TYPE_END rules, by type. One for RECORD_SAMPLE would see every sample, and so
+	 * turn the fast path off.
+	 */
+	const struct record_rule *rules;
+	/*
+	 * Sees at least each admitted sample that has a flaw, or whose event model_may_misread()
+	 * names.
+	 */
+	void (*take_doubtful_sample)(struct model *model, const struct record *record);
 	void (*finish)(struct model *model);
+
+	/*
+	 * Optional: whether the reader garbles every sample of this recording, whatever its
+	 * layout.
+	 */
+	bool (*garbles_samples)(const struct model *model);
+	/* Optional: changes a sample's true identity into the one that the reader reports. */
+	void (*distort_identity)(const struct model *model, const struct record *record,
+				 const struct sample *sample, struct sample_identity *identity);
 };
 
-extern const struct behaviour reference_behaviour, perf_behaviour;
-
-void model_open(struct model *model, const struct recording *recording,
-		const struct counts *counts);
-/* Only while it is running. */
-void model_offer(struct model *model, const struct record *record);
-void model_finish(struct model *model);
+/* The model must be freed even if this fails. */
+bool model_init(struct model *model, const struct release *release,
+		const struct behaviour *behaviour, struct error *error);
 void model_free(struct model *model);
 
-void model_stop(struct model *model, enum outcome outcome, enum cause cause, struct place place);
-/* It carries on, but its result is no longer complete. */
-void model_lose(struct model *model, enum outcome outcome, enum cause cause, struct place place);
-void model_warn(struct model *model, enum notice notice, enum cause cause);
-void model_skip(struct model *model, struct tally *tally, uint64_t key, enum cause cause);
+/* The walk calls these in order: open, offer for each record while it is running, and finish. */
+void model_open(struct model *model, const struct recording *recording,
+		const struct counts *counts);
+void model_offer(struct model *model, const struct record *record);
+void model_finish(struct model *model);
 
-enum notice model_notice(const struct model *model);
+/* Whether it must be offered records of this type even when they are sound and aligned. */
+bool model_wants_type(const struct model *model, uint32_t type);
 /* Whether the record ever reaches this reader. */
 bool model_sees(const struct model *model, const struct record *record);
-/* Calls `emit` with the text of each warning. */
-void model_each_warning(const struct model *model, void (*emit)(void *context, const char *text),
-			void *context);
 
-enum sample_reading { READS_RIGHT, READS_SHIFTED, READS_PAST_END };
+/* For the rules: the reader goes no further. */
+void model_stop(struct model *model, enum outcome outcome, enum reason reason, struct place place);
+/* The reader carries on, but its result is no longer complete. */
+void model_lose(struct model *model, enum outcome outcome, enum reason reason, struct place place);
+void model_warn(struct model *model, enum notice notice, enum reason reason);
+void model_skip_record(struct model *model, uint32_t type, enum reason reason);
+void model_skip_unknown_feature(struct model *model, uint64_t id);
 
-/* Whether this model could find the event's fields anywhere but where they are. */
-bool model_contests(const struct model *model, const struct event *event);
-enum sample_reading model_read_sample(const struct model *model, const struct record *record);
+/* The strongest thing that the reader has told its user. */
+enum notice model_notice(const struct model *model);
 
 static inline bool model_has(const struct model *model, enum row_id row)
 {
 	return release_has(&model->release, row);
 }
 
-/* perf swaps a sample as 64-bit words, and only for a file puts their 32-bit halves back. */
-static inline bool model_swaps_halves(const struct model *model)
+static inline enum reason reason_of_unknown_type(uint32_t type)
 {
-	return model->recording->big_endian && model->recording->mode == MODE_PIPE &&
-	       !model->release.is_reference && model_has(model, ROW_PIPE_HALVES_SWAPPED);
-}
-
-static inline enum cause unknown_type_cause(uint32_t type)
-{
-	return type < RECORD_FIRST_USER ? CAUSE_UNKNOWN_KERNEL_TYPE : CAUSE_UNKNOWN_USER_TYPE;
+	return type < RECORD_FIRST_USER ? REASON_UNKNOWN_KERNEL_TYPE : REASON_UNKNOWN_USER_TYPE;
 }
 
 #endif

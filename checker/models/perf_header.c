@@ -1,94 +1,128 @@
+/*
+ * What a perf release makes of a recording's header and features. The perf functions named here
+ * are in tools/perf/util/header.c and data.c.
+ */
 #include "checker/models/perf_header.h"
+
+#include "checker/models/perf_state.h"
 
 enum { UNPACK_SIZE_UNIT = 4096 };
 
-static void refuse_at(struct model *model, enum cause cause, uint64_t offset)
+static void refuse_at(struct model *model, enum reason reason, uint64_t offset)
 {
-	model_stop(model, OUTCOME_REFUSED, cause, (struct place){ 0, offset });
+	model_stop(model, OUTCOME_REFUSED, reason, (struct place){ 0, offset });
 }
 
-/* perf checks the copy in EVENT_DESC, and only as much of it as its own struct holds. */
-static bool dislikes_described_attrs(const struct model *model)
+/*
+ * perf_attr_check() runs on the copies of the attrs in HEADER_EVENT_DESC, and sees only as much of
+ * them as the release's own struct perf_event_attr holds.
+ */
+static bool fails_attr_check(const struct model *model)
 {
 	const struct attr *attr = &model->recording->facts.described;
 	struct attr_bits unknown = attr_unknown_bits(attr, &model->release);
 
+	if (!model_has(model, ROW_ATTR_CHECK))
+		return false;
 	if (model_has(model, ROW_READ_LOST_ACCEPTED))
 		unknown.read_format &= ~(uint64_t)READ_LOST;
-	return model_has(model, ROW_ATTR_CHECK) && (attr->reserved || attr_bits_any(unknown));
+	return attr->reserved || attr_bits_any(unknown);
 }
 
-/* Why the feature's parser fails, if it does. */
-static enum cause feature_failure(const struct model *model, const struct feature *feature)
+/* Why the feature's process_*() function in feat_ops[] fails, or REASON_NONE. */
+static enum reason feature_failure(const struct model *model, const struct feature *feature)
 {
 	const struct recording *recording = model->recording;
 	uint32_t unpack_size = recording->facts.unpack_size;
 
 	if (feature->health == HEALTH_OUTSIDE)
-		return CAUSE_CUT_FEATURES;
-	/* These two parsers give up quietly. */
+		return REASON_CUT_FEATURES;
+	/* process_build_id() and process_event_desc() return success even if they cannot parse. */
 	if (feature->id == FEATURE_BUILD_ID || feature->id == FEATURE_EVENT_DESC)
-		return CAUSE_NONE;
-	if (feature->health != HEALTH_SOUND)
-		return feature->health == HEALTH_EMPTY ? CAUSE_EMPTY_FEATURE : CAUSE_BAD_FEATURE;
+		return REASON_NONE;
+	if (feature->health == HEALTH_EMPTY)
+		return REASON_EMPTY_FEATURE;
+	if (feature->health == HEALTH_BROKEN)
+		return REASON_BAD_FEATURE;
 	switch (feature->id) {
 	case FEATURE_CPU_TOPOLOGY:
 	case FEATURE_CPU_DOMAIN_INFO:
-		return model_has(model, ROW_FEATURE_BOUNDS) && !model->has_cpu_count
-			       ? CAUSE_NO_NRCPUS
-			       : CAUSE_NONE;
+		/* process_cpu_topology() and process_cpu_domain_info() need HEADER_NRCPUS first. */
+		if (model_has(model, ROW_FEATURE_BOUNDS) && !perf_state_of(model)->has_cpu_count)
+			return REASON_NO_NRCPUS;
+		break;
 	case FEATURE_DIR_FORMAT:
-		return recording->mode == MODE_DIR ? CAUSE_NONE : CAUSE_DIRECTORY_PART;
+		/* process_dir_format() fails unless perf was given the directory. */
+		if (recording->mode != MODE_DIR)
+			return REASON_DIRECTORY_PART;
+		break;
 	case FEATURE_COMPRESSED:
-		return model_has(model, ROW_UNPACK_SIZE_CHECK) &&
-				       (!unpack_size || unpack_size % UNPACK_SIZE_UNIT)
-			       ? CAUSE_UNPACK_SIZE
-			       : CAUSE_NONE;
+		/* process_compressed() wants a buffer of one or more whole pages. */
+		if (model_has(model, ROW_UNPACK_SIZE_CHECK) &&
+		    (!unpack_size || unpack_size % UNPACK_SIZE_UNIT))
+			return REASON_UNPACK_SIZE;
+		break;
 	default:
-		return CAUSE_NONE;
+		break;
 	}
+	return REASON_NONE;
 }
 
 static void learn_feature(struct model *model, const struct feature *feature)
 {
 	const struct feature_facts *facts = &model->recording->facts;
+	struct perf_state *perf = perf_state_of(model);
 
 	if (feature->id == FEATURE_TRACING_DATA)
-		model->has_tracing_data = true;
+		perf->has_tracing_data = true;
 	else if (feature->id == FEATURE_NRCPUS)
-		model->has_cpu_count = facts->cpus_available;
+		perf->has_cpu_count = facts->cpus_available != 0;
 	else if (feature->id == FEATURE_DIR_FORMAT)
-		model->directory_version = facts->directory_version;
+		perf->directory_version = facts->directory_version;
 	else if (feature->id == FEATURE_COMPRESSED)
-		model->unpack_size = facts->unpack_size;
-	else if (feature->id == FEATURE_EVENT_DESC && dislikes_described_attrs(model))
-		model_warn(model, NOTICE_UPDATE, CAUSE_UNKNOWN_ATTR_BITS);
+		perf->unpack_size = facts->unpack_size;
+	else if (feature->id == FEATURE_EVENT_DESC && fails_attr_check(model))
+		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_ATTR_BITS);
 }
 
 /* Whether the outcome or the notice depends on reaching this feature. */
 static bool feature_matters(const struct model *model, uint64_t id)
 {
-	return id == FEATURE_DIR_FORMAT ||
-	       (id == FEATURE_EVENT_DESC && dislikes_described_attrs(model)) ||
-	       (id == FEATURE_COMPRESSED && model_has(model, ROW_ZSTD) &&
-		model->recording->facts.unpack_size);
+	if (id == FEATURE_EVENT_DESC)
+		return fails_attr_check(model);
+	if (id == FEATURE_COMPRESSED)
+		return model_has(model, ROW_ZSTD) && model->recording->facts.unpack_size;
+	return id == FEATURE_DIR_FORMAT;
 }
 
-/* Whether perf then refuses or crashes depends on where its parser gave up. */
-static bool is_half_of_tracing_data(const struct model *model, const struct feature *feature)
+/*
+ * If the file ends inside the tracing data, perf refuses it or crashes, depending on how far
+ * trace_report() got.
+ */
+static bool ends_inside_tracing_data(const struct model *model, const struct feature *feature)
 {
 	return feature->id == FEATURE_TRACING_DATA && feature->health == HEALTH_OUTSIDE &&
 	       feature->section.offset < model->recording->input.size &&
 	       model_has(model, ROW_TRACEEVENT);
 }
 
+/*
+ * perf_header__process_sections() calls perf_file_section__process() for each feature, and stops
+ * at the first that fails.
+ */
 static void read_feature_sections(struct model *model)
 {
 	const struct recording *recording = model->recording;
-	/* A section whose parser ran on into the next one, and may or may not have failed there. */
+	/*
+	 * Without bounds checks, the parser of a short section reads on into the next one. Whether
+	 * it fails there, and so hides the later features, cannot be predicted.
+	 */
 	const struct feature *overran = NULL;
 
-	/* perf finds a swapped bitmap's word size by this bit, and drops them all without it. */
+	/*
+	 * perf_file_header__read() tells the word size of a swapped feature bitmap by the
+	 * HEADER_HOSTNAME bit. Without that bit it discards the bitmap.
+	 */
 	if (recording->big_endian && !recording->facts.seen[FEATURE_HOSTNAME] &&
 	    !findings_have(&recording->findings, CAUSE_CUT_FEATURES))
 		return;
@@ -96,8 +130,7 @@ static void read_feature_sections(struct model *model)
 		const struct feature *feature = &recording->features[i];
 
 		if (!release_knows_feature(&model->release, feature->id)) {
-			model_skip(model, &model->skipped_features, feature->id,
-				   CAUSE_UNKNOWN_FEATURE);
+			model_skip_unknown_feature(model, feature->id);
 			continue;
 		}
 		if (overran && feature_matters(model, feature->id)) {
@@ -105,62 +138,74 @@ static void read_feature_sections(struct model *model)
 				   (struct place){ 0, overran->section.offset });
 			return;
 		}
-		enum cause failure = feature_failure(model, feature);
+		enum reason failure = feature_failure(model, feature);
 
 		if (!failure) {
 			learn_feature(model, feature);
 		} else if (model_has(model, ROW_FEATURE_FATAL)) {
 			refuse_at(model, failure, feature->section.offset);
 			return;
-		} else if (is_half_of_tracing_data(model, feature)) {
+		} else if (ends_inside_tracing_data(model, feature)) {
 			model_stop(model, OUTCOME_ERRATIC, failure,
 				   (struct place){ 0, feature->section.offset });
 			return;
-		} else if ((failure == CAUSE_EMPTY_FEATURE || failure == CAUSE_BAD_FEATURE) &&
+		} else if ((failure == REASON_EMPTY_FEATURE || failure == REASON_BAD_FEATURE) &&
 			   !model_has(model, ROW_FEATURE_BOUNDS)) {
 			overran = feature;
 		} else {
-			/* The features after it go unread, and the file is accepted. */
-			if (failure == CAUSE_DIRECTORY_PART)
+			/*
+			 * perf_session__read_header() ignores the failure, so the file is accepted
+			 * with its later features unread.
+			 */
+			if (failure == REASON_DIRECTORY_PART)
 				model_warn(model, NOTICE_OTHER, failure);
 			return;
 		}
 	}
 }
 
+/*
+ * open_dir() looks for the header file, and perf_data__open_dir() for the data.N files. Only a
+ * release with __perf_session__process_dir_events() goes on to read them.
+ */
 static void open_directory(struct model *model)
 {
 	const struct recording *recording = model->recording;
+	uint64_t version = perf_state_of(model)->directory_version;
 
-	if ((recording->mode == MODE_DIR && !model_has(model, ROW_DIR_DATA_FILE)) ||
-	    model->directory_version > 1)
-		refuse_at(model, CAUSE_DIRECTORY_VERSION, 0);
-	else if (model->directory_version && recording->part_count == 1)
-		refuse_at(model, CAUSE_DIRECTORY_PART, 0);
+	if ((recording->mode == MODE_DIR && !model_has(model, ROW_DIR_DATA_FILE)) || version > 1)
+		refuse_at(model, REASON_DIRECTORY_VERSION, 0);
+	else if (version && recording->part_count == 1)
+		refuse_at(model, REASON_DIRECTORY_PART, 0);
 	else if (findings_have(&recording->findings, CAUSE_DIRECTORY_PART))
-		model_lose(model, OUTCOME_PARTIAL, CAUSE_DIRECTORY_PART, (struct place){ 0 });
-	model->drops_parts = recording->part_count > 1 &&
-			     (!model->directory_version || !model_has(model, ROW_DIRECTORY));
+		model_lose(model, OUTCOME_PARTIAL, REASON_DIRECTORY_PART, (struct place){ 0 });
+	model->drops_parts =
+		recording->part_count > 1 && (!version || !model_has(model, ROW_DIRECTORY));
 }
 
-static bool accepts_header(struct model *model)
+/* The checks of perf_file_header__read() and read_attr(), and a data size of zero. */
+static void check_header(struct model *model)
 {
 	const struct recording *recording = model->recording;
-	const struct findings *findings = &recording->findings;
+	const struct finding *overlap = &recording->findings.by_cause[CAUSE_SECTIONS_OVERLAP];
+	const struct finding *unfinished = &recording->findings.by_cause[CAUSE_UNFINISHED];
 
-	if (recording->through_pipe)
-		refuse_at(model, CAUSE_FILE_IN_PIPE, 0);
-	else if (findings_have(findings, CAUSE_SECTIONS_OVERLAP) &&
-		 model_has(model, ROW_OVERLAP_CHECK))
-		refuse_at(model, CAUSE_SECTIONS_OVERLAP,
-			  findings->by_cause[CAUSE_SECTIONS_OVERLAP].places[0].offset);
-	for (size_t i = 0; model->running && i < recording->events.count; i++)
-		if (recording->events.list[i].attr.size > model->release.attr_size)
-			refuse_at(model, CAUSE_ATTR_TOO_LARGE, recording->attrs_offset);
-	if (model->running && findings_have(findings, CAUSE_UNFINISHED))
-		refuse_at(model, CAUSE_UNFINISHED,
-			  findings->by_cause[CAUSE_UNFINISHED].places[0].offset);
-	return model->running;
+	if (recording->through_pipe) {
+		refuse_at(model, REASON_FILE_IN_PIPE, 0);
+		return;
+	}
+	if (overlap->count && model_has(model, ROW_OVERLAP_CHECK)) {
+		refuse_at(model, REASON_SECTIONS_OVERLAP, overlap->places[0].offset);
+		return;
+	}
+	for (size_t i = 0; i < recording->events.count; i++) {
+		if (recording->events.list[i].attr.size > model->release.attr_size) {
+			refuse_at(model, REASON_ATTR_TOO_LARGE, recording->attrs_offset);
+			return;
+		}
+	}
+	if (unfinished->count)
+		refuse_at(model, REASON_UNFINISHED, unfinished->places[0].offset);
 }
 
 static bool has_tracepoint(const struct events *events)
@@ -174,60 +219,91 @@ static bool has_tracepoint(const struct events *events)
 void perf_open(struct model *model)
 {
 	const struct recording *recording = model->recording;
+	struct perf_state *perf = perf_state_of(model);
 
-	model->has_all_ids = true;
 	if (recording->mode == MODE_PIPE) {
+		/*
+		 * An old perf_session__read_header() tries perf_header__read_pipe() only on a
+		 * pipe.
+		 */
 		if (!recording->through_pipe && !model_has(model, ROW_PIPE_IN_FILE))
-			refuse_at(model, CAUSE_PIPE_IN_FILE, 0);
+			refuse_at(model, REASON_PIPE_IN_FILE, 0);
 		return;
 	}
-	model->next_feature = model->release.last_feature + 1;
-	if (accepts_header(model))
-		read_feature_sections(model);
-	if (model->running && !model->has_tracing_data && model_has(model, ROW_TRACEEVENT) &&
-	    has_tracepoint(&recording->events))
-		refuse_at(model, CAUSE_NO_TRACING_DATA, recording->attrs_offset);
-	if (model->running && !model->has_cpu_count && model_has(model, ROW_NRCPUS_WARNING))
-		model_warn(model, NOTICE_OTHER, CAUSE_NO_NRCPUS);
-	if (model->running)
-		open_directory(model);
+	perf->next_feature = model->release.last_feature + 1;
+	check_header(model);
+	if (!model->running)
+		return;
+	read_feature_sections(model);
+	if (!model->running)
+		return;
+	/* evlist__prepare_tracepoint_events() needs the format of each tracepoint. */
+	if (!perf->has_tracing_data && model_has(model, ROW_TRACEEVENT) &&
+	    has_tracepoint(&recording->events)) {
+		refuse_at(model, REASON_NO_TRACING_DATA, recording->attrs_offset);
+		return;
+	}
+	if (!perf->has_cpu_count && model_has(model, ROW_NRCPUS_WARNING))
+		model_warn(model, NOTICE_OTHER, REASON_NO_NRCPUS);
+	open_directory(model);
+}
+
+/* The feat_id as the release sees it. One that accepts any end marker casts it to an int. */
+static uint64_t piped_feature_id(const struct model *model, const struct record *record)
+{
+	uint64_t id = record->feature.id;
+
+	if (record->body.big_endian && !model_has(model, ROW_SWAP_ALL))
+		id = __builtin_bswap64(id);
+	if (model_has(model, ROW_ANY_END_MARKER))
+		id = (uint32_t)id;
+	return id;
 }
 
 void perf_take_piped_feature(struct model *model, const struct record *record)
 {
-	const struct feature *feature = &model->recording->piped_feature;
-	bool tolerant = model_has(model, ROW_ANY_END_MARKER);
-	uint64_t id = feature->id, end = model->release.last_feature + 1;
+	const struct feature *feature = &record->feature;
+	struct perf_state *perf = perf_state_of(model);
+	bool accepts_any_marker = model_has(model, ROW_ANY_END_MARKER);
+	uint64_t id = piped_feature_id(model, record);
 
-	if (record->body.big_endian && !model_has(model, ROW_SWAP_ALL))
-		id = __builtin_bswap64(id);
-	if (tolerant)
-		id = (uint32_t)id;
+	/* Zero is HEADER_RESERVED. */
 	if (!id) {
 		model_stop(model, OUTCOME_REFUSED,
-			   feature->id ? CAUSE_UNSWAPPED : CAUSE_UNKNOWN_FEATURE, record->place);
+			   feature->id ? REASON_UNSWAPPED : REASON_UNKNOWN_FEATURE, record->place);
 		return;
 	}
-	bool is_marker = !feature->section.size && id >= model->next_feature;
+	/* A writer ends its features with an empty one whose id is its HEADER_LAST_FEATURE. */
+	bool is_marker = !feature->section.size && id >= perf->next_feature;
 
-	if (id >= model->next_feature)
-		model->next_feature = id + !is_marker < end ? id + !is_marker : end;
+	if (id >= perf->next_feature) {
+		uint64_t next = is_marker ? id : id + 1;
+		uint64_t own_marker = model->release.last_feature + 1;
+
+		perf->next_feature = next < own_marker ? next : own_marker;
+	}
 	if (!release_knows_feature(&model->release, id)) {
-		if (tolerant && !is_marker)
-			model_warn(model, NOTICE_OTHER, CAUSE_UNKNOWN_FEATURE);
-		if (!is_marker)
-			model_skip(model, &model->skipped_features, feature->id,
-				   CAUSE_UNKNOWN_FEATURE);
+		if (is_marker)
+			return;
+		if (accepts_any_marker)
+			model_warn(model, NOTICE_OTHER, REASON_UNKNOWN_FEATURE);
+		model_skip_unknown_feature(model, feature->id);
 		return;
 	}
-	enum cause failure = feature_failure(model, feature);
+	/*
+	 * The marker of an older writer has the id of a real feature, so that feature's parser
+	 * runs.
+	 */
+	enum reason failure = feature_failure(model, feature);
 
-	if (!failure)
+	if (!failure) {
 		learn_feature(model, feature);
-	else if (!is_marker || !tolerant)
-		model_stop(model, OUTCOME_REFUSED, is_marker ? CAUSE_END_MARKER : failure,
-			   record->place);
-	else if (id == FEATURE_CPU_DOMAIN_INFO || id == FEATURE_DIR_FORMAT)
-		/* The failure is forgiven, but these parsers have already complained. */
-		model_warn(model, NOTICE_OTHER, CAUSE_END_MARKER);
+	} else if (!is_marker) {
+		model_stop(model, OUTCOME_REFUSED, failure, record->place);
+	} else if (!accepts_any_marker) {
+		model_stop(model, OUTCOME_REFUSED, REASON_END_MARKER, record->place);
+	} else if (id == FEATURE_CPU_DOMAIN_INFO || id == FEATURE_DIR_FORMAT) {
+		/* The failure is ignored, but these parsers have already printed an error. */
+		model_warn(model, NOTICE_OTHER, REASON_END_MARKER);
+	}
 }

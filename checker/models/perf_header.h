@@ -4,8 +4,9 @@
 
 #include "checker/models/model.h"
 
+/* Replays perf_session__open(): all that happens before the first record. */
 void perf_open(struct model *model);
-/* A FEATURE record, which has been inspected. */
+/* Replays perf_event__process_feature() on a PERF_RECORD_HEADER_FEATURE without a flaw. */
 void perf_take_piped_feature(struct model *model, const struct record *record);
 
 #endif

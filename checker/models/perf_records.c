@@ -1,188 +1,90 @@
-/* What a perf release does with each record, faults included, as `perf script` shows it. */
+/*
+ * What a perf release does with a record of each type, defects included, as `perf script` shows
+ * it. The table at the end lists the types that have a rule; perf simply delivers the others.
+ */
+#include "checker/models/behaviours.h"
+#include "checker/models/perf_admit.h"
 #include "checker/models/perf_header.h"
+#include "checker/models/perf_state.h"
+#include "checker/models/reading.h"
 #include "format/read/inspect.h"
 
-enum { PAGE = 4096, EVENT_TYPE_FULL_SIZE = 80, CPU_MAP_LEAST_SIZE = 16 };
+enum { EVENT_TYPE_FULL_SIZE = 80, CPU_MAP_LEAST_SIZE = 16 };
 
-static void stop(struct model *model, enum outcome outcome, enum cause cause,
-		 const struct record *record)
+/*
+ * perf_event__all64_swap() swaps a sample as 64-bit words, which exchanges the 32-bit halves of
+ * each. evsel__parse_sample() undoes that if evsel->needs_swap is set, and only the attrs of a
+ * file get that flag.
+ */
+static bool swaps_halves(const struct model *model)
 {
-	model_stop(model, outcome, cause, record->place);
+	return model->recording->big_endian && model->recording->mode == MODE_PIPE &&
+	       model_has(model, ROW_PIPE_HALVES_SWAPPED);
 }
 
-static bool passes_alignment_check(const struct model *model, const struct record *record)
+/* perf_session__deliver_event() replaces a CPU beyond HEADER_NRCPUS by CPU 0. */
+static bool clamps_cpu(const struct model *model, const struct record *record)
 {
-	return record->size % 8 == 0 || !model_has(model, ROW_ALIGNMENT_CHECK) ||
-	       record->type == RECORD_TRACING_DATA || record->type == RECORD_FEATURE ||
-	       record->type == RECORD_COMPRESSED;
+	return record->flaw == CAUSE_CPU_OUT_OF_RANGE && model_has(model, ROW_CPU_CLAMP);
 }
 
-static bool would_skip(const struct model *model, const struct record *record)
+static void distort_identity(const struct model *model, const struct record *record,
+			     const struct sample *sample, struct sample_identity *identity)
 {
-	return model_has(model, ROW_SKIP_UNKNOWN) && record->type > model->release.last_record &&
-	       record->size % 8 == 0;
-}
-
-static void meet_unknown_type(struct model *model, const struct record *record)
-{
-	enum cause cause = unknown_type_cause(record->type);
-	/* A plain pipe is read record by record; elsewhere the reader keeps an offset. */
-	bool keeps_offset = record->wrapper || model->recording->mode != MODE_PIPE;
-
-	if (record->bytes.big_endian && model_has(model, ROW_SWAP_OVERRUN) &&
-	    record->type > model->release.last_record + 1) {
-		stop(model, OUTCOME_ERRATIC, CAUSE_SWAP_OVERRUN, record);
-	} else if (!would_skip(model, record)) {
-		bool only_unaligned = model_has(model, ROW_SKIP_UNKNOWN) &&
-				      record->type > model->release.last_record;
-
-		stop(model, OUTCOME_REFUSED, only_unaligned ? CAUSE_UNALIGNED_SIZE : cause, record);
-	} else {
-		model_warn(model, NOTICE_UPDATE, cause);
-		model_skip(model, &model->skipped_records, record->type, cause);
-		if (record_is_compressed(record->type)) {
-			model->drops_compressed = true;
-			model_lose(model, OUTCOME_PARTIAL, cause, record->place);
-		}
-		if (model_has(model, ROW_DOUBLE_SKIP) && keeps_offset && !record->last)
-			stop(model, OUTCOME_ERRATIC, CAUSE_DOUBLE_SKIP, record);
+	if (swaps_halves(model)) {
+		identity->tid = identity->pid;
+		identity->cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
 	}
-}
-
-/* perf maps the data at its stated size: the last page reads as zeros, the next one faults. */
-static void run_off_mapped_file(struct model *model, const struct record *record)
-{
-	const struct recording *recording = model->recording;
-	uint64_t mapped = (recording->input.size + PAGE - 1) / PAGE * PAGE;
-	uint64_t missing = record->payload < INT64_MAX ? record->payload : INT64_MAX;
-	uint64_t next = record->place.offset + record->size + missing;
-	bool fails_first = record->size &&
-			   (!release_knows_record(&model->release, record->type) ||
-			    (record_is_compressed(record->type) && model_has(model, ROW_ZSTD)));
-
-	if (fails_first)
-		stop(model, OUTCOME_REFUSED, record->flaw, record);
-	else if (record->place.part || next >= recording->data.offset + recording->data.size ||
-		 record->bytes.left == RECORD_HEADER_SIZE - 1)
-		stop(model, OUTCOME_ERRATIC, record->flaw, record);
-	else
-		stop(model, next + RECORD_HEADER_SIZE > mapped ? OUTCOME_CRASHED : OUTCOME_REFUSED,
-		     record->flaw, record);
-}
-
-static void meet_damage(struct model *model, const struct record *record)
-{
-	bool is_pipe = model->recording->mode == MODE_PIPE;
-
-	switch (record->flaw) {
-	case CAUSE_CUT_RECORD:
-	case CAUSE_CUT_RECORD_HEADER:
-	case CAUSE_CUT_PAYLOAD:
-		if (!is_pipe) {
-			run_off_mapped_file(model, record);
-			break;
-		}
-		/* A pipe that ends early counts as success, with a line only if a header had
-		 * arrived. */
-		if (record->flaw == CAUSE_CUT_RECORD)
-			model_warn(model, NOTICE_OTHER, record->flaw);
-		stop(model, record->flaw == CAUSE_CUT_PAYLOAD ? OUTCOME_REFUSED : OUTCOME_PARTIAL,
-		     record->flaw, record);
-		break;
-	case CAUSE_CUT_COMPRESSED:
-		model_lose(model, OUTCOME_PARTIAL, record->flaw, record->place);
-		break;
-	case CAUSE_TEXT_IN_STREAM:
-		/* Two letters make a size of some kilobytes, which the stream may not have. */
-		if (record->bytes.left < record->size) {
-			model_warn(model, NOTICE_OTHER, record->flaw);
-			stop(model, OUTCOME_COMPLETE, record->flaw, record);
-		} else {
-			stop(model, would_skip(model, record) ? OUTCOME_ERRATIC : OUTCOME_REFUSED,
-			     record->flaw, record);
-		}
-		break;
-	case CAUSE_RECORD_OVERRUNS_DATA:
-		stop(model, OUTCOME_ERRATIC, record->flaw, record);
-		break;
-	default:
-		stop(model, OUTCOME_REFUSED, record->flaw, record);
-	}
-}
-
-static void take_compressed(struct model *model, const struct record *record)
-{
-	if (!model_has(model, ROW_ZSTD)) {
-		model->drops_compressed = true;
-		if (!model->cause)
-			model->place = record->place;
-		model_skip(model, &model->skipped_records, record->type, CAUSE_NO_ZSTD);
-	} else if (record->type == RECORD_COMPRESSED2 && record->bytes.big_endian &&
-		   !model_has(model, ROW_SWAP_ALL)) {
-		stop(model, OUTCOME_ERRATIC, CAUSE_UNSWAPPED, record);
-	} else if (!model->unpack_size) {
-		stop(model, OUTCOME_REFUSED, CAUSE_UNPACK_SIZE, record);
-	} else if (record->flaw) {
-		stop(model, OUTCOME_REFUSED, record->flaw, record);
-	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {
-		stop(model, OUTCOME_ERRATIC, CAUSE_SPLIT_RECORD, record);
-	}
-}
-
-static bool is_too_short(const struct model *model, const struct record *record)
-{
-	if (record->flaw == CAUSE_SHORT_RECORD)
-		return true;
-	/* The check knows only today's form of these two. */
-	return model_has(model, ROW_SIZE_CHECK) &&
-	       ((record->type == RECORD_EVENT_TYPE && record->size < EVENT_TYPE_FULL_SIZE) ||
-		(record->type == RECORD_CPU_MAP && record->size < CPU_MAP_LEAST_SIZE));
-}
-
-static void meet_short_record(struct model *model, const struct record *record)
-{
-	bool bad_count = record->body.left >= record_kind(record->type)->fixed;
-
-	if (bad_count && (record->type == RECORD_ID_INDEX || (record->type == RECORD_THREAD_MAP &&
-							      model_has(model, ROW_SIZE_CHECK)))) {
-		stop(model, OUTCOME_REFUSED, CAUSE_SHORT_RECORD, record);
-	} else if (model_has(model, ROW_SIZE_CHECK)) {
-		model_warn(model, NOTICE_OTHER, CAUSE_SHORT_RECORD);
-		model_skip(model, &model->skipped_records, record->type, CAUSE_SHORT_RECORD);
-	} else {
-		stop(model, OUTCOME_ERRATIC, CAUSE_SHORT_RECORD, record);
-	}
+	if (clamps_cpu(model, record))
+		identity->cpu = 0;
 }
 
 static bool halves_differ(const struct record *record, enum sample_field field)
 {
 	int offset = sample_field_offset(&record->event->layout, field);
 
-	return offset >= 0 &&
-	       cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
+	if (offset < 0)
+		return false;
+	return cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
 }
 
-static void take_sample(struct model *model, const struct record *record)
+/* Replays evsel__parse_sample(). */
+static void take_doubtful_sample(struct model *model, const struct record *record)
 {
-	enum sample_reading reading = model_contests(model, record->event)
-					      ? model_read_sample(model, record)
-					      : READS_RIGHT;
-	bool swaps_halves = model_swaps_halves(model);
+	enum sample_reading reading = READS_RIGHT;
 
-	/* It takes the first bytes of raw data for their length. */
-	if (swaps_halves && sample_has(&record->event->layout, FIELD_RAW))
-		stop(model, OUTCOME_ERRATIC, CAUSE_HALVES_SWAPPED, record);
-	else if (reading == READS_PAST_END)
-		stop(model, OUTCOME_REFUSED, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record);
+	/* With the halves exchanged, the first bytes of PERF_SAMPLE_RAW are taken for its size. */
+	if (swaps_halves(model) && sample_has(&record->event->layout, FIELD_RAW)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_HALVES_SWAPPED, record->place);
+		return;
+	}
+	if (model_may_misread(model, record->event))
+		reading = model_read_sample(model, record);
+	if (reading == READS_PAST_END)
+		model_stop(model, OUTCOME_REFUSED, REASON_UNKNOWN_SAMPLE_LAYOUT, record->place);
 	else if (reading == READS_SHIFTED)
-		model_lose(model, OUTCOME_WRONG, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record->place);
-	else if (swaps_halves &&
+		model_lose(model, OUTCOME_WRONG, REASON_UNKNOWN_SAMPLE_LAYOUT, record->place);
+	else if (swaps_halves(model) &&
 		 (halves_differ(record, FIELD_TID) || halves_differ(record, FIELD_CPU)))
-		model_lose(model, OUTCOME_WRONG, CAUSE_HALVES_SWAPPED, record->place);
-	else if (record->flaw == CAUSE_CPU_OUT_OF_RANGE && model_has(model, ROW_CPU_CLAMP))
-		model_warn(model, NOTICE_OTHER, record->flaw);
+		model_lose(model, OUTCOME_WRONG, REASON_HALVES_SWAPPED, record->place);
+	else if (clamps_cpu(model, record))
+		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
 }
 
+/*
+ * The type has no entry in an old perf_event__swap_ops[], so its trailer stays unswapped. With
+ * several events, the id in it then names none of them.
+ */
+static void take_unswapped(struct model *model, const struct record *record)
+{
+	if (!model_has(model, ROW_SWAP_ALL) && model->recording->events.count > 1)
+		model_stop(model, OUTCOME_REFUSED, REASON_UNSWAPPED, record->place);
+}
+
+/*
+ * An old perf_event__process_attr() or perf_event__hdr_attr_swap() looks for the ids after its own
+ * struct perf_event_attr, not after attr.size bytes. It misses those of a smaller attr.
+ */
 static void take_attr(struct model *model, const struct record *record)
 {
 	bool finds_ids = model_has(model, ROW_PIPE_ATTR_SIZE) &&
@@ -190,110 +92,153 @@ static void take_attr(struct model *model, const struct record *record)
 
 	if (finds_ids || !record->event || record->event->attr.size >= model->release.attr_size)
 		return;
-	model->has_all_ids = false;
+	perf_state_of(model)->missed_ids = true;
+	/*
+	 * A single event without PERF_SAMPLE_READ needs no ids, as long as their count does not
+	 * underflow.
+	 */
 	if (record->body.left < model->release.attr_size || model->recording->events.count > 1 ||
 	    sample_has(&record->event->layout, FIELD_READ))
-		stop(model, OUTCOME_ERRATIC, CAUSE_PIPE_ATTR_SIZE, record);
+		model_stop(model, OUTCOME_ERRATIC, REASON_PIPE_ATTR_SIZE, record->place);
 }
 
+/* perf_event__too_small() knows only the full size, though old writers cut the name short. */
+static void take_event_type(struct model *model, const struct record *record)
+{
+	if (model_has(model, ROW_SIZE_CHECK) && record->size < EVENT_TYPE_FULL_SIZE)
+		perf_meet_short_record(model, record);
+}
+
+/* Without libtraceevent there is no perf_event__process_tracing_data() to consume the payload. */
+static void take_tracing_data(struct model *model, const struct record *record)
+{
+	if (!model_has(model, ROW_TRACEEVENT))
+		model_stop(model, OUTCOME_ERRATIC, REASON_NO_TRACEEVENT, record->place);
+}
+
+/* perf_event__process_id_index() fails on an id that it does not know. */
+static void take_id_index(struct model *model, const struct record *record)
+{
+	if (perf_state_of(model)->missed_ids)
+		model_stop(model, OUTCOME_REFUSED, REASON_PIPE_ATTR_SIZE, record->place);
+}
+
+/*
+ * perf_event__process_auxtrace_info() picks the decoder. An old intel_pt_process_auxtrace_info()
+ * fails in pipe mode.
+ */
 static void take_auxtrace_info(struct model *model, const struct record *record)
 {
 	uint32_t kind = cursor_u32_at(record->body, 0);
 	bool needs_file = kind == AUXTRACE_INTEL_PT && !model_has(model, ROW_PT_IN_PIPE);
 
-	model->has_aux_decoder = kind && kind <= AUXTRACE_LAST_KIND &&
-				 !(needs_file && model->recording->mode == MODE_PIPE);
-	if (!model->has_aux_decoder)
-		stop(model, OUTCOME_REFUSED, CAUSE_AUX_UNDECODABLE, record);
+	if (!kind || kind > AUXTRACE_LAST_KIND ||
+	    (needs_file && model->recording->mode == MODE_PIPE))
+		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
+	else
+		perf_state_of(model)->has_aux_decoder = true;
 }
 
-static void take_known(struct model *model, const struct record *record)
+/*
+ * perf_event__process_auxtrace() needs a decoder. Before calling it, an old
+ * perf_session__process_user_event() seeks, which goes wrong on pipe data in a regular file.
+ */
+static void take_auxtrace(struct model *model, const struct record *record)
 {
 	const struct recording *recording = model->recording;
 
-	switch (record->type) {
-	case RECORD_SAMPLE:
-		take_sample(model, record);
-		break;
-	case RECORD_ATTR:
-		take_attr(model, record);
-		break;
-	case RECORD_FEATURE:
-		perf_take_piped_feature(model, record);
-		break;
-	case RECORD_KSYMBOL:
-	case RECORD_BPF_EVENT:
-		/* With several events, the unswapped id in the trailer names none of them. */
-		if (recording->big_endian && !model_has(model, ROW_SWAP_ALL) &&
-		    recording->events.count > 1)
-			stop(model, OUTCOME_REFUSED, CAUSE_UNSWAPPED, record);
-		break;
-	case RECORD_ID_INDEX:
-		if (!model->has_all_ids)
-			stop(model, OUTCOME_REFUSED, CAUSE_PIPE_ATTR_SIZE, record);
-		break;
-	case RECORD_CPU_MAP:
-		model->misread_cpus |= !cpumap_is_known(record->body, &model->release);
-		break;
-	case RECORD_STAT:
-		if (model->misread_cpus)
-			stop(model, OUTCOME_ERRATIC, CAUSE_CPU_MAP_MISREAD, record);
-		else if (model_has(model, ROW_STAT_CPU_NUMBER) &&
-			 inspect_stat_has_index(recording, record))
-			stop(model, OUTCOME_REFUSED, CAUSE_STAT_CPU, record);
-		break;
-	case RECORD_TRACING_DATA:
-		if (!model_has(model, ROW_TRACEEVENT))
-			stop(model, OUTCOME_ERRATIC, CAUSE_NO_TRACEEVENT, record);
-		break;
-	case RECORD_AUXTRACE_INFO:
-		take_auxtrace_info(model, record);
-		break;
-	case RECORD_AUXTRACE:
-		if (!model->has_aux_decoder)
-			stop(model, OUTCOME_REFUSED, CAUSE_AUX_UNDECODABLE, record);
-		else if (recording->mode == MODE_PIPE && !recording->through_pipe &&
-			 !model_has(model, ROW_PIPE_NO_SEEK))
-			stop(model, OUTCOME_ERRATIC, CAUSE_SEEK_IN_PIPE, record);
-		break;
-	default:
-		break;
-	}
+	if (!perf_state_of(model)->has_aux_decoder)
+		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
+	else if (recording->mode == MODE_PIPE && !recording->through_pipe &&
+		 !model_has(model, ROW_PIPE_NO_SEEK))
+		model_stop(model, OUTCOME_ERRATIC, REASON_SEEK_IN_PIPE, record->place);
 }
 
-static void take_record(struct model *model, const struct record *record)
+/*
+ * perf_event__too_small() rejects the unpadded maps of old writers. cpu_map__new_data() misreads
+ * an encoding that it does not know, which does harm only once counters arrive.
+ */
+static void take_cpu_map(struct model *model, const struct record *record)
 {
-	if (!record->whole)
-		meet_damage(model, record);
-	else if (!passes_alignment_check(model, record))
-		stop(model, OUTCOME_REFUSED, CAUSE_UNALIGNED_SIZE, record);
-	else if (!release_knows_record(&model->release, record->type))
-		meet_unknown_type(model, record);
-	else if (record_is_compressed(record->type))
-		take_compressed(model, record);
-	else if (is_too_short(model, record))
-		meet_short_record(model, record);
-	else if (record->flaw == CAUSE_BAD_ATTR)
-		stop(model, model_has(model, ROW_SIZE_CHECK) ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
-		     record->flaw, record);
-	else if (record->flaw == CAUSE_BEFORE_ATTR && record->type == RECORD_SAMPLE)
-		stop(model, OUTCOME_REFUSED, record->flaw, record);
-	else if (record->flaw == CAUSE_BAD_SAMPLE || record->flaw == CAUSE_UNKNOWN_ID)
-		stop(model, model->recording->events.count ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
-		     record->flaw, record);
-	else
-		take_known(model, record);
+	if (model_has(model, ROW_SIZE_CHECK) && record->size < CPU_MAP_LEAST_SIZE)
+		perf_meet_short_record(model, record);
+	else if (!cpumap_is_known(record->body, &model->release))
+		perf_state_of(model)->misread_cpus = true;
+}
+
+/* perf_event__process_stat_event() stores a counter by its CPU's place in the CPU map. */
+static void take_stat(struct model *model, const struct record *record)
+{
+	if (perf_state_of(model)->misread_cpus)
+		model_stop(model, OUTCOME_ERRATIC, REASON_CPU_MAP_MISREAD, record->place);
+	else if (model_has(model, ROW_STAT_CPU_NUMBER) &&
+		 inspect_stat_has_index(model->recording, record))
+		model_stop(model, OUTCOME_REFUSED, REASON_STAT_CPU, record->place);
+}
+
+/* Replays perf_session__process_compressed_event(), which is a silent stub without zstd. */
+static void take_compressed(struct model *model, const struct record *record)
+{
+	if (!model_has(model, ROW_ZSTD)) {
+		model->drops_compressed = true;
+		if (!model->reason)
+			model->place = record->place;
+		model_skip_record(model, record->type, REASON_NO_ZSTD);
+	} else if (record->type == RECORD_COMPRESSED2 && record->bytes.big_endian &&
+		   !model_has(model, ROW_SWAP_ALL)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_UNSWAPPED, record->place);
+	} else if (!perf_state_of(model)->unpack_size) {
+		model_stop(model, OUTCOME_REFUSED, REASON_UNPACK_SIZE, record->place);
+	} else if (record->flaw) {
+		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
+	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_SPLIT_RECORD, record->place);
+	}
 }
 
 static void finish(struct model *model)
 {
-	if ((model->counts->records[RECORD_LOST] || model->counts->aux_gaps) &&
-	    !model->drops_compressed && !model->drops_parts)
-		model_warn(model, NOTICE_OTHER, CAUSE_RECORDER_LOST_DATA);
-	if (model->unpack_size && !model->drops_compressed && !model->drops_parts &&
-	    model->counts->largest_yield > model->unpack_size)
-		model_stop(model, OUTCOME_ERRATIC, CAUSE_UNPACK_OVERFLOW,
+	const struct counts *counts = model->counts;
+	uint32_t unpack_size = perf_state_of(model)->unpack_size;
+
+	/*
+	 * The counts are of the whole recording, so they say nothing about a reader that saw only
+	 * a part.
+	 */
+	if (model->drops_compressed || model->drops_parts)
+		return;
+	/* See perf_session__warn_about_errors(). */
+	if (counts->records[RECORD_LOST] || counts->aux_gaps)
+		model_warn(model, NOTICE_OTHER, REASON_RECORDER_LOST_DATA);
+	/* zstd_decompress_stream() has only a buffer of the size that HEADER_COMPRESSED states. */
+	if (unpack_size && counts->largest_yield > unpack_size)
+		model_stop(model, OUTCOME_ERRATIC, REASON_UNPACK_OVERFLOW,
 			   (struct place){ 0, model->recording->data.offset });
 }
 
-const struct behaviour perf_behaviour = { perf_open, take_record, finish };
+static const struct record_rule rules[RECORD_TYPE_END] = {
+	[RECORD_KSYMBOL] = { take_unswapped, .only_big_endian = true },
+	[RECORD_BPF_EVENT] = { take_unswapped, .only_big_endian = true },
+	[RECORD_ATTR] = { take_attr },
+	[RECORD_EVENT_TYPE] = { take_event_type },
+	[RECORD_TRACING_DATA] = { take_tracing_data },
+	[RECORD_ID_INDEX] = { take_id_index },
+	[RECORD_AUXTRACE_INFO] = { take_auxtrace_info },
+	[RECORD_AUXTRACE] = { take_auxtrace },
+	[RECORD_CPU_MAP] = { take_cpu_map },
+	[RECORD_STAT] = { take_stat },
+	[RECORD_FEATURE] = { perf_take_piped_feature },
+	[RECORD_COMPRESSED] = { take_compressed },
+	[RECORD_COMPRESSED2] = { take_compressed },
+};
+
+const struct behaviour perf_behaviour = {
+	.state_size = sizeof(struct perf_state),
+	.open = perf_open,
+	.admit = perf_admit,
+	.rules = rules,
+	.take_doubtful_sample = take_doubtful_sample,
+	.finish = finish,
+	.garbles_samples = swaps_halves,
+	.distort_identity = distort_identity,
+};

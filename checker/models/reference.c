@@ -1,27 +1,31 @@
-/* The model that keeps every rule: it reads all it can and says what it could not. */
-#include "checker/models/model.h"
+/*
+ * The reference model: a reader that keeps every compatibility rule. It mirrors no perf release.
+ * It reads all that it can, says what it skipped, and never delivers a wrong value.
+ */
+#include "checker/models/behaviours.h"
+#include "checker/models/reading.h"
 
 static void check_attr(struct model *model, const struct attr *attr)
 {
 	if (attr->reserved || attr->used_size > model->release.attr_size ||
 	    attr_bits_any(attr_unknown_bits(attr, &model->release)))
-		model_warn(model, NOTICE_UPDATE, CAUSE_UNKNOWN_ATTR_BITS);
+		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_ATTR_BITS);
 }
 
 static void check_feature(struct model *model, const struct feature *feature)
 {
 	if (!release_knows_feature(&model->release, feature->id)) {
-		model_warn(model, NOTICE_UPDATE, CAUSE_UNKNOWN_FEATURE);
-		model_skip(model, &model->skipped_features, feature->id, CAUSE_UNKNOWN_FEATURE);
+		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_FEATURE);
+		model_skip_unknown_feature(model, feature->id);
 	} else if (feature->id == FEATURE_EVENT_DESC) {
 		check_attr(model, &model->recording->facts.described);
 	}
 }
 
-static void refuse_as_newer(struct model *model, enum cause cause, struct place place)
+static void refuse_as_newer(struct model *model, enum reason reason, struct place place)
 {
-	model_warn(model, NOTICE_UPDATE, cause);
-	model_stop(model, OUTCOME_REFUSED, cause, place);
+	model_warn(model, NOTICE_UPDATE, reason);
+	model_stop(model, OUTCOME_REFUSED, reason, place);
 }
 
 static void open_recording(struct model *model)
@@ -33,35 +37,57 @@ static void open_recording(struct model *model)
 	for (size_t i = 0; i < recording->feature_count; i++)
 		check_feature(model, &recording->features[i]);
 	if (recording->facts.directory_version > 1)
-		refuse_as_newer(model, CAUSE_DIRECTORY_VERSION, (struct place){ 0 });
+		refuse_as_newer(model, REASON_DIRECTORY_VERSION, (struct place){ 0 });
 }
 
-static void take_record(struct model *model, const struct record *record)
+static bool admit(struct model *model, const struct record *record)
 {
-	const struct feature *feature = &model->recording->piped_feature;
-
+	/* finish() judges damage. */
 	if (!record->whole)
-		return;
+		return false;
 	if (!release_knows_record(&model->release, record->type)) {
-		model_warn(model, NOTICE_UPDATE, unknown_type_cause(record->type));
-		model_skip(model, &model->skipped_records, record->type,
-			   unknown_type_cause(record->type));
-		model->drops_compressed |= record_is_compressed(record->type);
-	} else if (record_is_compressed(record->type) && !model_has(model, ROW_ZSTD)) {
-		model_stop(model, OUTCOME_REFUSED, CAUSE_NO_ZSTD, record->place);
-	} else if (record->flaw == CAUSE_SHORT_RECORD) {
-		model_skip(model, &model->skipped_records, record->type, record->flaw);
-	} else if (record->type == RECORD_SAMPLE &&
-		   (record->flaw == CAUSE_BAD_SAMPLE || !record->event)) {
-		model_stop(model, OUTCOME_REFUSED, record->flaw, record->place);
-	} else if (record->type == RECORD_SAMPLE &&
-		   model_read_sample(model, record) != READS_RIGHT) {
-		refuse_as_newer(model, CAUSE_UNKNOWN_SAMPLE_LAYOUT, record->place);
-	} else if (record->type == RECORD_ATTR && record->event) {
-		check_attr(model, &record->event->attr);
-	} else if (record->type == RECORD_FEATURE && feature->section.size) {
-		check_feature(model, feature);
+		enum reason reason = reason_of_unknown_type(record->type);
+
+		model_warn(model, NOTICE_UPDATE, reason);
+		model_skip_record(model, record->type, reason);
+		if (record_is_compressed(record->type))
+			model->drops_compressed = true;
+		return false;
 	}
+	if (record->flaw == CAUSE_SHORT_RECORD && !record_is_compressed(record->type)) {
+		model_skip_record(model, record->type, REASON_SHORT_RECORD);
+		return false;
+	}
+	return true;
+}
+
+static void take_doubtful_sample(struct model *model, const struct record *record)
+{
+	if (record->flaw == CAUSE_BAD_SAMPLE || !record->event)
+		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
+	else if (model_read_sample(model, record) != READS_RIGHT)
+		refuse_as_newer(model, REASON_UNKNOWN_SAMPLE_LAYOUT, record->place);
+}
+
+static void take_attr(struct model *model, const struct record *record)
+{
+	if (record->event)
+		check_attr(model, &record->event->attr);
+}
+
+static void take_feature(struct model *model, const struct record *record)
+{
+	/* An empty feature is the writer's end marker. */
+	if (record->feature.section.size)
+		check_feature(model, &record->feature);
+}
+
+static void take_compressed(struct model *model, const struct record *record)
+{
+	if (!model_has(model, ROW_ZSTD))
+		model_stop(model, OUTCOME_REFUSED, REASON_NO_ZSTD, record->place);
+	else if (record->flaw == CAUSE_SHORT_RECORD)
+		model_skip_record(model, record->type, REASON_SHORT_RECORD);
 }
 
 /* Damage after which some samples may be missing, with the most telling first. */
@@ -79,14 +105,27 @@ static void finish(struct model *model)
 
 	for (size_t i = 0; i < COUNT_OF(losses); i++) {
 		if (findings_have(findings, losses[i])) {
-			model_stop(model, OUTCOME_REFUSED, losses[i],
+			model_stop(model, OUTCOME_REFUSED, reason_of_flaw(losses[i]),
 				   findings->by_cause[losses[i]].places[0]);
 			return;
 		}
 	}
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		if (findings_have(findings, cause))
-			model_warn(model, NOTICE_OTHER, cause);
+			model_warn(model, NOTICE_OTHER, reason_of_flaw(cause));
 }
 
-const struct behaviour reference_behaviour = { open_recording, take_record, finish };
+static const struct record_rule rules[RECORD_TYPE_END] = {
+	[RECORD_ATTR] = { take_attr },
+	[RECORD_FEATURE] = { take_feature },
+	[RECORD_COMPRESSED] = { take_compressed },
+	[RECORD_COMPRESSED2] = { take_compressed },
+};
+
+const struct behaviour reference_behaviour = {
+	.open = open_recording,
+	.admit = admit,
+	.rules = rules,
+	.take_doubtful_sample = take_doubtful_sample,
+	.finish = finish,
+};

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "checker/models/reading.h"
 #include "format/layouts/cpumap.h"
 #include "format/text/task.h"
 
@@ -83,21 +84,14 @@ static void list_row(struct listing *listing, const struct record *record,
 		     const struct sample_layout *layout, const struct sample *sample,
 		     uint64_t member, uint64_t period)
 {
-	struct sample_identity identity = sample_identity_of(sample);
-	bool clamps = record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
-		      model_has(listing->model, ROW_CPU_CLAMP) &&
-		      !listing->model->release.is_reference;
+	struct sample_identity identity = model_read_identity(listing->model, record, sample);
 	json_object *row = json_object_new_object();
 	uint64_t cookie = 0;
 
-	if (model_swaps_halves(listing->model)) {
-		identity.tid = identity.pid;
-		identity.cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
-	}
 	if (sample_has(layout, FIELD_TID))
 		json_add_signed(row, "tid", (int32_t)identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		json_add_number(row, "cpu", clamps ? 0 : identity.cpu);
+		json_add_number(row, "cpu", identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
 			json_add_number(row, sample_field_names[plain_words[i]],
@@ -203,7 +197,7 @@ static void list_cpus(struct listing *listing, const struct record *record)
 	json_object *line = json_object_new_object(), *cpus = json_add_array(line, "cpus");
 	struct cpumap map;
 
-	cpumap_read(record->body, &listing->model->release, &map);
+	model_read_cpus(listing->model, record->body, &map);
 	if (cpumap_has(&map, CPU_ANY))
 		json_add_signed(cpus, NULL, -1);
 	for (unsigned int cpu = 0; cpu < CPU_ANY; cpu++)

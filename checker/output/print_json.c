@@ -1,4 +1,5 @@
 #include "checker/output/print.h"
+#include "checker/output/warnings.h"
 
 static const char *or_null(const char *text)
 {
@@ -165,10 +166,10 @@ static void add_model(json_object *reader, const struct model *model)
 	json_add_text(reader, "outcome", outcome_names[model->outcome]);
 	json_add_text(reader, "notice", notice_names[model_notice(model)]);
 	json_add_number(reader, "samples", model->samples);
-	if (model->cause) {
-		json_add_text(reader, "cause", causes[model->cause].name);
+	if (model->reason) {
+		json_add_text(reader, "cause", reasons[model->reason].name);
 		add_place(reader, model->recording, model->place);
-		json_add_text(reader, "meaning", causes[model->cause].meaning);
+		json_add_text(reader, "meaning", reasons[model->reason].meaning);
 	} else {
 		json_add_text(reader, "cause", NULL);
 		json_add_text(reader, "offset", NULL);
@@ -180,7 +181,7 @@ static void add_model(json_object *reader, const struct model *model)
 
 	for (size_t i = 0; i < features->count; i++)
 		json_add_number(skipped, NULL, features->entries[i].key);
-	model_each_warning(model, add_warning, json_add_array(reader, "warnings"));
+	warnings_print(model, add_warning, json_add_array(reader, "warnings"));
 }
 
 static void add_symbols(json_object *parent, const struct symbols *symbols)
@@ -245,12 +246,11 @@ void print_history_json(FILE *out)
 	}
 	for (const char *const *name = history_series; *name; name++)
 		json_add_text(series, NULL, *name);
-	for (enum cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++) {
+	for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
 		json_object *entry = json_add_object(cause_list, NULL);
-
-		json_add_text(entry, "name", causes[cause].name);
-		json_add_text(entry, "state", state_names[causes[cause].state]);
-		json_add_text(entry, "meaning", causes[cause].meaning);
+		json_add_text(entry, "name", reasons[reason].name);
+		json_add_text(entry, "state", state_names[reasons[reason].state]);
+		json_add_text(entry, "meaning", reasons[reason].meaning);
 	}
 	json_print_document(document, out);
 }

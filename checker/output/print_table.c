@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "checker/output/warnings.h"
 #include "support/printable.h"
 
 enum { MOST_FUNCTIONS = 20, MOST_FILES = 16 };
@@ -85,7 +86,7 @@ static void print_quiet_skips(FILE *out, const struct model *model)
 			fprintf(out, "    skipped %" PRIu64 " %s record%s\n", type.value,
 				record_name(type.key), plural(type.value));
 	}
-	if (!features->count || model->warnings[CAUSE_UNKNOWN_FEATURE])
+	if (!features->count || model->warnings[REASON_UNKNOWN_FEATURE])
 		return;
 	fprintf(out, "    skipped feature%s", plural(features->count));
 	for (size_t i = 0; i < features->count; i++)
@@ -114,12 +115,12 @@ static void print_models(FILE *out, const struct walk *walk)
 			width - (int)strlen(model->release.name), model_mark(model),
 			outcome_names[model->outcome], notice_names[model_notice(model)],
 			model->samples);
-		if (model->cause) {
-			fprintf(out, "  %s at offset ", causes[model->cause].name);
+		if (model->reason) {
+			fprintf(out, "  %s at offset ", reasons[model->reason].name);
 			print_place(out, walk->recording, model->place);
 		}
 		fputc('\n', out);
-		model_each_warning(model, print_warning, out);
+		warnings_print(model, print_warning, out);
 		print_quiet_skips(out, model);
 		if (release_is_beyond_history(&model->release))
 			fputs("    newer than the history table: replayed with the newest rows\n",

@@ -34,8 +34,8 @@ void trace_record(FILE *out, const struct recording *recording, const struct rec
 	if (record->type == RECORD_SAMPLE && record->event)
 		trace_sample(out, record);
 	if (record->type == RECORD_FEATURE && record->whole && !record->flaw)
-		fprintf(out, "  id %" PRIu64 "%s", recording->piped_feature.id,
-			recording->piped_feature.section.size ? "" : ", end marker");
+		fprintf(out, "  id %" PRIu64 "%s", record->feature.id,
+			record->feature.section.size ? "" : ", end marker");
 	if (record->whole && record->payload)
 		fprintf(out, "  + %" PRIu64 " bytes", record->payload);
 	if (!record->wrapper && record->place.offset % 8)
@@ -50,7 +50,7 @@ void trace_reactions(FILE *out, struct model *models, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		if (models[i].last_verb)
 			fprintf(out, "%12s-> %s %s: %s\n", "", PRINTABLE(models[i].release.name),
-				models[i].last_verb, causes[models[i].last_cause].name);
+				models[i].last_verb, reasons[models[i].last_reason].name);
 		models[i].last_verb = NULL;
 	}
 }

@@ -245,7 +245,7 @@ bool symbols_take(struct symbols *symbols, const struct record *record, struct e
 	if (record->type == RECORD_SAMPLE) {
 		ok = take_sample(symbols, record);
 	} else if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2) {
-		struct mapping mapping = mapping_read(record);
+		struct mapping mapping = mapping_read(record->type, record->misc, record->body);
 
 		ok = add_mapping(symbols, &mapping);
 	} else if (record->type == RECORD_FORK) {

@@ -1,9 +1,11 @@
 #include "generator/convert/convert.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "format/layouts/mapping.h"
 #include "format/read/merge.h"
+#include "format/read/open.h"
 #include "format/write/destination.h"
 
 /* What the padding of a record, or its entry in an index, can add under --max-size. */
@@ -184,8 +186,11 @@ static bool run(struct conversion *job, struct error *error)
 	if (!convert_survey(job, error) || !choose_encoding(job, error) ||
 	    !convert_header(job, error))
 		return false;
+	job->rewritten_events = calloc(source->events.count, sizeof(*job->rewritten_events));
+	if (!job->rewritten_events)
+		return fail_memory(error);
 	for (size_t i = 0; i < source->events.count; i++)
-		source->events.list[i].contested =
+		job->rewritten_events[i] =
 			conversion_rewrites_samples(job, &source->events.list[i]);
 	return encoder_open(&job->encoder, job->recipe, &job->encoding, &job->description,
 			    job->truth, job->progress, error) &&
@@ -208,6 +213,7 @@ bool convert_recording(const struct recipe *recipe, struct truth *truth, struct 
 	encoder_close(&job.encoder);
 	description_free(&job.description);
 	buffer_free(&job.scratch);
+	free(job.rewritten_events);
 	buffer_free(&job.build_ids);
 	map_free(&job.build_ids_seen);
 	recording_close(job.source);

@@ -27,6 +27,8 @@ struct conversion {
 	/* Build ids that the target will not find in MMAP2, as entries of a build-id section. */
 	struct buffer build_ids;
 	struct map build_ids_seen;
+	/* By the index of an event: its samples must be rewritten for the target. */
+	bool *rewritten_events;
 	/* --max-size has been reached. */
 	bool full;
 };

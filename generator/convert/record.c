@@ -92,7 +92,7 @@ static struct cursor adapt_sample(struct conversion *job, const struct record *r
 			!release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED) &&
 			job->records[RECORD_CALLCHAIN_DEFERRED];
 
-	if (!event->contested && !undefers)
+	if (!job->rewritten_events[events_index_of(&job->source->events, event)] && !undefers)
 		return adapt_size(job, record);
 	const struct sample_layout *from = &event->layout;
 	struct sample_layout to = sample_layout_of(&event->attr, job->target);
@@ -134,7 +134,7 @@ static struct cursor adapt_mapping(struct conversion *job, const struct record *
 {
 	bool is_kernel = (record->misc & MISC_CPUMODE) == MISC_KERNEL;
 	size_t trailer = record->event->layout.trailer_size;
-	struct mapping mapping = mapping_read(record);
+	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
 
 	if ((!is_kernel && !(record->misc & MISC_MMAP_BUILD_ID)) ||
 	    record->body.left <
@@ -151,7 +151,7 @@ static struct cursor adapt_cpus(struct conversion *job, const struct record *rec
 	struct cursor body = record->body, before = cursor_take(&body, offset);
 	struct cpumap map;
 
-	cpumap_read(body, release_reference(), &map);
+	cpumap_read(body, &map);
 	record_begin(&job->scratch, record->type, record->misc);
 	buffer_append(&job->scratch, before);
 	cpumap_write(&map, &job->scratch);

@@ -30,7 +30,7 @@ static bool keep_tracing_data(struct conversion *job, struct stream *stream,
 
 static void keep_feature(struct conversion *job, const struct record *record)
 {
-	const struct feature *feature = &job->source->piped_feature;
+	const struct feature *feature = &record->feature;
 
 	if (!feature->section.size)
 		job->end_marker = feature->id;
@@ -87,7 +87,8 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 	case RECORD_MMAP2:
 		if (!job->target || release_has(job->target, ROW_MMAP2_BUILD_ID))
 			return true;
-		return keep_build_id(job, mapping_read(record)) || fail_memory(error);
+		return keep_build_id(job, mapping_read(record->type, record->misc, record->body)) ||
+		       fail_memory(error);
 	default:
 		return true;
 	}

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "format/read/recording.h"
+#include "format/layouts/mode.h"
+#include "format/layouts/record.h"
+#include "format/read/feature.h"
 
 static const char closing_lines[] = "[ perf record: Woken up 1 times to write data ]\n"
 				    "[ perf record: Captured and wrote 0.009 MB - ]\n";

@@ -2,6 +2,7 @@
  * states. */
 #include "generator/convert/convert.h"
 #include "format/read/merge.h"
+#include "format/read/open.h"
 #include "tools/fuzz/input.h"
 
 static const char *const encodings[][4] = {

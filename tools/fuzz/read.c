@@ -1,5 +1,7 @@
 /* Fuzzes the reader, the models and the reports, and holds the fast path against the slow one. */
+#include "checker/models/behaviours.h"
 #include "checker/output/print.h"
+#include "format/read/open.h"
 #include "tools/fuzz/input.h"
 
 static const char *const model_names[] = { "reference", "4.19", "5.10.223,-zstd", "6.3", "6.12",
@@ -25,7 +27,8 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 	for (size_t i = 0; i < MODELS; i++) {
 		if (!releases[i].version)
 			release_parse(model_names[i], &releases[i], &error);
-		models[i] = (struct model){ .release = releases[i] };
+		if (!model_init(&models[i], &releases[i], behaviour_of(&releases[i]), &error))
+			abort();
 	}
 	if (!recording_open(path, false, NULL, &walk.recording, &error))
 		abort();

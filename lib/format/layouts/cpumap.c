@@ -1,14 +1,12 @@
 #include "format/layouts/cpumap.h"
 
-enum { ENCODING_LIST, ENCODING_MASK, ENCODING_RANGE };
-
 bool cpumap_fits(struct cursor bytes)
 {
 	uint16_t encoding = cursor_u16(&bytes), count = cursor_u16(&bytes);
 
-	if (encoding == ENCODING_LIST) {
+	if (encoding == CPUMAP_LIST) {
 		cursor_skip_array(&bytes, count, 2);
-	} else if (encoding == ENCODING_MASK) {
+	} else if (encoding == CPUMAP_MASK) {
 		uint16_t width = cursor_u16(&bytes);
 
 		if (width != 4 && width != 8)
@@ -21,23 +19,18 @@ bool cpumap_fits(struct cursor bytes)
 	return !bytes.overrun;
 }
 
-static bool takes_all_for_lists(struct cursor bytes, const struct release *release)
-{
-	return bytes.big_endian && !release_has(release, ROW_CPU_MAP_SWAP);
-}
-
 bool cpumap_is_known(struct cursor bytes, const struct release *release)
 {
 	uint16_t encoding = cursor_u16_at(bytes, 0);
 
-	if (takes_all_for_lists(bytes, release))
-		return encoding == ENCODING_LIST;
+	if (bytes.big_endian && !release_has(release, ROW_CPU_MAP_SWAP))
+		return encoding == CPUMAP_LIST;
 	switch (encoding) {
-	case ENCODING_LIST:
+	case CPUMAP_LIST:
 		return true;
-	case ENCODING_MASK:
+	case CPUMAP_MASK:
 		return cursor_u16_at(bytes, 4) == 8 || release_has(release, ROW_CPU_MAP_MASK32);
-	case ENCODING_RANGE:
+	case CPUMAP_RANGE:
 		return release_has(release, ROW_CPU_MAP_RANGE);
 	default:
 		return false;
@@ -50,40 +43,51 @@ static void add(struct cpumap *map, uint64_t cpu)
 		map->words[cpu / 64] |= BIT(cpu % 64);
 }
 
-static void read_mask(struct cursor bytes, bool knows_narrow_words, struct cpumap *map)
+void cpumap_add_word(struct cpumap *map, uint64_t first, uint64_t word)
 {
-	uint64_t count = cursor_u16(&bytes), width = cursor_u16(&bytes);
-	bool narrow = width == 4 && knows_narrow_words;
+	for (; word; word &= word - 1)
+		add(map, first + __builtin_ctzll(word));
+}
+
+void cpumap_add_list(struct cpumap *map, struct cursor data)
+{
+	for (uint16_t count = cursor_u16(&data); count && data.left; count--)
+		add(map, cursor_u16(&data));
+}
+
+void cpumap_add_mask(struct cpumap *map, struct cursor data)
+{
+	uint64_t count = cursor_u16(&data), width = cursor_u16(&data);
+	bool narrow = width == 4;
 	unsigned int word_bits = narrow ? 32 : 64;
 
 	/* 64-bit words are preceded by padding. */
-	cursor_skip(&bytes, narrow ? 0 : 4);
-	for (uint64_t base = 0; base < count * width * 8 && bytes.left; base += word_bits) {
-		uint64_t word = narrow ? cursor_u32(&bytes) : cursor_u64(&bytes);
-
-		for (; word; word &= word - 1)
-			add(map, base + __builtin_ctzll(word));
-	}
+	cursor_skip(&data, narrow ? 0 : 4);
+	for (uint64_t first = 0; first < count * width * 8 && data.left; first += word_bits)
+		cpumap_add_word(map, first, narrow ? cursor_u32(&data) : cursor_u64(&data));
 }
 
-void cpumap_read(struct cursor bytes, const struct release *release, struct cpumap *map)
+static void add_range(struct cpumap *map, struct cursor data)
+{
+	unsigned int last = cursor_u16_at(data, 4);
+
+	for (unsigned int cpu = cursor_u16_at(data, 2); cpu <= last; cpu++)
+		add(map, cpu);
+	if (cursor_u8(&data))
+		add(map, CPU_ANY);
+}
+
+void cpumap_read(struct cursor bytes, struct cpumap *map)
 {
 	uint16_t encoding = cursor_u16(&bytes);
 
 	*map = (struct cpumap){ 0 };
-	if (encoding == ENCODING_LIST || takes_all_for_lists(bytes, release)) {
-		for (uint16_t count = cursor_u16(&bytes); count && bytes.left; count--)
-			add(map, cursor_u16(&bytes));
-	} else if (encoding == ENCODING_RANGE && release_has(release, ROW_CPU_MAP_RANGE)) {
-		unsigned int last = cursor_u16_at(bytes, 4);
-
-		for (unsigned int cpu = cursor_u16_at(bytes, 2); cpu <= last; cpu++)
-			add(map, cpu);
-		if (cursor_u8(&bytes))
-			add(map, CPU_ANY);
-	} else {
-		read_mask(bytes, release_has(release, ROW_CPU_MAP_MASK32), map);
-	}
+	if (encoding == CPUMAP_LIST)
+		cpumap_add_list(map, bytes);
+	else if (encoding == CPUMAP_RANGE)
+		add_range(map, bytes);
+	else
+		cpumap_add_mask(map, bytes);
 }
 
 int32_t cpumap_nth(const struct cpumap *map, uint32_t index)
@@ -100,7 +104,7 @@ void cpumap_write(const struct cpumap *map, struct buffer *out)
 {
 	size_t start = out->size;
 
-	buffer_u16(out, ENCODING_LIST);
+	buffer_u16(out, CPUMAP_LIST);
 	buffer_u16(out, 0);
 	if (cpumap_has(map, CPU_ANY))
 		buffer_u16(out, CPU_ANY);

@@ -8,6 +8,9 @@
 /* The highest number stands for -1, "any CPU". */
 enum { CPU_ANY = 0xffff };
 
+/* PERF_CPU_MAP__CPUS, PERF_CPU_MAP__MASK and PERF_CPU_MAP__RANGE_CPUS. */
+enum cpumap_encoding { CPUMAP_LIST, CPUMAP_MASK, CPUMAP_RANGE };
+
 struct cpumap {
 	uint64_t words[(CPU_ANY + 1) / 64];
 };
@@ -15,8 +18,12 @@ struct cpumap {
 bool cpumap_fits(struct cursor bytes);
 /* Whether `release` knows the encoding of this map. */
 bool cpumap_is_known(struct cursor bytes, const struct release *release);
-/* The CPUs that `release` sees, rightly or not. */
-void cpumap_read(struct cursor bytes, const struct release *release, struct cpumap *map);
+void cpumap_read(struct cursor bytes, struct cpumap *map);
+/* Each adds the CPUs of one encoding. `data` starts after the word that names the encoding. */
+void cpumap_add_list(struct cpumap *map, struct cursor data);
+void cpumap_add_mask(struct cpumap *map, struct cursor data);
+/* Adds CPU `first` + N for each bit N of `word`. */
+void cpumap_add_word(struct cpumap *map, uint64_t first, uint64_t word);
 /* The CPU at this position, -1 coming first; -1 too if there are not that many. */
 int32_t cpumap_nth(const struct cpumap *map, uint32_t index);
 /* As a list, the encoding that every release reads. */

@@ -1,4 +1,7 @@
-/* The events of a recording, and which of them a record belongs to. */
+/*
+ * The events of a recording, which perf calls an evlist of evsels, and which of them a record
+ * belongs to.
+ */
 #ifndef FORMAT_LAYOUTS_EVENTS_H
 #define FORMAT_LAYOUTS_EVENTS_H
 
@@ -10,13 +13,16 @@ struct event {
 	/* The attr and the ids as stored. */
 	struct buffer attr_bytes, ids;
 	char *name;
-	/* As `reference` reads it. */
+	/* The true layout of its samples, as far as any release knows it. */
 	struct sample_layout layout;
+	/* The offset of PERF_SAMPLE_CPU in a sample's body, or negative. */
 	int cpu_offset;
-	/* Some bit that nobody knows may move fields, so a misfit is no flaw of the file. */
+	/*
+	 * The attr has unknown read_format or branch_sample_type bits, which may move fields. A
+	 * sample whose size does not match is then not corrupt.
+	 */
 	bool layout_uncertain;
-	/* For the walker: some reader needs a closer look at these samples. */
-	bool contested;
+	/* The number of its samples, for whoever streams the records to keep. */
 	uint64_t samples;
 };
 
@@ -25,7 +31,10 @@ struct events {
 	size_t count;
 	struct map index_by_id;
 	size_t id_count;
-	/* Of the first event; with several events, all must agree. */
+	/*
+	 * Where a sample has its id, and how far before their end other kernel records have it.
+	 * These are perf's id_pos and is_pos, in bytes. They come from the first event.
+	 */
 	int id_offset;
 	size_t trailer_id_offset;
 };
@@ -33,11 +42,22 @@ struct events {
 void events_free(struct events *events);
 /* Copies both arguments. False when out of memory. */
 bool events_add(struct events *events, struct cursor attr, struct cursor ids);
+/* Whether all events put the id in the same place, as evlist__valid_sample_type() demands. */
 bool events_agree(const struct events *events);
+/* Returns NULL if no event has this id. */
 struct event *events_by_id(const struct events *events, uint64_t id);
-/* For a kernel record other than a sample. NULL if it names no event. */
+/*
+ * Finds the event of a kernel record other than a sample, by the id in its sample_id_all trailer.
+ * Returns NULL if there is none.
+ */
 struct event *events_for_trailer(const struct events *events, struct cursor body);
 
+static inline size_t events_index_of(const struct events *events, const struct event *event)
+{
+	return event - events->list;
+}
+
+/* Finds a sample's event as evlist__event2evsel() does. Returns NULL if there is none. */
 static inline struct event *events_for_sample(const struct events *events, struct cursor body)
 {
 	if (__builtin_expect(events->count == 1, 1))

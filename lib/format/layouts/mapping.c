@@ -9,20 +9,19 @@ static void limit_size(struct build_id *id)
 		id->size = BUILD_ID_MAX_SIZE;
 }
 
-struct mapping mapping_read(const struct record *record)
+struct mapping mapping_read(uint32_t type, uint16_t misc, struct cursor body)
 {
-	struct cursor body = record->body;
-	struct mapping mapping = { .misc = record->misc };
+	struct mapping mapping = { .misc = misc };
 
 	mapping.pid = cursor_u32(&body);
 	mapping.tid = cursor_u32(&body);
 	mapping.start = cursor_u64(&body);
 	mapping.length = cursor_u64(&body);
 	mapping.file_offset = cursor_u64(&body);
-	if (record->type == RECORD_MMAP2) {
+	if (type == RECORD_MMAP2) {
 		struct cursor identity = cursor_take(&body, IDENTITY_SIZE);
 
-		if (record->misc & MISC_MMAP_BUILD_ID) {
+		if (misc & MISC_MMAP_BUILD_ID) {
 			mapping.build_id.size = cursor_u8(&identity);
 			cursor_skip(&identity, 3);
 			cursor_copy(&identity, BUILD_ID_MAX_SIZE, mapping.build_id.bytes);

@@ -23,7 +23,7 @@ struct mapping {
 enum mapping_form { FORM_MMAP, FORM_MMAP2, FORM_MMAP2_BUILD_ID };
 
 /* The record must be complete. */
-struct mapping mapping_read(const struct record *record);
+struct mapping mapping_read(uint32_t type, uint16_t misc, struct cursor body);
 /* Begins a record and writes all but its trailer. */
 void mapping_write(const struct mapping *mapping, enum mapping_form form, struct buffer *out);
 

@@ -64,18 +64,18 @@ const char *record_name(uint32_t type)
 	return record_is_simpleperf(type) ? "simpleperf" : "unknown";
 }
 
-bool record_is_complete(const struct record *record)
+bool record_is_complete(uint32_t type, struct cursor body)
 {
-	const struct record_kind *kind = record_kind(record->type);
-	struct cursor rest = cursor_from(record->body, kind->fixed);
+	const struct record_kind *kind = record_kind(type);
+	struct cursor rest = cursor_from(body, kind->fixed);
 
 	if (rest.overrun || (kind->has_string && !cursor_string(rest)))
 		return false;
 	if (kind->element)
-		return cursor_skip_array(&rest, cursor_u64_at(record->body, kind->fixed - 8),
+		return cursor_skip_array(&rest, cursor_u64_at(body, kind->fixed - 8),
 					 kind->element);
-	if (record->type == RECORD_CPU_MAP)
-		return cpumap_fits(record->body);
+	if (type == RECORD_CPU_MAP)
+		return cpumap_fits(body);
 	return true;
 }
 

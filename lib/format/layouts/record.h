@@ -3,32 +3,11 @@
 #define FORMAT_LAYOUTS_RECORD_H
 
 #include "format/layouts/wire.h"
-#include "format/read/findings.h"
 #include "support/buffer.h"
 
 struct record_header {
 	uint32_t type;
 	uint16_t misc, size;
-};
-
-struct record {
-	uint32_t type;
-	uint16_t misc, size;
-	/* With and without the header. Valid until the stream moves on. */
-	struct cursor bytes, body;
-	struct place place;
-	/* Type of the compressed record that it came out of, or zero. */
-	uint32_t wrapper;
-	/* Bytes that follow beyond `size`. */
-	uint64_t payload;
-	/* Nothing follows it in the data section. */
-	bool last;
-	/* A compressed record that continues a record begun in the previous one. */
-	bool continues;
-	/* False for the report of damage where a record should have been. */
-	bool whole;
-	enum cause flaw;
-	struct event *event;
 };
 
 struct record_kind {
@@ -47,7 +26,7 @@ struct record_kind {
 const struct record_kind *record_kind(uint32_t type);
 const char *record_name(uint32_t type);
 /* Whether the body holds all that its type and its own counts promise. */
-bool record_is_complete(const struct record *record);
+bool record_is_complete(uint32_t type, struct cursor body);
 bool record_may_be_unaligned(uint32_t type);
 
 /* Starts a record in an emptied buffer. */

@@ -1,3 +1,4 @@
+/* Collects a file's flaws, and keeps track of the one that describes the file best. */
 #include "format/read/findings.h"
 
 #include <stdarg.h>
@@ -18,6 +19,11 @@ void finding_count(struct finding *finding, struct place place)
 	finding->count++;
 }
 
+void findings_add_bare(struct findings *findings, enum cause cause, struct place place)
+{
+	findings_add(findings, cause, place, "%s", "");
+}
+
 void findings_add(struct findings *findings, enum cause cause, struct place place,
 		  const char *detail, ...)
 {
@@ -31,7 +37,10 @@ void findings_add(struct findings *findings, enum cause cause, struct place plac
 		va_end(arguments);
 	}
 	finding_count(finding, place);
-	/* A cut file loses its features too, but the record that was cut says more. */
+	/*
+	 * The features come last in a file, so any cut loses them. They are checked first, but the
+	 * record that was cut tells the user more.
+	 */
 	bool says_more = findings->worst == CAUSE_CUT_FEATURES && causes[cause].state == STATE_CUT;
 
 	if (causes[cause].state > findings->state || says_more) {

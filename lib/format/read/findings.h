@@ -1,4 +1,7 @@
-/* What is wrong with a file itself, whoever reads it. */
+/*
+ * What is wrong with a file itself, whoever reads it. cause.def lists the possible flaws; a
+ * finding counts one of them and remembers its first few places.
+ */
 #ifndef FORMAT_READ_FINDINGS_H
 #define FORMAT_READ_FINDINGS_H
 
@@ -7,7 +10,7 @@
 
 #include "support/error.h"
 
-/* In rising order of precedence. */
+/* The state of a file is the highest that any of its flaws gives it. */
 enum state { STATE_INTACT, STATE_MALFORMED, STATE_CUT, STATE_UNFINISHED, STATE_NOT_PERF };
 
 enum cause {
@@ -48,9 +51,14 @@ struct findings {
 	struct finding by_cause[CAUSE_COUNT];
 };
 
+/* Counts one more occurrence. */
 void finding_count(struct finding *finding, struct place place);
+/* Notes a flaw. `detail` is formatted only for the first occurrence of its cause. */
 void findings_add(struct findings *findings, enum cause cause, struct place place,
 		  const char *detail, ...) PRINTF_LIKE(4);
+
+/* The same, for a flaw that has no numbers to show. */
+void findings_add_bare(struct findings *findings, enum cause cause, struct place place);
 
 static inline bool findings_have(const struct findings *findings, enum cause cause)
 {

@@ -1,14 +1,19 @@
+/*
+ * Checks a record's body against its type and its event. In pipe mode the events and features
+ * arrive as records, so this is also where the recording learns them.
+ */
 #include "format/read/inspect.h"
 
 #include <inttypes.h>
 
 static enum cause inspect_sample(struct recording *recording, struct record *record)
 {
-	const struct event *event = record->event =
-		events_for_sample(&recording->events, record->body);
+	struct event *event = events_for_sample(&recording->events, record->body);
+	record->event = event;
 
 	if (!event)
 		return CAUSE_UNKNOWN_ID;
+	/* With unknown bits in the attr, a size that does not match is not corruption. */
 	if (!sample_fits(&event->layout, record->body))
 		return event->layout_uncertain ? CAUSE_NONE : CAUSE_BAD_SAMPLE;
 	if (!inspect_cpu_in_range(event, record->body, recording->facts.cpus_available))
@@ -16,6 +21,7 @@ static enum cause inspect_sample(struct recording *recording, struct record *rec
 	return CAUSE_NONE;
 }
 
+/* perf_event__process_id_index() fails on an id that no event has. */
 static bool ids_are_known(const struct events *events, struct cursor id_index)
 {
 	for (uint64_t count = cursor_u64(&id_index); count; count--)
@@ -24,19 +30,23 @@ static bool ids_are_known(const struct events *events, struct cursor id_index)
 	return true;
 }
 
-static void learn_feature(struct recording *recording, const struct record *record)
+static void learn_feature(struct recording *recording, struct record *record)
 {
 	struct cursor content = record->body;
-	struct feature *feature = &recording->piped_feature;
+	struct feature *feature = &record->feature;
 
 	feature->id = cursor_u64(&content);
 	feature->section = (struct section){ record->place.offset, content.left };
 	feature->health = feature_read(feature->id, content, &recording->facts, &recording->events);
-	/* Without content it is an end marker, whatever its id has come to mean. */
+	/*
+	 * A record without content is the HEADER_LAST_FEATURE mark of its writer, even if a later
+	 * release has given that id to a real feature.
+	 */
 	if (content.left)
 		recording_note_feature(recording, feature, record->place);
 }
 
+/* PERF_RECORD_HEADER_ATTR holds an attr and then its ids; see perf_event__process_attr(). */
 static bool learn_event(struct recording *recording, struct record *record, struct error *error)
 {
 	struct cursor ids = record->body;
@@ -63,7 +73,7 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 		return CAUSE_BEFORE_ATTR;
 	if (record->type == RECORD_SAMPLE)
 		return inspect_sample(recording, record);
-	if (!record_is_complete(record))
+	if (!record_is_complete(record->type, record->body))
 		return CAUSE_SHORT_RECORD;
 	if (record->type < RECORD_FIRST_USER) {
 		record->event = events_for_trailer(events, record->body);
@@ -75,7 +85,7 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 	    !events_by_id(events, cursor_u64_at(record->body, 8)))
 		return CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {
-		cpumap_read(record->body, release_reference(), &recording->cpus);
+		cpumap_read(record->body, &recording->cpus);
 		recording->has_cpus = true;
 	}
 	if (record->type == RECORD_FEATURE)

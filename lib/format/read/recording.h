@@ -1,8 +1,8 @@
 /*
- * An opened recording: its files, header, events and features.
+ * A recording that recording_open() has opened: its files, header, events and features.
  *
- * Damage is not an error. It goes to `findings`, and reading goes on as far as
- * it can. Errors are for what prevents an answer, such as a failed read.
+ * Damage is not an error. It goes to `findings`, and reading goes on as far as it can. Errors are
+ * for what prevents an answer, such as a failed read.
  */
 #ifndef FORMAT_READ_RECORDING_H
 #define FORMAT_READ_RECORDING_H
@@ -10,8 +10,8 @@
 #include <sys/types.h>
 
 #include "format/layouts/cpumap.h"
-#include "format/layouts/record.h"
-#include "format/read/feature.h"
+#include "format/layouts/mode.h"
+#include "format/read/record.h"
 #include "support/window.h"
 
 /* One file. The first holds the header; the others are a directory's data.N. */
@@ -31,12 +31,13 @@ struct recording {
 
 	enum mode mode;
 	bool big_endian;
+	/* The input cannot seek, which says nothing about its `mode`. */
 	bool through_pipe;
-	/* A directory holds a copy of the kernel's text too, from --kcore. */
+	/* The directory has a kcore_dir, from `perf record --kcore`. */
 	bool has_kcore;
 	/* False if the header is too damaged to find the records. */
 	bool has_records;
-	/* The events are final: ATTR records add none. */
+	/* The list of events is final, so PERF_RECORD_HEADER_ATTR adds none on a second pass. */
 	bool events_closed;
 	uint64_t attrs_offset;
 	struct section data;
@@ -45,28 +46,30 @@ struct recording {
 	struct feature features[FEATURE_BITS];
 	size_t feature_count;
 	struct feature_facts facts;
-	/* The feature in the last FEATURE record that was inspected. */
-	struct feature piped_feature;
-	/* The first CPU_MAP that was inspected, which is the one that perf keeps. */
+
+	/* The first PERF_RECORD_CPU_MAP that was inspected, which is the one that perf keeps. */
 	bool has_cpus;
 	struct cpumap cpus;
 	struct findings findings;
 };
 
-/* "-" is standard input. With `rereadable`, a pipe is first copied to a temporary file. */
-bool recording_open(const char *path, bool rereadable, struct progress *progress,
-		    struct recording **recording, struct error *error);
+/* Returns an empty recording for recording_open() to fill, or NULL when out of memory. */
+struct recording *recording_new(struct progress *progress);
+/* Accepts NULL. */
 void recording_close(struct recording *recording);
+/* The bytes in all its files. A pipe counts as zero until it has been streamed. */
 uint64_t recording_size(const struct recording *recording);
-/* False after an error only. A section over the limit is a finding and leaves `out` empty. */
+/*
+ * Reads a feature's section. One over the limit is a finding, not an error, and leaves `out`
+ * empty.
+ */
 bool recording_load_feature(struct recording *recording, const struct feature *feature,
 			    struct buffer *out, struct error *error);
 /* Adds an event, or a finding if that would pass a limit. */
 bool recording_add_event(struct recording *recording, struct cursor attr, struct cursor ids,
 			 struct place place, struct error *error);
+/* Marks a feature as present, and adds a finding if its content is broken. */
 void recording_note_feature(struct recording *recording, const struct feature *feature,
 			    struct place place);
-
-extern const char *const mode_names[];
 
 #endif

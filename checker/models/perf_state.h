@@ -1,0 +1,33 @@
+/*
+ * What the model of a perf release remembers as it reads: the counterpart of the few fields of
+ * perf's session and environment that decide an outcome.
+ */
+#ifndef CHECKER_MODELS_PERF_STATE_H
+#define CHECKER_MODELS_PERF_STATE_H
+
+#include "checker/models/model.h"
+
+struct perf_state {
+	/* HEADER_NRCPUS was read, so env.nr_cpus_avail is not zero. */
+	bool has_cpu_count;
+	bool has_tracing_data;
+	/* A PERF_RECORD_AUXTRACE_INFO has set up session->auxtrace. */
+	bool has_aux_decoder;
+	/* It looked for the ids of a piped attr in the wrong place. */
+	bool missed_ids;
+	bool misread_cpus;
+	/* env.comp_mmap_len: the size of the buffer that a compressed record is unpacked into. */
+	uint32_t unpack_size;
+	uint64_t directory_version;
+	/*
+	 * header.last_feat: an empty piped feature with this id or a higher one is the end marker.
+	 */
+	uint64_t next_feature;
+};
+
+static inline struct perf_state *perf_state_of(const struct model *model)
+{
+	return model->state;
+}
+
+#endif

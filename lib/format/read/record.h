@@ -1,0 +1,47 @@
+/*
+ * One record as the reader hands it out: its bytes, where it lay, and what inspect_record() found
+ * in it.
+ */
+#ifndef FORMAT_READ_RECORD_H
+#define FORMAT_READ_RECORD_H
+
+#include "format/layouts/record.h"
+#include "format/read/feature.h"
+
+struct record {
+	/* The fields of struct perf_event_header. */
+	uint32_t type;
+	uint16_t misc, size;
+	/* The record with and without its header. Both are valid until the stream moves on. */
+	struct cursor bytes, body;
+	struct place place;
+	/* The type of the compressed record that this one came out of, or zero. */
+	uint32_t wrapper;
+	/*
+	 * The number of bytes that follow beyond header.size, as they do after
+	 * PERF_RECORD_AUXTRACE and PERF_RECORD_HEADER_TRACING_DATA.
+	 */
+	uint64_t payload;
+	/* Nothing follows it in the data section. */
+	bool last;
+	/* This compressed record continues a record that began in the previous one. */
+	bool continues;
+	/* This is false if there is only damage where a record should have been. */
+	bool whole;
+	enum cause flaw;
+	/*
+	 * The event that a kernel record belongs to, or that PERF_RECORD_HEADER_ATTR added. May be
+	 * NULL.
+	 */
+	struct event *event;
+	/* What a PERF_RECORD_HEADER_FEATURE without a flaw carries. */
+	struct feature feature;
+};
+
+/* Whether its fields can be read. A sample with an impossible CPU is sound in all else. */
+static inline bool record_is_readable(const struct record *record)
+{
+	return record->whole && (!record->flaw || record->flaw == CAUSE_CPU_OUT_OF_RANGE);
+}
+
+#endif
