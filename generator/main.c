@@ -1,48 +1,68 @@
-/* perfcompat-gen: writes one variant of a recording, made up or real. */
+/*
+ * perfcompat-gen writes one variant of a recording. The records come from a source, which is
+ * either synthetic/ or convert/, and go through the encoder in encode/.
+ */
 #include <unistd.h>
 
+#include "generator/command_line.h"
 #include "generator/convert/convert.h"
 #include "generator/synthetic/catalogue.h"
 #include "generator/synthetic/synthetic.h"
 #include "support/program.h"
+#include "support/scoped.h"
 
 static bool generate(const struct recipe *recipe, struct progress *progress, struct error *error)
 {
-	bool to_stdout = strcmp(recipe->output, "-") == 0;
-	struct truth truth = { 0 };
+	bool to_stdout = strcmp(recipe->encoding.output, "-") == 0;
+	SCOPED(truth_free) struct truth truth = { 0 };
+	SCOPED(change_log_free) struct change_log changes = { 0 };
 
 	if (to_stdout && isatty(STDOUT_FILENO))
 		return fail(error,
 			    "-o - would write binary data to the terminal; pipe it or name a file");
-	bool ok = recipe->from ? convert_recording(recipe, &truth, progress, error)
-			       : synthetic_write(recipe, &truth, progress, error);
+	if (recipe->convert.from) {
+		if (!convert_recording(&recipe->convert, &recipe->encoding, progress, &truth,
+				       &changes, error))
+			return false;
+	} else if (!synthetic_write(recipe, &truth, progress, error)) {
+		return false;
+	}
 
 	progress_clear(progress);
-	if (ok && recipe->json)
-		truth_print_json(&truth, to_stdout ? stderr : stdout);
-	else if (ok)
-		truth_print_changes(&truth, stderr);
-	truth_free(&truth);
-	return ok;
+	if (recipe->json) {
+		json_object *document = truth_to_json(&truth);
+
+		change_log_add_to_json(&changes, document);
+		json_print_document(document, to_stdout ? stderr : stdout);
+	} else {
+		change_log_print(&changes, stderr);
+	}
+	return true;
+}
+
+static bool run(int argc, char **argv, struct progress *progress, struct error *error)
+{
+	SCOPED(recipe_free) struct recipe recipe = { 0 };
+
+	if (!command_line_parse(argc, argv, &recipe, error))
+		return false;
+	if (recipe.help)
+		command_line_print_usage();
+	else if (recipe.version)
+		puts("perfcompat-gen " PERFCOMPAT_VERSION);
+	else if (recipe.list)
+		catalogue_print();
+	else
+		return generate(&recipe, progress, error);
+	return true;
 }
 
 int main(int argc, char **argv)
 {
-	struct recipe recipe;
-	struct error error;
-
 	struct progress progress = program_start();
-	bool ok = recipe_parse(argc, argv, &recipe, &error);
+	struct error error;
+	bool ok = run(argc, argv, &progress, &error);
 
-	if (ok && recipe.help)
-		recipe_print_usage();
-	else if (ok && recipe.version)
-		puts("perfcompat-gen " PERFCOMPAT_VERSION);
-	else if (ok && recipe.list)
-		catalogue_print();
-	else if (ok)
-		ok = generate(&recipe, &progress, &error);
-	recipe_free(&recipe);
 	return program_finish("perfcompat-gen", &progress, EXIT_NOTHING_TO_REPORT,
 			      ok ? NULL : &error);
 }

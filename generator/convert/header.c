@@ -1,42 +1,53 @@
-/* The attrs and features of a re-encoded recording. */
+/*
+ * Rewrites the attrs to a size and to bits that the target knows, and keeps the features that are
+ * sound and that the target and the mode can carry.
+ */
+#include "generator/convert/header.h"
+
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "format/layouts/mapping.h"
-#include "generator/convert/convert.h"
 
-bool conversion_rewrites_samples(const struct conversion *job, const struct event *event)
+/* Names what the event's samples hold that the target cannot step over, or returns NULL. */
+static const char *unreadable_field(const struct event *event, const struct release *target)
 {
-	if (!job->target)
-		return false;
-	struct attr_bits unknown = attr_unknown_bits(&event->attr, job->target);
+	struct attr_bits unknown = attr_unknown_bits(&event->attr, target);
+	bool has_simd = event->layout.simd && (event->attr.regs_user || event->attr.regs_intr);
 
-	return unknown.sample_type || unknown.branch_type & (BRANCH_HW_INDEX | BRANCH_COUNTERS) ||
-	       (unknown.read_format && sample_has(&event->layout, FIELD_READ)) ||
-	       (event->layout.simd && !release_has(job->target, ROW_SIMD_REGS) &&
-		(event->attr.regs_user || event->attr.regs_intr));
+	if (unknown.sample_type) {
+		int field = __builtin_ctzll(unknown.sample_type);
+
+		return field < FIELD_COUNT ? sample_field_names[field] : "a future field";
+	}
+	if (unknown.read_format && sample_has(&event->layout, FIELD_READ))
+		return "a lost count for each counter";
+	if (!(unknown.branch_type & (BRANCH_HW_INDEX | BRANCH_COUNTERS)) &&
+	    (!has_simd || release_has(target, ROW_SIMD_REGS)))
+		return NULL;
+	return unknown.branch_type ? "a branch index or branch counters" : "SIMD registers";
 }
 
-static bool weigh_samples(struct conversion *job, const struct event *event, struct error *error)
+/*
+ * Decides whether the samples of one event must lose a field for the target, and whether they may.
+ */
+static bool weigh_samples(struct conversion *job, size_t index, struct error *error)
 {
-	struct attr_bits unknown = attr_unknown_bits(&event->attr, job->target);
-	const char *name = event->name ? event->name : "an event", *field = "SIMD registers";
+	const struct event *event = &job->source->events.list[index];
+	const char *name = event->name ? event->name : "an event";
+	const char *field = unreadable_field(event, job->target);
 	char loss[200];
 
-	if (event->samples && event->layout_uncertain)
+	job->rewritten_events[index] = field != NULL;
+	if (!event->samples)
+		return true;
+	if (event->layout_uncertain)
 		return refuse(error,
 			      "the samples of %s have a layout that is newer than perfcompat; "
 			      "please update your tool",
 			      name);
-	if (!event->samples || !conversion_rewrites_samples(job, event))
+	if (!field)
 		return true;
-	if (unknown.sample_type)
-		field = __builtin_ctzll(unknown.sample_type) < FIELD_COUNT
-				? sample_field_names[__builtin_ctzll(unknown.sample_type)]
-				: "a future field";
-	else if (unknown.read_format && sample_has(&event->layout, FIELD_READ))
-		field = "a lost count for each counter";
-	else if (unknown.branch_type)
-		field = "a branch index or branch counters";
 	snprintf(loss, sizeof(loss),
 		 "the samples of %.40s hold %s, which must be taken out for %.40s", name, field,
 		 job->target->name);
@@ -49,8 +60,8 @@ static void clear_unknown_bits(struct attr *attr, const struct release *target,
 	struct attr_bits known = target->bits;
 
 	for (enum row_kind kind = KIND_FLAG; kind <= KIND_BRANCH_TYPE; kind++) {
-		uint64_t *word = attr_bits_word(&attr->bits, kind),
-			 mask = *attr_bits_word(&known, kind);
+		uint64_t *word = attr_bits_word(&attr->bits, kind);
+		uint64_t mask = *attr_bits_word(&known, kind);
 
 		*attr_bits_word(cleared, kind) |= *word & ~mask;
 		*word &= mask;
@@ -58,65 +69,89 @@ static void clear_unknown_bits(struct attr *attr, const struct release *target,
 	attr->reserved = 0;
 }
 
-/* A file gives every attr the same room. */
+/* Chooses one size for all attrs, since a file's header states only one. */
 static uint32_t common_attr_size(struct conversion *job)
 {
 	const struct events *events = &job->source->events;
 	uint32_t largest = 0, used = 0;
+	const char *remark = "";
 
 	for (size_t i = 0; i < events->count; i++) {
-		largest = events->list[i].attr.size > largest ? events->list[i].attr.size : largest;
-		used = events->list[i].attr.used_size > used ? events->list[i].attr.used_size
-							     : used;
+		const struct attr *attr = &events->list[i].attr;
+
+		if (attr->size > largest)
+			largest = attr->size;
+		if (attr->used_size > used)
+			used = attr->used_size;
 	}
+	uint32_t size = (largest + 7) & ~7U;
+
 	if (!job->target)
-		return (largest + 7) & ~7U;
-	/* An old reader finds the ids of a piped attr only if it has exactly its own size. */
+		return size;
+	/* An old perf_event__process_attr() finds the ids only after an attr of its own size. */
 	bool must_match = job->encoding.container.mode == MODE_PIPE &&
 			  !release_has(job->target, ROW_PIPE_ATTR_SIZE);
-	uint32_t size = must_match || largest > job->target->attr_size ? job->target->attr_size
-								       : (largest + 7) & ~7U;
 
+	if (must_match || largest > job->target->attr_size)
+		size = job->target->attr_size;
+	if (used > size)
+		remark = ", dropping settings that were in use";
+	else if (size < largest)
+		remark = " (the rest was zeros)";
 	if (size != largest)
-		truth_change(job->truth, 0, "attr size %" PRIu32 " -> %" PRIu32 "%s", largest, size,
-			     used > size      ? ", dropping settings that were in use"
-			     : size < largest ? " (the rest was zeros)"
-					      : "");
+		change_log_add(job->changes, "attr size %" PRIu32 " -> %" PRIu32 "%s", largest,
+			       size, remark);
 	return size;
 }
 
+/* Adds `event` to the description, with `attr` in place of its own. */
+static bool add_event(struct description *description, const struct event *event,
+		      const struct attr *attr, struct error *error)
+{
+	struct events *events = &description->events;
+	SCOPED_BUFFER bytes = { .big_endian = description->big_endian };
+
+	attr_write(attr, buffer_view(&event->attr_bytes), &bytes);
+	if (bytes.failed || !events_add(events, buffer_view(&bytes), buffer_view(&event->ids)))
+		return fail_memory(error);
+	if (event->name)
+		events->list[events->count - 1].name = strdup(event->name);
+	return true;
+}
+
+/* Sets `*changed` if the copies of the attrs in HEADER_EVENT_DESC must be written anew. */
 static bool describe_events(struct conversion *job, bool *changed, struct error *error)
 {
 	const struct events *source = &job->source->events;
-	struct events *events = &job->description.events;
 	uint32_t size = common_attr_size(job);
 	struct attr_bits cleared = { 0 };
 
-	for (const struct event *event = source->list; event < source->list + source->count;
-	     event++) {
-		SCOPED_BUFFER bytes = { .big_endian = job->description.big_endian };
-		struct attr attr = event->attr;
+	for (size_t i = 0; i < source->count; i++) {
+		struct attr attr = source->list[i].attr;
 
-		if (job->target && !weigh_samples(job, event, error))
-			return false;
-		if (job->target)
+		if (job->target) {
+			if (!weigh_samples(job, i, error))
+				return false;
 			clear_unknown_bits(&attr, job->target, &cleared);
-		*changed |= attr.size != size;
+		}
+		if (attr.size != size)
+			*changed = true;
 		attr.size = size;
-		attr_write(&attr, buffer_view(&event->attr_bytes), &bytes);
-		if (bytes.failed ||
-		    !events_add(events, buffer_view(&bytes), buffer_view(&event->ids)))
-			return fail_memory(error);
-		events->list[events->count - 1].name = event->name ? strdup(event->name) : NULL;
+		if (!add_event(&job->description, &source->list[i], &attr, error))
+			return false;
 	}
-	for (enum row_kind kind = KIND_FLAG; kind <= KIND_BRANCH_TYPE; kind++)
-		if (*attr_bits_word(&cleared, kind))
-			truth_change(job->truth, 0, "cleared %s bits %#" PRIx64 " in the attrs",
-				     row_kind_names[kind], *attr_bits_word(&cleared, kind));
-	*changed |= attr_bits_any(cleared) ||
-		    (job->target &&
-		     attr_bits_any(attr_unknown_bits(&job->source->facts.described, job->target)));
+	for (enum row_kind kind = KIND_FLAG; kind <= KIND_BRANCH_TYPE; kind++) {
+		uint64_t bits = *attr_bits_word(&cleared, kind);
 
+		if (!bits)
+			continue;
+		change_log_add(job->changes, "cleared %s bits %#" PRIx64 " in the attrs",
+			       row_kind_names[kind], bits);
+		*changed = true;
+	}
+	if (job->target &&
+	    attr_bits_any(attr_unknown_bits(&job->source->facts.described, job->target)))
+		*changed = true;
 	return true;
 }
 
@@ -140,8 +175,10 @@ static const char *reason_to_drop(struct conversion *job, unsigned int id)
 	return writer_can_pipe_feature(&job->description, id) ? NULL : "a pipe cannot carry it";
 }
 
-/* Keeps the entries that parse, which finds those of perf 6.12.0 to 6.12.5 behind their stray
- * zeros. */
+/*
+ * Keeps the entries of HEADER_BUILD_ID that parse, and adds those from the survey. perf 6.12.0 to
+ * 6.12.5 wrote stray zeros after each entry, which are stepped over.
+ */
 static void repair_build_ids(struct conversion *job)
 {
 	struct buffer *section = &job->description.features[FEATURE_BUILD_ID];
@@ -160,7 +197,7 @@ static void repair_build_ids(struct conversion *job)
 			break;
 	}
 	if (sound.size != section->size)
-		truth_change(job->truth, 0, "kept the sound entries of the build-id section");
+		change_log_add(job->changes, "kept the sound entries of the build-id section");
 	buffer_append(&sound, buffer_view(&job->build_ids));
 	if (sound.size || job->description.has_feature[FEATURE_BUILD_ID])
 		buffer_append(description_set_feature(&job->description, FEATURE_BUILD_ID),
@@ -171,19 +208,19 @@ static void describe_features(struct conversion *job, bool events_changed)
 {
 	struct description *description = &job->description;
 
-	/* The encoder and the writer make these anew. */
+	/* The encoder and the writer make the next three features anew. */
 	if (description->has_feature[FEATURE_COMPRESSED] && !job->records[RECORD_COMPRESSED] &&
 	    !job->records[RECORD_COMPRESSED2] && job->encoding.compression == COMPRESS_NONE)
-		truth_change(job->truth, 0,
-			     "dropped feature %d (COMPRESSED): nothing is compressed",
-			     FEATURE_COMPRESSED);
-	description->has_feature[FEATURE_COMPRESSED] =
-		description->has_feature[FEATURE_DIR_FORMAT] = false;
+		change_log_add(job->changes,
+			       "dropped feature %d (COMPRESSED): nothing is compressed",
+			       FEATURE_COMPRESSED);
+	description->has_feature[FEATURE_COMPRESSED] = false;
+	description->has_feature[FEATURE_DIR_FORMAT] = false;
 	if (description->has_feature[FEATURE_AUXTRACE] || job->records[RECORD_AUXTRACE_INFO])
 		buffer_u64(description_set_feature(description, FEATURE_AUXTRACE), 0);
 	if (job->encoding.container.mode == MODE_PIPE)
 		description->has_feature[FEATURE_AUXTRACE] = false;
-	/* A pipe of perf stat leaves out the mark that a file needs. */
+	/* perf stat writes no HEADER_STAT to a pipe, but a reader needs it in a file. */
 	if (job->records[RECORD_STAT] && !job->records[RECORD_SAMPLE] &&
 	    job->encoding.container.mode != MODE_PIPE)
 		description_set_feature(description, FEATURE_STAT);
@@ -195,18 +232,21 @@ static void describe_features(struct conversion *job, bool events_changed)
 		if (!reason)
 			continue;
 		description->has_feature[id] = false;
-		truth_change(job->truth, 0, "dropped feature %u (%s): %s", id,
-			     feature_name(id) ? feature_name(id) : "unknown", reason);
+		change_log_add(job->changes, "dropped feature %u (%s): %s", id,
+			       feature_name(id) ? feature_name(id) : "unknown", reason);
 	}
 	if (events_changed && description->has_feature[FEATURE_EVENT_DESC])
 		feature_put_event_desc(description_set_feature(description, FEATURE_EVENT_DESC),
 				       &description->events, 0);
-	/* perf tells the word size of a big-endian feature bitmap by this feature's bit. */
+	/*
+	 * perf_file_header__read() tells the word size of a swapped bitmap by HEADER_HOSTNAME's
+	 * bit.
+	 */
 	if (description->big_endian && !description->has_feature[FEATURE_HOSTNAME] &&
 	    job->encoding.container.mode != MODE_PIPE) {
 		feature_put_string(description_set_feature(description, FEATURE_HOSTNAME), "");
-		truth_change(
-			job->truth, 0,
+		change_log_add(
+			job->changes,
 			"added an empty HOSTNAME, without which perf ignores big-endian features");
 	}
 }
@@ -214,6 +254,10 @@ static void describe_features(struct conversion *job, bool events_changed)
 bool convert_header(struct conversion *job, struct error *error)
 {
 	bool events_changed = false;
+
+	job->rewritten_events = calloc(job->source->events.count, sizeof(*job->rewritten_events));
+	if (!job->rewritten_events)
+		return fail_memory(error);
 
 	if (job->target && job->records[RECORD_CALLCHAIN_DEFERRED] &&
 	    !release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED) &&

@@ -1,25 +1,28 @@
-/* Each record of a source, as its target needs it. */
+/*
+ * Drops, pads or rebuilds the records that the target would not read, and passes all others on as
+ * they are.
+ */
+#include "generator/convert/record.h"
+
 #include <inttypes.h>
 
 #include "format/layouts/cpumap.h"
 #include "format/layouts/mapping.h"
 #include "format/read/limits.h"
-#include "generator/convert/convert.h"
 
 enum action { DROPPED_FLAWED = 1, DROPPED_UNKNOWN, DROPPED_OBSOLETE, PADDED, REWRITTEN };
 
+/* Logs what was done to a record, with one entry for each action and type. Returns `result`. */
 static struct cursor note(struct conversion *job, enum action action, const struct record *record,
 			  struct cursor result, const char *what)
 {
-	bool is_crowded =
-		job->truth->change_count >= LIMIT_NAMED_TYPES && !record_kind(record->type);
-
-	if (is_crowded)
-		truth_change(job->truth, action, "further unknown types: %s", what);
+	/* A file can hold any number of unknown types, and the log must stay bounded. */
+	if (job->changes->count >= LIMIT_NAMED_TYPES && !record_kind(record->type))
+		change_log_count(job->changes, action, "further unknown types: %s", what);
 	else
-		truth_change(job->truth, (uint64_t)action << 32 | record->type,
-			     "type %" PRIu32 " (%s): %s", record->type, record_name(record->type),
-			     what);
+		change_log_count(job->changes, (uint64_t)action << 32 | record->type,
+				 "type %" PRIu32 " (%s): %s", record->type,
+				 record_name(record->type), what);
 	return result;
 }
 
@@ -29,6 +32,7 @@ static struct cursor drop(struct conversion *job, enum action action, const stru
 	return note(job, action, record, cursor_over(NULL, 0, false), why);
 }
 
+/* Pads a record for a perf_session__process_event() that rejects unaligned sizes. */
 static struct cursor adapt_size(struct conversion *job, const struct record *record)
 {
 	if (record->size % 8 == 0 || !release_has(job->target, ROW_ALIGNMENT_CHECK))
@@ -42,6 +46,10 @@ static struct cursor adapt_size(struct conversion *job, const struct record *rec
 		    "padded to a multiple of 8 bytes");
 }
 
+/*
+ * Copies PERF_SAMPLE_READ. PERF_FORMAT_LOST comes last in each counter, so a shorter copy drops
+ * it.
+ */
 static void copy_counters(const struct sample_layout *from, const struct sample_layout *to,
 			  struct cursor read, struct buffer *out)
 {
@@ -53,6 +61,7 @@ static void copy_counters(const struct sample_layout *from, const struct sample_
 	}
 }
 
+/* Copies PERF_SAMPLE_BRANCH_STACK, with hw_idx and the counters only if the target knows them. */
 static void copy_branches(const struct sample_layout *from, const struct sample_layout *to,
 			  struct cursor branches, struct buffer *out)
 {
@@ -66,6 +75,7 @@ static void copy_branches(const struct sample_layout *from, const struct sample_
 					       : cursor_take(&branches, count * BRANCH_ENTRY_SIZE));
 }
 
+/* Copies a register dump without its SIMD block. */
 static void copy_registers(unsigned int count, struct cursor registers, struct buffer *out)
 {
 	uint64_t abi = cursor_u64(&registers) & ~(uint64_t)REGS_ABI_SIMD;
@@ -74,7 +84,7 @@ static void copy_registers(unsigned int count, struct cursor registers, struct b
 	buffer_append(out, cursor_take(&registers, abi ? 8 * count : 0));
 }
 
-/* Without the closing marker and cookie of a deferred chain. */
+/* Copies a call chain without the PERF_CONTEXT_USER_DEFERRED and cookie that end a deferred one. */
 static void copy_frames(struct cursor chain, struct buffer *out)
 {
 	uint64_t count = cursor_u64(&chain);
@@ -103,14 +113,16 @@ static struct cursor adapt_sample(struct conversion *job, const struct record *r
 	record_begin(out, RECORD_SAMPLE, record->misc);
 	for (size_t i = 0; i < FIELD_COUNT; i++) {
 		enum sample_field field = sample_field_order[i];
-		/* Where WEIGHT was displaced by its successor, it has the successor's word. */
-		struct cursor bytes =
-			sample.fields[field == FIELD_WEIGHT && !sample_has(from, field)
-					      ? FIELD_WEIGHT_STRUCT
-					      : field];
+		struct cursor bytes = sample.fields[field];
 
 		if (!sample_has(&to, field))
 			continue;
+		/*
+		 * PERF_SAMPLE_WEIGHT_STRUCT shares its word with PERF_SAMPLE_WEIGHT, and wins if
+		 * both are set.
+		 */
+		if (field == FIELD_WEIGHT && !sample_has(from, field))
+			bytes = sample.fields[FIELD_WEIGHT_STRUCT];
 		if (field == FIELD_READ)
 			copy_counters(from, &to, bytes, out);
 		else if (field == FIELD_BRANCH_STACK)
@@ -129,7 +141,10 @@ static struct cursor adapt_sample(struct conversion *job, const struct record *r
 		    "rewritten without what the target does not know");
 }
 
-/* A reader from before build ids in MMAP2 also expects the kernel's own mappings as MMAP. */
+/*
+ * For a target from before PERF_RECORD_MISC_MMAP_BUILD_ID. Such a release also expects the
+ * kernel's own mappings as PERF_RECORD_MMAP.
+ */
 static struct cursor adapt_mapping(struct conversion *job, const struct record *record)
 {
 	bool is_kernel = (record->misc & MISC_CPUMODE) == MISC_KERNEL;
@@ -146,6 +161,7 @@ static struct cursor adapt_mapping(struct conversion *job, const struct record *
 		    "build ids moved out to entries of their own");
 }
 
+/* Rewrites the CPU map at `offset` in the body as a list, which every release reads. */
 static struct cursor adapt_cpus(struct conversion *job, const struct record *record, size_t offset)
 {
 	struct cursor body = record->body, before = cursor_take(&body, offset);
@@ -162,6 +178,10 @@ static struct cursor adapt_cpus(struct conversion *job, const struct record *rec
 	return note(job, REWRITTEN, record, record_end(&job->scratch), "CPUs rewritten as a list");
 }
 
+/*
+ * An old PERF_RECORD_STAT gives an index into the CPU map, where the target expects a CPU's
+ * number.
+ */
 static struct cursor adapt_stat(struct conversion *job, const struct record *record)
 {
 	int32_t cpu = cpumap_nth(&job->source->cpus, cursor_u32_at(record->body, STAT_CPU_OFFSET));
@@ -180,7 +200,7 @@ struct cursor convert_record(struct conversion *job, const struct record *record
 	bool has_cpus = record->type == RECORD_CPU_MAP ||
 			(cpus_at && cursor_u64_at(record->body, 0) == EVENT_UPDATE_CPUS);
 
-	if (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE)
+	if (!record_is_readable(record))
 		return drop(job, DROPPED_FLAWED, record, "dropped as malformed");
 	if (!target)
 		return record->bytes;

@@ -1,35 +1,32 @@
 /*
- * Takes records from any source and writes one encoding of them: spread over
- * files, compressed, mixed with unknown records, or damaged.
+ * Takes records from any source and writes one encoding of them: spread over files, compressed,
+ * mixed with unknown records, or damaged.
+ *
+ * A source settles an encoding, opens the encoder with its description, puts each record, and
+ * finishes. The encoder notes in the truth what it wrote.
  */
 #ifndef GENERATOR_ENCODE_ENCODER_H
 #define GENERATOR_ENCODE_ENCODER_H
 
+#include "generator/encode/encoding.h"
 #include "generator/encode/packer.h"
 #include "generator/encode/truth.h"
 #include "generator/encode/unknowns.h"
 
-/* The recipe's choices, once the source has settled those left open. */
-struct encoding {
-	struct container container;
-	enum compression compression;
-	enum split split;
-	/* Samples that the source means to send. */
-	uint64_t planned_samples;
-};
-
-/* One file that records go to. */
+/* One file that records go to: the main file, or a data.N. Each has its own zstd stream. */
 struct encoder_file {
 	struct encoder *encoder;
+	/* Its index among the writer's sinks. */
 	size_t sink;
 	struct packer packer;
-	/* The next stored record is the one to cut; from then on, or after spoiled zstd, samples
-	 * are lost. */
-	bool cut_next, losing;
+	/* The file is to be cut at the next record that is stored. */
+	bool cut_next;
+	/* The file has been damaged, so no reader can reach the samples from here on. */
+	bool losing;
 };
 
 struct encoder {
-	const struct recipe *recipe;
+	const struct encoding_options *options;
 	struct encoding encoding;
 	struct truth *truth;
 	struct writer writer;
@@ -42,19 +39,20 @@ struct encoder {
 	uint32_t sample_wrapper;
 };
 
-/* Applies the recipe's explicit choices over the defaults in `encoding`. */
-bool encoding_settle(struct encoding *encoding, const struct recipe *recipe,
-		     const struct release *release, struct error *error);
-
-/* On failure too, the encoder must be closed. */
-bool encoder_open(struct encoder *encoder, const struct recipe *recipe,
+/*
+ * Adds the features that follow from the encoding to `description`, which must outlive the
+ * encoder. The encoder must be closed even if this fails.
+ */
+bool encoder_open(struct encoder *encoder, const struct encoding_options *options,
 		  const struct encoding *encoding, struct description *description,
 		  struct truth *truth, struct progress *progress, struct error *error);
+/* Removes the output, unless the encoder was finished. */
 void encoder_close(struct encoder *encoder);
+/* Takes one whole record, in the description's byte order. */
 bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error);
-/* Bytes beyond the header.size of the record just put. */
+/* Takes bytes beyond the header.size of the record just put. */
 bool encoder_put_payload(struct encoder *encoder, struct cursor bytes, struct error *error);
-/* Whether `size` more bytes of records leave the whole within --max-size. */
+/* Says whether `size` more bytes of records leave the whole within --max-size. */
 bool encoder_has_room(struct encoder *encoder, uint64_t size, bool *has_room, struct error *error);
 bool encoder_finish(struct encoder *encoder, struct error *error);
 

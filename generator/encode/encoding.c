@@ -1,56 +1,61 @@
 /* Settles an encoding, and turns away the combinations that cannot be written. */
-#include "generator/encode/encoder.h"
+#include "generator/encode/encoding.h"
 
 enum { DEFAULT_DATA_FILES = 3 };
 
-static const char *find_conflict(const struct encoding *encoding, const struct recipe *recipe)
+/* Returns the message for the first contradiction, or NULL. */
+static const char *find_conflict(const struct encoding *encoding,
+				 const struct encoding_options *options)
 {
 	enum mode mode = encoding->container.mode;
-	bool needs_header = recipe->damage == DAMAGE_UNFINISHED ||
-			    recipe->damage == DAMAGE_CUT_FEATURES ||
-			    recipe->damage == DAMAGE_OVERLAP;
-	bool needs_compression = recipe->split != UNSET || recipe->damage == DAMAGE_ZSTD;
+	bool needs_header = options->damage == DAMAGE_UNFINISHED ||
+			    options->damage == DAMAGE_CUT_FEATURES ||
+			    options->damage == DAMAGE_OVERLAP;
+	bool needs_compression = options->split != UNSET || options->damage == DAMAGE_ZSTD;
 
-	for (size_t i = 0; i < recipe->unknown_count; i++)
-		needs_compression |= recipe->unknowns[i].inside;
+	for (size_t i = 0; i < options->unknown_count; i++)
+		if (options->unknowns[i].inside)
+			needs_compression = true;
 	if (needs_compression && encoding->compression == COMPRESS_NONE)
 		return "--split, --damage zstd and --unknown ...,inside need --compress";
-	if (mode != MODE_DIR && (recipe->data_files != UNSET || recipe->directory_version != UNSET))
+	if (mode != MODE_DIR &&
+	    (options->data_files != UNSET || options->directory_version != UNSET))
 		return "--files and --dir-version need --mode dir";
-	if (!encoding->container.data_files && recipe->directory_version != UNSET)
+	if (!encoding->container.data_files && options->directory_version != UNSET)
 		return "a directory without data.N files states no version";
-	if (mode != MODE_PIPE && (recipe->end_marker > 0 || recipe->damage == DAMAGE_TRAILING_TEXT))
+	if (mode != MODE_PIPE &&
+	    (options->end_marker > 0 || options->damage == DAMAGE_TRAILING_TEXT))
 		return "--end-marker and --damage trailing-text need --mode pipe";
-	if (mode == MODE_PIPE && (recipe->attrs_last || needs_header))
+	if (mode == MODE_PIPE && (options->attrs_last || needs_header))
 		return "a pipe has no file header, which --attrs-last or this --damage needs";
-	if (recipe->attrs_last && needs_header)
+	if (options->attrs_last && needs_header)
 		return "--attrs-last does not go with this --damage";
 	return NULL;
 }
 
-bool encoding_settle(struct encoding *encoding, const struct recipe *recipe,
+bool encoding_settle(struct encoding *encoding, const struct encoding_options *options,
 		     const struct release *release, struct error *error)
 {
 	struct container *container = &encoding->container;
 
-	if (recipe->mode != UNSET && (enum mode)recipe->mode != container->mode) {
-		container->mode = recipe->mode;
+	if (options->mode != UNSET && (enum mode)options->mode != container->mode) {
+		container->mode = options->mode;
 		container->data_files = DEFAULT_DATA_FILES;
 	}
-	if (recipe->data_files != UNSET)
-		container->data_files = recipe->data_files;
+	if (options->data_files != UNSET)
+		container->data_files = options->data_files;
 	if (container->mode != MODE_DIR)
 		container->data_files = 0;
-	if (recipe->end_marker != UNSET)
-		container->end_marker = recipe->end_marker;
+	if (options->end_marker != UNSET)
+		container->end_marker = options->end_marker;
 	if (container->mode != MODE_PIPE)
 		container->end_marker = 0;
-	container->attrs_last = recipe->attrs_last;
-	container->unfinished = recipe->damage == DAMAGE_UNFINISHED;
-	container->overlap = recipe->damage == DAMAGE_OVERLAP;
+	container->attrs_last = options->attrs_last;
+	container->unfinished = options->damage == DAMAGE_UNFINISHED;
+	container->overlap = options->damage == DAMAGE_OVERLAP;
 
-	if (recipe->compression != UNSET)
-		encoding->compression = recipe->compression;
+	if (options->compression != UNSET)
+		encoding->compression = options->compression;
 	if (encoding->compression == COMPRESS_AS_WRITER) {
 		if (!release || !release_knows_record(release, RECORD_COMPRESSED))
 			return fail(error,
@@ -60,10 +65,12 @@ bool encoding_settle(struct encoding *encoding, const struct recipe *recipe,
 						? COMPRESS_ALIGNED
 						: COMPRESS_UNALIGNED;
 	}
-	if (recipe->split != UNSET)
-		encoding->split = recipe->split;
+	if (options->split != UNSET)
+		encoding->split = options->split;
 
-	const char *conflict = find_conflict(encoding, recipe);
+	const char *conflict = find_conflict(encoding, options);
 
-	return !conflict || fail(error, "%s", conflict);
+	if (conflict)
+		return fail(error, "%s", conflict);
+	return true;
 }

@@ -8,7 +8,7 @@
 #include <zstd.h>
 
 #include "format/write/writer.h"
-#include "generator/recipe.h"
+#include "generator/encode/options.h"
 
 /* What perf states with its default ring buffer: 129 pages. */
 enum { UNPACK_SIZE = 528384 };

@@ -1,41 +1,109 @@
+/* Completes the truth once the output is finished, and turns it into JSON. */
 #include "generator/encode/truth.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdlib.h>
-
+#include "format/layouts/mode.h"
 #include "format/layouts/record.h"
-#include "support/printable.h"
+#include "format/read/feature.h"
 
 void truth_free(struct truth *truth)
 {
-	free(truth->changes);
-	map_free(&truth->change_by_key);
 	json_object_put(truth->encoding);
 }
 
-struct change *truth_change(struct truth *truth, uint64_t key, const char *format, ...)
+void truth_count_record(struct truth *truth, uint32_t type)
 {
-	const uint64_t *known = key ? map_find(&truth->change_by_key, key) : NULL;
-	va_list arguments;
+	if (record_kind(type))
+		truth->records[type]++;
+	else
+		truth->unknown_records++;
+}
 
-	if (known) {
-		truth->changes[*known].count++;
-		return &truth->changes[*known];
+static void note_features(struct truth *truth, const struct writer *writer)
+{
+	const struct description *description = writer->description;
+	uint32_t end_marker = writer->container.end_marker;
+	bool is_pipe = writer->container.mode == MODE_PIPE;
+
+	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
+		if (!description->has_feature[id] ||
+		    (is_pipe && !writer_can_pipe_feature(description, id)))
+			continue;
+		rows_used_add_feature(&truth->used, id);
+		if (!feature_name(id))
+			truth->has_unknown = true;
+		if (is_pipe)
+			truth->records[RECORD_FEATURE]++;
 	}
-	if (!array_grow(&truth->changes, truth->change_count, sizeof(*truth->changes)))
-		return NULL;
-	uint64_t *index = key ? map_insert(&truth->change_by_key, key) : NULL;
+	if (end_marker)
+		truth->records[RECORD_FEATURE]++;
+	/* The marker is HEADER_LAST_FEATURE, so it shows that the writer knew the id before it. */
+	if (end_marker > 1)
+		rows_used_add_feature(&truth->used, end_marker - 1);
+}
 
-	if (index)
-		*index = truth->change_count;
-	struct change *change = &truth->changes[truth->change_count++];
+static void note_records(struct truth *truth, const struct writer *writer)
+{
+	const struct description *description = writer->description;
 
-	*change = (struct change){ .count = key != 0 };
-	va_start(arguments, format);
-	vsnprintf(change->text, sizeof(change->text), format, arguments);
-	va_end(arguments);
-	return change;
+	if (writer->container.mode == MODE_PIPE) {
+		truth->records[RECORD_ATTR] += description->events.count;
+		if (description->has_feature[FEATURE_TRACING_DATA])
+			truth->records[RECORD_TRACING_DATA]++;
+	}
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
+		if (truth->records[type])
+			rows_used_add_record(&truth->used, type);
+	if (truth->unknown_records)
+		truth->has_unknown = true;
+}
+
+static void note_container(struct truth *truth, const struct container *container)
+{
+	if (truth->records[RECORD_TRACING_DATA] && !container->short_tracing_record)
+		truth_uses(truth, ROW_TRACING_DATA_16);
+	if (container->mode == MODE_DIR)
+		truth_uses(truth, ROW_DIR_DATA_FILE);
+	if (container->data_files)
+		truth_uses(truth, ROW_DIRECTORY);
+	if (container->attrs_last)
+		truth_uses(truth, ROW_ATTRS_LAST);
+	if (container->unfinished)
+		truth->damaged = true;
+	if (container->overlap)
+		truth->malformed = true;
+}
+
+static json_object *describe_files(const struct writer *writer, enum compression compression)
+{
+	json_object *encoding = json_object_new_object();
+	uint64_t total = 0;
+
+	json_add_text(encoding, "mode", mode_names[writer->container.mode]);
+	json_add_text(encoding, "compression", compression_names[compression]);
+	json_add_text(encoding, "endian", writer->description->big_endian ? "big" : "little");
+	json_object *files = json_add_array(encoding, "file_bytes");
+
+	for (size_t i = 0; i < writer->sink_count; i++) {
+		json_add_number(files, NULL, sink_stored_size(&writer->sinks[i]));
+		total += sink_stored_size(&writer->sinks[i]);
+	}
+	json_add_number(encoding, "bytes", total);
+	return encoding;
+}
+
+void truth_note_output(struct truth *truth, const struct writer *writer,
+		       enum compression compression)
+{
+	const struct events *events = &writer->description->events;
+
+	note_features(truth, writer);
+	note_records(truth, writer);
+	note_container(truth, &writer->container);
+	for (size_t i = 0; i < events->count; i++)
+		rows_used_add_attr(&truth->used, &events->list[i].attr);
+	if (truth->has_unknown)
+		truth->used.future = true;
+	truth->encoding = describe_files(writer, compression);
 }
 
 static const char *class_of(const struct truth *truth)
@@ -49,10 +117,9 @@ static const char *class_of(const struct truth *truth)
 
 static void add_content(json_object *document, const struct truth *truth)
 {
-	json_object *records = json_add_object(document, "records"),
-		    *functions = json_add_object(document, "functions");
-	json_object *rows = json_add_array(document, "rows"),
-		    *changes = json_add_array(document, "changes");
+	json_object *records = json_add_object(document, "records");
+	json_object *functions = json_add_object(document, "functions");
+	json_object *rows = json_add_array(document, "rows");
 
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
 		if (truth->records[type])
@@ -66,16 +133,9 @@ static void add_content(json_object *document, const struct truth *truth)
 	for (size_t id = 0; id < ROW_COUNT; id++)
 		if (truth->used.rows[id])
 			json_add_text(rows, NULL, history[id].name);
-	for (size_t i = 0; i < truth->change_count; i++) {
-		json_object *entry = json_add_object(changes, NULL);
-
-		json_add_text(entry, "text", truth->changes[i].text);
-		json_add_number(entry, "records", truth->changes[i].count);
-		json_add_flag(entry, "lossy", truth->changes[i].lossy);
-	}
 }
 
-void truth_print_json(const struct truth *truth, FILE *out)
+json_object *truth_to_json(const struct truth *truth)
 {
 	json_object *document = json_new_document();
 	struct json_object_iter entry;
@@ -91,18 +151,5 @@ void truth_print_json(const struct truth *truth, FILE *out)
 			json_object_object_add(document, entry.key, json_object_get(entry.val));
 	}
 	add_content(document, truth);
-	json_print_document(document, out);
-}
-
-void truth_print_changes(const struct truth *truth, FILE *out)
-{
-	for (size_t i = 0; i < truth->change_count; i++) {
-		const struct change *change = &truth->changes[i];
-
-		fprintf(out, "%s%s", change->lossy ? "LOSS: " : "", PRINTABLE(change->text));
-		if (change->count)
-			fprintf(out, " (%" PRIu64 " record%s)", change->count,
-				plural(change->count));
-		fputc('\n', out);
-	}
+	return document;
 }

@@ -1,47 +1,46 @@
-/* What the generator knows about what it wrote. */
+/*
+ * What the generator knows about the recording that it wrote. This is the expected answer that
+ * readers are judged against, and what `--json` prints.
+ */
 #ifndef GENERATOR_ENCODE_TRUTH_H
 #define GENERATOR_ENCODE_TRUTH_H
 
 #include "format/history/rows_used.h"
+#include "format/write/writer.h"
+#include "generator/encode/options.h"
 #include "support/json_output.h"
-#include "support/map.h"
 
 enum { MOST_FUNCTIONS = 8 };
 
-/* One way in which a re-encoded recording differs from its source. */
-struct change {
-	char text[200];
-	/* How many records it befell; zero for a change to the header. */
-	uint64_t count;
-	bool lossy;
-};
-
 struct truth {
 	struct rows_used used;
-	bool malformed, damaged;
+	/* The writer broke a rule of the format. */
+	bool malformed;
+	/* The file was cut, left unfinished, or spoilt after it was written. */
+	bool damaged;
 	/* The file holds a record or feature that no release knows. */
 	bool has_unknown;
-	/* Samples that can be read; those inside an unknown record; those lost to damage. */
+	/*
+	 * The samples that can be read, those inside an unknown record, and those lost to damage.
+	 */
 	uint64_t samples, hidden_samples, lost_samples;
 	uint64_t records[RECORD_TYPE_END], unknown_records;
-	/* Of a synthetic profile: readable samples by function. */
+	/* For a synthetic profile, the readable samples by function. */
 	struct function_count {
 		const char *name;
 		uint64_t samples;
 	} functions[MOST_FUNCTIONS];
-	struct change *changes;
-	size_t change_count;
-	struct map change_by_key;
-	/* Further keys for the JSON, from when the encoder has finished. */
+	/* Further keys for the JSON. This is NULL until truth_note_output(). */
 	json_object *encoding;
 };
 
 void truth_free(struct truth *truth);
-/* With a key other than zero, further calls with that key only count. */
-struct change *truth_change(struct truth *truth, uint64_t key, const char *format, ...)
-	PRINTF_LIKE(3);
-void truth_print_json(const struct truth *truth, FILE *out);
-void truth_print_changes(const struct truth *truth, FILE *out);
+void truth_count_record(struct truth *truth, uint32_t type);
+/* Adds what follows from a finished writer: its features, its own records and its files. */
+void truth_note_output(struct truth *truth, const struct writer *writer,
+		       enum compression compression);
+/* Returns a new JSON document. */
+json_object *truth_to_json(const struct truth *truth);
 
 static inline void truth_uses(struct truth *truth, enum row_id row)
 {

@@ -3,7 +3,8 @@
 #define GENERATOR_ENCODE_UNKNOWNS_H
 
 #include "format/layouts/sample.h"
-#include "generator/recipe.h"
+#include "generator/encode/options.h"
+#include "support/error.h"
 
 struct unknowns {
 	const struct unknown_request *requests;

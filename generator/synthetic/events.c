@@ -45,7 +45,7 @@ static uint64_t choose_sample_type(const struct recipe *recipe, uint64_t event_c
 		type |= BIT(FIELD_REGS_INTR);
 	if (recipe->tracing_record != UNSET)
 		type |= BIT(FIELD_RAW) | BIT(FIELD_CPU);
-	if (recipe->damage == DAMAGE_SAMPLE_CPU)
+	if (recipe->encoding.damage == DAMAGE_SAMPLE_CPU)
 		type |= BIT(FIELD_CPU);
 	return apply(type, recipe->sample_type);
 }
@@ -105,7 +105,7 @@ static const char *find_conflict(const struct recipe *recipe, const struct attr 
 		return "a group takes at most 256 events";
 	if (recipe->deferred && !(type & BIT(FIELD_CALLCHAIN) && type & BIT(FIELD_TID)))
 		return "--deferred needs callchain and tid in the samples";
-	if (recipe->damage == DAMAGE_SAMPLE_ID && event_count == 1)
+	if (recipe->encoding.damage == DAMAGE_SAMPLE_ID && event_count == 1)
 		return "--damage sample-id needs several --events";
 	return NULL;
 }

@@ -323,18 +323,18 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 
 static void spoil_plan(struct synthetic *synthetic, struct plan *plan)
 {
-	if (synthetic->recipe->damage == DAMAGE_SAMPLE_CPU)
+	if (synthetic->recipe->encoding.damage == DAMAGE_SAMPLE_CPU)
 		plan->identity.cpu = 99;
-	synthetic->truth->malformed |= synthetic->recipe->damage >= DAMAGE_SAMPLE_SIZE;
+	synthetic->truth->malformed |= synthetic->recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE;
 }
 
 static void spoil_bytes(struct synthetic *synthetic)
 {
 	int id_offset = synthetic->description.events.id_offset;
 
-	if (synthetic->recipe->damage == DAMAGE_SAMPLE_SIZE)
+	if (synthetic->recipe->encoding.damage == DAMAGE_SAMPLE_SIZE)
 		buffer_resize(&synthetic->record, RECORD_HEADER_SIZE + 8);
-	else if (synthetic->recipe->damage == DAMAGE_SAMPLE_ID)
+	else if (synthetic->recipe->encoding.damage == DAMAGE_SAMPLE_ID)
 		buffer_set_number(&synthetic->record, RECORD_HEADER_SIZE + id_offset, 8,
 				  FIRST_ID - 1);
 }

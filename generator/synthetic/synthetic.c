@@ -300,7 +300,8 @@ static bool describe(struct synthetic *synthetic, struct error *error)
 					       ? FORM_MMAP2_BUILD_ID
 					       : FORM_MMAP2;
 
-	synthetic->description.big_endian = synthetic->record.big_endian = recipe->endian == 1;
+	synthetic->description.big_endian = synthetic->record.big_endian =
+		recipe->encoding.endian == ENDIAN_BIG;
 	synthetic->program = profile_program(recipe->build_id_size);
 	synthetic->mapping_form = recipe->mapping_form == UNSET
 					  ? usual_form
@@ -315,7 +316,7 @@ static bool describe(struct synthetic *synthetic, struct error *error)
 				 : SPLIT_INSIDE_RECORD,
 		.planned_samples = recipe->samples,
 	};
-	if (!encoding_settle(&synthetic->encoding, recipe, writer, error) ||
+	if (!encoding_settle(&synthetic->encoding, &recipe->encoding, writer, error) ||
 	    !synthetic_describe_events(synthetic, error) ||
 	    !synthetic_describe_features(synthetic, error))
 		return false;
@@ -337,8 +338,8 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct pr
 	synthetic.listing = listing.file;
 	ok = ok &&
 	     (!recipe->symfs || profile_write_program(&synthetic.program, recipe->symfs, error)) &&
-	     encoder_open(&synthetic.encoder, recipe, &synthetic.encoding, &synthetic.description,
-			  truth, progress, error) &&
+	     encoder_open(&synthetic.encoder, &recipe->encoding, &synthetic.encoding,
+			  &synthetic.description, truth, progress, error) &&
 	     put_records(&synthetic, error) && encoder_finish(&synthetic.encoder, error) &&
 	     text_output_commit(&listing, error);
 	json_add_text(truth->encoding, "program", synthetic.program.path);

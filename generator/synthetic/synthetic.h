@@ -3,6 +3,7 @@
 #define GENERATOR_SYNTHETIC_SYNTHETIC_H
 
 #include "generator/encode/encoder.h"
+#include "generator/recipe.h"
 #include "generator/synthetic/profile.h"
 #include "generator/synthetic/template.h"
 

@@ -1,8 +1,11 @@
-/* Fuzzes the re-encoder: whatever it agrees to write must read back with the samples that it
- * states. */
+/*
+ * Fuzzes the converter: whatever it agrees to write must read back with the samples that it
+ * states.
+ */
 #include "generator/convert/convert.h"
 #include "format/read/merge.h"
 #include "format/read/open.h"
+#include "generator/command_line.h"
 #include "tools/fuzz/input.h"
 
 static const char *const encodings[][4] = {
@@ -20,7 +23,8 @@ static bool count_sample(void *count, struct stream *stream, const struct record
 {
 	(void)stream;
 	(void)error;
-	*(uint64_t *)count += record->whole && record->type == RECORD_SAMPLE;
+	if (record->whole && record->type == RECORD_SAMPLE)
+		*(uint64_t *)count += 1;
 	return true;
 }
 
@@ -48,15 +52,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				    encoding[0], encoding[1],
 				    encoding[2], encoding[3] };
 	struct truth truth = { 0 };
+	struct change_log changes = { 0 };
 	struct recipe recipe;
 	struct error error;
 
-	if (!recipe_parse(COUNT_OF(arguments), (char **)arguments, &recipe, &error))
+	if (!command_line_parse(COUNT_OF(arguments), (char **)arguments, &recipe, &error))
 		abort();
-	if (convert_recording(&recipe, &truth, NULL, &error))
+	if (convert_recording(&recipe.convert, &recipe.encoding, NULL, &truth, &changes, &error))
 		expect_samples(output, truth.samples);
 	else if (!error.refusal)
 		abort();
+	change_log_free(&changes);
 	truth_free(&truth);
 	recipe_free(&recipe);
 	return 0;

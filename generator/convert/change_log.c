@@ -1,0 +1,84 @@
+/* Collects the converter's changes, and prints them as lines or as JSON. */
+#include "generator/convert/change_log.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "support/buffer.h"
+#include "support/printable.h"
+
+void change_log_free(struct change_log *log)
+{
+	free(log->list);
+	map_free(&log->index_by_key);
+}
+
+static struct change *append(struct change_log *log)
+{
+	if (!array_grow(&log->list, log->count, sizeof(*log->list)))
+		return NULL;
+	log->list[log->count] = (struct change){ 0 };
+	return &log->list[log->count++];
+}
+
+struct change *change_log_add(struct change_log *log, const char *format, ...)
+{
+	struct change *change = append(log);
+	va_list arguments;
+
+	if (!change)
+		return NULL;
+	va_start(arguments, format);
+	vsnprintf(change->text, sizeof(change->text), format, arguments);
+	va_end(arguments);
+	return change;
+}
+
+void change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
+{
+	uint64_t *index = map_find(&log->index_by_key, key);
+	va_list arguments;
+
+	if (index) {
+		log->list[*index].count++;
+		return;
+	}
+	struct change *change = append(log);
+
+	if (!change)
+		return;
+	change->count = 1;
+	va_start(arguments, format);
+	vsnprintf(change->text, sizeof(change->text), format, arguments);
+	va_end(arguments);
+	index = map_insert(&log->index_by_key, key);
+	if (index)
+		*index = log->count - 1;
+}
+
+void change_log_print(const struct change_log *log, FILE *out)
+{
+	for (size_t i = 0; i < log->count; i++) {
+		const struct change *change = &log->list[i];
+
+		fprintf(out, "%s%s", change->lossy ? "LOSS: " : "", PRINTABLE(change->text));
+		if (change->count)
+			fprintf(out, " (%" PRIu64 " record%s)", change->count,
+				plural(change->count));
+		fputc('\n', out);
+	}
+}
+
+void change_log_add_to_json(const struct change_log *log, json_object *document)
+{
+	json_object *changes = json_add_array(document, "changes");
+
+	for (size_t i = 0; i < log->count; i++) {
+		json_object *entry = json_add_object(changes, NULL);
+
+		json_add_text(entry, "text", log->list[i].text);
+		json_add_number(entry, "records", log->list[i].count);
+		json_add_flag(entry, "lossy", log->list[i].lossy);
+	}
+}

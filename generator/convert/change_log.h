@@ -1,0 +1,35 @@
+/*
+ * The ways in which a converted recording differs from its source, for the user to read. All zeros
+ * is an empty log. An entry for which there is no memory is left out.
+ */
+#ifndef GENERATOR_CONVERT_CHANGE_LOG_H
+#define GENERATOR_CONVERT_CHANGE_LOG_H
+
+#include "support/json_output.h"
+#include "support/map.h"
+
+struct change {
+	char text[200];
+	/* The number of records that it affected; zero for a change to the recording as a whole. */
+	uint64_t count;
+	/* Samples were lost or altered. */
+	bool lossy;
+};
+
+struct change_log {
+	struct change *list;
+	size_t count;
+	struct map index_by_key;
+};
+
+void change_log_free(struct change_log *log);
+/* Adds a change to the recording as a whole. Returns it, or NULL when out of memory. */
+struct change *change_log_add(struct change_log *log, const char *format, ...) PRINTF_LIKE(2);
+/* Counts one changed record. The first call with a `key` gives the text for all that share it. */
+void change_log_count(struct change_log *log, uint64_t key, const char *format, ...) PRINTF_LIKE(3);
+
+void change_log_print(const struct change_log *log, FILE *out);
+/* Adds the array "changes" to `document`. */
+void change_log_add_to_json(const struct change_log *log, json_object *document);
+
+#endif

@@ -1,0 +1,90 @@
+/* Keeps as much of the source's encoding as the target can read, and logs the differences. */
+#include "generator/convert/encoding.h"
+
+#include <inttypes.h>
+
+static enum compression source_compression(const struct conversion *job)
+{
+	if (job->records[RECORD_COMPRESSED2])
+		return COMPRESS_ALIGNED;
+	return job->records[RECORD_COMPRESSED] ? COMPRESS_UNALIGNED : COMPRESS_NONE;
+}
+
+/* Whether the target reads this pipe-mode data rightly from a regular file. */
+static bool target_reads_stored_pipe(const struct conversion *job)
+{
+	const struct release *target = job->target;
+
+	if (job->records[RECORD_AUXTRACE_INFO] && !release_has(target, ROW_PIPE_NO_SEEK))
+		return false;
+	if (job->source->big_endian && !target->is_reference &&
+	    release_has(target, ROW_PIPE_HALVES_SWAPPED))
+		return false;
+	return release_has(target, ROW_PIPE_IN_FILE);
+}
+
+static void choose_for_target(struct conversion *job)
+{
+	const struct release *target = job->target;
+	struct encoding *encoding = &job->encoding;
+	uint32_t type =
+		encoding->compression == COMPRESS_ALIGNED ? RECORD_COMPRESSED2 : RECORD_COMPRESSED;
+	bool unswapped = job->source->big_endian && !release_has(target, ROW_SWAP_ALL);
+
+	/* A directory is always merged: one file suits every release, and every command. */
+	if (job->source->mode != MODE_PIPE || !target_reads_stored_pipe(job))
+		encoding->container.mode = MODE_FILE;
+	if (!release_knows_record(target, type) || !release_has(target, ROW_ZSTD) ||
+	    !release_has(target, ROW_SPLIT_RECORD) || unswapped)
+		encoding->compression = COMPRESS_NONE;
+	encoding->container.end_marker =
+		release_knows_record(target, RECORD_FEATURE) ? target->last_feature + 1 : 0;
+	encoding->container.short_tracing_record = !release_has(target, ROW_TRACING_DATA_16);
+}
+
+static void note_encoding_changes(struct conversion *job)
+{
+	const struct container *container = &job->encoding.container;
+	const struct recording *source = job->source;
+
+	if (container->mode != source->mode)
+		change_log_add(job->changes, "mode %s -> %s%s", mode_names[source->mode],
+			       mode_names[container->mode],
+			       source->part_count > 1 ? ", merged in time order" : "");
+	if (source->has_kcore)
+		change_log_add(job->changes,
+			       "left out kcore_dir; give perf its kallsyms with --kallsyms");
+	if (job->encoding.compression != source_compression(job))
+		change_log_add(job->changes, "compression %s -> %s",
+			       compression_names[source_compression(job)],
+			       compression_names[job->encoding.compression]);
+	if (container->mode == MODE_PIPE && container->end_marker != job->end_marker)
+		change_log_add(job->changes, "end marker %" PRIu32 " -> %" PRIu32, job->end_marker,
+			       container->end_marker);
+}
+
+bool convert_encoding(struct conversion *job, const struct encoding_options *options,
+		      struct error *error)
+{
+	const struct recording *source = job->source;
+
+	if (options->endian != UNSET && (options->endian == ENDIAN_BIG) != source->big_endian)
+		return refuse(error, "a recording keeps its byte order: raw data and stack dumps "
+				     "cannot be swapped");
+	job->encoding = (struct encoding){
+		.container.mode = source->mode,
+		.container.permissions = source->permissions,
+		.container.data_files = source->part_count - 1,
+		.container.end_marker = job->end_marker,
+		.container.short_tracing_record = job->short_tracing_record,
+		.compression = source_compression(job),
+		.split = SPLIT_BETWEEN_RECORDS,
+		.planned_samples = job->records[RECORD_SAMPLE],
+	};
+	if (job->target)
+		choose_for_target(job);
+	if (!encoding_settle(&job->encoding, options, job->target, error))
+		return false;
+	note_encoding_changes(job);
+	return true;
+}

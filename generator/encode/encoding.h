@@ -1,0 +1,29 @@
+/*
+ * An encoding with every choice made. A source fills it with its own defaults, and then lets the
+ * user's options override them.
+ */
+#ifndef GENERATOR_ENCODE_ENCODING_H
+#define GENERATOR_ENCODE_ENCODING_H
+
+#include "format/write/writer.h"
+#include "generator/encode/options.h"
+
+struct encoding {
+	struct container container;
+	enum compression compression;
+	enum split split;
+	/*
+	 * The number of samples that the source means to send. Damage and unknown records are
+	 * placed by it.
+	 */
+	uint64_t planned_samples;
+};
+
+/*
+ * Applies the options that were given, and fails if the result cannot be written. `release`
+ * decides what `--compress auto` means, and may be NULL.
+ */
+bool encoding_settle(struct encoding *encoding, const struct encoding_options *options,
+		     const struct release *release, struct error *error);
+
+#endif
