@@ -1,3 +1,4 @@
+/* Grows buffers and arrays, and stores numbers in either byte order. */
 #include "support/buffer.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@ void buffer_free(struct buffer *buffer)
 	*buffer = (struct buffer){ .big_endian = buffer->big_endian };
 }
 
+/* Adds `size` bytes to the end and returns them. Returns NULL if there is nothing to fill. */
 static uint8_t *extend(struct buffer *buffer, size_t size)
 {
 	if (buffer->failed || !size)
@@ -83,12 +85,13 @@ bool array_grow(void *array_pointer, size_t count, size_t element_size)
 {
 	void *array;
 
-	/* The capacity is implied: the next power of two. */
+	/* The capacity is always `count` rounded up to a power of two, so it need not be stored. */
 	if (count & (count - 1))
 		return true;
 	memcpy(&array, array_pointer, sizeof(array));
 	array = reallocarray(array, count ? 2 * count : 1, element_size);
-	if (array)
-		memcpy(array_pointer, &array, sizeof(array));
-	return array != NULL;
+	if (!array)
+		return false;
+	memcpy(array_pointer, &array, sizeof(array));
+	return true;
 }

@@ -57,7 +57,10 @@ static inline struct cursor buffer_view(const struct buffer *buffer)
 	return view;
 }
 
-/* Makes room for one more element in an array that grows by doubling. */
+/*
+ * Makes room for one more element in an array of `count` that only this function has allocated.
+ * `array_pointer` is the address of the pointer to it. Returns false when out of memory.
+ */
 bool array_grow(void *array_pointer, size_t count, size_t element_size);
 
 #endif

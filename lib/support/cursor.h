@@ -1,5 +1,5 @@
 /*
- * The one way to read bytes of a recording: bounded, and aware of byte order.
+ * The one way to read bytes of a file: bounded, and aware of byte order.
  *
  * A read past the end yields zero and sets `overrun`, which stays set. A parser
  * can therefore read a whole structure and check once.
@@ -41,7 +41,9 @@ static inline bool cursor_skip(struct cursor *cursor, uint64_t size)
 	return true;
 }
 
-/* Counts come from the file, so the product may not fit. */
+/*
+ * Skips `count` elements of `each` bytes. Counts come from the file, so the product may overflow.
+ */
 static inline bool cursor_skip_array(struct cursor *cursor, uint64_t count, uint64_t each)
 {
 	uint64_t size;

@@ -1,3 +1,4 @@
+/* Formats the text of an error. */
 #include "support/error.h"
 
 #include <stdarg.h>
@@ -19,4 +20,15 @@ void error_set(struct error *error, int errno_value, const char *format, ...)
 	}
 	error->refusal = false;
 	error->code = errno_value;
+}
+
+void error_set_refusal(struct error *error, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(error->text, sizeof(error->text), format, arguments);
+	va_end(arguments);
+	error->refusal = true;
+	error->code = 0;
 }

@@ -1,16 +1,24 @@
+/* Thin wrappers that spare the callers json-c's ownership rules and error checks. */
 #include "support/json_output.h"
 
 #include <stdarg.h>
 
 #include "support/printable.h"
 
+/* Hands `child` over to `parent` and returns it. If that fails, frees it and returns NULL. */
 static json_object *attach(json_object *parent, const char *key, json_object *child)
 {
-	if (parent && (key ? json_object_object_add(parent, key, child)
-			   : json_object_array_add(parent, child)) == 0)
-		return child;
-	json_object_put(child);
-	return NULL;
+	int result = -1;
+
+	if (parent && key)
+		result = json_object_object_add(parent, key, child);
+	else if (parent)
+		result = json_object_array_add(parent, child);
+	if (result != 0) {
+		json_object_put(child);
+		return NULL;
+	}
+	return child;
 }
 
 json_object *json_new_document(void)

@@ -1,4 +1,8 @@
-/* Shorthand over json-c. A NULL key appends to an array. */
+/*
+ * Builds and prints JSON with json-c. Each json_add_*() adds a value to `parent`: under `key` if
+ * it is an object, or at the end if it is an array and `key` is NULL. A NULL parent, as is left
+ * when memory runs out, ignores the value.
+ */
 #ifndef SUPPORT_JSON_OUTPUT_H
 #define SUPPORT_JSON_OUTPUT_H
 
@@ -8,7 +12,7 @@
 
 #include "support/error.h"
 
-/* The schema number of every JSON document that the two programs print. */
+/* The schema number that every document begins with. */
 #define JSON_SCHEMA 1
 
 json_object *json_new_document(void);
@@ -17,7 +21,7 @@ json_object *json_add_array(json_object *parent, const char *key);
 void json_add_number(json_object *parent, const char *key, uint64_t value);
 void json_add_signed(json_object *parent, const char *key, int64_t value);
 void json_add_flag(json_object *parent, const char *key, bool value);
-/* The text is made inert; NULL becomes null. */
+/* The text is made printable first. NULL becomes null. */
 void json_add_text(json_object *parent, const char *key, const char *text);
 void json_add_format(json_object *parent, const char *key, const char *format, ...) PRINTF_LIKE(3);
 

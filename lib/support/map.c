@@ -1,3 +1,4 @@
+/* Open addressing over an array of slots, each of which points into a dense array of entries. */
 #include "support/map.h"
 
 #include <stdlib.h>
@@ -11,10 +12,13 @@ void map_free(struct map *map)
 	*map = (struct map){ 0 };
 }
 
-/* Ids are handed out in sequence, so runs of keys this long share a cache line of slots. */
+/* Keys often come in sequence, so runs of this many share a cache line of slots. */
 enum { RUN = 16 };
 
-/* A slot holds an entry's index plus one, or zero when free. */
+/*
+ * Finds the key's slot, or the free one where it belongs. A slot holds an entry's index plus one,
+ * and zero when it is free.
+ */
 static uint32_t *probe(const struct map *map, uint64_t key)
 {
 	/* Salting with an address keeps a crafted file from choosing colliding keys. */
@@ -57,8 +61,9 @@ uint64_t *map_insert(struct map *map, uint64_t key)
 
 	if (value)
 		return value;
-	if (!array_grow(&map->entries, map->count, sizeof(*map->entries)) ||
-	    (2 * map->count >= map->slot_count && !rehash(map)))
+	if (!array_grow(&map->entries, map->count, sizeof(*map->entries)))
+		return NULL;
+	if (2 * map->count >= map->slot_count && !rehash(map))
 		return NULL;
 	map->entries[map->count] = (struct map_entry){ .key = key };
 	*probe(map, key) = map->count + 1;

@@ -1,3 +1,7 @@
+/*
+ * Works out from a version which rows of history.def are in force, and from those rows which
+ * record types, features and attr bits the release knows.
+ */
 #include "format/history/history.h"
 
 #include <ctype.h>
@@ -45,25 +49,36 @@ static uint64_t series_of(uint64_t version)
 	return version >> POINT_BITS;
 }
 
-/* Advances `*text` over a version. Zero if there is none. */
+/* Advances `*text` over one number of a version. Returns false if there is none. */
+static bool scan_number(const char **text, bool after_dot, unsigned long *number)
+{
+	const char *digits = *text;
+	char *end;
+
+	if (after_dot) {
+		if (*digits != '.')
+			return false;
+		digits++;
+	}
+	if (!isdigit((unsigned char)*digits))
+		return false;
+	*number = strtoul(digits, &end, 10);
+	*text = end;
+	return true;
+}
+
+/* Advances `*text` over MAJOR.MINOR[.POINT] and returns that version, or zero if there is none. */
 static uint64_t scan_version(const char **text, uint64_t missing_point)
 {
-	uint64_t version = 0;
+	unsigned long major, minor, point;
 
-	for (int part = 0; part < 3; part++) {
-		const char *digits = *text + (part > 0);
-		char *end;
-
-		if ((part > 0 && **text != '.') || !isdigit((unsigned char)*digits))
-			return part == 2 ? version << POINT_BITS | missing_point : 0;
-		unsigned long number = strtoul(digits, &end, 10);
-
-		if (number > NEWEST_POINT)
-			return 0;
-		version = version << POINT_BITS | number;
-		*text = end;
-	}
-	return version;
+	if (!scan_number(text, false, &major) || !scan_number(text, true, &minor))
+		return 0;
+	if (!scan_number(text, true, &point))
+		point = missing_point;
+	if (major > NEWEST_POINT || minor > NEWEST_POINT || point > NEWEST_POINT)
+		return 0;
+	return ((uint64_t)major << POINT_BITS | minor) << POINT_BITS | point;
 }
 
 static uint64_t version_of(const char *text)
@@ -73,19 +88,26 @@ static uint64_t version_of(const char *text)
 
 int history_compare_versions(const char *left, const char *right)
 {
-	return (version_of(left) > version_of(right)) - (version_of(left) < version_of(right));
+	uint64_t first = version_of(left), second = version_of(right);
+
+	if (first == second)
+		return 0;
+	return first < second ? -1 : 1;
 }
 
+/* `backports` lists stable releases, with spaces between them. */
 static bool has_backport(const char *backports, uint64_t version)
 {
-	uint64_t point;
-
-	for (; (point = scan_version(&backports, 0)); backports += *backports == ' ')
+	for (uint64_t point; (point = scan_version(&backports, 0));) {
 		if (series_of(point) == series_of(version) && version >= point)
 			return true;
+		if (*backports == ' ')
+			backports++;
+	}
 	return false;
 }
 
+/* A backport carries a row's last transition: its end if it has one, and otherwise its start. */
 static bool in_force(const struct row *row, uint64_t version)
 {
 	bool started = version >= version_of(row->first);
@@ -176,6 +198,7 @@ bool release_parse(const char *text, struct release *release, struct error *erro
 		release->version = UINT64_MAX;
 		rest += strlen(reference);
 	} else {
+		/* A series without a point release means its newest, with every backport. */
 		release->version = scan_version(&rest, NEWEST_POINT);
 	}
 	if (!release->version || (*rest && *rest != ','))

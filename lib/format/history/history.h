@@ -1,4 +1,8 @@
-/* The history table, and a release as the set of its rows that are in force. */
+/*
+ * The history of the format and of perf's reader, as a table with one row for each change
+ * (history.def). A release is the set of rows that are in force in it, so a backport or a build
+ * option is one row switched on or off.
+ */
 #ifndef FORMAT_HISTORY_HISTORY_H
 #define FORMAT_HISTORY_HISTORY_H
 
@@ -57,12 +61,15 @@ struct release {
 	struct attr_bits bits;
 };
 
-/* `reference`, or a version, with rows switched after commas: "6.15,+skip-unknown". */
+/* Parses `reference` or a version, with rows switched after commas: "6.15,+skip-unknown". */
 bool release_parse(const char *text, struct release *release, struct error *error);
 /* The release that knows every row of the table. */
 const struct release *release_reference(void);
-/* A real binary with these very rows is held against the model in the test suite. */
+/*
+ * Whether the test suite compares this release's model with a real binary that has the same rows.
+ */
 bool release_is_checked(const struct release *release);
+/* Whether the release is newer than the newest series of the table. */
 bool release_is_beyond_history(const struct release *release);
 bool release_is_before(const struct release *release, const char *version);
 /* Orders two versions of the table; a missing point release counts as zero. */

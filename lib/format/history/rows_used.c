@@ -1,5 +1,7 @@
+/* Finds the history row of each record type, feature and attr bit that a file holds. */
 #include "format/history/rows_used.h"
 
+/* Marks the row of this kind and value. If there is none, the file comes from a future release. */
 static void rows_used_add_value(struct rows_used *used, enum row_kind kind, uint64_t value)
 {
 	for (size_t id = 0; id < ROW_COUNT; id++) {

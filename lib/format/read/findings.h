@@ -5,6 +5,7 @@
 #ifndef FORMAT_READ_FINDINGS_H
 #define FORMAT_READ_FINDINGS_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -57,6 +58,8 @@ void finding_count(struct finding *finding, struct place place);
 void findings_add(struct findings *findings, enum cause cause, struct place place,
 		  const char *detail, ...) PRINTF_LIKE(4);
 
+void findings_vadd(struct findings *findings, enum cause cause, struct place place,
+		   const char *detail, va_list arguments) __attribute__((format(printf, 4, 0)));
 /* The same, for a flaw that has no numbers to show. */
 void findings_add_bare(struct findings *findings, enum cause cause, struct place place);
 

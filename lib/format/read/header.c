@@ -1,8 +1,15 @@
+/*
+ * Reads struct perf_file_header, and the attrs and features that it points to. In perf this is
+ * perf_session__read_header().
+ */
 #include "format/read/header.h"
 
 #include <inttypes.h>
 
 #include "format/read/limits.h"
+
+/* Where the header's fields lie, so that a finding can point at one. */
+enum { AT_SIZE = 8, AT_ATTR_SIZE = 16, AT_ATTRS = 24, AT_DATA = 40, AT_DATA_SIZE = 48 };
 
 struct file_header {
 	uint64_t size, attr_entry_size;
@@ -30,11 +37,7 @@ static bool overlap(struct section first, struct section second)
 	return second.size > first.offset - second.offset;
 }
 
-/* Notes a flaw that leaves the records out of reach. Not an error, so true. */
-#define give_up(recording, cause, offset, ...) \
-	(findings_add(&(recording)->findings, cause, (struct place){ 0, offset }, __VA_ARGS__), \
-	 (recording)->has_records = false, true)
-
+/* Reads one struct perf_file_attr: an attr, and the section that holds its ids. */
 static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t entry_size,
 			    struct error *error)
 {
@@ -48,19 +51,27 @@ static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t
 	struct cursor attr = cursor_take(&rest, attr_size);
 	struct section ids = read_section(&rest);
 
-	if (attr_size < ATTR_MIN_SIZE || rest.overrun || ids.size % 8)
-		return give_up(recording, CAUSE_BAD_ATTR, offset,
-			       "attr.size is %" PRIu32 " in an entry of %zu bytes, with %" PRIu64
-			       " bytes of ids",
-			       attr_size, entry_size, ids.size);
-	if (!lies_inside(recording, ids))
-		return give_up(recording, CAUSE_CUT_FILE_HEADER, offset,
-			       "%" PRIu64 " bytes of ids should lie at %" PRIu64, ids.size,
-			       ids.offset);
-	if (ids.size / 8 > LIMIT_IDS)
-		return give_up(recording, CAUSE_OVER_LIMIT, offset, "more than %d ids", LIMIT_IDS);
-	return input_load(&recording->input, ids.offset, ids.size, &id_bytes, error) &&
-	       recording_add_event(recording, attr, buffer_view(&id_bytes),
+	if (attr_size < ATTR_MIN_SIZE || rest.overrun || ids.size % 8) {
+		recording_reject(recording, CAUSE_BAD_ATTR, offset,
+				 "attr.size is %" PRIu32 " in an entry of %zu bytes, with %" PRIu64
+				 " bytes of ids",
+				 attr_size, entry_size, ids.size);
+		return true;
+	}
+	if (!lies_inside(recording, ids)) {
+		recording_reject(recording, CAUSE_CUT_FILE_HEADER, offset,
+				 "%" PRIu64 " bytes of ids should lie at %" PRIu64, ids.size,
+				 ids.offset);
+		return true;
+	}
+	if (ids.size / 8 > LIMIT_IDS) {
+		recording_reject(recording, CAUSE_OVER_LIMIT, offset, "more than %d ids",
+				 LIMIT_IDS);
+		return true;
+	}
+	if (!input_load(&recording->input, ids.offset, ids.size, &id_bytes, error))
+		return false;
+	return recording_add_event(recording, attr, buffer_view(&id_bytes),
 				   (struct place){ 0, offset }, error);
 }
 
@@ -68,27 +79,35 @@ static bool read_attrs(struct recording *recording, const struct file_header *he
 		       struct error *error)
 {
 	struct section attrs = header->attrs;
+	uint64_t entry_size = header->attr_entry_size;
 
-	if (header->attr_entry_size < ATTR_MIN_SIZE + SECTION_SIZE)
-		return give_up(recording, CAUSE_BAD_HEADER, 16, "attr_size is %" PRIu64,
-			       header->attr_entry_size);
-	if (header->attr_entry_size > LIMIT_ATTR_SIZE + SECTION_SIZE)
-		return give_up(recording, CAUSE_OVER_LIMIT, 16,
-			       "an attr entry has %" PRIu64 " bytes; the limit for an attr is %d",
-			       header->attr_entry_size, LIMIT_ATTR_SIZE);
-	if (!lies_inside(recording, attrs))
-		return give_up(recording, CAUSE_CUT_FILE_HEADER, recording->input.size,
-			       "%" PRIu64 " bytes of attrs should lie at %" PRIu64, attrs.size,
-			       attrs.offset);
-	for (uint64_t i = 0; recording->has_records && i < attrs.size / header->attr_entry_size;
-	     i++)
-		if (!read_attr_entry(recording, attrs.offset + i * header->attr_entry_size,
-				     header->attr_entry_size, error))
+	if (entry_size < ATTR_MIN_SIZE + SECTION_SIZE) {
+		recording_reject(recording, CAUSE_BAD_HEADER, AT_ATTR_SIZE, "attr_size is %" PRIu64,
+				 entry_size);
+		return true;
+	}
+	if (entry_size > LIMIT_ATTR_SIZE + SECTION_SIZE) {
+		recording_reject(recording, CAUSE_OVER_LIMIT, AT_ATTR_SIZE,
+				 "an attr entry has %" PRIu64 " bytes; the limit for an attr is %d",
+				 entry_size, LIMIT_ATTR_SIZE);
+		return true;
+	}
+	if (!lies_inside(recording, attrs)) {
+		recording_reject(recording, CAUSE_CUT_FILE_HEADER, recording->input.size,
+				 "%" PRIu64 " bytes of attrs should lie at %" PRIu64, attrs.size,
+				 attrs.offset);
+		return true;
+	}
+	for (uint64_t i = 0; recording->has_records && i < attrs.size / entry_size; i++)
+		if (!read_attr_entry(recording, attrs.offset + i * entry_size, entry_size, error))
 			return false;
 	return true;
 }
 
-/* The table of sections follows the data: one entry for each bit that is set. */
+/*
+ * The table of feature sections follows the data. It has one entry for each bit that is set in the
+ * header's adds_features bitmap.
+ */
 static bool read_features(struct recording *recording, const struct file_header *header,
 			  struct error *error)
 {
@@ -132,7 +151,10 @@ static bool read_features(struct recording *recording, const struct file_header 
 	return true;
 }
 
-/* The bitmap is an array of longs, so a 32-bit big-endian writer has each pair reversed. */
+/*
+ * The bitmap is an array of longs, so a 32-bit big-endian writer has the halves of each 64-bit
+ * word exchanged. Like perf_file_header__read(), this tells by where the HEADER_HOSTNAME bit is.
+ */
 static void order_feature_bits(uint64_t *words)
 {
 	if (words[0] & BIT(FEATURE_HOSTNAME) || !(words[0] >> 32 & BIT(FEATURE_HOSTNAME)))
@@ -141,65 +163,89 @@ static void order_feature_bits(uint64_t *words)
 		words[i] = words[i] << 32 | words[i] >> 32;
 }
 
+static struct file_header parse_header(struct cursor *cursor)
+{
+	struct file_header header = { 0 };
+
+	/* The magic has been checked already. */
+	cursor_skip(cursor, sizeof(uint64_t));
+	header.size = cursor_u64(cursor);
+	header.attr_entry_size = cursor_u64(cursor);
+	header.attrs = read_section(cursor);
+	header.data = read_section(cursor);
+	/* The event_types section is obsolete. */
+	cursor_skip(cursor, SECTION_SIZE);
+	if (header.size != FILE_HEADER_SIZE)
+		return header;
+	for (size_t i = 0; i < COUNT_OF(header.feature_bits); i++)
+		header.feature_bits[i] = cursor_u64(cursor);
+	if (cursor->big_endian)
+		order_feature_bits(header.feature_bits);
+	return header;
+}
+
+/* Takes the places of the attrs and the data from the header, if they can be believed. */
+static void accept_header(struct recording *recording, const struct file_header *header)
+{
+	struct section attrs = header->attrs, data = header->data;
+
+	if (header->size != FILE_HEADER_SIZE && header->size != FILE_HEADER_SIZE_WITHOUT_FEATURES) {
+		recording_reject(recording, CAUSE_BAD_HEADER, AT_SIZE,
+				 "the header's size is %" PRIu64, header->size);
+		return;
+	}
+	if (data.offset > INT64_MAX || data.size > INT64_MAX) {
+		recording_reject(recording, CAUSE_BAD_HEADER, AT_DATA,
+				 "%" PRIu64 " bytes of data at %" PRIu64, data.size, data.offset);
+		return;
+	}
+	if (header->size > attrs.offset || header->size > data.offset || overlap(attrs, data))
+		findings_add(&recording->findings, CAUSE_SECTIONS_OVERLAP,
+			     (struct place){ 0, AT_ATTRS },
+			     "attrs at %" PRIu64 "+%" PRIu64 ", data at %" PRIu64 "+%" PRIu64,
+			     attrs.offset, attrs.size, data.offset, data.size);
+	recording->attrs_offset = attrs.offset;
+	recording->data = data;
+	recording->has_records = true;
+}
+
 bool header_read(struct recording *recording, struct error *error)
 {
 	SCOPED_BUFFER bytes = { .big_endian = recording->big_endian };
 	uint64_t file_size = recording->input.size;
-	struct file_header header = { 0 };
 
 	if (!input_load(&recording->input, 0,
 			file_size < FILE_HEADER_SIZE ? file_size : FILE_HEADER_SIZE, &bytes, error))
 		return false;
-	struct cursor cursor = cursor_from(buffer_view(&bytes), sizeof(uint64_t));
+	struct cursor cursor = buffer_view(&bytes);
+	struct file_header header = parse_header(&cursor);
 
-	header.size = cursor_u64(&cursor);
-	header.attr_entry_size = cursor_u64(&cursor);
-	header.attrs = read_section(&cursor);
-	header.data = read_section(&cursor);
-	cursor_skip(&cursor, SECTION_SIZE);
-	for (size_t i = 0; header.size == FILE_HEADER_SIZE && i < COUNT_OF(header.feature_bits);
-	     i++)
-		header.feature_bits[i] = cursor_u64(&cursor);
-	if (recording->big_endian)
-		order_feature_bits(header.feature_bits);
-
-	if (cursor.overrun)
-		return give_up(recording, CAUSE_CUT_FILE_HEADER, file_size,
-			       "the file has %" PRIu64 " bytes", file_size);
-	if (header.size != FILE_HEADER_SIZE && header.size != FILE_HEADER_SIZE_WITHOUT_FEATURES)
-		return give_up(recording, CAUSE_BAD_HEADER, 8, "the header's size is %" PRIu64,
-			       header.size);
-	if (header.data.offset > INT64_MAX || header.data.size > INT64_MAX)
-		return give_up(recording, CAUSE_BAD_HEADER, 40,
-			       "%" PRIu64 " bytes of data at %" PRIu64, header.data.size,
-			       header.data.offset);
-	if (header.size > header.attrs.offset || header.size > header.data.offset ||
-	    overlap(header.attrs, header.data))
-		findings_add(&recording->findings, CAUSE_SECTIONS_OVERLAP, (struct place){ 0, 24 },
-			     "attrs at %" PRIu64 "+%" PRIu64 ", data at %" PRIu64 "+%" PRIu64,
-			     header.attrs.offset, header.attrs.size, header.data.offset,
-			     header.data.size);
-
-	recording->attrs_offset = header.attrs.offset;
-	recording->data = header.data;
-	recording->has_records = true;
-	if (!read_attrs(recording, &header, error))
+	if (cursor.overrun) {
+		recording_reject(recording, CAUSE_CUT_FILE_HEADER, file_size,
+				 "the file has %" PRIu64 " bytes", file_size);
+		return true;
+	}
+	accept_header(recording, &header);
+	if (recording->has_records && !read_attrs(recording, &header, error))
 		return false;
 	if (!recording->has_records)
 		return true;
 	if (!header.data.size) {
-		/* The recorder fills in the size and writes the features last of all. */
-		findings_add(&recording->findings, CAUSE_UNFINISHED, (struct place){ 0, 48 }, "%s",
-			     "");
-		recording->data.size =
-			file_size > header.data.offset ? file_size - header.data.offset : 0;
+		/*
+		 * record__finish_output() fills in the size and writes the features last of all.
+		 * Without them, the records reach to the end of the file.
+		 */
+		findings_add_bare(&recording->findings, CAUSE_UNFINISHED,
+				  (struct place){ 0, AT_DATA_SIZE });
+		if (file_size > header.data.offset)
+			recording->data.size = file_size - header.data.offset;
 		return true;
 	}
 	if (!read_features(recording, &header, error))
 		return false;
-	/* perf stat files hold no kernel records, so their events need no ids. */
+	/* The files of perf stat hold no kernel records, so their events need no ids. */
 	if (!recording->facts.seen[FEATURE_STAT] && !events_agree(&recording->events))
-		return give_up(recording, CAUSE_EVENTS_DISAGREE, header.attrs.offset, "%zu events",
-			       recording->events.count);
+		recording_reject(recording, CAUSE_EVENTS_DISAGREE, header.attrs.offset,
+				 "%zu events", recording->events.count);
 	return true;
 }

@@ -4,6 +4,10 @@
 
 #include "format/read/recording.h"
 
+/*
+ * Fills in the recording. If the header is too damaged to find the records, that is a finding, and
+ * `has_records` is false afterwards.
+ */
 bool header_read(struct recording *recording, struct error *error);
 
 #endif

@@ -93,7 +93,7 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 	return CAUSE_NONE;
 }
 
-static void note(struct recording *recording, const struct record *record, enum cause cause)
+static void note_flaw(struct recording *recording, const struct record *record, enum cause cause)
 {
 	findings_add(&recording->findings, cause, record->place,
 		     "type %" PRIu32 " (%s) with size %u", record->type, record_name(record->type),
@@ -105,13 +105,13 @@ bool inspect_record(struct recording *recording, struct record *record, struct e
 	if (!record->whole || record->flaw)
 		return true;
 	if (record->size % 8 && !record_may_be_unaligned(record->type))
-		note(recording, record, CAUSE_UNALIGNED_SIZE);
+		note_flaw(recording, record, CAUSE_UNALIGNED_SIZE);
 	if (!record_kind(record->type))
 		return true;
 	record->flaw = inspect_content(recording, record);
 	if (!record->flaw && record->type == RECORD_ATTR && !learn_event(recording, record, error))
 		return false;
 	if (record->flaw)
-		note(recording, record, record->flaw);
+		note_flaw(recording, record, record->flaw);
 	return true;
 }

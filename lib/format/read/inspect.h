@@ -1,13 +1,19 @@
-/* Holds a record against the format, and learns events and features from it. */
+/*
+ * Checks a record against the format, and learns events and features from it. A client calls this
+ * on each record that a stream hands out.
+ */
 #ifndef FORMAT_READ_INSPECT_H
 #define FORMAT_READ_INSPECT_H
 
 #include "format/read/recording.h"
 
-/* Sets the record's event and flaw; a flaw goes to the recording's findings too. */
+/* Sets the record's event, feature and flaw. A flaw goes to the recording's findings too. */
 bool inspect_record(struct recording *recording, struct record *record, struct error *error);
 
-/* Whether a STAT record's cpu can only be an index into the CPU map, as old writers have it. */
+/*
+ * Whether the cpu of a PERF_RECORD_STAT is not in the CPU map, and so must be an index into that
+ * map, as old writers have it.
+ */
 static inline bool inspect_stat_has_index(const struct recording *recording,
 					  const struct record *record)
 {
@@ -16,6 +22,7 @@ static inline bool inspect_stat_has_index(const struct recording *recording,
 			   cursor_u32_at(record->body, STAT_CPU_OFFSET) & CPU_ANY);
 }
 
+/* Whether a sample's CPU is below `cpus`, or is -1. A count of zero means that it is not known. */
 static inline bool inspect_cpu_in_range(const struct event *event, struct cursor body,
 					uint32_t cpus)
 {

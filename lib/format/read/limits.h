@@ -1,4 +1,7 @@
-/* What a file may ask of the reader. docs/checker.md gives the reasons. */
+/*
+ * The most that a file may ask of the reader, so that a crafted one cannot exhaust memory.
+ * docs/checker.md gives the reasons for the numbers.
+ */
 #ifndef FORMAT_READ_LIMITS_H
 #define FORMAT_READ_LIMITS_H
 
@@ -10,7 +13,7 @@ enum {
 	LIMIT_DIRECTORY_FILES = 1 << 14,
 	/* 128 MiB, which is what zstd's highest level uses. */
 	LIMIT_ZSTD_WINDOW_LOG = 27,
-	/* Not a refusal: further unknown types are counted together. */
+	/* Passing this one is no flaw: further unknown types are only counted together. */
 	LIMIT_NAMED_TYPES = 1024,
 };
 

@@ -57,9 +57,9 @@ static bool list_directory(struct recording *recording, const char *path, struct
 		    !S_ISREG(status.st_mode))
 			continue;
 		if (recording->part_count > LIMIT_DIRECTORY_FILES) {
-			findings_add(&recording->findings, CAUSE_OVER_LIMIT, (struct place){ 0 },
-				     "more than %d files in the directory", LIMIT_DIRECTORY_FILES);
-			recording->has_records = false;
+			recording_reject(recording, CAUSE_OVER_LIMIT, 0,
+					 "more than %d files in the directory",
+					 LIMIT_DIRECTORY_FILES);
 			break;
 		}
 		if (!add_part(recording, path, entry->d_name, error))

@@ -42,20 +42,31 @@ uint64_t recording_size(const struct recording *recording)
 	return size;
 }
 
+void recording_reject(struct recording *recording, enum cause cause, uint64_t offset,
+		      const char *detail, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, detail);
+	findings_vadd(&recording->findings, cause, (struct place){ 0, offset }, detail, arguments);
+	va_end(arguments);
+	recording->has_records = false;
+}
+
 bool recording_load_feature(struct recording *recording, const struct feature *feature,
 			    struct buffer *out, struct error *error)
 {
+	struct section section = feature->section;
+
 	out->big_endian = recording->big_endian;
 	out->size = 0;
-	if (feature->section.size <= LIMIT_SECTION_SIZE)
-		return input_load(&recording->input, feature->section.offset, feature->section.size,
-				  out, error);
-	findings_add(&recording->findings, CAUSE_OVER_LIMIT,
-		     (struct place){ 0, feature->section.offset },
-		     "feature %" PRIu64 " has %" PRIu64 " bytes; the limit is %d", feature->id,
-		     feature->section.size, LIMIT_SECTION_SIZE);
-	recording->has_records = false;
-	return true;
+	if (section.size > LIMIT_SECTION_SIZE) {
+		recording_reject(recording, CAUSE_OVER_LIMIT, section.offset,
+				 "feature %" PRIu64 " has %" PRIu64 " bytes; the limit is %d",
+				 feature->id, section.size, LIMIT_SECTION_SIZE);
+		return true;
+	}
+	return input_load(&recording->input, section.offset, section.size, out, error);
 }
 
 bool recording_add_event(struct recording *recording, struct cursor attr, struct cursor ids,
@@ -63,16 +74,16 @@ bool recording_add_event(struct recording *recording, struct cursor attr, struct
 {
 	struct events *events = &recording->events;
 
-	if (events->count < LIMIT_EVENTS && attr.left <= LIMIT_ATTR_SIZE &&
-	    events->id_count + ids.left / 8 <= LIMIT_IDS) {
-		if (!events_add(events, attr, ids))
-			return fail_memory(error);
+	if (events->count >= LIMIT_EVENTS || attr.left > LIMIT_ATTR_SIZE ||
+	    events->id_count + ids.left / 8 > LIMIT_IDS) {
+		findings_add(&recording->findings, CAUSE_OVER_LIMIT, place,
+			     "more than %d events, %d ids or %d bytes in an attr", LIMIT_EVENTS,
+			     LIMIT_IDS, LIMIT_ATTR_SIZE);
+		recording->has_records = false;
 		return true;
 	}
-	findings_add(&recording->findings, CAUSE_OVER_LIMIT, place,
-		     "more than %d events, %d ids or %d bytes in an attr", LIMIT_EVENTS, LIMIT_IDS,
-		     LIMIT_ATTR_SIZE);
-	recording->has_records = false;
+	if (!events_add(events, attr, ids))
+		return fail_memory(error);
 	return true;
 }
 

@@ -59,13 +59,17 @@ struct recording *recording_new(struct progress *progress);
 void recording_close(struct recording *recording);
 /* The bytes in all its files. A pipe counts as zero until it has been streamed. */
 uint64_t recording_size(const struct recording *recording);
+/* Notes a flaw, at `offset` in the main file, that puts the records out of reach. */
+void recording_reject(struct recording *recording, enum cause cause, uint64_t offset,
+		      const char *detail, ...) PRINTF_LIKE(4);
+
 /*
  * Reads a feature's section. One over the limit is a finding, not an error, and leaves `out`
  * empty.
  */
 bool recording_load_feature(struct recording *recording, const struct feature *feature,
 			    struct buffer *out, struct error *error);
-/* Adds an event, or a finding if that would pass a limit. */
+/* Adds the event that is stated at `place`, or rejects the recording if that would pass a limit. */
 bool recording_add_event(struct recording *recording, struct cursor attr, struct cursor ids,
 			 struct place place, struct error *error);
 /* Marks a feature as present, and adds a finding if its content is broken. */

@@ -1,3 +1,7 @@
+/*
+ * Recognises what people mistake for a recording: an archive of one, the output of perf script, or
+ * a pipe that was captured together with standard error.
+ */
 #include "format/read/sniff.h"
 
 #include <regex.h>
@@ -34,7 +38,7 @@ size_t sniff_text_length(struct cursor bytes)
 	return length;
 }
 
-/* A thread id, perhaps a CPU, and seconds with a colon: "  4200 [001] 1000.000250:". */
+/* Looks for a thread id, perhaps a CPU, and seconds with a colon: " 4200 [001] 1000.000250:". */
 static bool looks_like_script(struct cursor text)
 {
 	char lines[8192] = "";
@@ -80,5 +84,5 @@ void sniff_foreign_file(struct cursor start, struct findings *findings)
 	struct place place = { 0 };
 	enum cause cause = identify(start, &place.offset);
 
-	findings_add(findings, cause, place, "%s", "");
+	findings_add_bare(findings, cause, place);
 }

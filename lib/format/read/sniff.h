@@ -5,7 +5,7 @@
 #include "format/read/findings.h"
 #include "support/cursor.h"
 
-/* `start` is the beginning of the file, without perf's magic. */
+/* Adds a finding for a file that does not begin with perf's magic. `start` is its beginning. */
 void sniff_foreign_file(struct cursor start, struct findings *findings);
 /* The length of the text that `bytes` begins with. */
 size_t sniff_text_length(struct cursor bytes);

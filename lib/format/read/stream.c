@@ -1,3 +1,7 @@
+/*
+ * Splits a file into records by their header.size, unpacks the compressed ones, and reports the
+ * places where no record can be found. What is inside a record is left to inspect.c.
+ */
 #include "format/read/stream.h"
 
 #include <errno.h>
@@ -53,16 +57,23 @@ void stream_close(struct stream *stream)
 
 static bool fill(struct stream *stream, size_t wanted, struct error *error)
 {
-	return stream->window.unread.left >= wanted ||
-	       window_fill(&stream->window, &stream->input, wanted, stream->limit, error);
+	if (stream->window.unread.left >= wanted)
+		return true;
+	return window_fill(&stream->window, &stream->input, wanted, stream->limit, error);
 }
 
-/* Turns `record` into a report of damage. */
-#define damage(stream, record, cause, ...) \
-	((record)->flaw = (cause), \
-	 findings_add(&(stream)->recording->findings, (record)->flaw, (record)->place, \
-		      __VA_ARGS__), \
-	 STEP_RECORD)
+/* Marks `record` with a flaw and adds the finding. Damage is handed out like a record. */
+static PRINTF_LIKE(4) enum step report_damage(struct stream *stream, struct record *record,
+					      enum cause cause, const char *detail, ...)
+{
+	va_list arguments;
+
+	record->flaw = cause;
+	va_start(arguments, detail);
+	findings_vadd(&stream->recording->findings, cause, record->place, detail, arguments);
+	va_end(arguments);
+	return STEP_RECORD;
+}
 
 static void read_header(struct cursor bytes, struct record *record)
 {
@@ -83,9 +94,10 @@ static void take_whole(struct stream *stream, struct cursor *unread, struct reco
 
 static enum step bad_size(struct stream *stream, struct record *record)
 {
-	return damage(stream, record,
-		      stream->after_unknown ? CAUSE_BYTES_BEYOND_SIZE : CAUSE_BAD_RECORD_SIZE,
-		      "type %" PRIu32 " with size %u", record->type, record->size);
+	return report_damage(stream, record,
+			     stream->after_unknown ? CAUSE_BYTES_BEYOND_SIZE
+						   : CAUSE_BAD_RECORD_SIZE,
+			     "type %" PRIu32 " with size %u", record->type, record->size);
 }
 
 bool stream_payload(struct stream *stream, struct cursor *piece, struct error *error)
@@ -100,7 +112,7 @@ bool stream_payload(struct stream *stream, struct cursor *piece, struct error *e
 	return true;
 }
 
-/* After this, the file's other compressed records yield nothing: they share one zstd stream. */
+/* A file's compressed records share one zstd stream, so after a failure the rest yield nothing. */
 static void abandon_unpacking(struct stream *stream)
 {
 	stream->unpacker.broken = true;
@@ -111,10 +123,11 @@ static enum step unpack_failed(struct stream *stream, struct record *record)
 {
 	abandon_unpacking(stream);
 	if (stream->unpacker.window_too_large)
-		return damage(stream, record, CAUSE_OVER_LIMIT,
-			      "the zstd window is larger than %d MiB",
-			      1 << (LIMIT_ZSTD_WINDOW_LOG - 20));
-	return damage(stream, record, CAUSE_BAD_COMPRESSION, "%s", stream->unpacker.complaint);
+		return report_damage(stream, record, CAUSE_OVER_LIMIT,
+				     "the zstd window is larger than %d MiB",
+				     1 << (LIMIT_ZSTD_WINDOW_LOG - 20));
+	return report_damage(stream, record, CAUSE_BAD_COMPRESSION, "%s",
+			     stream->unpacker.complaint);
 }
 
 static enum step start_unpacking(struct stream *stream, struct record *record, struct error *error)
@@ -124,12 +137,13 @@ static enum step start_unpacking(struct stream *stream, struct record *record, s
 
 	if (unpacker->broken)
 		return STEP_RECORD;
+	/* PERF_RECORD_COMPRESSED2 is padded, so it states the length of its data. */
 	if (record->type == RECORD_COMPRESSED2) {
 		uint64_t size = cursor_u64(&packed);
 
 		packed = cursor_take(&packed, size);
 	}
-	record->continues = unpacker->window.unread.left;
+	record->continues = unpacker->window.unread.left != 0;
 	if (!unpacker_feed(unpacker, packed, error))
 		return STEP_ERROR;
 	stream->wrapper = record->type;
@@ -139,11 +153,11 @@ static enum step start_unpacking(struct stream *stream, struct record *record, s
 	if (unpacker->complaint && !unpacker->yield)
 		return unpack_failed(stream, record);
 	if (!unpacker->yield)
-		return damage(stream, record, CAUSE_SPLIT_BLOCK, "%zu bytes", packed.left);
+		return report_damage(stream, record, CAUSE_SPLIT_BLOCK, "%zu bytes", packed.left);
 	return STEP_RECORD;
 }
 
-/* STEP_END once the current compressed record holds no further whole record. */
+/* Returns STEP_END once the current compressed record holds no further whole record. */
 static enum step next_unpacked(struct stream *stream, struct record *record, struct error *error)
 {
 	struct unpacker *unpacker = &stream->unpacker;
@@ -166,21 +180,22 @@ static enum step next_unpacked(struct stream *stream, struct record *record, str
 	}
 	if (record_is_compressed(record->type)) {
 		abandon_unpacking(stream);
-		return damage(stream, record, CAUSE_OVER_LIMIT,
-			      "a compressed record lies inside another");
+		return report_damage(stream, record, CAUSE_OVER_LIMIT,
+				     "a compressed record lies inside another");
 	}
 	if (record->type == RECORD_AUXTRACE || record->type == RECORD_TRACING_DATA) {
 		abandon_unpacking(stream);
-		return damage(stream, record, CAUSE_BAD_COMPRESSION,
-			      "%s lies inside a compressed record", record_name(record->type));
+		return report_damage(stream, record, CAUSE_BAD_COMPRESSION,
+				     "%s lies inside a compressed record",
+				     record_name(record->type));
 	}
 	take_whole(stream, unread, record);
 	return STEP_RECORD;
 }
 
 /*
- * Steps over text. A record's type is below 256, so the next record begins at the
- * first zero byte, or one byte before it if little-endian.
+ * Steps over text. A record's type is below 256, so its second byte is zero if little-endian, and
+ * its first if big-endian. Text has no zero byte, so the first one marks the next record.
  */
 static enum step skip_text(struct stream *stream, struct record *record, struct error *error)
 {
@@ -190,14 +205,20 @@ static enum step skip_text(struct stream *stream, struct record *record, struct 
 		return STEP_ERROR;
 	size_t zero = cursor_find(*unread, "", 1);
 
-	/* What a reader that believes the text would find after it. */
+	/*
+	 * A model needs to know how many bytes follow, since perf takes the text for a record's
+	 * header.
+	 */
 	record->bytes = *unread;
-	cursor_skip(unread, zero == SIZE_MAX ? unread->left : zero - !unread->big_endian);
-	return damage(stream, record, CAUSE_TEXT_IN_STREAM, "%zu bytes",
-		      record->bytes.left - unread->left);
+	if (zero == SIZE_MAX)
+		cursor_skip(unread, unread->left);
+	else
+		cursor_skip(unread, unread->big_endian ? zero : zero - 1);
+	return report_damage(stream, record, CAUSE_TEXT_IN_STREAM, "%zu bytes",
+			     record->bytes.left - unread->left);
 }
 
-/* The input or the data section has ended, with `unread` bytes that are no whole record. */
+/* The input or the data section has ended. Reports whatever is left that is no whole record. */
 static enum step finish(struct stream *stream, struct record *record)
 {
 	struct cursor unread = stream->window.unread;
@@ -207,23 +228,24 @@ static enum step finish(struct stream *stream, struct record *record)
 	record->bytes = unread;
 	record->payload = stream->payload_left;
 	if (stream->payload_left)
-		return damage(stream, record,
-			      at_limit ? CAUSE_RECORD_OVERRUNS_DATA : CAUSE_CUT_PAYLOAD,
-			      "%" PRIu64 " bytes are missing", stream->payload_left);
+		return report_damage(stream, record,
+				     at_limit ? CAUSE_RECORD_OVERRUNS_DATA : CAUSE_CUT_PAYLOAD,
+				     "%" PRIu64 " bytes are missing", stream->payload_left);
 	if (unread.left && at_limit)
-		return damage(stream, record, CAUSE_RECORD_OVERRUNS_DATA,
-			      "%zu bytes are left for a record of %u", unread.left, record->size);
+		return report_damage(stream, record, CAUSE_RECORD_OVERRUNS_DATA,
+				     "%zu bytes are left for a record of %u", unread.left,
+				     record->size);
 	if (unread.left >= RECORD_HEADER_SIZE)
-		return damage(stream, record, CAUSE_CUT_RECORD, "%zu of %u bytes are there",
-			      unread.left, record->size);
+		return report_damage(stream, record, CAUSE_CUT_RECORD, "%zu of %u bytes are there",
+				     unread.left, record->size);
 	if (unread.left || (!stream->open_ended && !at_limit))
-		return damage(stream, record, CAUSE_CUT_RECORD_HEADER, "%zu of %d bytes are there",
-			      unread.left, RECORD_HEADER_SIZE);
+		return report_damage(stream, record, CAUSE_CUT_RECORD_HEADER,
+				     "%zu of %d bytes are there", unread.left, RECORD_HEADER_SIZE);
 	if (unpacker_is_midway(&stream->unpacker)) {
 		record->place.offset = stream->wrapper_offset;
-		return damage(stream, record, CAUSE_CUT_COMPRESSED,
-			      "%zu unpacked bytes are left over",
-			      stream->unpacker.window.unread.left);
+		return report_damage(stream, record, CAUSE_CUT_COMPRESSED,
+				     "%zu unpacked bytes are left over",
+				     stream->unpacker.window.unread.left);
 	}
 	return STEP_END;
 }
@@ -241,6 +263,7 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 	struct window *window = &stream->window;
 	struct cursor piece;
 
+	/* Skip whatever the client has left of the previous record's payload. */
 	do {
 		if (!stream_payload(stream, &piece, error))
 			return STEP_ERROR;
@@ -270,8 +293,9 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 	else if (record->type == RECORD_AUXTRACE)
 		record->payload = cursor_u64_at(record->body, 0);
 	stream->payload_left = record->payload;
-	return record_is_compressed(record->type) ? start_unpacking(stream, record, error)
-						  : STEP_RECORD;
+	if (record_is_compressed(record->type))
+		return start_unpacking(stream, record, error);
+	return STEP_RECORD;
 }
 
 enum step stream_next(struct stream *stream, struct record *record, struct error *error)

@@ -14,29 +14,39 @@ struct stream {
 	struct recording *recording;
 	uint32_t part;
 	struct input input;
-	/* Where the records end; `open_ended` if that is wherever the input does. */
+	/* The offset at which the records end. */
 	uint64_t limit;
-	bool open_ended, ended;
+	/* No header states that offset, so the records end wherever the input does. */
+	bool open_ended;
+	bool ended;
 	struct window window;
 	struct unpacker unpacker;
-	/* The compressed record being unpacked; zero between them. */
+	/*
+	 * The type and offset of the compressed record being unpacked. The type is zero between
+	 * them.
+	 */
 	uint32_t wrapper;
 	uint64_t wrapper_offset;
+	/* The bytes of the last record's payload that have not been taken yet. */
 	uint64_t payload_left;
+	/*
+	 * The last record had an unknown type, and so may have had a payload that was not skipped.
+	 */
 	bool after_unknown;
 };
 
+/* The stream must be closed even if this fails. A pipe can be streamed only once. */
 bool stream_open(struct stream *stream, struct recording *recording, uint32_t part,
 		 struct error *error);
 void stream_close(struct stream *stream);
 /* Damage comes as a record that is not `whole`, and is in the recording's findings too. */
 enum step stream_next(struct stream *stream, struct record *record, struct error *error);
-/* The next piece of the last record's payload; empty when there is no more. */
+/* Takes the next piece of the last record's payload; it is empty when there is no more. */
 bool stream_payload(struct stream *stream, struct cursor *piece, struct error *error);
 
 /*
- * The records that are already in memory. A caller that is in a hurry may consume
- * whole, aligned ones of known types from this cursor. NULL before a payload.
+ * Returns the records that are already in memory, or NULL if the next bytes need a closer look. A
+ * fast path may consume whole, aligned records of known types from this cursor.
  */
 static inline struct cursor *stream_buffered(struct stream *stream)
 {

@@ -1,3 +1,4 @@
+/* Drives ZSTD_decompressStream(), as zstd_decompress_stream() does in perf. */
 #include "format/read/unpack.h"
 
 #include <zstd_errors.h>

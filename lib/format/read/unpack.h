@@ -1,4 +1,7 @@
-/* One zstd stream, fed a compressed record at a time and unpacked through a window. */
+/*
+ * Unpacks the compressed records of one file. They form a single zstd stream, which is fed a
+ * record at a time and comes out through a window of constant size.
+ */
 #ifndef FORMAT_READ_UNPACK_H
 #define FORMAT_READ_UNPACK_H
 
@@ -19,9 +22,12 @@ struct unpacker {
 	bool inside_block;
 	/* Bytes out of the last feed, and the most out of any. */
 	uint64_t yield, largest_yield;
-	/* Why the data does not unpack. */
+	/* Why the data does not unpack, or NULL. */
 	const char *complaint;
-	bool window_too_large, broken;
+	/* The complaint is that zstd needs more memory than LIMIT_ZSTD_WINDOW_LOG allows. */
+	bool window_too_large;
+	/* The stream has given up on this file's compressed records. */
+	bool broken;
 };
 
 void unpacker_free(struct unpacker *unpacker);
@@ -30,6 +36,7 @@ bool unpacker_feed(struct unpacker *unpacker, struct cursor packed, struct error
 /* Unpacks until `wanted` bytes are unread or the feed is drained. Bad data is no error. */
 bool unpacker_fill(struct unpacker *unpacker, size_t wanted, struct error *error);
 
+/* Whether the data so far ends inside a record or inside a zstd block. */
 static inline bool unpacker_is_midway(const struct unpacker *unpacker)
 {
 	return !unpacker->broken && (unpacker->window.unread.left || unpacker->inside_block);

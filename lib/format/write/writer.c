@@ -1,3 +1,7 @@
+/*
+ * Writes what surrounds the records. For a file that is what perf_session__write_header() writes,
+ * and for a pipe what perf_event__synthesize_for_pipe() does.
+ */
 #include "format/write/writer.h"
 
 #include <errno.h>
@@ -70,8 +74,9 @@ static bool put_tracing_record(struct writer *writer, struct error *error)
 	buffer_u32(&record, content->size);
 	if (!writer->container.short_tracing_record)
 		buffer_u32(&record, 0);
-	return put_bytes(writer->sinks, record_end(&record), error) &&
-	       put_buffer(writer, content, error);
+	if (!put_bytes(writer->sinks, record_end(&record), error))
+		return false;
+	return put_buffer(writer, content, error);
 }
 
 static bool begin_pipe(struct writer *writer, struct error *error)
@@ -105,10 +110,12 @@ static bool begin_pipe(struct writer *writer, struct error *error)
 	    !put_feature_record(writer, writer->container.end_marker, cursor_over(NULL, 0, false),
 				error))
 		return false;
-	return !description->has_feature[FEATURE_TRACING_DATA] || put_tracing_record(writer, error);
+	if (description->has_feature[FEATURE_TRACING_DATA])
+		return put_tracing_record(writer, error);
+	return true;
 }
 
-/* Every event's ids, then the attrs, each pointing back at its own. */
+/* Writes every event's ids, and then the attrs, each with the section of its own ids. */
 static bool put_attrs(struct writer *writer, struct error *error)
 {
 	const struct events *events = &writer->description->events;
@@ -144,18 +151,21 @@ static void build_header(const struct writer *writer, struct buffer *out)
 		uint64_t word = 0;
 
 		for (unsigned int bit = 0; bit < 64; bit++)
-			word |= description->has_feature[first + bit] ? BIT(bit) : 0;
+			if (description->has_feature[first + bit])
+				word |= BIT(bit);
 		buffer_u64(out, word);
 	}
 }
 
+/* The header is written last, when the sizes are known, so zeros keep its place. */
 static bool begin_file(struct writer *writer, struct error *error)
 {
 	SCOPED_BUFFER placeholder = { 0 };
 
 	buffer_fill(&placeholder, 0, FILE_HEADER_SIZE);
-	if (!put_buffer(writer, &placeholder, error) ||
-	    (!writer->container.attrs_last && !put_attrs(writer, error)))
+	if (!put_buffer(writer, &placeholder, error))
+		return false;
+	if (!writer->container.attrs_last && !put_attrs(writer, error))
 		return false;
 	writer->data.offset = writer->sinks->size;
 	return true;
@@ -220,7 +230,7 @@ void writer_close(struct writer *writer)
 	*writer = (struct writer){ 0 };
 }
 
-/* The AUXTRACE feature lists where each AUXTRACE record lies, which only the writer knows. */
+/* HEADER_AUXTRACE lists where each PERF_RECORD_AUXTRACE lies, which only the writer knows. */
 static void index_auxtrace(struct writer *writer, struct cursor record)
 {
 	struct buffer *index = &writer->description->features[FEATURE_AUXTRACE];
@@ -253,14 +263,15 @@ uint64_t writer_final_size(const struct writer *writer)
 	if (writer->container.mode == MODE_PIPE)
 		return size;
 	for (size_t id = 0; id < FEATURE_BITS; id++)
-		size += description->has_feature[id] ? SECTION_SIZE + description->features[id].size
-						     : 0;
+		if (description->has_feature[id])
+			size += SECTION_SIZE + description->features[id].size;
 	for (size_t i = 0; writer->container.attrs_last && i < description->events.count; i++)
 		size += description->events.list[i].attr.size + SECTION_SIZE +
 			description->events.list[i].ids.size;
 	return size;
 }
 
+/* Writes the table of feature sections, and then their content. */
 static bool put_features(struct writer *writer, struct error *error)
 {
 	const struct description *description = writer->description;
@@ -268,7 +279,8 @@ static bool put_features(struct writer *writer, struct error *error)
 	uint64_t offset = writer->sinks->size;
 
 	for (size_t id = 0; id < FEATURE_BITS; id++)
-		offset += description->has_feature[id] ? SECTION_SIZE : 0;
+		if (description->has_feature[id])
+			offset += SECTION_SIZE;
 	for (size_t id = 0; id < FEATURE_BITS; id++) {
 		if (!description->has_feature[id])
 			continue;
@@ -276,12 +288,13 @@ static bool put_features(struct writer *writer, struct error *error)
 		buffer_u64(&table, description->features[id].size);
 		offset += description->features[id].size;
 	}
-	bool ok = put_buffer(writer, &table, error);
-
-	for (size_t id = 0; ok && id < FEATURE_BITS; id++)
-		ok = !description->has_feature[id] ||
-		     put_buffer(writer, &description->features[id], error);
-	return ok;
+	if (!put_buffer(writer, &table, error))
+		return false;
+	for (size_t id = 0; id < FEATURE_BITS; id++)
+		if (description->has_feature[id] &&
+		    !put_buffer(writer, &description->features[id], error))
+			return false;
+	return true;
 }
 
 static bool finish_file(struct writer *writer, struct error *error)
@@ -296,8 +309,9 @@ static bool finish_file(struct writer *writer, struct error *error)
 	if (writer->container.attrs_last && !put_attrs(writer, error))
 		return false;
 	build_header(writer, &header);
-	return sink_flush(writer->sinks, error) &&
-	       sink_rewrite_start(writer->sinks, buffer_view(&header), error);
+	if (!sink_flush(writer->sinks, error))
+		return false;
+	return sink_rewrite_start(writer->sinks, buffer_view(&header), error);
 }
 
 bool writer_finish(struct writer *writer, struct error *error)

@@ -1,4 +1,7 @@
-/* Lays out a recording as a file, a pipe stream or a directory. */
+/*
+ * Lays out a recording as a file, a pipe stream or a directory. The writer adds the header, attrs
+ * and features in the form that the mode needs; the caller supplies the records.
+ */
 #ifndef FORMAT_WRITE_WRITER_H
 #define FORMAT_WRITE_WRITER_H
 
@@ -15,9 +18,10 @@ struct description {
 };
 
 void description_free(struct description *description);
-/* The emptied content of a feature that is now present. */
+/* Marks a feature as present, and returns its emptied content for the caller to fill. */
 struct buffer *description_set_feature(struct description *description, unsigned int id);
 
+/* The form in which a recording is stored. */
 struct container {
 	enum mode mode;
 	mode_t permissions;
@@ -25,7 +29,9 @@ struct container {
 	unsigned int data_files;
 	/* Pipe mode: the id that closes the features, or zero for none. */
 	uint32_t end_marker;
+	/* Pipe mode: PERF_RECORD_HEADER_TRACING_DATA has its old size of 12 bytes, not 16. */
 	bool short_tracing_record;
+	/* The attrs and their ids follow the features, as perf inject can leave them. */
 	bool attrs_last;
 	/* Leave it as a killed recorder does. */
 	bool unfinished;
@@ -43,18 +49,19 @@ struct writer {
 	struct section attrs, data;
 };
 
-/* On failure too, the writer must be closed. */
+/* The writer must be closed even if this fails. `description` must outlive it. */
 bool writer_open(struct writer *writer, const char *path, const struct container *container,
 		 struct description *description, struct progress *progress, struct error *error);
 /* Leaves nothing behind unless the writer was finished. */
 void writer_close(struct writer *writer);
+/* Adds a whole record to the file with index `sink`. */
 bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct error *error);
 /* Adds the bytes that follow a record beyond its header.size, in the main file. */
 bool writer_put_payload(struct writer *writer, struct cursor bytes, struct error *error);
-/* Bytes in all files, once the writer is finished. */
+/* The bytes that all files would have if the writer were finished now. */
 uint64_t writer_final_size(const struct writer *writer);
 bool writer_finish(struct writer *writer, struct error *error);
-/* Whether a FEATURE record can carry this feature. */
+/* Whether a PERF_RECORD_HEADER_FEATURE can carry this feature. */
 bool writer_can_pipe_feature(const struct description *description, unsigned int id);
 
 #endif
