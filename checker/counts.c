@@ -1,13 +1,18 @@
+/* Counts records as they pass, and derives from the counts what kind of writer made them. */
 #include "checker/counts.h"
 
 #include "format/read/limits.h"
 
 void tally_add(struct tally *tally, uint64_t key)
 {
-	uint64_t *count = tally->by_key.count < LIMIT_NAMED_TYPES ? map_insert(&tally->by_key, key)
-								  : map_find(&tally->by_key, key);
+	uint64_t *count = map_find(&tally->by_key, key);
 
-	++*(count ? count : &tally->others);
+	if (!count && tally->by_key.count < LIMIT_NAMED_TYPES)
+		count = map_insert(&tally->by_key, key);
+	if (count)
+		(*count)++;
+	else
+		tally->others++;
 }
 
 void counts_free(struct counts *counts)
@@ -45,7 +50,8 @@ void counts_add(struct counts *counts, const struct record *record)
 	if (record->type == RECORD_FEATURE && record->body.left == 8)
 		counts->end_marker = cursor_u64_at(record->body, 0);
 	counts->lost += record_lost_count(record);
-	counts->aux_gaps += record_is_aux_gap(record);
+	if (record_is_aux_gap(record))
+		counts->aux_gaps++;
 }
 
 uint64_t counts_samples(const struct counts *counts)
@@ -62,7 +68,7 @@ const char *counts_compression(const struct counts *counts)
 
 struct rows_used counts_rows_used(const struct counts *counts, const struct recording *recording)
 {
-	struct rows_used used = { .future = counts->unknown_records.by_key.count };
+	struct rows_used used = { .future = counts->unknown_records.by_key.count != 0 };
 
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
 		if (counts->records[type])
@@ -70,6 +76,7 @@ struct rows_used counts_rows_used(const struct counts *counts, const struct reco
 	for (uint64_t id = 0; id < FEATURE_BITS; id++)
 		if (recording->facts.seen[id])
 			rows_used_add_feature(&used, id);
+	/* The marker is HEADER_LAST_FEATURE, so it shows that the writer knew the id before it. */
 	if (counts->end_marker > 1)
 		rows_used_add_feature(&used, counts->end_marker - 1);
 	for (size_t i = 0; i < recording->events.count; i++)

@@ -1,42 +1,49 @@
-/* What a file holds, counted once for all models. */
+/* What a recording holds, counted once during the walk and shared by all models and reports. */
 #ifndef CHECKER_COUNTS_H
 #define CHECKER_COUNTS_H
 
 #include "format/history/rows_used.h"
 #include "format/read/recording.h"
 
-/* Counts by record type or feature id, in bounded memory. */
+/*
+ * Counts by record type or feature id. A file can use any number of those, so only the first
+ * LIMIT_NAMED_TYPES keys get a count of their own.
+ */
 struct tally {
 	struct map by_key;
-	/* Those whose key came after LIMIT_NAMED_TYPES others. */
+	/* The count of all further keys together. */
 	uint64_t others;
 };
 
 void tally_add(struct tally *tally, uint64_t key);
 
 struct counts {
-	/* By whether they were compressed, then by whether they lay in a data.N file. */
+	/* Indexed by whether they were compressed, then by whether they lay in a data.N file. */
 	uint64_t samples[2][2];
 	uint64_t records[RECORD_TYPE_END];
 	struct tally unknown_records;
 	/* Stored records that start off an 8-byte boundary, and those whose size causes it. */
 	struct finding misaligned, odd_sized;
+	/* What the recording itself reports as missing; see the two functions at the end. */
 	uint64_t lost, aux_gaps;
+	/* The most bytes that any one compressed record unpacked to. */
 	uint64_t largest_yield;
-	/* The id of an empty FEATURE record, or zero. */
+	/* The id in a pipe's empty PERF_RECORD_HEADER_FEATURE, or zero if there is none. */
 	uint64_t end_marker;
 };
 
 void counts_free(struct counts *counts);
 void counts_add(struct counts *counts, const struct record *record);
 uint64_t counts_samples(const struct counts *counts);
-/* "none", "unaligned" or "aligned". */
+/* Returns "none", "unaligned" or "aligned". */
 const char *counts_compression(const struct counts *counts);
 struct rows_used counts_rows_used(const struct counts *counts, const struct recording *recording);
+/* Whether it has a record type or feature from the ranges of Android's simpleperf. */
 bool counts_is_simpleperf(const struct counts *counts, const struct recording *recording);
 
-/* What a record without a flaw says was lost, and whether it reports a gap in AUX data. */
+/* The count in a PERF_RECORD_LOST or PERF_RECORD_LOST_SAMPLES; zero for any other type. */
 uint64_t record_lost_count(const struct record *record);
+/* Whether it is a PERF_RECORD_AUX with PERF_AUX_FLAG_TRUNCATED. */
 bool record_is_aux_gap(const struct record *record);
 
 #endif

@@ -265,3 +265,9 @@ bool walk_run(struct walk *walk, struct error *error)
 		return symbols_finish(walk->symbols, error);
 	return true;
 }
+
+void walk_free(struct walk *walk)
+{
+	counts_free(&walk->counts);
+	recording_close(walk->recording);
+}

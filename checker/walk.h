@@ -1,4 +1,4 @@
-/* One pass over a recording that serves every model. */
+/* One pass over a recording that serves every model. The caller fills in all but `counts`. */
 #ifndef CHECKER_WALK_H
 #define CHECKER_WALK_H
 
@@ -11,6 +11,7 @@ struct walk {
 	struct model *models;
 	size_t model_count;
 	struct counts counts;
+	/* May be NULL. */
 	struct progress *progress;
 	/* Each of these is optional, and takes every record off the fast path. */
 	FILE *trace;
@@ -20,5 +21,9 @@ struct walk {
 
 /* Afterwards the models hold their verdicts. */
 bool walk_run(struct walk *walk, struct error *error);
+/*
+ * Frees the counts and closes the recording. The models and the optional parts stay the caller's.
+ */
+void walk_free(struct walk *walk);
 
 #endif

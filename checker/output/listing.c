@@ -1,3 +1,7 @@
+/*
+ * Prints the samples, threads, CPU maps and losses that one model delivers. What the model reads,
+ * rightly or not, comes from models/reading.c.
+ */
 #include "checker/output/listing.h"
 
 #include <inttypes.h>
@@ -18,7 +22,10 @@ static const char *name_at(struct listing *listing, uint32_t pid, uint64_t addre
 	return function ? function->name : "[unknown]";
 }
 
-/* Gives the cookie if the user frames are still to come, otherwise zero. */
+/*
+ * Adds the function of each frame. If the chain ends in PERF_CONTEXT_USER_DEFERRED, returns the
+ * cookie under which the user frames will come; otherwise zero.
+ */
 static uint64_t add_frames(struct listing *listing, json_object *stack, uint32_t pid,
 			   struct cursor frames)
 {
@@ -42,7 +49,10 @@ static void add_registers(json_object *row, enum sample_field field, unsigned in
 		return;
 	json_object *values = json_add_array(row, sample_field_names[field]);
 
-	for (bool present = cursor_u64(&words); present && count; count--)
+	/* The first word is the ABI. With PERF_SAMPLE_REGS_ABI_NONE, no registers follow. */
+	if (!cursor_u64(&words))
+		return;
+	for (unsigned int i = 0; i < count; i++)
 		json_add_number(values, NULL, cursor_u64(&words));
 }
 
@@ -52,7 +62,9 @@ static void add_branches(json_object *row, const struct sample_layout *layout,
 	json_object *addresses = json_add_array(row, sample_field_names[FIELD_BRANCH_STACK]);
 	uint64_t count = cursor_u64(&branches);
 
-	for (cursor_skip(&branches, layout->branch_index ? 8 : 0); count; count--) {
+	if (layout->branch_index)
+		cursor_skip(&branches, 8);
+	for (; count; count--) {
 		struct cursor entry = cursor_take(&branches, BRANCH_ENTRY_SIZE);
 
 		json_add_number(addresses, NULL, cursor_u64(&entry));
@@ -60,6 +72,7 @@ static void add_branches(json_object *row, const struct sample_layout *layout,
 	}
 }
 
+/* Prints the row, or keeps it under its cookie until the rest of its call chain arrives. */
 static void hold_or_print(struct listing *listing, json_object *row, uint64_t cookie)
 {
 	char key[24];
@@ -78,14 +91,17 @@ static void hold_or_print(struct listing *listing, json_object *row, uint64_t co
 		json_print_line(row, listing->out);
 }
 
-/* For a counter of a group, `member` is its position and `period` its advance; otherwise both are
- * zero. */
+/*
+ * For one counter of a PERF_SAMPLE_READ, `member` is its position and `period` is how far it has
+ * advanced. Otherwise both are zero.
+ */
 static void list_row(struct listing *listing, const struct record *record,
 		     const struct sample_layout *layout, const struct sample *sample,
 		     uint64_t member, uint64_t period)
 {
 	struct sample_identity identity = model_read_identity(listing->model, record, sample);
 	json_object *row = json_object_new_object();
+	size_t event_index = events_index_of(&listing->model->recording->events, record->event);
 	uint64_t cookie = 0;
 
 	if (sample_has(layout, FIELD_TID))
@@ -104,9 +120,8 @@ static void list_row(struct listing *listing, const struct record *record,
 		add_branches(row, layout, sample->fields[FIELD_BRANCH_STACK]);
 	add_registers(row, FIELD_REGS_USER, layout->user_regs, sample);
 	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, sample);
-	if (record->event != listing->model->recording->events.list)
-		json_add_number(row, "event",
-				record->event - listing->model->recording->events.list);
+	if (event_index)
+		json_add_number(row, "event", event_index);
 	if (member)
 		json_add_number(row, "member", member);
 	if (record->wrapper)
@@ -121,9 +136,13 @@ static void list_row(struct listing *listing, const struct record *record,
 	hold_or_print(listing, row, cookie);
 }
 
-/* A sample with counter values stands for one sample of each counter that has advanced. */
+/*
+ * As in deliver_sample_value(), a sample with counter values stands for one sample of each counter
+ * that has advanced.
+ */
 static bool list_counters(struct listing *listing, const struct record *record,
-			  const struct sample_layout *layout, const struct sample *sample)
+			  const struct sample_layout *layout, const struct sample *sample,
+			  struct error *error)
 {
 	struct cursor values = cursor_from(sample->fields[FIELD_READ], layout->read_head);
 	/* An inherited counter counts for each thread apart. */
@@ -133,15 +152,15 @@ static bool list_counters(struct listing *listing, const struct record *record,
 
 	for (uint64_t member = 0; values.left; member++) {
 		struct cursor counter = cursor_take(&values, layout->read_each);
-		uint64_t value = cursor_u64_at(counter, 0),
-			 id = cursor_u64_at(counter, layout->read_id_offset);
+		uint64_t value = cursor_u64_at(counter, 0);
+		uint64_t id = cursor_u64_at(counter, layout->read_id_offset);
 
 		if (!map_find(&listing->model->recording->events.index_by_id, id))
 			continue;
 		uint64_t *last = map_insert(&listing->counters, id ^ thread);
 
 		if (!last)
-			return false;
+			return fail_memory(error);
 		if (value != *last)
 			list_row(listing, record, layout, sample, member, value - *last);
 		*last = value;
@@ -149,7 +168,7 @@ static bool list_counters(struct listing *listing, const struct record *record,
 	return true;
 }
 
-static bool list_sample(struct listing *listing, const struct record *record)
+static bool list_sample(struct listing *listing, const struct record *record, struct error *error)
 {
 	struct sample_layout layout =
 		sample_layout_of(&record->event->attr, &listing->model->release);
@@ -158,11 +177,15 @@ static bool list_sample(struct listing *listing, const struct record *record)
 	if (!sample_split(&layout, record->body, &sample))
 		return true;
 	if (sample_has(&layout, FIELD_READ) && layout.read_id)
-		return list_counters(listing, record, &layout, &sample);
+		return list_counters(listing, record, &layout, &sample, error);
 	list_row(listing, record, &layout, &sample, 0, 0);
 	return true;
 }
 
+/*
+ * Prints rows that were held back, with the frames of `deferred` if it is not NULL. In perf this
+ * is evlist__deliver_deferred_callchain().
+ */
 static void release_rows(struct listing *listing, json_object *rows, const struct record *deferred)
 {
 	for (size_t i = 0; i < json_object_array_length(rows); i++) {
@@ -194,7 +217,8 @@ static void take_deferred_frames(struct listing *listing, const struct record *r
 
 static void list_cpus(struct listing *listing, const struct record *record)
 {
-	json_object *line = json_object_new_object(), *cpus = json_add_array(line, "cpus");
+	json_object *line = json_object_new_object();
+	json_object *cpus = json_add_array(line, "cpus");
 	struct cpumap map;
 
 	model_read_cpus(listing->model, record->body, &map);
@@ -210,12 +234,11 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 {
 	const struct model *model = listing->model;
 
-	if (!model->running || !record->whole || !model_sees(model, record) ||
-	    !release_knows_record(&model->release, record->type) ||
-	    (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE))
+	if (!model->running || !record_is_readable(record) || !model_sees(model, record) ||
+	    !release_knows_record(&model->release, record->type))
 		return true;
 	if (record->type == RECORD_SAMPLE)
-		return list_sample(listing, record) || fail_memory(error);
+		return list_sample(listing, record, error);
 	if (record->type == RECORD_CALLCHAIN_DEFERRED)
 		take_deferred_frames(listing, record);
 	else if (record->type == RECORD_CPU_MAP)

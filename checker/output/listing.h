@@ -12,15 +12,19 @@
 struct listing {
 	FILE *out;
 	const struct model *model;
-	/* Optional. */
+	/* With symbols, each line names its functions. May be NULL. */
 	struct symbols *symbols;
 	/* The last value read from each counter. */
 	struct map counters;
-	/* Rows that wait for their deferred frames: a JSON array for each cookie. */
+	/*
+	 * The samples that wait for a PERF_RECORD_CALLCHAIN_DEFERRED: a JSON array for each
+	 * cookie.
+	 */
 	json_object *waiting;
 };
 
 bool listing_take(struct listing *listing, const struct record *record, struct error *error);
+/* Prints the samples whose deferred frames never came. */
 void listing_finish(struct listing *listing);
 void listing_free(struct listing *listing);
 

@@ -1,4 +1,7 @@
-/* The result of a walk, and the checker's own tables, for people and for programs. */
+/*
+ * Prints the result of a walk, and the history table: as text for people, and as JSON for
+ * programs.
+ */
 #ifndef CHECKER_OUTPUT_PRINT_H
 #define CHECKER_OUTPUT_PRINT_H
 

@@ -1,3 +1,7 @@
+/*
+ * The output of `perfcompat-check --json`. The runner and users' scripts parse it, so its keys are
+ * a stable interface.
+ */
 #include "checker/output/print.h"
 #include "checker/output/warnings.h"
 
@@ -104,8 +108,8 @@ static void add_content(json_object *file, const struct walk *walk)
 {
 	const struct recording *recording = walk->recording;
 	const struct counts *counts = &walk->counts;
-	json_object *records = json_add_array(file, "records"),
-		    *features = json_add_array(file, "features");
+	json_object *records = json_add_array(file, "records");
+	json_object *features = json_add_array(file, "features");
 
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
 		if (counts->records[type])
@@ -186,8 +190,8 @@ static void add_model(json_object *reader, const struct model *model)
 
 static void add_symbols(json_object *parent, const struct symbols *symbols)
 {
-	json_object *functions = json_add_array(parent, "functions"),
-		    *files = json_add_array(parent, "build_ids");
+	json_object *functions = json_add_array(parent, "functions");
+	json_object *files = json_add_array(parent, "build_ids");
 
 	for (size_t i = 0; i < symbols->hot_count; i++) {
 		json_object *entry = json_add_object(functions, NULL);
@@ -228,8 +232,8 @@ void print_json(const struct walk *walk, const char *path, FILE *out)
 void print_history_json(FILE *out)
 {
 	json_object *document = json_new_document();
-	json_object *rows = json_add_array(document, "rows"),
-		    *series = json_add_array(document, "series");
+	json_object *rows = json_add_array(document, "rows");
+	json_object *series = json_add_array(document, "series");
 	json_object *cause_list = json_add_array(document, "causes");
 
 	for (const struct row *row = history; row < history + ROW_COUNT; row++) {

@@ -1,3 +1,7 @@
+/*
+ * The default output of perfcompat-check: the file and its flaws, a table of the models, and the
+ * hottest functions.
+ */
 #include "checker/output/print.h"
 
 #include <inttypes.h>
@@ -19,7 +23,8 @@ static void print_places(FILE *out, const struct recording *recording,
 {
 	fprintf(out, " at offset%s ", plural(finding->count));
 	for (size_t i = 0; i < finding->count && i < FINDING_PLACES; i++) {
-		fputs(i ? ", " : "", out);
+		if (i > 0)
+			fputs(", ", out);
 		print_place(out, recording, finding->places[i]);
 	}
 	if (finding->count > FINDING_PLACES)
@@ -27,11 +32,11 @@ static void print_places(FILE *out, const struct recording *recording,
 	fputc('\n', out);
 }
 
-static void print_file(FILE *out, const struct walk *walk, const char *path)
+static void print_summary(FILE *out, const struct walk *walk, const char *path)
 {
 	const struct recording *recording = walk->recording;
-	const struct counts *counts = &walk->counts;
-	const char *compression = counts_compression(counts);
+	const char *compression = counts_compression(&walk->counts);
+	uint64_t samples = counts_samples(&walk->counts);
 
 	fprintf(out, "%s: %s", PRINTABLE(path), state_names[recording->findings.state]);
 	if (recording->findings.state != STATE_NOT_PERF) {
@@ -39,17 +44,26 @@ static void print_file(FILE *out, const struct walk *walk, const char *path)
 			recording->big_endian ? "big" : "little");
 		if (strcmp(compression, "none") != 0)
 			fprintf(out, ", %s compression", compression);
-		fprintf(out, "; %" PRIu64 " sample%s, %" PRIu64 " bytes", counts_samples(counts),
-			plural(counts_samples(counts)), recording_size(recording));
+		fprintf(out, "; %" PRIu64 " sample%s, %" PRIu64 " bytes", samples, plural(samples),
+			recording_size(recording));
 	}
 	fputc('\n', out);
-	for (size_t i = 0; recording->part_count > 1 && i < recording->part_count && i < MOST_FILES;
-	     i++)
+}
+
+static void print_parts(FILE *out, const struct recording *recording)
+{
+	for (size_t i = 0; i < recording->part_count && i < MOST_FILES; i++)
 		fprintf(out, "  %-10s %12" PRIu64 " bytes\n", PRINTABLE(recording->parts[i].name),
 			recording->parts[i].size);
 	if (recording->part_count > MOST_FILES)
 		fprintf(out, "  and %zu more files; --json lists them\n",
 			recording->part_count - MOST_FILES);
+}
+
+static void print_flaws(FILE *out, const struct walk *walk)
+{
+	const struct recording *recording = walk->recording;
+	const struct finding *misaligned = &walk->counts.misaligned;
 
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		const struct finding *finding = &recording->findings.by_cause[cause];
@@ -61,10 +75,10 @@ static void print_file(FILE *out, const struct walk *walk, const char *path)
 			fprintf(out, " %s,", finding->detail);
 		print_places(out, recording, finding);
 	}
-	if (counts->misaligned.count) {
-		fprintf(out, "  %" PRIu64 " misaligned record%s", counts->misaligned.count,
-			plural(counts->misaligned.count));
-		print_places(out, recording, &counts->misaligned);
+	if (misaligned->count) {
+		fprintf(out, "  %" PRIu64 " misaligned record%s", misaligned->count,
+			plural(misaligned->count));
+		print_places(out, recording, misaligned);
 	}
 }
 
@@ -73,11 +87,11 @@ static void print_warning(void *out, const char *text)
 	fprintf(out, "    warning: %s\n", text);
 }
 
-/* What a warning does not already name. */
+/* Prints what the model skipped, where no warning names it already. */
 static void print_quiet_skips(FILE *out, const struct model *model)
 {
-	const struct map *records = &model->skipped_records.by_key,
-			 *features = &model->skipped_features.by_key;
+	const struct map *records = &model->skipped_records.by_key;
+	const struct map *features = &model->skipped_features.by_key;
 
 	for (size_t i = 0; i < records->count; i++) {
 		struct map_entry type = records->entries[i];
@@ -94,39 +108,45 @@ static void print_quiet_skips(FILE *out, const struct model *model)
 	fputc('\n', out);
 }
 
-static const char *model_mark(const struct model *model)
+static bool is_unchecked(const struct model *model)
 {
-	return model->release.is_reference || release_is_checked(&model->release) ? "" : "*";
+	return !model->release.is_reference && !release_is_checked(&model->release);
+}
+
+static void print_model(FILE *out, const struct model *model, int name_width)
+{
+	fprintf(out, "%s%-*s  %-8s  %-6s  %9" PRIu64, model->release.name,
+		name_width - (int)strlen(model->release.name), is_unchecked(model) ? "*" : "",
+		outcome_names[model->outcome], notice_names[model_notice(model)], model->samples);
+	if (model->reason) {
+		fprintf(out, "  %s at offset ", reasons[model->reason].name);
+		print_place(out, model->recording, model->place);
+	}
+	fputc('\n', out);
+	warnings_print(model, print_warning, out);
+	print_quiet_skips(out, model);
+	if (release_is_beyond_history(&model->release))
+		fputs("    newer than the history table: replayed with the newest rows\n", out);
 }
 
 static void print_models(FILE *out, const struct walk *walk)
 {
 	bool any_unchecked = false;
-	int width = 9;
+	int name_width = (int)strlen("reference");
 
-	for (size_t i = 0; i < walk->model_count; i++)
-		if ((int)strlen(walk->models[i].release.name) + 1 > width)
-			width = (int)strlen(walk->models[i].release.name) + 1;
-	fprintf(out, "\n%-*s  %-8s  %-6s  %9s  %s\n", width, "model", "outcome", "notice",
-		"samples", "cause");
-	for (const struct model *model = walk->models; model < walk->models + walk->model_count;
-	     model++) {
-		fprintf(out, "%s%-*s  %-8s  %-6s  %9" PRIu64, model->release.name,
-			width - (int)strlen(model->release.name), model_mark(model),
-			outcome_names[model->outcome], notice_names[model_notice(model)],
-			model->samples);
-		if (model->reason) {
-			fprintf(out, "  %s at offset ", reasons[model->reason].name);
-			print_place(out, walk->recording, model->place);
-		}
-		fputc('\n', out);
-		warnings_print(model, print_warning, out);
-		print_quiet_skips(out, model);
-		if (release_is_beyond_history(&model->release))
-			fputs("    newer than the history table: replayed with the newest rows\n",
-			      out);
-		any_unchecked |= *model_mark(model) != '\0';
+	for (size_t i = 0; i < walk->model_count; i++) {
+		/* One more column leaves room for the asterisk. */
+		int width = (int)strlen(walk->models[i].release.name) + 1;
+
+		if (width > name_width)
+			name_width = width;
+		if (is_unchecked(&walk->models[i]))
+			any_unchecked = true;
 	}
+	fprintf(out, "\n%-*s  %-8s  %-6s  %9s  %s\n", name_width, "model", "outcome", "notice",
+		"samples", "cause");
+	for (size_t i = 0; i < walk->model_count; i++)
+		print_model(out, &walk->models[i], name_width);
 	if (any_unchecked)
 		fputs("\n* no real binary has checked this model\n", out);
 }
@@ -167,7 +187,10 @@ static void print_symbols(FILE *out, const struct symbols *symbols, uint64_t tot
 
 void print_table(const struct walk *walk, const char *path, FILE *out)
 {
-	print_file(out, walk, path);
+	print_summary(out, walk, path);
+	if (walk->recording->part_count > 1)
+		print_parts(out, walk->recording);
+	print_flaws(out, walk);
 	print_models(out, walk);
 	if (walk->symbols)
 		print_symbols(out, walk->symbols, counts_samples(&walk->counts));

@@ -1,3 +1,4 @@
+/* Formats the lines of the trace. The walk calls this as it goes, so the trace streams. */
 #include "checker/output/trace.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* The replay, record by record. */
+/* The output of --trace: a line for each record, and under it what each model made of it. */
 #ifndef CHECKER_OUTPUT_TRACE_H
 #define CHECKER_OUTPUT_TRACE_H
 

@@ -1,4 +1,7 @@
+/* Reads the GNU build-id note and the function symbols with libelf. */
 #include "checker/symbols/elf_file.h"
+
+#include "support/scoped.h"
 
 #include <fcntl.h>
 #include <gelf.h>
@@ -60,6 +63,31 @@ static int compare_functions(const void *left, const void *right)
 	return strcmp(first->name, second->name);
 }
 
+static bool read_sections(Elf *elf, struct elf_file *file)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(section, &header))
+			continue;
+		if (header.sh_type == SHT_NOTE) {
+			read_build_id(elf_getdata(section, NULL), &file->build_id);
+		} else if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
+			if (!read_functions(elf, section, header.sh_link, file))
+				return false;
+		}
+	}
+	if (file->function_count)
+		qsort(file->functions, file->function_count, sizeof(*file->functions),
+		      compare_functions);
+	return true;
+}
+
+static void end_elf(Elf **elf)
+{
+	elf_end(*elf);
+}
+
 bool elf_file_load(struct elf_file *file, const char *path)
 {
 	struct stat status;
@@ -68,31 +96,17 @@ bool elf_file_load(struct elf_file *file, const char *path)
 	/* The path comes from the recording, and opening a device or FIFO could do anything. */
 	if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
 		return true;
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	SCOPED_FD fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
 		return true;
 	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	bool ok = true;
+	SCOPED(end_elf) Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
 
-	file->found = elf && elf_kind(elf) == ELF_K_ELF;
-	for (Elf_Scn *section = NULL; ok && file->found && (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-
-		if (!gelf_getshdr(section, &header))
-			continue;
-		if (header.sh_type == SHT_NOTE)
-			read_build_id(elf_getdata(section, NULL), &file->build_id);
-		else if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM)
-			ok = read_functions(elf, section, header.sh_link, file);
-	}
-	elf_end(elf);
-	close(fd);
-	if (file->function_count)
-		qsort(file->functions, file->function_count, sizeof(*file->functions),
-		      compare_functions);
-	return ok;
+	if (!elf || elf_kind(elf) != ELF_K_ELF)
+		return true;
+	file->found = true;
+	return read_sections(elf, file);
 }
 
 void elf_file_free(struct elf_file *file)
@@ -114,7 +128,9 @@ struct function *elf_file_function_at(const struct elf_file *file, uint64_t offs
 		else
 			high = middle;
 	}
-	struct function *before = low ? &file->functions[low - 1] : NULL;
+	if (!low)
+		return NULL;
+	struct function *before = &file->functions[low - 1];
 
-	return before && offset - before->offset < before->size ? before : NULL;
+	return offset - before->offset < before->size ? before : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "format/layouts/mapping.h"
 
-/* Placed by file offset, which is what a mapping gives. */
+/* A function is placed by its offset in the file, since that is what a mapping's pgoff leads to. */
 struct function {
 	uint64_t offset, size;
 	char *name;
@@ -18,9 +18,13 @@ struct elf_file {
 	size_t function_count;
 };
 
-/* A file that is missing or not ELF is left not `found`. False when out of memory. */
+/*
+ * A file that is missing or is not ELF is left with `found` unset. Returns false when out of
+ * memory.
+ */
 bool elf_file_load(struct elf_file *file, const char *path);
 void elf_file_free(struct elf_file *file);
+/* Returns NULL if no function covers this offset. */
 struct function *elf_file_function_at(const struct elf_file *file, uint64_t offset);
 
 #endif

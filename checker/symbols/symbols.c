@@ -1,3 +1,8 @@
+/*
+ * Keeps each process's address space from PERF_RECORD_MMAP, PERF_RECORD_MMAP2 and
+ * PERF_RECORD_FORK, and counts the samples of each function. An ELF file is loaded only when it is
+ * needed.
+ */
 #include "checker/symbols/symbols.h"
 
 #include <errno.h>
@@ -24,7 +29,9 @@ static int compare_ranges(const void *left, const void *right)
 
 	if (first->pid != second->pid)
 		return first->pid < second->pid ? -1 : 1;
-	return first->last < second->first ? -1 : first->first > second->last;
+	if (first->last < second->first)
+		return -1;
+	return first->first > second->last ? 1 : 0;
 }
 
 static int compare_paths(const void *left, const void *right)
@@ -32,67 +39,85 @@ static int compare_paths(const void *left, const void *right)
 	return strcmp(((const struct binary *)left)->path, ((const struct binary *)right)->path);
 }
 
+static struct binary *add_binary(struct symbols *symbols, const char *path)
+{
+	if (!array_grow(&symbols->binaries, symbols->binary_count, sizeof(struct binary *)))
+		return NULL;
+	struct binary *binary = calloc(1, sizeof(*binary));
+
+	if (!binary)
+		return NULL;
+	symbols->binaries[symbols->binary_count++] = binary;
+	binary->path = strdup(path);
+	if (!binary->path || !tsearch(binary, &symbols->by_path, compare_paths))
+		return NULL;
+	return binary;
+}
+
+/* Finds or adds the mapping's file, and notes its build id. Returns NULL when out of memory. */
 static struct binary *binary_for(struct symbols *symbols, const struct mapping *mapping)
 {
-	struct binary **known = tfind(&(struct binary){ .path = (char *)mapping->path },
-				      &symbols->by_path, compare_paths);
-	struct binary *binary = known ? *known : NULL;
+	struct binary key = { .path = (char *)mapping->path };
+	struct binary **known = tfind(&key, &symbols->by_path, compare_paths);
+	struct binary *binary = known ? *known : add_binary(symbols, mapping->path);
 
-	if (!binary) {
-		if (!array_grow(&symbols->binaries, symbols->binary_count,
-				sizeof(struct binary *)) ||
-		    !(binary = calloc(1, sizeof(*binary))))
-			return NULL;
-		symbols->binaries[symbols->binary_count++] = binary;
-		binary->path = strdup(mapping->path);
-		if (!binary->path || !tsearch(binary, &symbols->by_path, compare_paths))
-			return NULL;
-	}
-	if (mapping->build_id.size)
+	if (binary && mapping->build_id.size)
 		binary->expected = mapping->build_id;
 	return binary;
 }
 
-static bool insert_range(struct symbols *symbols, struct range range)
+static bool insert_range(struct symbols *symbols, struct range range, struct error *error)
 {
 	struct range *copy = malloc(sizeof(*copy));
 
-	if (copy)
-		*copy = range;
-	if (copy && tsearch(copy, &symbols->ranges, compare_ranges))
-		return true;
-	free(copy);
-	return false;
+	if (!copy)
+		return fail_memory(error);
+	*copy = range;
+	if (!tsearch(copy, &symbols->ranges, compare_ranges)) {
+		free(copy);
+		return fail_memory(error);
+	}
+	return true;
 }
 
 /* A new mapping replaces the part of any older one that it covers. */
-static bool add_mapping(struct symbols *symbols, const struct mapping *mapping)
+static bool take_mapping(struct symbols *symbols, const struct record *record, struct error *error)
 {
-	struct range new = { mapping->pid, mapping->start, mapping->start + mapping->length - 1,
-			     mapping->file_offset, binary_for(symbols, mapping) };
+	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
+	struct range new = {
+		.pid = mapping.pid,
+		.first = mapping.start,
+		.last = mapping.start + mapping.length - 1,
+		.file_offset = mapping.file_offset,
+		.binary = binary_for(symbols, &mapping),
+	};
 
-	if (!new.binary || !mapping->length || new.last < new.first)
-		return new.binary != NULL;
+	if (!new.binary)
+		return fail_memory(error);
+	if (!mapping.length || new.last < new.first)
+		return true;
 	for (struct range **found; (found = tfind(&new, &symbols->ranges, compare_ranges));) {
-		struct range *old = *found, below = *old, above = *old;
+		struct range *old = *found;
+		struct range below = *old, above = *old;
 
 		tdelete(old, &symbols->ranges, compare_ranges);
 		free(old);
 		below.last = new.first - 1;
 		above.file_offset += new.last + 1 - above.first;
 		above.first = new.last + 1;
-		if ((below.first < new.first && !insert_range(symbols, below)) ||
-		    (above.last > new.last && !insert_range(symbols, above)))
+		if (below.first < new.first && !insert_range(symbols, below, error))
+			return false;
+		if (above.last > new.last && !insert_range(symbols, above, error))
 			return false;
 	}
-	return insert_range(symbols, new);
+	return insert_range(symbols, new, error);
 }
 
-static bool add_build_ids(struct symbols *symbols, struct cursor entries)
+static bool add_build_ids(struct symbols *symbols, struct cursor entries, struct error *error)
 {
 	for (struct mapping file; entries.left && build_id_entry_read(&entries, &file);)
 		if (!binary_for(symbols, &file))
-			return false;
+			return fail_memory(error);
 	return true;
 }
 
@@ -114,9 +139,10 @@ bool symbols_open(struct symbols *symbols, const char *root, struct recording *r
 		    !recording_load_feature(recording, feature, &section, error))
 			return false;
 	}
-	return add_build_ids(symbols, buffer_view(&section)) || fail_memory(error);
+	return add_build_ids(symbols, buffer_view(&section), error);
 }
 
+/* The tree of paths does not own its binaries. */
 static void keep(void *node)
 {
 	(void)node;
@@ -144,8 +170,10 @@ static void load(struct symbols *symbols, struct binary *binary)
 	if (binary->loaded)
 		return;
 	binary->loaded = true;
-	if (snprintf(path, sizeof(path), "%s/%s", symbols->root, binary->path) < (int)sizeof(path))
-		symbols->out_of_memory |= !elf_file_load(&binary->elf, path);
+	if (snprintf(path, sizeof(path), "%s/%s", symbols->root, binary->path) >= (int)sizeof(path))
+		return;
+	if (!elf_file_load(&binary->elf, path))
+		symbols->out_of_memory = true;
 }
 
 enum build_id_check binary_check_build_id(const struct binary *binary)
@@ -154,7 +182,10 @@ enum build_id_check binary_check_build_id(const struct binary *binary)
 		return BUILD_ID_MISSING;
 	if (!binary->expected.size)
 		return BUILD_ID_UNSTATED;
-	/* Old writers state no length and pad with zeros, as the loaded id is padded. */
+	/*
+	 * An old writer states no length and pads a short id with zeros. The loaded id is padded
+	 * in the same way, so the two compare equal.
+	 */
 	bool same = binary->expected.size >= binary->elf.build_id.size &&
 		    memcmp(binary->expected.bytes, binary->elf.build_id.bytes,
 			   binary->expected.size) == 0;
@@ -178,10 +209,13 @@ static const struct range *find_range(const struct symbols *symbols, uint32_t pi
 		struct range **found =
 			tfind(&(struct range){ .pid = pid, .first = address, .last = address },
 			      &symbols->ranges, compare_ranges);
-		const uint64_t *parent = found ? NULL : map_find(&symbols->parents, pid);
+
+		if (found)
+			return *found;
+		const uint64_t *parent = map_find(&symbols->parents, pid);
 
 		if (!parent)
-			return found ? *found : NULL;
+			return NULL;
 		pid = *parent;
 	}
 	return NULL;
@@ -200,14 +234,18 @@ struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t
 				    address - range->first + range->file_offset);
 }
 
-static void credit(struct symbols *symbols, uint32_t pid, uint64_t address)
+static void count_sample(struct symbols *symbols, uint32_t pid, uint64_t address)
 {
 	struct function *function = symbols_resolve(symbols, pid, address);
 
-	++*(function ? &function->samples : &symbols->unresolved);
+	if (function)
+		function->samples++;
+	else
+		symbols->unresolved++;
 }
 
-static bool take_sample(struct symbols *symbols, const struct record *record)
+/* A user-space sample without a mapping waits until the end, in case the mapping comes later. */
+static bool take_sample(struct symbols *symbols, const struct record *record, struct error *error)
 {
 	struct sample sample;
 
@@ -217,43 +255,48 @@ static bool take_sample(struct symbols *symbols, const struct record *record)
 
 	if ((record->misc & MISC_CPUMODE) != MISC_USER ||
 	    symbols->early_count == MOST_EARLY_SAMPLES || find_range(symbols, pid, address)) {
-		credit(symbols, pid, address);
+		count_sample(symbols, pid, address);
 		return true;
 	}
 	if (!array_grow(&symbols->early, symbols->early_count, sizeof(*symbols->early)))
-		return false;
+		return fail_memory(error);
 	symbols->early[symbols->early_count++] = (struct early_sample){ pid, address };
 	return true;
 }
 
-static bool take_fork(struct symbols *symbols, struct cursor body)
+static bool take_fork(struct symbols *symbols, struct cursor body, struct error *error)
 {
-	uint32_t pid = cursor_u32(&body), parent_pid = cursor_u32(&body);
-	uint64_t *parent = pid == parent_pid ? NULL : map_insert(&symbols->parents, pid);
+	uint32_t pid = cursor_u32(&body);
+	uint32_t parent_pid = cursor_u32(&body);
 
-	if (parent)
-		*parent = parent_pid;
-	return parent || pid == parent_pid;
+	/* A new thread shares the address space of its process. */
+	if (pid == parent_pid)
+		return true;
+	uint64_t *parent = map_insert(&symbols->parents, pid);
+
+	if (!parent)
+		return fail_memory(error);
+	*parent = parent_pid;
+	return true;
 }
 
 bool symbols_take(struct symbols *symbols, const struct record *record, struct error *error)
 {
-	bool ok = true;
-
-	if (!record->whole || (record->flaw && record->flaw != CAUSE_CPU_OUT_OF_RANGE))
+	if (!record_is_readable(record))
 		return true;
-	if (record->type == RECORD_SAMPLE) {
-		ok = take_sample(symbols, record);
-	} else if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2) {
-		struct mapping mapping = mapping_read(record->type, record->misc, record->body);
-
-		ok = add_mapping(symbols, &mapping);
-	} else if (record->type == RECORD_FORK) {
-		ok = take_fork(symbols, record->body);
-	} else if (record->type == RECORD_BUILD_ID) {
-		ok = add_build_ids(symbols, record->bytes);
+	switch (record->type) {
+	case RECORD_SAMPLE:
+		return take_sample(symbols, record, error);
+	case RECORD_MMAP:
+	case RECORD_MMAP2:
+		return take_mapping(symbols, record, error);
+	case RECORD_FORK:
+		return take_fork(symbols, record->body, error);
+	case RECORD_BUILD_ID:
+		return add_build_ids(symbols, record->bytes, error);
+	default:
+		return true;
 	}
-	return ok || fail_memory(error);
 }
 
 static int compare_heat(const void *left, const void *right)
@@ -269,7 +312,7 @@ static int compare_heat(const void *left, const void *right)
 bool symbols_finish(struct symbols *symbols, struct error *error)
 {
 	for (size_t i = 0; i < symbols->early_count; i++)
-		credit(symbols, symbols->early[i].pid, symbols->early[i].address);
+		count_sample(symbols, symbols->early[i].pid, symbols->early[i].address);
 	for (size_t i = 0; i < symbols->binary_count; i++) {
 		struct binary *binary = symbols->binaries[i];
 
@@ -286,5 +329,7 @@ bool symbols_finish(struct symbols *symbols, struct error *error)
 	}
 	if (symbols->hot_count)
 		qsort(symbols->hot, symbols->hot_count, sizeof(*symbols->hot), compare_heat);
-	return !symbols->out_of_memory || fail_memory(error);
+	if (symbols->out_of_memory)
+		return fail_memory(error);
+	return true;
 }

@@ -1,4 +1,7 @@
-/* Follows a recording's mappings, checks build ids and puts a function's name to an address. */
+/*
+ * For --symfs: follows a recording's mappings, checks build ids, and names the function at an
+ * address.
+ */
 #ifndef CHECKER_SYMBOLS_SYMBOLS_H
 #define CHECKER_SYMBOLS_SYMBOLS_H
 
@@ -24,8 +27,12 @@ struct symbols {
 	size_t binary_count;
 	/* Search trees: binaries by path, and mapped ranges by process and address. */
 	void *by_path, *ranges;
+	/* The parent of each process, from PERF_RECORD_FORK. */
 	struct map parents;
-	/* Samples that came before their mapping, as they can when CPUs take turns. */
+	/*
+	 * Samples that came before their mapping. That happens because perf record empties the
+	 * ring buffers one CPU at a time.
+	 */
 	struct early_sample {
 		uint32_t pid;
 		uint64_t address;
@@ -38,12 +45,13 @@ struct symbols {
 	bool out_of_memory;
 };
 
+/* Looks for the recording's files under `root`. The symbols must be freed even if this fails. */
 bool symbols_open(struct symbols *symbols, const char *root, struct recording *recording,
 		  struct error *error);
 void symbols_free(struct symbols *symbols);
 bool symbols_take(struct symbols *symbols, const struct record *record, struct error *error);
 bool symbols_finish(struct symbols *symbols, struct error *error);
-/* NULL if no file with the right build id has a function there. */
+/* Returns NULL if no file with the right build id has a function there. */
 struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t address);
 
 enum build_id_check { BUILD_ID_MATCH, BUILD_ID_MISMATCH, BUILD_ID_MISSING, BUILD_ID_UNSTATED };

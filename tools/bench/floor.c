@@ -18,7 +18,7 @@ static ZSTD_DCtx *zstd;
 
 static void unpack(struct cursor packed);
 
-/* Moves what is left of a record to the front, and gives its size. */
+/* Steps over the whole records. Moves the start of a cut one to the front, and returns its size. */
 static size_t walk(uint8_t *bytes, size_t size)
 {
 	struct cursor unread = cursor_over(bytes, size, false);
@@ -31,11 +31,12 @@ static size_t walk(uint8_t *bytes, size_t size)
 
 		if (body.overrun)
 			break;
-		count += header.type == RECORD_SAMPLE;
-		if (record_is_compressed(header.type))
-			unpack(header.type == RECORD_COMPRESSED
-				       ? body
-				       : cursor_take(&body, cursor_u64(&body)));
+		if (header.type == RECORD_SAMPLE)
+			count++;
+		else if (header.type == RECORD_COMPRESSED)
+			unpack(body);
+		else if (header.type == RECORD_COMPRESSED2)
+			unpack(cursor_take(&body, cursor_u64(&body)));
 		unread = rest;
 	}
 	samples += count;

@@ -1,4 +1,7 @@
-/* Fuzzes the reader, the models and the reports, and holds the fast path against the slow one. */
+/*
+ * Fuzzes the reader, the models and the reports. Each input is walked twice, and the fast path
+ * must come to the same result as the slow one.
+ */
 #include "checker/models/behaviours.h"
 #include "checker/output/print.h"
 #include "format/read/open.h"
@@ -15,6 +18,7 @@ struct summary {
 	enum outcome outcomes[MODELS];
 };
 
+/* With `slow_output`, the trace, the symbols and the listing keep the walk off its fast path. */
 static void check(const char *path, FILE *slow_output, struct summary *summary)
 {
 	static struct release releases[MODELS];
@@ -53,8 +57,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 	}
 	listing_free(&listing);
 	symbols_free(&symbols);
-	counts_free(&walk.counts);
-	recording_close(walk.recording);
+	walk_free(&walk);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,0 +1,124 @@
+/* Parses the arguments of perfcompat-check. */
+#include "checker/request.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "checker/models/behaviours.h"
+#include "support/argument.h"
+
+static const char usage[] =
+	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
+	"\n"
+	"Replay a perf.data file, directory or pipe as each perf release would.\n"
+	"\n"
+	"Options:\n"
+	"  --as MODEL         'reference' (the default), 'all', or a version with\n"
+	"                     history rows switched after commas: 6.12, 6.12.117,\n"
+	"                     5.10.223,-zstd, 6.15,+skip-unknown\n"
+	"  --json             print one JSON object in place of the table\n"
+	"  --trace            show the replay record by record; with --json, on\n"
+	"                     standard error\n"
+	"  --symfs DIR        check build ids and name functions, from the files\n"
+	"                     under DIR\n"
+	"  --samples-to FILE  write what the first model delivers, as lines of JSON\n"
+	"  --history          print the history table and exit\n"
+	"  -h, --help         print this help and exit\n"
+	"  --version          print the version and exit\n"
+	"\n"
+	"Exit status:\n"
+	"  0  the file is intact and every model is complete\n"
+	"  1  findings, a build id that does not match among them\n"
+	"  2  the job could not be done\n";
+
+void request_print_usage(void)
+{
+	fputs(usage, stdout);
+}
+
+static bool add_model(struct request *request, const char *name, struct error *error)
+{
+	struct release release;
+
+	if (!release_parse(name, &release, error))
+		return false;
+	if (!array_grow(&request->models, request->model_count, sizeof(*request->models)))
+		return fail_memory(error);
+	return model_init(&request->models[request->model_count++], &release,
+			  behaviour_of(&release), error);
+}
+
+static bool add_models(struct request *request, const char *name, struct error *error)
+{
+	if (strcmp(name, "all") != 0)
+		return add_model(request, name, error);
+	if (!add_model(request, "reference", error))
+		return false;
+	for (const char *const *series = history_series; *series; series++)
+		if (!add_model(request, *series, error))
+			return false;
+	return true;
+}
+
+bool request_parse(struct request *request, int argc, char **argv, struct error *error)
+{
+	static const struct option options[] = {
+		{ "as", required_argument, NULL, 'a' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "trace", no_argument, NULL, 't' },
+		{ "symfs", required_argument, NULL, 's' },
+		{ "samples-to", required_argument, NULL, 'l' },
+		{ "history", no_argument, NULL, 'H' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{ 0 },
+	};
+
+	for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+		switch (option) {
+		case 'a':
+			if (!add_models(request, optarg, error))
+				return false;
+			break;
+		case 's':
+			request->symfs = optarg;
+			break;
+		case 'l':
+			request->samples_to = optarg;
+			break;
+		case 'j':
+			request->json = true;
+			break;
+		case 't':
+			request->trace = true;
+			break;
+		case 'H':
+			request->history = true;
+			break;
+		case 'h':
+			request->help = true;
+			break;
+		case 'V':
+			request->version = true;
+			break;
+		default:
+			return argument_bad_option(option, argv, error);
+		}
+	}
+	if (request->history || request->help || request->version)
+		return true;
+	if (argc - optind != 1)
+		return fail(error, "expected one recording, or - for standard input; see --help");
+	request->path = argv[optind];
+	if (!request->model_count)
+		return add_model(request, "reference", error);
+	return true;
+}
+
+void request_free(struct request *request)
+{
+	for (size_t i = 0; i < request->model_count; i++)
+		model_free(&request->models[i]);
+	free(request->models);
+}

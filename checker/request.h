@@ -1,0 +1,20 @@
+/* What the command line asks of perfcompat-check. */
+#ifndef CHECKER_REQUEST_H
+#define CHECKER_REQUEST_H
+
+#include "checker/models/model.h"
+
+struct request {
+	const char *path, *symfs, *samples_to;
+	bool json, trace, history, help, version;
+	/* One for each --as, ready to be opened. */
+	struct model *models;
+	size_t model_count;
+};
+
+/* Fills in a zeroed request, which must be freed even if this fails. */
+bool request_parse(struct request *request, int argc, char **argv, struct error *error);
+void request_free(struct request *request);
+void request_print_usage(void);
+
+#endif
