@@ -1,3 +1,4 @@
+/* Each parser copies its text first, since strsep() writes into what it splits. */
 #include "generator/option_values.h"
 
 #include <ctype.h>
@@ -16,15 +17,17 @@ struct scratch {
 static bool copy_text(const char *text, const char *what, char *out, size_t capacity,
 		      struct error *error)
 {
-	return (size_t)snprintf(out, capacity, "%s", text) < capacity ||
-	       fail(error, "%s: '%s...' is too long", what, out);
+	if ((size_t)snprintf(out, capacity, "%s", text) >= capacity)
+		return fail(error, "%s: '%s...' is too long", what, out);
+	return true;
 }
 
 static bool parse_unknown_setting(char *setting, struct unknown_request *request,
 				  struct error *error)
 {
 	static const char *const positions[] = { "first", "middle", "last", "spread", NULL };
-	const char *name = strsep(&setting, "="), *value = setting;
+	const char *name = strsep(&setting, "=");
+	const char *value = setting;
 
 	if (strcmp(name, "at") == 0 && value)
 		return argument_choice(value, "--unknown at", positions, &request->position, error);
@@ -62,9 +65,10 @@ bool option_parse_unknown(const char *text, struct unknown_request *request, str
 	char *size_text = strsep(&rest, ",");
 
 	if (!argument_number(strsep(&size_text, ":"), "--unknown TYPE", 1, UINT32_MAX, &type,
-			     error) ||
-	    (size_text && !argument_number(size_text, "--unknown SIZE", RECORD_HEADER_SIZE,
-					   RECORD_MAX_SIZE, &size, error)))
+			     error))
+		return false;
+	if (size_text && !argument_number(size_text, "--unknown SIZE", RECORD_HEADER_SIZE,
+					  RECORD_MAX_SIZE, &size, error))
 		return false;
 	*request = (struct unknown_request){
 		.type = type, .size = size, .position = AT_MIDDLE, .count = 1
@@ -110,8 +114,9 @@ bool option_parse_item(const char *text, const char *what, struct item_request *
 					RECORD_MAX_SIZE, &size, error))
 		return false;
 	request->size = size;
-	return copy_text(name, what, request->name, sizeof(request->name), error) &&
-	       copy_text(layout ? layout : "", what, request->layout, sizeof(request->layout),
+	if (!copy_text(name, what, request->name, sizeof(request->name), error))
+		return false;
+	return copy_text(layout ? layout : "", what, request->layout, sizeof(request->layout),
 			 error);
 }
 
@@ -123,12 +128,14 @@ static bool parse_bit(const char *name, const char *what, struct bit_names names
 
 	if (isdigit((unsigned char)*name) || !names.count)
 		return argument_number(name, what, 0, 63, bit, error);
-	for (*bit = 0; *bit < names.count; ++*bit) {
-		if (!names.names[*bit])
+	for (size_t i = 0; i < names.count; i++) {
+		if (!names.names[i])
 			continue;
-		if (strcasecmp(name, names.names[*bit]) == 0)
+		if (strcasecmp(name, names.names[i]) == 0) {
+			*bit = i;
 			return true;
-		used += snprintf(known + used, sizeof(known) - used, ", %s", names.names[*bit]);
+		}
+		used += snprintf(known + used, sizeof(known) - used, ", %s", names.names[i]);
 	}
 	return fail(error, "%s: expected a bit number%s; got '%s'", what, known, name);
 }
@@ -142,11 +149,17 @@ bool option_parse_bits(const char *text, const char *what, struct bit_names name
 		return false;
 	for (char *rest = scratch.text; rest;) {
 		const char *name = strsep(&rest, ",");
+		bool clears = *name == '-';
 		uint64_t bit;
 
-		if (!parse_bit(name + (*name == '-' || *name == '+'), what, names, &bit, error))
+		if (*name == '-' || *name == '+')
+			name++;
+		if (!parse_bit(name, what, names, &bit, error))
 			return false;
-		*(*name == '-' ? &changes->clear : &changes->set) |= BIT(bit);
+		if (clears)
+			changes->clear |= BIT(bit);
+		else
+			changes->set |= BIT(bit);
 	}
 	return true;
 }

@@ -1,4 +1,7 @@
-/* The option values that have a syntax of their own. */
+/*
+ * Parsers for the option values that have a syntax of their own. `what` names the option for the
+ * error message.
+ */
 #ifndef GENERATOR_OPTION_VALUES_H
 #define GENERATOR_OPTION_VALUES_H
 

@@ -1,8 +1,12 @@
+/*
+ * Collects records into chunks, and wraps each compressed chunk in a PERF_RECORD_COMPRESSED or
+ * PERF_RECORD_COMPRESSED2. In perf this is zstd_compress_stream_to_records().
+ */
 #include "generator/encode/packer.h"
 
 #include "format/layouts/record.h"
 
-/* Small enough to fit one record even if it does not compress at all. */
+/* A chunk is small enough to fit one record even if it does not compress at all. */
 enum { CHUNK_SIZE = 60000, FRAMING_BOUND = 64 };
 
 void packer_free(struct packer *packer)
@@ -66,16 +70,19 @@ bool packer_flush(struct packer *packer, struct error *error)
 	if (pending.overrun)
 		return fail_memory(error);
 	packer->pending.size = 0;
-	/* Four bytes past a multiple of 8 is inside a record, as where a ring buffer wraps. */
+	/*
+	 * Records are aligned, so four bytes past a multiple of 8 is inside one. perf splits a
+	 * record in this way where its ring buffer wraps.
+	 */
 	if (packer->split == SPLIT_INSIDE_RECORD && pending.left > 16 &&
 	    !pack_chunk(packer, cursor_take(&pending, pending.left / 16 * 8 + 4), error))
 		return false;
-	while (pending.left)
-		if (!pack_chunk(packer,
-				cursor_take(&pending,
-					    pending.left < CHUNK_SIZE ? pending.left : CHUNK_SIZE),
-				error))
+	while (pending.left) {
+		size_t size = pending.left < CHUNK_SIZE ? pending.left : CHUNK_SIZE;
+
+		if (!pack_chunk(packer, cursor_take(&pending, size), error))
 			return false;
+	}
 	return true;
 }
 

@@ -10,7 +10,7 @@
 #include "format/write/writer.h"
 #include "generator/encode/options.h"
 
-/* What perf states with its default ring buffer: 129 pages. */
+/* The comp_mmap_len that perf states with its default ring buffer: 129 pages. */
 enum { UNPACK_SIZE = 528384 };
 
 struct packer {
@@ -21,7 +21,7 @@ struct packer {
 	/* Takes each finished compressed record. */
 	bool (*emit)(void *context, struct cursor record, struct error *error);
 	void *context;
-	/* Spoil the next zstd block. */
+	/* Corrupt the next zstd block, for --damage zstd. */
 	bool spoil;
 
 	ZSTD_CCtx *zstd;
@@ -30,6 +30,7 @@ struct packer {
 
 void packer_free(struct packer *packer);
 bool packer_put(struct packer *packer, struct cursor bytes, struct error *error);
+/* Compresses and emits all that is pending. */
 bool packer_flush(struct packer *packer, struct error *error);
 /* The most that `size` bytes can become, framing included. */
 uint64_t packer_bound(uint64_t size);

@@ -1,10 +1,11 @@
+/* Builds the unknown records, and hands each to the encoder when its turn has come. */
 #include "generator/encode/unknowns.h"
 
 #include <stdlib.h>
 
 #include "format/layouts/record.h"
 
-/* Content that cannot pass for a record, so that a reader that loses its place shows it. */
+/* These bytes cannot pass for a record, so a reader that loses its place in them shows it. */
 enum { FILLER = 0xa5 };
 
 void unknowns_free(struct unknowns *unknowns)
@@ -99,12 +100,13 @@ bool unknowns_wrap(struct unknowns *unknowns, struct cursor sample, struct error
 	if (!wrapper->size)
 		record_begin(wrapper, unknowns->wrapping->type, 0);
 	buffer_append(wrapper, sample);
-	if (--unknowns->wrap_left)
+	unknowns->wrap_left--;
+	if (unknowns->wrap_left)
 		return true;
-	bool ok = unknowns_close_wrapper(unknowns, error);
-
+	if (!unknowns_close_wrapper(unknowns, error))
+		return false;
 	unknowns->wrapping = NULL;
-	return ok;
+	return true;
 }
 
 uint64_t unknowns_reserve(const struct unknowns *unknowns)

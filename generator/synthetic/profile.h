@@ -28,8 +28,6 @@ struct program {
 struct program profile_program(unsigned int build_id_size);
 /* Of every ten samples the leaves get 4, 3, 2 and 1, in an order that the seed picks. */
 enum function profile_leaf(uint64_t seed, uint64_t sample);
-/* Writes the ELF file at its path under `root`. */
-bool profile_write_program(const struct program *program, const char *root, struct error *error);
 
 static inline uint64_t function_address(enum function function)
 {

@@ -6,6 +6,7 @@
 
 #include "format/text/task.h"
 #include "generator/synthetic/catalogue.h"
+#include "generator/synthetic/program_file.h"
 #include "support/text_output.h"
 
 enum {
@@ -337,7 +338,7 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct pr
 
 	synthetic.listing = listing.file;
 	ok = ok &&
-	     (!recipe->symfs || profile_write_program(&synthetic.program, recipe->symfs, error)) &&
+	     (!recipe->symfs || program_file_write(&synthetic.program, recipe->symfs, error)) &&
 	     encoder_open(&synthetic.encoder, &recipe->encoding, &synthetic.encoding,
 			  &synthetic.description, truth, progress, error) &&
 	     put_records(&synthetic, error) && encoder_finish(&synthetic.encoder, error) &&
