@@ -27,12 +27,6 @@ struct pass {
 	bool any_event_wanted;
 };
 
-static void pass_free(struct pass *pass)
-{
-	free(pass->running);
-	free(pass->wanted_events);
-}
-
 static void weigh_event(struct pass *pass, size_t index)
 {
 	const struct event *event = &pass->walk->recording->events.list[index];
@@ -96,10 +90,11 @@ static bool is_wanted(const struct pass *pass, const struct record *record)
 {
 	if (record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END)
 		return true;
-	if (record->type == RECORD_SAMPLE)
-		return pass->wanted_events[events_index_of(&pass->walk->recording->events,
-							   record->event)];
-	return pass->wanted_types[record->type];
+	if (record->type != RECORD_SAMPLE)
+		return pass->wanted_types[record->type];
+	size_t index = events_index_of(&pass->walk->recording->events, record->event);
+
+	return index >= pass->event_count || pass->wanted_events[index];
 }
 
 /*
@@ -224,22 +219,32 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 	return true;
 }
 
-static bool walk_parts(struct walk *walk, struct error *error)
+static bool walk_parts(struct pass *pass, struct error *error)
 {
-	const struct recording *recording = walk->recording;
-	SCOPED(pass_free) struct pass pass = { .walk = walk };
+	const struct recording *recording = pass->walk->recording;
+
+	regroup(pass);
+	if (!weigh_new_events(pass, error))
+		return false;
+	for (uint32_t part = 0; recording->has_records && part < recording->part_count; part++)
+		if (!walk_part(pass, part, error))
+			return false;
+	return true;
+}
+
+static bool walk_records(struct walk *walk, struct error *error)
+{
+	struct pass pass = { .walk = walk };
 
 	/* There is one spare, since calloc() may return NULL for a size of zero. */
 	pass.running = calloc(walk->model_count + 1, sizeof(struct model *));
 	if (!pass.running)
 		return fail_memory(error);
-	regroup(&pass);
-	if (!weigh_new_events(&pass, error))
-		return false;
-	for (uint32_t part = 0; recording->has_records && part < recording->part_count; part++)
-		if (!walk_part(&pass, part, error))
-			return false;
-	return true;
+	bool ok = walk_parts(&pass, error);
+
+	free(pass.running);
+	free(pass.wanted_events);
+	return ok;
 }
 
 bool walk_run(struct walk *walk, struct error *error)
@@ -253,7 +258,7 @@ bool walk_run(struct walk *walk, struct error *error)
 
 	progress_begin(walk->progress, walk->trace ? NULL : "reading",
 		       recording_size(walk->recording));
-	if (!walk_parts(walk, error))
+	if (!walk_records(walk, error))
 		return false;
 	progress_clear(walk->progress);
 

@@ -3,11 +3,11 @@
 
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "generator/option_table.h"
 #include "support/argument.h"
 #include "support/buffer.h"
-#include "support/scoped.h"
 
 /* getopt_long() returns this plus the index of a row, which no short option can be taken for. */
 enum { FIRST_ROW_VALUE = 256 };
@@ -150,12 +150,9 @@ static struct option *new_long_options(void)
 	return options;
 }
 
-static bool read_options(int argc, char **argv, struct recipe *recipe, struct error *error)
+static bool read_options(int argc, char **argv, const struct option *options, struct recipe *recipe,
+			 struct error *error)
 {
-	SCOPED_FREE struct option *options = new_long_options();
-
-	if (!options)
-		return fail_memory(error);
 	/* This resets getopt_long(), so that one process can parse several command lines. */
 	optind = 0;
 	for (int option; (option = getopt_long(argc, argv, ":ho:", options, NULL)) != -1;) {
@@ -181,7 +178,16 @@ static bool read_options(int argc, char **argv, struct recipe *recipe, struct er
 
 bool command_line_parse(int argc, char **argv, struct recipe *recipe, struct error *error)
 {
-	if (!recipe_init(recipe, error) || !read_options(argc, argv, recipe, error))
+	if (!recipe_init(recipe, error))
+		return false;
+	struct option *options = new_long_options();
+
+	if (!options)
+		return fail_memory(error);
+	bool ok = read_options(argc, argv, options, recipe, error);
+
+	free(options);
+	if (!ok)
 		return false;
 	if (recipe->help || recipe->version || recipe->list)
 		return true;

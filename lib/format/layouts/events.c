@@ -1,3 +1,4 @@
+/* Keeps the list of events, and an index from each id to its event. */
 #include "format/layouts/events.h"
 
 #include <stdlib.h>

@@ -94,15 +94,12 @@ static void sift_down(struct head **heap, size_t count, size_t at)
 	}
 }
 
-/* `heads` has room for every file. The caller closes their streams. */
-static bool merge(struct recording *recording, struct head *heads, record_visitor *visit,
-		  void *context, struct error *error)
+/* `heads` and `heap` have room for every file. The caller closes the streams. */
+static bool merge(struct recording *recording, struct head *heads, struct head **heap,
+		  record_visitor *visit, void *context, struct error *error)
 {
-	SCOPED_FREE struct head **heap = calloc(recording->part_count, sizeof(struct head *));
 	size_t count = 0;
 
-	if (!heap)
-		return fail_memory(error);
 	for (uint32_t part = 0; part < recording->part_count; part++) {
 		if (!stream_open(&heads[part].stream, recording, part, error))
 			return false;
@@ -141,10 +138,17 @@ bool recording_visit_in_time_order(struct recording *recording, record_visitor *
 
 	if (!heads)
 		return fail_memory(error);
-	bool ok = merge(recording, heads, visit, context, error);
+	struct head **heap = calloc(recording->part_count, sizeof(struct head *));
+
+	if (!heap) {
+		free(heads);
+		return fail_memory(error);
+	}
+	bool ok = merge(recording, heads, heap, visit, context, error);
 
 	for (size_t part = 0; part < recording->part_count; part++)
 		stream_close(&heads[part].stream);
+	free(heap);
 	free(heads);
 	return ok;
 }
