@@ -6,17 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from . import gating
-from .baseline import Baseline, load_baseline
-from .cases import DELIVERIES, Case, Delivery, Mode, load_cases
-from .engine import Engine
-from .errors import Trouble
-from .readers import resolve_all
-from .reading import Reader
-from .reproduce import from_scratch
-from .results import Cell
-from .rules import RULES, Rule
-from .text import inert, quote
+from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode, load_cases
+from perfcompat.judging import gating
+from perfcompat.judging.baseline import Baseline, load_baseline
+from perfcompat.readers.reading import Reader
+from perfcompat.readers.registry import resolve_all
+from perfcompat.results.matrix import Cell
+from perfcompat.results.rules import RULES, Rule
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import Trouble
+from perfcompat.support.text import inert, quote
+from perfcompat.views.reproduce import from_scratch
 
 OPTIONS = {
     "reader": "a reader to test: a name, a perf binary, a TOML file or model:MODEL",

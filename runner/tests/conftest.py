@@ -3,7 +3,7 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, settings
 
-from perfcompat.engine import Engine
+from perfcompat.run.engine import Engine
 
 settings.register_profile(
     "seeded",

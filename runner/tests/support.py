@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from perfcompat import readers
-from perfcompat.locations import FIXTURES, ROOT, program
+from perfcompat.readers import registry as readers
+from perfcompat.support.locations import FIXTURES, ROOT, program
 
 GEN, CHECK, PERFCOMPAT = map(program, ("perfcompat-gen", "perfcompat-check", "perfcompat"))
 # Without sanitizers, for tests that cap memory or run a program thousands of times.

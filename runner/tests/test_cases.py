@@ -4,11 +4,12 @@ from collections import defaultdict
 
 import pytest
 
-from perfcompat import readers, tools
-from perfcompat.cases import DELIVERIES, load_cases
-from perfcompat.errors import Trouble
-from perfcompat.files import parts_of
-from perfcompat.locations import FIXTURES
+from perfcompat.corpus.cases import DELIVERIES, load_cases
+from perfcompat.programs import calls as tools
+from perfcompat.readers import registry as readers
+from perfcompat.support.errors import Trouble
+from perfcompat.support.files import parts_of
+from perfcompat.support.locations import FIXTURES
 from support import GEN, check, run
 
 CASES = load_cases()

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from perfcompat.locations import ROOT
+from perfcompat.support.locations import ROOT
 from support import run
 
 

@@ -2,12 +2,13 @@
 
 import pytest
 
-from perfcompat import agreement, gating, readers
-from perfcompat.baseline import load_baseline
-from perfcompat.cases import load_cases
-from perfcompat.locations import MATRIX
+from perfcompat.corpus.cases import load_cases
+from perfcompat.judging import agreement, gating
+from perfcompat.judging.baseline import load_baseline
 from perfcompat.plugin import plan
-from perfcompat.results import load_results
+from perfcompat.readers import registry as readers
+from perfcompat.results.matrix import load_results
+from perfcompat.support.locations import MATRIX
 
 REAL = [*readers.default_perfs(), *readers.fetched_parsers()]
 MODELS = {

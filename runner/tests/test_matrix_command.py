@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from perfcompat.results import load_results
+from perfcompat.results.matrix import load_results
 from support import GEN, PERFCOMPAT, RECORDINGS, SERIES, perf, run
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from perfcompat import tools
+from perfcompat.programs import calls as tools
 from support import CHECK, GEN, PLAIN, check, generate, listing, run, samples, stored_records
 
 CATALOGUE = [line for line in run(GEN, "--list").out.splitlines() if "compressed" not in line]

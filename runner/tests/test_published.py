@@ -9,13 +9,14 @@ import shutil
 import pytest
 
 import publish
-from perfcompat import agreement, errata, gating, readers
-from perfcompat.baseline import load_baseline
-from perfcompat.cases import load_cases
-from perfcompat.locations import MATRIX, ROOT
-from perfcompat.reproduce import from_scratch
-from perfcompat.results import load_results
+from perfcompat.corpus.cases import load_cases
+from perfcompat.judging import agreement, errata, gating
+from perfcompat.judging.baseline import load_baseline
+from perfcompat.readers import registry as readers
+from perfcompat.results.matrix import load_results
+from perfcompat.support.locations import MATRIX, ROOT
 from perfcompat.views import pages
+from perfcompat.views.reproduce import from_scratch
 from support import GEN, MARKUP, PERFCOMPAT, run
 
 RESULTS = load_results(publish.RESULTS)

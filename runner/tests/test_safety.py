@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from perfcompat.locations import FIXTURES
+from perfcompat.support.locations import FIXTURES
 from support import (
     CHECK,
     GEN,

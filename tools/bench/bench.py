@@ -9,11 +9,11 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from perfcompat import tools
-from perfcompat.errors import Trouble
-from perfcompat.locations import program
-from perfcompat.perf_reader import PerfReader
-from perfcompat.readers import released_perfs
+from perfcompat.programs import calls as tools
+from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.readers.registry import released_perfs
+from perfcompat.support.errors import Trouble
+from perfcompat.support.locations import program
 
 Command = Sequence[str | Path]
 

@@ -6,21 +6,21 @@ import sys
 from pathlib import Path
 
 import manual_pages
-
-from perfcompat import errata, tools
-from perfcompat import readers as registry
-from perfcompat.baseline import load_baseline, write_baseline
-from perfcompat.cases import load_cases
 from perfcompat.cli import COMMANDS
-from perfcompat.engine import Engine
-from perfcompat.errors import Trouble
-from perfcompat.files import write_whole
-from perfcompat.locations import FIXTURES, MATRIX, ROOT
-from perfcompat.reproduce import from_scratch
-from perfcompat.results import Results, load_results
-from perfcompat.specimen import file_name
-from perfcompat.text import listed
+from perfcompat.corpus.cases import load_cases
+from perfcompat.corpus.files import file_name
+from perfcompat.judging import errata
+from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.programs import calls as tools
+from perfcompat.readers import registry
+from perfcompat.results.matrix import Results, load_results
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import Trouble
+from perfcompat.support.files import write_whole
+from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
+from perfcompat.support.text import listed
 from perfcompat.views import pages
+from perfcompat.views.reproduce import from_scratch
 
 RESULTS = MATRIX / "results.json"
 
@@ -74,7 +74,7 @@ def _manual_pages() -> dict[str, str]:
         parsers[name] = argparse.ArgumentParser(
             prog=f"perfcompat {name}", description=purpose, add_help=False
         )
-        importlib.import_module(f"perfcompat.commands.{name}").configure(parsers[name])
+        importlib.import_module(f"perfcompat.cli.{name}").configure(parsers[name])
     return {"perfcompat": manual_pages.from_parsers(parsers)} | {
         name: manual_pages.from_help(name, tools.help_text(name))
         for name in ("perfcompat-gen", "perfcompat-check")

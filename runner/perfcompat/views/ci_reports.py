@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from ..gating import Ruling
-from ..text import inert, one_line
+from perfcompat.judging.gating import Ruling
+from perfcompat.support.text import inert, one_line
 
 
 def _evidence(ruling: Ruling) -> list[str]:

@@ -6,13 +6,13 @@ from typing import Any
 
 import jinja2
 
-from .. import agreement
-from ..files import write_whole
-from ..reproduce import from_scratch
-from ..results import Cell, Results
-from ..rules import RULES, STATEMENTS
-from ..text import inert, one_line
-from . import answers
+from perfcompat.judging import agreement
+from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.rules import RULES, STATEMENTS
+from perfcompat.support.files import write_whole
+from perfcompat.support.text import inert, one_line
+from perfcompat.views import summary as answers
+from perfcompat.views.reproduce import from_scratch
 
 
 def _markdown(value: object) -> str:

@@ -6,10 +6,19 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from .. import agreement
-from ..results import Cell, ReaderInfo, Results
-from ..text import count, inert, one_line
-from .answers import LEGEND, Row, answers, kind_of, rows_by_group, shown_readers, unchecked, word
+from perfcompat.judging import agreement
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.support.text import count, inert, one_line
+from perfcompat.views.summary import (
+    LEGEND,
+    Row,
+    answers,
+    kind_of,
+    rows_by_group,
+    shown_readers,
+    unchecked,
+    word,
+)
 
 WIDTH = 100
 CASE_WIDTH, DELIVERY_WIDTH, CELL_WIDTH = 29, 4, 9

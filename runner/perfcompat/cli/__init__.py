@@ -1,0 +1,100 @@
+"""The perfcompat command."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+
+from perfcompat.programs import calls as tools
+from perfcompat.support.errors import NOTHING_TO_REPORT, TROUBLE, Trouble
+from perfcompat.support.locations import ROOT, program
+from perfcompat.support.text import inert
+
+COMMANDS = {
+    "matrix": "run every case against every reader, and show the matrix",
+    "diff": "show what changed between two readers, or two saved results",
+    "gate": "fail if a reader breaks the rules, or departs from its baseline",
+    "verify": "hold the models against the real readers, on any recordings",
+    "corpus": "export every case with its expected answer",
+    "readers": "list the readers, or fetch real ones from Debian's suites",
+    "cases": "list the cases",
+    "render": "show saved results again, and write their Markdown and HTML pages",
+    "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
+    "convert": "rewrite a recording so that a given perf release reads it",
+}
+PROGRAMS = {"gen": "perfcompat-gen", "check": "perfcompat-check"}
+
+
+class Stopped(KeyboardInterrupt):
+    """A terminating signal, as an exception, so that everything is cleaned up on the way out."""
+
+
+def _stop(number: int, _frame: FrameType | None) -> None:
+    raise Stopped(number)
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="perfcompat",
+        description="What does this reader do with that perf.data file?",
+        epilog="Exit status: 0 nothing to report, 1 findings, 2 the job could not be done.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    parser.add_argument(
+        "--python-path",
+        action="store_true",
+        help="print the directory from which pytest can load the plugin",
+    )
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=purpose)
+        # Loading only this one keeps convert within its memory budget.
+        if name == chosen:
+            module = importlib.import_module(f"perfcompat.cli.{name}")
+            command.set_defaults(run=module.run)
+            module.configure(command)
+    for name, target in PROGRAMS.items():
+        commands.add_parser(name, help=f"run {target}")
+    return parser
+
+
+def _dispatch(argv: Sequence[str]) -> int:
+    if argv and argv[0] in PROGRAMS:
+        path = program(PROGRAMS[argv[0]])
+        os.execv(path, [path.name, *argv[1:]])
+    parser = _parser(argv[0] if argv else "")
+    arguments = parser.parse_args(argv)
+    if arguments.version or arguments.python_path:
+        print(f"perfcompat {tools.version()}" if arguments.version else ROOT / "runner")
+        return NOTHING_TO_REPORT
+    if "run" not in arguments:
+        parser.print_help(sys.stderr)
+        return TROUBLE
+    status: int = arguments.run(arguments)
+    sys.stdout.flush()
+    return status
+
+
+def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, _stop)
+    try:
+        return _dispatch(sys.argv[1:])
+    except Stopped as stopped:
+        print("perfcompat: interrupted", file=sys.stderr)
+        signal.signal(stopped.args[0], signal.SIG_DFL)
+        signal.raise_signal(stopped.args[0])
+    except BrokenPipeError:
+        # Keeps Python from complaining again as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Trouble as trouble:
+        print(inert(f"perfcompat: {trouble}"), file=sys.stderr)
+    except OSError as error:
+        print(inert(f"perfcompat: {error.filename or 'error'}: {error.strerror}"), file=sys.stderr)
+    return TROUBLE

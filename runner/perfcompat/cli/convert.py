@@ -1,0 +1,107 @@
+"""perfcompat convert: rewrite a recording so that a given perf release reads it."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from perfcompat.programs import calls as tools
+from perfcompat.programs.calls import Json, Refusal
+from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat.support.files import draft_of, parts_of
+from perfcompat.support.text import count, inert, operand, quote, say
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", metavar="PATH", help="a recording, or - for standard input")
+    parser.add_argument(
+        "--for",
+        dest="model",
+        required=True,
+        metavar="MODEL",
+        help="the release that is to read it: 6.12, 5.10,-zstd",
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, metavar="OUT", help="the new recording"
+    )
+    parser.add_argument(
+        "--mode",
+        choices=["file", "pipe", "dir"],
+        help="of the output (a file; pipe data stays so if the target reads it)",
+    )
+    parser.add_argument(
+        "--compress",
+        choices=["none", "auto"],
+        help="auto is the target's own kind (the input's, if the target reads it)",
+    )
+    parser.add_argument(
+        "--allow-loss", action="store_true", help="go on even if samples are lost or altered"
+    )
+
+
+def _check_paths(path: str, output: Path) -> None:
+    if str(output) == "-" or (output.exists() and not output.is_file()):
+        raise Trouble(
+            f"-o {output}: expected the name of a new or regular file, since the output is "
+            "checked before it is put in place"
+        )
+    source = Path("/dev/stdin" if path == "-" else path)
+    inside = (
+        source.is_dir() and source.resolve() == output.parent and output.name.startswith("data")
+    )
+    both_exist = output.exists() and source.exists()
+    if inside or (both_exist and any(part.samefile(output) for part in parts_of(source))):
+        raise Trouble(f"writing {output} would change the input; choose another name")
+
+
+def _check_output(draft: Path, model: str, stated: Json) -> None:
+    report = tools.check(draft, models=[model])
+    verdict, file = report["readers"][0], report["file"]
+    if verdict["outcome"] != "complete":
+        raise Refusal(
+            f"the output would not be read by {model} ({verdict['outcome']}): {verdict['meaning']}"
+        )
+    if verdict["samples"] != stated["samples"] or file["state"] not in ("intact", "malformed"):
+        raise Refusal(
+            f"the output reads back as {file['state']}, with {verdict['samples']} of "
+            f"{count(stated['samples'], 'sample')}"
+        )
+
+
+def _put_in_place(draft: Path, output: Path) -> None:
+    for part in parts_of(draft):
+        with part.open("rb") as stream:
+            os.fsync(stream.fileno())
+    if draft.is_dir() and output.exists():
+        raise Trouble(f"{output} exists, and the output is a directory; choose another name")
+    draft.replace(output)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    model = arguments.model.removeprefix("model:")
+    output = arguments.output if str(arguments.output) == "-" else arguments.output.resolve()
+    _check_paths(arguments.path, output)
+    options = [
+        f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
+    ]
+    if arguments.allow_loss:
+        options.append("--allow-loss")
+    source = operand(arguments.path)
+    with draft_of(output) as draft:
+        try:
+            stated = tools.generate("--from", source, "--for", model, *options, "-o", draft)
+            _check_output(draft, model, stated)
+        except Refusal as refusal:
+            print(inert(f"perfcompat: refused: {refusal}"), file=sys.stderr)
+            return FINDINGS
+        except Trouble as trouble:
+            raise Trouble(str(trouble).replace(str(draft), str(arguments.output))) from trouble
+        _put_in_place(draft, output)
+    for change in stated["changes"]:
+        records = f" ({count(change['records'], 'record')})" if change["records"] else ""
+        say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
+    written = count(stated["samples"], "sample")
+    if not stated["changes"]:
+        written += ", nothing changed"
+    say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
+    return NOTHING_TO_REPORT

@@ -1,0 +1,85 @@
+"""perfcompat matrix: run every case against every reader, and show the matrix."""
+
+import argparse
+from pathlib import Path
+
+from perfcompat.cli import options as common
+from perfcompat.corpus.cases import cases_from, select_cases
+from perfcompat.readers import registry
+from perfcompat.readers.reading import Reader
+from perfcompat.support.errors import NOTHING_TO_REPORT, Trouble
+from perfcompat.views.pages import write_pages
+from perfcompat.views.terminal import print_matrix
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--reader",
+        action="append",
+        default=[],
+        metavar="R",
+        help=f"{common.READER_HELP} (every fetched perf)",
+    )
+    parser.add_argument(
+        "--parsers", action="store_true", help="add the other parsers that have been fetched"
+    )
+    parser.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        metavar="RECORDING",
+        help="send this recording through each encoding, in place of the cases",
+    )
+    parser.add_argument(
+        "--command",
+        action="append",
+        default=[],
+        choices=["script", "report", "inject"],
+        help="only this perf command",
+    )
+    parser.add_argument(
+        "--all-rows", action="store_true", help="also print the rows that every reader reads"
+    )
+    common.add_case_options(parser)
+    common.add_engine_options(parser)
+    common.add_out_option(parser)
+
+
+def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
+    parsers = registry.fetched_parsers() if arguments.parsers else []
+    if arguments.reader:
+        named = registry.resolve_all(arguments.reader)
+        names = {reader.info.name for reader in named}
+        return registry.with_models(
+            [*named, *(reader for reader in parsers if reader.info.name not in names)]
+        )
+    perfs = registry.default_perfs()
+    # Without the fetched releases, models are all that can show the history.
+    return registry.with_models(
+        [*perfs, *parsers], registry.EXTRA_MODELS if len(perfs) > 1 else registry.MODELS_ALONE
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.source and not arguments.source.exists():
+        raise Trouble(f"--from {arguments.source}: no such file or directory")
+    cases = (
+        select_cases(cases_from(arguments.source), arguments.case)
+        if arguments.source
+        else common.chosen_cases(arguments)
+    )
+    readers = _choose_readers(arguments)
+    with common.open_engine(arguments) as engine:
+        results = engine.results(
+            engine.specimens(cases), readers, arguments.command, partial=bool(arguments.case)
+        )
+    results.save(arguments.out / "results.json")
+    write_pages(results, arguments.out)
+    notes = [f"Saved in {arguments.out}: results.json, matrix.html and compatibility.md."]
+    if not results.real_readers:
+        notes.append(
+            "No real reader ran: every column is a model's prediction."
+            + ("" if arguments.reader else " 'perfcompat readers fetch' gets real ones.")
+        )
+    print_matrix(results, notes, every_row=arguments.all_rows)
+    return NOTHING_TO_REPORT

@@ -1,0 +1,84 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from perfcompat.corpus.cases import Case, load_cases, select_cases
+from perfcompat.results.matrix import Results
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import Trouble
+from perfcompat.support.locations import DEFAULT_OUT
+from perfcompat.support.text import count
+
+READER_HELP = "a reader's name, a perf binary, a reader's TOML file, or model:MODEL"
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < 1e9:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number above 0, got '{text}'")
+
+
+def add_case_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--case",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="only the cases whose id matches",
+    )
+    parser.add_argument(
+        "--cases",
+        type=Path,
+        metavar="PATH",
+        help="a case file or directory, in place of the built-in cases",
+    )
+
+
+def add_engine_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--jobs", "-j", type=_positive, metavar="N", help="runs at a time (one more than the CPUs)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=_positive,
+        metavar="SECONDS",
+        help="deadline of each run (the reader's own)",
+    )
+
+
+def add_out_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=DEFAULT_OUT,
+        metavar="DIR",
+        help=f"where results go ({DEFAULT_OUT})",
+    )
+
+
+def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
+    return select_cases(load_cases(arguments.cases), arguments.case)
+
+
+def open_engine(arguments: argparse.Namespace) -> Engine:
+    """Makes the output directory first, so that a bad one fails before the run and not after."""
+    if out := getattr(arguments, "out", None):
+        out.mkdir(parents=True, exist_ok=True)
+    return Engine(int(arguments.jobs or 0), arguments.timeout)
+
+
+def require_every_cell_ran(results: Results) -> None:
+    missed = [
+        cell
+        for cell in results.cells
+        if cell.outcome == "not-run" and results.by_name[cell.reader].kind != "model"
+    ]
+    if missed:
+        raise Trouble(
+            f"{missed[0].reader} did not run in {count(len(missed), 'cell')}, such as "
+            f"{missed[0].key}: {missed[0].cause}"
+        )

@@ -1,0 +1,97 @@
+"""perfcompat readers: list the readers, or fetch real ones from Debian's suites."""
+
+import argparse
+from concurrent.futures import ThreadPoolExecutor
+
+from perfcompat.readers.definition import Definition, shipped_definitions
+from perfcompat.readers.reading import Reader
+from perfcompat.readers.registry import from_definition, perf_on_path, released_perfs
+from perfcompat.readers.sources.debian import fetch_reader, find_fetched, machine_mirror
+from perfcompat.support.errors import NOTHING_TO_REPORT, TROUBLE, Trouble
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.text import say
+
+FETCHES_AT_A_TIME = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=["fetch"], help="put readers into the cache")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="which to fetch (the five perf releases)"
+    )
+    parser.add_argument("--parsers", action="store_true", help="fetch the other parsers too")
+    parser.add_argument(
+        "--mirror", metavar="URL", help="a Debian mirror (that of the machine's apt settings)"
+    )
+    parser.add_argument(
+        "--refresh", action="store_true", help="fetch again what is already in the cache"
+    )
+
+
+def _is_fetched(definition: Definition) -> bool:
+    return bool(definition.fetch and find_fetched(definition.name, definition.fetch))
+
+
+def _show(name: str, reader: Reader, *remarks: str) -> None:
+    about = "; ".join(filter(None, [*remarks, reader.info.note]))
+    say(f"{name:<15} {reader.info.version:<12} {about}", f"{'':<28} {reader.path}")
+
+
+def _list() -> int:
+    series_names = {reader.path: reader.info.name for reader in released_perfs()}
+    for definition in shipped_definitions():
+        if not _is_fetched(definition):
+            say(f"{definition.name:<15} {'not fetched':<12} {definition.about}")
+            continue
+        reader = from_definition(definition, MATRIX)
+        alias = series_names.get(reader.path, definition.name)
+        also = f"also named {alias}" if alias != definition.name else ""
+        _show(definition.name, reader, definition.about, also)
+    if own := perf_on_path():
+        _show("perf", own, "the perf on PATH")
+    return NOTHING_TO_REPORT
+
+
+def _wanted(arguments: argparse.Namespace) -> list[Definition]:
+    definitions = {definition.name: definition for definition in shipped_definitions()}
+    for name in arguments.names:
+        if name not in definitions:
+            raise Trouble(
+                f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}"
+            )
+    usual = [
+        d for d in definitions.values() if d.kind == "perf" and d.fetch and not d.fetch.architecture
+    ]
+    parsers = [
+        d
+        for d in definitions.values()
+        if d.kind == "parser" and arguments.parsers and d.name not in arguments.names
+    ]
+    return [*([definitions[name] for name in dict.fromkeys(arguments.names)] or usual), *parsers]
+
+
+def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[bool, str]:
+    assert definition.fetch
+    try:
+        is_new = arguments.refresh or not _is_fetched(definition)
+        if is_new:
+            fetch_reader(definition.name, definition.fetch, arguments.mirror or machine_mirror())
+        info = from_definition(definition, MATRIX).info
+    except (Trouble, OSError) as trouble:
+        return False, f"{definition.name}: not fetched: {trouble}"
+    state = "fetched" if is_new else "is in the cache"
+    note = f" ({info.note})" if info.note else ""
+    return True, f"{definition.name}: {info.version} {state}{note}"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if not arguments.action:
+        return _list()
+    status = NOTHING_TO_REPORT
+    with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
+        for fetched, line in pool.map(
+            lambda definition: _fetch_one(definition, arguments), _wanted(arguments)
+        ):
+            say(line)
+            status = status if fetched else TROUBLE
+    return status

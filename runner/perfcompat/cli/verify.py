@@ -1,0 +1,94 @@
+"""perfcompat verify: hold the models against the real readers, on any recordings."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat.cli import options as common
+from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import Specimen, from_recording
+from perfcompat.judging import agreement
+from perfcompat.programs import calls as tools
+from perfcompat.readers import registry
+from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat.support.text import count, one_line, say
+from perfcompat.views.terminal import disagreement_lines
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="a recording, or a directory to search for them",
+    )
+    parser.add_argument(
+        "--reader",
+        action="append",
+        default=[],
+        metavar="R",
+        help="a perf to hold its model against (every fetched perf)",
+    )
+    common.add_engine_options(parser)
+    common.add_out_option(parser)
+
+
+def _recordings(path: Path, *, named: bool = True) -> Iterator[Path]:
+    if path.is_dir() and not (path / "data").is_file():
+        for child in sorted(path.iterdir()):
+            if child.is_file() or (child.is_dir() and not child.is_symlink()):
+                yield from _recordings(child, named=False)
+    elif named or tools.check(path)["file"]["state"] != "not-perf":
+        yield path
+
+
+def run(arguments: argparse.Namespace) -> int:
+    perfs = registry.resolve_all(arguments.reader) if arguments.reader else registry.default_perfs()
+    for reader in perfs:
+        if not reader.info.twin:
+            say(f"{reader.info.label} is left out: no model stands for it.")
+    perfs = [reader for reader in perfs if reader.info.twin]
+    if not perfs:
+        raise Trouble(
+            "there is no real perf to hold the models against; run 'perfcompat readers fetch'"
+        )
+    paths = list(dict.fromkeys(found for path in arguments.paths for found in _recordings(path)))
+    if not paths:
+        raise Trouble(f"no recording was found in {', '.join(map(str, arguments.paths))}")
+
+    with common.open_engine(arguments) as engine:
+
+        def examine(number: int) -> Specimen:
+            specimen = from_recording(
+                Case(f"recording-{number}", "", "Recordings"), paths[number], engine.work
+            )
+            name = one_line(str(paths[number]))
+            return replace(
+                specimen,
+                case=replace(specimen.case, id=name),
+                info=replace(specimen.info, case=name),
+            )
+
+        results = engine.results(
+            engine.map("checking", examine, range(len(paths))),
+            registry.with_models(perfs),
+            ["script"],
+        )
+    results.save(arguments.out / "verify.json")
+    common.require_every_cell_ran(results)
+    measured = agreement.measure(results)
+    for real, model in measured.erratic:
+        say(
+            f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the "
+            f"real one: {real.summary}"
+        )
+    for real, model in measured.disagreements:
+        say(
+            *disagreement_lines(real, model),
+            *(f"  > {line}" for line in real.output.splitlines()[:3]),
+        )
+    labels = ", ".join(reader.info.label for reader in perfs)
+    say(f"{count(len(paths), 'recording')}, read by {labels}.", measured.sentence)
+    return FINDINGS if measured.disagreements else NOTHING_TO_REPORT

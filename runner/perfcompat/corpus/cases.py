@@ -1,0 +1,140 @@
+"""The cases: what each probes, and the generator arguments that make its file."""
+
+import itertools
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Literal
+
+from perfcompat.results.rules import Rule
+from perfcompat.support.errors import Trouble
+from perfcompat.support.locations import FIXTURES
+from perfcompat.support.schema import Mistake, load
+
+Mode = Literal["file", "pipe", "dir"]
+Delivery = Literal["file", "pipe", "stored", "dir"]
+# Compared only where a case asks, since each takes a different run of perf.
+Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
+
+DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
+    "file": ("file",),
+    "pipe": ("pipe", "stored"),
+    "dir": ("dir",),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    about: str
+    group: str
+    arguments: tuple[str, ...] = ()
+    modes: tuple[Mode, ...] = ("file",)
+    rules: tuple[Rule, ...] = ()
+    compare: tuple[Extra, ...] = ()
+    expects_warning: bool = False
+    reports: tuple[str, ...] = ()
+    # A real recording in place of arguments, and the release that wrote it.
+    recording: Path | None = None
+    writer: str = ""
+    # A real recording whose records the generator takes.
+    source: Path | None = None
+
+
+@dataclass(frozen=True)
+class _Entry:
+    id: str
+    about: str
+    args: str = ""
+    modes: tuple[Mode, ...] | None = None
+    rules: tuple[Rule, ...] | None = None
+    compare: tuple[Extra, ...] = ()
+    expects_warning: bool = False
+    reports: tuple[str, ...] = ()
+    recording: str = ""
+    writer: str = ""
+    each: dict[str, tuple[str | int, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        try:
+            shlex.split(self.args)
+        except ValueError as error:
+            raise Mistake(
+                "args", f"expected generator arguments as in a shell ({error})"
+            ) from error
+        if self.recording and (self.args or not self.modes or len(self.modes) != 1):
+            raise Mistake("recording", "expected no args beside it, and its one mode in modes")
+
+
+@dataclass(frozen=True)
+class _CaseFile:
+    title: str
+    case: tuple[_Entry, ...]
+    modes: tuple[Mode, ...] = ("file",)
+    rules: tuple[Rule, ...] = ()
+
+
+def _fill(text: str, values: dict[str, str | int]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)
+
+
+def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
+    for choice in itertools.product(*entry.each.values()):
+        values = dict(zip(entry.each, choice, strict=True))
+        case_id = re.sub("[_:]", "-", _fill(entry.id, values))
+        if not re.fullmatch(r"[a-z0-9][a-z0-9.-]*", case_id):
+            raise Trouble(
+                f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'"
+            )
+        yield Case(
+            id=case_id,
+            about=_fill(entry.about, values),
+            group=group.title,
+            arguments=tuple(shlex.split(_fill(entry.args, values))),
+            modes=entry.modes or group.modes,
+            rules=group.rules if entry.rules is None else entry.rules,
+            compare=entry.compare,
+            expects_warning=entry.expects_warning,
+            reports=entry.reports,
+            recording=(path.parent / _fill(entry.recording, values)).resolve()
+            if entry.recording
+            else None,
+            writer=_fill(entry.writer, values),
+        )
+
+
+def load_cases(path: Path | None = None) -> list[Case]:
+    """From one file, or from every TOML file of a directory; by default the built-in ones."""
+    path = path or FIXTURES / "cases"
+    cases: dict[str, Case] = {}
+    for file in sorted(path.glob("*.toml")) if path.is_dir() else [path]:
+        group = load(_CaseFile, file)
+        for entry in group.case:
+            for case in _expand(file, group, entry):
+                if cases.setdefault(case.id, case) is not case:
+                    raise Trouble(f"{file}: id: '{case.id}' is used twice")
+    if not cases:
+        raise Trouble(f"{path} holds no case")
+    return list(cases.values())
+
+
+def matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def select_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
+    for pattern in patterns:
+        if not any(matches(case.id, [pattern]) for case in cases):
+            raise Trouble(f"no case matches '{pattern}'; 'perfcompat cases' lists them")
+    return [case for case in cases if not patterns or matches(case.id, patterns)]
+
+
+def cases_from(source: Path) -> list[Case]:
+    """The encodings that a user's own recording is sent through."""
+    return [
+        Case(**{**vars(case), "source": source.absolute()})
+        for case in load_cases(FIXTURES / "reencodings.toml")
+    ]

@@ -1,0 +1,192 @@
+"""A case's file on disk, with the truth about it."""
+
+import dataclasses
+from dataclasses import dataclass
+from pathlib import Path
+
+from perfcompat.corpus.cases import Case, Mode
+from perfcompat.programs import calls as tools
+from perfcompat.programs.calls import Json
+from perfcompat.results.matrix import FileClass, FileInfo
+from perfcompat.support.errors import Trouble
+from perfcompat.support.files import digest
+
+IDENTITY = ("tid", "time", "ip")
+# Every value that both the generator states and some reader can print.
+VALUES = (
+    *IDENTITY,
+    *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
+    *("phys_addr", "data_page_size", "code_page_size"),
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Samples, and what the other records told."""
+
+    rows: list[Json]
+    facts: Json
+
+    @staticmethod
+    def read(path: Path) -> "Listing":
+        rows: list[Json] = []
+        facts: Json = {"cpus": None, "lost": 0, "gaps": 0, "tasks": []}
+        for line in tools.read_listing(path):
+            if "cpus" in line:
+                facts["cpus"] = line["cpus"] if facts["cpus"] is None else facts["cpus"]
+            elif "task" in line:
+                facts["tasks"].append(line["task"])
+            elif "lost" in line or "gaps" in line:
+                facts.update({name: facts[name] + value for name, value in line.items()})
+            else:
+                rows.append(line)
+        return Listing(rows, facts)
+
+
+@dataclass(frozen=True)
+class Specimen:
+    case: Case
+    info: FileInfo
+    path: Path
+    symfs: Path
+    truth: Listing
+    # The values that a reader is judged on, as far as it can print them.
+    fields: tuple[str, ...]
+    compressed: bool
+    has_unknown: bool
+    expects_warning: bool
+    history_rows: tuple[str, ...] = ()
+    # The profiled ELF file, under `symfs`.
+    program: str = ""
+
+    @property
+    def facts(self) -> Json:
+        return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
+
+
+def _traits(file: Json) -> dict[str, str]:
+    """What a writer chooses the same way in every run."""
+    own_records = (
+        r for r in file["records"] if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown"
+    )
+    return {
+        "attr size": " ".join(sorted({str(event["attr_size"]) for event in file["events"]})),
+        "sample fields": " ".join(
+            sorted({name for event in file["events"] for name in event["fields"]})
+        ),
+        "compression": file["compression"],
+        "end marker": str(file.get("end_marker", "none")),
+        "features": " ".join(feature["name"] or str(feature["id"]) for feature in file["features"]),
+        "records": " ".join(
+            r["name"] if r["name"] != "unknown" else str(r["type"]) for r in own_records
+        ),
+    }
+
+
+def _class_of(file: Json) -> FileClass:
+    if file["state"] == "intact":
+        return "future" if file["writer"]["future"] else "valid"
+    return "malformed" if file["state"] == "malformed" else "damaged"
+
+
+def from_recording(case: Case, path: Path, work: Path) -> Specimen:
+    """The truth about a real recording is what `reference` reads in it."""
+    listing = work / f"{file_name(case.id, case.modes[0])}.samples"
+    file = tools.check(path, "--samples-to", listing)["file"]
+    truth = Listing.read(listing)
+    listing.unlink()
+    info = FileInfo(
+        case=case.id,
+        mode=file["mode"] or ("dir" if path.is_dir() else "file"),
+        group=case.group,
+        about=case.about,
+        class_=_class_of(file),
+        oldest=case.writer or file["writer"]["oldest"],
+        digest=digest(path),
+        samples=len(truth.rows),
+        recording=path.name,
+        writer=case.writer,
+        flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in file["flaws"]),
+        traits=_traits(file),
+    )
+    no_symbols = work / "no-symbols"
+    no_symbols.mkdir(exist_ok=True)
+    return Specimen(
+        case=case,
+        info=info,
+        path=path.absolute(),
+        symfs=no_symbols,
+        truth=truth,
+        fields=tuple(
+            name for name in IDENTITY if all(name in event["fields"] for event in file["events"])
+        ),
+        compressed=file["compression"] != "none",
+        has_unknown=any(record["name"] == "unknown" for record in file["records"]),
+        expects_warning=case.expects_warning
+        or bool(file["lost"] or file["aux_gaps"])
+        or not truth.rows,
+    )
+
+
+def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> Specimen:
+    path = work / file_name(case.id, mode)
+    arguments = ("--mode", mode, *case.arguments)
+    stated = tools.generate("--from", source, *arguments, "-o", path)
+    specimen = from_recording(dataclasses.replace(case, modes=(mode,)), path, work)
+    info = dataclasses.replace(
+        specimen.info,
+        class_=stated["class"],
+        recording="",
+        arguments=("--from", "$SOURCE", *arguments),
+    )
+    return dataclasses.replace(specimen, info=info, history_rows=tuple(stated["rows"]))
+
+
+def _synthesise(case: Case, mode: Mode, work: Path) -> Specimen:
+    path, symfs = work / file_name(case.id, mode), work / "symfs"
+    listing = path.with_name(path.name + ".samples")
+    arguments = (*(("--mode", mode) if mode != "file" else ()), *case.arguments)
+    try:
+        stated = tools.generate(*arguments, "--symfs", symfs, "--samples-to", listing, "-o", path)
+    except Trouble as trouble:
+        raise Trouble(f"case {case.id}, {mode} mode: {trouble}") from trouble
+    truth = Listing.read(listing)
+    listing.unlink()
+    wanted = (*VALUES, *case.compare)
+    return Specimen(
+        case=case,
+        info=FileInfo(
+            case.id,
+            mode,
+            case.group,
+            case.about,
+            stated["class"],
+            stated["oldest"],
+            digest(path),
+            len(truth.rows),
+            arguments,
+        ),
+        path=path,
+        symfs=symfs,
+        truth=truth,
+        fields=tuple(
+            name for name in wanted if name in (truth.rows[0] if truth.rows else IDENTITY)
+        ),
+        compressed=stated["compression"] != "none",
+        has_unknown=stated["has_unknown"],
+        expects_warning=case.expects_warning,
+        history_rows=tuple(stated["rows"]),
+        program=stated["program"],
+    )
+
+
+def file_name(case_id: str, mode: Mode) -> str:
+    return case_id + {"file": ".data", "pipe": ".pipe.data", "dir": ".dir"}[mode]
+
+
+def make_specimen(case: Case, mode: Mode, work: Path) -> Specimen:
+    if case.recording:
+        return from_recording(case, case.recording, work)
+    return (
+        _reencode(case, mode, case.source, work) if case.source else _synthesise(case, mode, work)
+    )

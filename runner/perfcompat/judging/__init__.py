@@ -1,0 +1,1 @@
+"""Verdicts: on one reading, on a reader against its baseline, and between two readers."""

@@ -1,0 +1,177 @@
+"""What differs between two readers' results, grouped by cause and worst first."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from perfcompat.results.matrix import Cell, FileInfo, Results
+from perfcompat.results.rules import RULES
+from perfcompat.run.recorder import GROUP, KINDS
+from perfcompat.support.text import listed
+
+SELF = "itself"
+WORSE, CHANGED, BETTER = range(3)
+
+
+@dataclass(frozen=True)
+class Side:
+    results: Results
+    reader: str
+
+    @property
+    def fresh_files(self) -> dict[str, FileInfo]:
+        return {file.case: file for file in self.results.files if file.group == GROUP}
+
+    def cells(self) -> dict[tuple[str, str], Cell]:
+        """The reader's own cells, and those of others on what it recorded."""
+        fresh = self.fresh_files
+        return {
+            (SELF if cell.reader == self.reader else cell.reader, cell.key): cell
+            for cell in self.results.cells
+            if cell.reader == self.reader or cell.case in fresh
+        }
+
+
+@dataclass(frozen=True)
+class Cause:
+    direction: int
+    rank: int
+    title: str
+    # What the reader now says first, without its numbers.
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    # The cell, or the recording, after the change.
+    subject: Cell | FileInfo
+    transition: str = ""
+    # For a fresh recording, who read it.
+    reader: str = ""
+
+
+def _share(cell: Cell) -> float:
+    """What a reader printed before it gave up is no result."""
+    if cell.expected and cell.outcome in ("partial", "wrong"):
+        return cell.right / cell.expected
+    return float(cell.outcome == "complete")
+
+
+def _state(cell: Cell) -> str:
+    return re.sub(r" \d+/\d+", "", cell.summary)
+
+
+def _comparable(cell: Cell, is_fresh: bool) -> Cell:
+    """No two recordings hold the same samples, and 'newer' moves with the writer's version."""
+    if not is_fresh:
+        return cell
+    kept = tuple(rule for rule in cell.broken if rule in ("no-crash", "no-silent-loss"))
+    return replace(
+        cell,
+        right=0,
+        broken=kept,
+        notice="none" if cell.notice == "other" and cell.outcome == "complete" else cell.notice,
+    )
+
+
+def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[Cause, str] | None:
+    # How a reader fails on recordings that it never could read varies with their content.
+    if is_fresh and "complete" not in (before.outcome, after.outcome):
+        return None
+    before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
+    transition = f"{_state(before)} -> {_state(after)}"
+    broken = [rule for rule in after.broken if rule not in before.broken]
+    mended = [rule for rule in before.broken if rule not in after.broken]
+    rank = len(RULES)
+    if broken:
+        direction, rank, title = WORSE, RULES.index(broken[0]), f"now breaks {listed(broken)}"
+    elif _share(after) < _share(before):
+        direction, title = WORSE, "fewer samples are right"
+    elif mended:
+        direction, title = BETTER, f"now keeps {listed(mended)}"
+    elif _share(after) > _share(before):
+        direction, title = BETTER, "more samples are right"
+    elif _state(before) != _state(after):
+        direction, title = CHANGED, "it ends differently"
+    elif before.decompressed != after.decompressed:
+        when = "now" if after.decompressed else "no longer"
+        direction, title = CHANGED, f"inject {when} decompresses"
+    else:
+        return None
+    message = re.sub(r"^reading back: .*|0x\w+|-?\d+", "", after.output.partition("\n")[0])[:30]
+    if is_fresh:
+        title = f"in what it records, {title}"
+    return Cause(direction, rank, title, message), transition
+
+
+def _trait_change(name: str, before: str, after: str) -> str:
+    if name not in ("features", "records", "sample fields"):
+        return f"{name}: {before} -> {after}"
+    old, new = before.split(), after.split()
+    return f"{name}: " + " ".join(
+        [*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)]
+    )
+
+
+def _recording_changes(old: FileInfo, new: FileInfo) -> Iterator[Cause]:
+    for flaw in new.flaws:
+        if flaw not in old.flaws:
+            yield Cause(WORSE, 1, f"it now writes {flaw}")
+    for flaw in old.flaws:
+        if flaw not in new.flaws:
+            yield Cause(BETTER, 1, f"it no longer writes {flaw}")
+    for name, value in new.traits.items():
+        if (was := old.traits.get(name, value)) != value:
+            yield Cause(CHANGED, 0, f"it writes other {_trait_change(name, was, value)}")
+
+
+def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Cause, FileInfo]]:
+    old_files, new_files = before.fresh_files, after.fresh_files
+    # Where a side recorded nothing at all, recording was not possible there.
+    for case in (f"recorded-{kind}" for kind in KINDS if old_files and new_files):
+        old, new = old_files.get(case), new_files.get(case)
+        if old and not new:
+            yield Cause(WORSE, 0, "it can no longer record"), old
+        elif new and not old:
+            yield Cause(BETTER, 0, "it can now record"), new
+        elif old and new:
+            yield from ((cause, new) for cause in _recording_changes(old, new))
+
+
+@dataclass(frozen=True)
+class Changes:
+    groups: dict[Cause, list[Change]]
+    compared: int
+    # Cases that one side lacks, or defines differently.
+    incomparable: list[str]
+
+
+def find_changes(before: Side, after: Side) -> Changes:
+    groups: dict[Cause, list[Change]] = {}
+    old_cells, new_cells = before.cells(), after.cells()
+    fresh = before.fresh_files | after.fresh_files
+    incomparable = [
+        cell.case
+        for key, cell in (old_cells | new_cells).items()
+        if (key in old_cells) != (key in new_cells) and cell.case not in fresh
+    ]
+    compared = 0
+    for (reader, key), new in new_cells.items():
+        old = old_cells.get((reader, key))
+        if (
+            old
+            and new.case not in fresh
+            and before.results.file_of(old).arguments != after.results.file_of(new).arguments
+        ):
+            incomparable.append(new.case)
+        elif old:
+            compared += 1
+            if found := _cell_change(old, new, new.case in fresh):
+                change = Change(new, found[1], reader if new.case in fresh else "")
+                groups.setdefault(found[0], []).append(change)
+    for cause, file in _writer_changes(before, after):
+        groups.setdefault(cause, []).append(Change(file))
+    order = sorted(groups, key=lambda cause: (cause.direction, cause.rank, -len(groups[cause])))
+    return Changes(
+        {cause: groups[cause] for cause in order}, compared, list(dict.fromkeys(incomparable))
+    )

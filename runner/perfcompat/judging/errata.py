@@ -1,0 +1,69 @@
+"""The faults of real readers, each tied to the cells that show it."""
+
+from dataclasses import dataclass
+
+from perfcompat.corpus.cases import Delivery, matches
+from perfcompat.results.matrix import Cell, Outcome, Results
+from perfcompat.results.rules import Rule
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.schema import load
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """It claims the cells that break a rule and pass every filter; an empty filter passes all."""
+
+    id: str
+    title: str
+    text: str
+    readers: tuple[str, ...] = ("perf-*",)
+    cases: tuple[str, ...] = ()
+    deliveries: tuple[Delivery, ...] = ()
+    commands: tuple[str, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    output: str = ""
+
+    def claims(self, cell: Cell) -> bool:
+        return (
+            matches(cell.reader, self.readers)
+            and matches(cell.case, self.cases or ["*"])
+            and cell.delivery in (self.deliveries or [cell.delivery])
+            and cell.command in (self.commands or [cell.command])
+            and cell.outcome in (self.outcomes or [cell.outcome])
+            and any(rule in (self.rules or cell.broken) for rule in cell.broken)
+            and self.output in cell.output
+        )
+
+
+@dataclass(frozen=True)
+class _ErrataFile:
+    erratum: tuple[Erratum, ...]
+
+
+def load_errata() -> tuple[Erratum, ...]:
+    return load(_ErrataFile, MATRIX / "errata.toml").erratum
+
+
+def assign(results: Results) -> tuple[dict[Erratum, list[Cell]], list[Cell]]:
+    """The faulty cells of real readers by the first erratum to claim each, and those unclaimed."""
+    claimed: dict[Erratum, list[Cell]] = {erratum: [] for erratum in load_errata()}
+    unclaimed: list[Cell] = []
+    for cell in results.cells:
+        if cell.broken and results.by_name[cell.reader].kind != "model":
+            owner = next((erratum for erratum in claimed if erratum.claims(cell)), None)
+            (claimed[owner] if owner else unclaimed).append(cell)
+    return claimed, unclaimed
+
+
+def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
+    """Of the first case that it names, by the main command, and of the newest reader."""
+
+    def plainness(cell: Cell) -> tuple[int, bool]:
+        named = next(
+            (i for i, pattern in enumerate(erratum.cases) if matches(cell.case, [pattern])), 0
+        )
+        return named, cell.command not in ("script", "read")
+
+    first = min(cells, key=plainness)
+    return [cell for cell in cells if cell.key == first.key][-1]

@@ -1,0 +1,84 @@
+"""Decides, cell by cell, whether a reader passes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from perfcompat.judging.baseline import PASSING, Baseline, entry_for
+from perfcompat.results.matrix import Cell
+from perfcompat.results.rules import Rule
+
+Status = Literal[
+    "pass", "known", "waived", "new case", "failure", "new failure", "unexpected pass", "dead entry"
+]
+FAILING: tuple[Status, ...] = ("failure", "new failure", "unexpected pass", "dead entry")
+
+
+@dataclass(frozen=True)
+class Ruling:
+    key: str
+    status: Status
+    message: str
+    cell: Cell | None = None
+
+    @property
+    def fails(self) -> bool:
+        return self.status in FAILING
+
+
+def by_rules(cell: Cell, rules: Collection[Rule]) -> Ruling:
+    if any(rule in rules for rule in cell.broken):
+        return Ruling(cell.key, "failure", entry_for(cell), cell)
+    return (
+        Ruling(cell.key, "waived", f"declared gap: {cell.gap}", cell)
+        if cell.gap
+        else Ruling(cell.key, "pass", entry_for(cell), cell)
+    )
+
+
+def _is_better(cell: Cell, expected: str) -> bool:
+    outcome, _, rules = expected.partition(", breaks ")
+    no_worse = cell.outcome == PASSING or entry_for(cell).partition(", breaks ")[0] == outcome
+    return set(cell.broken) <= set(rules.split()) and no_worse
+
+
+def by_baseline(cell: Cell, baseline: Baseline) -> Ruling:
+    now, expected = entry_for(cell), baseline.known.get(cell.key, PASSING)
+    if waiver := baseline.waiver_for(cell.key):
+        return Ruling(cell.key, "waived", waiver.reason, cell)
+    if not baseline.has(cell) and cell.key not in baseline.known:
+        return Ruling(cell.key, "new case", now, cell)
+    if now == expected:
+        return Ruling(cell.key, "pass" if now == PASSING else "known", now, cell)
+    return Ruling(
+        cell.key,
+        "unexpected pass" if _is_better(cell, expected) else "new failure",
+        f"{now}; expected {expected}",
+        cell,
+    )
+
+
+def dead_entries(keys: Sequence[str], baseline: Baseline) -> list[Ruling]:
+    """`keys` are those of every cell of a full run."""
+    present = set(keys)
+    deliveries = {key.rpartition(" ")[0] for key in keys}
+    listed = (
+        f"{case} {delivery}" for case, own in baseline.cases.items() for delivery in own.split()
+    )
+    return [
+        *(
+            Ruling(key, "dead entry", "no such cell was run")
+            for key in baseline.known
+            if key not in present
+        ),
+        *(
+            Ruling(key, "dead entry", "no such case was run")
+            for key in listed
+            if key not in deliveries
+        ),
+        *(
+            Ruling(w.cells, "dead entry", "this waiver covers no cell")
+            for w in baseline.waiver
+            if not any(map(w.covers, keys))
+        ),
+    ]

@@ -1,0 +1,144 @@
+"""One judge for models and real readers: the samples that came out, against the truth."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from perfcompat.corpus.cases import Delivery, matches
+from perfcompat.corpus.files import Specimen
+from perfcompat.programs.calls import Json
+from perfcompat.readers.reading import Reader, Reading
+from perfcompat.results.matrix import RAN_TO_THE_END, Cell, Outcome
+from perfcompat.results.rules import EXCUSABLE, RULES, Rule
+
+
+def project(row: Json, fields: Sequence[str]) -> tuple[object, ...]:
+    return tuple(
+        tuple(value) if isinstance(value, list) else value for value in map(row.get, fields)
+    )
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    outcome: Outcome
+    right: int
+    expected: int
+    # All that is missing lay inside a compressed or unknown record.
+    lost_only_wrapped: bool
+    difference: str
+
+
+def _compare(rows: Sequence[Json], reading: Reading) -> _Comparison:
+    delivered = Counter(reading.samples)
+    expected = Counter(project(row, reading.fields) for row in rows)
+    invented, missing = delivered - expected, expected - delivered
+    outcome: Outcome = "wrong" if invented else "partial" if missing else "complete"
+    difference = ""
+    if invented and missing:
+        pairs = zip(reading.fields, next(iter(invented)), next(iter(missing)), strict=True)
+        difference = "differs in " + ", ".join(name for name, got, wanted in pairs if got != wanted)
+    elif invented:
+        difference = f"{invented.total()} more than the file holds"
+    unwrapped = (
+        Counter(project(row, reading.fields) for row in rows if "inside" not in row)
+        if missing
+        else Counter()
+    )
+    return _Comparison(
+        outcome, len(rows) - missing.total(), len(rows), not unwrapped - delivered, difference
+    )
+
+
+def _compare_as_claimed(specimen: Specimen, reader: Reader, reading: Reading) -> _Comparison:
+    """perf makes a sample of each member of a group; another parser may make one of the record."""
+    rows = [row for row in specimen.truth.rows if not (reader.first_event_only and "event" in row)]
+    comparison = _compare(rows, reading)
+    if reader.info.kind != "parser" or comparison.outcome == "complete":
+        return comparison
+    return _compare([row for row in rows if "member" not in row], reading)
+
+
+def _identity_digest(reading: Reading) -> str:
+    positions = [reading.fields.index(name) for name in ("tid", "time") if name in reading.fields]
+    identities: Counter[str] = Counter()
+    for values, count in reading.samples.items():
+        identities[repr([values[i] for i in positions])] += count
+    return (
+        hashlib.sha256(repr(sorted(identities.items())).encode()).hexdigest()[:12]
+        if positions and identities
+        else ""
+    )
+
+
+def _broken_rules(
+    specimen: Specimen, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool
+) -> list[Rule]:
+    info, tested = specimen.info, specimen.case.rules
+    well_formed = info.class_ in ("valid", "future")
+    newer = well_formed and info.is_newer_than(reader.info.release)
+    old = info.class_ == "valid" and not newer
+    stepped_over = outcome == "complete" or (outcome == "partial" and lost_only_wrapped)
+    # inject skips nothing that it passes on inside a compressed record.
+    had_to_skip = (
+        outcome == "complete" and specimen.has_unknown and reading.decompressed is not False
+    )
+    breaks: dict[Rule, bool] = {
+        "no-crash": outcome in ("crashed", "hung") or reading.sanitizer_report,
+        "no-silent-loss": outcome in ("partial", "wrong") and reading.notice == "none",
+        "reads-old": old and outcome != "complete",
+        "skips-unknown": "skips-unknown" in tested and newer and not stepped_over,
+        "says-update": "says-update" in tested
+        and newer
+        and (outcome != "complete" or had_to_skip)
+        and reading.notice != "update",
+        "no-false-alarm": old
+        and outcome == "complete"
+        and reading.notice != "none"
+        and not (specimen.expects_warning and reading.notice == "other"),
+    }
+    return [rule for rule in RULES if breaks[rule]] if outcome != "not-run" else []
+
+
+def _declared_gap(specimen: Specimen, reader: Reader, delivery: Delivery) -> str:
+    for gap in reader.gaps:
+        if (
+            matches(specimen.case.id, gap.cases)
+            or delivery in gap.deliveries
+            or set(gap.rows) & set(specimen.history_rows)
+        ):
+            return gap.reason
+    return ""
+
+
+def judge(
+    specimen: Specimen, reader: Reader, delivery: Delivery, command: str, reading: Reading
+) -> Cell:
+    comparison = _compare_as_claimed(specimen, reader, reading)
+    outcome = reading.ending or comparison.outcome
+    cause = reading.cause or ("" if reading.ending else comparison.difference)
+    if outcome == "complete" and reading.facts is not None:
+        for name, stated in specimen.facts.items():
+            if reading.facts[name] != stated:
+                outcome, cause = "wrong", f"{name}: saw {reading.facts[name]}, not {stated}"[:200]
+    broken = _broken_rules(specimen, reader, reading, outcome, comparison.lost_only_wrapped)
+    gap = _declared_gap(specimen, reader, delivery) if outcome == "refused" else ""
+    return Cell(
+        reader=reader.info.name,
+        case=specimen.case.id,
+        delivery=delivery,
+        command=command,
+        outcome=outcome,
+        notice=reading.notice,
+        right=comparison.right,
+        expected=comparison.expected,
+        delivered=sum(reading.samples.values()),
+        samples_digest=_identity_digest(reading) if outcome in RAN_TO_THE_END else "",
+        broken=tuple(rule for rule in broken if not (gap and rule in EXCUSABLE)),
+        gap=gap,
+        run=reading.run,
+        status=reading.status,
+        output=reading.output,
+        cause=cause,
+        decompressed=reading.decompressed,
+    )

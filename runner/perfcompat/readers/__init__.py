@@ -1,0 +1,1 @@
+"""The programs under test: how each is described, found, run and understood."""

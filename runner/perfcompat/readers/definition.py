@@ -1,0 +1,171 @@
+"""A reader's TOML file. docs/readers.md describes each key."""
+
+import re
+import shlex
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from perfcompat.corpus.cases import Delivery
+from perfcompat.results.matrix import Notice
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.process import Limits
+from perfcompat.support.schema import Mistake, check_pattern, load
+
+PLACEHOLDER = re.compile(r"\$(READER|FILE|OUT|SYMFS|ELF|HERE)\b")
+SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
+
+
+@dataclass(frozen=True)
+class Samples:
+    from_: Literal["stdout", "stderr", "file"] = "stdout"
+    count: str = ""
+    each: str = ""
+    ip_base: int = 0
+    events: Literal["all", "first"] = "all"
+
+    def __post_init__(self) -> None:
+        if bool(self.count) == bool(self.each):
+            raise Mistake(
+                "count", "expected exactly one of 'count' and 'each', a regular expression"
+            )
+        if self.count and check_pattern("count", self.count).groups != 1:
+            raise Mistake("count", r"expected one group around the number, as in 'samples: (\d+)'")
+        for group in check_pattern("each", self.each).groupindex:
+            if group not in SAMPLE_GROUPS:
+                raise Mistake(
+                    "each", f"expected groups named {', '.join(SAMPLE_GROUPS)}; got '{group}'"
+                )
+
+
+@dataclass(frozen=True)
+class Lines:
+    """How to take what a reader prints on standard error."""
+
+    update: tuple[str, ...] = (r"(?i)\b(please|consider|try) (consider )?up(dat|grad)(e|ing)\b",)
+    noise: tuple[str, ...] = ()
+    crash: tuple[str, ...] = ()
+    # Lines of standard output that are notices too.
+    stdout: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _ = self._patterns
+
+    @cached_property
+    def _patterns(self) -> dict[str, list[re.Pattern[str]]]:
+        return {
+            key: [check_pattern(f"{key}[{i}]", p) for i, p in enumerate(getattr(self, key), 1)]
+            for key in ("update", "noise", "crash", "stdout")
+        }
+
+    def is_a(self, key: str, line: str) -> bool:
+        return any(pattern.search(line) for pattern in self._patterns[key])
+
+    def notices(self, stdout: str, stderr: str) -> list[str]:
+        lines = [
+            line for line in stderr.split("\n") if line.strip() and not self.is_a("noise", line)
+        ]
+        return (
+            lines + [line for line in stdout.split("\n") if self.is_a("stdout", line)]
+            if self.stdout
+            else lines
+        )
+
+    def notice(self, notices: list[str]) -> Notice:
+        if any(self.is_a("update", line) for line in notices):
+            return "update"
+        return "other" if notices else "none"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Applies to a cell that any of its three lists names."""
+
+    reason: str
+    cases: tuple[str, ...] = ()
+    rows: tuple[str, ...] = ()
+    deliveries: tuple[Delivery, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise Mistake("reason", "expected a sentence that says what is unsupported")
+        if not (self.cases or self.rows or self.deliveries):
+            raise Mistake("cases", "expected at least one of 'cases', 'rows' and 'deliveries'")
+
+
+@dataclass(frozen=True)
+class Fetch:
+    suites: tuple[str, ...]
+    package: str
+    # Inside the unpacked tree; * stands for the architecture's directory.
+    program: str
+    # A foreign one, run under qemu.
+    architecture: str = ""
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    kind: Literal["parser", "perf"] = "parser"
+    about: str = ""
+    program: str = ""
+    command: tuple[str, ...] | str = ()
+    stdin: str = ""
+    version: str = ""
+    reads: str = ""
+    samples: Samples | None = None
+    lines: Lines = field(default_factory=Lines)
+    limits: Limits = field(default_factory=Limits)
+    gap: tuple[Gap, ...] = ()
+    fetch: Fetch | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.+-]*", self.name, re.ASCII):
+            raise Mistake("name", "expected ASCII letters, digits, '.', '+', '_' and '-'")
+        if self.reads and not re.fullmatch(r"\d+\.\d+(\.\d+)?", self.reads, re.ASCII):
+            raise Mistake("reads", 'expected a perf release such as "6.12"')
+        if not (
+            0 < self.limits.seconds < 1e9
+            and self.limits.output_mb > 0
+            and self.limits.memory_mb >= 0
+        ):
+            raise Mistake("limits", "expected positive numbers")
+        if self.kind == "parser":
+            self._check_parser()
+        elif not (self.program or self.fetch):
+            raise Mistake("program", "missing; expected the path of a perf binary")
+
+    def _check_parser(self) -> None:
+        if not self.words:
+            raise Mistake("command", 'missing; expected a list such as ["mytool", "$FILE"]')
+        used = {name for word in self.words for name in PLACEHOLDER.findall(word)}
+        if "FILE" not in used:
+            raise Mistake("command", "expected $FILE where the recording's path goes")
+        if "READER" in used and not (self.program or self.fetch):
+            raise Mistake("program", "missing; expected the program that $READER stands for")
+        if not self.samples:
+            raise Mistake("samples", "missing; expected a table with 'count' or 'each'")
+        if self.samples.from_ == "file" and "OUT" not in used:
+            raise Mistake("command", 'expected $OUT, since samples.from is "file"')
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        try:
+            return (
+                tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
+            )
+        except ValueError as error:
+            raise Mistake("command", f"expected words as in a shell ({error})") from error
+
+
+def load_definition(path: Path) -> Definition:
+    return load(Definition, path)
+
+
+def shipped_definitions() -> list[Definition]:
+    return [load_definition(path) for path in sorted((MATRIX / "readers").glob("*.toml"))]
+
+
+def perf_lines() -> Lines:
+    return load(Lines, MATRIX / "perf-lines.toml")

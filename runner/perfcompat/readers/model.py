@@ -1,0 +1,79 @@
+"""A model, as a column of the matrix."""
+
+import json
+from collections import Counter
+
+from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.corpus.files import Listing
+from perfcompat.judging.judge import project
+from perfcompat.programs import calls as tools
+from perfcompat.readers.definition import Gap
+from perfcompat.readers.reading import Reading, Trial, shell_command
+from perfcompat.results.matrix import RAN_TO_THE_END, ReaderInfo
+from perfcompat.support.errors import FINDINGS, Trouble
+from perfcompat.support.locations import program
+from perfcompat.support.process import Limits
+
+
+class ModelReader:
+    gaps: tuple[Gap, ...] = ()
+    first_event_only = False
+
+    def __init__(self, model: str) -> None:
+        if model == "all":
+            raise Trouble("model:all is not one reader; name each model")
+        described = tools.describe_model(model)
+        is_reference = model.startswith("reference")
+        self.path = "perfcompat-check"
+        self.info = ReaderInfo(
+            name=f"model:{model}",
+            kind="model",
+            version=model,
+            release="" if is_reference else model.split(",", maxsplit=1)[0],
+            checked=described["checked"],
+            note="newer than the history table" if described["beyond_history"] else "",
+        )
+
+    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
+        return ("script",)
+
+    def read(self, trial: Trial, command: str) -> Reading:
+        specimen, model = trial.specimen, self.info.version
+        piped = trial.delivery == "pipe"
+        argv = [
+            program(self.path),
+            "--as",
+            model,
+            "--json",
+            "--samples-to",
+            trial.out,
+            "-" if piped else specimen.path,
+        ]
+        if "function" in specimen.fields:
+            argv += ["--symfs", specimen.symfs]
+        finished = trial.execute(
+            list(map(str, argv)), Limits(seconds=600), piped=specimen.path if piped else None
+        )
+        if not 0 <= finished.status <= FINDINGS or finished.stderr:
+            raise Trouble(
+                f"the checker failed on {specimen.info.case}: "
+                f"{finished.stderr.decode(errors='replace')}"
+            )
+        verdict = json.loads(finished.stdout)["readers"][0]
+        listing = Listing.read(trial.out)
+        # A release says nothing of a field that it does not know.
+        fields = tuple(
+            name for name in specimen.fields if not listing.rows or name in listing.rows[0]
+        )
+        stop = [f"{verdict['meaning']} (offset {verdict['offset']})"] if verdict["cause"] else []
+        return Reading(
+            ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
+            notice=verdict["notice"],
+            samples=Counter(project(row, fields) for row in listing.rows),
+            fields=fields,
+            facts=listing.facts,
+            run=shell_command([self.path, "--as", model, "-" if piped else "$FILE"], piped=piped),
+            status=finished.status,
+            output="\n".join([*verdict["warnings"][:8], *stop]),
+            cause=verdict["cause"] or "",
+        )

@@ -1,0 +1,133 @@
+"""Any other program that reads perf.data, driven as its TOML file says."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.programs.calls import newest_series
+from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
+from perfcompat.readers.perf.script import hexadecimal, nanoseconds
+from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.matrix import ReaderInfo
+from perfcompat.support.files import digest
+from perfcompat.support.process import Finished
+
+# Group of the pattern: the field that it gives, and how.
+GROUPS: dict[str, tuple[str, Callable[[str], object]]] = {
+    "tid": ("tid", int),
+    "time": ("time", int),
+    "seconds": ("time", nanoseconds),
+    "ip": ("ip", hexadecimal),
+    "function": ("function", str),
+}
+
+
+def _number(text: str | None) -> int:
+    digits = re.sub("[,_]", "", text or "")
+    return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
+
+
+def find_samples(
+    text: str, samples: Samples, wanted: Sequence[str]
+) -> tuple[tuple[str, ...], Counter[tuple[object, ...]]]:
+    found: Counter[tuple[object, ...]] = Counter()
+    if samples.count:
+        found[()] = sum(map(_number, re.findall(samples.count, text, re.MULTILINE)))
+        return (), found
+    pattern = re.compile(samples.each, re.MULTILINE)
+    groups = [
+        group for group in GROUPS if group in pattern.groupindex and GROUPS[group][0] in wanted
+    ]
+    for match in pattern.finditer(text):
+        try:
+            values = [
+                hexadecimal(match[g]) + samples.ip_base if g == "ip" else GROUPS[g][1](match[g])
+                for g in groups
+            ]
+        except (ValueError, TypeError, AttributeError):
+            values = [None] * len(groups)
+        found[tuple(values)] += _number(match["count"]) if "count" in pattern.groupindex else 1
+    return tuple(GROUPS[group][0] for group in groups), found
+
+
+class ParserReader:
+    def __init__(
+        self,
+        definition: Definition,
+        argv: Sequence[str],
+        program: Path,
+        path: str,
+        here: Path,
+        version: str,
+    ) -> None:
+        assert definition.samples
+        self.path, self.gaps = path, definition.gap
+        self.first_event_only = definition.samples.events == "first"
+        self._definition, self._samples = definition, definition.samples
+        self._argv, self._program, self._here = argv, program, here
+        self.info = ReaderInfo(
+            definition.name, "parser", version, definition.reads or newest_series(), digest(program)
+        )
+
+    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
+        # Only a synthetic recording comes with the program that it profiled.
+        lacks_program = bool(case.recording or case.source) and any(
+            "$ELF" in word for word in self._definition.words
+        )
+        return (
+            ()
+            if lacks_program or (delivery == "pipe" and not self._definition.stdin)
+            else ("read",)
+        )
+
+    def _is_beside(self, word: str) -> bool:
+        return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self._here / word)
+
+    def _answer(self, trial: Trial, finished: Finished) -> str:
+        if self._samples.from_ == "file":
+            return trial.out.read_text(errors="replace") if trial.out.is_file() else ""
+        return (finished.stdout if self._samples.from_ == "stdout" else finished.stderr).decode(
+            errors="replace"
+        )
+
+    def read(self, trial: Trial, command: str) -> Reading:
+        definition, specimen = self._definition, trial.specimen
+        piped = trial.delivery == "pipe"
+        words = [
+            word.replace("$FILE", definition.stdin) if piped else word for word in definition.words
+        ]
+        words = [re.sub(r"\$ELF\b", lambda _: "$SYMFS" + specimen.program, word) for word in words]
+        # Each run has its own directory, so a script beside the TOML file needs its full path.
+        words = [f"$HERE/{word}" if self._is_beside(word) else word for word in words]
+        if not (definition.program or definition.fetch):
+            words[0] = "$READER"
+        paths = {
+            "READER": self._program,
+            "FILE": specimen.path,
+            "OUT": trial.out,
+            "SYMFS": specimen.symfs,
+            "HERE": self._here,
+        }
+        argv: list[str] = []
+        for word in words:
+            argv += (
+                self._argv
+                if word == "$READER"
+                else [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word)]
+            )
+        finished = trial.execute(
+            argv, definition.limits, piped=specimen.path if piped else None, confine=True
+        )
+        answer = "" if finished.exceeded else self._answer(trial, finished)
+        lines = definition.lines
+        if self._samples.from_ == "stderr":
+            lines = replace(lines, noise=(*lines.noise, self._samples.count or self._samples.each))
+        fields, samples = find_samples(answer, self._samples, specimen.fields)
+        reading = trial.conclude(
+            finished, lines, words, {str(self._program): "$READER", str(self._here) + "/": "$HERE/"}
+        )
+        return replace(reading, fields=fields, samples=samples)

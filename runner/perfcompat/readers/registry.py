@@ -1,0 +1,165 @@
+"""Finds the reader that a user names, and those that take part by default."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat.programs.calls import history
+from perfcompat.readers.definition import Definition, load_definition, shipped_definitions
+from perfcompat.readers.model import ModelReader
+from perfcompat.readers.parser import ParserReader
+from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.readers.reading import Reader
+from perfcompat.readers.sources.debian import find_fetched
+from perfcompat.support.errors import Trouble
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.text import series_of, version_key
+
+# Shown beside the real readers: the double skip, which no packaged perf has, and the ideal.
+EXTRA_MODELS = ("6.16", "reference")
+MODELS_ALONE = ("5.10,-zstd", "6.1", "6.12", "6.16", "7.2", "7.3", "reference")
+
+
+def _find_program(word: str, here: Path) -> Path:
+    word = os.path.expanduser(word.replace("$HERE", str(here)))
+    found = shutil.which(str(here / word) if "/" in word else word)
+    if not found:
+        raise Trouble(f"the reader's program '{word}' is missing or not executable")
+    return Path(found).absolute()
+
+
+def from_definition(definition: Definition, here: Path) -> Reader:
+    known_rows = {row["name"] for row in history()["rows"]}
+    for row in (row for gap in definition.gap for row in gap.rows if row not in known_rows):
+        raise Trouble(
+            f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', "
+            f"got '{row}'"
+        )
+    version = definition.version
+    if definition.fetch:
+        fetched = find_fetched(definition.name, definition.fetch)
+        if not fetched:
+            raise Trouble(
+                f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
+                f"{definition.name}'"
+            )
+        program, argv, path = fetched.program, fetched.argv, str(fetched.launcher)
+        version = version or fetched.package_version.partition("-")[0]
+    else:
+        program = _find_program(definition.program or definition.words[0], here)
+        argv, path = (str(program),), str(program)
+    if definition.kind == "perf":
+        return PerfReader(definition, argv, program, path)
+    return ParserReader(definition, argv, program, path, here, version)
+
+
+def _perf_at(path: str) -> Reader:
+    program = Path(path).absolute()
+    if program.is_dir() or not os.access(program, os.X_OK):
+        raise Trouble(f"{path} is neither an executable perf nor a reader's .toml file")
+    return PerfReader(
+        Definition(name="perf", kind="perf", program=path),
+        [str(program)],
+        program,
+        path if "/" in path else f"./{path}",
+    )
+
+
+def released_perfs() -> list[Reader]:
+    """The fetched releases, oldest first, each named after what it turns out to be."""
+    readers: dict[str, Reader] = {}
+    for definition in shipped_definitions():
+        if (
+            definition.kind == "perf"
+            and definition.fetch
+            and not definition.fetch.architecture
+            and find_fetched(definition.name, definition.fetch)
+        ):
+            reader = from_definition(definition, MATRIX)
+            name = f"perf-{series_of(reader.info.version)}"
+            reader.info = replace(reader.info, name=definition.name if name in readers else name)
+            readers[reader.info.name] = reader
+    return sorted(readers.values(), key=lambda reader: version_key(reader.info.version))
+
+
+def fetched_parsers() -> list[Reader]:
+    return [
+        from_definition(definition, MATRIX)
+        for definition in shipped_definitions()
+        if definition.kind == "parser"
+        and definition.fetch
+        and find_fetched(definition.name, definition.fetch)
+    ]
+
+
+def perf_on_path() -> Reader | None:
+    """None also for a distribution's wrapper that has no perf for this kernel."""
+    path = shutil.which("perf")
+    try:
+        return _perf_at(path) if path else None
+    except Trouble:
+        return None
+
+
+def default_perfs() -> list[Reader]:
+    readers = released_perfs()
+    own = perf_on_path()
+    if own and all(
+        series_of(reader.info.version) != series_of(own.info.version) for reader in readers
+    ):
+        readers.append(own)
+    return readers
+
+
+def resolve(name: str) -> Reader:
+    # A directory named perf, as in a kernel tree, is no reader.
+    if os.path.isfile(name) or ("/" in name and os.path.exists(name)):
+        path = Path(name)
+        return (
+            from_definition(load_definition(path), path.absolute().parent)
+            if path.suffix == ".toml"
+            else _perf_at(name)
+        )
+    if name.startswith("model:"):
+        return ModelReader(name.removeprefix("model:"))
+    if name == "perf" and (own := shutil.which("perf")):
+        return _perf_at(own)
+    definitions = shipped_definitions()
+    for definition in definitions:
+        if definition.name == name:
+            return from_definition(definition, MATRIX)
+    released = released_perfs()
+    for reader in released:
+        if name.removeprefix("perf-") in (
+            reader.info.name.removeprefix("perf-"),
+            reader.info.version,
+        ):
+            return reader
+    names = sorted(
+        {definition.name for definition in definitions} | {reader.info.name for reader in released}
+    )
+    raise Trouble(
+        f"no reader '{name}': expected the path of a perf binary or a .toml file, "
+        f"model:MODEL, or one of {', '.join(names)}"
+    )
+
+
+def resolve_all(names: Sequence[str]) -> list[Reader]:
+    """Two builds may both be called perf; the later ones get a number."""
+    readers: dict[str, Reader] = {}
+    for reader in map(resolve, dict.fromkeys(names)):
+        if reader.info.name in readers:
+            reader.info = replace(reader.info, name=f"{reader.info.name}.{len(readers) + 1}")
+        readers[reader.info.name] = reader
+    return list(readers.values())
+
+
+def with_models(readers: Sequence[Reader], extra: Sequence[str] = ()) -> list[Reader]:
+    """Adds the model of each real perf, and the models named."""
+    models = [reader.info.twin for reader in readers if reader.info.twin] + [
+        f"model:{model}" for model in extra
+    ]
+    present = {reader.info.name for reader in readers}
+    return [*readers, *(resolve(name) for name in dict.fromkeys(models) if name not in present)]

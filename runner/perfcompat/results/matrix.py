@@ -1,0 +1,194 @@
+"""The results file, from which every view, diff and gate is made."""
+
+import dataclasses
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from perfcompat.corpus.cases import Delivery, Mode
+from perfcompat.results.rules import Rule
+from perfcompat.support.files import write_whole
+from perfcompat.support.schema import SCHEMA, Mistake, load
+from perfcompat.support.text import version_key
+
+Outcome = Literal[
+    "complete", "partial", "wrong", "refused", "crashed", "hung", "erratic", "not-run"
+]
+Notice = Literal["none", "other", "update"]
+FileClass = Literal["valid", "future", "malformed", "damaged"]
+
+RAN_TO_THE_END: tuple[Outcome, ...] = ("complete", "partial", "wrong")
+
+
+@dataclass(frozen=True)
+class ReaderInfo:
+    name: str
+    kind: Literal["perf", "parser", "model"]
+    version: str
+    # The newest release whose files it claims to read; empty for all.
+    release: str = ""
+    digest: str = ""
+    # For a real perf, the column of its model.
+    twin: str = ""
+    # For a model: a real binary with these very rows is held against it.
+    checked: bool = False
+    note: str = ""
+
+    @property
+    def label(self) -> str:
+        if self.kind == "model":
+            return f"model {self.version}"
+        return (
+            f"perf {self.version}"
+            if self.name.startswith("perf-") and self.twin
+            else f"{self.name} {self.version}".strip()
+        )
+
+    @property
+    def main_command(self) -> str:
+        return "read" if self.kind == "parser" else "script"
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    """One case in one mode."""
+
+    case: str
+    mode: Mode
+    group: str
+    about: str
+    class_: FileClass
+    oldest: str
+    digest: str
+    samples: int
+    # Generator arguments, or the name of a real recording.
+    arguments: tuple[str, ...] = ()
+    recording: str = ""
+    writer: str = ""
+    # The writer rules that a real recording breaks, and what its writer chose.
+    flaws: tuple[str, ...] = ()
+    traits: dict[str, str] = field(default_factory=dict)
+
+    def is_newer_than(self, release: str) -> bool:
+        if self.class_ == "future":
+            return True
+        return bool(release) and version_key(self.oldest)[:2] > version_key(release)[:2]
+
+
+@dataclass(frozen=True)
+class Cell:
+    reader: str
+    case: str
+    delivery: Delivery
+    command: str
+    outcome: Outcome
+    notice: Notice
+    # Of the samples expected, those that came out with every value right.
+    right: int
+    expected: int
+    delivered: int
+    # Of the thread and time of all that was delivered.
+    samples_digest: str = ""
+    broken: tuple[Rule, ...] = ()
+    # The declared gap that excuses a refusal.
+    gap: str = ""
+    run: str = ""
+    status: int = 0
+    output: str = ""
+    # A model's cause, or what the judge has to add.
+    cause: str = ""
+    # Of inject, on compressed input.
+    decompressed: bool | None = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.case} {self.delivery} {self.command}"
+
+    @property
+    def summary(self) -> str:
+        text: str = self.outcome
+        if self.outcome in ("partial", "wrong"):
+            text += f" {self.right}/{self.expected}"
+        if self.notice == "update":
+            return f"{text}, asks to update"
+        return (
+            f"{text}, warns" if self.notice == "other" and self.outcome in RAN_TO_THE_END else text
+        )
+
+
+def mode_of(delivery: Delivery) -> Mode:
+    return "pipe" if delivery == "stored" else delivery
+
+
+@dataclass(frozen=True)
+class Results:
+    perfcompat: str
+    readers: tuple[ReaderInfo, ...]
+    files: tuple[FileInfo, ...]
+    cells: tuple[Cell, ...]
+    # Only some of the cases were run.
+    partial: bool = False
+    # The reader under test, where the others only read its recordings.
+    subject: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for number, cell in enumerate(self.cells, 1):
+            if (
+                cell.reader not in self.by_name
+                or (cell.case, mode_of(cell.delivery)) not in self._files
+            ):
+                raise Mistake(
+                    f"cells[{number}]", "expected a reader and a case that the file lists"
+                )
+
+    @cached_property
+    def by_name(self) -> dict[str, ReaderInfo]:
+        return {reader.name: reader for reader in self.readers}
+
+    @cached_property
+    def _files(self) -> dict[tuple[str, Mode], FileInfo]:
+        return {(file.case, file.mode): file for file in self.files}
+
+    @cached_property
+    def _cells(self) -> dict[str, dict[str, Cell]]:
+        cells: dict[str, dict[str, Cell]] = {reader.name: {} for reader in self.readers}
+        for cell in self.cells:
+            cells[cell.reader][cell.key] = cell
+        return cells
+
+    def cells_of(self, reader: str) -> dict[str, Cell]:
+        return self._cells[reader]
+
+    def main_cell(self, reader: ReaderInfo, case: str, delivery: Delivery) -> Cell | None:
+        return self._cells[reader.name].get(f"{case} {delivery} {reader.main_command}")
+
+    def file_of(self, cell: Cell) -> FileInfo:
+        return self._files[cell.case, mode_of(cell.delivery)]
+
+    @property
+    def real_readers(self) -> list[ReaderInfo]:
+        return [reader for reader in self.readers if reader.kind != "model"]
+
+    def save(self, path: Path) -> None:
+        """One entry to a line, so that two files compare well."""
+        members = [f'"schema": {SCHEMA}']
+        for name, value in _entry(self).items():
+            if name in ("readers", "files", "cells"):
+                lines = ",\n".join(json.dumps(_entry(item)) for item in value)
+                members.append(f'"{name}": [\n{lines}\n]')
+            else:
+                members.append(f'"{name}": {json.dumps(value)}')
+        write_whole(path, "{\n" + ",\n".join(members) + "\n}\n")
+
+
+def _entry(item: Any) -> dict[str, Any]:
+    """The fields that differ from their defaults."""
+    values = ((f, getattr(item, f.name)) for f in dataclasses.fields(item))
+    return {f.name.rstrip("_"): value for f, value in values if value not in (f.default, {})}
+
+
+def load_results(path: Path) -> Results:
+    return load(Results, path / "results.json" if path.is_dir() else path, "JSON")

@@ -1,0 +1,111 @@
+"""Runs cases against readers. The command line and the pytest plugin both come here."""
+
+import os
+import resource
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self, TypeVar
+
+from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode
+from perfcompat.corpus.files import Specimen, make_specimen
+from perfcompat.judging.judge import judge
+from perfcompat.programs import calls as tools
+from perfcompat.readers.reading import Reader, Reading, open_trial
+from perfcompat.results.matrix import Cell, Results
+from perfcompat.support.process import Supervisor
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+
+class Engine:
+    """Owns a scratch directory and every process started in it."""
+
+    def __init__(self, jobs: int | None = None, seconds: float | None = None) -> None:
+        # One more than the CPUs, since a worker also waits for its turn in Python.
+        self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
+        self._seconds = seconds
+        self._specimens: dict[tuple[Case, Mode], Specimen] = {}
+        self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
+        self.supervisor = Supervisor()
+        # Readers are expected to crash, and should leave no core behind.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.supervisor.close()
+        shutil.rmtree(self.work, ignore_errors=True)
+
+    def specimen(self, case: Case, mode: Mode) -> Specimen:
+        if (case, mode) not in self._specimens:
+            self._specimens[case, mode] = make_specimen(case, mode, self.work)
+        return self._specimens[case, mode]
+
+    def specimens(self, cases: Sequence[Case]) -> list[Specimen]:
+        return self.map(
+            "writing",
+            lambda pair: self.specimen(*pair),
+            [(case, mode) for case in cases for mode in case.modes],
+        )
+
+    def cell(self, specimen: Specimen, reader: Reader, delivery: Delivery, command: str) -> Cell:
+        with open_trial(specimen, delivery, self.supervisor, self.work, self._seconds) as trial:
+            try:
+                reading = reader.read(trial, command)
+            except OSError as error:
+                reading = Reading("not-run", cause=error.strerror or "interrupted")
+        return judge(specimen, reader, delivery, command, reading)
+
+    def cells(
+        self, specimens: Sequence[Specimen], readers: Sequence[Reader], only: Sequence[str] = ()
+    ) -> list[Cell]:
+        """`only` names the commands of perf to run; by default all."""
+        plan = [
+            (specimen, reader, delivery, command)
+            for specimen in specimens
+            for delivery in DELIVERIES[specimen.info.mode]
+            for reader in readers
+            for command in reader.commands(specimen.case, delivery)
+            if not only or command in only or reader.info.kind == "parser"
+        ]
+        return self.map("reading", lambda job: self.cell(*job), plan)
+
+    def results(
+        self,
+        specimens: Sequence[Specimen],
+        readers: Sequence[Reader],
+        only: Sequence[str] = (),
+        *,
+        partial: bool = False,
+    ) -> Results:
+        return Results(
+            perfcompat=tools.version(),
+            readers=tuple(reader.info for reader in readers),
+            files=tuple(specimen.info for specimen in specimens),
+            cells=tuple(self.cells(specimens, readers, only)),
+            partial=partial or bool(only),
+        )
+
+    def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
+        pool = ThreadPoolExecutor(self._jobs)
+        try:
+            made = pool.map(work, items)
+            if not sys.stderr.isatty():
+                return list(made)
+            from rich.console import Console
+            from rich.progress import track
+
+            return list(
+                track(made, activity, len(items), console=Console(stderr=True), transient=True)
+            )
+        except BaseException:
+            self.supervisor.close()
+            raise
+        finally:
+            pool.shutdown(cancel_futures=True)

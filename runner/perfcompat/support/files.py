@@ -1,0 +1,65 @@
+"""Outputs that appear whole or not at all, and digests of inputs."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from perfcompat.support.errors import Trouble
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[Path]:
+    """A free name on the same file system as `path`. Whatever is left there is removed."""
+    try:
+        directory = tempfile.mkdtemp(prefix=".perfcompat-draft.", dir=path.absolute().parent)
+    except OSError as error:
+        raise Trouble(f"cannot write {path}: {error.strerror}") from error
+    try:
+        yield Path(directory) / "draft"
+    finally:
+        shutil.rmtree(directory, ignore_errors=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            path.write_text(text, encoding="utf-8")
+            return
+        path = Path(os.path.realpath(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft_of(path) as draft:
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(path)
+    except OSError as error:
+        raise Trouble(f"cannot write {path}: {error.strerror}") from error
+
+
+def copy_recording(source: Path, target: Path) -> None:
+    """Copies a file or a directory recording, with its permissions."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with draft_of(target) as draft:
+        if source.is_dir():
+            shutil.copytree(source, draft)
+            draft.chmod(draft.stat().st_mode | 0o700)
+            shutil.rmtree(target, ignore_errors=True)
+        else:
+            shutil.copy(source, draft)
+        draft.replace(target)
+
+
+def parts_of(path: Path) -> list[Path]:
+    return sorted(p for p in path.iterdir() if p.is_file()) if path.is_dir() else [path]
+
+
+def digest(path: Path) -> str:
+    import hashlib  # loads OpenSSL, which convert has no room for
+
+    sha = hashlib.sha256()
+    for part in parts_of(path):
+        with part.open("rb") as stream:
+            while chunk := stream.read(1 << 20):
+                sha.update(chunk)
+    return sha.hexdigest()

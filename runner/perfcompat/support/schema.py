@@ -1,0 +1,132 @@
+"""Reads TOML and JSON files into dataclasses, naming the key when something is amiss."""
+
+import codecs
+import dataclasses
+import difflib
+import functools
+import json
+import re
+import tomllib
+import types
+import typing
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from perfcompat.support.errors import Trouble
+
+SCHEMA = 1
+
+T = TypeVar("T")
+
+_PLAIN = {str: "a string", int: "a whole number", float: "a number", bool: "true or false"}
+_UNIONS = (types.UnionType, typing.Union)
+
+
+class Mistake(ValueError):
+    """Raised by a dataclass that finds its own fields inconsistent."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"{key}: {problem}" if key else problem)
+        self.key, self.problem = key, problem
+
+
+def check_pattern(key: str, pattern: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, re.MULTILINE)
+    except re.error as error:
+        raise Mistake(key, f"expected a regular expression ({error})") from error
+
+
+def _expectation(kind: Any) -> str:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin is Literal:
+        return "one of " + ", ".join(f'"{choice}"' for choice in arguments)
+    if origin in _UNIONS:
+        return " or ".join(_expectation(option) for option in arguments if option is not type(None))
+    if origin is tuple:
+        return f"a list, each item {_expectation(arguments[0])}"
+    return _PLAIN.get(kind, "a table")
+
+
+def _fits(kind: Any, value: Any) -> bool:
+    origin = typing.get_origin(kind)
+    if origin is Literal:
+        return value in typing.get_args(kind)
+    if origin is tuple:
+        return isinstance(value, list)
+    if kind in _PLAIN or kind is type(None):
+        return type(value) is kind or (kind is float and type(value) is int)
+    return isinstance(value, dict)
+
+
+@functools.cache
+def _fields(kind: Any) -> tuple[dict[str, Any], list[str]]:
+    fields = dataclasses.fields(kind)
+    hints = typing.get_type_hints(kind)
+    required = [f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING]
+    return {f.name: hints[f.name] for f in fields}, required
+
+
+def _build_table(kind: Any, table: dict[str, Any], key: str) -> Any:
+    hints, required = _fields(kind)
+    prefix = f"{key}." if key else ""
+    # A key that is a Python keyword has a field that ends in an underscore.
+    spelled = {name.rstrip("_"): name for name in hints}
+    for name in table:
+        if name not in spelled:
+            close = difflib.get_close_matches(name, spelled, 1)
+            hint = f"did you mean '{close[0]}'?" if close else "expected " + ", ".join(spelled)
+            raise Mistake(prefix + name, f"unknown key; {hint}")
+    for name in required:
+        if name.rstrip("_") not in table:
+            raise Mistake(
+                prefix + name.rstrip("_"), f"missing; expected {_expectation(hints[name])}"
+            )
+    values = {spelled[n]: _build(hints[spelled[n]], v, prefix + n) for n, v in table.items()}
+    try:
+        return kind(**values)
+    except Mistake as mistake:
+        raise Mistake(prefix + mistake.key, mistake.problem) from mistake
+
+
+def _build(kind: Any, value: Any, key: str) -> Any:
+    if type(value) is kind:
+        return value
+    options = typing.get_args(kind) if typing.get_origin(kind) in _UNIONS else (kind,)
+    chosen = next((option for option in options if _fits(option, value)), None)
+    if chosen is None:
+        raise Mistake(
+            key, f"expected {_expectation(kind)}, got {json.dumps(value, default=str):.60}"
+        )
+    origin, arguments = typing.get_origin(chosen), typing.get_args(chosen)
+    if origin is tuple:
+        return tuple(_build(arguments[0], item, f"{key}[{i + 1}]") for i, item in enumerate(value))
+    if origin is dict:
+        return {name: _build(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
+    return _build_table(chosen, value, key) if dataclasses.is_dataclass(chosen) else value
+
+
+def _decode(raw: bytes) -> str:
+    utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return raw.decode("utf-16" if utf16 else "utf-8-sig")
+
+
+def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") -> T:
+    try:
+        text = _decode(path.read_bytes())
+        data = json.loads(text) if syntax == "JSON" else tomllib.loads(text)
+    except OSError as error:
+        raise Trouble(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise Trouble(f"{path}: not valid {syntax}: {error}") from error
+    schema = data.pop("schema", SCHEMA) if isinstance(data, dict) else SCHEMA
+    if type(schema) is not int or schema < 1:
+        raise Trouble(f"{path}: schema: expected the number {SCHEMA}, got {schema!r}")
+    if schema > SCHEMA:
+        raise Trouble(
+            f"{path}: schema {schema} is newer than this perfcompat; please update your tool"
+        )
+    try:
+        return typing.cast(T, _build(kind, data, ""))
+    except Mistake as mistake:
+        raise Trouble(f"{path}: {mistake}") from mistake

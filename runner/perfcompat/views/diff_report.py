@@ -1,0 +1,99 @@
+"""Changes as plain text of 72 columns, fit to go under a patch in an email."""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
+
+from perfcompat.judging.changes import BETTER, CHANGED, WORSE, Change, Changes
+from perfcompat.results.matrix import Cell, FileInfo
+from perfcompat.support.text import count, one_line
+
+WIDTH = 72
+MOST_LISTED = 8
+DIRECTIONS = {WORSE: "WORSE", CHANGED: "CHANGED", BETTER: "BETTER"}
+
+
+def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
+    plain = one_line(text).encode("ascii", "backslashreplace").decode()
+    return textwrap.wrap(
+        plain,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_on_hyphens=False,
+    )
+
+
+def command_lines(command: str, indent: str = "    ") -> list[str]:
+    """Wrapped so that it can still be pasted."""
+    lines, room = [indent], WIDTH - len(" \\")
+    for word in re.findall(r"(?:'[^']*'|\"[^\"]*\"|\S)+", command):
+        if lines[-1].strip() and len(lines[-1]) + 1 + len(word) > room:
+            lines[-1] += " \\"
+            lines.append(indent + "  ")
+        lines[-1] += (" " if lines[-1].strip() else "") + word
+        # A backslash inside an unquoted word joins it to the next line, if that is not indented.
+        while len(lines[-1]) > room and not re.search("['\"]", word):
+            lines[-1:] = [lines[-1][:room] + "\\", lines[-1][room:]]
+    return lines
+
+
+def _places(changes: Sequence[Change]) -> Iterator[str]:
+    """A line for each case: its deliveries and commands, or for a fresh recording its readers."""
+    by_case: dict[str, list[Change]] = {}
+    for change in changes:
+        by_case.setdefault(change.subject.case, []).append(change)
+    for case, own in by_case.items():
+        where: dict[str, dict[str, None]] = {}
+        for change in own:
+            if isinstance(cell := change.subject, Cell):
+                where.setdefault(cell.command, {})[change.reader or cell.delivery] = None
+        commands: dict[str, list[str]] = {}
+        for command, places in where.items():
+            commands.setdefault(", ".join(places), []).append(command)
+        detail = "; ".join(f"{places}: {', '.join(names)}" for places, names in commands.items())
+        yield f"{case} ({'read by ' if own[0].reader else ''}{detail})" if detail else case
+
+
+def _group_lines(changes: Sequence[Change]) -> Iterator[str]:
+    for transition in dict.fromkeys(change.transition for change in changes):
+        places = list(_places([change for change in changes if change.transition == transition]))
+        if len(places) > MOST_LISTED + 1:
+            places[MOST_LISTED:] = [f"and {len(places) - MOST_LISTED} more cases"]
+        yield from paragraph(transition, "  ")
+        for place in places:
+            yield from paragraph(place, "    ")
+    if isinstance(example := changes[0].subject, Cell):
+        if example.outcome in ("partial", "wrong"):
+            yield f"  {example.right} of {count(example.expected, 'sample')} right in the first."
+        yield from paragraph(example.cause, "  ")
+        for said in example.output.splitlines()[:2]:
+            yield from paragraph(said, "  > ", "")
+
+
+def letter(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]) -> list[str]:
+    lines: list[str] = []
+    totals = dict.fromkeys(DIRECTIONS, 0)
+    for cause, group in changes.groups.items():
+        totals[cause.direction] += len(group)
+        lines += [
+            "",
+            *paragraph(f"{DIRECTIONS[cause.direction]}: {cause.title}"),
+            *_group_lines(group),
+        ]
+        lines += ["  Reproduce:", *command_lines(reproduce(group[0].subject))]
+    summary = (
+        "{} worse, {} changed and {} better".format(*totals.values())
+        if changes.groups
+        else "No change"
+    )
+    lines += ["", f"{summary} in {count(changes.compared, 'cell')}."]
+    if changes.incomparable:
+        names = ", ".join(changes.incomparable[:MOST_LISTED]) + (
+            ", ..." if len(changes.incomparable) > MOST_LISTED else ""
+        )
+        lines += paragraph(
+            "Not compared, as the two sides differ in "
+            f"{count(len(changes.incomparable), 'case')}: {names}"
+        )
+    return lines

@@ -1,0 +1,27 @@
+"""Commands that repeat one cell by hand."""
+
+import re
+
+from perfcompat.corpus.files import file_name
+from perfcompat.readers.reading import shell_command
+from perfcompat.results.matrix import Cell, FileInfo
+
+
+def fill(command: str, **values: str) -> str:
+    return re.sub(r"\$([A-Z]+)", lambda found: values.get(found[1], found[0]), command)
+
+
+def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
+    """Writes the file and reads it, in the current directory."""
+    if file.recording:
+        return fill(
+            cell.run,
+            READER=reader,
+            FILE=f"fixtures/recordings/{file.recording}",
+            SYMFS=".",
+            OUT="out.data",
+        )
+    name = file_name(file.case, file.mode)
+    symfs = () if "--from" in file.arguments else ("--symfs", ".")
+    write = shell_command(["perfcompat-gen", *file.arguments, *symfs, "-o", name])
+    return f"{write} && {fill(cell.run, READER=reader, FILE=name, SYMFS='.', OUT='out.data')}"

@@ -1,0 +1,133 @@
+"""What the views lead with, and the rows that they share."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from perfcompat.corpus.cases import DELIVERIES, Delivery
+from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
+from perfcompat.results.rules import RULES, Rule
+from perfcompat.support.text import version_key
+
+WORDS = {
+    "complete": "ok",
+    "partial": "lost",
+    "wrong": "wrong",
+    "refused": "stop",
+    "crashed": "crash",
+    "hung": "hang",
+    "erratic": "stray",
+    "not-run": "-",
+}
+LEGEND = (
+    "ok: complete. lost: success claimed, samples missing. wrong: values differ. stop: refused. "
+    "stray: erratic (models only). -: not run. +u: asked to update. +w: warned."
+)
+
+
+def word(cell: Cell | None) -> str:
+    if not cell:
+        return ""
+    warned = cell.notice == "other" and cell.outcome in ("complete", "partial", "wrong")
+    return WORDS[cell.outcome] + ("+u" if cell.notice == "update" else "+w" if warned else "")
+
+
+def shown_readers(results: Results) -> list[ReaderInfo]:
+    """A model whose binary ran beside it is summed up under agreement, not given a column."""
+    twins = {reader.twin for reader in results.readers}
+    return [reader for reader in results.readers if reader.name not in twins]
+
+
+def unchecked(reader: ReaderInfo) -> bool:
+    return reader.kind == "model" and bool(reader.release) and not reader.checked
+
+
+def kind_of(reader: ReaderInfo) -> str:
+    if reader.kind != "model":
+        return "real"
+    return "unchecked model" if unchecked(reader) else "model"
+
+
+@dataclass(frozen=True)
+class Row:
+    file: FileInfo
+    delivery: Delivery
+
+    def cells(self, results: Results, reader: ReaderInfo) -> list[Cell]:
+        """The main command's cell comes first."""
+        own = results.cells_of(reader.name)
+        keys = (
+            f"{self.file.case} {self.delivery} {command}"
+            for command in ("script", "read", "report", "inject")
+        )
+        return [own[key] for key in keys if key in own]
+
+
+def rows_by_group(results: Results) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for file in results.files:
+        groups.setdefault(file.group, []).extend(
+            Row(file, delivery) for delivery in DELIVERIES[file.mode]
+        )
+    return groups
+
+
+def _skips(cell: Cell | None) -> str:
+    if not cell or cell.outcome == "not-run":
+        return "not run"
+    other = {
+        "refused": "no, stops",
+        "erratic": "no, goes astray",
+        "crashed": "no, crashes",
+        "hung": "no, hangs",
+    }
+    return "yes" if cell.outcome == "complete" else other.get(cell.outcome, "no, loses samples")
+
+
+def _says_update(cell: Cell | None) -> str:
+    if not cell or cell.outcome == "not-run":
+        return "not run"
+    return "yes" if cell.notice == "update" else "no"
+
+
+@dataclass(frozen=True)
+class Answer:
+    reader: ReaderInfo
+    skips: str
+    says_update: str
+    skips_kernel_range: str
+    # Cases, by the reader's main command.
+    silent_losses: list[str]
+    broken: dict[Rule, int]
+
+
+def answers(results: Results) -> list[Answer]:
+    found = []
+    for reader in shown_readers(results):
+        unknown = results.main_cell(reader, "unknown-user", "file")
+        cells = [
+            cell
+            for cell in results.cells_of(reader.name).values()
+            if cell.command == reader.main_command
+        ]
+        broken = Counter(rule for cell in cells for rule in cell.broken)
+        found.append(
+            Answer(
+                reader=reader,
+                skips=_skips(unknown),
+                says_update=_says_update(unknown),
+                skips_kernel_range=_skips(results.main_cell(reader, "unknown-kernel", "file")),
+                silent_losses=list(
+                    dict.fromkeys(cell.case for cell in cells if "no-silent-loss" in cell.broken)
+                ),
+                broken={rule: broken[rule] for rule in RULES},
+            )
+        )
+    return found
+
+
+def recording_rows(results: Results) -> list[Row]:
+    """The writer by reader grid. Pipe data is taken as stored, which every reader can be given."""
+    files = sorted(
+        (file for file in results.files if file.writer), key=lambda file: version_key(file.writer)
+    )
+    return [Row(file, DELIVERIES[file.mode][-1]) for file in files]
