@@ -1,3 +1,13 @@
+"""Fixtures for all the tests, and the summary line that says which real readers ran.
+
+The tests are grouped by what they need:
+
+    standalone/     nothing but Python
+    programs/       the three programs, built
+    real_readers/   also the fetched readers; a test whose reader is missing is skipped
+    published/      also the recorded results in matrix/, and the pages made from them
+"""
+
 import textwrap
 
 import pytest
@@ -13,7 +23,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("support")
+pytest.register_assert_rewrite("commands", "real_perf", "support")
 
 
 @pytest.fixture(scope="session")

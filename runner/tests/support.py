@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from perfcompat.readers import registry as readers
 from perfcompat.support.locations import FIXTURES, ROOT, program
 
 GEN, CHECK, PERFCOMPAT = map(program, ("perfcompat-gen", "perfcompat-check", "perfcompat"))
@@ -19,11 +18,7 @@ GEN, CHECK, PERFCOMPAT = map(program, ("perfcompat-gen", "perfcompat-check", "pe
 PLAIN = Path(os.environ.get("PERFCOMPAT_PLAIN_BIN", GEN.parent))
 RECORDINGS = FIXTURES / "recordings"
 PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
-PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in readers.released_perfs()}
-# The releases whose behaviour the tests spell out. A moving suite may have left one behind.
-SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")
 SANITIZER_STATUS = 99
-SPIN = b"void work(void) { for (volatile int i = 0; i < 30000000; i++); } int main() { work(); }"
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
 
@@ -68,48 +63,6 @@ def samples(path):
     return sorted(json.dumps({**row, "inside": 0}, sort_keys=True) for row in listing(path))
 
 
-def perf(series):
-    if series not in PERFS:
-        pytest.skip(f"perf {series} has not been fetched")
-    return PERFS[series]
-
-
-def run_perf(series, *arguments, home, **options):
-    environment = {
-        **os.environ,
-        "HOME": str(home),
-        "PERF_CONFIG": os.devnull,
-        "DEBUGINFOD_URLS": "",
-    }
-    return run(perf(series).path, *arguments, env=environment, cwd=home, **options)
-
-
-def script_lines(series, path, home, *options):
-    options = options or ("-G", "-F", "tid,time,ip")
-    done = run_perf(
-        series, "script", "-f", "--ns", "--itrace=e", *options, "-i", path, home=home, status=0
-    )
-    return sorted(
-        " ".join(line.split()) for line in done.out.splitlines() if "trace error" not in line
-    )
-
-
-def record(series, options, path):
-    """A fresh recording of a busy loop."""
-    workload = path.with_name("spin")
-    if not workload.exists():
-        run("cc", "-g", "-x", "c", "-o", workload, "-", input=SPIN, status=0)
-    words = ["record", "-q", "-N", "--no-bpf-event", *shlex.split(options)]
-    words += [] if "-e" in words else ["-e", "cpu-clock:u"]
-    words += [] if "-o" in words else ["-o", path]
-    done = run_perf(series, *words, workload, home=path.parent)
-    if done.returncode:
-        pytest.skip(f"perf {series} cannot record {options} here: {done.err[:100]}")
-    if done.stdout:
-        path.write_bytes(done.stdout)
-    return path
-
-
 def capped(memory_mb=None, file_bytes=None):
     def apply():
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
@@ -147,3 +100,7 @@ def stored_records(data):
         offset += size
         if kind in (66, 71):
             offset += struct.unpack_from(order + "IQ"[kind == 71], data, offset - size + 8)[0]
+
+
+def name_of(job):
+    return f"{job.reader.info.name}-{job.key}".replace(" ", "-")

@@ -9,6 +9,7 @@ from perfcompat.plugin import plan
 from perfcompat.readers import registry as readers
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import MATRIX
+from support import name_of
 
 REAL = [*readers.default_perfs(), *readers.fetched_parsers()]
 MODELS = {
@@ -29,10 +30,6 @@ def has_model(job):
     return job.command == "script" and model and model.info.checked
 
 
-def name_of(job):
-    return f"{job.reader.info.name}-{job.key}".replace(" ", "-")
-
-
 JOBS = [
     job for job in plan(REAL, load_cases()) if has_model(job) or job.reader.info.digest in BASELINES
 ]
@@ -50,13 +47,3 @@ def test_cell(job, engine, record_property):
     if baseline := BASELINES.get(job.reader.info.digest):
         ruling = gating.by_baseline(cell, baseline)
         assert not ruling.fails, (ruling.message, cell.output)
-
-
-@pytest.mark.parametrize(
-    "job", plan([readers.resolve("model:reference")], load_cases()), ids=name_of
-)
-def test_reference_keeps_every_rule(job, engine):
-    specimen = engine.specimen(job.case, job.mode)
-    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
-    assert cell.broken == ()
-    assert cell.outcome in ("complete", "partial", "refused")

@@ -7,7 +7,6 @@ import pytest
 from perfcompat.corpus.cases import DELIVERIES, load_cases
 from perfcompat.programs import calls as tools
 from perfcompat.readers import registry as readers
-from perfcompat.support.errors import Trouble
 from perfcompat.support.files import parts_of
 from perfcompat.support.locations import FIXTURES
 from support import GEN, check, run
@@ -116,22 +115,3 @@ def test_the_generator_and_the_checker_agree_on_what_is_sound(specimens):
         if specimen.info.case != "compress-no-buffer":  # only perf needs that buffer size
             intact = check(specimen.path)["file"]["state"] == "intact"
             assert intact == (specimen.info.class_ in ("valid", "future")), specimen.info.case
-
-
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ('id = "a"', "case[1].about: missing; expected a string"),
-        (
-            'id = "a"\nabout = "b"\nmodes = ["tape"]',
-            'case[1].modes[1]: expected one of "file", "pipe", "dir"',
-        ),
-        ('id = "../a"\nabout = "b"', "id: expected lower-case letters"),
-        ('id = "a"\nabout = "b"\neach.n = [1, 2]', "'a' is used twice"),
-    ],
-)
-def test_a_mistyped_case_names_the_key(tmp_path, text, complaint):
-    (tmp_path / "own.toml").write_text(f'title = "t"\n[[case]]\n{text}\n')
-    with pytest.raises(Trouble) as raised:
-        load_cases(tmp_path)
-    assert complaint in str(raised.value)

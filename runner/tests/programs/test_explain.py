@@ -1,27 +1,15 @@
+"""explain names what a file is, and the fix that it prints works."""
+
 import os
 import shutil
 
 import pytest
 
-from support import PERFCOMPAT, RECORDINGS, check, generate, perf, run
-
-
-def explain(*arguments, status):
-    return " ".join(
-        run(PERFCOMPAT, "explain", *arguments, status=status)
-        .out.replace("\nFix: ", " Fix: ")
-        .split()
-    )
-
-
-def apply_fix(text):
-    run(
-        "bash",
-        "-c",
-        text.partition("Fix: ")[2],
-        status=0,
-        env={**os.environ, "PATH": f"{PERFCOMPAT.parent}:{os.environ['PATH']}"},
-    )
+from commands import (
+    apply_fix,
+    explain,
+)
+from support import PERFCOMPAT, RECORDINGS, check, generate, run
 
 
 def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
@@ -36,17 +24,6 @@ def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
         assert fact in text
     apply_fix(text)
     assert check("7.3.z.for-6.12.data", "6.12")["status"] == 0
-
-
-def test_a_named_reader_decides_the_status(tmp_path):
-    path = RECORDINGS / "6.1.z.data"
-    assert "Predicted for 6.1,-zstd: partial: built without zstd" in explain(
-        path, "--reader", "model:6.1,-zstd", status=1
-    )
-    assert "Fix" not in explain(path, "--reader", perf("6.12").path, status=0)
-    text = explain(path, "--reader", perf("5.10").info.name, status=1)
-    assert "Ran perf 5.10" in text
-    assert ",-zstd -o" in text
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,8 @@
 
 import pytest
 
-from support import (
-    PERFCOMPAT,
-    PUBLIC,
-    RECORDINGS,
-    SERIES,
-    check,
-    perf,
-    record,
-    run,
-    run_perf,
-    script_lines,
-    verdict,
-)
+from real_perf import SERIES, perf, record, run_perf, script_lines
+from support import PERFCOMPAT, PUBLIC, RECORDINGS, check, run, verdict
 
 
 @pytest.mark.parametrize("options", ["", "-z", "-o -", "-z -o -"])

@@ -1,9 +1,11 @@
+"""perfcompat-gen writes what it is asked to, and states the truth about it."""
+
 import json
 import struct
 
 import pytest
 
-from support import GEN, capped, check, generate, listing, run, run_perf, stored_records
+from support import GEN, capped, check, generate, listing, run, stored_records
 
 
 def types_in(path):
@@ -137,42 +139,6 @@ def test_suppressing_overwrite_records_changes_neither_samples_nor_gaps(tmp_path
     assert counts == [6, 4]
     assert listing(present) == listing(suppressed)
     assert check(present)["file"]["aux_gaps"] == check(suppressed)["file"]["aux_gaps"] == 2
-
-
-def test_real_perf_shows_the_functions_in_their_proportions(tmp_path, data):
-    generate("--symfs .", data)
-    report = run_perf(
-        "6.12",
-        "report",
-        "--stdio",
-        "--no-children",
-        "-g",
-        "none",
-        "--sort",
-        "sym",
-        "--symfs",
-        ".",
-        home=tmp_path,
-    )
-    lines = [line.split() for line in report.out.splitlines() if "[.]" in line]
-    assert [(line[0], line[2]) for line in lines] == [
-        ("40.00%", "hash_block"),
-        ("30.00%", "sort_keys"),
-        ("20.00%", "parse_line"),
-        ("10.00%", "write_output"),
-    ]
-
-
-@pytest.mark.parametrize("size", [12, 16])
-def test_real_perf_prints_the_tracepoint_by_its_format(tmp_path, data, size):
-    generate(f"--tracepoint {size} --mode pipe", data)
-    assert [s for _, kind, s in stored_records(data.read_bytes()) if kind == 66] == [size]
-    assert run_perf("6.12", "script", "-F", "trace", "-i", data, home=tmp_path).out.split()[:4] == [
-        "NR",
-        "4",
-        "=",
-        "0",
-    ]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""perfcompat-check: the flaws that it finds, and what each model does with a file."""
+
 import json
 
 import pytest

@@ -1,0 +1,69 @@
+"""Runs perfcompat's commands, for the tests with real readers and for those without."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from support import PERFCOMPAT, RECORDINGS, run
+
+DIFF_CASES = ("--case", "plain", "--case", "unknown-user", "--case", "compress-aligned")
+
+ATTRS_LAST = RECORDINGS / "7.3.overwrite.pipe.data"
+
+
+def convert(source, model, *options, status=0, **more):
+    return run(
+        PERFCOMPAT,
+        "convert",
+        source,
+        "--for",
+        model,
+        "-o",
+        "out.data",
+        *options,
+        status=status,
+        **more,
+    )
+
+
+def diff(*arguments, status):
+    text = run(PERFCOMPAT, "diff", *arguments, status=status).out
+    assert max(map(len, text.splitlines())) <= 72
+    assert text.isascii()
+    return text
+
+
+def titles(text):
+    return re.findall(r"^(?:WORSE|CHANGED|BETTER): .*", text, re.MULTILINE)
+
+
+def explain(*arguments, status):
+    return " ".join(
+        run(PERFCOMPAT, "explain", *arguments, status=status)
+        .out.replace("\nFix: ", " Fix: ")
+        .split()
+    )
+
+
+def apply_fix(text):
+    run(
+        "bash",
+        "-c",
+        text.partition("Fix: ")[2],
+        status=0,
+        env={**os.environ, "PATH": f"{PERFCOMPAT.parent}:{os.environ['PATH']}"},
+    )
+
+
+def matrix(*arguments, **options):
+    done = run(PERFCOMPAT, "matrix", "--out", "out", *arguments, status=0, **options)
+    return done.out, json.loads(Path("out/results.json").read_text())
+
+
+def outcomes(results, reader, command="script"):
+    return {
+        (c["case"], c["delivery"]): (c["outcome"], c["notice"])
+        for c in results["cells"]
+        if (c["reader"], c["command"]) == (reader, command)
+    }

@@ -1,0 +1,18 @@
+"""The reference model keeps every rule in every cell of the matrix."""
+
+import pytest
+
+from perfcompat.corpus.cases import load_cases
+from perfcompat.plugin import plan
+from perfcompat.readers import registry as readers
+from support import name_of
+
+
+@pytest.mark.parametrize(
+    "job", plan([readers.resolve("model:reference")], load_cases()), ids=name_of
+)
+def test_reference_keeps_every_rule(job, engine):
+    specimen = engine.specimen(job.case, job.mode)
+    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
+    assert cell.broken == ()
+    assert cell.outcome in ("complete", "partial", "refused")

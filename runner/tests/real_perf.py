@@ -1,0 +1,58 @@
+"""Runs the fetched perf releases. A test that needs one that is missing is skipped."""
+
+import os
+import shlex
+
+import pytest
+
+from perfcompat.readers import registry as readers
+from support import run
+
+PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in readers.released_perfs()}
+
+# The releases whose behaviour the tests spell out. A moving suite may have left one behind.
+SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")
+
+SPIN = b"void work(void) { for (volatile int i = 0; i < 30000000; i++); } int main() { work(); }"
+
+
+def perf(series):
+    if series not in PERFS:
+        pytest.skip(f"perf {series} has not been fetched")
+    return PERFS[series]
+
+
+def run_perf(series, *arguments, home, **options):
+    environment = {
+        **os.environ,
+        "HOME": str(home),
+        "PERF_CONFIG": os.devnull,
+        "DEBUGINFOD_URLS": "",
+    }
+    return run(perf(series).path, *arguments, env=environment, cwd=home, **options)
+
+
+def script_lines(series, path, home, *options):
+    options = options or ("-G", "-F", "tid,time,ip")
+    done = run_perf(
+        series, "script", "-f", "--ns", "--itrace=e", *options, "-i", path, home=home, status=0
+    )
+    return sorted(
+        " ".join(line.split()) for line in done.out.splitlines() if "trace error" not in line
+    )
+
+
+def record(series, options, path):
+    """A fresh recording of a busy loop."""
+    workload = path.with_name("spin")
+    if not workload.exists():
+        run("cc", "-g", "-x", "c", "-o", workload, "-", input=SPIN, status=0)
+    words = ["record", "-q", "-N", "--no-bpf-event", *shlex.split(options)]
+    words += [] if "-e" in words else ["-e", "cpu-clock:u"]
+    words += [] if "-o" in words else ["-o", path]
+    done = run_perf(series, *words, workload, home=path.parent)
+    if done.returncode:
+        pytest.skip(f"perf {series} cannot record {options} here: {done.err[:100]}")
+    if done.stdout:
+        path.write_bytes(done.stdout)
+    return path

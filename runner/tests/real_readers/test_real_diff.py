@@ -1,0 +1,62 @@
+"""diff between real perf builds, including what each of them records."""
+
+import re
+
+from commands import (
+    DIFF_CASES,
+    diff,
+)
+from real_perf import perf, record
+from support import GEN, PLAIN, run
+
+
+def patched_perf(tmp_path, script):
+    """A perf whose `record` is followed by `script`, with the output's name in $out."""
+    path = tmp_path / "perf.patched"
+    path.write_text(
+        f'#!/bin/sh\n[ "$1" = record ] || exec {perf("6.12").path} "$@"\n'
+        f'for word; do [ "$last" = -o ] && : ${{out:=$word}}; last=$word; '
+        f'done\n{perf("6.12").path} "$@" || exit\n{script}\n'
+    )
+    path.chmod(0o755)
+    return path
+
+
+def test_the_command_reproduces_the_change(tmp_path):
+    text = diff(
+        perf("7.3").info.name,
+        perf("6.12").info.name,
+        "--case",
+        "unknown-user",
+        "--no-record",
+        status=1,
+    )
+    command = re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+    assert "failed to process type: 200" in run("bash", "-c", command).err
+
+
+def test_two_runs_of_one_perf_show_no_change(tmp_path, data):
+    record("6.12", "", data)
+    text = diff("perf-6.12", "perf-6.12", *DIFF_CASES, status=0)
+    assert "No change" in text
+    assert "did not run" not in text
+
+
+def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data):
+    record("6.12", "", data)
+    rewrite = (
+        f'[ -f "$out" ] && {PLAIN / GEN.name} --from $out --unknown 200:20 -o new && mv new '
+        "$out; true"
+    )
+    text = diff("perf-6.12", patched_perf(tmp_path, rewrite), "--case", "plain", status=1)
+    assert "WORSE: it now writes unaligned-size" in text
+    assert re.search(r"recorded-file \(read by itself,[^)]*perf-6.12", text)
+    assert "CHANGED: it writes other records: +200" in text
+
+
+def test_where_recording_is_not_permitted_it_says_so(tmp_path):
+    forbidden = patched_perf(
+        tmp_path, "echo 'Access to performance monitoring is limited.' >&2; exit 255"
+    )
+    text = diff(forbidden, forbidden, "--case", "plain", status=0)
+    assert "The writing half did not run: recording failed." in text
