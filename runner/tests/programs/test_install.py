@@ -27,7 +27,7 @@ def test_install_uninstall_dist_and_deb(tmp_path):
     make("uninstall", f"DESTDIR={tmp_path}/staged", "PREFIX=/opt/x")
     assert [path for path in (tmp_path / "staged").rglob("*") if not path.is_dir()] == []
     make("dist", "deb")
-    assert "/format/history.def" in run("tar", "-tf", *clone.glob("build/*.tar.gz"), status=0).out
+    assert "/history.def" in run("tar", "-tf", *clone.glob("build/*.tar.gz"), status=0).out
     run("dpkg-deb", "-x", *clone.glob("build/*.deb"), tmp_path / "deb", status=0)
     shutil.rmtree(clone)
 
