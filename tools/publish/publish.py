@@ -23,6 +23,7 @@ from perfcompat.views import pages
 from perfcompat.views.reproduce import from_scratch
 
 RESULTS = MATRIX / "results.json"
+TEMPLATES = Path(__file__).parent / "templates"
 
 
 def record_results() -> None:
@@ -65,7 +66,7 @@ def _errata_page(results: Results) -> str:
                 "command": from_scratch(results.file_of(example), example, "$READER"),
             }
         )
-    return pages.render("errata.md", entries=entries)
+    return pages.render(TEMPLATES / "errata.md", entries=entries)
 
 
 def _manual_pages() -> dict[str, str]:
@@ -90,8 +91,8 @@ def generated_docs() -> dict[Path, str]:
             f"{file.digest}  {file_name(file.case, file.mode)}\n" for file in results.files
         ),
         docs / "errata.md": _errata_page(results),
-        docs / "history.md": pages.render("history.md", **tools.history()),
-        docs / "causes.md": pages.render("causes.md", **tools.history()),
+        docs / "history.md": pages.render(TEMPLATES / "history.md", **tools.history()),
+        docs / "causes.md": pages.render(TEMPLATES / "causes.md", **tools.history()),
         **{docs / "man" / f"{name}.1": text for name, text in _manual_pages().items()},
     }
 

@@ -14,7 +14,7 @@ from perfcompat.support.errors import NOTHING_TO_REPORT, Trouble
 from perfcompat.support.files import copy_recording, draft_of
 from perfcompat.support.schema import SCHEMA
 from perfcompat.support.text import count, say
-from perfcompat.views.pages import render
+from perfcompat.views.pages import TEMPLATES, render
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +61,8 @@ def run(arguments: argparse.Namespace) -> int:
         (draft / "index.json").write_text(
             json.dumps({"schema": SCHEMA, "files": entries}, indent=1) + "\n"
         )
-        (draft / "README.md").write_text(render("corpus.md", rules=RULES, statements=STATEMENTS))
+        readme = render(TEMPLATES / "corpus.md", rules=RULES, statements=STATEMENTS)
+        (draft / "README.md").write_text(readme)
         draft.replace(target)
     say(
         f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; "

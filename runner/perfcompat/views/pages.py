@@ -14,6 +14,8 @@ from perfcompat.support.text import inert, one_line
 from perfcompat.views import summary as answers
 from perfcompat.views.reproduce import from_scratch
 
+TEMPLATES = Path(__file__).parent / "templates"
+
 
 def _markdown(value: object) -> str:
     return re.sub(r"([\\`*\[\]<>|&]|(?<!\w)_|_(?!\w))", r"\\\1", one_line(str(value)))
@@ -23,10 +25,10 @@ def _shown(value: object) -> object:
     return inert(value) if type(value) is str else value
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: Path, **values: Any) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-        autoescape=template.endswith(".html"),
+        loader=jinja2.FileSystemLoader(template.parent),
+        autoescape=template.suffix == ".html",
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
         trim_blocks=True,
@@ -34,7 +36,7 @@ def render(template: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters["md"] = _markdown
-    return environment.get_template(template).render(**values)
+    return environment.get_template(template.name).render(**values)
 
 
 def _context(results: Results) -> dict[str, Any]:
@@ -54,7 +56,7 @@ def _context(results: Results) -> dict[str, Any]:
 
 
 def markdown(results: Results) -> str:
-    return render("compatibility.md", **_context(results))
+    return render(TEMPLATES / "compatibility.md", **_context(results))
 
 
 def _details(results: Results) -> dict[str, Any]:
@@ -105,7 +107,7 @@ def _details(results: Results) -> dict[str, Any]:
 
 
 def html(results: Results) -> str:
-    return render("matrix.html", details=_details(results), **_context(results))
+    return render(TEMPLATES / "matrix.html", details=_details(results), **_context(results))
 
 
 def write_pages(results: Results, out: Path) -> None:
