@@ -1,21 +1,22 @@
 """A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the matrix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode, load_cases
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve_all
-from perfcompat.results.matrix import Cell
+from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.rules import RULES, Rule
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import Trouble
-from perfcompat.support.text import inert, quote
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.text import printable, quote
 from perfcompat.views.reproduce import from_scratch
 
 OPTIONS = {
@@ -69,17 +70,50 @@ class CellTest:
         """Passes, fails or is an expected failure, as `perfcompat gate` would rule."""
         baseline = self.settings.baseline
         if self.cell.outcome == "not-run":
-            pytest.fail(inert(f"the reader did not run: {self.cell.cause}"), pytrace=False)
+            pytest.fail(printable(f"the reader did not run: {self.cell.cause}"), pytrace=False)
         ruling = (
             gating.by_baseline(self.cell, baseline)
             if baseline
             else gating.by_rules(self.cell, self.settings.rules)
         )
-        message = inert(f"{ruling.status}: {ruling.message}")
+        message = printable(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
-            pytest.fail(inert(f"{message}\n$ {self.reproduce}\n{self.cell.output}"), pytrace=False)
+            pytest.fail(
+                printable(f"{message}\n$ {self.reproduce}\n{self.cell.output}"), pytrace=False
+            )
         if ruling.status != "pass" and (self.cell.broken or self.cell.outcome != "complete"):
             pytest.xfail(message)
+
+
+class PluginEngine(Engine):
+    """The engine that `perfcompat_engine` hands out.
+
+    Other projects' tests call these methods, so their names and parameters are stable.
+    """
+
+    def specimen(self, case: Case, mode: Mode) -> CorpusFile:
+        return self.prepare(case, mode)
+
+    def specimens(self, cases: Sequence[Case]) -> list[CorpusFile]:
+        return self.prepare_all(cases)
+
+    def cell(self, specimen: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
+        return self.run_cell(specimen, reader, delivery, command)
+
+    def cells(
+        self, specimens: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
+    ) -> list[Cell]:
+        return self.run_cells(specimens, readers, only)
+
+    def results(
+        self,
+        specimens: Sequence[CorpusFile],
+        readers: Sequence[Reader],
+        only: Sequence[str] = (),
+        *,
+        partial: bool = False,
+    ) -> Results:
+        return self.run_matrix(specimens, readers, only, partial=partial)
 
 
 SETTINGS = pytest.StashKey[Settings]()
@@ -105,17 +139,17 @@ def _read_settings(config: pytest.Config) -> Settings:
         _values(config, name) for name in ("reader", "baseline", "cases", "rule")
     )
     if not readers:
-        raise Trouble(
+        raise PerfcompatError(
             "name the reader with --perfcompat-reader, or perfcompat_reader in the configuration"
         )
     if unknown := set(rules) - set(RULES):
-        raise Trouble(f"no rule '{unknown.pop()}'; expected one of {', '.join(RULES)}")
+        raise PerfcompatError(f"no rule '{unknown.pop()}'; expected one of {', '.join(RULES)}")
     jobs = plan(resolve_all(readers), load_cases(Path(cases[-1]) if cases else None))
     baseline = load_baseline(Path(baselines[-1])) if baselines else None
     if baseline and not baseline.cases:
-        raise Trouble(f"{baselines[-1]}: cases: missing, so every case would pass as new")
+        raise PerfcompatError(f"{baselines[-1]}: cases: missing, so every case would pass as new")
     if baseline and (dead := gating.dead_entries([job.key for job in jobs], baseline)):
-        raise Trouble(
+        raise PerfcompatError(
             f"{baselines[-1]} has a dead entry, '{dead[0].key}'; update it with 'perfcompat "
             "gate --update'"
         )
@@ -129,26 +163,26 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     try:
         if SETTINGS not in config.stash:
             config.stash[SETTINGS] = _read_settings(config)
-    except Trouble as trouble:
-        pytest.fail(inert(f"perfcompat: {trouble}"), pytrace=False)
+    except PerfcompatError as error:
+        pytest.fail(printable(f"perfcompat: {error}"), pytrace=False)
     jobs = config.stash[SETTINGS].jobs
     names = [f"{job.reader.info.name}-{job.key}".replace(" ", "-") for job in jobs]
     metafunc.parametrize("perfcompat_cell", jobs, ids=names, indirect=True)
 
 
 @pytest.fixture(scope="session")
-def perfcompat_engine() -> Iterator[Engine]:
-    with Engine() as engine:
+def perfcompat_engine() -> Iterator[PluginEngine]:
+    with PluginEngine() as engine:
         yield engine
 
 
 @pytest.fixture
 def perfcompat_cell(request: pytest.FixtureRequest, perfcompat_engine: Engine) -> CellTest:
     job: Job = request.param
-    specimen = perfcompat_engine.specimen(job.case, job.mode)
-    cell = perfcompat_engine.cell(specimen, job.reader, job.delivery, job.command)
+    file = perfcompat_engine.prepare(job.case, job.mode)
+    cell = perfcompat_engine.run_cell(file, job.reader, job.delivery, job.command)
     return CellTest(
         cell,
-        from_scratch(specimen.info, cell, quote(job.reader.path)),
+        from_scratch(file.info, cell, quote(job.reader.path)),
         request.config.stash[SETTINGS],
     )

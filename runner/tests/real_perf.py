@@ -5,10 +5,10 @@ import shlex
 
 import pytest
 
-from perfcompat.readers import registry as readers
+from perfcompat.readers import registry
 from support import run
 
-PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in readers.released_perfs()}
+PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in registry.released_perfs()}
 
 # The releases whose behaviour the tests spell out. A moving suite may have left one behind.
 SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")

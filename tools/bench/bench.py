@@ -9,10 +9,10 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from perfcompat.programs import calls as tools
+from perfcompat import programs
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.registry import released_perfs
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import program
 
 Command = Sequence[str | Path]
@@ -27,7 +27,7 @@ def run(command: Command) -> float:
     start = time.perf_counter()
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     if done.returncode not in (0, 1):
-        raise Trouble(f"{command[0]} failed: {done.stderr.decode(errors='replace')}")
+        raise PerfcompatError(f"{command[0]} failed: {done.stderr.decode(errors='replace')}")
     return time.perf_counter() - start
 
 
@@ -56,7 +56,7 @@ def record(perf: PerfReader, build: Path, work: Path) -> dict[str, Path]:
     command = [*perf.argv, "record", "-q", "-N", "-g", "-e", "cpu-clock", "-c", "20000"]
     plain, packed = work / "real.data", work / "real-z.data"
     run([*command, "-o", plain, build / "workload", "3"])
-    if not plain.exists() or not tools.check(plain)["file"]["samples"]:
+    if not plain.exists() or not programs.check(plain)["file"]["samples"]:
         print("perf record is not permitted here, so real recordings are left out.")
         return {}
     seconds = str(round(2.5 * REAL_BYTES / plain.stat().st_size))
@@ -89,9 +89,9 @@ def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
         report: Command = [*perf.argv, "report", "--stats", "-i", path]
         check_all: Command = [CHECK, "--as", "all", path]
         bare_loop: Command = [build / "floor", path]
-        samples = tools.check(path)["file"]["samples"]
+        samples = programs.check(path)["file"]["samples"]
         if samples != int(subprocess.check_output(bare_loop)):
-            raise Trouble(f"the checker and the bare loop count differently in {path}")
+            raise PerfcompatError(f"the checker and the bare loop count differently in {path}")
         rounds = 12 if name.startswith("real") else 5
         stats, every, floor = best_times([report, check_all, bare_loop], rounds)
         row(
@@ -147,7 +147,7 @@ def growth(work: Path) -> None:
 def main(build: Path) -> None:
     perfs = [reader for reader in released_perfs() if isinstance(reader, PerfReader)]
     if not perfs:
-        raise Trouble("there is no perf to measure against; run 'perfcompat readers fetch'")
+        raise PerfcompatError("there is no perf to measure against; run 'perfcompat readers fetch'")
     work = build / "bench"
     work.mkdir(exist_ok=True)
     try:
@@ -163,5 +163,5 @@ def main(build: Path) -> None:
 if __name__ == "__main__":
     try:
         main(Path(sys.argv[1]).absolute())
-    except Trouble as trouble:
-        sys.exit(f"bench: {trouble}")
+    except PerfcompatError as error:
+        sys.exit(f"bench: {error}")

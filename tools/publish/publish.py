@@ -6,16 +6,16 @@ import sys
 from pathlib import Path
 
 import manual_pages
+from perfcompat import programs
 from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
 from perfcompat.corpus.files import file_name
 from perfcompat.judging import errata
 from perfcompat.judging.baseline import load_baseline, write_baseline
-from perfcompat.programs import calls as tools
 from perfcompat.readers import registry
 from perfcompat.results.matrix import Results, load_results
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole
 from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
 from perfcompat.support.text import listed
@@ -29,8 +29,8 @@ TEMPLATES = Path(__file__).parent / "templates"
 def record_results() -> None:
     real = [*registry.released_perfs(), *registry.fetched_parsers()]
     with Engine() as engine:
-        results = engine.results(
-            engine.specimens(load_cases()), registry.with_models(real, registry.EXTRA_MODELS)
+        results = engine.run_matrix(
+            engine.prepare_all(load_cases()), registry.with_models(real, registry.EXTRA_MODELS)
         )
     results.save(RESULTS)
     for reader in results.real_readers:
@@ -44,7 +44,9 @@ def _errata_page(results: Results) -> str:
     entries = []
     for erratum, cells in errata.assign(results)[0].items():
         if not cells:
-            raise Trouble(f"errata.toml: '{erratum.id}' matches no cell of the recorded results")
+            raise PerfcompatError(
+                f"errata.toml: '{erratum.id}' matches no cell of the recorded results"
+            )
         example = errata.example_of(erratum, cells)
         info = results.by_name[example.reader]
         affected = [
@@ -77,7 +79,7 @@ def _manual_pages() -> dict[str, str]:
         )
         importlib.import_module(f"perfcompat.cli.{name}").configure(parsers[name])
     return {"perfcompat": manual_pages.from_parsers(parsers)} | {
-        name: manual_pages.from_help(name, tools.help_text(name))
+        name: manual_pages.from_help(name, programs.help_text(name))
         for name in ("perfcompat-gen", "perfcompat-check")
     }
 
@@ -91,8 +93,8 @@ def generated_docs() -> dict[Path, str]:
             f"{file.digest}  {file_name(file.case, file.mode)}\n" for file in results.files
         ),
         docs / "errata.md": _errata_page(results),
-        docs / "history.md": pages.render(TEMPLATES / "history.md", **tools.history()),
-        docs / "causes.md": pages.render(TEMPLATES / "causes.md", **tools.history()),
+        docs / "history.md": pages.render(TEMPLATES / "history.md", **programs.history()),
+        docs / "causes.md": pages.render(TEMPLATES / "causes.md", **programs.history()),
         **{docs / "man" / f"{name}.1": text for name, text in _manual_pages().items()},
     }
 
@@ -108,5 +110,5 @@ def main(what: str) -> None:
 if __name__ == "__main__":
     try:
         main(sys.argv[1])
-    except Trouble as trouble:
-        sys.exit(f"perfcompat: {trouble}")
+    except PerfcompatError as error:
+        sys.exit(f"perfcompat: {error}")

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Sequence
 from types import FrameType
 
-from perfcompat.programs import calls as tools
-from perfcompat.support.errors import NOTHING_TO_REPORT, TROUBLE, Trouble
+from perfcompat import programs
+from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import ROOT, program
-from perfcompat.support.text import inert
+from perfcompat.support.text import printable
 
 COMMANDS = {
     "matrix": "run every case against every reader, and show the matrix",
@@ -69,11 +69,11 @@ def _dispatch(argv: Sequence[str]) -> int:
     parser = _parser(argv[0] if argv else "")
     arguments = parser.parse_args(argv)
     if arguments.version or arguments.python_path:
-        print(f"perfcompat {tools.version()}" if arguments.version else ROOT / "runner")
-        return NOTHING_TO_REPORT
+        print(f"perfcompat {programs.version()}" if arguments.version else ROOT / "runner")
+        return EXIT_OK
     if "run" not in arguments:
         parser.print_help(sys.stderr)
-        return TROUBLE
+        return EXIT_ERROR
     status: int = arguments.run(arguments)
     sys.stdout.flush()
     return status
@@ -93,8 +93,10 @@ def main() -> int:
     except BrokenPipeError:
         # Keeps Python from complaining again as it flushes on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except Trouble as trouble:
-        print(inert(f"perfcompat: {trouble}"), file=sys.stderr)
+    except PerfcompatError as error:
+        print(printable(f"perfcompat: {error}"), file=sys.stderr)
     except OSError as error:
-        print(inert(f"perfcompat: {error.filename or 'error'}: {error.strerror}"), file=sys.stderr)
-    return TROUBLE
+        print(
+            printable(f"perfcompat: {error.filename or 'error'}: {error.strerror}"), file=sys.stderr
+        )
+    return EXIT_ERROR

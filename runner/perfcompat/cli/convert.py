@@ -5,11 +5,11 @@ import os
 import sys
 from pathlib import Path
 
-from perfcompat.programs import calls as tools
-from perfcompat.programs.calls import Json, Refusal
-from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat import programs
+from perfcompat.programs import Json, RefusedError
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import draft_of, parts_of
-from perfcompat.support.text import count, inert, operand, quote, say
+from perfcompat.support.text import as_operand, count, printable, quote, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _check_paths(path: str, output: Path) -> None:
     if str(output) == "-" or (output.exists() and not output.is_file()):
-        raise Trouble(
+        raise PerfcompatError(
             f"-o {output}: expected the name of a new or regular file, since the output is "
             "checked before it is put in place"
         )
@@ -51,18 +51,18 @@ def _check_paths(path: str, output: Path) -> None:
     )
     both_exist = output.exists() and source.exists()
     if inside or (both_exist and any(part.samefile(output) for part in parts_of(source))):
-        raise Trouble(f"writing {output} would change the input; choose another name")
+        raise PerfcompatError(f"writing {output} would change the input; choose another name")
 
 
 def _check_output(draft: Path, model: str, stated: Json) -> None:
-    report = tools.check(draft, models=[model])
+    report = programs.check(draft, models=[model])
     verdict, file = report["readers"][0], report["file"]
     if verdict["outcome"] != "complete":
-        raise Refusal(
+        raise RefusedError(
             f"the output would not be read by {model} ({verdict['outcome']}): {verdict['meaning']}"
         )
     if verdict["samples"] != stated["samples"] or file["state"] not in ("intact", "malformed"):
-        raise Refusal(
+        raise RefusedError(
             f"the output reads back as {file['state']}, with {verdict['samples']} of "
             f"{count(stated['samples'], 'sample')}"
         )
@@ -73,7 +73,9 @@ def _put_in_place(draft: Path, output: Path) -> None:
         with part.open("rb") as stream:
             os.fsync(stream.fileno())
     if draft.is_dir() and output.exists():
-        raise Trouble(f"{output} exists, and the output is a directory; choose another name")
+        raise PerfcompatError(
+            f"{output} exists, and the output is a directory; choose another name"
+        )
     draft.replace(output)
 
 
@@ -86,16 +88,16 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     if arguments.allow_loss:
         options.append("--allow-loss")
-    source = operand(arguments.path)
+    source = as_operand(arguments.path)
     with draft_of(output) as draft:
         try:
-            stated = tools.generate("--from", source, "--for", model, *options, "-o", draft)
+            stated = programs.generate("--from", source, "--for", model, *options, "-o", draft)
             _check_output(draft, model, stated)
-        except Refusal as refusal:
-            print(inert(f"perfcompat: refused: {refusal}"), file=sys.stderr)
-            return FINDINGS
-        except Trouble as trouble:
-            raise Trouble(str(trouble).replace(str(draft), str(arguments.output))) from trouble
+        except RefusedError as refusal:
+            print(printable(f"perfcompat: refused: {refusal}"), file=sys.stderr)
+            return EXIT_FINDINGS
+        except PerfcompatError as error:
+            raise PerfcompatError(str(error).replace(str(draft), str(arguments.output))) from error
         _put_in_place(draft, output)
     for change in stated["changes"]:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
@@ -104,4 +106,4 @@ def run(arguments: argparse.Namespace) -> int:
     if not stated["changes"]:
         written += ", nothing changed"
     say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
-    return NOTHING_TO_REPORT
+    return EXIT_OK

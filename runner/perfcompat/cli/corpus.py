@@ -5,12 +5,12 @@ import json
 import shutil
 from pathlib import Path
 
-from perfcompat.cli import options as common
-from perfcompat.corpus.files import Specimen, file_name
-from perfcompat.programs.calls import Json, check
+from perfcompat.cli import options
+from perfcompat.corpus.files import CorpusFile, file_name
+from perfcompat.programs import Json, check
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import NOTHING_TO_REPORT, Trouble
+from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, draft_of
 from perfcompat.support.schema import SCHEMA
 from perfcompat.support.text import count, say
@@ -19,16 +19,16 @@ from perfcompat.views.pages import TEMPLATES, render
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("directory", type=Path, metavar="DIR", help="a new or empty directory")
-    common.add_case_options(parser)
+    options.add_case_options(parser)
 
 
-def _export(specimen: Specimen, directory: Path) -> Json:
-    info = specimen.info
+def _export(file: CorpusFile, directory: Path) -> Json:
+    info = file.info
     name = file_name(info.case, info.mode)
-    reference = check(specimen.path)["readers"][0]
-    copy_recording(specimen.path, directory / name)
+    reference = check(file.path)["readers"][0]
+    copy_recording(file.path, directory / name)
     (directory / f"{name}.jsonl").write_text(
-        "".join(json.dumps(row) + "\n" for row in specimen.truth.rows)
+        "".join(json.dumps(row) + "\n" for row in file.truth.rows)
     )
     return {
         "case": info.case,
@@ -38,9 +38,8 @@ def _export(specimen: Specimen, directory: Path) -> Json:
         "mode": info.mode,
         "class": info.class_,
         "oldest": info.oldest,
-        "rules": list(specimen.case.rules),
-        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")}
-        | specimen.facts,
+        "rules": list(file.case.rules),
+        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")} | file.facts,
         "samples_file": f"{name}.jsonl",
     }
 
@@ -48,13 +47,13 @@ def _export(specimen: Specimen, directory: Path) -> Json:
 def run(arguments: argparse.Namespace) -> int:
     target: Path = arguments.directory.resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise Trouble(f"{arguments.directory} exists and is not an empty directory")
-    cases = common.chosen_cases(arguments)
+        raise PerfcompatError(f"{arguments.directory} exists and is not an empty directory")
+    cases = options.chosen_cases(arguments)
     target.parent.mkdir(parents=True, exist_ok=True)
     with Engine() as engine, draft_of(target) as draft:
         draft.mkdir()
         entries = engine.map(
-            "exporting", lambda specimen: _export(specimen, draft), engine.specimens(cases)
+            "exporting", lambda file: _export(file, draft), engine.prepare_all(cases)
         )
         if (engine.work / "symfs").exists():
             shutil.copytree(engine.work / "symfs", draft / "symfs")
@@ -68,4 +67,4 @@ def run(arguments: argparse.Namespace) -> int:
         f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; "
         "its README.md explains them."
     )
-    return NOTHING_TO_REPORT
+    return EXIT_OK

@@ -5,27 +5,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat import programs
+from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import file_name
 from perfcompat.judging.changes import WORSE, Changes, Side, find_changes
-from perfcompat.programs import calls as tools
 from perfcompat.readers import registry
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, FileInfo, Results, load_results
 from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording
 from perfcompat.support.locations import FIXTURES
-from perfcompat.support.text import operand, quote, say
-from perfcompat.views.diff_report import letter, paragraph
+from perfcompat.support.text import as_operand, quote, say
+from perfcompat.views.diff_report import format_changes, paragraph
 from perfcompat.views.reproduce import fill
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("before", metavar="BEFORE", help=f"a results file, or {common.READER_HELP}")
+    parser.add_argument(
+        "before", metavar="BEFORE", help=f"a results file, or {options.READER_HELP}"
+    )
     parser.add_argument("after", metavar="AFTER", help="the same")
     parser.add_argument(
         "--reader", metavar="NAME", help="the column to take from saved results that have several"
@@ -33,13 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-record", action="store_true", help="compare only reading, not what each side records"
     )
-    common.add_case_options(parser)
-    common.add_engine_options(parser)
-    common.add_out_option(parser)
+    options.add_case_options(parser)
+    options.add_engine_options(parser)
+    options.add_out_option(parser)
 
 
 @dataclass
-class Party:
+class Operand:
     """One argument of the command, and what came of it."""
 
     role: str
@@ -50,46 +52,48 @@ class Party:
     programs: dict[str, str] = field(default_factory=dict)
 
 
-def _open(role: str, argument: str) -> Party:
+def _open(role: str, argument: str) -> Operand:
     path = Path(argument)
     is_saved = path.suffix == ".json" or (path / "results.json").is_file()
-    return Party(role, argument, load_results(path) if is_saved else registry.resolve(argument))
+    return Operand(role, argument, load_results(path) if is_saved else registry.resolve(argument))
 
 
 def _run(
-    party: Party,
+    operand: Operand,
     reader: Reader,
     engine: Engine,
     cases: Sequence[Case],
     arguments: argparse.Namespace,
 ) -> Results:
     # Its own name could be that of a released reader.
-    reader.info = replace(reader.info, name=party.role, twin="", note=reader.info.label)
-    specimens = engine.specimens(cases)
-    results = engine.results(specimens, [reader], partial=bool(arguments.case))
-    party.files = {each.info.case: each.path for each in specimens if each.info.recording}
-    party.programs = {party.role: reader.path}
+    reader.info = replace(reader.info, name=operand.role, model_column="", note=reader.info.label)
+    files = engine.prepare_all(cases)
+    results = engine.run_matrix(files, [reader], partial=bool(arguments.case))
+    operand.files = {each.info.case: each.path for each in files if each.info.recording}
+    operand.programs = {operand.role: reader.path}
     if isinstance(reader, PerfReader) and not arguments.no_record:
-        results = _add_recordings(results, party, reader, engine)
-    return replace(results, subject=party.role)
+        results = _add_recordings(results, operand, reader, engine)
+    return replace(results, subject=operand.role)
 
 
-def _add_recordings(results: Results, party: Party, reader: PerfReader, engine: Engine) -> Results:
+def _add_recordings(
+    results: Results, operand: Operand, reader: PerfReader, engine: Engine
+) -> Results:
     """The writing half: what this side records, read by itself and by every released perf."""
-    recordings, failures = recorder.record(engine, reader, engine.work / party.role)
+    recordings, failures = recorder.record(engine, reader, engine.work / operand.role)
     released = registry.released_perfs()
-    party.files |= {specimen.info.case: specimen.path for specimen in recordings}
-    party.programs |= {other.info.name: other.path for other in released}
+    operand.files |= {file.info.case: file.path for file in recordings}
+    operand.programs |= {other.info.name: other.path for other in released}
     # Where nothing could be recorded, the first failure speaks for all.
     told = failures if recordings else failures[:1]
-    notes = [f"{party.role} could not record {failure}" for failure in told]
+    notes = [f"{operand.role} could not record {failure}" for failure in told]
     if not released:
         notes.append("No released perf read the recordings; run 'perfcompat readers fetch'.")
-    cells = engine.cells(recordings, [reader, *released], ["script", "report"])
+    cells = engine.run_cells(recordings, [reader, *released], ["script", "report"])
     return replace(
         results,
-        readers=(*results.readers, *(replace(other.info, twin="") for other in released)),
-        files=(*results.files, *(specimen.info for specimen in recordings)),
+        readers=(*results.readers, *(replace(other.info, model_column="") for other in released)),
+        files=(*results.files, *(file.info for file in recordings)),
         cells=(*results.cells, *cells),
         notes=tuple(notes),
     )
@@ -102,7 +106,7 @@ def _columns(results: Results, chosen: str | None) -> list[str]:
         return [reader.name for reader in results.real_readers or results.readers]
     if chosen not in results.by_name:
         names = ", ".join(results.by_name)
-        raise Trouble(f"the saved results have no reader '{chosen}', only {names}")
+        raise PerfcompatError(f"the saved results have no reader '{chosen}', only {names}")
     return [chosen]
 
 
@@ -113,19 +117,19 @@ def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Si
     if shared := [name for name in old if name in new]:
         return [(Side(before, name), Side(after, name)) for name in shared]
     sides = f"{', '.join(old)} against {', '.join(new)}"
-    raise Trouble(f"cannot tell which readers to compare ({sides}); choose with --reader")
+    raise PerfcompatError(f"cannot tell which readers to compare ({sides}); choose with --reader")
 
 
-def _keep(file: FileInfo, parties: Sequence[Party], kept: Path) -> Path | None:
+def _keep(file: FileInfo, operands: Sequence[Operand], kept: Path) -> Path | None:
     """Puts the file of a change where the user can have it."""
     target = kept / file_name(file.case, file.mode)
-    source = (parties[0].files | parties[1].files).get(file.case)
+    source = (operands[0].files | operands[1].files).get(file.case)
     if not source and file.recording:
         source = FIXTURES / "recordings" / Path(file.recording).name
     if source and source.exists():
         copy_recording(source, target)
     elif not source and "--from" not in file.arguments:
-        tools.generate(*file.arguments, "--symfs", kept, "-o", target)
+        programs.generate(*file.arguments, "--symfs", kept, "-o", target)
     return target if target.exists() else None
 
 
@@ -135,7 +139,7 @@ def _shortened(program: str) -> str:
     return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
 
 
-def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) -> list[str]:
+def _report(changes: Changes, after: Side, operands: Sequence[Operand], out: Path) -> list[str]:
     def file_of(member: Cell | FileInfo) -> FileInfo:
         return after.results.file_of(member) if isinstance(member, Cell) else member
 
@@ -144,26 +148,27 @@ def _letter(changes: Changes, after: Side, parties: Sequence[Party], out: Path) 
     files = {(file.case, file.mode): file for file in changed}
     if files:
         kept.mkdir(exist_ok=True)
-    paths = {key: _keep(file, parties, kept) for key, file in files.items()}
+    paths = {key: _keep(file, operands, kept) for key, file in files.items()}
 
     def reproduce(member: Cell | FileInfo) -> str:
         file = file_of(member)
         path = paths[file.case, file.mode]
-        names = {"FILE": quote(operand(path))} if path else {}
+        names = {"FILE": quote(as_operand(path))} if path else {}
         if not isinstance(member, Cell):
             return fill("perfcompat-check --symfs / $FILE", **names)
-        if program := parties[1].programs.get(member.reader):
+        if program := operands[1].programs.get(member.reader):
             names["READER"] = _shortened(program)
-        return fill(member.run, SYMFS=quote(operand(kept)), OUT="out.data", **names)
+        return fill(member.run, SYMFS=quote(as_operand(kept)), OUT="out.data", **names)
 
     where = paragraph(f"The file of each change is in {kept}.") if files else []
-    return [*letter(changes, reproduce), *where]
+    return [*format_changes(changes, reproduce), *where]
 
 
-def _describe(party: Party, side: Side) -> str:
+def _describe(operand: Operand, side: Side) -> str:
     info = side.results.by_name[side.reader]
     label = info.note if side.results.subject else info.label
-    return f"{party.role + ':':<7} {party.argument} ({label}, {info.digest[:12] or 'a prediction'})"
+    identity = info.digest[:12] or "a prediction"
+    return f"{operand.role + ':':<7} {operand.argument} ({label}, {identity})"
 
 
 def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> list[str]:
@@ -179,36 +184,38 @@ def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> l
     return [f"The writing half did not run: {reason}.", *notes]
 
 
-def _check_outputs(parties: Sequence[Party], out: Path) -> None:
-    inputs = {Path(party.argument).resolve() for party in parties}
-    for party in parties:
-        saved = out / f"{party.role}.json"
-        if not isinstance(party.source, Results) and saved.resolve() in inputs:
-            raise Trouble(f"this run would overwrite {saved}, which it reads; choose another --out")
+def _check_outputs(operands: Sequence[Operand], out: Path) -> None:
+    inputs = {Path(operand.argument).resolve() for operand in operands}
+    for operand in operands:
+        saved = out / f"{operand.role}.json"
+        if not isinstance(operand.source, Results) and saved.resolve() in inputs:
+            raise PerfcompatError(
+                f"this run would overwrite {saved}, which it reads; choose another --out"
+            )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    parties = [_open("before", arguments.before), _open("after", arguments.after)]
-    _check_outputs(parties, arguments.out)
-    cases = common.chosen_cases(arguments)
+    operands = [_open("before", arguments.before), _open("after", arguments.after)]
+    _check_outputs(operands, arguments.out)
+    cases = options.chosen_cases(arguments)
     worse = False
-    with common.open_engine(arguments) as engine:
+    with options.open_engine(arguments) as engine:
         sides = []
-        for party in parties:
-            results = party.source
+        for operand in operands:
+            results = operand.source
             if not isinstance(results, Results):
-                results = _run(party, results, engine, cases, arguments)
-                results.save(arguments.out / f"{party.role}.json")
-            common.require_every_cell_ran(results)
+                results = _run(operand, results, engine, cases, arguments)
+                results.save(arguments.out / f"{operand.role}.json")
+            options.require_every_cell_ran(results)
             sides.append(results)
         for before, after in _pairs(sides[0], sides[1], arguments.reader):
             changes = find_changes(before, after)
             if not changes.compared:
-                raise Trouble("the two sides have no cell in common")
-            worse |= any(cause.direction == WORSE for cause in changes.groups)
-            for party, side in zip(parties, (before, after), strict=True):
-                say(*paragraph(_describe(party, side)))
-            say(*_letter(changes, after, parties, arguments.out))
+                raise PerfcompatError("the two sides have no cell in common")
+            worse |= any(kind.direction == WORSE for kind in changes.groups)
+            for operand, side in zip(operands, (before, after), strict=True):
+                say(*paragraph(_describe(operand, side)))
+            say(*_report(changes, after, operands, arguments.out))
             for note in dict.fromkeys(_writing_note(before, after, arguments)):
                 say(*paragraph(note))
-    return FINDINGS if worse else NOTHING_TO_REPORT
+    return EXIT_FINDINGS if worse else EXIT_OK

@@ -6,16 +6,16 @@ import os
 import textwrap
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat import programs
+from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import from_recording
-from perfcompat.programs import calls as tools
-from perfcompat.programs.calls import Json
+from perfcompat.programs import Json
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT
-from perfcompat.support.text import count, listed, operand, quote, say
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK
+from perfcompat.support.text import as_operand, count, listed, quote, say
 
 WIDTH = 100
 LONGEST_STEM = 200
@@ -47,7 +47,7 @@ VERBS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a recording, or - for standard input")
-    parser.add_argument("--reader", metavar="R", help=common.READER_HELP)
+    parser.add_argument("--reader", metavar="R", help=options.READER_HELP)
 
 
 def _free_name(path: str, suffix: str) -> str:
@@ -55,14 +55,14 @@ def _free_name(path: str, suffix: str) -> str:
     stem = f"{base.removesuffix('.data')[:LONGEST_STEM]}.{suffix}"
     numbered = (f"{stem}.{number}.data" for number in itertools.count(1))
     names = itertools.chain([f"{stem}.data"], numbered)
-    return quote(operand(next(name for name in names if not os.path.lexists(name))))
+    return quote(as_operand(next(name for name in names if not os.path.lexists(name))))
 
 
 def _foreign(path: str, file: Json) -> list[str]:
     lines = [f"{quote(path)} is not a perf.data recording: {file['flaws'][0]['meaning']}."]
     if template := UNWRAP.get(file["cause"]):
         new = _free_name(path, "unwrapped")
-        command = template.format(path=quote(operand(path)), new=new, start=file["offset"] + 1)
+        command = template.format(path=quote(as_operand(path)), new=new, start=file["offset"] + 1)
         lines.append(f"Fix: {command}")
     elif file["cause"] == "script-text":
         lines.append("Text cannot be turned back into a recording; ask for the perf.data itself.")
@@ -155,7 +155,7 @@ def _model_for(reader: Reader) -> str:
     info = reader.info
     if info.kind == "model":
         return info.version
-    return info.twin.removeprefix("model:") or info.release
+    return info.model_column.removeprefix("model:") or info.release
 
 
 def _try_reader(reader: Reader, path: str, predicted: Json) -> tuple[bool, str]:
@@ -164,12 +164,16 @@ def _try_reader(reader: Reader, path: str, predicted: Json) -> tuple[bool, str]:
         why = f": {predicted['meaning']}" if foresees_failure else ""
         return not why, f"Predicted for {predicted['model']}: {predicted['outcome']}{why}."
     with Engine() as engine:
-        specimen = from_recording(Case("recording", "", ""), Path(path), engine.work)
-        delivery = "stored" if specimen.info.mode == "pipe" else specimen.info.mode
-        cell = engine.cell(specimen, reader, delivery, info.main_command)
+        file = from_recording(Case("recording", "", ""), Path(path), engine.work)
+        delivery = "stored" if file.info.mode == "pipe" else file.info.mode
+        cell = engine.run_cell(file, reader, delivery, info.main_command)
     if cell.outcome == "complete":
         return True, f"Ran {info.label}: it reads every sample."
-    why = predicted["meaning"] if info.twin and foresees_failure else cell.output.partition("\n")[0]
+    why = (
+        predicted["meaning"]
+        if info.model_column and foresees_failure
+        else cell.output.partition("\n")[0]
+    )
     return False, ": ".join(filter(None, [f"Ran {info.label}", cell.summary, why])) + "."
 
 
@@ -177,7 +181,7 @@ def _fix(path: str, file: Json, target: str | None) -> list[str]:
     if file.get("cause") == "directory-part":
         directory = os.path.dirname(path) or "."
         if any(Path(directory).glob("data.*")) and os.path.basename(path) == "data":
-            command = f"perf report -i {quote(operand(directory))}"
+            command = f"perf report -i {quote(as_operand(directory))}"
             return [f"Fix: name the directory, not this file: {command}"]
         return [
             "The samples lie in the data.N files that were beside it; fetch the whole directory."
@@ -185,7 +189,7 @@ def _fix(path: str, file: Json, target: str | None) -> list[str]:
     if not target or not file["events"]:
         return []
     name = _free_name(path, "for-" + target.split(",", maxsplit=1)[0])
-    return [f"Fix: perfcompat convert {quote(operand(path))} --for {target} -o {name}"]
+    return [f"Fix: perfcompat convert {quote(as_operand(path))} --for {target} -o {name}"]
 
 
 def _usual_target(models: list[Json], damaged: bool) -> str | None:
@@ -199,12 +203,12 @@ def run(arguments: argparse.Namespace) -> int:
     path = arguments.path
     reader = resolve(arguments.reader) if arguments.reader else None
     own_model = _model_for(reader) if reader else ""
-    series = tools.history()["series"]
-    report = tools.check(path, models=[*series, own_model] if own_model else series)
+    series = programs.history()["series"]
+    report = programs.check(path, models=[*series, own_model] if own_model else series)
     file, models = report["file"], report["readers"][: len(series)]
     if file["state"] == "not-perf":
         say(*_foreign(path, file))
-        return FINDINGS
+        return EXIT_FINDINGS
 
     lines = _state(path, file)
     if file["events"]:
@@ -221,4 +225,4 @@ def run(arguments: argparse.Namespace) -> int:
     for line in lines:
         say(*wrapper.wrap(line))
     say(*_fix(path, file, target))
-    return FINDINGS if damaged or not reads else NOTHING_TO_REPORT
+    return EXIT_FINDINGS if damaged or not reads else EXIT_OK

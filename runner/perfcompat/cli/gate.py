@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat.cli import options
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline, write_baseline
 from perfcompat.judging.gating import Ruling
 from perfcompat.readers.registry import resolve
 from perfcompat.results.matrix import Results, load_results
 from perfcompat.results.rules import RULES
-from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import write_whole
-from perfcompat.support.text import count, inert, quote
+from perfcompat.support.text import count, printable, quote
 from perfcompat.views import ci_reports
 from perfcompat.views.reproduce import from_scratch
 
@@ -23,7 +23,7 @@ MOST_SHOWN = 25
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--reader", required=True, metavar="R", help=common.READER_HELP)
+    parser.add_argument("--reader", required=True, metavar="R", help=options.READER_HELP)
     parser.add_argument(
         "--baseline",
         type=Path,
@@ -47,28 +47,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     parser.add_argument("--tap", metavar="FILE", help="write TAP; with -, to standard output")
-    common.add_case_options(parser)
-    common.add_engine_options(parser)
-    common.add_out_option(parser)
+    options.add_case_options(parser)
+    options.add_engine_options(parser)
+    options.add_out_option(parser)
 
 
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.update and not arguments.baseline:
-        raise Trouble("--update needs --baseline FILE")
+        raise PerfcompatError("--update needs --baseline FILE")
     if arguments.baseline and arguments.rule:
-        raise Trouble("--rule chooses what to gate on without a baseline; give one or the other")
+        raise PerfcompatError(
+            "--rule chooses what to gate on without a baseline; give one or the other"
+        )
     if arguments.baseline and arguments.case:
-        raise Trouble("a baseline describes a full run, and --case would make this one partial")
+        raise PerfcompatError(
+            "a baseline describes a full run, and --case would make this one partial"
+        )
 
 
 def _update_command(arguments: argparse.Namespace) -> str:
-    options = {
+    values = {
         "--reader": arguments.reader,
         "--results": arguments.results,
         "--cases": arguments.cases,
         "--baseline": arguments.baseline,
     }
-    given = " ".join(f"{name} {quote(value)}" for name, value in options.items() if value)
+    given = " ".join(f"{name} {quote(value)}" for name, value in values.items() if value)
     return f"perfcompat gate {given} --update"
 
 
@@ -77,16 +81,18 @@ def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
     if arguments.results:
         results = load_results(arguments.results)
         if arguments.reader not in results.by_name:
-            raise Trouble(
+            raise PerfcompatError(
                 f"{arguments.results} has no reader '{arguments.reader}', only "
                 f"{', '.join(results.by_name)}"
             )
         if results.partial or not results.cells_of(arguments.reader):
-            raise Trouble(f"{arguments.results} holds a partial run")
+            raise PerfcompatError(f"{arguments.results} holds a partial run")
         return results, arguments.reader, "$READER"
-    reader, cases = resolve(arguments.reader), common.chosen_cases(arguments)
-    with common.open_engine(arguments) as engine:
-        results = engine.results(engine.specimens(cases), [reader], partial=bool(arguments.case))
+    reader, cases = resolve(arguments.reader), options.chosen_cases(arguments)
+    with options.open_engine(arguments) as engine:
+        results = engine.run_matrix(
+            engine.prepare_all(cases), [reader], partial=bool(arguments.case)
+        )
     results.save(arguments.out / "gate.json")
     return results, reader.info.name, quote(reader.path)
 
@@ -115,14 +121,14 @@ def _report(rulings: Sequence[Ruling], results: Results, reader_path: str) -> li
 
 def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     if arguments.baseline and not arguments.baseline.exists() and not arguments.update:
-        raise Trouble(
+        raise PerfcompatError(
             f"{arguments.baseline} does not exist; create it with: {_update_command(arguments)}"
         )
     if not arguments.baseline or not arguments.baseline.exists():
         return None
     baseline = load_baseline(arguments.baseline)
     if not baseline.cases and not arguments.update:
-        raise Trouble(
+        raise PerfcompatError(
             f"{arguments.baseline}: cases: missing, so every case would pass as new; run: "
             f"{_update_command(arguments)}"
         )
@@ -135,7 +141,7 @@ def run(arguments: argparse.Namespace) -> int:
     results, name, reader_path = _obtain(arguments)
     cells = results.cells_of(name)
     if missed := [cell for cell in cells.values() if cell.outcome == "not-run"]:
-        raise Trouble(
+        raise PerfcompatError(
             f"the run is partial: {name} did not run in {count(len(missed), 'cell')}, such "
             f"as {missed[0].key}: {missed[0].cause}"
         )
@@ -165,11 +171,11 @@ def run(arguments: argparse.Namespace) -> int:
         lines.append(f"Wrote {arguments.baseline}.")
     elif baseline and any(ruling.fails or ruling.status == "new case" for ruling in rulings):
         lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
-    print(inert("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
+    print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
     if arguments.junit:
         write_whole(arguments.junit, ci_reports.junit(info.label, rulings))
     if arguments.tap == "-":
         print(ci_reports.tap(rulings), end="")
     elif arguments.tap:
         write_whole(Path(arguments.tap), ci_reports.tap(rulings))
-    return FINDINGS if failed else NOTHING_TO_REPORT
+    return EXIT_FINDINGS if failed else EXIT_OK

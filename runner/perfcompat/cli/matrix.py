@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat.cli import options
 from perfcompat.corpus.cases import cases_from, select_cases
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
-from perfcompat.support.errors import NOTHING_TO_REPORT, Trouble
+from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.views.pages import write_pages
 from perfcompat.views.terminal import print_matrix
 
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="R",
-        help=f"{common.READER_HELP} (every fetched perf)",
+        help=f"{options.READER_HELP} (every fetched perf)",
     )
     parser.add_argument(
         "--parsers", action="store_true", help="add the other parsers that have been fetched"
@@ -40,9 +40,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all-rows", action="store_true", help="also print the rows that every reader reads"
     )
-    common.add_case_options(parser)
-    common.add_engine_options(parser)
-    common.add_out_option(parser)
+    options.add_case_options(parser)
+    options.add_engine_options(parser)
+    options.add_out_option(parser)
 
 
 def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
@@ -62,16 +62,16 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.source and not arguments.source.exists():
-        raise Trouble(f"--from {arguments.source}: no such file or directory")
+        raise PerfcompatError(f"--from {arguments.source}: no such file or directory")
     cases = (
         select_cases(cases_from(arguments.source), arguments.case)
         if arguments.source
-        else common.chosen_cases(arguments)
+        else options.chosen_cases(arguments)
     )
     readers = _choose_readers(arguments)
-    with common.open_engine(arguments) as engine:
-        results = engine.results(
-            engine.specimens(cases), readers, arguments.command, partial=bool(arguments.case)
+    with options.open_engine(arguments) as engine:
+        results = engine.run_matrix(
+            engine.prepare_all(cases), readers, arguments.command, partial=bool(arguments.case)
         )
     results.save(arguments.out / "results.json")
     write_pages(results, arguments.out)
@@ -82,4 +82,4 @@ def run(arguments: argparse.Namespace) -> int:
             + ("" if arguments.reader else " 'perfcompat readers fetch' gets real ones.")
         )
     print_matrix(results, notes, every_row=arguments.all_rows)
-    return NOTHING_TO_REPORT
+    return EXIT_OK

@@ -6,7 +6,7 @@ from pathlib import Path
 from perfcompat.corpus.cases import Case, load_cases, select_cases
 from perfcompat.results.matrix import Results
 from perfcompat.run.engine import Engine
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import DEFAULT_OUT
 from perfcompat.support.text import count
 
@@ -78,7 +78,7 @@ def require_every_cell_ran(results: Results) -> None:
         if cell.outcome == "not-run" and results.by_name[cell.reader].kind != "model"
     ]
     if missed:
-        raise Trouble(
+        raise PerfcompatError(
             f"{missed[0].reader} did not run in {count(len(missed), 'cell')}, such as "
             f"{missed[0].key}: {missed[0].cause}"
         )

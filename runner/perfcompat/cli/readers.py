@@ -7,7 +7,7 @@ from perfcompat.readers.definition import Definition, shipped_definitions
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import from_definition, perf_on_path, released_perfs
 from perfcompat.readers.sources.debian import fetch_reader, find_fetched, machine_mirror
-from perfcompat.support.errors import NOTHING_TO_REPORT, TROUBLE, Trouble
+from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import say
 
@@ -49,14 +49,14 @@ def _list() -> int:
         _show(definition.name, reader, definition.about, also)
     if own := perf_on_path():
         _show("perf", own, "the perf on PATH")
-    return NOTHING_TO_REPORT
+    return EXIT_OK
 
 
 def _wanted(arguments: argparse.Namespace) -> list[Definition]:
     definitions = {definition.name: definition for definition in shipped_definitions()}
     for name in arguments.names:
         if name not in definitions:
-            raise Trouble(
+            raise PerfcompatError(
                 f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}"
             )
     usual = [
@@ -77,8 +77,8 @@ def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[b
         if is_new:
             fetch_reader(definition.name, definition.fetch, arguments.mirror or machine_mirror())
         info = from_definition(definition, MATRIX).info
-    except (Trouble, OSError) as trouble:
-        return False, f"{definition.name}: not fetched: {trouble}"
+    except (PerfcompatError, OSError) as error:
+        return False, f"{definition.name}: not fetched: {error}"
     state = "fetched" if is_new else "is in the cache"
     note = f" ({info.note})" if info.note else ""
     return True, f"{definition.name}: {info.version} {state}{note}"
@@ -87,11 +87,11 @@ def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[b
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.action:
         return _list()
-    status = NOTHING_TO_REPORT
+    status = EXIT_OK
     with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
         for fetched, line in pool.map(
             lambda definition: _fetch_one(definition, arguments), _wanted(arguments)
         ):
             say(line)
-            status = status if fetched else TROUBLE
+            status = status if fetched else EXIT_ERROR
     return status

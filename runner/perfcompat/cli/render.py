@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat.cli import options
 from perfcompat.results.matrix import load_results
-from perfcompat.support.errors import NOTHING_TO_REPORT
+from perfcompat.support.errors import EXIT_OK
 from perfcompat.views.pages import write_pages
 from perfcompat.views.terminal import print_matrix
 
@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--all-rows", action="store_true", help="also print the rows that every reader reads"
     )
-    common.add_out_option(parser)
+    options.add_out_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -28,4 +28,4 @@ def run(arguments: argparse.Namespace) -> int:
         [f"Written to {arguments.out}: matrix.html and compatibility.md."],
         every_row=arguments.all_rows,
     )
-    return NOTHING_TO_REPORT
+    return EXIT_OK

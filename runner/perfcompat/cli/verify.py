@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from perfcompat.cli import options as common
+from perfcompat import programs
+from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
-from perfcompat.corpus.files import Specimen, from_recording
+from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
-from perfcompat.programs import calls as tools
 from perfcompat.readers import registry
-from perfcompat.support.errors import FINDINGS, NOTHING_TO_REPORT, Trouble
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.text import count, one_line, say
 from perfcompat.views.terminal import disagreement_lines
 
@@ -31,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="R",
         help="a perf to hold its model against (every fetched perf)",
     )
-    common.add_engine_options(parser)
-    common.add_out_option(parser)
+    options.add_engine_options(parser)
+    options.add_out_option(parser)
 
 
 def _recordings(path: Path, *, named: bool = True) -> Iterator[Path]:
@@ -40,44 +40,44 @@ def _recordings(path: Path, *, named: bool = True) -> Iterator[Path]:
         for child in sorted(path.iterdir()):
             if child.is_file() or (child.is_dir() and not child.is_symlink()):
                 yield from _recordings(child, named=False)
-    elif named or tools.check(path)["file"]["state"] != "not-perf":
+    elif named or programs.check(path)["file"]["state"] != "not-perf":
         yield path
 
 
 def run(arguments: argparse.Namespace) -> int:
     perfs = registry.resolve_all(arguments.reader) if arguments.reader else registry.default_perfs()
     for reader in perfs:
-        if not reader.info.twin:
+        if not reader.info.model_column:
             say(f"{reader.info.label} is left out: no model stands for it.")
-    perfs = [reader for reader in perfs if reader.info.twin]
+    perfs = [reader for reader in perfs if reader.info.model_column]
     if not perfs:
-        raise Trouble(
+        raise PerfcompatError(
             "there is no real perf to hold the models against; run 'perfcompat readers fetch'"
         )
     paths = list(dict.fromkeys(found for path in arguments.paths for found in _recordings(path)))
     if not paths:
-        raise Trouble(f"no recording was found in {', '.join(map(str, arguments.paths))}")
+        raise PerfcompatError(f"no recording was found in {', '.join(map(str, arguments.paths))}")
 
-    with common.open_engine(arguments) as engine:
+    with options.open_engine(arguments) as engine:
 
-        def examine(number: int) -> Specimen:
-            specimen = from_recording(
+        def examine(number: int) -> CorpusFile:
+            file = from_recording(
                 Case(f"recording-{number}", "", "Recordings"), paths[number], engine.work
             )
             name = one_line(str(paths[number]))
             return replace(
-                specimen,
-                case=replace(specimen.case, id=name),
-                info=replace(specimen.info, case=name),
+                file,
+                case=replace(file.case, id=name),
+                info=replace(file.info, case=name),
             )
 
-        results = engine.results(
+        results = engine.run_matrix(
             engine.map("checking", examine, range(len(paths))),
             registry.with_models(perfs),
             ["script"],
         )
     results.save(arguments.out / "verify.json")
-    common.require_every_cell_ran(results)
+    options.require_every_cell_ran(results)
     measured = agreement.measure(results)
     for real, model in measured.erratic:
         say(
@@ -91,4 +91,4 @@ def run(arguments: argparse.Namespace) -> int:
         )
     labels = ", ".join(reader.info.label for reader in perfs)
     say(f"{count(len(paths), 'recording')}, read by {labels}.", measured.sentence)
-    return FINDINGS if measured.disagreements else NOTHING_TO_REPORT
+    return EXIT_FINDINGS if measured.disagreements else EXIT_OK

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Literal
 
 from perfcompat.results.rules import Rule
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
-from perfcompat.support.schema import Mistake, load
+from perfcompat.support.schema import SchemaError, load
 
 Mode = Literal["file", "pipe", "dir"]
 Delivery = Literal["file", "pipe", "stored", "dir"]
@@ -62,11 +62,11 @@ class _Entry:
         try:
             shlex.split(self.args)
         except ValueError as error:
-            raise Mistake(
+            raise SchemaError(
                 "args", f"expected generator arguments as in a shell ({error})"
             ) from error
         if self.recording and (self.args or not self.modes or len(self.modes) != 1):
-            raise Mistake("recording", "expected no args beside it, and its one mode in modes")
+            raise SchemaError("recording", "expected no args beside it, and its one mode in modes")
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
         values = dict(zip(entry.each, choice, strict=True))
         case_id = re.sub("[_:]", "-", _fill(entry.id, values))
         if not re.fullmatch(r"[a-z0-9][a-z0-9.-]*", case_id):
-            raise Trouble(
+            raise PerfcompatError(
                 f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'"
             )
         yield Case(
@@ -115,9 +115,9 @@ def load_cases(path: Path | None = None) -> list[Case]:
         for entry in group.case:
             for case in _expand(file, group, entry):
                 if cases.setdefault(case.id, case) is not case:
-                    raise Trouble(f"{file}: id: '{case.id}' is used twice")
+                    raise PerfcompatError(f"{file}: id: '{case.id}' is used twice")
     if not cases:
-        raise Trouble(f"{path} holds no case")
+        raise PerfcompatError(f"{path} holds no case")
     return list(cases.values())
 
 
@@ -128,7 +128,7 @@ def matches(name: str, patterns: Sequence[str]) -> bool:
 def select_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
     for pattern in patterns:
         if not any(matches(case.id, [pattern]) for case in cases):
-            raise Trouble(f"no case matches '{pattern}'; 'perfcompat cases' lists them")
+            raise PerfcompatError(f"no case matches '{pattern}'; 'perfcompat cases' lists them")
     return [case for case in cases if not patterns or matches(case.id, patterns)]
 
 

@@ -4,11 +4,11 @@ import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
+from perfcompat import programs
 from perfcompat.corpus.cases import Case, Mode
-from perfcompat.programs import calls as tools
-from perfcompat.programs.calls import Json
+from perfcompat.programs import Json
 from perfcompat.results.matrix import FileClass, FileInfo
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 
 IDENTITY = ("tid", "time", "ip")
@@ -31,7 +31,7 @@ class Listing:
     def read(path: Path) -> "Listing":
         rows: list[Json] = []
         facts: Json = {"cpus": None, "lost": 0, "gaps": 0, "tasks": []}
-        for line in tools.read_listing(path):
+        for line in programs.read_listing(path):
             if "cpus" in line:
                 facts["cpus"] = line["cpus"] if facts["cpus"] is None else facts["cpus"]
             elif "task" in line:
@@ -44,7 +44,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Specimen:
+class CorpusFile:
     case: Case
     info: FileInfo
     path: Path
@@ -64,96 +64,102 @@ class Specimen:
         return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
 
 
-def _traits(file: Json) -> dict[str, str]:
+def _traits(report: Json) -> dict[str, str]:
     """What a writer chooses the same way in every run."""
     own_records = (
-        r for r in file["records"] if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown"
+        r
+        for r in report["records"]
+        if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown"
     )
     return {
-        "attr size": " ".join(sorted({str(event["attr_size"]) for event in file["events"]})),
+        "attr size": " ".join(sorted({str(event["attr_size"]) for event in report["events"]})),
         "sample fields": " ".join(
-            sorted({name for event in file["events"] for name in event["fields"]})
+            sorted({name for event in report["events"] for name in event["fields"]})
         ),
-        "compression": file["compression"],
-        "end marker": str(file.get("end_marker", "none")),
-        "features": " ".join(feature["name"] or str(feature["id"]) for feature in file["features"]),
+        "compression": report["compression"],
+        "end marker": str(report.get("end_marker", "none")),
+        "features": " ".join(
+            feature["name"] or str(feature["id"]) for feature in report["features"]
+        ),
         "records": " ".join(
             r["name"] if r["name"] != "unknown" else str(r["type"]) for r in own_records
         ),
     }
 
 
-def _class_of(file: Json) -> FileClass:
-    if file["state"] == "intact":
-        return "future" if file["writer"]["future"] else "valid"
-    return "malformed" if file["state"] == "malformed" else "damaged"
+def _class_of(report: Json) -> FileClass:
+    if report["state"] == "intact":
+        return "future" if report["writer"]["future"] else "valid"
+    return "malformed" if report["state"] == "malformed" else "damaged"
 
 
-def from_recording(case: Case, path: Path, work: Path) -> Specimen:
+def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
     """The truth about a real recording is what `reference` reads in it."""
     listing = work / f"{file_name(case.id, case.modes[0])}.samples"
-    file = tools.check(path, "--samples-to", listing)["file"]
+    report = programs.check(path, "--samples-to", listing)["file"]
     truth = Listing.read(listing)
     listing.unlink()
     info = FileInfo(
         case=case.id,
-        mode=file["mode"] or ("dir" if path.is_dir() else "file"),
+        mode=report["mode"] or ("dir" if path.is_dir() else "file"),
         group=case.group,
         about=case.about,
-        class_=_class_of(file),
-        oldest=case.writer or file["writer"]["oldest"],
+        class_=_class_of(report),
+        oldest=case.writer or report["writer"]["oldest"],
         digest=digest(path),
         samples=len(truth.rows),
         recording=path.name,
         writer=case.writer,
-        flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in file["flaws"]),
-        traits=_traits(file),
+        flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in report["flaws"]),
+        traits=_traits(report),
     )
     no_symbols = work / "no-symbols"
     no_symbols.mkdir(exist_ok=True)
-    return Specimen(
+    return CorpusFile(
         case=case,
         info=info,
         path=path.absolute(),
         symfs=no_symbols,
         truth=truth,
         fields=tuple(
-            name for name in IDENTITY if all(name in event["fields"] for event in file["events"])
+            name for name in IDENTITY if all(name in event["fields"] for event in report["events"])
         ),
-        compressed=file["compression"] != "none",
-        has_unknown=any(record["name"] == "unknown" for record in file["records"]),
+        compressed=report["compression"] != "none",
+        has_unknown=any(record["name"] == "unknown" for record in report["records"]),
         expects_warning=case.expects_warning
-        or bool(file["lost"] or file["aux_gaps"])
+        or bool(report["lost"] or report["aux_gaps"])
         or not truth.rows,
     )
 
 
-def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> Specimen:
+def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> CorpusFile:
     path = work / file_name(case.id, mode)
     arguments = ("--mode", mode, *case.arguments)
-    stated = tools.generate("--from", source, *arguments, "-o", path)
-    specimen = from_recording(dataclasses.replace(case, modes=(mode,)), path, work)
+    stated = programs.generate("--from", source, *arguments, "-o", path)
+    file = from_recording(dataclasses.replace(case, modes=(mode,)), path, work)
     info = dataclasses.replace(
-        specimen.info,
+        file.info,
         class_=stated["class"],
         recording="",
         arguments=("--from", "$SOURCE", *arguments),
     )
-    return dataclasses.replace(specimen, info=info, history_rows=tuple(stated["rows"]))
+    return dataclasses.replace(file, info=info, history_rows=tuple(stated["rows"]))
 
 
-def _synthesise(case: Case, mode: Mode, work: Path) -> Specimen:
+def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
     path, symfs = work / file_name(case.id, mode), work / "symfs"
     listing = path.with_name(path.name + ".samples")
     arguments = (*(("--mode", mode) if mode != "file" else ()), *case.arguments)
     try:
-        stated = tools.generate(*arguments, "--symfs", symfs, "--samples-to", listing, "-o", path)
-    except Trouble as trouble:
-        raise Trouble(f"case {case.id}, {mode} mode: {trouble}") from trouble
+        stated = programs.generate(
+            *arguments, "--symfs", symfs, "--samples-to", listing, "-o", path
+        )
+    except PerfcompatError as error:
+        raise PerfcompatError(f"case {case.id}, {mode} mode: {error}") from error
     truth = Listing.read(listing)
     listing.unlink()
     wanted = (*VALUES, *case.compare)
-    return Specimen(
+    return CorpusFile(
         case=case,
         info=FileInfo(
             case.id,
@@ -184,7 +190,7 @@ def file_name(case_id: str, mode: Mode) -> str:
     return case_id + {"file": ".data", "pipe": ".pipe.data", "dir": ".dir"}[mode]
 
 
-def make_specimen(case: Case, mode: Mode, work: Path) -> Specimen:
+def prepare_file(case: Case, mode: Mode, work: Path) -> CorpusFile:
     if case.recording:
         return from_recording(case, case.recording, work)
     return (

@@ -44,8 +44,8 @@ class Agreement:
 def measure(results: Results) -> Agreement:
     pairs: dict[str, list[tuple[Cell, Cell]]] = {"agrees": [], "erratic": [], "disagrees": []}
     for reader in results.readers:
-        if reader.twin in results.by_name:
-            for key, model in results.cells_of(reader.twin).items():
+        if reader.model_column in results.by_name:
+            for key, model in results.cells_of(reader.model_column).items():
                 if real := results.cells_of(reader.name).get(key):
                     pairs[compare(real, model)].append((real, model))
     return Agreement(len(pairs["agrees"]), pairs["erratic"], pairs["disagrees"])

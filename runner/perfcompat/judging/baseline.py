@@ -7,7 +7,7 @@ from pathlib import Path
 from perfcompat.corpus.cases import matches
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.support.files import write_whole
-from perfcompat.support.schema import SCHEMA, Mistake, load
+from perfcompat.support.schema import SCHEMA, SchemaError, load
 
 PASSING = "complete"
 
@@ -21,7 +21,7 @@ class Waiver:
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
-            raise Mistake("reason", "expected a sentence that says why these cells are waived")
+            raise SchemaError("reason", "expected a sentence that says why these cells are waived")
 
     def covers(self, key: str) -> bool:
         return matches(key, [self.cells])

@@ -1,4 +1,4 @@
-"""What differs between two readers' results, grouped by cause and worst first."""
+"""What differs between two readers' results, grouped by kind and worst first."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Cause:
+class ChangeKind:
     direction: int
     rank: int
     title: str
@@ -74,7 +74,7 @@ def _comparable(cell: Cell, is_fresh: bool) -> Cell:
     )
 
 
-def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[Cause, str] | None:
+def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[ChangeKind, str] | None:
     # How a reader fails on recordings that it never could read varies with their content.
     if is_fresh and "complete" not in (before.outcome, after.outcome):
         return None
@@ -101,7 +101,7 @@ def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[Cause, str]
     message = re.sub(r"^reading back: .*|0x\w+|-?\d+", "", after.output.partition("\n")[0])[:30]
     if is_fresh:
         title = f"in what it records, {title}"
-    return Cause(direction, rank, title, message), transition
+    return ChangeKind(direction, rank, title, message), transition
 
 
 def _trait_change(name: str, before: str, after: str) -> str:
@@ -113,41 +113,41 @@ def _trait_change(name: str, before: str, after: str) -> str:
     )
 
 
-def _recording_changes(old: FileInfo, new: FileInfo) -> Iterator[Cause]:
+def _recording_changes(old: FileInfo, new: FileInfo) -> Iterator[ChangeKind]:
     for flaw in new.flaws:
         if flaw not in old.flaws:
-            yield Cause(WORSE, 1, f"it now writes {flaw}")
+            yield ChangeKind(WORSE, 1, f"it now writes {flaw}")
     for flaw in old.flaws:
         if flaw not in new.flaws:
-            yield Cause(BETTER, 1, f"it no longer writes {flaw}")
+            yield ChangeKind(BETTER, 1, f"it no longer writes {flaw}")
     for name, value in new.traits.items():
         if (was := old.traits.get(name, value)) != value:
-            yield Cause(CHANGED, 0, f"it writes other {_trait_change(name, was, value)}")
+            yield ChangeKind(CHANGED, 0, f"it writes other {_trait_change(name, was, value)}")
 
 
-def _writer_changes(before: Side, after: Side) -> Iterator[tuple[Cause, FileInfo]]:
+def _writer_changes(before: Side, after: Side) -> Iterator[tuple[ChangeKind, FileInfo]]:
     old_files, new_files = before.fresh_files, after.fresh_files
     # Where a side recorded nothing at all, recording was not possible there.
     for case in (f"recorded-{kind}" for kind in KINDS if old_files and new_files):
         old, new = old_files.get(case), new_files.get(case)
         if old and not new:
-            yield Cause(WORSE, 0, "it can no longer record"), old
+            yield ChangeKind(WORSE, 0, "it can no longer record"), old
         elif new and not old:
-            yield Cause(BETTER, 0, "it can now record"), new
+            yield ChangeKind(BETTER, 0, "it can now record"), new
         elif old and new:
-            yield from ((cause, new) for cause in _recording_changes(old, new))
+            yield from ((kind, new) for kind in _recording_changes(old, new))
 
 
 @dataclass(frozen=True)
 class Changes:
-    groups: dict[Cause, list[Change]]
+    groups: dict[ChangeKind, list[Change]]
     compared: int
     # Cases that one side lacks, or defines differently.
     incomparable: list[str]
 
 
 def find_changes(before: Side, after: Side) -> Changes:
-    groups: dict[Cause, list[Change]] = {}
+    groups: dict[ChangeKind, list[Change]] = {}
     old_cells, new_cells = before.cells(), after.cells()
     fresh = before.fresh_files | after.fresh_files
     incomparable = [
@@ -169,9 +169,9 @@ def find_changes(before: Side, after: Side) -> Changes:
             if found := _cell_change(old, new, new.case in fresh):
                 change = Change(new, found[1], reader if new.case in fresh else "")
                 groups.setdefault(found[0], []).append(change)
-    for cause, file in _writer_changes(before, after):
-        groups.setdefault(cause, []).append(Change(file))
-    order = sorted(groups, key=lambda cause: (cause.direction, cause.rank, -len(groups[cause])))
+    for kind, file in _writer_changes(before, after):
+        groups.setdefault(kind, []).append(Change(file))
+    order = sorted(groups, key=lambda kind: (kind.direction, kind.rank, -len(groups[kind])))
     return Changes(
-        {cause: groups[cause] for cause in order}, compared, list(dict.fromkeys(incomparable))
+        {kind: groups[kind] for kind in order}, compared, list(dict.fromkeys(incomparable))
     )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perfcompat.corpus.cases import Delivery, matches
-from perfcompat.corpus.files import Specimen
-from perfcompat.programs.calls import Json
+from perfcompat.corpus.files import CorpusFile
+from perfcompat.programs import Json
 from perfcompat.readers.reading import Reader, Reading
 from perfcompat.results.matrix import RAN_TO_THE_END, Cell, Outcome
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
@@ -50,9 +50,9 @@ def _compare(rows: Sequence[Json], reading: Reading) -> _Comparison:
     )
 
 
-def _compare_as_claimed(specimen: Specimen, reader: Reader, reading: Reading) -> _Comparison:
+def _compare_as_claimed(file: CorpusFile, reader: Reader, reading: Reading) -> _Comparison:
     """perf makes a sample of each member of a group; another parser may make one of the record."""
-    rows = [row for row in specimen.truth.rows if not (reader.first_event_only and "event" in row)]
+    rows = [row for row in file.truth.rows if not (reader.first_event_only and "event" in row)]
     comparison = _compare(rows, reading)
     if reader.info.kind != "parser" or comparison.outcome == "complete":
         return comparison
@@ -72,17 +72,15 @@ def _identity_digest(reading: Reading) -> str:
 
 
 def _broken_rules(
-    specimen: Specimen, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool
+    file: CorpusFile, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool
 ) -> list[Rule]:
-    info, tested = specimen.info, specimen.case.rules
+    info, tested = file.info, file.case.rules
     well_formed = info.class_ in ("valid", "future")
     newer = well_formed and info.is_newer_than(reader.info.release)
     old = info.class_ == "valid" and not newer
     stepped_over = outcome == "complete" or (outcome == "partial" and lost_only_wrapped)
     # inject skips nothing that it passes on inside a compressed record.
-    had_to_skip = (
-        outcome == "complete" and specimen.has_unknown and reading.decompressed is not False
-    )
+    had_to_skip = outcome == "complete" and file.has_unknown and reading.decompressed is not False
     breaks: dict[Rule, bool] = {
         "no-crash": outcome in ("crashed", "hung") or reading.sanitizer_report,
         "no-silent-loss": outcome in ("partial", "wrong") and reading.notice == "none",
@@ -95,37 +93,37 @@ def _broken_rules(
         "no-false-alarm": old
         and outcome == "complete"
         and reading.notice != "none"
-        and not (specimen.expects_warning and reading.notice == "other"),
+        and not (file.expects_warning and reading.notice == "other"),
     }
     return [rule for rule in RULES if breaks[rule]] if outcome != "not-run" else []
 
 
-def _declared_gap(specimen: Specimen, reader: Reader, delivery: Delivery) -> str:
+def _declared_gap(file: CorpusFile, reader: Reader, delivery: Delivery) -> str:
     for gap in reader.gaps:
         if (
-            matches(specimen.case.id, gap.cases)
+            matches(file.case.id, gap.cases)
             or delivery in gap.deliveries
-            or set(gap.rows) & set(specimen.history_rows)
+            or set(gap.rows) & set(file.history_rows)
         ):
             return gap.reason
     return ""
 
 
 def judge(
-    specimen: Specimen, reader: Reader, delivery: Delivery, command: str, reading: Reading
+    file: CorpusFile, reader: Reader, delivery: Delivery, command: str, reading: Reading
 ) -> Cell:
-    comparison = _compare_as_claimed(specimen, reader, reading)
+    comparison = _compare_as_claimed(file, reader, reading)
     outcome = reading.ending or comparison.outcome
     cause = reading.cause or ("" if reading.ending else comparison.difference)
     if outcome == "complete" and reading.facts is not None:
-        for name, stated in specimen.facts.items():
+        for name, stated in file.facts.items():
             if reading.facts[name] != stated:
                 outcome, cause = "wrong", f"{name}: saw {reading.facts[name]}, not {stated}"[:200]
-    broken = _broken_rules(specimen, reader, reading, outcome, comparison.lost_only_wrapped)
-    gap = _declared_gap(specimen, reader, delivery) if outcome == "refused" else ""
+    broken = _broken_rules(file, reader, reading, outcome, comparison.lost_only_wrapped)
+    gap = _declared_gap(file, reader, delivery) if outcome == "refused" else ""
     return Cell(
         reader=reader.info.name,
-        case=specimen.case.id,
+        case=file.case.id,
         delivery=delivery,
         command=command,
         outcome=outcome,

@@ -11,7 +11,7 @@ from perfcompat.corpus.cases import Delivery
 from perfcompat.results.matrix import Notice
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.process import Limits
-from perfcompat.support.schema import Mistake, check_pattern, load
+from perfcompat.support.schema import SchemaError, check_pattern, load
 
 PLACEHOLDER = re.compile(r"\$(READER|FILE|OUT|SYMFS|ELF|HERE)\b")
 SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
@@ -19,7 +19,7 @@ SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
 
 @dataclass(frozen=True)
 class Samples:
-    from_: Literal["stdout", "stderr", "file"] = "stdout"
+    from_: Literal["stdout", "stderr", "file"] = field(default="stdout", metadata={"key": "from"})
     count: str = ""
     each: str = ""
     ip_base: int = 0
@@ -27,20 +27,22 @@ class Samples:
 
     def __post_init__(self) -> None:
         if bool(self.count) == bool(self.each):
-            raise Mistake(
+            raise SchemaError(
                 "count", "expected exactly one of 'count' and 'each', a regular expression"
             )
         if self.count and check_pattern("count", self.count).groups != 1:
-            raise Mistake("count", r"expected one group around the number, as in 'samples: (\d+)'")
+            raise SchemaError(
+                "count", r"expected one group around the number, as in 'samples: (\d+)'"
+            )
         for group in check_pattern("each", self.each).groupindex:
             if group not in SAMPLE_GROUPS:
-                raise Mistake(
+                raise SchemaError(
                     "each", f"expected groups named {', '.join(SAMPLE_GROUPS)}; got '{group}'"
                 )
 
 
 @dataclass(frozen=True)
-class Lines:
+class MessagePatterns:
     """How to take what a reader prints on standard error."""
 
     update: tuple[str, ...] = (r"(?i)\b(please|consider|try) (consider )?up(dat|grad)(e|ing)\b",)
@@ -89,9 +91,9 @@ class Gap:
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
-            raise Mistake("reason", "expected a sentence that says what is unsupported")
+            raise SchemaError("reason", "expected a sentence that says what is unsupported")
         if not (self.cases or self.rows or self.deliveries):
-            raise Mistake("cases", "expected at least one of 'cases', 'rows' and 'deliveries'")
+            raise SchemaError("cases", "expected at least one of 'cases', 'rows' and 'deliveries'")
 
 
 @dataclass(frozen=True)
@@ -115,39 +117,39 @@ class Definition:
     version: str = ""
     reads: str = ""
     samples: Samples | None = None
-    lines: Lines = field(default_factory=Lines)
+    lines: MessagePatterns = field(default_factory=MessagePatterns)
     limits: Limits = field(default_factory=Limits)
     gap: tuple[Gap, ...] = ()
     fetch: Fetch | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name, re.ASCII):
-            raise Mistake("name", "expected ASCII letters, digits, '.', '+', '_' and '-'")
+            raise SchemaError("name", "expected ASCII letters, digits, '.', '+', '_' and '-'")
         if self.reads and not re.fullmatch(r"\d+\.\d+(\.\d+)?", self.reads, re.ASCII):
-            raise Mistake("reads", 'expected a perf release such as "6.12"')
+            raise SchemaError("reads", 'expected a perf release such as "6.12"')
         if not (
             0 < self.limits.seconds < 1e9
             and self.limits.output_mb > 0
             and self.limits.memory_mb >= 0
         ):
-            raise Mistake("limits", "expected positive numbers")
+            raise SchemaError("limits", "expected positive numbers")
         if self.kind == "parser":
             self._check_parser()
         elif not (self.program or self.fetch):
-            raise Mistake("program", "missing; expected the path of a perf binary")
+            raise SchemaError("program", "missing; expected the path of a perf binary")
 
     def _check_parser(self) -> None:
         if not self.words:
-            raise Mistake("command", 'missing; expected a list such as ["mytool", "$FILE"]')
+            raise SchemaError("command", 'missing; expected a list such as ["mytool", "$FILE"]')
         used = {name for word in self.words for name in PLACEHOLDER.findall(word)}
         if "FILE" not in used:
-            raise Mistake("command", "expected $FILE where the recording's path goes")
+            raise SchemaError("command", "expected $FILE where the recording's path goes")
         if "READER" in used and not (self.program or self.fetch):
-            raise Mistake("program", "missing; expected the program that $READER stands for")
+            raise SchemaError("program", "missing; expected the program that $READER stands for")
         if not self.samples:
-            raise Mistake("samples", "missing; expected a table with 'count' or 'each'")
+            raise SchemaError("samples", "missing; expected a table with 'count' or 'each'")
         if self.samples.from_ == "file" and "OUT" not in used:
-            raise Mistake("command", 'expected $OUT, since samples.from is "file"')
+            raise SchemaError("command", 'expected $OUT, since samples.from is "file"')
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -156,7 +158,7 @@ class Definition:
                 tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
             )
         except ValueError as error:
-            raise Mistake("command", f"expected words as in a shell ({error})") from error
+            raise SchemaError("command", f"expected words as in a shell ({error})") from error
 
 
 def load_definition(path: Path) -> Definition:
@@ -167,5 +169,5 @@ def shipped_definitions() -> list[Definition]:
     return [load_definition(path) for path in sorted((MATRIX / "readers").glob("*.toml"))]
 
 
-def perf_lines() -> Lines:
-    return load(Lines, MATRIX / "perf-lines.toml")
+def perf_lines() -> MessagePatterns:
+    return load(MessagePatterns, MATRIX / "perf-lines.toml")

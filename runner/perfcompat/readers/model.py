@@ -3,14 +3,14 @@
 import json
 from collections import Counter
 
+from perfcompat import programs
 from perfcompat.corpus.cases import Case, Delivery
 from perfcompat.corpus.files import Listing
 from perfcompat.judging.judge import project
-from perfcompat.programs import calls as tools
 from perfcompat.readers.definition import Gap
 from perfcompat.readers.reading import Reading, Trial, shell_command
 from perfcompat.results.matrix import RAN_TO_THE_END, ReaderInfo
-from perfcompat.support.errors import FINDINGS, Trouble
+from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits
 
@@ -21,8 +21,8 @@ class ModelReader:
 
     def __init__(self, model: str) -> None:
         if model == "all":
-            raise Trouble("model:all is not one reader; name each model")
-        described = tools.describe_model(model)
+            raise PerfcompatError("model:all is not one reader; name each model")
+        described = programs.describe_model(model)
         is_reference = model.startswith("reference")
         self.path = "perfcompat-check"
         self.info = ReaderInfo(
@@ -38,7 +38,7 @@ class ModelReader:
         return ("script",)
 
     def read(self, trial: Trial, command: str) -> Reading:
-        specimen, model = trial.specimen, self.info.version
+        file, model = trial.file, self.info.version
         piped = trial.delivery == "pipe"
         argv = [
             program(self.path),
@@ -47,24 +47,22 @@ class ModelReader:
             "--json",
             "--samples-to",
             trial.out,
-            "-" if piped else specimen.path,
+            "-" if piped else file.path,
         ]
-        if "function" in specimen.fields:
-            argv += ["--symfs", specimen.symfs]
+        if "function" in file.fields:
+            argv += ["--symfs", file.symfs]
         finished = trial.execute(
-            list(map(str, argv)), Limits(seconds=600), piped=specimen.path if piped else None
+            list(map(str, argv)), Limits(seconds=600), piped=file.path if piped else None
         )
-        if not 0 <= finished.status <= FINDINGS or finished.stderr:
-            raise Trouble(
-                f"the checker failed on {specimen.info.case}: "
+        if not 0 <= finished.status <= EXIT_FINDINGS or finished.stderr:
+            raise PerfcompatError(
+                f"the checker failed on {file.info.case}: "
                 f"{finished.stderr.decode(errors='replace')}"
             )
         verdict = json.loads(finished.stdout)["readers"][0]
         listing = Listing.read(trial.out)
         # A release says nothing of a field that it does not know.
-        fields = tuple(
-            name for name in specimen.fields if not listing.rows or name in listing.rows[0]
-        )
+        fields = tuple(name for name in file.fields if not listing.rows or name in listing.rows[0])
         stop = [f"{verdict['meaning']} (offset {verdict['offset']})"] if verdict["cause"] else []
         return Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.corpus.cases import Case, Delivery
-from perfcompat.programs.calls import newest_series
+from perfcompat.programs import newest_series
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
 from perfcompat.readers.perf.script import hexadecimal, nanoseconds
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.support.files import digest
-from perfcompat.support.process import Finished
+from perfcompat.support.process import ProcessResult
 
 # Group of the pattern: the field that it gives, and how.
 GROUPS: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -87,7 +87,7 @@ class ParserReader:
     def _is_beside(self, word: str) -> bool:
         return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self._here / word)
 
-    def _answer(self, trial: Trial, finished: Finished) -> str:
+    def _answer(self, trial: Trial, finished: ProcessResult) -> str:
         if self._samples.from_ == "file":
             return trial.out.read_text(errors="replace") if trial.out.is_file() else ""
         return (finished.stdout if self._samples.from_ == "stdout" else finished.stderr).decode(
@@ -95,21 +95,21 @@ class ParserReader:
         )
 
     def read(self, trial: Trial, command: str) -> Reading:
-        definition, specimen = self._definition, trial.specimen
+        definition, file = self._definition, trial.file
         piped = trial.delivery == "pipe"
         words = [
             word.replace("$FILE", definition.stdin) if piped else word for word in definition.words
         ]
-        words = [re.sub(r"\$ELF\b", lambda _: "$SYMFS" + specimen.program, word) for word in words]
+        words = [re.sub(r"\$ELF\b", lambda _: "$SYMFS" + file.program, word) for word in words]
         # Each run has its own directory, so a script beside the TOML file needs its full path.
         words = [f"$HERE/{word}" if self._is_beside(word) else word for word in words]
         if not (definition.program or definition.fetch):
             words[0] = "$READER"
         paths = {
             "READER": self._program,
-            "FILE": specimen.path,
+            "FILE": file.path,
             "OUT": trial.out,
-            "SYMFS": specimen.symfs,
+            "SYMFS": file.symfs,
             "HERE": self._here,
         }
         argv: list[str] = []
@@ -120,13 +120,13 @@ class ParserReader:
                 else [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word)]
             )
         finished = trial.execute(
-            argv, definition.limits, piped=specimen.path if piped else None, confine=True
+            argv, definition.limits, piped=file.path if piped else None, confine=True
         )
         answer = "" if finished.exceeded else self._answer(trial, finished)
         lines = definition.lines
         if self._samples.from_ == "stderr":
             lines = replace(lines, noise=(*lines.noise, self._samples.count or self._samples.each))
-        fields, samples = find_samples(answer, self._samples, specimen.fields)
+        fields, samples = find_samples(answer, self._samples, file.fields)
         reading = trial.conclude(
             finished, lines, words, {str(self._program): "$READER", str(self._here) + "/": "$HERE/"}
         )

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Protocol
 
 from perfcompat.corpus.cases import Case, Delivery
-from perfcompat.corpus.files import Specimen
-from perfcompat.programs.calls import Json
-from perfcompat.readers.definition import Gap, Lines
+from perfcompat.corpus.files import CorpusFile
+from perfcompat.programs import Json
+from perfcompat.readers.definition import Gap, MessagePatterns
 from perfcompat.results.matrix import Notice, Outcome, ReaderInfo
-from perfcompat.support.process import MIB, Finished, Limits, Supervisor
-from perfcompat.support.text import inert, quote
+from perfcompat.support.process import MIB, Limits, ProcessResult, Supervisor
+from perfcompat.support.text import printable, quote
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
 # What a wrapper script exits with when its program dies of a fault.
@@ -51,9 +51,9 @@ class Reading:
 
 @dataclass(frozen=True)
 class Trial:
-    """One delivery of one specimen, with a directory of its own to work in."""
+    """One delivery of one file, with a directory of its own to work in."""
 
-    specimen: Specimen
+    file: CorpusFile
     delivery: Delivery
     supervisor: Supervisor
     directory: Path
@@ -80,10 +80,10 @@ class Trial:
         *,
         piped: Path | None = None,
         confine: bool = False,
-    ) -> Finished:
+    ) -> ProcessResult:
         """Limits grow with the file, so that a user's own large recording fits them."""
-        samples = self.specimen.info.samples
-        size = self.specimen.path.stat().st_size
+        samples = self.file.info.samples
+        size = self.file.path.stat().st_size
         limits = replace(
             limits,
             seconds=self.seconds or limits.seconds + samples // SAMPLES_PER_SECOND,
@@ -96,8 +96,8 @@ class Trial:
     def scrub(self, text: str, names: dict[str, str]) -> str:
         """Puts names in place of this machine's paths."""
         own = {
-            str(self.specimen.path): "$FILE",
-            str(self.specimen.symfs): "$SYMFS",
+            str(self.file.path): "$FILE",
+            str(self.file.symfs): "$SYMFS",
             str(self.out): "$OUT",
             str(self.directory): "$HOME",
         }
@@ -106,7 +106,11 @@ class Trial:
         return text
 
     def conclude(
-        self, finished: Finished, lines: Lines, words: Sequence[str], names: dict[str, str]
+        self,
+        finished: ProcessResult,
+        lines: MessagePatterns,
+        words: Sequence[str],
+        names: dict[str, str],
     ) -> Reading:
         """How a run ended and what it said. `words` is its command, with names for paths."""
         stdout = finished.stdout.decode(errors="replace") if lines.stdout else ""
@@ -128,11 +132,11 @@ class Trial:
                 or "",
             )
         elif finished.status in CANNOT_START_STATUSES:
-            ending, cause = "not-run", inert(self.scrub(stderr.strip(), names))[:KEPT_COLUMNS]
+            ending, cause = "not-run", printable(self.scrub(stderr.strip(), names))[:KEPT_COLUMNS]
         elif finished.status:
             ending = "crashed" if any(lines.is_a("crash", line) for line in notices) else "refused"
         kept = [
-            inert(self.scrub(line.strip(), names))[:KEPT_COLUMNS]
+            printable(self.scrub(line.strip(), names))[:KEPT_COLUMNS]
             for line in list(dict.fromkeys(notices))[:KEPT_LINES]
         ]
         return Reading(
@@ -155,7 +159,7 @@ def shell_command(words: Sequence[str], *, piped: bool = False) -> str:
 
 @contextmanager
 def open_trial(
-    specimen: Specimen,
+    file: CorpusFile,
     delivery: Delivery,
     supervisor: Supervisor,
     work: Path,
@@ -163,7 +167,7 @@ def open_trial(
 ) -> Iterator[Trial]:
     directory = Path(tempfile.mkdtemp(prefix="run.", dir=work))
     try:
-        yield Trial(specimen, delivery, supervisor, directory, seconds)
+        yield Trial(file, delivery, supervisor, directory, seconds)
     finally:
         shutil.rmtree(directory, ignore_errors=True)
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from perfcompat.programs.calls import history
+from perfcompat.programs import history
 from perfcompat.readers.definition import Definition, load_definition, shipped_definitions
 from perfcompat.readers.model import ModelReader
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.sources.debian import find_fetched
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import series_of, version_key
 
@@ -26,14 +26,14 @@ def _find_program(word: str, here: Path) -> Path:
     word = os.path.expanduser(word.replace("$HERE", str(here)))
     found = shutil.which(str(here / word) if "/" in word else word)
     if not found:
-        raise Trouble(f"the reader's program '{word}' is missing or not executable")
+        raise PerfcompatError(f"the reader's program '{word}' is missing or not executable")
     return Path(found).absolute()
 
 
 def from_definition(definition: Definition, here: Path) -> Reader:
     known_rows = {row["name"] for row in history()["rows"]}
     for row in (row for gap in definition.gap for row in gap.rows if row not in known_rows):
-        raise Trouble(
+        raise PerfcompatError(
             f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', "
             f"got '{row}'"
         )
@@ -41,7 +41,7 @@ def from_definition(definition: Definition, here: Path) -> Reader:
     if definition.fetch:
         fetched = find_fetched(definition.name, definition.fetch)
         if not fetched:
-            raise Trouble(
+            raise PerfcompatError(
                 f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
                 f"{definition.name}'"
             )
@@ -58,7 +58,7 @@ def from_definition(definition: Definition, here: Path) -> Reader:
 def _perf_at(path: str) -> Reader:
     program = Path(path).absolute()
     if program.is_dir() or not os.access(program, os.X_OK):
-        raise Trouble(f"{path} is neither an executable perf nor a reader's .toml file")
+        raise PerfcompatError(f"{path} is neither an executable perf nor a reader's .toml file")
     return PerfReader(
         Definition(name="perf", kind="perf", program=path),
         [str(program)],
@@ -99,7 +99,7 @@ def perf_on_path() -> Reader | None:
     path = shutil.which("perf")
     try:
         return _perf_at(path) if path else None
-    except Trouble:
+    except PerfcompatError:
         return None
 
 
@@ -140,7 +140,7 @@ def resolve(name: str) -> Reader:
     names = sorted(
         {definition.name for definition in definitions} | {reader.info.name for reader in released}
     )
-    raise Trouble(
+    raise PerfcompatError(
         f"no reader '{name}': expected the path of a perf binary or a .toml file, "
         f"model:MODEL, or one of {', '.join(names)}"
     )
@@ -158,7 +158,7 @@ def resolve_all(names: Sequence[str]) -> list[Reader]:
 
 def with_models(readers: Sequence[Reader], extra: Sequence[str] = ()) -> list[Reader]:
     """Adds the model of each real perf, and the models named."""
-    models = [reader.info.twin for reader in readers if reader.info.twin] + [
+    models = [reader.info.model_column for reader in readers if reader.info.model_column] + [
         f"model:{model}" for model in extra
     ]
     present = {reader.info.name for reader in readers}

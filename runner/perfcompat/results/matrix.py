@@ -10,7 +10,7 @@ from typing import Any, Literal
 from perfcompat.corpus.cases import Delivery, Mode
 from perfcompat.results.rules import Rule
 from perfcompat.support.files import write_whole
-from perfcompat.support.schema import SCHEMA, Mistake, load
+from perfcompat.support.schema import SCHEMA, SchemaError, key_of, load
 from perfcompat.support.text import version_key
 
 Outcome = Literal[
@@ -30,11 +30,16 @@ class ReaderInfo:
     # The newest release whose files it claims to read; empty for all.
     release: str = ""
     digest: str = ""
-    # For a real perf, the column of its model.
-    twin: str = ""
+    # For a real perf, the name of the column that holds its model's predictions.
+    model_column: str = field(default="", metadata={"key": "twin"})
     # For a model: a real binary with these very rows is held against it.
     checked: bool = False
     note: str = ""
+
+    @property
+    def twin(self) -> str:
+        """`model_column`, under the name that users of the pytest plugin know."""
+        return self.model_column
 
     @property
     def label(self) -> str:
@@ -42,7 +47,7 @@ class ReaderInfo:
             return f"model {self.version}"
         return (
             f"perf {self.version}"
-            if self.name.startswith("perf-") and self.twin
+            if self.name.startswith("perf-") and self.model_column
             else f"{self.name} {self.version}".strip()
         )
 
@@ -59,7 +64,7 @@ class FileInfo:
     mode: Mode
     group: str
     about: str
-    class_: FileClass
+    class_: FileClass = field(metadata={"key": "class"})
     oldest: str
     digest: str
     samples: int
@@ -140,7 +145,7 @@ class Results:
                 cell.reader not in self.by_name
                 or (cell.case, mode_of(cell.delivery)) not in self._files
             ):
-                raise Mistake(
+                raise SchemaError(
                     f"cells[{number}]", "expected a reader and a case that the file lists"
                 )
 
@@ -187,7 +192,7 @@ class Results:
 def _entry(item: Any) -> dict[str, Any]:
     """The fields that differ from their defaults."""
     values = ((f, getattr(item, f.name)) for f in dataclasses.fields(item))
-    return {f.name.rstrip("_"): value for f, value in values if value not in (f.default, {})}
+    return {key_of(f): value for f, value in values if value not in (f.default, {})}
 
 
 def load_results(path: Path) -> Results:

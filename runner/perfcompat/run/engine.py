@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self, TypeVar
 
+from perfcompat import programs
 from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode
-from perfcompat.corpus.files import Specimen, make_specimen
+from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.judging.judge import judge
-from perfcompat.programs import calls as tools
 from perfcompat.readers.reading import Reader, Reading, open_trial
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.support.process import Supervisor
@@ -29,7 +29,7 @@ class Engine:
         # One more than the CPUs, since a worker also waits for its turn in Python.
         self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
         self._seconds = seconds
-        self._specimens: dict[tuple[Case, Mode], Specimen] = {}
+        self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
         self.supervisor = Supervisor()
         # Readers are expected to crash, and should leave no core behind.
@@ -42,53 +42,53 @@ class Engine:
         self.supervisor.close()
         shutil.rmtree(self.work, ignore_errors=True)
 
-    def specimen(self, case: Case, mode: Mode) -> Specimen:
-        if (case, mode) not in self._specimens:
-            self._specimens[case, mode] = make_specimen(case, mode, self.work)
-        return self._specimens[case, mode]
+    def prepare(self, case: Case, mode: Mode) -> CorpusFile:
+        if (case, mode) not in self._files:
+            self._files[case, mode] = prepare_file(case, mode, self.work)
+        return self._files[case, mode]
 
-    def specimens(self, cases: Sequence[Case]) -> list[Specimen]:
+    def prepare_all(self, cases: Sequence[Case]) -> list[CorpusFile]:
         return self.map(
             "writing",
-            lambda pair: self.specimen(*pair),
+            lambda pair: self.prepare(*pair),
             [(case, mode) for case in cases for mode in case.modes],
         )
 
-    def cell(self, specimen: Specimen, reader: Reader, delivery: Delivery, command: str) -> Cell:
-        with open_trial(specimen, delivery, self.supervisor, self.work, self._seconds) as trial:
+    def run_cell(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
+        with open_trial(file, delivery, self.supervisor, self.work, self._seconds) as trial:
             try:
                 reading = reader.read(trial, command)
             except OSError as error:
                 reading = Reading("not-run", cause=error.strerror or "interrupted")
-        return judge(specimen, reader, delivery, command, reading)
+        return judge(file, reader, delivery, command, reading)
 
-    def cells(
-        self, specimens: Sequence[Specimen], readers: Sequence[Reader], only: Sequence[str] = ()
+    def run_cells(
+        self, files: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
     ) -> list[Cell]:
         """`only` names the commands of perf to run; by default all."""
         plan = [
-            (specimen, reader, delivery, command)
-            for specimen in specimens
-            for delivery in DELIVERIES[specimen.info.mode]
+            (file, reader, delivery, command)
+            for file in files
+            for delivery in DELIVERIES[file.info.mode]
             for reader in readers
-            for command in reader.commands(specimen.case, delivery)
+            for command in reader.commands(file.case, delivery)
             if not only or command in only or reader.info.kind == "parser"
         ]
-        return self.map("reading", lambda job: self.cell(*job), plan)
+        return self.map("reading", lambda job: self.run_cell(*job), plan)
 
-    def results(
+    def run_matrix(
         self,
-        specimens: Sequence[Specimen],
+        files: Sequence[CorpusFile],
         readers: Sequence[Reader],
         only: Sequence[str] = (),
         *,
         partial: bool = False,
     ) -> Results:
         return Results(
-            perfcompat=tools.version(),
+            perfcompat=programs.version(),
             readers=tuple(reader.info for reader in readers),
-            files=tuple(specimen.info for specimen in specimens),
-            cells=tuple(self.cells(specimens, readers, only)),
+            files=tuple(file.info for file in files),
+            cells=tuple(self.run_cells(files, readers, only)),
             partial=partial or bool(only),
         )
 

@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from perfcompat import programs
 from perfcompat.corpus.cases import Case, Mode
-from perfcompat.corpus.files import Specimen, from_recording
-from perfcompat.programs import calls as tools
+from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.run.engine import Engine
 from perfcompat.support.locations import program
@@ -29,7 +29,7 @@ KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
 
 def _symbol_flaws(path: Path) -> list[str]:
     """The workload is still on this machine, so the recording can be held against it."""
-    report = tools.check(path, "--symfs", "/")
+    report = programs.check(path, "--symfs", "/")
     flaws = [
         f"build-id: that of {Path(file['file']).name} is wrong"
         for file in report["symbols"]["build_ids"]
@@ -42,7 +42,7 @@ def _symbol_flaws(path: Path) -> list[str]:
     return flaws
 
 
-def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Specimen], list[str]]:
+def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[CorpusFile], list[str]]:
     """The recordings, and for each that could not be made, why."""
     workload = [str(program("perfcompat-gen")), "--samples", "200000", "-o", os.devnull]
     environment = {
@@ -52,7 +52,7 @@ def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Spec
         "LC_ALL": "C",
         "DEBUGINFOD_URLS": "",
     }
-    specimens, failures = [], []
+    files, failures = [], []
     directory.mkdir(parents=True)
     for kind, (mode, options) in KINDS.items():
         path = directory / f"recorded-{kind}"
@@ -88,7 +88,7 @@ def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Spec
             recording=path,
             writer=perf.info.release,
         )
-        specimen = from_recording(case, path, directory)
-        flaws = (*specimen.info.flaws, *_symbol_flaws(path))
-        specimens.append(replace(specimen, info=replace(specimen.info, mode=mode, flaws=flaws)))
-    return specimens, failures
+        file = from_recording(case, path, directory)
+        flaws = (*file.info.flaws, *_symbol_flaws(path))
+        files.append(replace(file, info=replace(file.info, mode=mode, flaws=flaws)))
+    return files, failures

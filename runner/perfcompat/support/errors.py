@@ -1,7 +1,7 @@
 """The exit statuses, and the error that a user is meant to see."""
 
-NOTHING_TO_REPORT, FINDINGS, TROUBLE = 0, 1, 2
+EXIT_OK, EXIT_FINDINGS, EXIT_ERROR = 0, 1, 2
 
 
-class Trouble(Exception):
+class PerfcompatError(Exception):
     """The job could not be done. The message names the cause and the place."""

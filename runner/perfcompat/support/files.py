@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 
 
 @contextmanager
@@ -16,7 +16,7 @@ def draft_of(path: Path) -> Iterator[Path]:
     try:
         directory = tempfile.mkdtemp(prefix=".perfcompat-draft.", dir=path.absolute().parent)
     except OSError as error:
-        raise Trouble(f"cannot write {path}: {error.strerror}") from error
+        raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
     try:
         yield Path(directory) / "draft"
     finally:
@@ -34,7 +34,7 @@ def write_whole(path: Path, text: str) -> None:
             draft.write_text(text, encoding="utf-8")
             draft.replace(path)
     except OSError as error:
-        raise Trouble(f"cannot write {path}: {error.strerror}") from error
+        raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
 
 
 def copy_recording(source: Path, target: Path) -> None:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "fixtures"
@@ -16,7 +16,9 @@ def program(name: str) -> Path:
     for directory in [Path(chosen)] if chosen else [ROOT / "build", ROOT.parents[1] / "bin"]:
         if (directory / name).is_file():
             return directory / name
-    raise Trouble(f"{name} was not found; run 'make', or set PERFCOMPAT_BIN to its directory")
+    raise PerfcompatError(
+        f"{name} was not found; run 'make', or set PERFCOMPAT_BIN to its directory"
+    )
 
 
 def reader_cache() -> Path:

@@ -26,7 +26,7 @@ class Limits:
 
 
 @dataclass(frozen=True)
-class Finished:
+class ProcessResult:
     # Negative for a signal.
     status: int
     stdout: bytes
@@ -115,7 +115,7 @@ class Supervisor:
         env: Mapping[str, str],
         stdin: Path | None = None,
         confine: bool = False,
-    ) -> Finished:
+    ) -> ProcessResult:
         """`stdin` arrives through a real pipe. `confine` also limits memory and file size."""
         with ExitStack() as stack:
             source = stack.enter_context(stdin.open("rb")) if stdin else None
@@ -145,7 +145,7 @@ class Supervisor:
         # Of a flood, the beginning is enough to show.
         kept = CHUNK if exceeded == "output" else None
         stdout, stderr = (bytes(stream[:kept]) for stream in exchange.output.values())
-        return Finished(child.returncode, stdout, stderr, exceeded)
+        return ProcessResult(child.returncode, stdout, stderr, exceeded)
 
     def close(self) -> None:
         with self._lock:

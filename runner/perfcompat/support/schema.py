@@ -12,7 +12,7 @@ import typing
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 
 SCHEMA = 1
 
@@ -22,7 +22,7 @@ _PLAIN = {str: "a string", int: "a whole number", float: "a number", bool: "true
 _UNIONS = (types.UnionType, typing.Union)
 
 
-class Mistake(ValueError):
+class SchemaError(ValueError):
     """Raised by a dataclass that finds its own fields inconsistent."""
 
     def __init__(self, key: str, problem: str) -> None:
@@ -34,7 +34,7 @@ def check_pattern(key: str, pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern, re.MULTILINE)
     except re.error as error:
-        raise Mistake(key, f"expected a regular expression ({error})") from error
+        raise SchemaError(key, f"expected a regular expression ({error})") from error
 
 
 def _expectation(kind: Any) -> str:
@@ -59,34 +59,50 @@ def _fits(kind: Any, value: Any) -> bool:
     return isinstance(value, dict)
 
 
+def key_of(field: dataclasses.Field[Any]) -> str:
+    """The spelling of a field in the file: its name, unless its metadata gives a `key`."""
+    key: str = field.metadata.get("key", field.name)
+    return key
+
+
+@dataclasses.dataclass(frozen=True)
+class _Member:
+    """What one key of a table is loaded into."""
+
+    name: str
+    kind: Any
+    required: bool
+
+
 @functools.cache
-def _fields(kind: Any) -> tuple[dict[str, Any], list[str]]:
-    fields = dataclasses.fields(kind)
+def _members(kind: Any) -> dict[str, _Member]:
     hints = typing.get_type_hints(kind)
-    required = [f.name for f in fields if f.default is f.default_factory is dataclasses.MISSING]
-    return {f.name: hints[f.name] for f in fields}, required
+    members = {}
+    for field in dataclasses.fields(kind):
+        required = field.default is field.default_factory is dataclasses.MISSING
+        members[key_of(field)] = _Member(field.name, hints[field.name], required)
+    return members
 
 
 def _build_table(kind: Any, table: dict[str, Any], key: str) -> Any:
-    hints, required = _fields(kind)
+    members = _members(kind)
     prefix = f"{key}." if key else ""
-    # A key that is a Python keyword has a field that ends in an underscore.
-    spelled = {name.rstrip("_"): name for name in hints}
     for name in table:
-        if name not in spelled:
-            close = difflib.get_close_matches(name, spelled, 1)
-            hint = f"did you mean '{close[0]}'?" if close else "expected " + ", ".join(spelled)
-            raise Mistake(prefix + name, f"unknown key; {hint}")
-    for name in required:
-        if name.rstrip("_") not in table:
-            raise Mistake(
-                prefix + name.rstrip("_"), f"missing; expected {_expectation(hints[name])}"
-            )
-    values = {spelled[n]: _build(hints[spelled[n]], v, prefix + n) for n, v in table.items()}
+        if name not in members:
+            close = difflib.get_close_matches(name, members, 1)
+            hint = f"did you mean '{close[0]}'?" if close else "expected " + ", ".join(members)
+            raise SchemaError(prefix + name, f"unknown key; {hint}")
+    for name, member in members.items():
+        if member.required and name not in table:
+            raise SchemaError(prefix + name, f"missing; expected {_expectation(member.kind)}")
+    values = {}
+    for name, value in table.items():
+        member = members[name]
+        values[member.name] = _build(member.kind, value, prefix + name)
     try:
         return kind(**values)
-    except Mistake as mistake:
-        raise Mistake(prefix + mistake.key, mistake.problem) from mistake
+    except SchemaError as error:
+        raise SchemaError(prefix + error.key, error.problem) from error
 
 
 def _build(kind: Any, value: Any, key: str) -> Any:
@@ -95,7 +111,7 @@ def _build(kind: Any, value: Any, key: str) -> Any:
     options = typing.get_args(kind) if typing.get_origin(kind) in _UNIONS else (kind,)
     chosen = next((option for option in options if _fits(option, value)), None)
     if chosen is None:
-        raise Mistake(
+        raise SchemaError(
             key, f"expected {_expectation(kind)}, got {json.dumps(value, default=str):.60}"
         )
     origin, arguments = typing.get_origin(chosen), typing.get_args(chosen)
@@ -116,17 +132,17 @@ def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") ->
         text = _decode(path.read_bytes())
         data = json.loads(text) if syntax == "JSON" else tomllib.loads(text)
     except OSError as error:
-        raise Trouble(f"cannot read {path}: {error.strerror}") from error
+        raise PerfcompatError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
-        raise Trouble(f"{path}: not valid {syntax}: {error}") from error
+        raise PerfcompatError(f"{path}: not valid {syntax}: {error}") from error
     schema = data.pop("schema", SCHEMA) if isinstance(data, dict) else SCHEMA
     if type(schema) is not int or schema < 1:
-        raise Trouble(f"{path}: schema: expected the number {SCHEMA}, got {schema!r}")
+        raise PerfcompatError(f"{path}: schema: expected the number {SCHEMA}, got {schema!r}")
     if schema > SCHEMA:
-        raise Trouble(
+        raise PerfcompatError(
             f"{path}: schema {schema} is newer than this perfcompat; please update your tool"
         )
     try:
         return typing.cast(T, _build(kind, data, ""))
-    except Mistake as mistake:
-        raise Trouble(f"{path}: {mistake}") from mistake
+    except SchemaError as error:
+        raise PerfcompatError(f"{path}: {error}") from error

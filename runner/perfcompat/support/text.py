@@ -12,7 +12,7 @@ def _escape(character: str) -> str:
     return f"\\x{code:02x}" if code < 0x100 else character.encode("unicode_escape").decode()
 
 
-def inert(text: str, keep: str = "\n") -> str:
+def printable(text: str, keep: str = "\n") -> str:
     """Spells out whatever could steer a terminal or is not allowed in XML."""
     if text.isprintable():
         return text
@@ -21,11 +21,11 @@ def inert(text: str, keep: str = "\n") -> str:
 
 def say(*lines: str) -> None:
     for line in lines:
-        print(inert(line))
+        print(printable(line))
 
 
 def one_line(text: str) -> str:
-    return inert(text, keep="")
+    return printable(text, keep="")
 
 
 def quote(word: str | os.PathLike[str]) -> str:
@@ -39,7 +39,7 @@ def quote(word: str | os.PathLike[str]) -> str:
     return "$'" + "".join(plain) + "'"
 
 
-def operand(path: str | os.PathLike[str]) -> str:
+def as_operand(path: str | os.PathLike[str]) -> str:
     """A path that no program will take for an option."""
     text = os.fspath(path)
     return f"./{text}" if text.startswith("-") and text != "-" else text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 
 from perfcompat.judging.gating import Ruling
-from perfcompat.support.text import inert, one_line
+from perfcompat.support.text import one_line, printable
 
 
 def _evidence(ruling: Ruling) -> list[str]:
@@ -32,7 +32,7 @@ def junit(reader: str, rulings: Sequence[Ruling]) -> str:
         )
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
-            ElementTree.SubElement(test, "failure", message=message).text = inert(
+            ElementTree.SubElement(test, "failure", message=message).text = printable(
                 "\n".join(_evidence(ruling))
             )
         elif _is_skipped(ruling):

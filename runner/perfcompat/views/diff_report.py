@@ -71,14 +71,14 @@ def _group_lines(changes: Sequence[Change]) -> Iterator[str]:
             yield from paragraph(said, "  > ", "")
 
 
-def letter(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]) -> list[str]:
+def format_changes(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]) -> list[str]:
     lines: list[str] = []
     totals = dict.fromkeys(DIRECTIONS, 0)
-    for cause, group in changes.groups.items():
-        totals[cause.direction] += len(group)
+    for kind, group in changes.groups.items():
+        totals[kind.direction] += len(group)
         lines += [
             "",
-            *paragraph(f"{DIRECTIONS[cause.direction]}: {cause.title}"),
+            *paragraph(f"{DIRECTIONS[kind.direction]}: {kind.title}"),
             *_group_lines(group),
         ]
         lines += ["  Reproduce:", *command_lines(reproduce(group[0].subject))]

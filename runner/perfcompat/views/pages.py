@@ -10,8 +10,8 @@ from perfcompat.judging import agreement
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.support.files import write_whole
-from perfcompat.support.text import inert, one_line
-from perfcompat.views import summary as answers
+from perfcompat.support.text import one_line, printable
+from perfcompat.views import summary
 from perfcompat.views.reproduce import from_scratch
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -22,7 +22,7 @@ def _markdown(value: object) -> str:
 
 
 def _shown(value: object) -> object:
-    return inert(value) if type(value) is str else value
+    return printable(value) if type(value) is str else value
 
 
 def render(template: Path, **values: Any) -> str:
@@ -42,14 +42,14 @@ def render(template: Path, **values: Any) -> str:
 def _context(results: Results) -> dict[str, Any]:
     return {
         "results": results,
-        "readers": answers.shown_readers(results),
-        "answers": answers.answers(results),
-        "groups": answers.rows_by_group(results),
-        "recordings": answers.recording_rows(results),
+        "readers": summary.shown_readers(results),
+        "answers": summary.answers(results),
+        "groups": summary.rows_by_group(results),
+        "recordings": summary.recording_rows(results),
         "agreement": agreement.measure(results),
-        "word": answers.word,
-        "kind_of": answers.kind_of,
-        "legend": answers.LEGEND,
+        "word": summary.word,
+        "kind_of": summary.kind_of,
+        "legend": summary.LEGEND,
         "rules": RULES,
         "statements": STATEMENTS,
     }
@@ -64,7 +64,7 @@ def _details(results: Results) -> dict[str, Any]:
     texts: dict[str, int] = {}
 
     def intern(text: str) -> int:
-        return texts.setdefault(inert(text), len(texts))
+        return texts.setdefault(printable(text), len(texts))
 
     def describe(cell: Cell) -> list[int]:
         facts = [cell.summary, f"exit status {cell.status}", cell.cause]
@@ -95,13 +95,13 @@ def _details(results: Results) -> dict[str, Any]:
         f"{number} {row.file.case} {row.delivery}": [
             describe(cell) for cell in row.cells(results, reader)
         ]
-        for number, reader in enumerate(answers.shown_readers(results))
-        for rows in answers.rows_by_group(results).values()
+        for number, reader in enumerate(summary.shown_readers(results))
+        for rows in summary.rows_by_group(results).values()
         for row in rows
     }
     labels = [
-        inert(f"{reader.label} ({answers.kind_of(reader)})")
-        for reader in answers.shown_readers(results)
+        printable(f"{reader.label} ({summary.kind_of(reader)})")
+        for reader in summary.shown_readers(results)
     ]
     return {"texts": list(texts), "cells": cells, "readers": labels}
 

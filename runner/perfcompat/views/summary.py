@@ -33,8 +33,8 @@ def word(cell: Cell | None) -> str:
 
 def shown_readers(results: Results) -> list[ReaderInfo]:
     """A model whose binary ran beside it is summed up under agreement, not given a column."""
-    twins = {reader.twin for reader in results.readers}
-    return [reader for reader in results.readers if reader.name not in twins]
+    models = {reader.model_column for reader in results.readers}
+    return [reader for reader in results.readers if reader.name not in models]
 
 
 def unchecked(reader: ReaderInfo) -> bool:

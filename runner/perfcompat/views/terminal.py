@@ -8,7 +8,7 @@ from rich.text import Text
 
 from perfcompat.judging import agreement
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
-from perfcompat.support.text import count, inert, one_line
+from perfcompat.support.text import count, one_line, printable
 from perfcompat.views.summary import (
     LEGEND,
     Row,
@@ -42,7 +42,7 @@ def _heading(reader: ReaderInfo) -> tuple[str, str]:
     if reader.kind == "model":
         version = "ref" if reader.version == "reference" else reader.version.split(",")[0]
         return "model?" if unchecked(reader) else "model", version
-    if reader.name.startswith("perf-") and reader.twin:
+    if reader.name.startswith("perf-") and reader.model_column:
         return "perf", reader.version
     return reader.name.removeprefix("perf-"), reader.version
 
@@ -121,7 +121,7 @@ def print_matrix(results: Results, notes: Sequence[str], *, every_row: bool = Fa
     remarks += [measured.sentence] if measured.total else []
     remarks += [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
     for remark in [*remarks, *results.notes, *notes]:
-        lines += map(Text, textwrap.wrap(inert(remark), WIDTH))
+        lines += map(Text, textwrap.wrap(printable(remark), WIDTH))
     console = Console(soft_wrap=True, highlight=False)
     for line in [*lines, Text(), *_answers(results)]:
         line.rstrip()

@@ -4,15 +4,15 @@ from collections import defaultdict
 
 import pytest
 
+from perfcompat import programs
 from perfcompat.corpus.cases import DELIVERIES, load_cases
-from perfcompat.programs import calls as tools
-from perfcompat.readers import registry as readers
+from perfcompat.readers import registry
 from perfcompat.support.files import parts_of
 from perfcompat.support.locations import FIXTURES
 from support import GEN, check, run
 
 CASES = load_cases()
-ROWS = tools.history()["rows"]
+ROWS = programs.history()["rows"]
 FIELD_REPORTS = {
     "firefox-devtools/profiler/issues/5117",
     "google/autofdo/issues/17",
@@ -33,27 +33,25 @@ FIELD_REPORTS = {
 
 
 @pytest.fixture
-def specimens(engine):
-    return engine.specimens(CASES)
+def files(engine):
+    return engine.prepare_all(CASES)
 
 
-def test_no_two_cases_have_the_same_bytes(specimens):
+def test_no_two_cases_have_the_same_bytes(files):
     by_digest = defaultdict(list)
-    for specimen in specimens:
-        by_digest[specimen.info.digest, specimen.info.mode, len(parts_of(specimen.path))].append(
-            specimen.info.case
-        )
+    for file in files:
+        by_digest[file.info.digest, file.info.mode, len(parts_of(file.path))].append(file.info.case)
     assert [cases for cases in by_digest.values() if len(cases) > 1] == []
 
 
-def test_the_bytes_of_a_case_do_not_drift(specimens):
+def test_the_bytes_of_a_case_do_not_drift(files):
     recorded = {
         name: digest
         for digest, name in map(str.split, (FIXTURES / "digests.txt").read_text().splitlines())
     }
     # Compressed bytes depend on the version of libzstd.
     stable = {
-        s.path.name: s.info.digest for s in specimens if not s.compressed and not s.info.recording
+        s.path.name: s.info.digest for s in files if not s.compressed and not s.info.recording
     }
     assert stable == {name: recorded.get(name) for name in stable}
 
@@ -62,8 +60,8 @@ def test_every_field_report_has_a_case():
     assert {report for case in CASES for report in case.reports} == FIELD_REPORTS
 
 
-def test_every_change_to_what_perf_writes_has_a_case(specimens):
-    used = {row for specimen in specimens for row in specimen.history_rows}
+def test_every_change_to_what_perf_writes_has_a_case(files):
+    used = {row for file in files for row in file.history_rows}
     assert {row["name"] for row in ROWS if row["kind"] not in ("reader", "build")} - used == set()
 
 
@@ -75,21 +73,21 @@ def switches(row):
     return [(version, f"{version},-{row['name']}") for version in versions]
 
 
-def test_switching_any_row_that_changes_reading_is_noticed(specimens, engine):
+def test_switching_any_row_that_changes_reading_is_noticed(files, engine):
     pending = {row["name"]: switches(row) for row in ROWS if row["kind"] != "writer"}
     keys = ("outcome", "notice", "samples", "cause", "skipped_features")
-    for specimen in specimens:
-        for delivery in DELIVERIES[specimen.info.mode]:
+    for file in files:
+        for delivery in DELIVERIES[file.info.mode]:
             models = sorted(
                 {model for pairs in pending.values() for pair in pairs for model in pair}
             )
-            verdicts = check(specimen.path, *models, piped=delivery == "pipe")["readers"]
+            verdicts = check(file.path, *models, piped=delivery == "pipe")["readers"]
             seen = {verdict["model"]: [verdict[key] for key in keys] for verdict in verdicts}
-            if "cpus" in specimen.facts:
+            if "cpus" in file.facts:
                 for model in (model for model in models if "cpu-map" in model or model == "7.4"):
                     seen[model].append(
-                        engine.cell(
-                            specimen, readers.resolve(f"model:{model}"), delivery, "script"
+                        engine.run_cell(
+                            file, registry.resolve(f"model:{model}"), delivery, "script"
                         ).outcome
                     )
             pending = {
@@ -104,14 +102,14 @@ def test_switching_any_row_that_changes_reading_is_noticed(specimens, engine):
     assert list(pending) == []
 
 
-def test_every_specimen_of_the_catalogue_is_valid(data):
+def test_every_entry_of_the_catalogue_is_valid(data):
     for line in run(GEN, "--list").out.splitlines():
         run(GEN, *line.split(), "--samples", "2", "-o", data, status=0)
         assert check(data)["status"] == 0, line
 
 
-def test_the_generator_and_the_checker_agree_on_what_is_sound(specimens):
-    for specimen in specimens:
-        if specimen.info.case != "compress-no-buffer":  # only perf needs that buffer size
-            intact = check(specimen.path)["file"]["state"] == "intact"
-            assert intact == (specimen.info.class_ in ("valid", "future")), specimen.info.case
+def test_the_generator_and_the_checker_agree_on_what_is_sound(files):
+    for file in files:
+        if file.info.case != "compress-no-buffer":  # only perf needs that buffer size
+            intact = check(file.path)["file"]["state"] == "intact"
+            assert intact == (file.info.class_ in ("valid", "future")), file.info.case

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from perfcompat.programs import calls as tools
+from perfcompat import programs
 from support import CHECK, GEN, PLAIN, check, generate, listing, run, samples, stored_records
 
 CATALOGUE = [line for line in run(GEN, "--list").out.splitlines() if "compressed" not in line]
@@ -30,7 +30,7 @@ unknowns = st.builds(
 options = st.one_of(
     unknowns,
     st.sampled_from(CATALOGUE),
-    st.sampled_from(tools.history()["series"]).map("--writer {}".format),
+    st.sampled_from(programs.history()["series"]).map("--writer {}".format),
     st.lists(st.sampled_from(FIELDS.split()), min_size=1).map(
         lambda names: f"--sample-type {','.join(names)}"
     ),
@@ -96,7 +96,7 @@ def test_reference_finds_exactly_the_stated_samples(tmp_path, arguments):
     assert (report["status"], report["readers"][0]["samples"]) == (0, truth["samples"])
     stated = [
         row
-        for row in tools.read_listing(path.parent / "truth")
+        for row in programs.read_listing(path.parent / "truth")
         if "ip" in row and row.get("inside", 81) in (81, 83)
     ]
     assert comparable(listing(path, "--symfs", path.parent)) == comparable(stated)

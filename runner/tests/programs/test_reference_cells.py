@@ -4,15 +4,15 @@ import pytest
 
 from perfcompat.corpus.cases import load_cases
 from perfcompat.plugin import plan
-from perfcompat.readers import registry as readers
+from perfcompat.readers import registry
 from support import name_of
 
 
 @pytest.mark.parametrize(
-    "job", plan([readers.resolve("model:reference")], load_cases()), ids=name_of
+    "job", plan([registry.resolve("model:reference")], load_cases()), ids=name_of
 )
 def test_reference_keeps_every_rule(job, engine):
-    specimen = engine.specimen(job.case, job.mode)
-    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
+    file = engine.prepare(job.case, job.mode)
+    cell = engine.run_cell(file, job.reader, job.delivery, job.command)
     assert cell.broken == ()
     assert cell.outcome in ("complete", "partial", "refused")

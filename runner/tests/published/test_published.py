@@ -12,7 +12,7 @@ import publish
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, errata, gating
 from perfcompat.judging.baseline import load_baseline
-from perfcompat.readers import registry as readers
+from perfcompat.readers import registry
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import MATRIX, ROOT
 from perfcompat.views import pages
@@ -45,7 +45,7 @@ def test_the_recorded_models_agree_and_are_seldom_erratic():
     assert len(measured.erratic) < 0.03 * measured.total
     assert all(model.cause for _, model in measured.erratic)
     assert all(
-        RESULTS.by_name[reader.twin].checked
+        RESULTS.by_name[reader.model_column].checked
         for reader in RESULTS.real_readers
         if reader.kind == "perf"
     )
@@ -92,7 +92,7 @@ def test_an_erratums_command_ends_as_recorded(tmp_path, erratum):
     cell = errata.example_of(erratum, CLAIMED[erratum])
     fetched = {
         reader.info.digest: reader
-        for reader in [*readers.released_perfs(), *readers.fetched_parsers()]
+        for reader in [*registry.released_perfs(), *registry.fetched_parsers()]
     }
     reader = fetched.get(RESULTS.by_name[cell.reader].digest)
     if not reader:

@@ -6,14 +6,16 @@ from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.plugin import plan
-from perfcompat.readers import registry as readers
+from perfcompat.readers import registry
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import MATRIX
 from support import name_of
 
-REAL = [*readers.default_perfs(), *readers.fetched_parsers()]
+REAL = [*registry.default_perfs(), *registry.fetched_parsers()]
 MODELS = {
-    reader.info.twin: readers.resolve(reader.info.twin) for reader in REAL if reader.info.twin
+    reader.info.model_column: registry.resolve(reader.info.model_column)
+    for reader in REAL
+    if reader.info.model_column
 }
 RECORDED = {
     reader.digest: reader.name for reader in load_results(MATRIX / "results.json").real_readers
@@ -26,7 +28,7 @@ BASELINES = {
 
 
 def has_model(job):
-    model = MODELS.get(job.reader.info.twin)
+    model = MODELS.get(job.reader.info.model_column)
     return job.command == "script" and model and model.info.checked
 
 
@@ -37,12 +39,14 @@ JOBS = [
 
 @pytest.mark.parametrize("job", JOBS, ids=name_of)
 def test_cell(job, engine, record_property):
-    specimen = engine.specimen(job.case, job.mode)
-    cell = engine.cell(specimen, job.reader, job.delivery, job.command)
+    file = engine.prepare(job.case, job.mode)
+    cell = engine.run_cell(file, job.reader, job.delivery, job.command)
     assert cell.outcome != "not-run"
     record_property("real reader", job.reader.info.label)
     if has_model(job):
-        predicted = engine.cell(specimen, MODELS[job.reader.info.twin], job.delivery, "script")
+        predicted = engine.run_cell(
+            file, MODELS[job.reader.info.model_column], job.delivery, "script"
+        )
         assert agreement.compare(cell, predicted) != "disagrees", (cell, predicted)
     if baseline := BASELINES.get(job.reader.info.digest):
         ruling = gating.by_baseline(cell, baseline)

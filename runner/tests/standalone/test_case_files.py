@@ -3,7 +3,7 @@
 import pytest
 
 from perfcompat.corpus.cases import load_cases
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 
 
 @pytest.mark.parametrize(
@@ -20,6 +20,6 @@ from perfcompat.support.errors import Trouble
 )
 def test_a_mistyped_case_names_the_key(tmp_path, text, complaint):
     (tmp_path / "own.toml").write_text(f'title = "t"\n[[case]]\n{text}\n')
-    with pytest.raises(Trouble) as raised:
+    with pytest.raises(PerfcompatError) as raised:
         load_cases(tmp_path)
     assert complaint in str(raised.value)

@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from perfcompat import programs
 from perfcompat.corpus.cases import Case, Delivery
-from perfcompat.programs import calls as tools
 from perfcompat.readers.definition import Definition, perf_lines
 from perfcompat.readers.perf import script as perf_output
 from perfcompat.readers.perf.script import COLUMNS
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
-from perfcompat.support.process import Finished
+from perfcompat.support.process import ProcessResult
 from perfcompat.support.text import series_of
 
 PROBE_SECONDS = 30
@@ -69,11 +69,11 @@ class PerfReader:
                 else set()
             )
         except (OSError, subprocess.TimeoutExpired) as error:
-            raise Trouble(
+            raise PerfcompatError(
                 f"cannot run {path}: {getattr(error, 'strerror', 'it does not answer')}"
             ) from error
         if not version:
-            raise Trouble(
+            raise PerfcompatError(
                 f"{path} is not perf: 'version' gave '{build.strip()[:200]}'. Describe "
                 "another parser in a TOML file"
             )
@@ -85,7 +85,7 @@ class PerfReader:
         notes = [f"built without {row}" for row in lacks]
         # The models replay a little-endian reader.
         foreign = bool(definition.fetch and definition.fetch.architecture)
-        beyond = tools.describe_model(self.model)["beyond_history"]
+        beyond = programs.describe_model(self.model)["beyond_history"]
         if beyond:
             notes.append(
                 f"{series_of(release)} is newer than the history table, so it has no model"
@@ -96,7 +96,7 @@ class PerfReader:
             version=release,
             release=release,
             digest=digest(program),
-            twin="" if foreign or beyond else f"model:{self.model}",
+            model_column="" if foreign or beyond else f"model:{self.model}",
             note="; ".join(notes),
         )
 
@@ -109,14 +109,14 @@ class PerfReader:
         if command == "report":
             return self._report(trial)
         reading = self._script(trial, "$FILE")
-        if trial.specimen.facts and not reading.ending:
+        if trial.file.facts and not reading.ending:
             return self._add_facts(trial, reading)
         return reading
 
     def _run(
         self, trial: Trial, words: Sequence[str], source: str = "$FILE"
-    ) -> tuple[Finished, Reading]:
-        paths = {"$FILE": trial.specimen.path, "$OUT": trial.out, "$SYMFS": trial.specimen.symfs}
+    ) -> tuple[ProcessResult, Reading]:
+        paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.file.symfs}
         piped = trial.delivery == "pipe"
         words = [*words, "-i", "-" if piped else source]
         finished = trial.execute(
@@ -130,7 +130,7 @@ class PerfReader:
         return finished, replace(reading, run=reading.run.replace("cat $FILE", f"cat {source}"))
 
     def _script(self, trial: Trial, source: str) -> Reading:
-        wanted = trial.specimen.fields
+        wanted = trial.file.fields
         # With call chains, perf prints the frames in place of everything from the address on.
         with_stack = "stack" in wanted
         printable = [name for name, column in COLUMNS.items() if column.option in self._printable]
@@ -163,7 +163,7 @@ class PerfReader:
 
     def _report(self, trial: Trial) -> Reading:
         finished, reading = self._run(trial, [*REPORT, *COMMON])
-        by_function = "function" in trial.specimen.fields
+        by_function = "function" in trial.file.fields
         samples = perf_output.report_samples(
             finished.stdout.decode(errors="replace"), by_function=by_function
         )
@@ -182,8 +182,8 @@ class PerfReader:
         unreadable = back.ending == "refused"
         complaints = [f"reading back: {line}" for line in back.output.splitlines()]
         decompressed = None
-        if trial.specimen.compressed and not back.ending:
-            decompressed = tools.check(trial.out)["file"]["compression"] == "none"
+        if trial.file.compressed and not back.ending:
+            decompressed = programs.check(trial.out)["file"]["compression"] == "none"
         return replace(
             back,
             # inject claimed success, so an output that nothing reads is a loss, not a refusal.

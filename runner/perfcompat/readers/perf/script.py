@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from perfcompat.programs.calls import Json
+from perfcompat.programs import Json
 
 HEX = "[0-9a-f]+"
 # Names differ by release and architecture, but "unknown" means that the mask was misread.

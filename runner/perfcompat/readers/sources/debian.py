@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.readers.definition import Fetch
-from perfcompat.support.errors import Trouble
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import draft_of
 from perfcompat.support.locations import reader_cache
 
@@ -58,14 +58,14 @@ def _run(argv: list[str]) -> str:
             env={**os.environ, "LC_ALL": "C"},
         )
     except FileNotFoundError as error:
-        raise Trouble(
+        raise PerfcompatError(
             f"{argv[0]} is not installed; fetching needs Debian's apt and dpkg"
         ) from error
     except subprocess.TimeoutExpired as error:
-        raise Trouble(f"{argv[0]} did not finish in {TIMEOUT_SECONDS} seconds") from error
+        raise PerfcompatError(f"{argv[0]} did not finish in {TIMEOUT_SECONDS} seconds") from error
     if done.returncode:
         lines = [line for line in done.stderr.splitlines() if line.startswith("E: ")]
-        raise Trouble(lines[0].removeprefix("E: ") if lines else done.stderr.strip())
+        raise PerfcompatError(lines[0].removeprefix("E: ") if lines else done.stderr.strip())
     return done.stdout
 
 
@@ -74,14 +74,14 @@ def machine_mirror() -> str:
         targets = _run(["apt-get", "indextargets", *options, "--format", "$(REPO_URI) $(LABEL)"])
         if found := re.search(pattern, targets, re.MULTILINE):
             return found[1]
-    raise Trouble("this machine's apt settings name no Debian mirror; pass --mirror URL")
+    raise PerfcompatError("this machine's apt settings name no Debian mirror; pass --mirror URL")
 
 
 def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
     """Unpacks the package and all that it depends on, and gives its version."""
     keyring = next((path for path in KEYRINGS if path.exists()), None)
     if not keyring:
-        raise Trouble("Debian's keys are missing; install debian-archive-keyring")
+        raise PerfcompatError("Debian's keys are missing; install debian-archive-keyring")
     for directory in ("lists/partial", "cache/archives/partial", "empty"):
         (state / directory).mkdir(parents=True)
     (state / "status").touch()
@@ -158,7 +158,7 @@ def find_fetched(name: str, fetch: Fetch) -> Fetched | None:
 
 def fetch_reader(name: str, fetch: Fetch, mirror: str) -> None:
     if not re.fullmatch(r"[a-z+]+:\S+", mirror):
-        raise Trouble(f"--mirror: expected a URL, got '{mirror}'")
+        raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
     home = reader_cache() / name
     home.parent.mkdir(parents=True, exist_ok=True)
     with draft_of(home) as draft:
@@ -168,7 +168,9 @@ def fetch_reader(name: str, fetch: Fetch, mirror: str) -> None:
             _unpack(EMULATOR, mirror, draft / "apt", draft / "emulator")
         found = _locate(fetch, draft)
         if not found:
-            raise Trouble(f"{fetch.package} of {fetch.suites[-1]} no longer holds {fetch.program}")
+            raise PerfcompatError(
+                f"{fetch.package} of {fetch.suites[-1]} no longer holds {fetch.program}"
+            )
         argv = [word.replace(str(draft), str(home)) for word in found[1]]
         (draft / "run").write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
         (draft / "run").chmod(0o755)
