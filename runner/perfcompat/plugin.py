@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode, load_cases
+from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
@@ -14,7 +14,9 @@ from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve_all
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.rules import RULES, Rule
+from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.engine import Engine
+from perfcompat.run.plan import Job, plan
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import printable, quote
 from perfcompat.views.reproduce import from_scratch
@@ -25,30 +27,6 @@ OPTIONS = {
     "rule": "gate on this rule only",
     "cases": "a case file or directory, in place of the built-in cases",
 }
-
-
-@dataclass(frozen=True)
-class Job:
-    reader: Reader
-    case: Case
-    mode: Mode
-    delivery: Delivery
-    command: str
-
-    @property
-    def key(self) -> str:
-        return f"{self.case.id} {self.delivery} {self.command}"
-
-
-def plan(readers: list[Reader], cases: list[Case]) -> list[Job]:
-    return [
-        Job(reader, case, mode, delivery, command)
-        for case in cases
-        for mode in case.modes
-        for delivery in DELIVERIES[mode]
-        for reader in readers
-        for command in reader.commands(case, delivery)
-    ]
 
 
 @dataclass(frozen=True)
@@ -166,8 +144,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     except PerfcompatError as error:
         pytest.fail(printable(f"perfcompat: {error}"), pytrace=False)
     jobs = config.stash[SETTINGS].jobs
-    names = [f"{job.reader.info.name}-{job.key}".replace(" ", "-") for job in jobs]
-    metafunc.parametrize("perfcompat_cell", jobs, ids=names, indirect=True)
+    metafunc.parametrize("perfcompat_cell", jobs, ids=[job.test_id for job in jobs], indirect=True)
 
 
 @pytest.fixture(scope="session")

@@ -100,7 +100,3 @@ def stored_records(data):
         offset += size
         if kind in (66, 71):
             offset += struct.unpack_from(order + "IQ"[kind == 71], data, offset - size + 8)[0]
-
-
-def name_of(job):
-    return f"{job.reader.info.name}-{job.key}".replace(" ", "-")

@@ -9,11 +9,11 @@ import manual_pages
 from perfcompat import programs
 from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
-from perfcompat.corpus.files import file_name
 from perfcompat.judging import errata
 from perfcompat.judging.baseline import load_baseline, write_baseline
 from perfcompat.readers import registry
 from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole

@@ -6,9 +6,10 @@ import shutil
 from pathlib import Path
 
 from perfcompat.cli import options
-from perfcompat.corpus.files import CorpusFile, file_name
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Json, check
 from perfcompat.results.rules import RULES, STATEMENTS
+from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, draft_of

@@ -8,12 +8,12 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
-from perfcompat.corpus.files import file_name
 from perfcompat.judging.changes import WORSE, Changes, Side, find_changes
 from perfcompat.readers import registry
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, FileInfo, Results, load_results
+from perfcompat.results.terms import file_name
 from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError

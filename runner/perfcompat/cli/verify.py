@@ -11,6 +11,7 @@ from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
 from perfcompat.readers import registry
+from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.text import count, one_line, say
 from perfcompat.views.terminal import disagreement_lines
@@ -74,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         results = engine.run_matrix(
             engine.map("checking", examine, range(len(paths))),
             registry.with_models(perfs),
-            ["script"],
+            [PERF_MAIN_COMMAND],
         )
     results.save(arguments.out / "verify.json")
     options.require_every_cell_ran(results)

@@ -10,20 +10,13 @@ from pathlib import Path
 from typing import Literal
 
 from perfcompat.results.rules import Rule
+from perfcompat.results.terms import Mode
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import SchemaError, load
 
-Mode = Literal["file", "pipe", "dir"]
-Delivery = Literal["file", "pipe", "stored", "dir"]
 # Compared only where a case asks, since each takes a different run of perf.
 Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
-
-DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
-    "file": ("file",),
-    "pipe": ("pipe", "stored"),
-    "dir": ("dir",),
-}
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, Mode
+from perfcompat.corpus.cases import Case
 from perfcompat.programs import Json
-from perfcompat.results.matrix import FileClass, FileInfo
+from perfcompat.results.matrix import FileInfo
+from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 
@@ -184,10 +185,6 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
         history_rows=tuple(stated["rows"]),
         program=stated["program"],
     )
-
-
-def file_name(case_id: str, mode: Mode) -> str:
-    return case_id + {"file": ".data", "pipe": ".pipe.data", "dir": ".dir"}[mode]
 
 
 def prepare_file(case: Case, mode: Mode, work: Path) -> CorpusFile:

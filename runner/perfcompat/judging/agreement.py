@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from perfcompat.results.matrix import RAN_TO_THE_END, Cell, Results
+from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from perfcompat.results.matrix import Cell, FileInfo, Results
 from perfcompat.results.rules import RULES
-from perfcompat.run.recorder import GROUP, KINDS
+from perfcompat.results.terms import FRESH_GROUP
 from perfcompat.support.text import listed
 
 SELF = "itself"
@@ -20,7 +20,7 @@ class Side:
 
     @property
     def fresh_files(self) -> dict[str, FileInfo]:
-        return {file.case: file for file in self.results.files if file.group == GROUP}
+        return {file.case: file for file in self.results.files if file.group == FRESH_GROUP}
 
     def cells(self) -> dict[tuple[str, str], Cell]:
         """The reader's own cells, and those of others on what it recorded."""
@@ -127,8 +127,10 @@ def _recording_changes(old: FileInfo, new: FileInfo) -> Iterator[ChangeKind]:
 
 def _writer_changes(before: Side, after: Side) -> Iterator[tuple[ChangeKind, FileInfo]]:
     old_files, new_files = before.fresh_files, after.fresh_files
-    # Where a side recorded nothing at all, recording was not possible there.
-    for case in (f"recorded-{kind}" for kind in KINDS if old_files and new_files):
+    # If a side recorded nothing at all, it was not allowed to, which is no fault of the build.
+    if not old_files or not new_files:
+        return
+    for case in old_files | new_files:
         old, new = old_files.get(case), new_files.get(case)
         if old and not new:
             yield ChangeKind(WORSE, 0, "it can no longer record"), old

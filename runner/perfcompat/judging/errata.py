@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from perfcompat.corpus.cases import Delivery, matches
-from perfcompat.results.matrix import Cell, Outcome, Results
+from perfcompat.corpus.cases import matches
+from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.rules import Rule
+from perfcompat.results.terms import PARSER_COMMAND, PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.schema import load
 
@@ -63,7 +64,7 @@ def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
         named = next(
             (i for i, pattern in enumerate(erratum.cases) if matches(cell.case, [pattern])), 0
         )
-        return named, cell.command not in ("script", "read")
+        return named, cell.command not in (PERF_MAIN_COMMAND, PARSER_COMMAND)
 
     first = min(cells, key=plainness)
     return [cell for cell in cells if cell.key == first.key][-1]

@@ -7,6 +7,7 @@ from typing import Literal
 from perfcompat.judging.baseline import PASSING, Baseline, entry_for
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import Rule
+from perfcompat.results.terms import row_key, row_of
 
 Status = Literal[
     "pass", "known", "waived", "new case", "failure", "new failure", "unexpected pass", "dead entry"
@@ -60,25 +61,17 @@ def by_baseline(cell: Cell, baseline: Baseline) -> Ruling:
 
 def dead_entries(keys: Sequence[str], baseline: Baseline) -> list[Ruling]:
     """`keys` are those of every cell of a full run."""
-    present = set(keys)
-    deliveries = {key.rpartition(" ")[0] for key in keys}
-    listed = (
-        f"{case} {delivery}" for case, own in baseline.cases.items() for delivery in own.split()
-    )
-    return [
-        *(
-            Ruling(key, "dead entry", "no such cell was run")
-            for key in baseline.known
-            if key not in present
-        ),
-        *(
-            Ruling(key, "dead entry", "no such case was run")
-            for key in listed
-            if key not in deliveries
-        ),
-        *(
-            Ruling(w.cells, "dead entry", "this waiver covers no cell")
-            for w in baseline.waiver
-            if not any(map(w.covers, keys))
-        ),
-    ]
+    dead = []
+    cells_run, rows_run = set(keys), set(map(row_of, keys))
+    for key in baseline.known:
+        if key not in cells_run:
+            dead.append(Ruling(key, "dead entry", "no such cell was run"))
+    for case, deliveries in baseline.cases.items():
+        for delivery in deliveries.split():
+            row = row_key(case, delivery)
+            if row not in rows_run:
+                dead.append(Ruling(row, "dead entry", "no such case was run"))
+    for waiver in baseline.waiver:
+        if not any(map(waiver.covers, keys)):
+            dead.append(Ruling(waiver.cells, "dead entry", "this waiver covers no cell"))
+    return dead

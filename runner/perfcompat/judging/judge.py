@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from perfcompat.corpus.cases import Delivery, matches
+from perfcompat.corpus.cases import matches
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Json
 from perfcompat.readers.reading import Reader, Reading
-from perfcompat.results.matrix import RAN_TO_THE_END, Cell, Outcome
+from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
+from perfcompat.results.terms import RAN_TO_THE_END, Delivery, Outcome
 
 
 def project(row: Json, fields: Sequence[str]) -> tuple[object, ...]:

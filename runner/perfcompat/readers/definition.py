@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from perfcompat.corpus.cases import Delivery
-from perfcompat.results.matrix import Notice
+from perfcompat.results.terms import Delivery, Notice
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.process import Limits
 from perfcompat.support.schema import SchemaError, check_pattern, load

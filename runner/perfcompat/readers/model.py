@@ -4,12 +4,13 @@ import json
 from collections import Counter
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import Listing
 from perfcompat.judging.judge import project
 from perfcompat.readers.definition import Gap
 from perfcompat.readers.reading import Reading, Trial, shell_command
-from perfcompat.results.matrix import RAN_TO_THE_END, ReaderInfo
+from perfcompat.results.matrix import ReaderInfo
+from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits
@@ -35,7 +36,7 @@ class ModelReader:
         )
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
-        return ("script",)
+        return (PERF_MAIN_COMMAND,)
 
     def read(self, trial: Trial, command: str) -> Reading:
         file, model = trial.file, self.info.version

@@ -7,12 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.corpus.cases import Case
 from perfcompat.programs import newest_series
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
 from perfcompat.readers.perf.script import hexadecimal, nanoseconds
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
+from perfcompat.results.terms import PARSER_COMMAND, Delivery
 from perfcompat.support.files import digest
 from perfcompat.support.process import ProcessResult
 
@@ -81,7 +82,7 @@ class ParserReader:
         return (
             ()
             if lacks_program or (delivery == "pipe" and not self._definition.stdin)
-            else ("read",)
+            else (PARSER_COMMAND,)
         )
 
     def _is_beside(self, word: str) -> bool:

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
-from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Json
 from perfcompat.readers.definition import Gap, MessagePatterns
-from perfcompat.results.matrix import Notice, Outcome, ReaderInfo
+from perfcompat.results.matrix import ReaderInfo
+from perfcompat.results.terms import Delivery, Notice, Outcome
 from perfcompat.support.process import MIB, Limits, ProcessResult, Supervisor
 from perfcompat.support.text import printable, quote
 

@@ -7,19 +7,23 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from perfcompat.corpus.cases import Delivery, Mode
 from perfcompat.results.rules import Rule
+from perfcompat.results.terms import (
+    PARSER_COMMAND,
+    PERF_MAIN_COMMAND,
+    RAN_TO_THE_END,
+    Delivery,
+    FileClass,
+    Mode,
+    Notice,
+    Outcome,
+    cell_key,
+    mode_of,
+    row_key,
+)
 from perfcompat.support.files import write_whole
 from perfcompat.support.schema import SCHEMA, SchemaError, key_of, load
 from perfcompat.support.text import version_key
-
-Outcome = Literal[
-    "complete", "partial", "wrong", "refused", "crashed", "hung", "erratic", "not-run"
-]
-Notice = Literal["none", "other", "update"]
-FileClass = Literal["valid", "future", "malformed", "damaged"]
-
-RAN_TO_THE_END: tuple[Outcome, ...] = ("complete", "partial", "wrong")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class ReaderInfo:
 
     @property
     def main_command(self) -> str:
-        return "read" if self.kind == "parser" else "script"
+        return PARSER_COMMAND if self.kind == "parser" else PERF_MAIN_COMMAND
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ class Cell:
 
     @property
     def key(self) -> str:
-        return f"{self.case} {self.delivery} {self.command}"
+        return cell_key(self.case, self.delivery, self.command)
 
     @property
     def summary(self) -> str:
@@ -121,10 +125,6 @@ class Cell:
         return (
             f"{text}, warns" if self.notice == "other" and self.outcome in RAN_TO_THE_END else text
         )
-
-
-def mode_of(delivery: Delivery) -> Mode:
-    return "pipe" if delivery == "stored" else delivery
 
 
 @dataclass(frozen=True)
@@ -164,11 +164,24 @@ class Results:
             cells[cell.reader][cell.key] = cell
         return cells
 
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str], list[Cell]]:
+        rows: dict[tuple[str, str], list[Cell]] = {}
+        for reader, cells in self._cells.items():
+            for cell in cells.values():
+                rows.setdefault((reader, row_key(cell.case, cell.delivery)), []).append(cell)
+        return rows
+
     def cells_of(self, reader: str) -> dict[str, Cell]:
         return self._cells[reader]
 
     def main_cell(self, reader: ReaderInfo, case: str, delivery: Delivery) -> Cell | None:
-        return self._cells[reader.name].get(f"{case} {delivery} {reader.main_command}")
+        return self._cells[reader.name].get(cell_key(case, delivery, reader.main_command))
+
+    def cells_in_row(self, reader: ReaderInfo, case: str, delivery: Delivery) -> list[Cell]:
+        """A cell for each command that was run, with the main command's first."""
+        cells = self._rows.get((reader.name, row_key(case, delivery)), [])
+        return sorted(cells, key=lambda cell: cell.command != reader.main_command)
 
     def file_of(self, cell: Cell) -> FileInfo:
         return self._files[cell.case, mode_of(cell.delivery)]

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from perfcompat import programs
-from perfcompat.corpus.cases import DELIVERIES, Case, Delivery, Mode
+from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.judging.judge import judge
 from perfcompat.readers.reading import Reader, Reading, open_trial
 from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.terms import Delivery, Mode
+from perfcompat.run.plan import Job, jobs_for
 from perfcompat.support.process import Supervisor
 
 Item = TypeVar("Item")
@@ -66,15 +68,16 @@ class Engine:
         self, files: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
     ) -> list[Cell]:
         """`only` names the commands of perf to run; by default all."""
-        plan = [
-            (file, reader, delivery, command)
+
+        def run(file: CorpusFile, job: Job) -> Cell:
+            return self.run_cell(file, job.reader, job.delivery, job.command)
+
+        work = [
+            (file, job)
             for file in files
-            for delivery in DELIVERIES[file.info.mode]
-            for reader in readers
-            for command in reader.commands(file.case, delivery)
-            if not only or command in only or reader.info.kind == "parser"
+            for job in jobs_for(file.case, file.info.mode, readers, only)
         ]
-        return self.map("reading", lambda job: self.run_cell(*job), plan)
+        return self.map("reading", lambda pair: run(*pair), work)
 
     def run_matrix(
         self,

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, Mode
+from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.results.terms import FRESH_GROUP, Mode
 from perfcompat.run.engine import Engine
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits
 from perfcompat.support.text import one_line
 
-GROUP = "Fresh recordings"
 # Watching for BPF programs adds a second to every recording.
 RECORD = ("record", "--no-buildid-cache", "--no-bpf-event", "-e", "cpu-clock:u", "-c", "250000")
 KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
@@ -83,7 +83,7 @@ def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Corp
         case = Case(
             path.name,
             f"perf record {' '.join(options)}{' -o -' if mode == 'pipe' else ''}",
-            GROUP,
+            FRESH_GROUP,
             modes=(mode,),
             recording=path,
             writer=perf.info.release,

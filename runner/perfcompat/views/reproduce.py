@@ -2,9 +2,9 @@
 
 import re
 
-from perfcompat.corpus.files import file_name
 from perfcompat.readers.reading import shell_command
 from perfcompat.results.matrix import Cell, FileInfo
+from perfcompat.results.terms import file_name
 
 
 def fill(command: str, **values: str) -> str:

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from perfcompat.corpus.cases import DELIVERIES, Delivery
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from perfcompat.results.rules import RULES, Rule
+from perfcompat.results.terms import DELIVERIES, Delivery
 from perfcompat.support.text import version_key
 
 WORDS = {
@@ -53,13 +53,7 @@ class Row:
     delivery: Delivery
 
     def cells(self, results: Results, reader: ReaderInfo) -> list[Cell]:
-        """The main command's cell comes first."""
-        own = results.cells_of(reader.name)
-        keys = (
-            f"{self.file.case} {self.delivery} {command}"
-            for command in ("script", "read", "report", "inject")
-        )
-        return [own[key] for key in keys if key in own]
+        return results.cells_in_row(reader, self.file.case, self.delivery)
 
 
 def rows_by_group(results: Results) -> dict[str, list[Row]]:

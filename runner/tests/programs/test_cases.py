@@ -5,8 +5,9 @@ from collections import defaultdict
 import pytest
 
 from perfcompat import programs
-from perfcompat.corpus.cases import DELIVERIES, load_cases
+from perfcompat.corpus.cases import load_cases
 from perfcompat.readers import registry
+from perfcompat.results.terms import DELIVERIES
 from perfcompat.support.files import parts_of
 from perfcompat.support.locations import FIXTURES
 from support import GEN, check, run

@@ -3,13 +3,12 @@
 import pytest
 
 from perfcompat.corpus.cases import load_cases
-from perfcompat.plugin import plan
 from perfcompat.readers import registry
-from support import name_of
+from perfcompat.run.plan import plan
 
 
 @pytest.mark.parametrize(
-    "job", plan([registry.resolve("model:reference")], load_cases()), ids=name_of
+    "job", plan([registry.resolve("model:reference")], load_cases()), ids=lambda job: job.test_id
 )
 def test_reference_keeps_every_rule(job, engine):
     file = engine.prepare(job.case, job.mode)

@@ -5,11 +5,10 @@ import pytest
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
-from perfcompat.plugin import plan
 from perfcompat.readers import registry
 from perfcompat.results.matrix import load_results
+from perfcompat.run.plan import plan
 from perfcompat.support.locations import MATRIX
-from support import name_of
 
 REAL = [*registry.default_perfs(), *registry.fetched_parsers()]
 MODELS = {
@@ -37,7 +36,7 @@ JOBS = [
 ]
 
 
-@pytest.mark.parametrize("job", JOBS, ids=name_of)
+@pytest.mark.parametrize("job", JOBS, ids=lambda job: job.test_id)
 def test_cell(job, engine, record_property):
     file = engine.prepare(job.case, job.mode)
     cell = engine.run_cell(file, job.reader, job.delivery, job.command)

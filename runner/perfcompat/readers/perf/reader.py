@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, Delivery
+from perfcompat.corpus.cases import Case
 from perfcompat.readers.definition import Definition, perf_lines
 from perfcompat.readers.perf import script as perf_output
 from perfcompat.readers.perf.script import COLUMNS
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
+from perfcompat.results.terms import Delivery
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 from perfcompat.support.process import ProcessResult

@@ -1,0 +1,55 @@
+"""The terms that cases, results and baselines share. docs/rules.md explains each.
+
+These spellings are stored in users' files, so they cannot change.
+"""
+
+from typing import Literal
+
+# How a recording is laid out: what `perf record` writes by default, with `-o -` and with
+# `--threads`.
+Mode = Literal["file", "pipe", "dir"]
+# How it reaches the reader. "stored" is pipe-mode data that is opened as a regular file.
+Delivery = Literal["file", "pipe", "stored", "dir"]
+Outcome = Literal[
+    "complete", "partial", "wrong", "refused", "crashed", "hung", "erratic", "not-run"
+]
+# What a reader told its user: nothing, a warning of any kind, or a request to update.
+Notice = Literal["none", "other", "update"]
+FileClass = Literal["valid", "future", "malformed", "damaged"]
+
+DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
+    "file": ("file",),
+    "pipe": ("pipe", "stored"),
+    "dir": ("dir",),
+}
+# The outcomes of a reader that claimed success, which its samples then decide between.
+RAN_TO_THE_END: tuple[Outcome, ...] = ("complete", "partial", "wrong")
+
+# The command that a reader's column leads with. A model predicts `perf script`, and another
+# parser has only the one command of its TOML file.
+PERF_MAIN_COMMAND, PARSER_COMMAND = "script", "read"
+# The group of the files that a perf under test recorded during the run.
+FRESH_GROUP = "Fresh recordings"
+
+
+def mode_of(delivery: Delivery) -> Mode:
+    return "pipe" if delivery == "stored" else delivery
+
+
+def file_name(case_id: str, mode: Mode) -> str:
+    return case_id + {"file": ".data", "pipe": ".pipe.data", "dir": ".dir"}[mode]
+
+
+def row_key(case_id: str, delivery: str) -> str:
+    """Names a row of the matrix, which has a cell for each reader and command."""
+    return f"{case_id} {delivery}"
+
+
+def cell_key(case_id: str, delivery: Delivery, command: str) -> str:
+    """Names one of a reader's cells, as baselines and waivers spell it."""
+    return f"{row_key(case_id, delivery)} {command}"
+
+
+def row_of(key: str) -> str:
+    """The row key that a cell key starts with."""
+    return key.rpartition(" ")[0]
