@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.programs import Json, RefusedError
+from perfcompat.programs import RefusedError
+from perfcompat.programs.reports import GeneratorReport
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import draft_of, parts_of
 from perfcompat.support.text import as_operand, count, printable, quote, say
@@ -54,7 +55,7 @@ def _check_paths(path: str, output: Path) -> None:
         raise PerfcompatError(f"writing {output} would change the input; choose another name")
 
 
-def _check_output(draft: Path, model: str, stated: Json) -> None:
+def _check_output(draft: Path, model: str, stated: GeneratorReport) -> None:
     report = programs.check(draft, models=[model])
     verdict, file = report["readers"][0], report["file"]
     if verdict["outcome"] != "complete":

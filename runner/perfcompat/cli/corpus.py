@@ -7,7 +7,7 @@ from pathlib import Path
 
 from perfcompat.cli import options
 from perfcompat.corpus.files import CorpusFile
-from perfcompat.programs import Json, check
+from perfcompat.programs import check
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -23,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_case_options(parser)
 
 
-def _export(file: CorpusFile, directory: Path) -> Json:
+def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
     info = file.info
     name = file_name(info.case, info.mode)
     reference = check(file.path)["readers"][0]

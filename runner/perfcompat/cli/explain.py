@@ -10,7 +10,7 @@ from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import from_recording
-from perfcompat.programs import Json
+from perfcompat.programs.reports import FileReport, Verdict
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve
 from perfcompat.run.engine import Engine
@@ -58,7 +58,7 @@ def _free_name(path: str, suffix: str) -> str:
     return quote(as_operand(next(name for name in names if not os.path.lexists(name))))
 
 
-def _foreign(path: str, file: Json) -> list[str]:
+def _foreign(path: str, file: FileReport) -> list[str]:
     lines = [f"{quote(path)} is not a perf.data recording: {file['flaws'][0]['meaning']}."]
     if template := UNWRAP.get(file["cause"]):
         new = _free_name(path, "unwrapped")
@@ -69,7 +69,7 @@ def _foreign(path: str, file: Json) -> list[str]:
     return lines
 
 
-def _state(path: str, file: Json) -> list[str]:
+def _state(path: str, file: FileReport) -> list[str]:
     lines = [f"{quote(path)}: {STATES[file['state']]}."]
     for flaw in file["flaws"]:
         # Whatever else cut the file took the features too.
@@ -80,7 +80,7 @@ def _state(path: str, file: Json) -> list[str]:
     return lines
 
 
-def _writer(file: Json) -> str:
+def _writer(file: FileReport) -> str:
     writer = file["writer"]
     if writer["tool"] == "simpleperf":
         who = "Android's simpleperf"
@@ -95,7 +95,7 @@ def _writer(file: Json) -> str:
     return f"Written by {who} on {where}." if where else f"Written by {who}."
 
 
-def _content(file: Json) -> str:
+def _content(file: FileReport) -> str:
     names = [event["name"] for event in file["events"] if event["name"]]
     events = listed(names) if 0 < len(names) <= 4 else count(len(file["events"]), "event")
     fields = {name for event in file["events"] for name in event["fields"]}
@@ -127,7 +127,7 @@ def _span(chosen: list[str], series: list[str]) -> str:
     return "perf " + listed(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
-def _verdict(file: Json, model: Json) -> tuple[str, str]:
+def _verdict(file: FileReport, model: Verdict) -> tuple[str, str]:
     if model["outcome"] == "complete":
         return READS
     if model["cause"] == "attr-too-large":
@@ -136,7 +136,7 @@ def _verdict(file: Json, model: Json) -> tuple[str, str]:
     return VERBS[model["outcome"]], f": {model['meaning']}"
 
 
-def _releases(file: Json, models: list[Json]) -> list[str]:
+def _releases(file: FileReport, models: list[Verdict]) -> list[str]:
     """Those that read it, and then the others from the newest down."""
     by_verdict: dict[tuple[str, str], list[str]] = {READS: []}
     for model in reversed(models):
@@ -158,7 +158,7 @@ def _model_for(reader: Reader) -> str:
     return info.model_column.removeprefix("model:") or info.release
 
 
-def _try_reader(reader: Reader, path: str, predicted: Json) -> tuple[bool, str]:
+def _try_reader(reader: Reader, path: str, predicted: Verdict) -> tuple[bool, str]:
     info, foresees_failure = reader.info, predicted["outcome"] != "complete"
     if info.kind == "model" or path == "-":
         why = f": {predicted['meaning']}" if foresees_failure else ""
@@ -177,7 +177,7 @@ def _try_reader(reader: Reader, path: str, predicted: Json) -> tuple[bool, str]:
     return False, ": ".join(filter(None, [f"Ran {info.label}", cell.summary, why])) + "."
 
 
-def _fix(path: str, file: Json, target: str | None) -> list[str]:
+def _fix(path: str, file: FileReport, target: str | None) -> list[str]:
     if file.get("cause") == "directory-part":
         directory = os.path.dirname(path) or "."
         if any(Path(directory).glob("data.*")) and os.path.basename(path) == "data":
@@ -192,7 +192,7 @@ def _fix(path: str, file: Json, target: str | None) -> list[str]:
     return [f"Fix: perfcompat convert {quote(as_operand(path))} --for {target} -o {name}"]
 
 
-def _usual_target(models: list[Json], damaged: bool) -> str | None:
+def _usual_target(models: list[Verdict], damaged: bool) -> str | None:
     """The newest release that fails, preferring one that a binary has checked."""
     failing = [model for model in models if damaged or model["outcome"] != "complete"]
     preferred = [model for model in failing if model["checked"]] or failing

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
-from perfcompat.programs import Json
+from perfcompat.programs.listing import Listing, read_listing
+from perfcompat.programs.reports import FileReport
 from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
@@ -19,29 +20,6 @@ VALUES = (
     *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
     *("phys_addr", "data_page_size", "code_page_size"),
 )
-
-
-@dataclass(frozen=True)
-class Listing:
-    """Samples, and what the other records told."""
-
-    rows: list[Json]
-    facts: Json
-
-    @staticmethod
-    def read(path: Path) -> "Listing":
-        rows: list[Json] = []
-        facts: Json = {"cpus": None, "lost": 0, "gaps": 0, "tasks": []}
-        for line in programs.read_listing(path):
-            if "cpus" in line:
-                facts["cpus"] = line["cpus"] if facts["cpus"] is None else facts["cpus"]
-            elif "task" in line:
-                facts["tasks"].append(line["task"])
-            elif "lost" in line or "gaps" in line:
-                facts.update({name: facts[name] + value for name, value in line.items()})
-            else:
-                rows.append(line)
-        return Listing(rows, facts)
 
 
 @dataclass(frozen=True)
@@ -61,11 +39,12 @@ class CorpusFile:
     program: str = ""
 
     @property
-    def facts(self) -> Json:
+    def facts(self) -> dict[str, object]:
+        """The facts that the case asks to have compared, with their true values."""
         return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
 
 
-def _traits(report: Json) -> dict[str, str]:
+def _traits(report: FileReport) -> dict[str, str]:
     """What a writer chooses the same way in every run."""
     own_records = (
         r
@@ -88,7 +67,7 @@ def _traits(report: Json) -> dict[str, str]:
     }
 
 
-def _class_of(report: Json) -> FileClass:
+def _class_of(report: FileReport) -> FileClass:
     if report["state"] == "intact":
         return "future" if report["writer"]["future"] else "valid"
     return "malformed" if report["state"] == "malformed" else "damaged"
@@ -98,7 +77,7 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
     """The truth about a real recording is what `reference` reads in it."""
     listing = work / f"{file_name(case.id, case.modes[0])}.samples"
     report = programs.check(path, "--samples-to", listing)["file"]
-    truth = Listing.read(listing)
+    truth = read_listing(listing)
     listing.unlink()
     info = FileInfo(
         case=case.id,
@@ -157,7 +136,7 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
         )
     except PerfcompatError as error:
         raise PerfcompatError(f"case {case.id}, {mode} mode: {error}") from error
-    truth = Listing.read(listing)
+    truth = read_listing(listing)
     listing.unlink()
     wanted = (*VALUES, *case.compare)
     return CorpusFile(

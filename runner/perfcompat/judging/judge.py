@@ -2,22 +2,16 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from perfcompat.corpus.cases import matches
 from perfcompat.corpus.files import CorpusFile
-from perfcompat.programs import Json
+from perfcompat.programs.listing import Sample, values_of
 from perfcompat.readers.reading import Reader, Reading
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
 from perfcompat.results.terms import RAN_TO_THE_END, Delivery, Outcome
-
-
-def project(row: Json, fields: Sequence[str]) -> tuple[object, ...]:
-    return tuple(
-        tuple(value) if isinstance(value, list) else value for value in map(row.get, fields)
-    )
 
 
 @dataclass(frozen=True)
@@ -30,9 +24,9 @@ class _Comparison:
     difference: str
 
 
-def _compare(rows: Sequence[Json], reading: Reading) -> _Comparison:
+def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
     delivered = Counter(reading.samples)
-    expected = Counter(project(row, reading.fields) for row in rows)
+    expected = Counter(values_of(row, reading.fields) for row in rows)
     invented, missing = delivered - expected, expected - delivered
     outcome: Outcome = "wrong" if invented else "partial" if missing else "complete"
     difference = ""
@@ -42,7 +36,7 @@ def _compare(rows: Sequence[Json], reading: Reading) -> _Comparison:
     elif invented:
         difference = f"{invented.total()} more than the file holds"
     unwrapped = (
-        Counter(project(row, reading.fields) for row in rows if "inside" not in row)
+        Counter(values_of(row, reading.fields) for row in rows if "inside" not in row)
         if missing
         else Counter()
     )
@@ -117,9 +111,10 @@ def judge(
     outcome = reading.ending or comparison.outcome
     cause = reading.cause or ("" if reading.ending else comparison.difference)
     if outcome == "complete" and reading.facts is not None:
+        seen: Mapping[str, object] = reading.facts
         for name, stated in file.facts.items():
-            if reading.facts[name] != stated:
-                outcome, cause = "wrong", f"{name}: saw {reading.facts[name]}, not {stated}"[:200]
+            if seen[name] != stated:
+                outcome, cause = "wrong", f"{name}: saw {seen[name]}, not {stated}"[:200]
     broken = _broken_rules(file, reader, reading, outcome, comparison.lost_only_wrapped)
     gap = _declared_gap(file, reader, delivery) if outcome == "refused" else ""
     return Cell(

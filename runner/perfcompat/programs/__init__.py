@@ -1,4 +1,7 @@
-"""Calls the two C programs, which hold all knowledge of the format."""
+"""Runs perfcompat-gen and perfcompat-check, and hands back the JSON that they print.
+
+All knowledge of the wire format is in those two C programs. No Python code reads a recording.
+"""
 
 import functools
 import json
@@ -8,14 +11,13 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import cast
 
+from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Verdict
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.text import as_operand
 
-Json = dict[str, Any]
 Word = str | os.PathLike[str]
 
 
@@ -23,8 +25,9 @@ class RefusedError(PerfcompatError):
     """The generator declined, since samples would be lost or the source is no recording."""
 
 
-def _call(name: str, arguments: Sequence[Word]) -> Json:
-    # Workers would draw over each other, and over the matrix's own progress bar.
+def _call(name: str, arguments: Sequence[Word]) -> object:
+    # Only the main thread lets a program show progress. Programs started by the workers would
+    # draw over each other, and over the matrix's own progress bar.
     in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
     terminal = [os.dup(sys.stderr.fileno())] if in_front else []
     with subprocess.Popen(
@@ -47,46 +50,38 @@ def _call(name: str, arguments: Sequence[Word]) -> Json:
         raise RefusedError(complaint)
     if not 0 <= child.returncode <= EXIT_FINDINGS or complaint:
         raise PerfcompatError(complaint or f"{name} ended with status {child.returncode}")
-    report: Json = json.loads(stdout)
-    return report
+    return json.loads(stdout)
 
 
-def generate(*arguments: Word) -> Json:
-    return _call("perfcompat-gen", arguments)
+def generate(*arguments: Word) -> GeneratorReport:
+    return cast(GeneratorReport, _call("perfcompat-gen", arguments))
 
 
-def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> Json:
-    return _call(
-        "perfcompat-check", [*(f"--as={model}" for model in models), *arguments, as_operand(path)]
-    )
+def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> CheckReport:
+    """Without `models`, the one verdict is that of the reference model."""
+    words = [*(f"--as={model}" for model in models), *arguments, as_operand(path)]
+    return cast(CheckReport, _call("perfcompat-check", words))
 
 
 @functools.cache
-def history() -> Json:
-    return _call("perfcompat-check", ["--history"])
+def history() -> History:
+    return cast(History, _call("perfcompat-check", ["--history"]))
 
 
 def newest_series() -> str:
-    return str(history()["series"][-1])
+    return history()["series"][-1]
 
 
 @functools.cache
-def describe_model(model: str) -> Json:
-    """Raises PerfcompatError if the name is not a model's."""
-    reader: Json = check(os.devnull, models=[model])["readers"][0]
-    return reader
+def describe_model(model: str) -> Verdict:
+    """Replays an empty file, to learn `checked` and `beyond_history`. A bad name is an error."""
+    return check(os.devnull, models=[model])["readers"][0]
 
 
 @functools.cache
 def version() -> str:
-    return subprocess.check_output([program("perfcompat-check"), "--version"], text=True).split()[
-        -1
-    ]
-
-
-def read_listing(path: Path) -> list[Json]:
-    lines: list[Json] = json.loads(b"[" + path.read_bytes().rstrip().replace(b"\n", b",") + b"]")
-    return lines
+    banner = subprocess.check_output([program("perfcompat-check"), "--version"], text=True)
+    return banner.split()[-1]
 
 
 def help_text(name: str) -> str:

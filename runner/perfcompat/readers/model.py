@@ -5,8 +5,8 @@ from collections import Counter
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
-from perfcompat.corpus.files import Listing
-from perfcompat.judging.judge import project
+from perfcompat.programs.listing import read_listing, values_of
+from perfcompat.programs.reports import CheckReport
 from perfcompat.readers.definition import Gap
 from perfcompat.readers.reading import Reading, Trial, shell_command
 from perfcompat.results.matrix import ReaderInfo
@@ -60,15 +60,16 @@ class ModelReader:
                 f"the checker failed on {file.info.case}: "
                 f"{finished.stderr.decode(errors='replace')}"
             )
-        verdict = json.loads(finished.stdout)["readers"][0]
-        listing = Listing.read(trial.out)
+        report: CheckReport = json.loads(finished.stdout)
+        verdict = report["readers"][0]
+        listing = read_listing(trial.out)
         # A release says nothing of a field that it does not know.
         fields = tuple(name for name in file.fields if not listing.rows or name in listing.rows[0])
         stop = [f"{verdict['meaning']} (offset {verdict['offset']})"] if verdict["cause"] else []
         return Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
             notice=verdict["notice"],
-            samples=Counter(project(row, fields) for row in listing.rows),
+            samples=Counter(values_of(row, fields) for row in listing.rows),
             fields=fields,
             facts=listing.facts,
             run=shell_command([self.path, "--as", model, "-" if piped else "$FILE"], piped=piped),

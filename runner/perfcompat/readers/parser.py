@@ -9,6 +9,7 @@ from pathlib import Path
 
 from perfcompat.corpus.cases import Case
 from perfcompat.programs import newest_series
+from perfcompat.programs.listing import Values
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
 from perfcompat.readers.perf.script import hexadecimal, nanoseconds
 from perfcompat.readers.reading import Reading, Trial
@@ -34,8 +35,8 @@ def _number(text: str | None) -> int:
 
 def find_samples(
     text: str, samples: Samples, wanted: Sequence[str]
-) -> tuple[tuple[str, ...], Counter[tuple[object, ...]]]:
-    found: Counter[tuple[object, ...]] = Counter()
+) -> tuple[tuple[str, ...], Counter[Values]]:
+    found: Counter[Values] = Counter()
     if samples.count:
         found[()] = sum(map(_number, re.findall(samples.count, text, re.MULTILINE)))
         return (), found

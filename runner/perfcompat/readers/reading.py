@@ -13,7 +13,7 @@ from typing import Protocol
 
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile
-from perfcompat.programs import Json
+from perfcompat.programs.listing import Facts, Values
 from perfcompat.readers.definition import Gap, MessagePatterns
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery, Notice, Outcome
@@ -38,10 +38,10 @@ class Reading:
     ending: Outcome | None
     notice: Notice = "none"
     # How often each combination of `fields` came out.
-    samples: dict[tuple[object, ...], int] = field(default_factory=dict)
+    samples: dict[Values, int] = field(default_factory=dict)
     fields: tuple[str, ...] = ()
     # None if the reader has no way to tell them.
-    facts: Json | None = None
+    facts: Facts | None = None
     sanitizer_report: bool = False
     run: str = ""
     status: int = 0

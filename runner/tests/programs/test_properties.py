@@ -96,7 +96,7 @@ def test_reference_finds_exactly_the_stated_samples(tmp_path, arguments):
     assert (report["status"], report["readers"][0]["samples"]) == (0, truth["samples"])
     stated = [
         row
-        for row in programs.read_listing(path.parent / "truth")
+        for row in map(json.loads, (path.parent / "truth").read_text().splitlines())
         if "ip" in row and row.get("inside", 81) in (81, 83)
     ]
     assert comparable(listing(path, "--symfs", path.parent)) == comparable(stated)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from perfcompat.programs import Json
+from perfcompat.programs.listing import Facts, Task, Values
 
 HEX = "[0-9a-f]+"
 # Names differ by release and architecture, but "unknown" means that the mask was misread.
@@ -67,11 +67,11 @@ _NOT_A_SAMPLE = re.compile(
 )
 
 
-def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ...]]:
+def script_samples(text: str, fields: Sequence[str]) -> Counter[Values]:
     """`fields` must be in the order of COLUMNS. A garbled line is a sample of Nones."""
     columns = [COLUMNS[name] for name in fields]
     sample = re.compile(" *" + " *".join(column.pattern + r"(?!\S)" for column in columns) + " *")
-    samples: Counter[tuple[object, ...]] = Counter()
+    samples: Counter[Values] = Counter()
     for entry in re.split(r"\n(?!\t)", _NOT_A_SAMPLE.sub("", text)):
         if not entry.strip():
             continue
@@ -83,8 +83,8 @@ def script_samples(text: str, fields: Sequence[str]) -> Counter[tuple[object, ..
     return samples
 
 
-def report_samples(text: str, *, by_function: bool) -> Counter[tuple[object, ...]]:
-    samples: Counter[tuple[object, ...]] = Counter()
+def report_samples(text: str, *, by_function: bool) -> Counter[Values]:
+    samples: Counter[Values] = Counter()
     # A group has one count for each of its events.
     for counts, function in re.findall(r"^((?: +\d+)+) +\[.\] (\S+)", text, re.MULTILINE):
         samples[(function,) if by_function else ()] += sum(map(int, counts.split()))
@@ -98,8 +98,8 @@ def _cpu_list(text: str) -> list[int]:
     return cpus
 
 
-def _tasks(dump: str) -> list[Json]:
-    tasks: list[Json] = []
+def _tasks(dump: str) -> list[Task]:
+    tasks: list[Task] = []
     for line in dump.split("\n"):
         if comm := re.search(r"PERF_RECORD_COMM(?: exec)?: (.*):(-?\d+)/(-?\d+)$", line):
             tasks.append({"name": comm[1], "pid": int(comm[2]), "tid": int(comm[3])})
@@ -109,7 +109,7 @@ def _tasks(dump: str) -> list[Json]:
     return tasks
 
 
-def dump_facts(stdout: str, stderr: str) -> Json:
+def dump_facts(stdout: str, stderr: str) -> Facts:
     """From `perf report -D`."""
     cpus = re.search(r"PERF_RECORD_CPU_MAP: (.*)", stdout)
     gaps = re.search(r"AUX data lost (\d+) times", stderr)
