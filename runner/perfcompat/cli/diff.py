@@ -10,6 +10,7 @@ from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
 from perfcompat.judging.changes import WORSE, Changes, Side, find_changes
 from perfcompat.readers import registry
+from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, FileInfo, Results, load_results
@@ -89,7 +90,8 @@ def _add_recordings(
     notes = [f"{operand.role} could not record {failure}" for failure in told]
     if not released:
         notes.append("No released perf read the recordings; run 'perfcompat readers fetch'.")
-    cells = engine.run_cells(recordings, [reader, *released], ["script", "report"])
+    commands = [probe.name for probe in PROBES if probe.reads_fresh_recordings]
+    cells = engine.run_cells(recordings, [reader, *released], commands)
     return replace(
         results,
         readers=(*results.readers, *(replace(other.info, model_column="") for other in released)),

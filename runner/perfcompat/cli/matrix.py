@@ -6,6 +6,7 @@ from pathlib import Path
 from perfcompat.cli import options
 from perfcompat.corpus.cases import cases_from, select_cases
 from perfcompat.readers import registry
+from perfcompat.readers.perf.probes import probe_names
 from perfcompat.readers.reading import Reader
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.views.pages import write_pages
@@ -34,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--command",
         action="append",
         default=[],
-        choices=["script", "report", "inject"],
+        choices=probe_names(),
         help="only this perf command",
     )
     parser.add_argument(

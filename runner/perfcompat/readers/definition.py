@@ -168,5 +168,5 @@ def shipped_definitions() -> list[Definition]:
     return [load_definition(path) for path in sorted((MATRIX / "readers").glob("*.toml"))]
 
 
-def perf_lines() -> MessagePatterns:
+def perf_message_patterns() -> MessagePatterns:
     return load(MessagePatterns, MATRIX / "perf-lines.toml")

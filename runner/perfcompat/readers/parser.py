@@ -11,12 +11,13 @@ from perfcompat.corpus.cases import Case
 from perfcompat.programs import newest_series
 from perfcompat.programs.listing import Values
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
-from perfcompat.readers.perf.script import hexadecimal, nanoseconds
+from perfcompat.readers.executable import Executable
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import PARSER_COMMAND, Delivery
 from perfcompat.support.files import digest
 from perfcompat.support.process import ProcessResult
+from perfcompat.support.text import hexadecimal, nanoseconds
 
 # Group of the pattern: the field that it gives, and how.
 GROUPS: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -57,23 +58,23 @@ def find_samples(
 
 
 class ParserReader:
-    def __init__(
-        self,
-        definition: Definition,
-        argv: Sequence[str],
-        program: Path,
-        path: str,
-        here: Path,
-        version: str,
-    ) -> None:
+    def __init__(self, definition: Definition, executable: Executable, here: Path) -> None:
+        """`here` is the directory of the reader's TOML file."""
         assert definition.samples
-        self.path, self.gaps = path, definition.gap
+        self.path = executable.path
+        self.gaps = definition.gap
         self.first_event_only = definition.samples.events == "first"
-        self._definition, self._samples = definition, definition.samples
-        self._argv, self._program, self._here = argv, program, here
         self.info = ReaderInfo(
-            definition.name, "parser", version, definition.reads or newest_series(), digest(program)
+            name=definition.name,
+            kind="parser",
+            version=definition.version or executable.version,
+            release=definition.reads or newest_series(),
+            digest=digest(executable.file),
         )
+        self._definition = definition
+        self._samples = definition.samples
+        self._executable = executable
+        self._here = here
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
         # Only a synthetic recording comes with the program that it profiled.
@@ -108,7 +109,7 @@ class ParserReader:
         if not (definition.program or definition.fetch):
             words[0] = "$READER"
         paths = {
-            "READER": self._program,
+            "READER": self._executable.file,
             "FILE": file.path,
             "OUT": trial.out,
             "SYMFS": file.symfs,
@@ -117,7 +118,7 @@ class ParserReader:
         argv: list[str] = []
         for word in words:
             argv += (
-                self._argv
+                self._executable.argv
                 if word == "$READER"
                 else [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word)]
             )
@@ -130,6 +131,9 @@ class ParserReader:
             lines = replace(lines, noise=(*lines.noise, self._samples.count or self._samples.each))
         fields, samples = find_samples(answer, self._samples, file.fields)
         reading = trial.conclude(
-            finished, lines, words, {str(self._program): "$READER", str(self._here) + "/": "$HERE/"}
+            finished,
+            lines,
+            words,
+            {str(self._executable.file): "$READER", str(self._here) + "/": "$HERE/"},
         )
         return replace(reading, fields=fields, samples=samples)

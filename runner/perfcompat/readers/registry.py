@@ -8,6 +8,7 @@ from pathlib import Path
 
 from perfcompat.programs import history
 from perfcompat.readers.definition import Definition, load_definition, shipped_definitions
+from perfcompat.readers.executable import Executable
 from perfcompat.readers.model import ModelReader
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
@@ -37,7 +38,6 @@ def from_definition(definition: Definition, here: Path) -> Reader:
             f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', "
             f"got '{row}'"
         )
-    version = definition.version
     if definition.fetch:
         fetched = find_fetched(definition.name, definition.fetch)
         if not fetched:
@@ -45,26 +45,28 @@ def from_definition(definition: Definition, here: Path) -> Reader:
                 f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
                 f"{definition.name}'"
             )
-        program, argv, path = fetched.program, fetched.argv, str(fetched.launcher)
-        version = version or fetched.package_version.partition("-")[0]
+        executable = Executable(
+            fetched.program,
+            fetched.argv,
+            str(fetched.launcher),
+            fetched.package_version.partition("-")[0],
+            bool(definition.fetch.architecture),
+        )
     else:
-        program = _find_program(definition.program or definition.words[0], here)
-        argv, path = (str(program),), str(program)
+        executable = Executable.local(
+            _find_program(definition.program or definition.words[0], here)
+        )
     if definition.kind == "perf":
-        return PerfReader(definition, argv, program, path)
-    return ParserReader(definition, argv, program, path, here, version)
+        return PerfReader(definition, executable)
+    return ParserReader(definition, executable, here)
 
 
 def _perf_at(path: str) -> Reader:
     program = Path(path).absolute()
     if program.is_dir() or not os.access(program, os.X_OK):
         raise PerfcompatError(f"{path} is neither an executable perf nor a reader's .toml file")
-    return PerfReader(
-        Definition(name="perf", kind="perf", program=path),
-        [str(program)],
-        program,
-        path if "/" in path else f"./{path}",
-    )
+    executable = Executable.local(program, path if "/" in path else f"./{path}")
+    return PerfReader(Definition(name="perf", kind="perf", program=path), executable)
 
 
 def released_perfs() -> list[Reader]:

@@ -49,9 +49,19 @@ def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def listed(items: Iterable[str]) -> str:
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
     *most, last = list(items) or [""]
-    return f"{', '.join(most)} and {last}" if most else last
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def hexadecimal(text: str) -> int:
+    return int(text, 16)
+
+
+def nanoseconds(seconds: str) -> int:
+    """From a decimal number of seconds, without the rounding that a float would bring."""
+    whole, _, fraction = seconds.partition(".")
+    return int(whole + fraction[:9].ljust(9, "0"))
 
 
 def version_key(version: str) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from perfcompat.judging import agreement
+from perfcompat.readers.perf.probes import probe_names
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.support.files import write_whole
@@ -50,6 +51,8 @@ def _context(results: Results) -> dict[str, Any]:
         "word": summary.word,
         "kind_of": summary.kind_of,
         "legend": summary.LEGEND,
+        "star_legend": summary.star_legend(),
+        "commands": probe_names(),
         "rules": RULES,
         "statements": STATEMENTS,
     }

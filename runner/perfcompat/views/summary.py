@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from perfcompat.readers.perf.probes import probe_names
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from perfcompat.results.rules import RULES, Rule
-from perfcompat.results.terms import DELIVERIES, Delivery
-from perfcompat.support.text import version_key
+from perfcompat.results.terms import DELIVERIES, PERF_MAIN_COMMAND, Delivery
+from perfcompat.support.text import listed, version_key
 
 WORDS = {
     "complete": "ok",
@@ -22,6 +23,12 @@ LEGEND = (
     "ok: complete. lost: success claimed, samples missing. wrong: values differ. stop: refused. "
     "stray: erratic (models only). -: not run. +u: asked to update. +w: warned."
 )
+
+
+def star_legend() -> str:
+    """Explains the mark on a cell whose commands do not all end alike."""
+    others = [name for name in probe_names() if name != PERF_MAIN_COMMAND]
+    return f"*: {listed(others, 'or')} ends differently from {PERF_MAIN_COMMAND}."
 
 
 def word(cell: Cell | None) -> str:

@@ -16,6 +16,7 @@ from perfcompat.views.summary import (
     kind_of,
     rows_by_group,
     shown_readers,
+    star_legend,
     unchecked,
     word,
 )
@@ -87,7 +88,7 @@ def _matrix(results: Results, every_row: bool) -> list[Text]:
             ]
             lines += _group_lines(results, rows, block, every_row or len(results.files) <= 12)
     legend = (
-        f"{LEGEND} *: report or inject ends differently from script. "
+        f"{LEGEND} {star_legend()} "
         "f, p, s, d: file, pipe, pipe data stored in a file, directory. "
         "model: a prediction, not a run; model?: no binary has checked it."
     )

@@ -1,0 +1,96 @@
+"""A perf binary: what it says about its own build, and how to run it on a trial's file."""
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from perfcompat.readers.definition import perf_message_patterns
+from perfcompat.readers.executable import Executable
+from perfcompat.readers.reading import Reading, Trial
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.process import Limits, ProcessResult
+
+QUERY_SECONDS = 30
+# Options of `perf version --build-options` that change what perf reads, with their history rows.
+BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent"}
+# For the commands that resolve samples. -f accepts a file of another owner, and --itrace=e keeps
+# perf from synthesizing samples out of AUX data.
+READ_OPTIONS = ("-f", "--itrace=e", "--symfs", "$SYMFS")
+
+
+def _query(executable: Executable, *arguments: str) -> str:
+    try:
+        done = subprocess.run(
+            [*executable.argv, *arguments],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=QUERY_SECONDS,
+            check=False,
+            env={**os.environ, "PERF_CONFIG": os.devnull, "LC_ALL": "C"},
+        )
+    except OSError as error:
+        raise PerfcompatError(f"cannot run {executable.path}: {error.strerror}") from error
+    except subprocess.TimeoutExpired as error:
+        raise PerfcompatError(f"cannot run {executable.path}: it does not answer") from error
+    return (done.stdout + done.stderr).decode(errors="replace")
+
+
+@dataclass(frozen=True)
+class Run:
+    """One perf command that has ended."""
+
+    process: ProcessResult
+    # How it ended and what it warned of. A probe adds what it finds in the output.
+    reading: Reading
+
+    @property
+    def stdout(self) -> str:
+        return self.process.stdout.decode(errors="replace")
+
+    @property
+    def stderr(self) -> str:
+        return self.process.stderr.decode(errors="replace")
+
+
+class PerfBinary:
+    """Its abilities are asked for, since backports and build options make a version unreliable."""
+
+    def __init__(self, executable: Executable, limits: Limits) -> None:
+        self._executable = executable
+        self._limits = limits
+        self._patterns = perf_message_patterns()
+
+        build = _query(executable, "version", "--build-options")
+        version = re.search(r"^perf version (\d+\.\d+)(\.\d+)?", build, re.MULTILINE)
+        if not version:
+            raise PerfcompatError(
+                f"{executable.path} is not perf: 'version' gave '{build.strip()[:200]}'. Describe "
+                "another parser in a TOML file"
+            )
+        self.release = version[1] + (version[2] or ".0")
+        self.built_without = [
+            row for option, row in BUILD_OPTIONS.items() if re.search(rf"\b{option}: \[ OFF", build)
+        ]
+        # When `perf script -F` is given a field that does not exist, it lists those that do.
+        usage = _query(executable, "script", "-F", "?")
+        self.script_fields = set(re.findall(r"\w+", usage.partition("Fields:")[2]))
+
+    def run(self, trial: Trial, words: Sequence[str], source: str = "$FILE") -> Run:
+        """Runs `perf WORDS -i SOURCE`, or pipes the source in if that is the trial's delivery.
+
+        $FILE, $OUT and $SYMFS stand for the trial's paths, and stay as they are in the results.
+        """
+        paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.file.symfs}
+        piped = trial.delivery == "pipe"
+        words = [*words, "-i", "-" if piped else source]
+        process = trial.execute(
+            [*self._executable.argv, *(str(paths.get(word, word)) for word in words)],
+            self._limits,
+            piped=paths[source] if piped else None,
+        )
+        names = {str(self._executable.file): "$READER"}
+        reading = trial.conclude(process, self._patterns, ["$READER", *words], names)
+        command = reading.run.replace("cat $FILE", f"cat {source}")
+        return Run(process, replace(reading, run=command))

@@ -1,0 +1,48 @@
+"""`perf inject` with nothing to inject, which should copy every sample to its output.
+
+inject's exit status says little, so its output is read back with the same perf's `perf script`.
+"""
+
+from dataclasses import replace
+
+from perfcompat import programs
+from perfcompat.readers.perf.binary import PerfBinary
+from perfcompat.readers.perf.probe import Probe
+from perfcompat.readers.perf.probes import script
+from perfcompat.readers.reading import Reading, Trial
+
+
+def _inject(perf: PerfBinary, trial: Trial) -> Reading:
+    """Leaves the output in `trial.out`."""
+    if trial.delivery != "pipe":
+        return perf.run(trial, ["inject", "-f", "-o", "$OUT"]).reading
+    run = perf.run(trial, ["inject", "-f", "-o", "-"])
+    trial.out.write_bytes(run.process.stdout)
+    return replace(run.reading, run=f"{run.reading.run} > $OUT")
+
+
+def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+    inject = _inject(perf, trial)
+    if inject.ending:
+        return inject
+
+    back = script.read_samples(perf, trial, fields, source="$OUT")
+    decompressed = None
+    if trial.file.compressed and not back.ending:
+        decompressed = programs.check(trial.out)["file"]["compression"] == "none"
+    if back.ending == "refused":
+        # inject claimed success, so an output that cannot be read is a loss and not a refusal.
+        back = replace(back, ending=None, samples={}, cause="its output does not read back")
+
+    complaints = [f"reading back: {line}" for line in back.output.splitlines()]
+    return replace(
+        back,
+        notice=inject.notice,
+        sanitizer_report=inject.sanitizer_report or back.sanitizer_report,
+        run=f"{inject.run} && {back.run}",
+        output="\n".join(filter(None, [inject.output, *complaints])),
+        decompressed=decompressed,
+    )
+
+
+PROBE = Probe("inject", shows=script.PROBE.shows, ask=ask, reads_fresh_recordings=False)

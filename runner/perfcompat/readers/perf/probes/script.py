@@ -1,0 +1,130 @@
+"""`perf script -F`, which shows the values of each sample.
+
+Where a case also compares what other records say, such as a CPU map or a count of lost samples,
+the same cell runs `perf report -D` as well.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from perfcompat.programs.listing import Values
+from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
+from perfcompat.readers.perf.probe import Probe
+from perfcompat.readers.perf.raw_dump import parse_facts
+from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.terms import PERF_MAIN_COMMAND
+from perfcompat.support.text import hexadecimal, nanoseconds
+
+HEX = "[0-9a-f]+"
+# Register names differ by release and architecture, so any name will do. The exception is
+# "unknown", which perf prints when it has misread the register mask.
+REGISTERS = rf"ABI:\d+(?:\s+(?!unknown)\w+:0x{HEX})*"
+PAGE_UNITS = {"B": 0, "K": 10, "M": 20, "G": 30, "T": 40}
+
+
+def _hex_values(text: str) -> tuple[int, ...]:
+    return tuple(int(value, 16) for value in re.findall(f"0x({HEX})", text))
+
+
+def _page_size(text: str) -> int:
+    return 0 if text == "N/A" else int(text[:-1]) << PAGE_UNITS[text[-1]]
+
+
+def _frames(text: str) -> tuple[str, ...]:
+    return tuple(line.split(maxsplit=1)[-1] for line in text.strip().split("\n"))
+
+
+@dataclass(frozen=True)
+class Column:
+    """How `perf script` prints one sample field."""
+
+    # Its name in `perf script -F`.
+    option: str
+    pattern: str
+    convert: Callable[[str], object]
+
+
+# perf prints the columns in this order, whatever the order in -F.
+COLUMNS = {
+    "tid": Column("tid", r"(-?\d+)", int),
+    "cpu": Column("cpu", r"\[(\d+)\]", int),
+    "time": Column("time", r"(\d+\.\d+):", nanoseconds),
+    "period": Column("period", r"(\d+)", int),
+    "addr": Column("addr", rf"({HEX})(?: \[unknown\])?", hexadecimal),
+    "weight": Column("weight", r"(\d+)", int),
+    "ip": Column("ip", f"({HEX})", hexadecimal),
+    "function": Column("sym", r"(\S+)", str),
+    "regs_intr": Column("iregs", f"({REGISTERS})", _hex_values),
+    "regs_user": Column("uregs", f"({REGISTERS})", _hex_values),
+    "branch_stack": Column("brstack", rf"((?: *0x{HEX}/0x{HEX}/\S*)*)", _hex_values),
+    "phys_addr": Column("phys_addr", f"({HEX})", hexadecimal),
+    "data_page_size": Column("data_page_size", r"(\d+[BKMGT]|N/A)", _page_size),
+    "code_page_size": Column("code_page_size", r"(\d+[BKMGT]|N/A)", _page_size),
+    "stack": Column("ip,sym", rf"((?:\n\t *{HEX} .*)+)", _frames),
+}
+
+# With a call chain, perf prints its frames in place of every column from the address on.
+FIELDS_WITH_STACK = ("tid", "time", "period", "stack")
+
+# `perf script` also prints trace errors and the counters of `perf stat record`.
+_NOT_A_SAMPLE = re.compile(
+    r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*)\n", re.MULTILINE
+)
+
+
+def parse(text: str, fields: Sequence[str]) -> Counter[Values]:
+    """`fields` must be in the order of COLUMNS. A garbled line gives None for each value."""
+    columns = [COLUMNS[name] for name in fields]
+    sample = re.compile(" *" + " *".join(column.pattern + r"(?!\S)" for column in columns) + " *")
+    samples: Counter[Values] = Counter()
+    # The frames of a call chain are on lines of their own, which start with a tab.
+    for entry in re.split(r"\n(?!\t)", _NOT_A_SAMPLE.sub("", text)):
+        if not entry.strip():
+            continue
+        if found := sample.fullmatch(entry):
+            texts = zip(columns, found.groups(), strict=True)
+            samples[tuple(column.convert(text) for column, text in texts)] += 1
+        else:
+            samples[(None,) * len(columns)] += 1
+    return samples
+
+
+def read_samples(
+    perf: PerfBinary, trial: Trial, fields: tuple[str, ...], source: str = "$FILE"
+) -> Reading:
+    """Asks for as many of `fields` as this perf can print together."""
+    if "stack" in fields:
+        fields = tuple(name for name in fields if name in FIELDS_WITH_STACK)
+        call_chains = "--no-inline"
+    else:
+        fields = tuple(name for name in fields if COLUMNS[name].option in perf.script_fields)
+        call_chains = "-G"
+    # Without any of the fields, the event's name still gives one line for each sample.
+    columns = ",".join(COLUMNS[name].option for name in fields) or "event"
+    run = perf.run(trial, ["script", *READ_OPTIONS, "--ns", call_chains, "-F", columns], source)
+    return replace(run.reading, fields=fields, samples=parse(run.stdout, fields))
+
+
+def _add_facts(perf: PerfBinary, trial: Trial, reading: Reading) -> Reading:
+    dump = perf.run(trial, ["report", "--stdio", "-D", *READ_OPTIONS])
+    commands = f"{reading.run} && {dump.reading.run}"
+    if dump.reading.ending:
+        return replace(dump.reading, run=commands)
+    return replace(
+        reading,
+        facts=parse_facts(dump.stdout, dump.stderr),
+        run=commands,
+        sanitizer_report=reading.sanitizer_report or dump.reading.sanitizer_report,
+    )
+
+
+def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+    reading = read_samples(perf, trial, fields)
+    if trial.file.facts and not reading.ending:
+        return _add_facts(perf, trial, reading)
+    return reading
+
+
+PROBE = Probe(PERF_MAIN_COMMAND, shows=tuple(COLUMNS), ask=ask)

@@ -1,0 +1,37 @@
+"""Parses `perf report -D`, the one command that prints the records other than samples."""
+
+import re
+
+from perfcompat.programs.listing import Facts, Task
+
+
+def _cpu_list(text: str) -> list[int]:
+    """From a list such as 0-3,8. A misread range can be huge, so it is cut at the highest CPU."""
+    cpus: list[int] = []
+    for first, last in re.findall(r"(-?\d+)(?:-(\d+))?", text):
+        cpus += range(int(first), min(int(last or first), 0xFFFF) + 1)
+    return cpus
+
+
+def _tasks(dump: str) -> list[Task]:
+    tasks: list[Task] = []
+    for line in dump.split("\n"):
+        if comm := re.search(r"PERF_RECORD_COMM(?: exec)?: (.*):(-?\d+)/(-?\d+)$", line):
+            tasks.append({"name": comm[1], "pid": int(comm[2]), "tid": int(comm[3])})
+        elif fork := re.search(r"PERF_RECORD_FORK\((-?\d+):(-?\d+)\):\((-?\d+):(-?\d+)\)$", line):
+            pid, tid, ppid, ptid = map(int, fork.groups())
+            tasks.append({"pid": pid, "tid": tid, "ppid": ppid, "ptid": ptid})
+    return tasks
+
+
+def parse_facts(stdout: str, stderr: str) -> Facts:
+    cpus = re.search(r"PERF_RECORD_CPU_MAP: (.*)", stdout)
+    gaps = re.search(r"AUX data lost (\d+) times", stderr)
+    return {
+        "cpus": _cpu_list(cpus[1]) if cpus else None,
+        "lost": sum(
+            map(int, re.findall(r"PERF_RECORD_LOST\w*: id:\d+: lost(?: samples )?:(\d+)", stdout))
+        ),
+        "gaps": int(gaps[1]) if gaps else 0,
+        "tasks": _tasks(stdout),
+    }
