@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from perfcompat.readers.definition import Definition, shipped_definitions
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.registry import from_definition, perf_on_path, released_perfs
-from perfcompat.readers.sources.debian import fetch_reader, find_fetched, machine_mirror
+from perfcompat.readers.registry import from_definition, is_fetched, perf_on_path, released_perfs
+from perfcompat.readers.sources import cache
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import say
@@ -28,10 +28,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _is_fetched(definition: Definition) -> bool:
-    return bool(definition.fetch and find_fetched(definition.name, definition.fetch))
-
-
 def _show(name: str, reader: Reader, *remarks: str) -> None:
     about = "; ".join(filter(None, [*remarks, reader.info.note]))
     say(f"{name:<15} {reader.info.version:<12} {about}", f"{'':<28} {reader.path}")
@@ -40,7 +36,7 @@ def _show(name: str, reader: Reader, *remarks: str) -> None:
 def _list() -> int:
     series_names = {reader.path: reader.info.name for reader in released_perfs()}
     for definition in shipped_definitions():
-        if not _is_fetched(definition):
+        if not is_fetched(definition):
             say(f"{definition.name:<15} {'not fetched':<12} {definition.about}")
             continue
         reader = from_definition(definition, MATRIX)
@@ -59,23 +55,22 @@ def _wanted(arguments: argparse.Namespace) -> list[Definition]:
             raise PerfcompatError(
                 f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}"
             )
-    usual = [
-        d for d in definitions.values() if d.kind == "perf" and d.fetch and not d.fetch.architecture
-    ]
-    parsers = [
-        d
-        for d in definitions.values()
-        if d.kind == "parser" and arguments.parsers and d.name not in arguments.names
-    ]
-    return [*([definitions[name] for name in dict.fromkeys(arguments.names)] or usual), *parsers]
+    if arguments.names:
+        wanted = [definitions[name] for name in dict.fromkeys(arguments.names)]
+    else:
+        wanted = [each for each in definitions.values() if each.is_default_perf]
+    if arguments.parsers:
+        parsers = (each for each in definitions.values() if each.kind == "parser")
+        wanted += [each for each in parsers if each.name not in arguments.names]
+    return wanted
 
 
 def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[bool, str]:
     assert definition.fetch
     try:
-        is_new = arguments.refresh or not _is_fetched(definition)
+        is_new = arguments.refresh or not is_fetched(definition)
         if is_new:
-            fetch_reader(definition.name, definition.fetch, arguments.mirror or machine_mirror())
+            cache.fetch(definition.name, definition.fetch, arguments.mirror)
         info = from_definition(definition, MATRIX).info
     except (PerfcompatError, OSError) as error:
         return False, f"{definition.name}: not fetched: {error}"
@@ -93,5 +88,6 @@ def run(arguments: argparse.Namespace) -> int:
             lambda definition: _fetch_one(definition, arguments), _wanted(arguments)
         ):
             say(line)
-            status = status if fetched else EXIT_ERROR
+            if not fetched:
+                status = EXIT_ERROR
     return status

@@ -7,10 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from perfcompat.readers.sources import DEFAULT_SOURCE, SOURCES
+from perfcompat.readers.sources.source import Source
 from perfcompat.results.terms import Delivery, Notice
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.process import Limits
-from perfcompat.support.schema import SchemaError, check_pattern, load
+from perfcompat.support.schema import SchemaError, Variants, check_pattern, load
 
 PLACEHOLDER = re.compile(r"\$(READER|FILE|OUT|SYMFS|ELF|HERE)\b")
 SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
@@ -96,16 +98,6 @@ class Gap:
 
 
 @dataclass(frozen=True)
-class Fetch:
-    suites: tuple[str, ...]
-    package: str
-    # Inside the unpacked tree; * stands for the architecture's directory.
-    program: str
-    # A foreign one, run under qemu.
-    architecture: str = ""
-
-
-@dataclass(frozen=True)
 class Definition:
     name: str
     kind: Literal["parser", "perf"] = "parser"
@@ -119,7 +111,9 @@ class Definition:
     lines: MessagePatterns = field(default_factory=MessagePatterns)
     limits: Limits = field(default_factory=Limits)
     gap: tuple[Gap, ...] = ()
-    fetch: Fetch | None = None
+    fetch: Source | None = field(
+        default=None, metadata={"variants": Variants("source", SOURCES, DEFAULT_SOURCE)}
+    )
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name, re.ASCII):
@@ -149,6 +143,11 @@ class Definition:
             raise SchemaError("samples", "missing; expected a table with 'count' or 'each'")
         if self.samples.from_ == "file" and "OUT" not in used:
             raise SchemaError("command", 'expected $OUT, since samples.from is "file"')
+
+    @property
+    def is_default_perf(self) -> bool:
+        """Whether it is fetched and run unasked. An emulated perf is too slow for that."""
+        return self.kind == "perf" and self.fetch is not None and not self.fetch.needs_emulator
 
     @property
     def words(self) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from perfcompat.readers.model import ModelReader
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.sources.debian import find_fetched
+from perfcompat.readers.sources import cache
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import series_of, version_key
@@ -21,6 +21,11 @@ from perfcompat.support.text import series_of, version_key
 # Shown beside the real readers: the double skip, which no packaged perf has, and the ideal.
 EXTRA_MODELS = ("6.16", "reference")
 MODELS_ALONE = ("5.10,-zstd", "6.1", "6.12", "6.16", "7.2", "7.3", "reference")
+
+# Readers that have no TOML file, because the rest of their name says all that is needed.
+PREFIXES: dict[str, Callable[[str], Reader]] = {
+    "model:": ModelReader,
+}
 
 
 def _find_program(word: str, here: Path) -> Path:
@@ -31,31 +36,37 @@ def _find_program(word: str, here: Path) -> Path:
     return Path(found).absolute()
 
 
-def from_definition(definition: Definition, here: Path) -> Reader:
-    known_rows = {row["name"] for row in history()["rows"]}
-    for row in (row for gap in definition.gap for row in gap.rows if row not in known_rows):
+def is_fetched(definition: Definition) -> bool:
+    return bool(definition.fetch and cache.find(definition.name, definition.fetch))
+
+
+def _executable_of(definition: Definition, here: Path) -> Executable:
+    if not definition.fetch:
+        return Executable.local(_find_program(definition.program or definition.words[0], here))
+    executable = cache.find(definition.name, definition.fetch)
+    if not executable:
         raise PerfcompatError(
-            f"{definition.name}: gap.rows: expected a row of 'perfcompat check --history', "
-            f"got '{row}'"
+            f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
+            f"{definition.name}'"
         )
-    if definition.fetch:
-        fetched = find_fetched(definition.name, definition.fetch)
-        if not fetched:
-            raise PerfcompatError(
-                f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
-                f"{definition.name}'"
-            )
-        executable = Executable(
-            fetched.program,
-            fetched.argv,
-            str(fetched.launcher),
-            fetched.package_version.partition("-")[0],
-            bool(definition.fetch.architecture),
-        )
-    else:
-        executable = Executable.local(
-            _find_program(definition.program or definition.words[0], here)
-        )
+    return executable
+
+
+def _check_gaps(definition: Definition) -> None:
+    known_rows = {row["name"] for row in history()["rows"]}
+    for gap in definition.gap:
+        for row in gap.rows:
+            if row not in known_rows:
+                raise PerfcompatError(
+                    f"{definition.name}: gap.rows: expected a row of 'perfcompat check "
+                    f"--history', got '{row}'"
+                )
+
+
+def from_definition(definition: Definition, here: Path) -> Reader:
+    """`here` is the directory of the reader's TOML file."""
+    _check_gaps(definition)
+    executable = _executable_of(definition, here)
     if definition.kind == "perf":
         return PerfReader(definition, executable)
     return ParserReader(definition, executable, here)
@@ -73,12 +84,7 @@ def released_perfs() -> list[Reader]:
     """The fetched releases, oldest first, each named after what it turns out to be."""
     readers: dict[str, Reader] = {}
     for definition in shipped_definitions():
-        if (
-            definition.kind == "perf"
-            and definition.fetch
-            and not definition.fetch.architecture
-            and find_fetched(definition.name, definition.fetch)
-        ):
+        if definition.is_default_perf and is_fetched(definition):
             reader = from_definition(definition, MATRIX)
             name = f"perf-{series_of(reader.info.version)}"
             reader.info = replace(reader.info, name=definition.name if name in readers else name)
@@ -90,9 +96,7 @@ def fetched_parsers() -> list[Reader]:
     return [
         from_definition(definition, MATRIX)
         for definition in shipped_definitions()
-        if definition.kind == "parser"
-        and definition.fetch
-        and find_fetched(definition.name, definition.fetch)
+        if definition.kind == "parser" and is_fetched(definition)
     ]
 
 
@@ -124,8 +128,9 @@ def resolve(name: str) -> Reader:
             if path.suffix == ".toml"
             else _perf_at(name)
         )
-    if name.startswith("model:"):
-        return ModelReader(name.removeprefix("model:"))
+    for prefix, make_reader in PREFIXES.items():
+        if name.startswith(prefix):
+            return make_reader(name.removeprefix(prefix))
     if name == "perf" and (own := shutil.which("perf")):
         return _perf_at(own)
     definitions = shipped_definitions()

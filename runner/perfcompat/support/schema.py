@@ -9,6 +9,7 @@ import re
 import tomllib
 import types
 import typing
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -30,6 +31,15 @@ class SchemaError(ValueError):
         self.key, self.problem = key, problem
 
 
+@dataclasses.dataclass(frozen=True)
+class Variants:
+    """For a table in which one key says which of several dataclasses the others belong to."""
+
+    key: str
+    kinds: Mapping[str, type]
+    default: str
+
+
 def check_pattern(key: str, pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern, re.MULTILINE)
@@ -37,10 +47,18 @@ def check_pattern(key: str, pattern: str) -> re.Pattern[str]:
         raise SchemaError(key, f"expected a regular expression ({error})") from error
 
 
+def _one_of(choices: Iterable[object]) -> str:
+    return "one of " + ", ".join(f'"{choice}"' for choice in choices)
+
+
+def _excerpt(value: object) -> str:
+    return json.dumps(value, default=str)[:60]
+
+
 def _expectation(kind: Any) -> str:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin is Literal:
-        return "one of " + ", ".join(f'"{choice}"' for choice in arguments)
+        return _one_of(arguments)
     if origin in _UNIONS:
         return " or ".join(_expectation(option) for option in arguments if option is not type(None))
     if origin is tuple:
@@ -72,6 +90,7 @@ class _Member:
     name: str
     kind: Any
     required: bool
+    variants: Variants | None
 
 
 @functools.cache
@@ -80,7 +99,9 @@ def _members(kind: Any) -> dict[str, _Member]:
     members = {}
     for field in dataclasses.fields(kind):
         required = field.default is field.default_factory is dataclasses.MISSING
-        members[key_of(field)] = _Member(field.name, hints[field.name], required)
+        members[key_of(field)] = _Member(
+            field.name, hints[field.name], required, field.metadata.get("variants")
+        )
     return members
 
 
@@ -98,11 +119,23 @@ def _build_table(kind: Any, table: dict[str, Any], key: str) -> Any:
     values = {}
     for name, value in table.items():
         member = members[name]
-        values[member.name] = _build(member.kind, value, prefix + name)
+        if member.variants and isinstance(value, dict):
+            values[member.name] = _build_variant(member.variants, value, prefix + name)
+        else:
+            values[member.name] = _build(member.kind, value, prefix + name)
     try:
         return kind(**values)
     except SchemaError as error:
         raise SchemaError(prefix + error.key, error.problem) from error
+
+
+def _build_variant(variants: Variants, table: dict[str, Any], key: str) -> Any:
+    name = table.pop(variants.key, variants.default)
+    if not isinstance(name, str) or name not in variants.kinds:
+        raise SchemaError(
+            f"{key}.{variants.key}", f"expected {_one_of(variants.kinds)}, got {_excerpt(name)}"
+        )
+    return _build_table(variants.kinds[name], table, key)
 
 
 def _build(kind: Any, value: Any, key: str) -> Any:
@@ -111,9 +144,7 @@ def _build(kind: Any, value: Any, key: str) -> Any:
     options = typing.get_args(kind) if typing.get_origin(kind) in _UNIONS else (kind,)
     chosen = next((option for option in options if _fits(option, value)), None)
     if chosen is None:
-        raise SchemaError(
-            key, f"expected {_expectation(kind)}, got {json.dumps(value, default=str):.60}"
-        )
+        raise SchemaError(key, f"expected {_expectation(kind)}, got {_excerpt(value)}")
     origin, arguments = typing.get_origin(chosen), typing.get_args(chosen)
     if origin is tuple:
         return tuple(_build(arguments[0], item, f"{key}[{i + 1}]") for i, item in enumerate(value))

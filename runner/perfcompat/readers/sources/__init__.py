@@ -1,1 +1,13 @@
-"""The places that real readers are fetched from, and the cache that keeps them."""
+"""The places that real readers are fetched from, and the cache that keeps them.
+
+To add one, write a module with a subclass of `Source`, and name it in the table below. A reader's
+TOML file chooses it with the key `source` of its [fetch] table.
+"""
+
+from perfcompat.readers.sources.debian import DebianPackage
+from perfcompat.readers.sources.source import Source
+
+SOURCES: dict[str, type[Source]] = {
+    "debian": DebianPackage,
+}
+DEFAULT_SOURCE = "debian"

@@ -1,26 +1,29 @@
-"""Fetches a reader from a Debian suite, without root and without changing the system."""
+"""Readers from Debian's suites, fetched without root and without changing the system.
+
+apt runs with a private, empty state, so it downloads the package and everything that it depends
+on, down to libc. All of that is unpacked into one tree, and the program is started through that
+tree's own dynamic loader.
+"""
 
 import os
 import platform
 import re
-import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from perfcompat.readers.definition import Fetch
+from perfcompat.readers.executable import Executable
+from perfcompat.readers.sources.source import Source
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import draft_of
-from perfcompat.support.locations import reader_cache
 
 KEYRINGS = [
     Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
 ]
-EMULATOR = Fetch(suites=("bookworm",), package="qemu-user-static", program="")
 TIMEOUT_SECONDS = 900
 
-# The machine's other settings, such as its proxy, stay in force. Its hooks act on the system.
+# The machine's apt hooks are cleared, because they act on the real system. Its other settings,
+# such as a proxy, stay in force.
 _APT_CONFIG = """\
 #clear APT::Update::Pre-Invoke;
 #clear APT::Update::Post-Invoke;
@@ -34,16 +37,6 @@ Acquire::Languages "none";
 Acquire::IndexTargets::deb::Contents-deb::DefaultEnabled "false";
 Debug::NoLocking "true";
 """
-
-
-@dataclass(frozen=True)
-class Fetched:
-    program: Path
-    # Starts the program with its own suite's loader and libraries.
-    argv: tuple[str, ...]
-    # The same as one executable, for people.
-    launcher: Path
-    package_version: str
 
 
 def _run(argv: list[str]) -> str:
@@ -69,7 +62,8 @@ def _run(argv: list[str]) -> str:
     return done.stdout
 
 
-def machine_mirror() -> str:
+def _machine_mirror() -> str:
+    """Where apt has no package lists yet, and so no labels, the URL has to tell."""
     for options, pattern in (([], r"^(\S+) Debian$"), (["--no-release-info"], r"^(\S+/debian/) ")):
         targets = _run(["apt-get", "indextargets", *options, "--format", "$(REPO_URI) $(LABEL)"])
         if found := re.search(pattern, targets, re.MULTILINE):
@@ -77,7 +71,7 @@ def machine_mirror() -> str:
     raise PerfcompatError("this machine's apt settings name no Debian mirror; pass --mirror URL")
 
 
-def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
+def _unpack(wanted: "DebianPackage", mirror: str, state: Path, root: Path) -> str:
     """Unpacks the package and all that it depends on, and gives its version."""
     keyring = next((path for path in KEYRINGS if path.exists()), None)
     if not keyring:
@@ -87,7 +81,7 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
     (state / "status").touch()
     (state / "config").write_text(_APT_CONFIG)
     (state / "sources.list").write_text(
-        "".join(f"deb [signed-by={keyring}] {mirror} {suite} main\n" for suite in fetch.suites)
+        "".join(f"deb [signed-by={keyring}] {mirror} {suite} main\n" for suite in wanted.suites)
     )
     options = {
         "Dir::Etc::sourcelist": state / "sources.list",
@@ -100,8 +94,9 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
         "Dir::Cache": state / "cache",
         "Dir::Log": state,
         "APT::Sandbox::User": "root",
-        **({"APT::Architecture": fetch.architecture} if fetch.architecture else {}),
     }
+    if wanted.architecture:
+        options["APT::Architecture"] = wanted.architecture
     apt = [
         "apt-get",
         "-qq",
@@ -118,13 +113,13 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
             "--download-only",
             "--no-install-recommends",
             "--",
-            f"{fetch.package}/{fetch.suites[-1]}",
+            f"{wanted.package}/{wanted.suites[-1]}",
         ]
     )
     version = ""
     for package in sorted((state / "cache/archives").glob("*.deb")):
         _run(["dpkg-deb", "-x", str(package), str(root)])
-        if package.name.startswith(f"{fetch.package}_"):
+        if package.name.startswith(f"{wanted.package}_"):
             version = _run(["dpkg-deb", "-f", str(package), "Version"]).strip()
     shutil.rmtree(state)
     for unused in ("doc", "icons", "locale", "man"):
@@ -132,48 +127,46 @@ def _unpack(fetch: Fetch, mirror: str, state: Path, root: Path) -> str:
     return version
 
 
-def _locate(fetch: Fetch, home: Path) -> tuple[Path, tuple[str, ...]] | None:
-    root = home / "root"
-    machine = fetch.architecture or platform.machine()
-    libraries = [
-        path for prefix in ("usr/lib", "lib") for path in root.glob(f"{prefix}/{machine}-linux-*")
-    ]
-    loader = next(
-        (path for library in libraries for path in sorted(library.glob("ld*.so.*"))), None
-    )
-    program = next(root.glob(fetch.program), None)
-    if not loader or not program:
-        return None
-    emulator = [home / f"emulator/usr/bin/qemu-{machine}-static"] if fetch.architecture else []
-    return program, tuple(
-        map(str, (*emulator, loader, "--library-path", ":".join(map(str, libraries)), program))
-    )
+@dataclass(frozen=True)
+class DebianPackage(Source):
+    # The package is taken from the last suite. The others are there for its dependencies.
+    suites: tuple[str, ...]
+    package: str
+    # A glob inside the unpacked tree, where * can stand for the multiarch directory.
+    program: str
+    # Debian's name for the architecture of the package, if it is not this machine's.
+    architecture: str = ""
 
+    @property
+    def needs_emulator(self) -> bool:
+        return bool(self.architecture)
 
-def find_fetched(name: str, fetch: Fetch) -> Fetched | None:
-    home = reader_cache() / name
-    found = _locate(fetch, home)
-    return Fetched(*found, home / "run", (home / "version").read_text()) if found else None
-
-
-def fetch_reader(name: str, fetch: Fetch, mirror: str) -> None:
-    if not re.fullmatch(r"[a-z+]+:\S+", mirror):
-        raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
-    home = reader_cache() / name
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with draft_of(home) as draft:
-        draft.mkdir()
-        (draft / "version").write_text(_unpack(fetch, mirror, draft / "apt", draft / "root"))
-        if fetch.architecture:
-            _unpack(EMULATOR, mirror, draft / "apt", draft / "emulator")
-        found = _locate(fetch, draft)
-        if not found:
+    def install(self, directory: Path, mirror: str | None) -> None:
+        mirror = mirror or _machine_mirror()
+        if not re.fullmatch(r"[a-z+]+:\S+", mirror):
+            raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
+        version = _unpack(self, mirror, directory / "apt", directory / "root")
+        (directory / "version").write_text(version)
+        if self.needs_emulator:
+            _unpack(QEMU, mirror, directory / "apt", directory / "emulator")
+        if not self.locate(directory):
             raise PerfcompatError(
-                f"{fetch.package} of {fetch.suites[-1]} no longer holds {fetch.program}"
+                f"{self.package} of {self.suites[-1]} no longer holds {self.program}"
             )
-        argv = [word.replace(str(draft), str(home)) for word in found[1]]
-        (draft / "run").write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
-        (draft / "run").chmod(0o755)
-        if home.exists():
-            home.rename(draft.with_name("old"))
-        draft.rename(home)
+
+    def locate(self, directory: Path) -> Executable | None:
+        root = directory / "root"
+        machine = self.architecture or platform.machine()
+        libraries = [*root.glob(f"usr/lib/{machine}-linux-*"), *root.glob(f"lib/{machine}-linux-*")]
+        loaders = [path for library in libraries for path in sorted(library.glob("ld*.so.*"))]
+        program = next(root.glob(self.program), None)
+        if not loaders or not program:
+            return None
+        argv = [str(loaders[0]), "--library-path", ":".join(map(str, libraries)), str(program)]
+        if self.needs_emulator:
+            argv.insert(0, str(directory / f"emulator/usr/bin/qemu-{machine}-static"))
+        upstream_version = (directory / "version").read_text().partition("-")[0]
+        return Executable(program, tuple(argv), str(program), upstream_version)
+
+
+QEMU = DebianPackage(suites=("bookworm",), package="qemu-user-static", program="")

@@ -1,0 +1,29 @@
+"""What every source of readers must be able to do."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from perfcompat.readers.executable import Executable
+
+
+class Source(ABC):
+    """Where one reader comes from.
+
+    Each subclass is a frozen dataclass whose fields are the keys of the reader's [fetch] table.
+    """
+
+    @property
+    def needs_emulator(self) -> bool:
+        """Whether the program is built for an architecture other than this machine's."""
+        return False
+
+    @abstractmethod
+    def install(self, directory: Path, mirror: str | None) -> None:
+        """Puts the program and all that it needs into an empty directory, or raises.
+
+        The directory is renamed afterwards. `mirror` is the user's --mirror, if one was given.
+        """
+
+    @abstractmethod
+    def locate(self, directory: Path) -> Executable | None:
+        """Finds what `install` left. The directory need not exist."""
