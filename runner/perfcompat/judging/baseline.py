@@ -1,4 +1,8 @@
-"""A baseline: the cells in which a reader is known to fall short, one to a line."""
+"""A baseline: the TOML file that lists the cells in which a reader is known to fall short.
+
+It also lists the cases and commands that existed when it was written. A cell beyond those is
+reported as new and never fails, so upgrading perfcompat does not break a user's gate.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -10,11 +14,13 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.schema import SCHEMA, SchemaError, load
 
 PASSING = "complete"
+# The commands of a baseline that names none. Users' files depend on this, so it must never grow.
+ORIGINAL_COMMANDS = ("script", "report", "inject", "read")
 
 
 @dataclass(frozen=True)
 class Waiver:
-    """Its cells may come out any way at all."""
+    """A glob over cell keys. The cells that it covers pass whatever their outcome."""
 
     cells: str
     reason: str
@@ -31,23 +37,26 @@ class Waiver:
 class Baseline:
     reader: str = ""
     waiver: tuple[Waiver, ...] = ()
-    # By "case delivery command". A cell that is not here must be complete and break no rule.
+    # By cell key. A cell that is not here must be complete and break no rule.
     known: dict[str, str] = field(default_factory=dict)
     # The deliveries of each case that existed when the baseline was written.
     cases: dict[str, str] = field(default_factory=dict)
+    commands: tuple[str, ...] = ORIGINAL_COMMANDS
 
     def has(self, cell: Cell) -> bool:
-        return cell.delivery in self.cases.get(cell.case, "").split()
+        """Whether the run that this baseline was written from had such a cell."""
+        deliveries = self.cases.get(cell.case, "").split()
+        return cell.delivery in deliveries and cell.command in self.commands
 
     def waiver_for(self, key: str) -> Waiver | None:
         return next((waiver for waiver in self.waiver if waiver.covers(key)), None)
 
 
 def entry_for(cell: Cell) -> str:
-    text: str = cell.outcome
-    if cell.outcome in ("partial", "wrong"):
-        text += f" {cell.right}/{cell.expected}"
-    return text + (f", breaks {' '.join(cell.broken)}" if cell.broken else "")
+    """The cell's value in `known`, such as "partial 50/100, breaks reads-old"."""
+    if cell.broken:
+        return f"{cell.scored_outcome}, breaks {' '.join(cell.broken)}"
+    return cell.scored_outcome
 
 
 def load_baseline(path: Path) -> Baseline:
@@ -55,6 +64,7 @@ def load_baseline(path: Path) -> Baseline:
 
 
 def _string(text: str) -> str:
+    """A JSON string is also a TOML string, once DEL is escaped."""
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
@@ -67,6 +77,9 @@ def write_baseline(path: Path, results: Results, reader: str, waivers: tuple[Wai
         f"schema = {SCHEMA}",
         f"reader = {_string(results.by_name[reader].label)}",
     ]
+    commands = list(dict.fromkeys(cell.command for cell in cells.values()))
+    if not set(commands) <= set(ORIGINAL_COMMANDS):
+        lines.append(f"commands = [{', '.join(map(_string, commands))}]")
     for waiver in live.waiver:
         lines += [
             "",

@@ -39,7 +39,7 @@ def by_rules(cell: Cell, rules: Collection[Rule]) -> Ruling:
 
 def _is_better(cell: Cell, expected: str) -> bool:
     outcome, _, rules = expected.partition(", breaks ")
-    no_worse = cell.outcome == PASSING or entry_for(cell).partition(", breaks ")[0] == outcome
+    no_worse = cell.outcome == PASSING or cell.scored_outcome == outcome
     return set(cell.broken) <= set(rules.split()) and no_worse
 
 

@@ -116,15 +116,19 @@ class Cell:
         return cell_key(self.case, self.delivery, self.command)
 
     @property
-    def summary(self) -> str:
-        text: str = self.outcome
+    def scored_outcome(self) -> str:
+        """The outcome, with the count of right samples where some are missing or wrong."""
         if self.outcome in ("partial", "wrong"):
-            text += f" {self.right}/{self.expected}"
+            return f"{self.outcome} {self.right}/{self.expected}"
+        return self.outcome
+
+    @property
+    def summary(self) -> str:
         if self.notice == "update":
-            return f"{text}, asks to update"
-        return (
-            f"{text}, warns" if self.notice == "other" and self.outcome in RAN_TO_THE_END else text
-        )
+            return f"{self.scored_outcome}, asks to update"
+        if self.notice == "other" and self.outcome in RAN_TO_THE_END:
+            return f"{self.scored_outcome}, warns"
+        return self.scored_outcome
 
 
 @dataclass(frozen=True)
