@@ -1,0 +1,90 @@
+"""What users stored with release 0.1.0 opens whole: every value in the file arrives."""
+
+import dataclasses
+import tomllib
+from dataclasses import replace
+
+import pytest
+
+from perfcompat.corpus.cases import Case, load_cases
+from perfcompat.judging import gating
+from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.readers.definition import load_definition
+from perfcompat.results.matrix import load_results
+from perfcompat.support.locations import FIXTURES
+from perfcompat.support.schema import key_of
+
+RELEASED = FIXTURES / "released"
+
+
+def assert_holds(loaded, stored):
+    if isinstance(stored, list):
+        for pair in zip(loaded, stored, strict=True):
+            assert_holds(*pair)
+    elif dataclasses.is_dataclass(loaded):
+        names = {key_of(field): field.name for field in dataclasses.fields(loaded)}
+        for key in stored.keys() - {"schema"}:
+            assert_holds(getattr(loaded, names[key]), stored[key])
+    else:
+        assert loaded == stored
+
+
+@pytest.mark.parametrize(
+    ("name", "load"),
+    [
+        ("reader.toml", load_definition),
+        ("fetched-reader.toml", load_definition),
+        ("baseline.toml", load_baseline),
+    ],
+)
+def test_a_reader_or_a_baseline_keeps_every_value(name, load):
+    assert_holds(load(RELEASED / name), tomllib.loads((RELEASED / name).read_text()))
+
+
+def test_results_are_saved_again_byte_for_byte(tmp_path):
+    results = load_results(RELEASED / "results.json")
+    assert results.by_name["perf-6.12"].model_column == "model:6.12.117"
+    results.save(tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_bytes() == (RELEASED / "results.json").read_bytes()
+
+
+def test_a_baseline_is_written_again_byte_for_byte(tmp_path):
+    waivers = load_baseline(RELEASED / "baseline.toml").waiver
+    write_baseline(
+        tmp_path / "again", load_results(RELEASED / "results.json"), "perf-6.12", waivers
+    )
+    assert (tmp_path / "again").read_bytes() == (RELEASED / "baseline.toml").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("script", "new failure"),
+        ("report", "new failure"),
+        ("inject", "new failure"),
+        ("read", "new failure"),
+        ("added-later", "new case"),
+    ],
+)
+def test_a_baseline_gates_only_the_commands_of_its_day(command, status):
+    cell = load_results(RELEASED / "results.json").cells_of("perf-6.12")["own-plain file script"]
+    crash = replace(cell, command=command, outcome="crashed")
+    assert gating.by_baseline(crash, load_baseline(RELEASED / "baseline.toml")).status == status
+
+
+def test_a_case_file_keeps_every_value():
+    plain, small, large, recording = load_cases(RELEASED / "cases.toml")
+    assert (plain.modes, plain.rules) == (("file",), ("reads-old",))
+    assert plain.compare == ("stack", "tasks")
+    assert small.id == "own-unknown-8"
+    assert large == Case(
+        id="own-unknown-24",
+        about="An unknown record of 24 bytes.",
+        group="Stored cases",
+        arguments=("--unknown", "200:24"),
+        modes=("file", "pipe"),
+        rules=("skips-unknown", "says-update"),
+        expects_warning=True,
+        reports=("example/parser/issues/1",),
+    )
+    assert (recording.recording, recording.writer) == (FIXTURES / "recordings/6.1.z.data", "6.1")
