@@ -1,4 +1,8 @@
-"""A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the matrix."""
+"""A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the matrix.
+
+Other projects load it as `perfcompat.plugin`; see docs/gating.md. Its options, its fixtures and the
+attributes of what they hand out are a stable interface. It needs nothing beyond pytest.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -105,7 +109,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def _values(config: pytest.Config, name: str) -> list[str]:
-    """Paths in the configuration file are relative to it."""
+    """The command line overrides pytest's configuration file, whose paths are relative to it."""
     beside = [(config.rootpath / value, value) for value in config.getini(f"perfcompat_{name}")]
     return config.getoption(f"perfcompat_{name}") or [
         str(path) if path.exists() else value for path, value in beside

@@ -38,7 +38,7 @@ def best_times(commands: Sequence[Command], rounds: int) -> list[float]:
 
 
 def median_ratio(first: Command, second: Command, pairs: int) -> float:
-    """For two times so close that only neighbouring runs can be compared."""
+    """Compares neighbouring runs, for two commands that differ by less than the machine drifts."""
     return statistics.median(run(first) / run(second) for _ in range(pairs))
 
 

@@ -13,7 +13,7 @@ def _roff(text: str) -> str:
 
 
 def _entries(block: str) -> list[str]:
-    """Help lists a term, two spaces and its meaning; deeper lines continue the meaning."""
+    """An entry of --help is a term, two spaces and its meaning, which indented lines continue."""
     lines = []
     for entry in re.split(r"\n(?=  \S)", block):
         term, *meaning = re.split(r"\s{2,}", entry.strip())

@@ -1,4 +1,8 @@
-"""Maintains the generated files of the checkout: `make results` and `make docs`."""
+"""Writes the generated files of the checkout.
+
+`publish.py results` runs every reader, and records the results and baselines in matrix/.
+`publish.py docs` only renders the pages of the manual from what is recorded there.
+"""
 
 import argparse
 import importlib
@@ -85,7 +89,7 @@ def _manual_pages() -> dict[str, str]:
 
 
 def generated_docs() -> dict[Path, str]:
-    """Runs no reader."""
+    """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
     return {
         docs / "compatibility.md": pages.markdown(results),

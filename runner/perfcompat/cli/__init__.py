@@ -1,4 +1,8 @@
-"""The perfcompat command."""
+"""The perfcompat command: its table of subcommands, its signals and its exit status.
+
+Each subcommand is the module of that name in this package. It has `configure(parser)` to add its
+options, and `run(arguments)`, which returns the exit status.
+"""
 
 import argparse
 import importlib
@@ -52,7 +56,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
-        # Loading only this one keeps convert within its memory budget.
+        # Only the chosen command is imported, which keeps convert within its memory budget.
         if name == chosen:
             module = importlib.import_module(f"perfcompat.cli.{name}")
             command.set_defaults(run=module.run)
@@ -68,8 +72,11 @@ def _dispatch(argv: Sequence[str]) -> int:
         os.execv(path, [path.name, *argv[1:]])
     parser = _parser(argv[0] if argv else "")
     arguments = parser.parse_args(argv)
-    if arguments.version or arguments.python_path:
-        print(f"perfcompat {programs.version()}" if arguments.version else ROOT / "runner")
+    if arguments.version:
+        print(f"perfcompat {programs.version()}")
+        return EXIT_OK
+    if arguments.python_path:
+        print(ROOT / "runner")
         return EXIT_OK
     if "run" not in arguments:
         parser.print_help(sys.stderr)
@@ -88,10 +95,11 @@ def main() -> int:
         return _dispatch(sys.argv[1:])
     except Stopped as stopped:
         print("perfcompat: interrupted", file=sys.stderr)
+        # Dying of the signal itself tells the calling shell that the command was interrupted.
         signal.signal(stopped.args[0], signal.SIG_DFL)
         signal.raise_signal(stopped.args[0])
     except BrokenPipeError:
-        # Keeps Python from complaining again as it flushes on exit.
+        # Otherwise Python reports the broken pipe again when it flushes stdout on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except PerfcompatError as error:
         print(printable(f"perfcompat: {error}"), file=sys.stderr)

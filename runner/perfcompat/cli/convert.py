@@ -1,4 +1,8 @@
-"""perfcompat convert: rewrite a recording so that a given perf release reads it."""
+"""perfcompat convert: rewrite a recording so that a given perf release reads it.
+
+The generator does the rewriting. Its output is put in place only after the model of that release
+has read all of it.
+"""
 
 import argparse
 import os

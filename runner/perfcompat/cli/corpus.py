@@ -1,4 +1,7 @@
-"""perfcompat corpus: export every case with its expected answer."""
+"""perfcompat corpus: export every case with its expected answer.
+
+The directory that it writes lets another project test its parser without perfcompat.
+"""
 
 import argparse
 import json

@@ -1,4 +1,8 @@
-"""perfcompat diff: show what changed between two readers, or two saved results."""
+"""perfcompat diff: show what changed between two readers, or two saved results.
+
+A side that is a reader is first run on the cases. If it is a real perf, it also records a few
+files, which it and the fetched releases then read.
+"""
 
 import argparse
 from collections.abc import Sequence
@@ -43,20 +47,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 @dataclass
 class Operand:
-    """One argument of the command, and what came of it."""
+    """BEFORE or AFTER on the command line, and what running it has left on this machine."""
 
     role: str
     argument: str
     source: Reader | Results
-    # By case, the files that exist on this machine; and by column, how to run a reader.
+    # The paths of real recordings, by case.
     files: dict[str, Path] = field(default_factory=dict)
+    # What a person types to run each reader, by column.
     programs: dict[str, str] = field(default_factory=dict)
 
 
 def _open(role: str, argument: str) -> Operand:
     path = Path(argument)
-    is_saved = path.suffix == ".json" or (path / "results.json").is_file()
-    return Operand(role, argument, load_results(path) if is_saved else registry.resolve(argument))
+    if path.suffix == ".json" or (path / "results.json").is_file():
+        return Operand(role, argument, load_results(path))
+    return Operand(role, argument, registry.resolve(argument))
 
 
 def _run(
@@ -66,7 +72,7 @@ def _run(
     cases: Sequence[Case],
     arguments: argparse.Namespace,
 ) -> Results:
-    # Its own name could be that of a released reader.
+    # The column is named for its role, since a fetched release may have the reader's own name.
     reader.info = replace(reader.info, name=operand.role, model_column="", note=reader.info.label)
     files = engine.prepare_all(cases)
     results = engine.run_matrix(files, [reader], partial=bool(arguments.case))
@@ -80,12 +86,12 @@ def _run(
 def _add_recordings(
     results: Results, operand: Operand, reader: PerfReader, engine: Engine
 ) -> Results:
-    """The writing half: what this side records, read by itself and by every released perf."""
+    """Has this side record, and reads the files with it and with every fetched release."""
     recordings, failures = recorder.record(engine, reader, engine.work / operand.role)
     released = registry.released_perfs()
     operand.files |= {file.info.case: file.path for file in recordings}
     operand.programs |= {other.info.name: other.path for other in released}
-    # Where nothing could be recorded, the first failure speaks for all.
+    # If nothing could be recorded, all the failures have one cause, so the first is enough.
     told = failures if recordings else failures[:1]
     notes = [f"{operand.role} could not record {failure}" for failure in told]
     if not released:
@@ -123,7 +129,7 @@ def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Si
 
 
 def _keep(file: FileInfo, operands: Sequence[Operand], kept: Path) -> Path | None:
-    """Puts the file of a change where the user can have it."""
+    """Copies or generates a changed cell's file into `kept`, so that the user can try it."""
     target = kept / file_name(file.case, file.mode)
     source = (operands[0].files | operands[1].files).get(file.case)
     if not source and file.recording:
@@ -136,7 +142,7 @@ def _keep(file: FileInfo, operands: Sequence[Operand], kept: Path) -> Path | Non
 
 
 def _shortened(program: str) -> str:
-    """A fetched reader's path, without the name of the user's home."""
+    """Writes ~ for the user's home, which should not end up in an email."""
     path, home = Path(program), Path.home()
     return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
 
@@ -214,7 +220,8 @@ def run(arguments: argparse.Namespace) -> int:
             changes = find_changes(before, after)
             if not changes.compared:
                 raise PerfcompatError("the two sides have no cell in common")
-            worse |= any(kind.direction == WORSE for kind in changes.groups)
+            if any(kind.direction == WORSE for kind in changes.groups):
+                worse = True
             for operand, side in zip(operands, (before, after), strict=True):
                 say(*paragraph(_describe(operand, side)))
             say(*_report(changes, after, operands, arguments.out))

@@ -1,4 +1,8 @@
-"""perfcompat explain: what a recording is, who reads it, and how to fix it."""
+"""perfcompat explain: what a recording is, who reads it, and how to fix it.
+
+The checker replays the file as every release in one pass, and this module puts its report into
+sentences. With --reader, one real reader is run as well.
+"""
 
 import argparse
 import itertools
@@ -19,6 +23,7 @@ from perfcompat.support.text import as_operand, count, listed, quote, say
 
 WIDTH = 100
 LONGEST_STEM = 200
+# For each cause that means a recording inside something else, the command that gets it out.
 UNWRAP = {
     "gzip-wrapper": "gzip -dc {path} > {new}",
     "xz-wrapper": "xz -dc {path} > {new}",
@@ -58,7 +63,7 @@ def _free_name(path: str, suffix: str) -> str:
     return quote(as_operand(next(name for name in names if not os.path.lexists(name))))
 
 
-def _foreign(path: str, file: FileReport) -> list[str]:
+def _not_a_recording(path: str, file: FileReport) -> list[str]:
     lines = [f"{quote(path)} is not a perf.data recording: {file['flaws'][0]['meaning']}."]
     if template := UNWRAP.get(file["cause"]):
         new = _free_name(path, "unwrapped")
@@ -72,7 +77,7 @@ def _foreign(path: str, file: FileReport) -> list[str]:
 def _state(path: str, file: FileReport) -> list[str]:
     lines = [f"{quote(path)}: {STATES[file['state']]}."]
     for flaw in file["flaws"]:
-        # Whatever else cut the file took the features too.
+        # The features come last in a file, so any earlier cut loses them. That goes without saying.
         if flaw["cause"] == "cut-features" and file["cause"] != "cut-features":
             continue
         detail = f" ({flaw['detail']})" if flaw["detail"] else ""
@@ -137,7 +142,7 @@ def _verdict(file: FileReport, model: Verdict) -> tuple[str, str]:
 
 
 def _releases(file: FileReport, models: list[Verdict]) -> list[str]:
-    """Those that read it, and then the others from the newest down."""
+    """Names the releases that read the file, and then the others from the newest down."""
     by_verdict: dict[tuple[str, str], list[str]] = {READS: []}
     for model in reversed(models):
         by_verdict.setdefault(_verdict(file, model), []).append(model["model"])
@@ -193,7 +198,7 @@ def _fix(path: str, file: FileReport, target: str | None) -> list[str]:
 
 
 def _usual_target(models: list[Verdict], damaged: bool) -> str | None:
-    """The newest release that fails, preferring one that a binary has checked."""
+    """The release to convert for: the newest that fails, preferring one with a checked model."""
     failing = [model for model in models if damaged or model["outcome"] != "complete"]
     preferred = [model for model in failing if model["checked"]] or failing
     return preferred[-1]["model"] if preferred else None
@@ -207,7 +212,7 @@ def run(arguments: argparse.Namespace) -> int:
     report = programs.check(path, models=[*series, own_model] if own_model else series)
     file, models = report["file"], report["readers"][: len(series)]
     if file["state"] == "not-perf":
-        say(*_foreign(path, file))
+        say(*_not_a_recording(path, file))
         return EXIT_FINDINGS
 
     lines = _state(path, file)

@@ -1,4 +1,7 @@
-"""perfcompat gate: fail if a reader breaks the rules, or departs from its baseline."""
+"""perfcompat gate: fail if a reader breaks the rules, or departs from its baseline.
+
+This is the command for CI. The decision on each cell is made in judging/gating.py.
+"""
 
 import argparse
 import sys
@@ -77,7 +80,7 @@ def _update_command(arguments: argparse.Namespace) -> str:
 
 
 def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
-    """The results, the reader's column in them, and how a person runs that reader."""
+    """Gives the results, the reader's column in them, and what a person types to run it."""
     if arguments.results:
         results = load_results(arguments.results)
         if arguments.reader not in results.by_name:

@@ -55,7 +55,7 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
             [*named, *(reader for reader in parsers if reader.info.name not in names)]
         )
     perfs = registry.default_perfs()
-    # Without the fetched releases, models are all that can show the history.
+    # Without the fetched releases, only models can show how perf has changed over time.
     return registry.with_models(
         [*perfs, *parsers], registry.EXTRA_MODELS if len(perfs) > 1 else registry.MODELS_ALONE
     )

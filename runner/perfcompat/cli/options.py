@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""The options that several commands share, and the helpers that act on them."""
 
 import argparse
 from pathlib import Path

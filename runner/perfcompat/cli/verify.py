@@ -1,4 +1,7 @@
-"""perfcompat verify: hold the models against the real readers, on any recordings."""
+"""perfcompat verify: hold the models against the real readers, on any recordings.
+
+Each real perf and its model read the user's files, and every disagreement is listed.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -37,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _recordings(path: Path, *, named: bool = True) -> Iterator[Path]:
+    """Searches a directory. A file that the user `named` is taken even if it is no recording."""
     if path.is_dir() and not (path / "data").is_file():
         for child in sorted(path.iterdir()):
             if child.is_file() or (child.is_dir() and not child.is_symlink()):

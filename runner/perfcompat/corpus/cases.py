@@ -1,10 +1,14 @@
-"""The cases: what each probes, and the generator arguments that make its file."""
+"""Loads the cases from their TOML files, which are in fixtures/cases/ unless the user has others.
+
+A case says what it tests and how its file is made: by the generator with given arguments, or by
+taking a real recording. One entry stands for several cases if it has an `each` table.
+"""
 
 import itertools
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Literal
@@ -15,7 +19,7 @@ from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import SchemaError, load
 
-# Compared only where a case asks, since each takes a different run of perf.
+# These are compared only where a case asks, since each needs perf to be run in another way.
 Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
 
 
@@ -29,16 +33,19 @@ class Case:
     rules: tuple[Rule, ...] = ()
     compare: tuple[Extra, ...] = ()
     expects_warning: bool = False
+    # The bug reports of other projects that this case reproduces.
     reports: tuple[str, ...] = ()
-    # A real recording in place of arguments, and the release that wrote it.
+    # A real recording that is used as it is, and the perf release that wrote it.
     recording: Path | None = None
     writer: str = ""
-    # A real recording whose records the generator takes.
+    # A real recording that the generator re-encodes, for `matrix --from`.
     source: Path | None = None
 
 
 @dataclass(frozen=True)
 class _Entry:
+    """One [[case]] table, as it is written."""
+
     id: str
     about: str
     args: str = ""
@@ -82,6 +89,9 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             raise PerfcompatError(
                 f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'"
             )
+        recording = None
+        if entry.recording:
+            recording = (path.parent / _fill(entry.recording, values)).resolve()
         yield Case(
             id=case_id,
             about=_fill(entry.about, values),
@@ -92,23 +102,23 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             compare=entry.compare,
             expects_warning=entry.expects_warning,
             reports=entry.reports,
-            recording=(path.parent / _fill(entry.recording, values)).resolve()
-            if entry.recording
-            else None,
+            recording=recording,
             writer=_fill(entry.writer, values),
         )
 
 
 def load_cases(path: Path | None = None) -> list[Case]:
-    """From one file, or from every TOML file of a directory; by default the built-in ones."""
+    """Loads one file, or every TOML file of a directory. The default is the built-in cases."""
     path = path or FIXTURES / "cases"
     cases: dict[str, Case] = {}
-    for file in sorted(path.glob("*.toml")) if path.is_dir() else [path]:
+    files = sorted(path.glob("*.toml")) if path.is_dir() else [path]
+    for file in files:
         group = load(_CaseFile, file)
         for entry in group.case:
             for case in _expand(file, group, entry):
-                if cases.setdefault(case.id, case) is not case:
+                if case.id in cases:
                     raise PerfcompatError(f"{file}: id: '{case.id}' is used twice")
+                cases[case.id] = case
     if not cases:
         raise PerfcompatError(f"{path} holds no case")
     return list(cases.values())
@@ -126,8 +136,8 @@ def select_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:
 
 
 def cases_from(source: Path) -> list[Case]:
-    """The encodings that a user's own recording is sent through."""
+    """The cases of `matrix --from`, each of which re-encodes the user's own recording."""
     return [
-        Case(**{**vars(case), "source": source.absolute()})
+        replace(case, source=source.absolute())
         for case in load_cases(FIXTURES / "reencodings.toml")
     ]

@@ -1,4 +1,8 @@
-"""A case's file on disk, with the truth about it."""
+"""Puts a case's perf.data file on disk, together with the answer that a reader should give.
+
+For a generated file the answer is what the generator says it wrote. For a real recording, whether
+re-encoded or not, it is what the checker's reference model reads in it.
+"""
 
 import dataclasses
 from dataclasses import dataclass
@@ -13,29 +17,35 @@ from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 
+# The fields that tell one sample from another. A real recording is judged on these alone.
 IDENTITY = ("tid", "time", "ip")
-# Every value that both the generator states and some reader can print.
+# The fields that a generated file is judged on: the generator states them, and perf prints them.
 VALUES = (
     *IDENTITY,
     *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
     *("phys_addr", "data_page_size", "code_page_size"),
 )
+PERF_RECORD_USER_TYPE_START = 64
 
 
 @dataclass(frozen=True)
 class CorpusFile:
+    """The file of one case in one mode, ready to be given to readers."""
+
     case: Case
     info: FileInfo
     path: Path
+    # The directory to pass as --symfs.
     symfs: Path
     truth: Listing
-    # The values that a reader is judged on, as far as it can print them.
+    # The sample fields that a reader is judged on, as far as it can print them.
     fields: tuple[str, ...]
     compressed: bool
+    # It holds something that no release knows, which a reader has to skip.
     has_unknown: bool
     expects_warning: bool
     history_rows: tuple[str, ...] = ()
-    # The profiled ELF file, under `symfs`.
+    # The path of the profiled ELF file under `symfs`.
     program: str = ""
 
     @property
@@ -45,11 +55,12 @@ class CorpusFile:
 
 
 def _traits(report: FileReport) -> dict[str, str]:
-    """What a writer chooses the same way in every run."""
+    """What a given perf writes alike in every run, so that a difference is a change in perf."""
+    # Which kernel records there are depends on the workload, so only perf's own are listed.
     own_records = (
         r
         for r in report["records"]
-        if r["type"] is None or r["type"] >= 64 or r["name"] == "unknown"
+        if r["type"] is None or r["type"] >= PERF_RECORD_USER_TYPE_START or r["name"] == "unknown"
     )
     return {
         "attr size": " ".join(sorted({str(event["attr_size"]) for event in report["events"]})),
@@ -74,7 +85,7 @@ def _class_of(report: FileReport) -> FileClass:
 
 
 def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
-    """The truth about a real recording is what `reference` reads in it."""
+    """Describes a recording that already exists. `work` is a scratch directory."""
     listing = work / f"{file_name(case.id, case.modes[0])}.samples"
     report = programs.check(path, "--samples-to", listing)["file"]
     truth = read_listing(listing)
@@ -129,7 +140,9 @@ def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> CorpusFile:
 def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
     path, symfs = work / file_name(case.id, mode), work / "symfs"
     listing = path.with_name(path.name + ".samples")
-    arguments = (*(("--mode", mode) if mode != "file" else ()), *case.arguments)
+    arguments = case.arguments
+    if mode != "file":
+        arguments = ("--mode", mode, *arguments)
     try:
         stated = programs.generate(
             *arguments, "--symfs", symfs, "--samples-to", listing, "-o", path
@@ -142,15 +155,15 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
     return CorpusFile(
         case=case,
         info=FileInfo(
-            case.id,
-            mode,
-            case.group,
-            case.about,
-            stated["class"],
-            stated["oldest"],
-            digest(path),
-            len(truth.rows),
-            arguments,
+            case=case.id,
+            mode=mode,
+            group=case.group,
+            about=case.about,
+            class_=stated["class"],
+            oldest=stated["oldest"],
+            digest=digest(path),
+            samples=len(truth.rows),
+            arguments=arguments,
         ),
         path=path,
         symfs=symfs,
@@ -169,6 +182,6 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
 def prepare_file(case: Case, mode: Mode, work: Path) -> CorpusFile:
     if case.recording:
         return from_recording(case, case.recording, work)
-    return (
-        _reencode(case, mode, case.source, work) if case.source else _synthesise(case, mode, work)
-    )
+    if case.source:
+        return _reencode(case, mode, case.source, work)
+    return _synthesise(case, mode, work)

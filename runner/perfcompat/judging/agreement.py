@@ -1,4 +1,8 @@
-"""Holds each model against its real binary."""
+"""Compares each model's predictions with what the real perf of that release did.
+
+A model says `erratic` where the real perf loses its place in the file and anything may follow.
+Such a cell neither agrees nor disagrees, and is counted apart.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,23 +12,25 @@ from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count
 
 
-def _essence(cell: Cell) -> tuple[object, ...]:
+def _compared_values(cell: Cell) -> tuple[object, ...]:
     ending = (cell.outcome, cell.notice == "update")
-    samples = (cell.right, cell.delivered, cell.samples_digest)
-    return (*ending, *samples) if cell.outcome in RAN_TO_THE_END else ending
+    # What perf prints before it stops depends on its queue of events, which is not modelled.
+    if cell.outcome not in RAN_TO_THE_END:
+        return ending
+    return (*ending, cell.right, cell.delivered, cell.samples_digest)
 
 
 def compare(real: Cell, model: Cell) -> Literal["agrees", "erratic", "disagrees"]:
     if model.outcome == "erratic":
         return "erratic"
-    same = real.outcome != "not-run" and _essence(real) == _essence(model)
+    same = real.outcome != "not-run" and _compared_values(real) == _compared_values(model)
     return "agrees" if same else "disagrees"
 
 
 @dataclass(frozen=True)
 class Agreement:
     agreed: int
-    # Pairs of a real cell and its model's.
+    # Each pair is a real perf's cell and its model's.
     erratic: list[tuple[Cell, Cell]]
     disagreements: list[tuple[Cell, Cell]]
 

@@ -1,4 +1,8 @@
-"""What differs between two readers' results, grouped by kind and worst first."""
+"""Finds what differs between two readers' results, for `perfcompat diff`.
+
+It compares the cells of the two sides, and what each side wrote when it was asked to record.
+Changes of the same kind are grouped, and the worst group comes first.
+"""
 
 import re
 from collections.abc import Iterator
@@ -15,6 +19,8 @@ WORSE, CHANGED, BETTER = range(3)
 
 @dataclass(frozen=True)
 class Side:
+    """One reader's column in a results file."""
+
     results: Results
     reader: str
 
@@ -34,10 +40,13 @@ class Side:
 
 @dataclass(frozen=True)
 class ChangeKind:
+    """What the changes of one group have in common."""
+
     direction: int
+    # Orders the groups of one direction, with the lowest first.
     rank: int
     title: str
-    # What the reader now says first, without its numbers.
+    # The start of the reader's first message, without numbers, which keeps different faults apart.
     message: str = ""
 
 
@@ -46,12 +55,12 @@ class Change:
     # The cell, or the recording, after the change.
     subject: Cell | FileInfo
     transition: str = ""
-    # For a fresh recording, who read it.
+    # For a fresh recording, the reader that read it.
     reader: str = ""
 
 
-def _share(cell: Cell) -> float:
-    """What a reader printed before it gave up is no result."""
+def _fraction_right(cell: Cell) -> float:
+    """Samples that a reader printed before it failed do not count."""
     if cell.expected and cell.outcome in ("partial", "wrong"):
         return cell.right / cell.expected
     return float(cell.outcome == "complete")
@@ -62,20 +71,22 @@ def _state(cell: Cell) -> str:
 
 
 def _comparable(cell: Cell, is_fresh: bool) -> Cell:
-    """No two recordings hold the same samples, and 'newer' moves with the writer's version."""
+    """Leaves out of a fresh recording's cell whatever differs between the sides anyway.
+
+    No two recordings hold the same samples, and the rules about newer files depend on the version
+    of the perf that recorded them.
+    """
     if not is_fresh:
         return cell
     kept = tuple(rule for rule in cell.broken if rule in ("no-crash", "no-silent-loss"))
-    return replace(
-        cell,
-        right=0,
-        broken=kept,
-        notice="none" if cell.notice == "other" and cell.outcome == "complete" else cell.notice,
-    )
+    cell = replace(cell, right=0, broken=kept)
+    if cell.outcome == "complete" and cell.notice == "other":
+        return replace(cell, notice="none")
+    return cell
 
 
 def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[ChangeKind, str] | None:
-    # How a reader fails on recordings that it never could read varies with their content.
+    # If a reader fails on both sides' recordings, just how it fails varies with their content.
     if is_fresh and "complete" not in (before.outcome, after.outcome):
         return None
     before, after = _comparable(before, is_fresh), _comparable(after, is_fresh)
@@ -85,11 +96,11 @@ def _cell_change(before: Cell, after: Cell, is_fresh: bool) -> tuple[ChangeKind,
     rank = len(RULES)
     if broken:
         direction, rank, title = WORSE, RULES.index(broken[0]), f"now breaks {listed(broken)}"
-    elif _share(after) < _share(before):
+    elif _fraction_right(after) < _fraction_right(before):
         direction, title = WORSE, "fewer samples are right"
     elif mended:
         direction, title = BETTER, f"now keeps {listed(mended)}"
-    elif _share(after) > _share(before):
+    elif _fraction_right(after) > _fraction_right(before):
         direction, title = BETTER, "more samples are right"
     elif _state(before) != _state(after):
         direction, title = CHANGED, "it ends differently"
@@ -144,7 +155,7 @@ def _writer_changes(before: Side, after: Side) -> Iterator[tuple[ChangeKind, Fil
 class Changes:
     groups: dict[ChangeKind, list[Change]]
     compared: int
-    # Cases that one side lacks, or defines differently.
+    # The cases that one side lacks, or generates with other arguments.
     incomparable: list[str]
 
 
@@ -160,17 +171,17 @@ def find_changes(before: Side, after: Side) -> Changes:
     compared = 0
     for (reader, key), new in new_cells.items():
         old = old_cells.get((reader, key))
-        if (
-            old
-            and new.case not in fresh
-            and before.results.file_of(old).arguments != after.results.file_of(new).arguments
-        ):
+        if not old:
+            continue
+        is_fresh = new.case in fresh
+        arguments = before.results.file_of(old).arguments, after.results.file_of(new).arguments
+        if not is_fresh and arguments[0] != arguments[1]:
             incomparable.append(new.case)
-        elif old:
-            compared += 1
-            if found := _cell_change(old, new, new.case in fresh):
-                change = Change(new, found[1], reader if new.case in fresh else "")
-                groups.setdefault(found[0], []).append(change)
+            continue
+        compared += 1
+        if found := _cell_change(old, new, is_fresh):
+            kind, transition = found
+            groups.setdefault(kind, []).append(Change(new, transition, reader if is_fresh else ""))
     for kind, file in _writer_changes(before, after):
         groups.setdefault(kind, []).append(Change(file))
     order = sorted(groups, key=lambda kind: (kind.direction, kind.rank, -len(groups[kind])))

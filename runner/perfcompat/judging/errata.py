@@ -1,4 +1,8 @@
-"""The faults of real readers, each tied to the cells that show it."""
+"""The known faults of real readers, from matrix/errata.toml.
+
+Each erratum has filters that pick out the cells that show it. In the recorded results, every cell
+of a real reader that breaks a rule must belong to one.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +16,7 @@ from perfcompat.support.schema import load
 
 @dataclass(frozen=True)
 class Erratum:
-    """It claims the cells that break a rule and pass every filter; an empty filter passes all."""
+    """It claims the cells that break a rule and pass every filter. An empty filter passes all."""
 
     id: str
     title: str
@@ -47,24 +51,27 @@ def load_errata() -> tuple[Erratum, ...]:
 
 
 def assign(results: Results) -> tuple[dict[Erratum, list[Cell]], list[Cell]]:
-    """The faulty cells of real readers by the first erratum to claim each, and those unclaimed."""
+    """Gives each faulty cell to the first erratum that claims it, and lists those left over."""
     claimed: dict[Erratum, list[Cell]] = {erratum: [] for erratum in load_errata()}
     unclaimed: list[Cell] = []
     for cell in results.cells:
         if cell.broken and results.by_name[cell.reader].kind != "model":
             owner = next((erratum for erratum in claimed if erratum.claims(cell)), None)
-            (claimed[owner] if owner else unclaimed).append(cell)
+            if owner:
+                claimed[owner].append(cell)
+            else:
+                unclaimed.append(cell)
     return claimed, unclaimed
 
 
 def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
-    """Of the first case that it names, by the main command, and of the newest reader."""
+    """Prefers the first case that the erratum names, the main command and the newest reader."""
 
-    def plainness(cell: Cell) -> tuple[int, bool]:
+    def preference(cell: Cell) -> tuple[int, bool]:
         named = next(
             (i for i, pattern in enumerate(erratum.cases) if matches(cell.case, [pattern])), 0
         )
         return named, cell.command not in (PERF_MAIN_COMMAND, PARSER_COMMAND)
 
-    first = min(cells, key=plainness)
+    first = min(cells, key=preference)
     return [cell for cell in cells if cell.key == first.key][-1]

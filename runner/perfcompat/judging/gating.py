@@ -1,4 +1,8 @@
-"""Decides, cell by cell, whether a reader passes."""
+"""Decides, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
+
+Without a baseline, a cell fails if it breaks a rule. With one, it fails if it differs from the
+baseline in either direction, so that the baseline cannot go stale.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -30,11 +34,9 @@ class Ruling:
 def by_rules(cell: Cell, rules: Collection[Rule]) -> Ruling:
     if any(rule in rules for rule in cell.broken):
         return Ruling(cell.key, "failure", entry_for(cell), cell)
-    return (
-        Ruling(cell.key, "waived", f"declared gap: {cell.gap}", cell)
-        if cell.gap
-        else Ruling(cell.key, "pass", entry_for(cell), cell)
-    )
+    if cell.gap:
+        return Ruling(cell.key, "waived", f"declared gap: {cell.gap}", cell)
+    return Ruling(cell.key, "pass", entry_for(cell), cell)
 
 
 def _is_better(cell: Cell, expected: str) -> bool:
@@ -60,7 +62,7 @@ def by_baseline(cell: Cell, baseline: Baseline) -> Ruling:
 
 
 def dead_entries(keys: Sequence[str], baseline: Baseline) -> list[Ruling]:
-    """`keys` are those of every cell of a full run."""
+    """Finds what the baseline lists in vain. `keys` has every cell key of a full run."""
     dead = []
     cells_run, rows_run = set(keys), set(map(row_of, keys))
     for key in baseline.known:

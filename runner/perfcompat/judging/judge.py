@@ -1,4 +1,8 @@
-"""One judge for models and real readers: the samples that came out, against the truth."""
+"""Turns a reading into a cell: its outcome, and the rules that it breaks.
+
+The samples that came out are compared with the expected ones as multisets, so their order does not
+matter. Models and real readers go through this same code.
+"""
 
 import hashlib
 from collections import Counter
@@ -7,7 +11,7 @@ from dataclasses import dataclass
 
 from perfcompat.corpus.cases import matches
 from perfcompat.corpus.files import CorpusFile
-from perfcompat.programs.listing import Sample, values_of
+from perfcompat.programs.listing import Sample, Values, values_of
 from perfcompat.readers.reading import Reader, Reading
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
@@ -19,7 +23,7 @@ class _Comparison:
     outcome: Outcome
     right: int
     expected: int
-    # All that is missing lay inside a compressed or unknown record.
+    # Every missing sample was inside a compressed record or one of an unknown type.
     lost_only_wrapped: bool
     difference: str
 
@@ -28,25 +32,31 @@ def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
     delivered = Counter(reading.samples)
     expected = Counter(values_of(row, reading.fields) for row in rows)
     invented, missing = delivered - expected, expected - delivered
-    outcome: Outcome = "wrong" if invented else "partial" if missing else "complete"
+    outcome: Outcome = "complete"
+    if invented:
+        outcome = "wrong"
+    elif missing:
+        outcome = "partial"
     difference = ""
     if invented and missing:
         pairs = zip(reading.fields, next(iter(invented)), next(iter(missing)), strict=True)
         difference = "differs in " + ", ".join(name for name, got, wanted in pairs if got != wanted)
     elif invented:
         difference = f"{invented.total()} more than the file holds"
-    unwrapped = (
-        Counter(values_of(row, reading.fields) for row in rows if "inside" not in row)
-        if missing
-        else Counter()
-    )
+    unwrapped: Counter[Values] = Counter()
+    if missing:
+        unwrapped.update(values_of(row, reading.fields) for row in rows if "inside" not in row)
     return _Comparison(
         outcome, len(rows) - missing.total(), len(rows), not unwrapped - delivered, difference
     )
 
 
 def _compare_as_claimed(file: CorpusFile, reader: Reader, reading: Reading) -> _Comparison:
-    """perf makes a sample of each member of a group; another parser may make one of the record."""
+    """Expects of a reader only what it claims to read.
+
+    perf turns a sample that reads a group (PERF_SAMPLE_READ) into one sample for each counter.
+    Another parser may do the same, or count the record once.
+    """
     rows = [row for row in file.truth.rows if not (reader.first_event_only and "event" in row)]
     comparison = _compare(rows, reading)
     if reader.info.kind != "parser" or comparison.outcome == "complete":
@@ -59,22 +69,22 @@ def _identity_digest(reading: Reading) -> str:
     identities: Counter[str] = Counter()
     for values, count in reading.samples.items():
         identities[repr([values[i] for i in positions])] += count
-    return (
-        hashlib.sha256(repr(sorted(identities.items())).encode()).hexdigest()[:12]
-        if positions and identities
-        else ""
-    )
+    if not positions or not identities:
+        return ""
+    return hashlib.sha256(repr(sorted(identities.items())).encode()).hexdigest()[:12]
 
 
 def _broken_rules(
     file: CorpusFile, reader: Reader, reading: Reading, outcome: Outcome, lost_only_wrapped: bool
 ) -> list[Rule]:
+    if outcome == "not-run":
+        return []
     info, tested = file.info, file.case.rules
     well_formed = info.class_ in ("valid", "future")
     newer = well_formed and info.is_newer_than(reader.info.release)
     old = info.class_ == "valid" and not newer
     stepped_over = outcome == "complete" or (outcome == "partial" and lost_only_wrapped)
-    # inject skips nothing that it passes on inside a compressed record.
+    # If perf inject copies compressed records as they are, it never meets what is inside them.
     had_to_skip = outcome == "complete" and file.has_unknown and reading.decompressed is not False
     breaks: dict[Rule, bool] = {
         "no-crash": outcome in ("crashed", "hung") or reading.sanitizer_report,
@@ -90,7 +100,7 @@ def _broken_rules(
         and reading.notice != "none"
         and not (file.expects_warning and reading.notice == "other"),
     }
-    return [rule for rule in RULES if breaks[rule]] if outcome != "not-run" else []
+    return [rule for rule in RULES if breaks[rule]]
 
 
 def _declared_gap(file: CorpusFile, reader: Reader, delivery: Delivery) -> str:
@@ -109,7 +119,9 @@ def judge(
 ) -> Cell:
     comparison = _compare_as_claimed(file, reader, reading)
     outcome = reading.ending or comparison.outcome
-    cause = reading.cause or ("" if reading.ending else comparison.difference)
+    cause = reading.cause
+    if not cause and not reading.ending:
+        cause = comparison.difference
     if outcome == "complete" and reading.facts is not None:
         seen: Mapping[str, object] = reading.facts
         for name, stated in file.facts.items():

@@ -1,4 +1,7 @@
-"""A reader's TOML file. docs/readers.md describes each key."""
+"""A reader's TOML file, as dataclasses that check themselves. docs/readers.md describes each key.
+
+The readers that ship with perfcompat are in matrix/readers/, and users write their own.
+"""
 
 import re
 import shlex
@@ -20,6 +23,8 @@ SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
 
 @dataclass(frozen=True)
 class Samples:
+    """The [samples] table: where to find the samples in a parser's output."""
+
     from_: Literal["stdout", "stderr", "file"] = field(default="stdout", metadata={"key": "from"})
     count: str = ""
     each: str = ""
@@ -44,7 +49,7 @@ class Samples:
 
 @dataclass(frozen=True)
 class MessagePatterns:
-    """How to take what a reader prints on standard error."""
+    """The [lines] table: regular expressions that classify a reader's standard error."""
 
     update: tuple[str, ...] = (r"(?i)\b(please|consider|try) (consider )?up(dat|grad)(e|ing)\b",)
     noise: tuple[str, ...] = ()
@@ -53,6 +58,7 @@ class MessagePatterns:
     stdout: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        # Compiling them now reports a bad pattern while the file is being loaded.
         _ = self._patterns
 
     @cached_property
@@ -66,14 +72,13 @@ class MessagePatterns:
         return any(pattern.search(line) for pattern in self._patterns[key])
 
     def notices(self, stdout: str, stderr: str) -> list[str]:
+        """The lines that tell the user something about the file."""
         lines = [
             line for line in stderr.split("\n") if line.strip() and not self.is_a("noise", line)
         ]
-        return (
-            lines + [line for line in stdout.split("\n") if self.is_a("stdout", line)]
-            if self.stdout
-            else lines
-        )
+        if self.stdout:
+            lines += [line for line in stdout.split("\n") if self.is_a("stdout", line)]
+        return lines
 
     def notice(self, notices: list[str]) -> Notice:
         if any(self.is_a("update", line) for line in notices):
@@ -83,7 +88,7 @@ class MessagePatterns:
 
 @dataclass(frozen=True)
 class Gap:
-    """Applies to a cell that any of its three lists names."""
+    """Something that a reader declares unsupported. It covers a cell that any list names."""
 
     reason: str
     cases: tuple[str, ...] = ()
@@ -146,15 +151,15 @@ class Definition:
 
     @property
     def is_default_perf(self) -> bool:
-        """Whether it is fetched and run unasked. An emulated perf is too slow for that."""
+        """Whether it is fetched and run without being named. An emulated perf never is."""
         return self.kind == "perf" and self.fetch is not None and not self.fetch.needs_emulator
 
     @property
     def words(self) -> tuple[str, ...]:
+        if not isinstance(self.command, str):
+            return self.command
         try:
-            return (
-                tuple(shlex.split(self.command)) if isinstance(self.command, str) else self.command
-            )
+            return tuple(shlex.split(self.command))
         except ValueError as error:
             raise SchemaError("command", f"expected words as in a shell ({error})") from error
 

@@ -1,4 +1,8 @@
-"""A model, as a column of the matrix."""
+"""A model as a column of the matrix.
+
+A model is perfcompat-check's prediction of what one perf release does with a file. It is run and
+judged just as a real reader is, so that the two can be compared cell by cell.
+"""
 
 import json
 from collections import Counter
@@ -8,7 +12,7 @@ from perfcompat.corpus.cases import Case
 from perfcompat.programs.listing import read_listing, values_of
 from perfcompat.programs.reports import CheckReport
 from perfcompat.readers.definition import Gap
-from perfcompat.readers.reading import Reading, Trial, shell_command
+from perfcompat.readers.reading import KEPT_LINES, Reading, Trial, shell_command
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
@@ -63,9 +67,11 @@ class ModelReader:
         report: CheckReport = json.loads(finished.stdout)
         verdict = report["readers"][0]
         listing = read_listing(trial.out)
-        # A release says nothing of a field that it does not know.
+        # The model of an old release does not list the fields that were added after it.
         fields = tuple(name for name in file.fields if not listing.rows or name in listing.rows[0])
-        stop = [f"{verdict['meaning']} (offset {verdict['offset']})"] if verdict["cause"] else []
+        messages = verdict["warnings"][:KEPT_LINES]
+        if verdict["cause"]:
+            messages.append(f"{verdict['meaning']} (offset {verdict['offset']})")
         return Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
             notice=verdict["notice"],
@@ -74,6 +80,6 @@ class ModelReader:
             facts=listing.facts,
             run=shell_command([self.path, "--as", model, "-" if piped else "$FILE"], piped=piped),
             status=finished.status,
-            output="\n".join([*verdict["warnings"][:8], *stop]),
+            output="\n".join(messages),
             cause=verdict["cause"] or "",
         )

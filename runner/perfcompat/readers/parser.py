@@ -1,4 +1,8 @@
-"""Any other program that reads perf.data, driven as its TOML file says."""
+"""Any program other than perf that reads perf.data, as a column of the matrix.
+
+Its TOML file gives the one command to run, and a regular expression that finds the samples in
+what it prints. It is judged only on the values that the expression captures.
+"""
 
 import os
 import re
@@ -19,7 +23,7 @@ from perfcompat.support.files import digest
 from perfcompat.support.process import ProcessResult
 from perfcompat.support.text import hexadecimal, nanoseconds
 
-# Group of the pattern: the field that it gives, and how.
+# For each named group of `samples.each`, the sample field that it gives and how to convert it.
 GROUPS: dict[str, tuple[str, Callable[[str], object]]] = {
     "tid": ("tid", int),
     "time": ("time", int),
@@ -37,6 +41,7 @@ def _number(text: str | None) -> int:
 def find_samples(
     text: str, samples: Samples, wanted: Sequence[str]
 ) -> tuple[tuple[str, ...], Counter[Values]]:
+    """Gives the fields of `wanted` that the parser shows, and how often each sample came out."""
     found: Counter[Values] = Counter()
     if samples.count:
         found[()] = sum(map(_number, re.findall(samples.count, text, re.MULTILINE)))
@@ -52,6 +57,7 @@ def find_samples(
                 for g in groups
             ]
         except (ValueError, TypeError, AttributeError):
+            # A garbled value makes this a wrong sample, and is no error of ours.
             values = [None] * len(groups)
         found[tuple(values)] += _number(match["count"]) if "count" in pattern.groupindex else 1
     return tuple(GROUPS[group][0] for group in groups), found
@@ -77,63 +83,74 @@ class ParserReader:
         self._here = here
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
-        # Only a synthetic recording comes with the program that it profiled.
+        # Only a generated file comes with the ELF file that it profiled.
         lacks_program = bool(case.recording or case.source) and any(
             "$ELF" in word for word in self._definition.words
         )
-        return (
-            ()
-            if lacks_program or (delivery == "pipe" and not self._definition.stdin)
-            else (PARSER_COMMAND,)
-        )
+        if lacks_program or (delivery == "pipe" and not self._definition.stdin):
+            return ()
+        return (PARSER_COMMAND,)
 
     def _is_beside(self, word: str) -> bool:
         return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self._here / word)
 
-    def _answer(self, trial: Trial, finished: ProcessResult) -> str:
-        if self._samples.from_ == "file":
-            return trial.out.read_text(errors="replace") if trial.out.is_file() else ""
-        return (finished.stdout if self._samples.from_ == "stdout" else finished.stderr).decode(
-            errors="replace"
-        )
-
-    def read(self, trial: Trial, command: str) -> Reading:
-        definition, file = self._definition, trial.file
-        piped = trial.delivery == "pipe"
-        words = [
-            word.replace("$FILE", definition.stdin) if piped else word for word in definition.words
-        ]
-        words = [re.sub(r"\$ELF\b", lambda _: "$SYMFS" + file.program, word) for word in words]
-        # Each run has its own directory, so a script beside the TOML file needs its full path.
-        words = [f"$HERE/{word}" if self._is_beside(word) else word for word in words]
+    def _words(self, trial: Trial) -> list[str]:
+        """The command as the results show it, with names such as $FILE in place of paths."""
+        definition = self._definition
+        words = []
+        for template in definition.words:
+            word = template
+            if trial.delivery == "pipe":
+                word = word.replace("$FILE", definition.stdin)
+            word = re.sub(r"\$ELF\b", lambda _: "$SYMFS" + trial.file.program, word)
+            # Each run has its own directory, so a script beside the TOML file needs a full path.
+            if self._is_beside(word):
+                word = f"$HERE/{word}"
+            words.append(word)
         if not (definition.program or definition.fetch):
             words[0] = "$READER"
+        return words
+
+    def _argv(self, trial: Trial, words: Sequence[str]) -> list[str]:
         paths = {
             "READER": self._executable.file,
-            "FILE": file.path,
+            "FILE": trial.file.path,
             "OUT": trial.out,
-            "SYMFS": file.symfs,
+            "SYMFS": trial.file.symfs,
             "HERE": self._here,
         }
         argv: list[str] = []
         for word in words:
-            argv += (
-                self._executable.argv
-                if word == "$READER"
-                else [PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word)]
-            )
-        finished = trial.execute(
-            argv, definition.limits, piped=file.path if piped else None, confine=True
+            if word == "$READER":
+                argv += self._executable.argv
+            else:
+                argv.append(PLACEHOLDER.sub(lambda found: str(paths[found[1]]), word))
+        return argv
+
+    def _text_with_samples(self, trial: Trial, process: ProcessResult) -> str:
+        if process.exceeded:
+            return ""
+        if self._samples.from_ == "file":
+            return trial.out.read_text(errors="replace") if trial.out.is_file() else ""
+        stream = process.stdout if self._samples.from_ == "stdout" else process.stderr
+        return stream.decode(errors="replace")
+
+    def read(self, trial: Trial, command: str) -> Reading:
+        words = self._words(trial)
+        process = trial.execute(
+            self._argv(trial, words),
+            self._definition.limits,
+            piped=trial.file.path if trial.delivery == "pipe" else None,
+            confine=True,
         )
-        answer = "" if finished.exceeded else self._answer(trial, finished)
-        lines = definition.lines
+        text = self._text_with_samples(trial, process)
+        fields, samples = find_samples(text, self._samples, trial.file.fields)
+
+        patterns = self._definition.lines
         if self._samples.from_ == "stderr":
-            lines = replace(lines, noise=(*lines.noise, self._samples.count or self._samples.each))
-        fields, samples = find_samples(answer, self._samples, file.fields)
-        reading = trial.conclude(
-            finished,
-            lines,
-            words,
-            {str(self._executable.file): "$READER", str(self._here) + "/": "$HERE/"},
-        )
+            # The lines that state samples are not warnings.
+            sample_line = self._samples.count or self._samples.each
+            patterns = replace(patterns, noise=(*patterns.noise, sample_line))
+        names = {str(self._executable.file): "$READER", f"{self._here}/": "$HERE/"}
+        reading = trial.conclude(process, patterns, words, names)
         return replace(reading, fields=fields, samples=samples)

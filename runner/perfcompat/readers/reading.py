@@ -1,4 +1,9 @@
-"""What came of showing one file to one reader, before it is judged."""
+"""What all readers have in common.
+
+A `Reader` is given a `Trial`, which is one file with a directory to run in, and returns a
+`Reading`: how the program ended, what it said, and the samples that it showed. A reading is only
+an observation. Comparing it with the expected answer is left to the judge.
+"""
 
 import os
 import re
@@ -21,33 +26,48 @@ from perfcompat.support.process import MIB, Limits, ProcessResult, Supervisor
 from perfcompat.support.text import printable, quote
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
-# What a wrapper script exits with when its program dies of a fault.
+# A wrapper script exits with one of these when the program that it runs dies of a fault.
 FAULT_STATUSES = {
     128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
 }
-# What a shell or the dynamic loader exits with.
+# A shell or the dynamic loader exits with one of these when it cannot start the program.
 CANNOT_START_STATUSES = (126, 127)
+# How much of a reader's messages the results keep.
 KEPT_LINES, KEPT_COLUMNS = 8, 240
+# How a reader's limits grow with the file.
 OUTPUT_BYTES_PER_SAMPLE = 1000
 SAMPLES_PER_SECOND = 5000
 
 
 @dataclass(frozen=True)
 class Reading:
-    # None if the reader claimed success; its samples then decide.
+    # How the reader failed. None means that it claimed success, and then its samples decide.
     ending: Outcome | None
     notice: Notice = "none"
-    # How often each combination of `fields` came out.
+    # How often each sample came out, where a sample is its values for `fields`.
     samples: dict[Values, int] = field(default_factory=dict)
     fields: tuple[str, ...] = ()
-    # None if the reader has no way to tell them.
+    # What it showed of the other records. None means that it was not asked, or cannot show them.
     facts: Facts | None = None
     sanitizer_report: bool = False
+    # The rest go into the cell's fields of the same names.
     run: str = ""
     status: int = 0
     output: str = ""
     cause: str = ""
     decompressed: bool | None = None
+
+
+def pinned_environment(home: Path) -> dict[str, str]:
+    """Keeps the user's perf config, build-id cache, locale and debuginfod out of a run."""
+    pinned = {
+        "HOME": str(home),
+        "PERF_CONFIG": os.devnull,
+        "LC_ALL": "C",
+        "DEBUGINFOD_URLS": "",
+        "PERF_PAGER": "cat",
+    }
+    return {**os.environ, **pinned}
 
 
 @dataclass(frozen=True)
@@ -58,21 +78,13 @@ class Trial:
     delivery: Delivery
     supervisor: Supervisor
     directory: Path
+    # The user's --timeout, which overrides the reader's own deadline.
     seconds: float | None
 
     @property
     def out(self) -> Path:
+        """The file that $OUT stands for."""
         return self.directory / "out"
-
-    def environment(self) -> dict[str, str]:
-        pinned = {
-            "HOME": str(self.directory),
-            "PERF_CONFIG": os.devnull,
-            "LC_ALL": "C",
-            "DEBUGINFOD_URLS": "",
-            "PERF_PAGER": "cat",
-        }
-        return {**os.environ, **pinned}
 
     def execute(
         self,
@@ -82,7 +94,7 @@ class Trial:
         piped: Path | None = None,
         confine: bool = False,
     ) -> ProcessResult:
-        """Limits grow with the file, so that a user's own large recording fits them."""
+        """Runs a program. The limits grow with the file, to suit a user's large recording."""
         samples = self.file.info.samples
         size = self.file.path.stat().st_size
         limits = replace(
@@ -91,7 +103,12 @@ class Trial:
             output_mb=limits.output_mb + (samples * OUTPUT_BYTES_PER_SAMPLE + 100 * size) // MIB,
         )
         return self.supervisor.run(
-            argv, limits, cwd=self.directory, env=self.environment(), stdin=piped, confine=confine
+            argv,
+            limits,
+            cwd=self.directory,
+            env=pinned_environment(self.directory),
+            stdin=piped,
+            confine=confine,
         )
 
     def scrub(self, text: str, names: dict[str, str]) -> str:
@@ -108,50 +125,53 @@ class Trial:
 
     def conclude(
         self,
-        finished: ProcessResult,
-        lines: MessagePatterns,
+        process: ProcessResult,
+        patterns: MessagePatterns,
         words: Sequence[str],
         names: dict[str, str],
     ) -> Reading:
-        """How a run ended and what it said. `words` is its command, with names for paths."""
-        stdout = finished.stdout.decode(errors="replace") if lines.stdout else ""
-        stderr = finished.stderr.decode(errors="surrogateescape")
-        notices = lines.notices(stdout, stderr)
+        """Starts a reading from how a run ended and what it said. The caller adds the samples.
+
+        `words` is the command to show, and `names` gives a name for each of the reader's paths.
+        """
+        stdout = process.stdout.decode(errors="replace") if patterns.stdout else ""
+        stderr = process.stderr.decode(errors="surrogateescape")
+        notices = patterns.notices(stdout, stderr)
+        status = process.status
         ending: Outcome | None = None
         cause = ""
-        if finished.exceeded or finished.status == -signal.SIGXFSZ:
-            ending, cause = (
-                "hung",
-                "stopped at the deadline"
-                if finished.exceeded == "time"
-                else "stopped for flooding its output",
-            )
-        elif finished.status < 0 or finished.status in FAULT_STATUSES:
-            ending, cause = (
-                "crashed",
-                signal.strsignal(-finished.status if finished.status < 0 else finished.status - 128)
-                or "",
-            )
-        elif finished.status in CANNOT_START_STATUSES:
+        if process.exceeded == "time":
+            ending, cause = "hung", "stopped at the deadline"
+        elif process.exceeded == "output" or status == -signal.SIGXFSZ:
+            ending, cause = "hung", "stopped for flooding its output"
+        elif status < 0:
+            ending, cause = "crashed", signal.strsignal(-status) or ""
+        elif status in FAULT_STATUSES:
+            ending, cause = "crashed", signal.strsignal(status - 128) or ""
+        elif status in CANNOT_START_STATUSES:
             ending, cause = "not-run", printable(self.scrub(stderr.strip(), names))[:KEPT_COLUMNS]
-        elif finished.status:
-            ending = "crashed" if any(lines.is_a("crash", line) for line in notices) else "refused"
+        elif status and any(patterns.is_a("crash", line) for line in notices):
+            ending = "crashed"
+        elif status:
+            ending = "refused"
         kept = [
             printable(self.scrub(line.strip(), names))[:KEPT_COLUMNS]
             for line in list(dict.fromkeys(notices))[:KEPT_LINES]
         ]
         return Reading(
             ending=ending,
-            notice=lines.notice(notices),
+            notice=patterns.notice(notices),
             sanitizer_report=bool(SANITIZER_REPORT.search(stderr)),
             run=shell_command(words, piped=self.delivery == "pipe"),
-            status=finished.status,
+            status=process.status,
             output="\n".join(kept),
             cause=cause,
         )
 
 
 def shell_command(words: Sequence[str], *, piped: bool = False) -> str:
+    """Quotes words for a shell, but leaves names such as $FILE for it to expand."""
+
     def spell(word: str) -> str:
         return word if re.fullmatch(r"([\w=/.,:+-]|\$[A-Z]+)+", word, re.ASCII) else quote(word)
 
@@ -174,12 +194,17 @@ def open_trial(
 
 
 class Reader(Protocol):
+    """A real perf, another parser or a model."""
+
     info: ReaderInfo
     # What a person types to run it.
     path: str
     gaps: tuple[Gap, ...]
+    # It makes samples only of the file's first event, so the others are not expected of it.
     first_event_only: bool
 
-    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]: ...
+    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
+        """The commands that get a cell. There are none if it cannot be given this file."""
 
-    def read(self, trial: Trial, command: str) -> Reading: ...
+    def read(self, trial: Trial, command: str) -> Reading:
+        """Runs one of those commands."""

@@ -1,4 +1,8 @@
-"""Finds the reader that a user names, and those that take part by default."""
+"""Turns the name that a user gives into a reader, and chooses those that take part by default.
+
+A name is tried as a file, then by its prefix, then as the perf on PATH, then as a reader of
+matrix/readers/, and last as the version of a fetched perf.
+"""
 
 import os
 import shutil
@@ -18,8 +22,10 @@ from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import series_of, version_key
 
-# Shown beside the real readers: the double skip, which no packaged perf has, and the ideal.
+# The models that are shown beside the real readers. 6.16 skips an unknown record twice, a fault
+# that none of the fetched releases has, and `reference` keeps every rule.
 EXTRA_MODELS = ("6.16", "reference")
+# The models that are shown when the releases have not been fetched.
 MODELS_ALONE = ("5.10,-zstd", "6.1", "6.12", "6.16", "7.2", "7.3", "reference")
 
 # Readers that have no TOML file, because the rest of their name says all that is needed.
@@ -81,7 +87,7 @@ def _perf_at(path: str) -> Reader:
 
 
 def released_perfs() -> list[Reader]:
-    """The fetched releases, oldest first, each named after what it turns out to be."""
+    """The fetched releases, oldest first. Each is named for its version, as in perf-7.3."""
     readers: dict[str, Reader] = {}
     for definition in shipped_definitions():
         if definition.is_default_perf and is_fetched(definition):
@@ -101,7 +107,7 @@ def fetched_parsers() -> list[Reader]:
 
 
 def perf_on_path() -> Reader | None:
-    """None also for a distribution's wrapper that has no perf for this kernel."""
+    """Gives None also where `perf` is a distribution's wrapper with no binary for this kernel."""
     path = shutil.which("perf")
     try:
         return _perf_at(path) if path else None
@@ -110,6 +116,7 @@ def perf_on_path() -> Reader | None:
 
 
 def default_perfs() -> list[Reader]:
+    """The fetched releases, and the perf on PATH if it is of another series."""
     readers = released_perfs()
     own = perf_on_path()
     if own and all(
@@ -120,14 +127,12 @@ def default_perfs() -> list[Reader]:
 
 
 def resolve(name: str) -> Reader:
-    # A directory named perf, as in a kernel tree, is no reader.
+    # In a kernel's tools/ there is a directory named perf, which must not hide the perf on PATH.
     if os.path.isfile(name) or ("/" in name and os.path.exists(name)):
         path = Path(name)
-        return (
-            from_definition(load_definition(path), path.absolute().parent)
-            if path.suffix == ".toml"
-            else _perf_at(name)
-        )
+        if path.suffix == ".toml":
+            return from_definition(load_definition(path), path.absolute().parent)
+        return _perf_at(name)
     for prefix, make_reader in PREFIXES.items():
         if name.startswith(prefix):
             return make_reader(name.removeprefix(prefix))
@@ -154,7 +159,7 @@ def resolve(name: str) -> Reader:
 
 
 def resolve_all(names: Sequence[str]) -> list[Reader]:
-    """Two builds may both be called perf; the later ones get a number."""
+    """Two builds may both be called perf, so a name that is already taken gets a number."""
     readers: dict[str, Reader] = {}
     for reader in map(resolve, dict.fromkeys(names)):
         if reader.info.name in readers:
@@ -165,8 +170,7 @@ def resolve_all(names: Sequence[str]) -> list[Reader]:
 
 def with_models(readers: Sequence[Reader], extra: Sequence[str] = ()) -> list[Reader]:
     """Adds the model of each real perf, and the models named."""
-    models = [reader.info.model_column for reader in readers if reader.info.model_column] + [
-        f"model:{model}" for model in extra
-    ]
+    models = [reader.info.model_column for reader in readers if reader.info.model_column]
+    models += [f"model:{model}" for model in extra]
     present = {reader.info.name for reader in readers}
     return [*readers, *(resolve(name) for name in dict.fromkeys(models) if name not in present)]

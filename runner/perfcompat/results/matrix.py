@@ -1,4 +1,8 @@
-"""The results file, from which every view, diff and gate is made."""
+"""The results file: the readers, the files that they were given, and a cell for each run.
+
+Every view, diff and gate is made from one of these, so saved results serve as well as a new run.
+The fields' names are the JSON keys of a stored format.
+"""
 
 import dataclasses
 import json
@@ -28,15 +32,17 @@ from perfcompat.support.text import version_key
 
 @dataclass(frozen=True)
 class ReaderInfo:
+    """One column of the matrix."""
+
     name: str
     kind: Literal["perf", "parser", "model"]
     version: str
-    # The newest release whose files it claims to read; empty for all.
+    # The newest perf release whose files it claims to read. Empty means every release.
     release: str = ""
     digest: str = ""
     # For a real perf, the name of the column that holds its model's predictions.
     model_column: str = field(default="", metadata={"key": "twin"})
-    # For a model: a real binary with these very rows is held against it.
+    # For a model, whether it has been compared with a real perf that has the same history rows.
     checked: bool = False
     note: str = ""
 
@@ -49,11 +55,14 @@ class ReaderInfo:
     def label(self) -> str:
         if self.kind == "model":
             return f"model {self.version}"
-        return (
-            f"perf {self.version}"
-            if self.name.startswith("perf-") and self.model_column
-            else f"{self.name} {self.version}".strip()
-        )
+        if self.is_perf_release:
+            return f"perf {self.version}"
+        return f"{self.name} {self.version}".strip()
+
+    @property
+    def is_perf_release(self) -> bool:
+        """Whether it is an ordinary release of perf, which its version is enough to name."""
+        return self.name.startswith("perf-") and bool(self.model_column)
 
     @property
     def main_command(self) -> str:
@@ -62,21 +71,22 @@ class ReaderInfo:
 
 @dataclass(frozen=True)
 class FileInfo:
-    """One case in one mode."""
+    """The file of one case in one mode."""
 
     case: str
     mode: Mode
     group: str
     about: str
     class_: FileClass = field(metadata={"key": "class"})
+    # The oldest perf release that could have written it.
     oldest: str
     digest: str
     samples: int
-    # Generator arguments, or the name of a real recording.
+    # A generated file has its arguments. A real recording has its name and the perf that wrote it.
     arguments: tuple[str, ...] = ()
     recording: str = ""
     writer: str = ""
-    # The writer rules that a real recording breaks, and what its writer chose.
+    # For a real recording, what is wrong with it, and its writer's choices such as the attr size.
     flaws: tuple[str, ...] = ()
     traits: dict[str, str] = field(default_factory=dict)
 
@@ -88,27 +98,31 @@ class FileInfo:
 
 @dataclass(frozen=True)
 class Cell:
+    """What one reader did with one file, delivered in one way, under one command."""
+
     reader: str
     case: str
     delivery: Delivery
     command: str
     outcome: Outcome
     notice: Notice
-    # Of the samples expected, those that came out with every value right.
+    # Counts of samples: those that came out with every value right, those that the file holds,
+    # and all that came out.
     right: int
     expected: int
     delivered: int
-    # Of the thread and time of all that was delivered.
+    # A digest of the tid and time of every delivered sample, to compare a model with its perf.
     samples_digest: str = ""
     broken: tuple[Rule, ...] = ()
-    # The declared gap that excuses a refusal.
+    # The reason of the declared gap that excuses this refusal, if there is one.
     gap: str = ""
+    # The shell command, with names such as $FILE for paths, its exit status and its warnings.
     run: str = ""
     status: int = 0
     output: str = ""
-    # A model's cause, or what the judge has to add.
+    # Why it ended so: a cause from docs/causes.md for a model, and otherwise a few words.
     cause: str = ""
-    # Of inject, on compressed input.
+    # For `perf inject` on compressed input, whether its output was no longer compressed.
     decompressed: bool | None = None
 
     @property
@@ -137,9 +151,9 @@ class Results:
     readers: tuple[ReaderInfo, ...]
     files: tuple[FileInfo, ...]
     cells: tuple[Cell, ...]
-    # Only some of the cases were run.
+    # Only some of the cases or commands were run.
     partial: bool = False
-    # The reader under test, where the others only read its recordings.
+    # In the results that diff saves, the reader under test. The others only read its recordings.
     subject: str = ""
     notes: tuple[str, ...] = ()
 
@@ -195,7 +209,7 @@ class Results:
         return [reader for reader in self.readers if reader.kind != "model"]
 
     def save(self, path: Path) -> None:
-        """One entry to a line, so that two files compare well."""
+        """Writes each reader, file and cell on a line of its own, for the sake of `git diff`."""
         members = [f'"schema": {SCHEMA}']
         for name, value in _entry(self).items():
             if name in ("readers", "files", "cells"):

@@ -6,7 +6,7 @@ Rule = Literal[
     "no-crash", "no-silent-loss", "reads-old", "skips-unknown", "says-update", "no-false-alarm"
 ]
 
-# Worst first.
+# The order matters: it ranks the rules, with the worst to break first.
 RULES: tuple[Rule, ...] = get_args(Rule)
 
 STATEMENTS: dict[Rule, str] = {
@@ -18,5 +18,5 @@ STATEMENTS: dict[Rule, str] = {
     "no-false-alarm": "prints no warning on a valid file no newer than itself",
 }
 
-# A declared gap excuses these, and only when the reader refused cleanly.
+# A gap that a reader's TOML file declares excuses these, but only if the reader refused cleanly.
 EXCUSABLE: tuple[Rule, ...] = ("reads-old", "skips-unknown", "says-update")

@@ -1,4 +1,8 @@
-"""Runs cases against readers. The command line and the pytest plugin both come here."""
+"""Writes the cases' files, runs the readers on them in a pool of threads, and judges each run.
+
+The command line and the pytest plugin both use it. Closing the engine kills whatever is still
+running and removes the files.
+"""
 
 import os
 import resource
@@ -28,13 +32,13 @@ class Engine:
     """Owns a scratch directory and every process started in it."""
 
     def __init__(self, jobs: int | None = None, seconds: float | None = None) -> None:
-        # One more than the CPUs, since a worker also waits for its turn in Python.
+        # The extra worker keeps the CPUs busy while another is waiting for Python's global lock.
         self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
         self._seconds = seconds
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
         self.supervisor = Supervisor()
-        # Readers are expected to crash, and should leave no core behind.
+        # Some readers crash on some cases, and should not leave core dumps behind.
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
     def __enter__(self) -> Self:
@@ -45,6 +49,7 @@ class Engine:
         shutil.rmtree(self.work, ignore_errors=True)
 
     def prepare(self, case: Case, mode: Mode) -> CorpusFile:
+        """Writes the file the first time that it is asked for."""
         if (case, mode) not in self._files:
             self._files[case, mode] = prepare_file(case, mode, self.work)
         return self._files[case, mode]
@@ -67,7 +72,7 @@ class Engine:
     def run_cells(
         self, files: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
     ) -> list[Cell]:
-        """`only` names the commands of perf to run; by default all."""
+        """`only` names the perf commands to run. If it is empty, all of them run."""
 
         def run(file: CorpusFile, job: Job) -> Cell:
             return self.run_cell(file, job.reader, job.delivery, job.command)
@@ -96,11 +101,13 @@ class Engine:
         )
 
     def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
+        """Does the work in parallel. On a terminal, a progress bar is labelled `activity`."""
         pool = ThreadPoolExecutor(self._jobs)
         try:
             made = pool.map(work, items)
             if not sys.stderr.isatty():
                 return list(made)
+            # Imported here because the plugin must work without rich.
             from rich.console import Console
             from rich.progress import track
 
@@ -108,6 +115,7 @@ class Engine:
                 track(made, activity, len(items), console=Console(stderr=True), transient=True)
             )
         except BaseException:
+            # Killing the children lets the other workers return, so that the pool can shut down.
             self.supervisor.close()
             raise
         finally:

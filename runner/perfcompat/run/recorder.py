@@ -1,4 +1,7 @@
-"""Has a perf record real files, to see what it writes."""
+"""Has a real perf record a short workload in several ways, to see what it writes.
+
+`perfcompat diff` does this for both sides, so that a patch to `perf record` is tested too.
+"""
 
 import os
 from dataclasses import replace
@@ -8,14 +11,16 @@ from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.readers.reading import pinned_environment
 from perfcompat.results.terms import FRESH_GROUP, Mode
 from perfcompat.run.engine import Engine
 from perfcompat.support.locations import program
-from perfcompat.support.process import Limits
+from perfcompat.support.process import Limits, ProcessResult
 from perfcompat.support.text import one_line
 
-# Watching for BPF programs adds a second to every recording.
+# Without --no-bpf-event, every recording takes a second longer.
 RECORD = ("record", "--no-buildid-cache", "--no-bpf-event", "-e", "cpu-clock:u", "-c", "250000")
+# For each kind of recording, the mode that it comes out in and the options that ask for it.
 KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
     "file": ("file", ("-g",)),
     "pipe": ("pipe", ()),
@@ -28,7 +33,7 @@ KINDS: dict[str, tuple[Mode, tuple[str, ...]]] = {
 
 
 def _symbol_flaws(path: Path) -> list[str]:
-    """The workload is still on this machine, so the recording can be held against it."""
+    """Checks the build ids and symbols against the workload, which is still on this machine."""
     report = programs.check(path, "--symfs", "/")
     flaws = [
         f"build-id: that of {Path(file['file']).name} is wrong"
@@ -42,16 +47,18 @@ def _symbol_flaws(path: Path) -> list[str]:
     return flaws
 
 
+def _why_it_failed(process: ProcessResult) -> str:
+    for line in process.stderr.decode(errors="replace").splitlines():
+        # perf prints "Error:" on a line of its own, above the message.
+        if line.strip() not in ("", "Error:"):
+            return one_line(line.strip())[:160]
+    return f"exit status {process.status}"
+
+
 def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[CorpusFile], list[str]]:
-    """The recordings, and for each that could not be made, why."""
+    """Gives the recordings, and a reason for each one that could not be made."""
     workload = [str(program("perfcompat-gen")), "--samples", "200000", "-o", os.devnull]
-    environment = {
-        **os.environ,
-        "HOME": str(directory),
-        "PERF_CONFIG": os.devnull,
-        "LC_ALL": "C",
-        "DEBUGINFOD_URLS": "",
-    }
+    environment = pinned_environment(directory)
     files, failures = [], []
     directory.mkdir(parents=True)
     for kind, (mode, options) in KINDS.items():
@@ -65,20 +72,13 @@ def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[Corp
             "--",
             *workload,
         ]
-        finished = engine.supervisor.run(
+        process = engine.supervisor.run(
             argv, Limits(seconds=60, output_mb=256), cwd=directory, env=environment
         )
         if mode == "pipe":
-            path.write_bytes(finished.stdout)
-        if finished.status or not path.exists():
-            lines = [
-                line.strip()
-                for line in finished.stderr.decode(errors="replace").splitlines()
-                if line.strip() not in ("", "Error:")
-            ]
-            failures.append(
-                f"{kind}: {one_line(lines[0])[:160] if lines else f'exit status {finished.status}'}"
-            )
+            path.write_bytes(process.stdout)
+        if process.status or not path.exists():
+            failures.append(f"{kind}: {_why_it_failed(process)}")
             continue
         case = Case(
             path.name,

@@ -1,7 +1,12 @@
-"""The exit statuses, and the error that a user is meant to see."""
+"""The exit statuses that all three programs share, and the error that is meant for the user."""
 
-EXIT_OK, EXIT_FINDINGS, EXIT_ERROR = 0, 1, 2
+# There is nothing to report.
+EXIT_OK = 0
+# The work was done, and found something: a damaged file, a broken rule, a regression.
+EXIT_FINDINGS = 1
+# The work could not be done.
+EXIT_ERROR = 2
 
 
 class PerfcompatError(Exception):
-    """The job could not be done. The message names the cause and the place."""
+    """Ends the command with EXIT_ERROR. The message is shown as it is, without a traceback."""

@@ -1,4 +1,7 @@
-"""Outputs that appear whole or not at all, and digests of inputs."""
+"""Writes outputs so that they appear whole or not at all, and takes digests of recordings.
+
+An output is made under a temporary name beside its destination, and then renamed into place.
+"""
 
 import os
 import shutil
@@ -12,7 +15,7 @@ from perfcompat.support.errors import PerfcompatError
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
-    """A free name on the same file system as `path`. Whatever is left there is removed."""
+    """Gives an unused name beside `path`. Whatever is not renamed away from it is removed."""
     try:
         directory = tempfile.mkdtemp(prefix=".perfcompat-draft.", dir=path.absolute().parent)
     except OSError as error:
@@ -25,6 +28,7 @@ def draft_of(path: Path) -> Iterator[Path]:
 
 def write_whole(path: Path, text: str) -> None:
     try:
+        # Something like /dev/stdout or a FIFO must be written to, and not replaced.
         if path.exists() and not path.is_file():
             path.write_text(text, encoding="utf-8")
             return
@@ -51,11 +55,15 @@ def copy_recording(source: Path, target: Path) -> None:
 
 
 def parts_of(path: Path) -> list[Path]:
-    return sorted(p for p in path.iterdir() if p.is_file()) if path.is_dir() else [path]
+    """The files of a directory recording in name order, or else the one file."""
+    if path.is_dir():
+        return sorted(part for part in path.iterdir() if part.is_file())
+    return [path]
 
 
 def digest(path: Path) -> str:
-    import hashlib  # loads OpenSSL, which convert has no room for
+    # Imported here because it loads OpenSSL, which would put convert over its memory budget.
+    import hashlib
 
     sha = hashlib.sha256()
     for part in parts_of(path):

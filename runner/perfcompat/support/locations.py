@@ -1,4 +1,8 @@
-"""Where the programs, the data and the cache are, in a checkout or an installed tree."""
+"""Where the programs, the data and the cache are.
+
+ROOT is the top of a checkout, or PREFIX/share/perfcompat in an installed tree. The programs are in
+build/ in the first case and in PREFIX/bin in the second, unless PERFCOMPAT_BIN says otherwise.
+"""
 
 import os
 from pathlib import Path
@@ -12,8 +16,11 @@ DEFAULT_OUT = Path("perfcompat-results")
 
 
 def program(name: str) -> Path:
-    chosen = os.environ.get("PERFCOMPAT_BIN")
-    for directory in [Path(chosen)] if chosen else [ROOT / "build", ROOT.parents[1] / "bin"]:
+    if chosen := os.environ.get("PERFCOMPAT_BIN"):
+        directories = [Path(chosen)]
+    else:
+        directories = [ROOT / "build", ROOT.parents[1] / "bin"]
+    for directory in directories:
         if (directory / name).is_file():
             return directory / name
     raise PerfcompatError(

@@ -1,4 +1,8 @@
-"""Runs a program that cannot be trusted to end, to be brief, or to clean up."""
+"""Runs programs that may hang, flood their output or leave children behind.
+
+Each runs in a process group of its own, under a deadline and a limit on output. The whole group is
+killed when the program ends.
+"""
 
 import os
 import secrets
@@ -20,17 +24,18 @@ MIB = 1 << 20
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 20
-    # Address space; zero for no limit, which sanitizers need.
+    # The limit on address space. Zero means none, which a program built with ASan needs.
     memory_mb: int = 0
     output_mb: int = 16
 
 
 @dataclass(frozen=True)
 class ProcessResult:
-    # Negative for a signal.
+    # The exit status, or minus the number of the signal that killed it.
     status: int
     stdout: bytes
     stderr: bytes
+    # The limit for which it was stopped, if it was.
     exceeded: Literal["time", "output"] | None
 
 
@@ -75,7 +80,8 @@ class _Exchange:
         try:
             while (left := deadline - time.monotonic()) > 0:
                 ready = [key.fd for key, _ in self.selector.select(min(left, 3600))]
-                # A descendant may keep the pipes open, so the child's exit decides.
+                # Waiting for end of file will not do, as a descendant may hold the pipes open.
+                # The run is over when the child has exited and nothing is left to read.
                 if ready == [exit_fd]:
                     return None
                 for fd in ready:
@@ -91,6 +97,7 @@ class _Exchange:
 
 
 def _limited(argv: Sequence[str], limits: Limits) -> list[str]:
+    """A shell sets the limits, since subprocess's preexec_fn is not safe among threads."""
     script = f"ulimit -f {limits.output_mb * MIB // 512}; "
     if limits.memory_mb:
         script += f"ulimit -v {limits.memory_mb * 1024}; "
@@ -116,7 +123,7 @@ class Supervisor:
         stdin: Path | None = None,
         confine: bool = False,
     ) -> ProcessResult:
-        """`stdin` arrives through a real pipe. `confine` also limits memory and file size."""
+        """Feeds the file `stdin` through a pipe. `confine` also limits memory and file sizes."""
         with ExitStack() as stack:
             source = stack.enter_context(stdin.open("rb")) if stdin else None
             child = stack.enter_context(
@@ -138,11 +145,11 @@ class Supervisor:
                 exchange = _Exchange(child, source, limits)
                 exceeded = exchange.run()
             finally:
-                # Before the child is reaped, so that its number cannot have been reused.
+                # The group is killed before the child is reaped, while its pid cannot be reused.
                 with self._lock:
                     self._groups.discard(child.pid)
                     _kill_group(child.pid)
-        # Of a flood, the beginning is enough to show.
+        # After a flood, only the beginning of the output is worth keeping.
         kept = CHUNK if exceeded == "output" else None
         stdout, stderr = (bytes(stream[:kept]) for stream in exchange.output.values())
         return ProcessResult(child.returncode, stdout, stderr, exceeded)
@@ -152,9 +159,10 @@ class Supervisor:
             self._closed = True
             for group in self._groups:
                 _kill_group(group)
-        # A descendant that left its process group still carries the mark.
+        # A descendant that called setsid() has left its group, but its environment still has
+        # this supervisor's mark.
         mark = "=".join(self._mark).encode()
-        # Not a glob, which raises if a process ends while it looks.
+        # Path.glob() is avoided because it raises if a process ends during the search.
         for pid in filter(str.isdigit, os.listdir("/proc")):
             with suppress(OSError):
                 if mark in Path("/proc", pid, "environ").read_bytes():

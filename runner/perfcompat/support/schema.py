@@ -1,4 +1,9 @@
-"""Reads TOML and JSON files into dataclasses, naming the key when something is amiss."""
+"""Loads a TOML or JSON file into frozen dataclasses, whose type hints are its schema.
+
+An unknown key, a missing key or a value of the wrong type is an error that names the key. A
+dataclass makes any further checks in `__post_init__`. A field's metadata can give its spelling in
+the file as `key`, and the dataclasses that its table may be as `variants`.
+"""
 
 import codecs
 import dataclasses
@@ -15,6 +20,7 @@ from typing import Any, Literal, TypeVar
 
 from perfcompat.support.errors import PerfcompatError
 
+# The number that stored files carry. A file with a higher one is refused.
 SCHEMA = 1
 
 T = TypeVar("T")
@@ -24,7 +30,7 @@ _UNIONS = (types.UnionType, typing.Union)
 
 
 class SchemaError(ValueError):
-    """Raised by a dataclass that finds its own fields inconsistent."""
+    """A problem with one key. `load` adds the file's name to the message."""
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}" if key else problem)
@@ -139,6 +145,7 @@ def _build_variant(variants: Variants, table: dict[str, Any], key: str) -> Any:
 
 
 def _build(kind: Any, value: Any, key: str) -> Any:
+    """Converts a parsed value to the type `kind`. `key` is its path, for messages."""
     if type(value) is kind:
         return value
     options = typing.get_args(kind) if typing.get_origin(kind) in _UNIONS else (kind,)
@@ -150,10 +157,13 @@ def _build(kind: Any, value: Any, key: str) -> Any:
         return tuple(_build(arguments[0], item, f"{key}[{i + 1}]") for i, item in enumerate(value))
     if origin is dict:
         return {name: _build(arguments[1], item, f"{key}.{name}") for name, item in value.items()}
-    return _build_table(chosen, value, key) if dataclasses.is_dataclass(chosen) else value
+    if dataclasses.is_dataclass(chosen):
+        return _build_table(chosen, value, key)
+    return value
 
 
 def _decode(raw: bytes) -> str:
+    """Accepts what editors on Windows save: UTF-16, or UTF-8 with a byte order mark."""
     utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return raw.decode("utf-16" if utf16 else "utf-8-sig")
 

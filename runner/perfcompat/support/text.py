@@ -1,4 +1,8 @@
-"""Text from files and readers, made safe to show, and small helpers for wording."""
+"""Makes text safe to print, and has small helpers for wording, numbers and versions.
+
+File names, the strings in a recording and a reader's messages may all hold control characters or
+bytes that are not UTF-8, so they pass through `printable` or `quote` on their way to the user.
+"""
 
 import os
 import shlex
@@ -7,13 +11,14 @@ from collections.abc import Iterable
 
 def _escape(character: str) -> str:
     code = ord(character)
-    if 0xDC80 <= code <= 0xDCFF:  # how Python carries a byte that is not UTF-8
+    # Python's surrogateescape puts the bytes that are not UTF-8 in this range.
+    if 0xDC80 <= code <= 0xDCFF:
         code -= 0xDC00
     return f"\\x{code:02x}" if code < 0x100 else character.encode("unicode_escape").decode()
 
 
 def printable(text: str, keep: str = "\n") -> str:
-    """Spells out whatever could steer a terminal or is not allowed in XML."""
+    """Escapes every character that could control a terminal or is not allowed in XML."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c in keep else _escape(c) for c in text)
@@ -29,7 +34,7 @@ def one_line(text: str) -> str:
 
 
 def quote(word: str | os.PathLike[str]) -> str:
-    """A shell word that is also safe to print."""
+    """Quotes a word for the shell, in the $'...' form if it has unprintable characters."""
     text = os.fspath(word)
     if text.isprintable():
         return shlex.quote(text)
@@ -40,7 +45,7 @@ def quote(word: str | os.PathLike[str]) -> str:
 
 
 def as_operand(path: str | os.PathLike[str]) -> str:
-    """A path that no program will take for an option."""
+    """Spells a path so that no program takes it for an option."""
     text = os.fspath(path)
     return f"./{text}" if text.startswith("-") and text != "-" else text
 
@@ -65,8 +70,10 @@ def nanoseconds(seconds: str) -> int:
 
 
 def version_key(version: str) -> tuple[int, ...]:
+    """For sorting. Whatever follows a comma, as in "5.10,-zstd", is left out."""
     return tuple(int(part) for part in version.split(",", maxsplit=1)[0].split("."))
 
 
 def series_of(version: str) -> str:
+    """The series of "6.12.117" is "6.12"."""
     return ".".join(map(str, version_key(version)[:2]))

@@ -1,4 +1,7 @@
-"""A gate's rulings as JUnit XML and as TAP."""
+"""A gate's rulings as JUnit XML and as TAP, with one test for each cell.
+
+Known failures, waivers and new cases appear as skipped, with the reason.
+"""
 
 from collections.abc import Sequence
 from xml.etree import ElementTree
@@ -47,13 +50,13 @@ def tap(rulings: Sequence[Ruling]) -> str:
         name = one_line(ruling.key).replace("#", "\\#")
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
-            # The kernel's parsers take diagnostics to belong to the result that follows them.
+            # The kernel's TAP parsers attach diagnostic lines to the result that follows them.
             lines += [
                 *(f"# {one_line(line)}" for line in [message, *_evidence(ruling)]),
                 f"not ok {number} {name}",
             ]
+        elif _is_skipped(ruling):
+            lines.append(f"ok {number} {name} # SKIP {message}")
         else:
-            lines.append(
-                f"ok {number} {name}" + (f" # SKIP {message}" if _is_skipped(ruling) else "")
-            )
+            lines.append(f"ok {number} {name}")
     return "\n".join(lines) + "\n"

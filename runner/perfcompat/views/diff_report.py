@@ -1,4 +1,7 @@
-"""Changes as plain text of 72 columns, fit to go under a patch in an email."""
+"""The output of `perfcompat diff`.
+
+It is plain ASCII in 72 columns, so that it can go into a commit message or a cover letter.
+"""
 
 import re
 import textwrap
@@ -25,21 +28,21 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
 
 
 def command_lines(command: str, indent: str = "    ") -> list[str]:
-    """Wrapped so that it can still be pasted."""
+    """Wraps a shell command with backslashes, so that it still works when pasted."""
     lines, room = [indent], WIDTH - len(" \\")
     for word in re.findall(r"(?:'[^']*'|\"[^\"]*\"|\S)+", command):
         if lines[-1].strip() and len(lines[-1]) + 1 + len(word) > room:
             lines[-1] += " \\"
             lines.append(indent + "  ")
         lines[-1] += (" " if lines[-1].strip() else "") + word
-        # A backslash inside an unquoted word joins it to the next line, if that is not indented.
+        # An unquoted word that is too long can be split too, if its next line is not indented.
         while len(lines[-1]) > room and not re.search("['\"]", word):
             lines[-1:] = [lines[-1][:room] + "\\", lines[-1][room:]]
     return lines
 
 
 def _places(changes: Sequence[Change]) -> Iterator[str]:
-    """A line for each case: its deliveries and commands, or for a fresh recording its readers."""
+    """Gives a line for each case, with its commands and deliveries, or readers if it is fresh."""
     by_case: dict[str, list[Change]] = {}
     for change in changes:
         by_case.setdefault(change.subject.case, []).append(change)
@@ -82,16 +85,14 @@ def format_changes(changes: Changes, reproduce: Callable[[Cell | FileInfo], str]
             *_group_lines(group),
         ]
         lines += ["  Reproduce:", *command_lines(reproduce(group[0].subject))]
-    summary = (
-        "{} worse, {} changed and {} better".format(*totals.values())
-        if changes.groups
-        else "No change"
-    )
+    summary = "No change"
+    if changes.groups:
+        summary = f"{totals[WORSE]} worse, {totals[CHANGED]} changed and {totals[BETTER]} better"
     lines += ["", f"{summary} in {count(changes.compared, 'cell')}."]
     if changes.incomparable:
-        names = ", ".join(changes.incomparable[:MOST_LISTED]) + (
-            ", ..." if len(changes.incomparable) > MOST_LISTED else ""
-        )
+        names = ", ".join(changes.incomparable[:MOST_LISTED])
+        if len(changes.incomparable) > MOST_LISTED:
+            names += ", ..."
         lines += paragraph(
             "Not compared, as the two sides differ in "
             f"{count(len(changes.incomparable), 'case')}: {names}"

@@ -1,4 +1,8 @@
-"""The Markdown and HTML pages of a results file."""
+"""The Markdown and HTML pages of a results file, made from the Jinja templates in templates/.
+
+The HTML page is one file that works offline. Readers' messages are untrusted text, so every value
+is escaped on its way into a page.
+"""
 
 import re
 from pathlib import Path
@@ -63,7 +67,7 @@ def markdown(results: Results) -> str:
 
 
 def _details(results: Results) -> dict[str, Any]:
-    """What a cell shows when opened. Texts repeat a great deal, so each is stored once."""
+    """What matrix.js shows for an opened cell. Texts repeat a lot, so each is stored once."""
     texts: dict[str, int] = {}
 
     def intern(text: str) -> int:
@@ -77,22 +81,12 @@ def _details(results: Results) -> dict[str, Any]:
                 if cell.decompressed
                 else "the output is still compressed"
             )
-        rules = [f"Breaks {rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken] + (
-            [f"declared gap: {cell.gap}"] if cell.gap else []
-        )
+        rules = [f"Breaks {rule}: a reader {STATEMENTS[rule]}" for rule in cell.broken]
+        if cell.gap:
+            rules.append(f"declared gap: {cell.gap}")
         command = from_scratch(results.file_of(cell), cell, "$READER")
-        return list(
-            map(
-                intern,
-                [
-                    cell.command,
-                    "; ".join(filter(None, facts)),
-                    command,
-                    cell.output,
-                    "\n".join(rules),
-                ],
-            )
-        )
+        parts = cell.command, "; ".join(filter(None, facts)), command, cell.output, "\n".join(rules)
+        return [intern(part) for part in parts]
 
     cells = {
         f"{number} {row.file.case} {row.delivery}": [

@@ -1,4 +1,7 @@
-"""Commands that repeat one cell by hand."""
+"""Shell commands that let a person repeat one cell.
+
+A cell stores its command with names such as $READER and $FILE, which are filled in here.
+"""
 
 import re
 
@@ -12,7 +15,7 @@ def fill(command: str, **values: str) -> str:
 
 
 def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
-    """Writes the file and reads it, in the current directory."""
+    """Gives a command that writes the file into the current directory and then reads it."""
     if file.recording:
         return fill(
             cell.run,

@@ -1,4 +1,8 @@
-"""What the views lead with, and the rows that they share."""
+"""What the terminal, Markdown and HTML views have in common.
+
+That is the short word for each outcome, the rows and columns of the grid, and each reader's
+answers to the main questions: does it skip an unknown record, and does it ask for an update?
+"""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,7 +10,7 @@ from dataclasses import dataclass
 from perfcompat.readers.perf.probes import probe_names
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from perfcompat.results.rules import RULES, Rule
-from perfcompat.results.terms import DELIVERIES, PERF_MAIN_COMMAND, Delivery
+from perfcompat.results.terms import DELIVERIES, PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery
 from perfcompat.support.text import listed, version_key
 
 WORDS = {
@@ -34,12 +38,15 @@ def star_legend() -> str:
 def word(cell: Cell | None) -> str:
     if not cell:
         return ""
-    warned = cell.notice == "other" and cell.outcome in ("complete", "partial", "wrong")
-    return WORDS[cell.outcome] + ("+u" if cell.notice == "update" else "+w" if warned else "")
+    if cell.notice == "update":
+        return WORDS[cell.outcome] + "+u"
+    if cell.notice == "other" and cell.outcome in RAN_TO_THE_END:
+        return WORDS[cell.outcome] + "+w"
+    return WORDS[cell.outcome]
 
 
 def shown_readers(results: Results) -> list[ReaderInfo]:
-    """A model whose binary ran beside it is summed up under agreement, not given a column."""
+    """A model gets no column if its real perf ran too. The agreement line sums it up instead."""
     models = {reader.model_column for reader in results.readers}
     return [reader for reader in results.readers if reader.name not in models]
 
@@ -96,7 +103,7 @@ class Answer:
     skips: str
     says_update: str
     skips_kernel_range: str
-    # Cases, by the reader's main command.
+    # These two count only the cells of the reader's main command. The losses are case ids.
     silent_losses: list[str]
     broken: dict[Rule, int]
 
@@ -127,7 +134,7 @@ def answers(results: Results) -> list[Answer]:
 
 
 def recording_rows(results: Results) -> list[Row]:
-    """The writer by reader grid. Pipe data is taken as stored, which every reader can be given."""
+    """The rows of real recordings, by writer. Pipe data is "stored", as every reader takes that."""
     files = sorted(
         (file for file in results.files if file.writer), key=lambda file: version_key(file.writer)
     )

@@ -1,4 +1,7 @@
-"""The matrix in 100 columns. Colour only repeats what the words say."""
+"""The matrix as text for a terminal of 100 columns.
+
+Colour only repeats what the words say, so nothing is lost in a pipe or a log.
+"""
 
 import textwrap
 from collections.abc import Sequence
@@ -43,7 +46,7 @@ def _heading(reader: ReaderInfo) -> tuple[str, str]:
     if reader.kind == "model":
         version = "ref" if reader.version == "reference" else reader.version.split(",")[0]
         return "model?" if unchecked(reader) else "model", version
-    if reader.name.startswith("perf-") and reader.model_column:
+    if reader.is_perf_release:
         return "perf", reader.version
     return reader.name.removeprefix("perf-"), reader.version
 
@@ -119,7 +122,8 @@ def print_matrix(results: Results, notes: Sequence[str], *, every_row: bool = Fa
     lines = [*_matrix(results, every_row), Text()]
     measured = agreement.measure(results)
     remarks = [f"{reader.label}: {reader.note}." for reader in results.readers if reader.note]
-    remarks += [measured.sentence] if measured.total else []
+    if measured.total:
+        remarks.append(measured.sentence)
     remarks += [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
     for remark in [*remarks, *results.notes, *notes]:
         lines += map(Text, textwrap.wrap(printable(remark), WIDTH))
