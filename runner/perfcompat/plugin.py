@@ -53,11 +53,10 @@ class CellTest:
         baseline = self.settings.baseline
         if self.cell.outcome == "not-run":
             pytest.fail(printable(f"the reader did not run: {self.cell.cause}"), pytrace=False)
-        ruling = (
-            gating.by_baseline(self.cell, baseline)
-            if baseline
-            else gating.by_rules(self.cell, self.settings.rules)
-        )
+        if baseline:
+            ruling = gating.by_baseline(self.cell, baseline)
+        else:
+            ruling = gating.by_rules(self.cell, self.settings.rules)
         message = printable(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             pytest.fail(
@@ -110,10 +109,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def _values(config: pytest.Config, name: str) -> list[str]:
     """The command line overrides pytest's configuration file, whose paths are relative to it."""
-    beside = [(config.rootpath / value, value) for value in config.getini(f"perfcompat_{name}")]
-    return config.getoption(f"perfcompat_{name}") or [
-        str(path) if path.exists() else value for path, value in beside
-    ]
+    values: list[str] = list(config.getoption(f"perfcompat_{name}"))
+    if values:
+        return values
+    for value in config.getini(f"perfcompat_{name}"):
+        path = config.rootpath / value
+        values.append(str(path) if path.exists() else value)
+    return values
 
 
 def _read_settings(config: pytest.Config) -> Settings:

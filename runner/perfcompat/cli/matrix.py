@@ -64,11 +64,10 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.source and not arguments.source.exists():
         raise PerfcompatError(f"--from {arguments.source}: no such file or directory")
-    cases = (
-        select_cases(cases_from(arguments.source), arguments.case)
-        if arguments.source
-        else options.chosen_cases(arguments)
-    )
+    if arguments.source:
+        cases = select_cases(cases_from(arguments.source), arguments.case)
+    else:
+        cases = options.chosen_cases(arguments)
     readers = _choose_readers(arguments)
     with options.open_engine(arguments) as engine:
         results = engine.run_matrix(

@@ -56,7 +56,7 @@ class CorpusFile:
 
 def _traits(report: FileReport) -> dict[str, str]:
     """What a given perf writes alike in every run, so that a difference is a change in perf."""
-    # Which kernel records there are depends on the workload, so only perf's own are listed.
+    # The kernel's known record types are left out, since they depend on the workload.
     own_records = (
         r
         for r in report["records"]
