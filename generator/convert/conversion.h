@@ -6,7 +6,7 @@
 #define GENERATOR_CONVERT_CONVERSION_H
 
 #include "format/read/recording.h"
-#include "generator/convert/change_log.h"
+#include "generator/encode/change_log.h"
 #include "generator/convert/options.h"
 #include "generator/encode/encoding.h"
 

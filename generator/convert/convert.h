@@ -5,7 +5,7 @@
 #ifndef GENERATOR_CONVERT_CONVERT_H
 #define GENERATOR_CONVERT_CONVERT_H
 
-#include "generator/convert/change_log.h"
+#include "generator/encode/change_log.h"
 #include "generator/convert/options.h"
 #include "generator/encode/truth.h"
 

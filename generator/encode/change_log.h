@@ -2,8 +2,8 @@
  * The ways in which a converted recording differs from its source, for the user to read. All zeros
  * is an empty log. An entry for which there is no memory is left out.
  */
-#ifndef GENERATOR_CONVERT_CHANGE_LOG_H
-#define GENERATOR_CONVERT_CHANGE_LOG_H
+#ifndef GENERATOR_ENCODE_CHANGE_LOG_H
+#define GENERATOR_ENCODE_CHANGE_LOG_H
 
 #include "support/json_output.h"
 #include "support/map.h"

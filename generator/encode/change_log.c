@@ -1,5 +1,5 @@
 /* Collects the converter's changes, and prints them as lines or as JSON. */
-#include "generator/convert/change_log.h"
+#include "generator/encode/change_log.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
