@@ -107,6 +107,34 @@ CURSOR_READER(16)
 CURSOR_READER(32)
 CURSOR_READER(64)
 
+/* An unsigned number of 1, 2, 4 or 8 bytes. */
+static inline uint64_t cursor_number(struct cursor *cursor, size_t width)
+{
+	switch (width) {
+	case sizeof(uint8_t):
+		return cursor_u8(cursor);
+	case sizeof(uint16_t):
+		return cursor_u16(cursor);
+	case sizeof(uint32_t):
+		return cursor_u32(cursor);
+	default:
+		return cursor_u64(cursor);
+	}
+}
+
+static inline uint64_t cursor_number_at(struct cursor cursor, uint64_t offset, size_t width)
+{
+	cursor_skip(&cursor, offset);
+	return cursor_number(&cursor, width);
+}
+
+static inline struct cursor cursor_without_trailing_zeros(struct cursor cursor)
+{
+	while (cursor.left && !cursor.at[cursor.left - 1])
+		cursor.left--;
+	return cursor;
+}
+
 /* A string that ends within bounds, or NULL. */
 static inline const char *cursor_string(struct cursor cursor)
 {

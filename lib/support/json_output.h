@@ -25,6 +25,12 @@ void json_add_flag(json_object *parent, const char *key, bool value);
 void json_add_text(json_object *parent, const char *key, const char *text);
 void json_add_format(json_object *parent, const char *key, const char *format, ...) PRINTF_LIKE(3);
 
+/* For SCOPED(). */
+static inline void json_release(json_object *const *object)
+{
+	json_object_put(*object);
+}
+
 /* Both end with a newline and release the object. */
 void json_print_document(json_object *document, FILE *out);
 void json_print_line(json_object *object, FILE *out);

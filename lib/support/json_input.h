@@ -1,0 +1,41 @@
+/*
+ * Parses JSON Lines as people save and type them: with a byte order mark, CRLF, blank lines and
+ * lines that begin with #.
+ */
+#ifndef SUPPORT_JSON_INPUT_H
+#define SUPPORT_JSON_INPUT_H
+
+#include <json.h>
+#include <stdio.h>
+
+#include "support/buffer.h"
+#include "support/progress.h"
+
+struct json_input {
+	FILE *file;
+	/* For messages. */
+	const char *name;
+	struct progress *progress;
+	uint64_t line_number;
+	char *line;
+	size_t capacity;
+	/* The latest line. The next call releases it. */
+	json_object *object;
+};
+
+/* "-" is standard input. On failure too, the input must be closed. */
+bool json_input_open(struct json_input *input, const char *path, struct progress *progress,
+		     struct error *error);
+void json_input_close(struct json_input *input);
+/* Sets `input->object`, which is NULL at the end. */
+bool json_input_next(struct json_input *input, struct error *error);
+/* Puts a file's name and a line's number before the error's text. It is always false. */
+bool json_blame_line(const char *path, uint64_t line_number, struct error *error);
+
+/*
+ * Parses one object. An integer that json-c would misread, because it is hexadecimal or beyond 64
+ * bits, comes back as a string. A key that is given twice is an error.
+ */
+bool json_parse_object(struct cursor text, json_object **object, struct error *error);
+
+#endif

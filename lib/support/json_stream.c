@@ -1,0 +1,205 @@
+/* Formats each value straight into one buffer, which is written out whenever it fills. */
+#include "support/json_stream.h"
+
+#include <errno.h>
+
+#include "support/utf8.h"
+
+/* Room for a number or an escaped character, with the punctuation round it. */
+enum { TOKEN_ROOM = 32 };
+
+static const char hex_digits[] = "0123456789abcdef";
+
+void json_stream_flush(struct json_stream *stream)
+{
+	if (!stream->write_error &&
+	    (fwrite(stream->buffer, 1, stream->used, stream->out) != stream->used ||
+	     fflush(stream->out) != 0))
+		stream->write_error = errno;
+	stream->used = 0;
+}
+
+/* Where to write at most `size` bytes. The caller then says with `advance` where it stopped. */
+static char *room_for(struct json_stream *stream, size_t size)
+{
+	if (size > sizeof(stream->buffer) - stream->used)
+		json_stream_flush(stream);
+	return stream->buffer + stream->used;
+}
+
+static void advance(struct json_stream *stream, const char *end)
+{
+	stream->used = end - stream->buffer;
+}
+
+static void put_char(struct json_stream *stream, char character)
+{
+	*room_for(stream, 1) = character;
+	stream->used++;
+}
+
+/* Writes the comma and the key, and leaves TOKEN_ROOM for the value. */
+static char *begin_value(struct json_stream *stream, const char *key)
+{
+	size_t length = stream->arrays & 1 ? 0 : strlen(key);
+	char *at = room_for(stream, length + 2 * (size_t)TOKEN_ROOM);
+
+	if (stream->needs_comma)
+		*at++ = ',';
+	stream->needs_comma = true;
+	if (length) {
+		*at++ = '"';
+		at = mempcpy(at, key, length);
+		*at++ = '"';
+		*at++ = ':';
+	}
+	return at;
+}
+
+void json_stream_begin_line(struct json_stream *stream)
+{
+	put_char(stream, '{');
+	stream->arrays = 0;
+	stream->needs_comma = false;
+}
+
+void json_stream_end_line(struct json_stream *stream)
+{
+	put_char(stream, '}');
+	put_char(stream, '\n');
+}
+
+static void open_container(struct json_stream *stream, const char *key, bool is_array)
+{
+	char *at = begin_value(stream, key);
+
+	*at++ = is_array ? '[' : '{';
+	advance(stream, at);
+	stream->arrays = stream->arrays << 1 | is_array;
+	stream->needs_comma = false;
+}
+
+void json_stream_open_object(struct json_stream *stream, const char *key)
+{
+	open_container(stream, key, false);
+}
+
+void json_stream_open_array(struct json_stream *stream, const char *key)
+{
+	open_container(stream, key, true);
+}
+
+void json_stream_close(struct json_stream *stream)
+{
+	put_char(stream, stream->arrays & 1 ? ']' : '}');
+	stream->arrays >>= 1;
+	stream->needs_comma = true;
+}
+
+/* printf would take most of the time of a dump. */
+static char *put_decimal(char *at, uint64_t value)
+{
+	char digits[20], *first = digits + sizeof(digits);
+
+	do {
+		*--first = (char)('0' + value % 10);
+		value /= 10;
+	} while (value);
+	return mempcpy(at, first, digits + sizeof(digits) - first);
+}
+
+void json_stream_unsigned(struct json_stream *stream, const char *key, uint64_t value)
+{
+	advance(stream, put_decimal(begin_value(stream, key), value));
+}
+
+void json_stream_signed(struct json_stream *stream, const char *key, int64_t value)
+{
+	char *at = begin_value(stream, key);
+
+	if (value < 0)
+		*at++ = '-';
+	advance(stream, put_decimal(at, value < 0 ? -(uint64_t)value : (uint64_t)value));
+}
+
+void json_stream_hex(struct json_stream *stream, const char *key, uint64_t value)
+{
+	char *at = mempcpy(begin_value(stream, key), "\"0x", 3);
+	int digit_count = (64 - __builtin_clzll(value | 1) + 3) / 4;
+
+	for (int i = digit_count - 1; i >= 0; i--, value >>= 4)
+		at[i] = hex_digits[value & 15];
+	at[digit_count] = '"';
+	advance(stream, at + digit_count + 1);
+}
+
+void json_stream_literal(struct json_stream *stream, const char *key, const char *literal)
+{
+	advance(stream, begin_value(stream, key));
+	for (; *literal; literal++)
+		put_char(stream, *literal);
+}
+
+void json_stream_text(struct json_stream *stream, const char *key, struct cursor text)
+{
+	advance(stream, begin_value(stream, key));
+	put_char(stream, '"');
+	while (text.left) {
+		char *at = room_for(stream, TOKEN_ROOM);
+		const uint8_t *start = text.at;
+		uint32_t code = utf8_next(&text);
+
+		if (code == '"' || code == '\\')
+			at += sprintf(at, "\\%c", (char)code);
+		else if (code == '\n')
+			at = stpcpy(at, "\\n");
+		else if (code == '\t')
+			at = stpcpy(at, "\\t");
+		else if (!code_point_is_printable(code))
+			at += sprintf(at, "\\u%04x", code);
+		else
+			at = mempcpy(at, start, text.at - start);
+		advance(stream, at);
+	}
+	put_char(stream, '"');
+}
+
+void json_stream_string(struct json_stream *stream, const char *key, const char *string)
+{
+	json_stream_text(stream, key, cursor_over(string, strlen(string), false));
+}
+
+void json_stream_begin_bytes(struct json_stream *stream, const char *key)
+{
+	advance(stream, begin_value(stream, key));
+	put_char(stream, '"');
+}
+
+void json_stream_more_bytes(struct json_stream *stream, struct cursor bytes)
+{
+	uint8_t piece[1024];
+
+	while (bytes.left) {
+		size_t size = bytes.left < sizeof(piece) ? bytes.left : sizeof(piece);
+		char *at = room_for(stream, 2 * size);
+
+		cursor_copy(&bytes, size, piece);
+		for (size_t i = 0; i < size; i++) {
+			*at++ = hex_digits[piece[i] >> 4];
+			*at++ = hex_digits[piece[i] & 15];
+		}
+		advance(stream, at);
+	}
+}
+
+void json_stream_end_bytes(struct json_stream *stream)
+{
+	put_char(stream, '"');
+}
+
+void json_stream_bytes(struct json_stream *stream, const char *key, struct cursor bytes)
+{
+	json_stream_begin_bytes(stream, key);
+	json_stream_more_bytes(stream, bytes);
+	json_stream_end_bytes(stream);
+}

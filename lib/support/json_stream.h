@@ -1,0 +1,51 @@
+/*
+ * Writes JSON Lines as it goes, without building objects first. json-c would be several times
+ * slower, and would hold a whole line in memory, which can be gigabytes of hexadecimal.
+ *
+ * Every function that takes a key ignores it inside an array. Keys are written as they are.
+ */
+#ifndef SUPPORT_JSON_STREAM_H
+#define SUPPORT_JSON_STREAM_H
+
+#include <stdio.h>
+
+#include "support/cursor.h"
+
+enum { JSON_STREAM_BUFFER_SIZE = 64 << 10 };
+
+struct json_stream {
+	FILE *out;
+	/* The errno of the first write that failed, or zero. */
+	int write_error;
+	/* One bit for each open container, with the innermost lowest: set if it is an array. */
+	uint64_t arrays;
+	bool needs_comma;
+	size_t used;
+	char buffer[JSON_STREAM_BUFFER_SIZE];
+};
+
+void json_stream_begin_line(struct json_stream *stream);
+void json_stream_end_line(struct json_stream *stream);
+void json_stream_flush(struct json_stream *stream);
+
+void json_stream_open_object(struct json_stream *stream, const char *key);
+void json_stream_open_array(struct json_stream *stream, const char *key);
+void json_stream_close(struct json_stream *stream);
+
+void json_stream_unsigned(struct json_stream *stream, const char *key, uint64_t value);
+void json_stream_signed(struct json_stream *stream, const char *key, int64_t value);
+/* As a string, such as "0x401000". */
+void json_stream_hex(struct json_stream *stream, const char *key, uint64_t value);
+/* JSON that needs no escaping, such as null or 1.5. */
+void json_stream_literal(struct json_stream *stream, const char *key, const char *literal);
+/* The text must be UTF-8. Characters that a terminal would act on are escaped. */
+void json_stream_text(struct json_stream *stream, const char *key, struct cursor text);
+void json_stream_string(struct json_stream *stream, const char *key, const char *string);
+
+/* A string of two hexadecimal digits for each byte, whole or in pieces. */
+void json_stream_bytes(struct json_stream *stream, const char *key, struct cursor bytes);
+void json_stream_begin_bytes(struct json_stream *stream, const char *key);
+void json_stream_more_bytes(struct json_stream *stream, struct cursor bytes);
+void json_stream_end_bytes(struct json_stream *stream);
+
+#endif
