@@ -23,13 +23,16 @@ void counts_free(struct counts *counts)
 uint64_t record_lost_count(const struct record *record)
 {
 	if (record->type == RECORD_LOST)
-		return cursor_u64_at(record->body, 8);
-	return record->type == RECORD_LOST_SAMPLES ? cursor_u64_at(record->body, 0) : 0;
+		return wire_get(record->body, RECORD_LOST, lost);
+	if (record->type == RECORD_LOST_SAMPLES)
+		return wire_get(record->body, RECORD_LOST_SAMPLES, lost);
+	return 0;
 }
 
 bool record_is_aux_gap(const struct record *record)
 {
-	return record->type == RECORD_AUX && cursor_u64_at(record->body, 16) & AUX_TRUNCATED;
+	return record->type == RECORD_AUX &&
+	       wire_get(record->body, RECORD_AUX, flags) & AUX_TRUNCATED;
 }
 
 void counts_add(struct counts *counts, const struct record *record)
@@ -47,8 +50,8 @@ void counts_add(struct counts *counts, const struct record *record)
 	counts->records[record->type]++;
 	if (record->type == RECORD_SAMPLE)
 		counts->samples[record->wrapper != 0][record->place.part != 0]++;
-	if (record->type == RECORD_FEATURE && record->body.left == 8)
-		counts->end_marker = cursor_u64_at(record->body, 0);
+	if (record->type == RECORD_FEATURE && record->body.left == WIRE_SIZE(RECORD_FEATURE))
+		counts->end_marker = wire_get(record->body, RECORD_FEATURE, feat_id);
 	counts->lost += record_lost_count(record);
 	if (record_is_aux_gap(record))
 		counts->aux_gaps++;

@@ -3,9 +3,13 @@
  * perf releases does with it. walk.c does the reading, models/ the predicting, and output/ the
  * reporting.
  */
+#include <sys/stat.h>
+
 #include "checker/output/print.h"
+#include "checker/output/print_layouts.h"
 #include "checker/request.h"
 #include "format/read/open.h"
+#include "format/text/dump.h"
 #include "format/write/destination.h"
 #include "support/program.h"
 #include "support/scoped.h"
@@ -69,6 +73,28 @@ static bool check(const struct request *request, struct progress *progress,
 	return true;
 }
 
+/* Standard output holds only the text form, so the recording's flaws go to standard error. */
+static bool dump(const struct request *request, struct progress *progress, enum exit_status *status,
+		 struct error *error)
+{
+	SCOPED(walk_free) struct walk walk = { 0 };
+	struct stat output;
+
+	if (!recording_open(request->path, false, progress, &walk.recording, error))
+		return false;
+	/* A progress line would get in the way of text that reaches a terminal, as through jq. */
+	if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
+		progress_begin(progress, "dumping", recording_size(walk.recording));
+	if (!dump_recording(walk.recording, stdout, error))
+		return false;
+	progress_clear(progress);
+	if (walk.recording->findings.state != STATE_INTACT) {
+		print_flaws(walk.recording, request->path, stderr);
+		*status = EXIT_FINDINGS;
+	}
+	return true;
+}
+
 static bool run(int argc, char **argv, struct progress *progress, enum exit_status *status,
 		struct error *error)
 {
@@ -84,6 +110,12 @@ static bool run(int argc, char **argv, struct progress *progress, enum exit_stat
 		print_history_json(stdout);
 	else if (request.history)
 		print_history_table(stdout);
+	else if (request.layouts && request.json)
+		print_layouts_json(stdout);
+	else if (request.layouts)
+		print_layouts_table(stdout);
+	else if (request.dump)
+		return dump(&request, progress, status, error);
 	else
 		return check(&request, progress, status, error);
 	return true;

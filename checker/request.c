@@ -10,6 +10,7 @@
 
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
+	"       perfcompat-check --dump PATH|-\n"
 	"\n"
 	"Replay a perf.data file, directory or pipe as each perf release would.\n"
 	"\n"
@@ -23,6 +24,8 @@ static const char usage[] =
 	"  --symfs DIR        check build ids and name functions, from the files\n"
 	"                     under DIR\n"
 	"  --samples-to FILE  write what the first model delivers, as lines of JSON\n"
+	"  --dump             print the recording in the text form, as lines of JSON\n"
+	"  --layouts          print the layout of every record and feature, and exit\n"
 	"  --history          print the history table and exit\n"
 	"  -h, --help         print this help and exit\n"
 	"  --version          print the version and exit\n"
@@ -69,6 +72,8 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		{ "trace", no_argument, NULL, 't' },
 		{ "symfs", required_argument, NULL, 's' },
 		{ "samples-to", required_argument, NULL, 'l' },
+		{ "dump", no_argument, NULL, 'd' },
+		{ "layouts", no_argument, NULL, 'L' },
 		{ "history", no_argument, NULL, 'H' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
@@ -93,6 +98,12 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		case 't':
 			request->trace = true;
 			break;
+		case 'd':
+			request->dump = true;
+			break;
+		case 'L':
+			request->layouts = true;
+			break;
 		case 'H':
 			request->history = true;
 			break;
@@ -106,11 +117,16 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 			return argument_bad_option(option, argv, error);
 		}
 	}
-	if (request->history || request->help || request->version)
+	if (request->history || request->layouts || request->help || request->version)
 		return true;
 	if (argc - optind != 1)
 		return fail(error, "expected one recording, or - for standard input; see --help");
 	request->path = argv[optind];
+	if (request->dump &&
+	    (request->model_count || request->trace || request->symfs || request->samples_to))
+		return fail(error,
+			    "--dump shows the file and not a replay, so it goes with none of "
+			    "--as, --trace, --symfs and --samples-to");
 	if (!request->model_count)
 		return add_model(request, "reference", error);
 	return true;

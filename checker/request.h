@@ -6,7 +6,7 @@
 
 struct request {
 	const char *path, *symfs, *samples_to;
-	bool json, trace, history, help, version;
+	bool json, trace, dump, history, layouts, help, version;
 	/* One for each --as, ready to be opened. */
 	struct model *models;
 	size_t model_count;

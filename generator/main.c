@@ -1,15 +1,28 @@
 /*
  * perfcompat-gen writes one variant of a recording. The records come from a source, which is
- * either synthetic/ or convert/, and go through the encoder in encode/.
+ * synthetic/, convert/ or assemble/, and go through the encoder in encode/.
  */
 #include <unistd.h>
 
+#include "generator/assemble/assemble.h"
 #include "generator/command_line.h"
 #include "generator/convert/convert.h"
 #include "generator/synthetic/catalogue.h"
 #include "generator/synthetic/synthetic.h"
 #include "support/program.h"
 #include "support/scoped.h"
+
+static bool write_from_source(const struct recipe *recipe, struct progress *progress,
+			      struct truth *truth, struct change_log *changes, struct error *error)
+{
+	if (recipe->convert.from)
+		return convert_recording(&recipe->convert, &recipe->encoding, progress, truth,
+					 changes, error);
+	if (recipe->assemble)
+		return assemble_text(recipe->assemble, &recipe->encoding, progress, truth, changes,
+				     error);
+	return synthetic_write(recipe, truth, progress, error);
+}
 
 static bool generate(const struct recipe *recipe, struct progress *progress, struct error *error)
 {
@@ -20,13 +33,8 @@ static bool generate(const struct recipe *recipe, struct progress *progress, str
 	if (to_stdout && isatty(STDOUT_FILENO))
 		return fail(error,
 			    "-o - would write binary data to the terminal; pipe it or name a file");
-	if (recipe->convert.from) {
-		if (!convert_recording(&recipe->convert, &recipe->encoding, progress, &truth,
-				       &changes, error))
-			return false;
-	} else if (!synthetic_write(recipe, &truth, progress, error)) {
+	if (!write_from_source(recipe, progress, &truth, &changes, error))
 		return false;
-	}
 
 	progress_clear(progress);
 	if (recipe->json) {

@@ -13,10 +13,19 @@ static const char *const branch_names[] = {
 	[17] = "hw_index", [18] = "priv_save", [19] = "counters"
 };
 
+/* clang-format off */
+static const char *const sample_field_names[FIELD_COUNT] = {
+#define CONSTANTS(list, kind, about, ...) __VA_ARGS__
+#define CONSTANT(...)
+#define SAMPLE_TYPE_BIT(name, ...) [FIELD_##name] = #name,
+#include "format/layouts/description/all.def"
+};
+/* clang-format on */
+
 #define AT(member) offsetof(struct recipe, member)
 #define NAMES(array) .bits = { array, COUNT_OF(array) }
 
-/* The options under the last heading describe synthetic records, so --from excludes them. */
+/* The options under the last heading describe synthetic records, and go with no other source. */
 const struct option_row option_table[] = {
 	{ .help = "Output" },
 	{ "output", "PATH", "(-o) the file or directory to write; - is a pipe", OPTION_PATH,
@@ -70,6 +79,12 @@ const struct option_row option_table[] = {
 	{ "allow-loss", NULL, "go on even if samples are lost or altered", OPTION_SWITCH,
 	  AT(convert.allow_loss) },
 
+	{ .help = "Records from text" },
+	{ "assemble", "TEXT",
+	  "write these lines of the text form, as\nperfcompat dump prints them; - is standard "
+	  "input",
+	  OPTION_PATH, AT(assemble) },
+
 	{ .help = "Synthetic records" },
 	{ "samples", "N", "how many samples (100)", OPTION_NUMBER, AT(samples), 0,
 	  UINT64_C(1) << 40 },
@@ -120,6 +135,8 @@ const struct option_row option_table[] = {
 	  OPTION_ITEM, AT(features), .companion = AT(feature_count) },
 	{ "no-feature", "NAME", "leave a feature out", OPTION_ITEM, AT(dropped_features),
 	  .companion = AT(dropped_feature_count) },
+	{ "add", "TEXT", "add the records and features in these lines of\nthe text form",
+	  OPTION_PATH, AT(added_text) },
 };
 
 const size_t option_table_size = COUNT_OF(option_table);

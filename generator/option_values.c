@@ -54,6 +54,15 @@ static bool parse_unknown_setting(char *setting, struct unknown_request *request
 	return true;
 }
 
+static int first_free_kernel_type(void)
+{
+	int type = RECORD_MMAP;
+
+	while (record_kind(type))
+		type++;
+	return type;
+}
+
 bool option_parse_unknown(const char *text, struct unknown_request *request, struct error *error)
 {
 	struct scratch scratch;
@@ -84,9 +93,8 @@ bool option_parse_unknown(const char *text, struct unknown_request *request, str
 			return fail(error,
 				    "--unknown: type %u is %s; the free types are %d to %d, and %d "
 				    "and up",
-				    (unsigned int)type, record_name(type),
-				    RECORD_CALLCHAIN_DEFERRED + 1, RECORD_FIRST_USER - 1,
-				    RECORD_TYPE_END);
+				    (unsigned int)type, record_name(type), first_free_kernel_type(),
+				    RECORD_FIRST_USER - 1, RECORD_TYPE_END);
 	if (last > UINT32_MAX)
 		return fail(error, "--unknown: that many distinct types do not fit in 32 bits");
 	if (request->wrap &&
@@ -137,6 +145,8 @@ static bool parse_bit(const char *name, const char *what, struct bit_names names
 		}
 		used += snprintf(known + used, sizeof(known) - used, ", %s", names.names[i]);
 	}
+	for (char *letter = known; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
 	return fail(error, "%s: expected a bit number%s; got '%s'", what, known, name);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "format/layouts/mode.h"
+#include "format/layouts/offsets.h"
 
 bool recipe_init(struct recipe *recipe, struct error *error)
 {
@@ -41,21 +42,40 @@ static bool settle_output(struct encoding_options *encoding, struct error *error
 	return true;
 }
 
+static bool check_assembly(const struct recipe *recipe, struct error *error)
+{
+	if (recipe->convert.from)
+		return fail(error, "give --from or --assemble, not both");
+	if (recipe->content_option)
+		return fail(error,
+			    "--%s describes synthetic records, but --assemble supplies them all",
+			    recipe->content_option);
+	if (recipe->has_writer)
+		return fail(error, "--assemble writes what the text says, whatever the --writer; "
+				   "convert its output with --from and --for");
+	return true;
+}
+
 bool recipe_settle(struct recipe *recipe, struct error *error)
 {
 	struct convert_options *convert = &recipe->convert;
 
 	if (!settle_output(&recipe->encoding, error))
 		return false;
+	if (recipe->assemble && !check_assembly(recipe, error))
+		return false;
 	if (convert->from && recipe->content_option)
 		return fail(error,
 			    "--%s describes synthetic records, but --from supplies real ones",
 			    recipe->content_option);
-	if (convert->from && recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE)
+	if ((convert->from || recipe->assemble) && recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE)
 		return fail(error, "--damage %s works on synthetic samples only",
 			    damage_names[recipe->encoding.damage]);
 	if (!convert->from && (convert->has_target || convert->allow_loss))
 		return fail(error, "--for and --allow-loss need --from RECORDING");
+	if (recipe->added_text && recipe->samples_to)
+		return fail(error, "--samples-to cannot state what --add supplies; list the output "
+				   "with perfcompat-check --samples-to");
 	if (recipe->has_writer && convert->has_target)
 		return fail(error, "give --writer or --for, not both");
 	if (recipe->has_writer && release_is_beyond_history(&recipe->writer))

@@ -25,6 +25,8 @@ struct recipe {
 	bool json, help, version, list;
 	struct encoding_options encoding;
 	struct convert_options convert;
+	/* The text to assemble, or NULL. */
+	const char *assemble;
 
 	/* `writer` is always valid: without --writer it is the oldest series. */
 	bool has_writer;
@@ -32,7 +34,7 @@ struct recipe {
 
 	/* The rest describes synthetic records. This names the first option that asked for any. */
 	const char *content_option;
-	const char *symfs, *samples_to;
+	const char *symfs, *samples_to, *added_text;
 	uint64_t samples, seed, events, maps;
 	uint64_t attr_size, described_attr_size, aux_action, build_id_size, grow;
 	bool attr_tail, group, deferred, simd, auxtrace;

@@ -144,18 +144,24 @@ static void meet_damage(struct model *model, const struct record *record)
 	}
 }
 
+/*
+ * Whether a short record gets as far as a handler that checks its count of entries.
+ * perf_event__process_id_index() has always done so.
+ */
+static bool fails_count_check(const struct model *model, const struct record *record)
+{
+	if (record->type == RECORD_ID_INDEX)
+		return record->body.left >= WIRE_OFFSET(RECORD_ID_INDEX, entries);
+	if (record->type == RECORD_THREAD_MAP && model_has(model, ROW_SIZE_CHECK))
+		return record->body.left >= WIRE_OFFSET(RECORD_THREAD_MAP, entries);
+	return false;
+}
+
 void perf_meet_short_record(struct model *model, const struct record *record)
 {
-	bool checks_sizes = model_has(model, ROW_SIZE_CHECK);
-	/* If the fixed part is there, what does not fit is an array or a string. */
-	bool has_fixed_part = record->body.left >= record_kind(record->type)->fixed;
-	/* perf_event__process_id_index() has always checked its count. */
-	bool checks_count = record->type == RECORD_ID_INDEX ||
-			    (record->type == RECORD_THREAD_MAP && checks_sizes);
-
-	if (has_fixed_part && checks_count) {
+	if (fails_count_check(model, record)) {
 		model_stop(model, OUTCOME_REFUSED, REASON_SHORT_RECORD, record->place);
-	} else if (checks_sizes) {
+	} else if (model_has(model, ROW_SIZE_CHECK)) {
 		/* See perf_event__too_small(). */
 		model_warn(model, NOTICE_OTHER, REASON_SHORT_RECORD);
 		model_skip_record(model, record->type, REASON_SHORT_RECORD);

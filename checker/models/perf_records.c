@@ -9,7 +9,11 @@
 #include "checker/models/reading.h"
 #include "format/read/inspect.h"
 
-enum { EVENT_TYPE_FULL_SIZE = 80, CPU_MAP_LEAST_SIZE = 16 };
+/* The least sizes that perf_event__too_small() accepts for these types. */
+enum {
+	EVENT_TYPE_FULL_SIZE = RECORD_HEADER_SIZE + WIRE_SIZE(perf_trace_event_type),
+	CPU_MAP_LEAST_SIZE = 16,
+};
 
 /*
  * perf_event__all64_swap() swaps a sample as 64-bit words, which exchanges the 32-bit halves of
@@ -33,7 +37,7 @@ static void distort_identity(const struct model *model, const struct record *rec
 {
 	if (swaps_halves(model)) {
 		identity->tid = identity->pid;
-		identity->cpu = cursor_u32_at(sample->fields[FIELD_CPU], 4);
+		identity->cpu = wire_get(sample->fields[FIELD_CPU], sample_cpu, res);
 	}
 	if (clamps_cpu(model, record))
 		identity->cpu = 0;
@@ -45,7 +49,9 @@ static bool halves_differ(const struct record *record, enum sample_field field)
 
 	if (offset < 0)
 		return false;
-	return cursor_u32_at(record->body, offset) != cursor_u32_at(record->body, offset + 4);
+	uint64_t word = cursor_u64_at(record->body, offset);
+
+	return word >> 32 != (uint32_t)word;
 }
 
 /* Replays evsel__parse_sample(). */
@@ -129,11 +135,10 @@ static void take_id_index(struct model *model, const struct record *record)
  */
 static void take_auxtrace_info(struct model *model, const struct record *record)
 {
-	uint32_t kind = cursor_u32_at(record->body, 0);
+	uint32_t kind = wire_get(record->body, RECORD_AUXTRACE_INFO, type);
 	bool needs_file = kind == AUXTRACE_INTEL_PT && !model_has(model, ROW_PT_IN_PIPE);
 
-	if (!kind || kind > AUXTRACE_LAST_KIND ||
-	    (needs_file && model->recording->mode == MODE_PIPE))
+	if (!kind || kind > AUXTRACE_VPA_DTL || (needs_file && model->recording->mode == MODE_PIPE))
 		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
 	else
 		perf_state_of(model)->has_aux_decoder = true;

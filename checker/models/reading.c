@@ -61,17 +61,19 @@ struct sample_identity model_read_identity(const struct model *model, const stru
 /* An old cpu_map__from_mask() expects padding and 64-bit words, whatever long_size says. */
 static void add_mask_of_wide_words(struct cpumap *map, struct cursor data)
 {
-	uint64_t count = cursor_u16(&data), width = cursor_u16(&data);
+	uint64_t bit_count =
+		wire_get(data, cpu_map_mask, nr) * wire_get(data, cpu_map_mask, long_size) * 8;
+	struct cursor words =
+		wire_from(wire_from(data, cpu_map_mask, mask32), cpu_map_mask64, mask);
 
-	cursor_skip(&data, 4);
-	for (uint64_t first = 0; first < count * width * 8 && data.left; first += 64)
-		cpumap_add_word(map, first, cursor_u64(&data));
+	for (uint64_t first = 0; first < bit_count && words.left; first += 64)
+		cpumap_add_word(map, first, cursor_u64(&words));
 }
 
 void model_read_cpus(const struct model *model, struct cursor body, struct cpumap *map)
 {
-	struct cursor data = body;
-	uint16_t encoding = cursor_u16(&data);
+	struct cursor data = cpumap_data(body);
+	uint16_t encoding = wire_get(body, cpu_map_data, type);
 
 	*map = (struct cpumap){ 0 };
 	if (body.big_endian && !model_has(model, ROW_CPU_MAP_SWAP)) {
@@ -80,8 +82,8 @@ void model_read_cpus(const struct model *model, struct cursor body, struct cpuma
 		 * zero: a list.
 		 */
 		cpumap_add_list(map, data);
-	} else if (encoding == CPUMAP_LIST ||
-		   (encoding == CPUMAP_RANGE && model_has(model, ROW_CPU_MAP_RANGE))) {
+	} else if (encoding == CPU_MAP_CPUS ||
+		   (encoding == CPU_MAP_RANGE_CPUS && model_has(model, ROW_CPU_MAP_RANGE))) {
 		cpumap_read(body, map);
 	} else if (model_has(model, ROW_CPU_MAP_MASK32)) {
 		/* Before ranges, cpu_map__new_data() takes all that is not a list for a mask. */

@@ -32,9 +32,9 @@ static uint64_t add_frames(struct listing *listing, json_object *stack, uint32_t
 	for (uint64_t count = cursor_u64(&frames); count && frames.left; count--) {
 		uint64_t address = cursor_u64(&frames);
 
-		if (address == CONTEXT_USER_DEFERRED && count == 2)
+		if (address == (uint64_t)CONTEXT_USER_DEFERRED && count == 2)
 			return cursor_u64(&frames);
-		if (address < CONTEXT_FIRST)
+		if (address < (uint64_t)CONTEXT_MAX)
 			json_add_text(stack, NULL, name_at(listing, pid, address));
 	}
 	return 0;
@@ -47,7 +47,7 @@ static void add_registers(json_object *row, enum sample_field field, unsigned in
 
 	if (!words.left)
 		return;
-	json_object *values = json_add_array(row, sample_field_names[field]);
+	json_object *values = json_add_array(row, sample_field_name(field));
 
 	/* The first word is the ABI. With PERF_SAMPLE_REGS_ABI_NONE, no registers follow. */
 	if (!cursor_u64(&words))
@@ -59,16 +59,16 @@ static void add_registers(json_object *row, enum sample_field field, unsigned in
 static void add_branches(json_object *row, const struct sample_layout *layout,
 			 struct cursor branches)
 {
-	json_object *addresses = json_add_array(row, sample_field_names[FIELD_BRANCH_STACK]);
+	json_object *addresses = json_add_array(row, sample_field_name(FIELD_BRANCH_STACK));
 	uint64_t count = cursor_u64(&branches);
 
 	if (layout->branch_index)
-		cursor_skip(&branches, 8);
+		cursor_skip(&branches, WIRE_WIDTH(branch_stack, hw_idx));
 	for (; count; count--) {
-		struct cursor entry = cursor_take(&branches, BRANCH_ENTRY_SIZE);
+		struct cursor entry = cursor_take(&branches, WIRE_SIZE(perf_branch_entry));
 
-		json_add_number(addresses, NULL, cursor_u64(&entry));
-		json_add_number(addresses, NULL, cursor_u64(&entry));
+		json_add_number(addresses, NULL, wire_get(entry, perf_branch_entry, from));
+		json_add_number(addresses, NULL, wire_get(entry, perf_branch_entry, to));
 	}
 }
 
@@ -110,7 +110,7 @@ static void list_row(struct listing *listing, const struct record *record,
 		json_add_number(row, "cpu", identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
-			json_add_number(row, sample_field_names[plain_words[i]],
+			json_add_number(row, sample_field_name(plain_words[i]),
 					sample_word(sample, plain_words[i]));
 	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
 		json_add_number(row, "weight", (uint32_t)sample_word(sample, FIELD_WEIGHT_STRUCT));
@@ -146,13 +146,13 @@ static bool list_counters(struct listing *listing, const struct record *record,
 {
 	struct cursor values = cursor_from(sample->fields[FIELD_READ], layout->read_head);
 	/* An inherited counter counts for each thread apart. */
-	uint64_t thread = attr_has_flag(&record->event->attr, FLAG_INHERIT)
+	uint64_t thread = attr_has_flag(&record->event->attr, ATTR_FLAG(inherit))
 				  ? scramble(sample_identity_of(sample).tid)
 				  : 0;
 
 	for (uint64_t member = 0; values.left; member++) {
 		struct cursor counter = cursor_take(&values, layout->read_each);
-		uint64_t value = cursor_u64_at(counter, 0);
+		uint64_t value = wire_get(counter, read_member, value);
 		uint64_t id = cursor_u64_at(counter, layout->read_id_offset);
 
 		if (!map_find(&listing->model->recording->events.index_by_id, id))
@@ -197,7 +197,7 @@ static void release_rows(struct listing *listing, json_object *rows, const struc
 
 			add_frames(listing, json_object_object_get(row, "stack"),
 				   cursor_u32_at(deferred->body, deferred->body.left - from_end),
-				   cursor_from(deferred->body, 8));
+				   wire_from(deferred->body, RECORD_CALLCHAIN_DEFERRED, nr));
 		}
 		json_print_line(row, listing->out);
 	}
@@ -208,7 +208,8 @@ static void take_deferred_frames(struct listing *listing, const struct record *r
 	char key[24];
 	json_object *rows;
 
-	snprintf(key, sizeof(key), "%" PRIx64, cursor_u64_at(record->body, 0));
+	snprintf(key, sizeof(key), "%" PRIx64,
+		 wire_get(record->body, RECORD_CALLCHAIN_DEFERRED, cookie));
 	if (json_object_object_get_ex(listing->waiting, key, &rows)) {
 		release_rows(listing, rows, record);
 		json_object_object_del(listing->waiting, key);
@@ -230,6 +231,29 @@ static void list_cpus(struct listing *listing, const struct record *record)
 	json_print_line(line, listing->out);
 }
 
+static void list_comm(struct listing *listing, struct cursor body)
+{
+	struct task task = {
+		.pid = wire_get(body, RECORD_COMM, thread.pid),
+		.tid = wire_get(body, RECORD_COMM, thread.tid),
+		.name = cursor_string(wire_from(body, RECORD_COMM, comm)),
+	};
+
+	task_list(&task, listing->out);
+}
+
+static void list_fork(struct listing *listing, struct cursor body)
+{
+	struct task task = {
+		.pid = wire_get(body, perf_record_fork, pid),
+		.tid = wire_get(body, perf_record_fork, tid),
+		.ppid = wire_get(body, perf_record_fork, ppid),
+		.ptid = wire_get(body, perf_record_fork, ptid),
+	};
+
+	task_list(&task, listing->out);
+}
+
 bool listing_take(struct listing *listing, const struct record *record, struct error *error)
 {
 	const struct model *model = listing->model;
@@ -247,8 +271,10 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", record_lost_count(record));
 	else if (record_is_aux_gap(record))
 		fputs("{\"gaps\":1}\n", listing->out);
-	else
-		task_list(record->type, record->body, listing->out);
+	else if (record->type == RECORD_COMM)
+		list_comm(listing, record->body);
+	else if (record->type == RECORD_FORK)
+		list_fork(listing, record->body);
 	return true;
 }
 

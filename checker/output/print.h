@@ -9,6 +9,8 @@
 
 void print_table(const struct walk *walk, const char *path, FILE *out);
 void print_json(const struct walk *walk, const char *path, FILE *out);
+/* Only the file's state and what is wrong with it. */
+void print_flaws(const struct recording *recording, const char *path, FILE *out);
 void print_history_table(FILE *out);
 void print_history_json(FILE *out);
 

@@ -84,7 +84,7 @@ static void add_events(json_object *list, const struct events *events)
 
 		for (enum sample_field field = 0; field < FIELD_COUNT; field++)
 			if (sample_has(&event->layout, field))
-				json_add_text(fields, NULL, sample_field_names[field]);
+				json_add_text(fields, NULL, sample_field_name(field));
 	}
 }
 

@@ -60,11 +60,8 @@ static void print_parts(FILE *out, const struct recording *recording)
 			recording->part_count - MOST_FILES);
 }
 
-static void print_flaws(FILE *out, const struct walk *walk)
+static void print_findings(FILE *out, const struct recording *recording)
 {
-	const struct recording *recording = walk->recording;
-	const struct finding *misaligned = &walk->counts.misaligned;
-
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		const struct finding *finding = &recording->findings.by_cause[cause];
 
@@ -75,10 +72,16 @@ static void print_flaws(FILE *out, const struct walk *walk)
 			fprintf(out, " %s,", finding->detail);
 		print_places(out, recording, finding);
 	}
+}
+
+static void print_misaligned(FILE *out, const struct walk *walk)
+{
+	const struct finding *misaligned = &walk->counts.misaligned;
+
 	if (misaligned->count) {
 		fprintf(out, "  %" PRIu64 " misaligned record%s", misaligned->count,
 			plural(misaligned->count));
-		print_places(out, recording, misaligned);
+		print_places(out, walk->recording, misaligned);
 	}
 }
 
@@ -190,10 +193,17 @@ void print_table(const struct walk *walk, const char *path, FILE *out)
 	print_summary(out, walk, path);
 	if (walk->recording->part_count > 1)
 		print_parts(out, walk->recording);
-	print_flaws(out, walk);
+	print_findings(out, walk->recording);
+	print_misaligned(out, walk);
 	print_models(out, walk);
 	if (walk->symbols)
 		print_symbols(out, walk->symbols, counts_samples(&walk->counts));
+}
+
+void print_flaws(const struct recording *recording, const char *path, FILE *out)
+{
+	fprintf(out, "%s: %s\n", PRINTABLE(path), state_names[recording->findings.state]);
+	print_findings(out, recording);
 }
 
 void print_history_table(FILE *out)

@@ -253,7 +253,7 @@ static bool take_sample(struct symbols *symbols, const struct record *record, st
 	uint32_t pid = sample_identity_of(&sample).pid;
 	uint64_t address = sample_word(&sample, FIELD_IP);
 
-	if ((record->misc & MISC_CPUMODE) != MISC_USER ||
+	if ((record->misc & MISC_CPUMODE_MASK) != MISC_USER ||
 	    symbols->early_count == MOST_EARLY_SAMPLES || find_range(symbols, pid, address)) {
 		count_sample(symbols, pid, address);
 		return true;
@@ -266,8 +266,8 @@ static bool take_sample(struct symbols *symbols, const struct record *record, st
 
 static bool take_fork(struct symbols *symbols, struct cursor body, struct error *error)
 {
-	uint32_t pid = cursor_u32(&body);
-	uint32_t parent_pid = cursor_u32(&body);
+	uint32_t pid = wire_get(body, perf_record_fork, pid);
+	uint32_t parent_pid = wire_get(body, perf_record_fork, ppid);
 
 	/* A new thread shares the address space of its process. */
 	if (pid == parent_pid)

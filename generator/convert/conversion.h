@@ -6,8 +6,8 @@
 #define GENERATOR_CONVERT_CONVERSION_H
 
 #include "format/read/recording.h"
-#include "generator/encode/change_log.h"
 #include "generator/convert/options.h"
+#include "generator/encode/change_log.h"
 #include "generator/encode/encoding.h"
 
 struct conversion {

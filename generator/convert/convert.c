@@ -1,7 +1,6 @@
 /* Runs the steps of a conversion, and copies the records from the source to the encoder. */
 #include "generator/convert/convert.h"
 
-#include "format/layouts/mapping.h"
 #include "format/read/merge.h"
 #include "format/read/open.h"
 #include "format/write/destination.h"
@@ -9,11 +8,8 @@
 #include "generator/convert/header.h"
 #include "generator/convert/record.h"
 #include "generator/convert/survey.h"
-#include "generator/encode/encoder.h"
+#include "generator/encode/mode_change.h"
 #include "support/scoped.h"
-
-/* Room under --max-size for a record's padding, and for its entry in HEADER_AUXTRACE. */
-enum { RECORD_OVERHEAD = 24 };
 
 /* The state of the second pass. */
 struct copy {
@@ -73,8 +69,8 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 		return fail_memory(error);
 	if (!bytes.left)
 		return true;
-	if (!encoder_has_room(copy->encoder, bytes.left + record->payload + RECORD_OVERHEAD,
-			      &has_room, error))
+	if (!encoder_has_room_for_record(copy->encoder, bytes.left + record->payload, &has_room,
+					 error))
 		return false;
 	if (!has_room) {
 		copy->full = true;
@@ -88,25 +84,6 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 	return copy_payload(copy, stream, error);
 }
 
-/* A pipe has PERF_RECORD_HEADER_BUILD_ID records in place of the HEADER_BUILD_ID section. */
-static bool put_build_id_records(struct conversion *job, struct encoder *encoder,
-				 struct error *error)
-{
-	struct cursor entries = buffer_view(&job->description.features[FEATURE_BUILD_ID]);
-
-	for (struct mapping file; entries.left && build_id_entry_read(&entries, &file);) {
-		struct cursor record = build_id_record_write(&file, true, &job->scratch);
-
-		if (record.overrun)
-			continue;
-		change_log_count(job->changes, RECORD_BUILD_ID,
-				 "build-id entries written as records");
-		if (!encoder_put(encoder, record, error))
-			return false;
-	}
-	return true;
-}
-
 static bool write_result(struct conversion *job, const struct encoding_options *options,
 			 struct progress *progress, struct truth *truth, struct error *error)
 {
@@ -116,8 +93,7 @@ static bool write_result(struct conversion *job, const struct encoding_options *
 	if (!encoder_open(&encoder, options, &job->encoding, &job->description, truth, progress,
 			  error))
 		return false;
-	if (job->encoding.container.mode == MODE_PIPE &&
-	    !put_build_id_records(job, &encoder, error))
+	if (!mode_change_put_build_ids(&encoder, job->changes, error))
 		return false;
 	if (!recording_visit_in_time_order(job->source, copy_record, &copy, error))
 		return false;

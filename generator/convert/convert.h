@@ -5,8 +5,8 @@
 #ifndef GENERATOR_CONVERT_CONVERT_H
 #define GENERATOR_CONVERT_CONVERT_H
 
-#include "generator/encode/change_log.h"
 #include "generator/convert/options.h"
+#include "generator/encode/change_log.h"
 #include "generator/encode/truth.h"
 
 /* Fills in `truth` with what was written, and `changes` with how that differs from the source. */

@@ -69,8 +69,10 @@ bool convert_encoding(struct conversion *job, const struct encoding_options *opt
 	const struct recording *source = job->source;
 
 	if (options->endian != UNSET && (options->endian == ENDIAN_BIG) != source->big_endian)
-		return refuse(error, "a recording keeps its byte order: raw data and stack dumps "
-				     "cannot be swapped");
+		return refuse(
+			error,
+			"--from keeps the byte order, since raw data and stack dumps cannot "
+			"be swapped; to swap all else, dump the recording and --assemble that");
 	job->encoding = (struct encoding){
 		.container.mode = source->mode,
 		.container.permissions = source->permissions,

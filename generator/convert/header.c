@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #include "format/layouts/mapping.h"
+#include "format/write/feature_content.h"
+#include "generator/encode/mode_change.h"
 
 /* Names what the event's samples hold that the target cannot step over, or returns NULL. */
 static const char *unreadable_field(const struct event *event, const struct release *target)
@@ -18,7 +20,7 @@ static const char *unreadable_field(const struct event *event, const struct rele
 	if (unknown.sample_type) {
 		int field = __builtin_ctzll(unknown.sample_type);
 
-		return field < FIELD_COUNT ? sample_field_names[field] : "a future field";
+		return field < FIELD_COUNT ? sample_field_name(field) : "a future field";
 	}
 	if (unknown.read_format && sample_has(&event->layout, FIELD_READ))
 		return "a lost count for each counter";
@@ -158,7 +160,7 @@ static bool describe_events(struct conversion *job, bool *changed, struct error 
 /* Why the feature must go, or NULL if it can stay. */
 static const char *reason_to_drop(struct conversion *job, unsigned int id)
 {
-	struct feature_facts facts = { 0 };
+	struct feature_facts facts = job->source->facts;
 	struct events no_events = { 0 };
 	enum feature_health health =
 		feature_read(id, buffer_view(&job->description.features[id]), &facts, &no_events);
@@ -207,6 +209,7 @@ static void repair_build_ids(struct conversion *job)
 static void describe_features(struct conversion *job, bool events_changed)
 {
 	struct description *description = &job->description;
+	bool is_pipe = job->encoding.container.mode == MODE_PIPE;
 
 	/* The encoder and the writer make the next three features anew. */
 	if (description->has_feature[FEATURE_COMPRESSED] && !job->records[RECORD_COMPRESSED] &&
@@ -216,39 +219,26 @@ static void describe_features(struct conversion *job, bool events_changed)
 			       FEATURE_COMPRESSED);
 	description->has_feature[FEATURE_COMPRESSED] = false;
 	description->has_feature[FEATURE_DIR_FORMAT] = false;
-	if (description->has_feature[FEATURE_AUXTRACE] || job->records[RECORD_AUXTRACE_INFO])
-		buffer_u64(description_set_feature(description, FEATURE_AUXTRACE), 0);
-	if (job->encoding.container.mode == MODE_PIPE)
+	if (description->has_feature[FEATURE_AUXTRACE])
+		feature_put_empty_auxtrace_index(
+			description_set_feature(description, FEATURE_AUXTRACE));
+	if (is_pipe)
 		description->has_feature[FEATURE_AUXTRACE] = false;
-	/* perf stat writes no HEADER_STAT to a pipe, but a reader needs it in a file. */
-	if (job->records[RECORD_STAT] && !job->records[RECORD_SAMPLE] &&
-	    job->encoding.container.mode != MODE_PIPE)
-		description_set_feature(description, FEATURE_STAT);
+	else
+		mode_change_add_file_features(description, job->records);
 
 	repair_build_ids(job);
 	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
 		const char *reason = description->has_feature[id] ? reason_to_drop(job, id) : NULL;
 
-		if (!reason)
-			continue;
-		description->has_feature[id] = false;
-		change_log_add(job->changes, "dropped feature %u (%s): %s", id,
-			       feature_name(id) ? feature_name(id) : "unknown", reason);
+		if (reason)
+			mode_change_drop_feature(description, id, reason, job->changes);
 	}
 	if (events_changed && description->has_feature[FEATURE_EVENT_DESC])
 		feature_put_event_desc(description_set_feature(description, FEATURE_EVENT_DESC),
 				       &description->events, 0);
-	/*
-	 * perf_file_header__read() tells the word size of a swapped bitmap by HEADER_HOSTNAME's
-	 * bit.
-	 */
-	if (description->big_endian && !description->has_feature[FEATURE_HOSTNAME] &&
-	    job->encoding.container.mode != MODE_PIPE) {
-		feature_put_string(description_set_feature(description, FEATURE_HOSTNAME), "");
-		change_log_add(
-			job->changes,
-			"added an empty HOSTNAME, without which perf ignores big-endian features");
-	}
+	if (!is_pipe)
+		mode_change_add_hostname(description, job->changes);
 }
 
 bool convert_header(struct conversion *job, struct error *error)

@@ -10,6 +10,9 @@
 #include "format/layouts/mapping.h"
 #include "format/read/limits.h"
 
+/* The members of perf_record_event_update's union all begin where its first one does. */
+enum { EVENT_UPDATE_PAYLOAD = WIRE_OFFSET(RECORD_EVENT_UPDATE, unit) };
+
 enum action { DROPPED_FLAWED = 1, DROPPED_UNKNOWN, DROPPED_OBSOLETE, PADDED, REWRITTEN };
 
 /* Logs what was done to a record, with one entry for each action and type. Returns `result`. */
@@ -66,13 +69,15 @@ static void copy_branches(const struct sample_layout *from, const struct sample_
 			  struct cursor branches, struct buffer *out)
 {
 	uint64_t count = cursor_u64(&branches);
-	struct cursor index = cursor_take(&branches, from->branch_index ? 8 : 0);
+	struct cursor index =
+		cursor_take(&branches, from->branch_index ? WIRE_WIDTH(branch_stack, hw_idx) : 0);
 
 	buffer_u64(out, count);
 	if (to->branch_index)
 		buffer_append(out, index);
-	buffer_append(out, to->branch_counters ? branches
-					       : cursor_take(&branches, count * BRANCH_ENTRY_SIZE));
+	buffer_append(out, to->branch_counters
+				   ? branches
+				   : cursor_take(&branches, count * WIRE_SIZE(perf_branch_entry)));
 }
 
 /* Copies a register dump without its SIMD block. */
@@ -89,7 +94,7 @@ static void copy_frames(struct cursor chain, struct buffer *out)
 {
 	uint64_t count = cursor_u64(&chain);
 
-	if (count >= 2 && cursor_u64_at(chain, 8 * (count - 2)) == CONTEXT_USER_DEFERRED)
+	if (count >= 2 && cursor_u64_at(chain, 8 * (count - 2)) == (uint64_t)CONTEXT_USER_DEFERRED)
 		count -= 2;
 	buffer_u64(out, count);
 	buffer_append(out, cursor_take(&chain, 8 * count));
@@ -98,7 +103,7 @@ static void copy_frames(struct cursor chain, struct buffer *out)
 static struct cursor adapt_sample(struct conversion *job, const struct record *record)
 {
 	const struct event *event = record->event;
-	bool undefers = attr_has_flag(&event->attr, FLAG_DEFER_CALLCHAIN) &&
+	bool undefers = attr_has_flag(&event->attr, ATTR_FLAG(defer_callchain)) &&
 			!release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED) &&
 			job->records[RECORD_CALLCHAIN_DEFERRED];
 
@@ -147,13 +152,13 @@ static struct cursor adapt_sample(struct conversion *job, const struct record *r
  */
 static struct cursor adapt_mapping(struct conversion *job, const struct record *record)
 {
-	bool is_kernel = (record->misc & MISC_CPUMODE) == MISC_KERNEL;
+	bool is_kernel = (record->misc & MISC_CPUMODE_MASK) == MISC_KERNEL;
 	size_t trailer = record->event->layout.trailer_size;
 	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
 
 	if ((!is_kernel && !(record->misc & MISC_MMAP_BUILD_ID)) ||
 	    record->body.left <
-		    record_kind(RECORD_MMAP2)->fixed + strlen(mapping.path) + 1 + trailer)
+		    WIRE_OFFSET(RECORD_MMAP2, filename) + strlen(mapping.path) + 1 + trailer)
 		return record->bytes;
 	mapping_write(&mapping, is_kernel ? FORM_MMAP : FORM_MMAP2, &job->scratch);
 	buffer_append(&job->scratch, cursor_from(record->body, record->body.left - trailer));
@@ -184,11 +189,11 @@ static struct cursor adapt_cpus(struct conversion *job, const struct record *rec
  */
 static struct cursor adapt_stat(struct conversion *job, const struct record *record)
 {
-	int32_t cpu = cpumap_nth(&job->source->cpus, cursor_u32_at(record->body, STAT_CPU_OFFSET));
+	int32_t cpu = cpumap_nth(&job->source->cpus, wire_get(record->body, RECORD_STAT, cpu));
 
 	job->scratch.size = 0;
 	buffer_append(&job->scratch, record->bytes);
-	buffer_set_number(&job->scratch, RECORD_HEADER_SIZE + STAT_CPU_OFFSET, 4, (uint32_t)cpu);
+	wire_set(&job->scratch, RECORD_HEADER_SIZE, RECORD_STAT, cpu, (uint32_t)cpu);
 	return note(job, REWRITTEN, record, buffer_view(&job->scratch),
 		    "CPU indexes rewritten as CPU numbers");
 }
@@ -196,9 +201,10 @@ static struct cursor adapt_stat(struct conversion *job, const struct record *rec
 struct cursor convert_record(struct conversion *job, const struct record *record)
 {
 	const struct release *target = job->target;
-	size_t cpus_at = record->type == RECORD_EVENT_UPDATE ? 16 : 0;
-	bool has_cpus = record->type == RECORD_CPU_MAP ||
-			(cpus_at && cursor_u64_at(record->body, 0) == EVENT_UPDATE_CPUS);
+	size_t cpus_at = record->type == RECORD_EVENT_UPDATE ? EVENT_UPDATE_PAYLOAD : 0;
+	bool has_cpus =
+		record->type == RECORD_CPU_MAP ||
+		(cpus_at && wire_get(record->body, RECORD_EVENT_UPDATE, type) == EVENT_UPDATE_CPUS);
 
 	if (!record_is_readable(record))
 		return drop(job, DROPPED_FLAWED, record, "dropped as malformed");

@@ -15,17 +15,13 @@ static bool keep_tracing_data(struct conversion *job, struct stream *stream,
 			      const struct record *record, struct error *error)
 {
 	struct buffer *content = description_set_feature(&job->description, FEATURE_TRACING_DATA);
-	struct cursor piece;
 
 	if (record->payload > LIMIT_SECTION_SIZE)
 		return refuse(error, "the tracing data has %" PRIu64 " bytes; the limit is %d",
 			      record->payload, LIMIT_SECTION_SIZE);
-	job->short_tracing_record = record->size < 16;
-	do {
-		if (!stream_payload(stream, &piece, error))
-			return false;
-		buffer_append(content, piece);
-	} while (piece.left);
+	job->short_tracing_record = record->body.left < WIRE_SIZE(RECORD_TRACING_DATA);
+	if (!stream_load_payload(stream, content, error))
+		return false;
 	job->description.has_feature[FEATURE_TRACING_DATA] = content->size == record->payload;
 	return true;
 }
@@ -41,7 +37,7 @@ static void keep_feature(struct conversion *job, const struct record *record)
 				 "dropped features whose id no header can hold");
 	else
 		buffer_append(description_set_feature(&job->description, feature->id),
-			      cursor_from(record->body, 8));
+			      cursor_from(record->body, WIRE_SIZE(RECORD_FEATURE)));
 }
 
 /* Keeps the build id of a PERF_RECORD_MMAP2, once for each path. */

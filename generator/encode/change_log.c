@@ -1,4 +1,4 @@
-/* Collects the converter's changes, and prints them as lines or as JSON. */
+/* Collects the changes made to a source, and prints them as lines or as JSON. */
 #include "generator/encode/change_log.h"
 
 #include <inttypes.h>

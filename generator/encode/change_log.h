@@ -1,6 +1,6 @@
 /*
- * The ways in which a converted recording differs from its source, for the user to read. All zeros
- * is an empty log. An entry for which there is no memory is left out.
+ * The ways in which an output differs from its source, for the user to read. All zeros is an
+ * empty log. An entry for which there is no memory is left out.
  */
 #ifndef GENERATOR_ENCODE_CHANGE_LOG_H
 #define GENERATOR_ENCODE_CHANGE_LOG_H

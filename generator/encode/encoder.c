@@ -10,6 +10,11 @@
 
 #include "format/layouts/record.h"
 
+/* Room under --max-size for a record's padding, and for its entry in HEADER_AUXTRACE. */
+enum { RECORD_OVERHEAD = 8 + WIRE_SIZE(auxtrace_index_entry) };
+/* PERF_COMP_ZSTD. */
+enum { COMPRESSION_METHOD_ZSTD = 1 };
+
 /* What `perf record -o - 2>&1` leaves at the end of its stream. */
 static const char closing_lines[] = "[ perf record: Woken up 1 times to write data ]\n"
 				    "[ perf record: Captured and wrote 0.009 MB - ]\n";
@@ -30,7 +35,7 @@ static bool store(void *context, struct cursor record, struct error *error)
 	struct encoder_file *file = context;
 	struct encoder *encoder = file->encoder;
 	struct sink *sink = &encoder->writer.sinks[file->sink];
-	uint32_t type = cursor_u32_at(record, 0);
+	uint32_t type = record_type_of(record);
 
 	if (file->cut_next) {
 		sink->cut = sink->size + size_after_cut(encoder->options->damage, record.left);
@@ -69,19 +74,23 @@ static bool put_unknown(void *context, const struct unknown_request *request, st
 static void describe_encoding(const struct encoder *encoder, struct description *description)
 {
 	const struct encoding_options *options = encoder->options;
+	bool has_version = description->has_feature[FEATURE_DIR_FORMAT];
 
-	if (encoder->encoding.container.data_files)
+	if (encoder->encoding.container.data_files &&
+	    (!has_version || options->directory_version != UNSET))
 		buffer_u64(description_set_feature(description, FEATURE_DIR_FORMAT),
 			   options->directory_version == UNSET ? 1 : options->directory_version);
-	if (encoder->encoding.compression != COMPRESS_NONE &&
-	    !description->has_feature[FEATURE_COMPRESSED]) {
-		struct buffer *feature = description_set_feature(description, FEATURE_COMPRESSED);
-		/* perf's comp_ver, comp_type (zstd), comp_level, comp_ratio and comp_mmap_len. */
-		const uint32_t words[] = { 0, 1, options->level, 1, UNPACK_SIZE };
+	if (encoder->encoding.compression == COMPRESS_NONE ||
+	    encoder->encoding.has_compressed_feature ||
+	    description->has_feature[FEATURE_COMPRESSED])
+		return;
+	struct buffer *feature = description_set_feature(description, FEATURE_COMPRESSED);
 
-		for (size_t i = 0; i < COUNT_OF(words); i++)
-			buffer_u32(feature, words[i]);
-	}
+	buffer_fill(feature, 0, WIRE_SIZE(FEATURE_COMPRESSED));
+	wire_set(feature, 0, FEATURE_COMPRESSED, comp_type, COMPRESSION_METHOD_ZSTD);
+	wire_set(feature, 0, FEATURE_COMPRESSED, comp_level, options->level);
+	wire_set(feature, 0, FEATURE_COMPRESSED, comp_ratio, 1);
+	wire_set(feature, 0, FEATURE_COMPRESSED, comp_mmap_len, UNPACK_SIZE);
 }
 
 static bool open_files(struct encoder *encoder, bool big_endian, struct error *error)
@@ -99,6 +108,7 @@ static bool open_files(struct encoder *encoder, bool big_endian, struct error *e
 					: RECORD_COMPRESSED,
 			.level = (int)encoder->options->level,
 			.split = encoder->encoding.split,
+			.unpack_size = encoder->encoding.unpack_size,
 			.emit = store,
 			.context = file,
 			.pending.big_endian = big_endian,
@@ -206,15 +216,23 @@ static bool begin_damage(struct encoder *encoder, struct error *error)
 	return true;
 }
 
-static bool put_sample(struct encoder *encoder, struct cursor record, struct error *error)
+static bool is_compressed(struct placement placement, bool usually)
+{
+	return placement.compressed == UNSET ? usually : placement.compressed;
+}
+
+static bool put_sample(struct encoder *encoder, struct cursor record, struct placement placement,
+		       struct error *error)
 {
 	struct unknowns *unknowns = &encoder->unknowns;
 	int64_t before = (int64_t)encoder->samples_taken++;
 	bool due = unknowns_are_due(unknowns, before);
-	bool compress = encoder->encoding.compression != COMPRESS_NONE;
+	bool compress = is_compressed(placement, encoder->encoding.compression != COMPRESS_NONE);
 	struct truth *truth = encoder->truth;
 
 	follow_sample(encoder, record, due);
+	if (placement.sink != UNSET)
+		encoder->current = &encoder->files[placement.sink];
 	if (due && !unknowns_put_due(unknowns, before, error))
 		return false;
 	if ((uint64_t)before == encoder->encoding.planned_samples / 2 &&
@@ -234,15 +252,16 @@ static bool put_sample(struct encoder *encoder, struct cursor record, struct err
 	return route(encoder->current, record, compress, error);
 }
 
-bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error)
+bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placement placement,
+		    struct error *error)
 {
-	uint32_t type = cursor_u32_at(record, 0);
+	uint32_t type = record_type_of(record);
 
 	if (type == RECORD_SAMPLE)
-		return put_sample(encoder, record, error);
+		return put_sample(encoder, record, placement, error);
 	/* PERF_RECORD_FINISHED_ROUND promises an order that files read side by side cannot keep. */
 	if (type == RECORD_FINISHED_ROUND && encoder->encoding.container.data_files &&
-	    encoder->current)
+	    encoder->current && placement.sink == UNSET)
 		return true;
 	truth_count_record(encoder->truth, type);
 	if (!unknowns_close_wrapper(&encoder->unknowns, error))
@@ -251,10 +270,18 @@ bool encoder_put(struct encoder *encoder, struct cursor record, struct error *er
 	 * As in perf record, only what came through a ring buffer is compressed or goes to a
 	 * data.N. Kernel records before the first sample count as synthesized.
 	 */
-	if (type < RECORD_FIRST_USER && encoder->current)
-		return route(encoder->current, record,
-			     encoder->encoding.compression != COMPRESS_NONE, error);
-	return route(&encoder->files[0], record, false, error);
+	bool is_from_ring_buffer = type < RECORD_FIRST_USER && encoder->current;
+	bool compress = is_from_ring_buffer && encoder->encoding.compression != COMPRESS_NONE;
+	struct encoder_file *file = is_from_ring_buffer ? encoder->current : &encoder->files[0];
+
+	if (placement.sink != UNSET)
+		file = &encoder->files[placement.sink];
+	return route(file, record, is_compressed(placement, compress), error);
+}
+
+bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error)
+{
+	return encoder_put_at(encoder, record, PLACEMENT_USUAL, error);
 }
 
 bool encoder_put_payload(struct encoder *encoder, struct cursor bytes, struct error *error)
@@ -276,9 +303,10 @@ static bool fits(const struct encoder *encoder, uint64_t size)
 	uint64_t total = writer_final_size(&encoder->writer);
 
 	if (encoder->encoding.compression != COMPRESS_NONE)
-		coming = packer_bound(coming);
+		coming = packer_bound(&encoder->files[0].packer, coming);
 	for (size_t i = 0; i < encoder->writer.sink_count; i++)
-		total += packer_bound(encoder->files[i].packer.pending.size);
+		total += packer_bound(&encoder->files[i].packer,
+				      encoder->files[i].packer.pending.size);
 	return total + coming <= encoder->options->max_size;
 }
 
@@ -295,6 +323,12 @@ bool encoder_has_room(struct encoder *encoder, uint64_t size, bool *has_room, st
 		return false;
 	*has_room = fits(encoder, size);
 	return true;
+}
+
+bool encoder_has_room_for_record(struct encoder *encoder, uint64_t size, bool *has_room,
+				 struct error *error)
+{
+	return encoder_has_room(encoder, size + RECORD_OVERHEAD, has_room, error);
 }
 
 static void complete_truth(const struct encoder *encoder)

@@ -25,6 +25,15 @@ struct encoder_file {
 	bool losing;
 };
 
+/* Where a source wants a record to go. A member that is UNSET leaves the choice to the encoder. */
+struct placement {
+	/* Zero for the main file, and N + 1 for data.N. */
+	int sink;
+	int compressed;
+};
+
+#define PLACEMENT_USUAL ((struct placement){ UNSET, UNSET })
+
 struct encoder {
 	const struct encoding_options *options;
 	struct encoding encoding;
@@ -50,10 +59,15 @@ bool encoder_open(struct encoder *encoder, const struct encoding_options *option
 void encoder_close(struct encoder *encoder);
 /* Takes one whole record, in the description's byte order. */
 bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error);
+bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placement placement,
+		    struct error *error);
 /* Takes bytes beyond the header.size of the record just put. */
 bool encoder_put_payload(struct encoder *encoder, struct cursor bytes, struct error *error);
 /* Says whether `size` more bytes of records leave the whole within --max-size. */
 bool encoder_has_room(struct encoder *encoder, uint64_t size, bool *has_room, struct error *error);
+/* The same for one record of `size` bytes, its payload included, and for what it brings with it. */
+bool encoder_has_room_for_record(struct encoder *encoder, uint64_t size, bool *has_room,
+				 struct error *error);
 bool encoder_finish(struct encoder *encoder, struct error *error);
 
 #endif

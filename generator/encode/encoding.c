@@ -1,16 +1,18 @@
 /* Settles an encoding, and turns away the combinations that cannot be written. */
 #include "generator/encode/encoding.h"
 
-enum { DEFAULT_DATA_FILES = 3 };
+static bool damages_file_header(enum damage damage)
+{
+	return damage == DAMAGE_UNFINISHED || damage == DAMAGE_CUT_FEATURES ||
+	       damage == DAMAGE_OVERLAP;
+}
 
 /* Returns the message for the first contradiction, or NULL. */
 static const char *find_conflict(const struct encoding *encoding,
 				 const struct encoding_options *options)
 {
 	enum mode mode = encoding->container.mode;
-	bool needs_header = options->damage == DAMAGE_UNFINISHED ||
-			    options->damage == DAMAGE_CUT_FEATURES ||
-			    options->damage == DAMAGE_OVERLAP;
+	bool needs_header = damages_file_header(options->damage);
 	bool needs_compression = options->split != UNSET || options->damage == DAMAGE_ZSTD;
 
 	for (size_t i = 0; i < options->unknown_count; i++)
@@ -33,11 +35,8 @@ static const char *find_conflict(const struct encoding *encoding,
 	return NULL;
 }
 
-bool encoding_settle(struct encoding *encoding, const struct encoding_options *options,
-		     const struct release *release, struct error *error)
+void encoding_choose_container(struct container *container, const struct encoding_options *options)
 {
-	struct container *container = &encoding->container;
-
 	if (options->mode != UNSET && (enum mode)options->mode != container->mode) {
 		container->mode = options->mode;
 		container->data_files = DEFAULT_DATA_FILES;
@@ -46,13 +45,25 @@ bool encoding_settle(struct encoding *encoding, const struct encoding_options *o
 		container->data_files = options->data_files;
 	if (container->mode != MODE_DIR)
 		container->data_files = 0;
+}
+
+bool encoding_settle(struct encoding *encoding, const struct encoding_options *options,
+		     const struct release *release, struct error *error)
+{
+	struct container *container = &encoding->container;
+
+	encoding_choose_container(container, options);
 	if (options->end_marker != UNSET)
 		container->end_marker = options->end_marker;
 	if (container->mode != MODE_PIPE)
 		container->end_marker = 0;
-	container->attrs_last = options->attrs_last;
 	container->unfinished = options->damage == DAMAGE_UNFINISHED;
 	container->overlap = options->damage == DAMAGE_OVERLAP;
+	/* A source's own choice gives way to whatever cannot go with it. */
+	if (container->mode == MODE_PIPE || damages_file_header(options->damage))
+		container->attrs_last = false;
+	if (options->attrs_last)
+		container->attrs_last = true;
 
 	if (options->compression != UNSET)
 		encoding->compression = options->compression;

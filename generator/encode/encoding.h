@@ -8,10 +8,15 @@
 #include "format/write/writer.h"
 #include "generator/encode/options.h"
 
+enum { DEFAULT_DATA_FILES = 3 };
+
 struct encoding {
 	struct container container;
 	enum compression compression;
 	enum split split;
+	/* The source brings a HEADER_COMPRESSED of its own, which states this comp_mmap_len. */
+	bool has_compressed_feature;
+	uint32_t unpack_size;
 	/*
 	 * The number of samples that the source means to send. Damage and unknown records are
 	 * placed by it.
@@ -19,6 +24,8 @@ struct encoding {
 	uint64_t planned_samples;
 };
 
+/* The part of encoding_settle() that decides the mode and the files. It can be repeated. */
+void encoding_choose_container(struct container *container, const struct encoding_options *options);
 /*
  * Applies the options that were given, and fails if the result cannot be written. `release`
  * decides what `--compress auto` means, and may be NULL.

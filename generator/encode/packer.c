@@ -8,6 +8,8 @@
 
 /* A chunk is small enough to fit one record even if it does not compress at all. */
 enum { CHUNK_SIZE = 60000, FRAMING_BOUND = 64 };
+/* A ring buffer has at least one page, so a smaller size is a mistake that a text makes. */
+enum { SMALLEST_UNPACK_SIZE = 4096 };
 
 void packer_free(struct packer *packer)
 {
@@ -15,9 +17,17 @@ void packer_free(struct packer *packer)
 	buffer_free(&packer->pending);
 }
 
-uint64_t packer_bound(uint64_t size)
+static size_t chunk_size(const struct packer *packer)
 {
-	return size ? ZSTD_compressBound(size) + (size / CHUNK_SIZE + 2) * FRAMING_BOUND : 0;
+	if (packer->unpack_size >= SMALLEST_UNPACK_SIZE && packer->unpack_size < CHUNK_SIZE)
+		return packer->unpack_size;
+	return CHUNK_SIZE;
+}
+
+uint64_t packer_bound(const struct packer *packer, uint64_t size)
+{
+	return size ? ZSTD_compressBound(size) + (size / chunk_size(packer) + 2) * FRAMING_BOUND
+		    : 0;
 }
 
 static bool emit_record(struct packer *packer, struct cursor packed, struct error *error)
@@ -78,7 +88,7 @@ bool packer_flush(struct packer *packer, struct error *error)
 	    !pack_chunk(packer, cursor_take(&pending, pending.left / 16 * 8 + 4), error))
 		return false;
 	while (pending.left) {
-		size_t size = pending.left < CHUNK_SIZE ? pending.left : CHUNK_SIZE;
+		size_t size = pending.left < chunk_size(packer) ? pending.left : chunk_size(packer);
 
 		if (!pack_chunk(packer, cursor_take(&pending, size), error))
 			return false;
@@ -88,7 +98,7 @@ bool packer_flush(struct packer *packer, struct error *error)
 
 bool packer_put(struct packer *packer, struct cursor bytes, struct error *error)
 {
-	if (packer->pending.size + bytes.left > CHUNK_SIZE && !packer_flush(packer, error))
+	if (packer->pending.size + bytes.left > chunk_size(packer) && !packer_flush(packer, error))
 		return false;
 	buffer_append(&packer->pending, bytes);
 	return true;

@@ -18,6 +18,8 @@ struct packer {
 	uint32_t type;
 	int level;
 	enum split split;
+	/* The most that one compressed record may unpack to, or zero for no limit. */
+	uint32_t unpack_size;
 	/* Takes each finished compressed record. */
 	bool (*emit)(void *context, struct cursor record, struct error *error);
 	void *context;
@@ -33,6 +35,6 @@ bool packer_put(struct packer *packer, struct cursor bytes, struct error *error)
 /* Compresses and emits all that is pending. */
 bool packer_flush(struct packer *packer, struct error *error);
 /* The most that `size` bytes can become, framing included. */
-uint64_t packer_bound(uint64_t size);
+uint64_t packer_bound(const struct packer *packer, uint64_t size);
 
 #endif

@@ -3,7 +3,6 @@
 
 #include "format/layouts/mode.h"
 #include "format/layouts/record.h"
-#include "format/read/feature.h"
 
 void truth_free(struct truth *truth)
 {
@@ -16,6 +15,47 @@ void truth_count_record(struct truth *truth, uint32_t type)
 		truth->records[type]++;
 	else
 		truth->unknown_records++;
+}
+
+static bool is_well_formed(const struct events *events, struct cursor body)
+{
+	struct record_header header = record_header_read(&body);
+	const struct event *event = NULL;
+
+	if (header.size < RECORD_HEADER_SIZE ||
+	    (header.size % 8 && !record_may_be_unaligned(header.type)))
+		return false;
+	if (!record_kind(header.type))
+		return true;
+	if (header.type == RECORD_SAMPLE) {
+		event = events_for_sample(events, body);
+		return event && (event->layout_uncertain || sample_fits(&event->layout, body));
+	}
+	if (header.type < RECORD_FIRST_USER) {
+		event = events_for_trailer(events, body);
+		if (!event)
+			return false;
+	}
+	struct layout_context context = event_context(event, header.misc);
+
+	return record_is_complete(header.type, body, &context);
+}
+
+void truth_judge_record(struct truth *truth, const struct events *events, struct cursor record)
+{
+	if (!is_well_formed(events, record))
+		truth->malformed = true;
+}
+
+void truth_judge_feature(struct truth *truth, uint64_t id, struct cursor content,
+			 struct feature_facts *facts)
+{
+	struct events no_events = { 0 };
+
+	if (feature_read(id, content, facts, &no_events) == HEALTH_BROKEN)
+		truth->malformed = true;
+	if (id < FEATURE_BITS)
+		facts->seen[id] = true;
 }
 
 static void note_features(struct truth *truth, const struct writer *writer)

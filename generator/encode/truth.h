@@ -6,6 +6,7 @@
 #define GENERATOR_ENCODE_TRUTH_H
 
 #include "format/history/rows_used.h"
+#include "format/read/feature.h"
 #include "format/write/writer.h"
 #include "generator/encode/options.h"
 #include "support/json_output.h"
@@ -36,6 +37,11 @@ struct truth {
 
 void truth_free(struct truth *truth);
 void truth_count_record(struct truth *truth, uint32_t type);
+/* For bytes that a text has spelt, which may break the format's rules or be newer than them. */
+void truth_judge_record(struct truth *truth, const struct events *events, struct cursor record);
+/* `facts` holds what earlier features have stated, and gains what this one does. */
+void truth_judge_feature(struct truth *truth, uint64_t id, struct cursor content,
+			 struct feature_facts *facts);
 /* Adds what follows from a finished writer: its features, its own records and its files. */
 void truth_note_output(struct truth *truth, const struct writer *writer,
 		       enum compression compression);

@@ -4,13 +4,17 @@
 
 #include "generator/recipe.h"
 
+/* Spells a JSON object as a C string, with any macros in it expanded. */
+#define JSON(...) STRINGIFY(__VA_ARGS__)
+#define STRINGIFY(...) #__VA_ARGS__
+
 struct specimen {
 	/* A record type or a feature id. */
 	uint32_t number;
 	/* The first specimen of a number is the one meant when no layout is named. */
 	const char *layout;
-	/* NULL if code builds it. */
-	const char *template;
+	/* An object of the text form, or NULL if code builds it. */
+	const char *fields;
 	/* The history row that brought this layout; ROW_RECORD_MMAP, which is zero, for none. */
 	enum row_id row;
 	uint16_t misc;

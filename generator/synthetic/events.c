@@ -1,8 +1,9 @@
-/* The attrs of a synthetic recording. */
+/* Chooses the flags, sample_type and size of the attrs from the options and the --writer. */
+#include "generator/synthetic/events.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "generator/synthetic/synthetic.h"
 #include "generator/synthetic/tracepoint.h"
 
 /* On x86-64: ax, bp, sp and ip. */
@@ -16,17 +17,17 @@ static uint64_t apply(uint64_t bits, struct bit_changes changes)
 static uint64_t choose_flags(const struct synthetic *synthetic)
 {
 	const struct recipe *recipe = synthetic->recipe;
-	uint64_t flags = BIT(FLAG_DISABLED) | BIT(FLAG_EXCLUDE_KERNEL) | BIT(FLAG_MMAP) |
-			 BIT(FLAG_COMM) | BIT(FLAG_TASK) | BIT(FLAG_SAMPLE_ID_ALL) |
-			 BIT(FLAG_COMM_EXEC);
+	uint64_t flags = ATTR_FLAG(disabled) | ATTR_FLAG(exclude_kernel) | ATTR_FLAG(mmap) |
+			 ATTR_FLAG(comm) | ATTR_FLAG(task) | ATTR_FLAG(sample_id_all) |
+			 ATTR_FLAG(comm_exec);
 
-	flags |= recipe->writer.bits.flags & (BIT(FLAG_KSYMBOL) | BIT(FLAG_BPF_EVENT));
+	flags |= recipe->writer.bits.flags & (ATTR_FLAG(ksymbol) | ATTR_FLAG(bpf_event));
 	if (synthetic->mapping_form != FORM_MMAP)
-		flags |= BIT(FLAG_MMAP2);
+		flags |= ATTR_FLAG(mmap2);
 	if (synthetic->mapping_form == FORM_MMAP2_BUILD_ID)
-		flags |= BIT(FLAG_BUILD_ID);
+		flags |= ATTR_FLAG(build_id);
 	if (recipe->deferred)
-		flags |= BIT(FLAG_DEFER_CALLCHAIN) | BIT(FLAG_DEFER_OUTPUT);
+		flags |= ATTR_FLAG(defer_callchain) | ATTR_FLAG(defer_output);
 	return apply(flags, recipe->flags);
 }
 
@@ -132,10 +133,17 @@ static bool add_event(struct synthetic *synthetic, struct attr attr, struct curs
 	return true;
 }
 
+static uint64_t event_count_of(const struct recipe *recipe)
+{
+	if (recipe->events)
+		return recipe->events;
+	return recipe->group ? 2 : 1;
+}
+
 bool synthetic_describe_events(struct synthetic *synthetic, struct error *error)
 {
 	const struct recipe *recipe = synthetic->recipe;
-	uint64_t count = recipe->events ? recipe->events : recipe->group ? 2 : 1;
+	uint64_t count = event_count_of(recipe);
 	struct attr attr = choose_attr(synthetic, count);
 	uint32_t least = least_size(&attr, recipe->simd);
 	const char *conflict = find_conflict(recipe, &attr, count);
@@ -144,29 +152,29 @@ bool synthetic_describe_events(struct synthetic *synthetic, struct error *error)
 
 	if (conflict)
 		return fail(error, "%s", conflict);
-	attr.size = recipe->attr_size		       ? recipe->attr_size
-		    : least > recipe->writer.attr_size ? least
-						       : recipe->writer.attr_size;
+	attr.size = least > recipe->writer.attr_size ? least : recipe->writer.attr_size;
+	if (recipe->attr_size)
+		attr.size = recipe->attr_size;
 	if (attr.size < least)
 		return fail(error,
 			    "--attr-size %" PRIu32 ": the fields in use need %" PRIu32 " bytes",
 			    attr.size, least);
-	if (recipe->attr_tail && attr.size <= ATTR_AUX_ACTION + 4 &&
-	    recipe->described_attr_size <= ATTR_AUX_ACTION + 4)
+	if (recipe->attr_tail && attr.size <= WIRE_OFFSET(perf_event_attr, sig_data) &&
+	    recipe->described_attr_size <= WIRE_OFFSET(perf_event_attr, sig_data))
 		return fail(error, "--attr-tail needs an attr of at least 128 bytes");
 	buffer_fill(&tail, 0, attr.size);
 	if (recipe->simd) {
-		/* Enabled, two words in a vector, and one vector sampled at the interrupt. */
-		buffer_set_number(&tail, ATTR_SIMD_ENABLED, 2, 1);
-		buffer_set_number(&tail, ATTR_SIMD_ENABLED + 4, 2, 2);
-		buffer_set_number(&tail, ATTR_SIMD_ENABLED + 16, 8, 1);
+		wire_set(&tail, 0, perf_event_attr, sample_simd_regs_enabled, 1);
+		wire_set(&tail, 0, perf_event_attr, sample_simd_vec_reg_qwords, 2);
+		wire_set(&tail, 0, perf_event_attr, sample_simd_vec_reg_intr, 1);
 		truth_uses(synthetic->truth, ROW_SIMD_REGS);
 	}
 	if (recipe->attr_tail && attr.size >= recipe->described_attr_size)
-		buffer_set_number(&tail, attr.size - 8, 8, 1);
+		buffer_set_number(&tail, attr.size - sizeof(uint64_t), sizeof(uint64_t), 1);
 	for (uint64_t i = 0; i < count; i++)
 		if (!add_event(synthetic, attr, buffer_view(&tail), i, error))
 			return false;
-	synthetic->truth->used.future |= recipe->grow != 0;
+	if (recipe->grow)
+		synthetic->truth->used.future = true;
 	return true;
 }

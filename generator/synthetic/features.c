@@ -1,8 +1,14 @@
-/* The header features of a synthetic recording. */
-#include "format/read/feature.h"
+/* Picks the features that the --writer would write and the options ask for, and builds each. */
+#include "generator/synthetic/features.h"
+
+#include "format/write/feature_content.h"
+#include "generator/synthetic/additions.h"
 #include "generator/synthetic/catalogue.h"
-#include "generator/synthetic/synthetic.h"
-#include "generator/synthetic/tracepoint.h"
+#include "generator/synthetic/fields.h"
+#include "support/scoped.h"
+
+/* What `--feature NAME:short` leaves, which is too little for any first field. */
+enum { SHORT_FEATURE_SIZE = 3 };
 
 /* Enough for every release to read a file without a warning, in either byte order. */
 static const enum feature_id plain_features[] = {
@@ -26,11 +32,14 @@ static void put_build_ids(struct synthetic *synthetic, struct buffer *out)
 		buffer_fill(out, 0,
 			    release_has(writer, ROW_BUILD_ID_OVERRUN) ? BUILD_ID_ENTRY_SIZE : 0);
 	}
-	truth->used.rows[ROW_BUILD_ID_SIZE] |= release_has(writer, ROW_BUILD_ID_SIZE) ||
-					       files[1].build_id.size < BUILD_ID_MAX_SIZE;
-	truth->used.rows[ROW_BUILD_ID_PAD8] |= release_has(writer, ROW_BUILD_ID_PAD8);
-	truth->used.rows[ROW_BUILD_ID_OVERRUN] |= release_has(writer, ROW_BUILD_ID_OVERRUN);
-	truth->malformed |= release_has(writer, ROW_BUILD_ID_OVERRUN);
+	if (release_has(writer, ROW_BUILD_ID_SIZE) || files[1].build_id.size < BUILD_ID_MAX_SIZE)
+		truth_uses(truth, ROW_BUILD_ID_SIZE);
+	if (release_has(writer, ROW_BUILD_ID_PAD8))
+		truth_uses(truth, ROW_BUILD_ID_PAD8);
+	if (release_has(writer, ROW_BUILD_ID_OVERRUN)) {
+		truth_uses(truth, ROW_BUILD_ID_OVERRUN);
+		truth->malformed = true;
+	}
 }
 
 static void put_event_desc(struct synthetic *synthetic, struct buffer *out)
@@ -42,9 +51,11 @@ static void put_event_desc(struct synthetic *synthetic, struct buffer *out)
 	feature_put_event_desc(out, events, recipe->described_attr_size);
 	if (!recipe->described_attr_size)
 		return;
-	/* The first attr follows the count and the size. */
+	size_t first_attr_end =
+		WIRE_OFFSET(FEATURE_EVENT_DESC, events) + recipe->described_attr_size;
+
 	if (recipe->attr_tail && recipe->described_attr_size > copy.size)
-		buffer_set_number(out, recipe->described_attr_size, 8, 1);
+		buffer_set_number(out, first_attr_end - sizeof(uint64_t), sizeof(uint64_t), 1);
 	copy.size = recipe->described_attr_size;
 	rows_used_add_attr(&synthetic->truth->used, &copy);
 }
@@ -55,9 +66,7 @@ static void put_computed(struct synthetic *synthetic, enum feature_id id, struct
 	char version[sizeof(writer->name)];
 
 	snprintf(version, sizeof(version), "%.*s", (int)strcspn(writer->name, ","), writer->name);
-	if (id == FEATURE_TRACING_DATA)
-		tracepoint_put_formats(out);
-	else if (id == FEATURE_BUILD_ID)
+	if (id == FEATURE_BUILD_ID)
 		put_build_ids(synthetic, out);
 	else if (id == FEATURE_EVENT_DESC)
 		put_event_desc(synthetic, out);
@@ -67,56 +76,73 @@ static void put_computed(struct synthetic *synthetic, enum feature_id id, struct
 		feature_put_string(out, out->big_endian ? "s390x" : "x86_64");
 }
 
-static void add_specimen(struct synthetic *synthetic, const struct specimen *specimen)
+static bool add_specimen(struct synthetic *synthetic, const struct specimen *specimen,
+			 struct error *error)
 {
 	struct buffer *out = description_set_feature(&synthetic->description, specimen->number);
-	struct variables variables = synthetic_variables(synthetic);
+	SCOPED(json_release) json_object *fields = NULL;
 
-	if (specimen->template)
-		template_put(specimen->template, &variables, out);
-	else
-		put_computed(synthetic, specimen->number, out);
 	if (specimen->row)
 		truth_uses(synthetic->truth, specimen->row);
+	if (!specimen->fields) {
+		put_computed(synthetic, specimen->number, out);
+		return true;
+	}
+	if (!fields_parse(specimen->fields, &fields, error))
+		return false;
+	return fields_put(synthetic, feature_kind(specimen->number)->content, fields,
+			  (struct layout_context){ 0 }, NOT_ALIGNED, out, error);
 }
 
-static void add(struct synthetic *synthetic, enum feature_id id)
+static bool is_plain(enum feature_id id)
 {
-	bool has_dies = id == FEATURE_CPU_TOPOLOGY &&
-			release_has(&synthetic->recipe->writer, ROW_CPU_TOPOLOGY_DIES);
-
-	/* A pipe has no build-id section. */
-	if (id != FEATURE_BUILD_ID || synthetic->encoding.container.mode != MODE_PIPE)
-		add_specimen(synthetic, catalogue_feature(id, has_dies ? "dies" : ""));
+	for (size_t i = 0; i < COUNT_OF(plain_features); i++)
+		if (plain_features[i] == id)
+			return true;
+	return false;
 }
 
-static void add_usual(struct synthetic *synthetic)
+/* Whether perf record would write the feature unasked. */
+static bool is_usual(const struct synthetic *synthetic, const struct specimen *specimen)
 {
 	const struct recipe *recipe = synthetic->recipe;
-	bool in_mmap2 = synthetic->mapping_form == FORM_MMAP2_BUILD_ID;
+	enum feature_id id = specimen->number;
 
-	for (size_t i = 0; !recipe->has_writer && i < COUNT_OF(plain_features); i++)
-		if (plain_features[i] != FEATURE_BUILD_ID || !in_mmap2)
-			add(synthetic, plain_features[i]);
-	for (uint32_t id = 1; recipe->has_writer && id < FEATURE_ID_END; id++) {
-		const struct specimen *specimen = catalogue_feature(id, "");
+	/* A pipe has no build-id section, and MMAP2 records with build ids make it needless. */
+	if (id == FEATURE_BUILD_ID && (synthetic->encoding.container.mode == MODE_PIPE ||
+				       synthetic->mapping_form == FORM_MMAP2_BUILD_ID))
+		return false;
+	if (id == FEATURE_GROUP_DESC)
+		return recipe->group;
+	if (id == FEATURE_BRANCH_STACK)
+		return sample_has(&synthetic->description.events.list[0].layout,
+				  FIELD_BRANCH_STACK);
+	if (!recipe->has_writer)
+		return is_plain(id);
+	return specimen->usual && release_knows_feature(&recipe->writer, id);
+}
 
-		if (specimen && specimen->usual && release_knows_feature(&recipe->writer, id) &&
-		    (id != FEATURE_BUILD_ID || !in_mmap2))
-			add(synthetic, id);
+static bool add_usual(struct synthetic *synthetic, struct error *error)
+{
+	bool has_dies = release_has(&synthetic->recipe->writer, ROW_CPU_TOPOLOGY_DIES);
+
+	for (uint32_t id = 0; id < FEATURE_ID_END; id++) {
+		const struct specimen *specimen =
+			catalogue_feature(id, id == FEATURE_CPU_TOPOLOGY && has_dies ? "dies" : "");
+
+		if (specimen && is_usual(synthetic, specimen) &&
+		    !add_specimen(synthetic, specimen, error))
+			return false;
 	}
-	if (recipe->group)
-		add(synthetic, FEATURE_GROUP_DESC);
-	if (sample_has(&synthetic->description.events.list[0].layout, FIELD_BRANCH_STACK))
-		add(synthetic, FEATURE_BRANCH_STACK);
+	return true;
 }
 
 static bool add_requested(struct synthetic *synthetic, const struct item_request *request,
 			  struct error *error)
 {
 	struct description *description = &synthetic->description;
-	bool is_empty = strcmp(request->layout, "empty") == 0,
-	     is_short = strcmp(request->layout, "short") == 0;
+	bool is_empty = strcmp(request->layout, "empty") == 0;
+	bool is_short = strcmp(request->layout, "short") == 0;
 	uint32_t id;
 
 	if (!catalogue_feature_id(request->name, &id, error))
@@ -124,22 +150,25 @@ static bool add_requested(struct synthetic *synthetic, const struct item_request
 	const struct specimen *specimen =
 		catalogue_feature(id, is_empty || is_short ? "" : request->layout);
 
-	if (specimen)
-		add_specimen(synthetic, specimen);
-	else if (!feature_name(id) && (is_empty || !*request->layout))
+	if (specimen) {
+		if (!add_specimen(synthetic, specimen, error))
+			return false;
+	} else if (!feature_name(id) && (is_empty || !*request->layout)) {
 		feature_put_string(description_set_feature(description, id),
 				   "a feature of the future");
-	else
+	} else {
 		return fail(error, "--feature %s: no such layout; --list names them",
 			    request->name);
+	}
 	if (is_short && !feature_is_parsed(id))
 		return fail(error, "--feature %s has no content to shorten", request->name);
 	if (is_empty || is_short)
-		buffer_resize(&description->features[id], is_short ? 3 : 0);
-	synthetic->truth->used.rows[ROW_FEATURE_LEFT_EMPTY] |= is_empty;
-	synthetic->truth->malformed |=
-		is_short ||
-		(id == FEATURE_COMPRESSED && synthetic->encoding.compression != COMPRESS_NONE);
+		buffer_resize(&description->features[id], is_short ? SHORT_FEATURE_SIZE : 0);
+	if (is_empty)
+		truth_uses(synthetic->truth, ROW_FEATURE_LEFT_EMPTY);
+	if (is_short ||
+	    (id == FEATURE_COMPRESSED && synthetic->encoding.compression != COMPRESS_NONE))
+		synthetic->truth->malformed = true;
 	if (synthetic->encoding.container.mode == MODE_PIPE &&
 	    !writer_can_pipe_feature(description, id))
 		return fail(error,
@@ -152,19 +181,21 @@ bool synthetic_describe_features(struct synthetic *synthetic, struct error *erro
 {
 	const struct recipe *recipe = synthetic->recipe;
 	bool is_pipe = synthetic->encoding.container.mode == MODE_PIPE;
-	/* The plainest pipe has no features, since the record that carries them is younger than the
-	 * oldest reader. */
+	/* The plainest pipe has no features, since the oldest readers do not know their record. */
 	bool pipes_features = release_knows_record(&recipe->writer, RECORD_FEATURE) ||
 			      recipe->feature_count || recipe->described_attr_size ||
+			      additions_have_features(synthetic) ||
 			      synthetic->encoding.compression != COMPRESS_NONE ||
 			      synthetic->encoding.container.end_marker;
 
-	if (!is_pipe || pipes_features)
-		add_usual(synthetic);
-	if (recipe->tracing_record != UNSET)
-		add(synthetic, FEATURE_TRACING_DATA);
-	if (recipe->auxtrace)
-		add(synthetic, FEATURE_AUXTRACE);
+	if ((!is_pipe || pipes_features) && !add_usual(synthetic, error))
+		return false;
+	if (recipe->tracing_record != UNSET &&
+	    !add_specimen(synthetic, catalogue_feature(FEATURE_TRACING_DATA, ""), error))
+		return false;
+	if (recipe->auxtrace &&
+	    !add_specimen(synthetic, catalogue_feature(FEATURE_AUXTRACE, ""), error))
+		return false;
 	for (size_t i = 0; i < recipe->feature_count; i++)
 		if (!add_requested(synthetic, &recipe->features[i], error))
 			return false;
@@ -183,6 +214,10 @@ bool synthetic_describe_features(struct synthetic *synthetic, struct error *erro
 
 void synthetic_close_features(struct synthetic *synthetic)
 {
-	buffer_set_number(&synthetic->description.features[FEATURE_SAMPLE_TIME], 8, 8,
-			  synthetic_variables(synthetic).time);
+	struct buffer *times = &synthetic->description.features[FEATURE_SAMPLE_TIME];
+
+	/* Any other time was given by --add. */
+	if (wire_get(buffer_view(times), FEATURE_SAMPLE_TIME, last_sample_time) == START_TIME)
+		wire_set(times, 0, FEATURE_SAMPLE_TIME, last_sample_time,
+			 synthetic_time(synthetic));
 }

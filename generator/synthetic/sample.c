@@ -1,5 +1,6 @@
 /* One synthetic sample: its bytes, and apart from them the statement of its values. */
-#include "generator/synthetic/synthetic.h"
+#include "generator/synthetic/sample.h"
+
 #include "generator/synthetic/tracepoint.h"
 
 enum {
@@ -99,14 +100,9 @@ static void put_future_words(struct buffer *out, uint64_t unknown_bits)
 
 static void put_times(struct buffer *out, const struct plan *plan)
 {
-	for (uint64_t bit = READ_TIME_ENABLED; bit <= READ_TIME_RUNNING; bit <<= 1)
+	for (uint64_t bit = READ_TOTAL_TIME_ENABLED; bit <= READ_TOTAL_TIME_RUNNING; bit <<= 1)
 		if (plan->event->attr.bits.read_format & bit)
 			buffer_u64(out, plan->identity.time - START_TIME + PROFILE_PERIOD);
-}
-
-static uint64_t members_of(const struct synthetic *synthetic)
-{
-	return synthetic->recipe->group ? synthetic->description.events.count : 1;
 }
 
 /* Member `m` of a group advances by `m + 1` periods with each sample. */
@@ -116,10 +112,10 @@ static void put_read(const struct synthetic *synthetic, const struct plan *plan,
 	uint64_t ticks = synthetic->ticks[plan->identity.id - FIRST_ID] + 1;
 
 	if (format & READ_GROUP) {
-		buffer_u64(out, members_of(synthetic));
+		buffer_u64(out, synthetic_group_size(synthetic));
 		put_times(out, plan);
 	}
-	for (uint64_t member = 0; member < members_of(synthetic); member++) {
+	for (uint64_t member = 0; member < synthetic_group_size(synthetic); member++) {
 		buffer_u64(out, ticks * PROFILE_PERIOD * (member + 1));
 		if (!(format & READ_GROUP))
 			put_times(out, plan);
@@ -136,13 +132,19 @@ static void put_frames(const struct plan *plan, struct buffer *out)
 		buffer_u64(out, frame_address(plan, depth));
 }
 
+/* The value 1 in a bit-field of a branch entry, which a big-endian compiler counts from the top. */
+#define BRANCH_FLAG(name, big_endian) \
+	BIT((big_endian) ? 64 - WIRE_OFFSET(branch_flags, name) - WIRE_WIDTH(branch_flags, name) \
+			 : WIRE_OFFSET(branch_flags, name))
+
 static void put_branches(const struct plan *plan, struct buffer *out)
 {
 	uint64_t type = plan->event->attr.bits.branch_type;
-	/* Bit-fields: predicted, and under PRIV_SAVE a user privilege level. */
-	uint64_t flags = out->big_endian ? BIT(62) | (type & BRANCH_PRIV_SAVE ? BIT(31) : 0)
-					 : BIT(1) | (type & BRANCH_PRIV_SAVE ? BIT(30) : 0);
+	/* The branch is predicted, and under PRIV_SAVE its level is PERF_BR_PRIV_USER. */
+	uint64_t flags = BRANCH_FLAG(predicted, out->big_endian);
 
+	if (type & BRANCH_PRIV_SAVE)
+		flags |= BRANCH_FLAG(priv, out->big_endian);
 	buffer_u64(out, BRANCHES);
 	if (type & BRANCH_HW_INDEX)
 		buffer_u64(out, plan->index % 32);
@@ -175,10 +177,14 @@ static void put_registers(const struct plan *plan, enum sample_field field, bool
 		buffer_u64(out, simd_block[i]);
 }
 
+/* The switch has no default, so that a new field fails to compile until it is written here. */
+#pragma GCC diagnostic error "-Wswitch"
 static void put_field(const struct synthetic *synthetic, const struct plan *plan,
 		      enum sample_field field, struct buffer *out)
 {
 	const struct recipe *recipe = synthetic->recipe;
+	bool has_region = release_has(&recipe->writer, ROW_DATA_SRC_REGION);
+	uint64_t region = has_region ? BIT(WIRE_OFFSET(perf_mem_data_src, mem_region)) : 0;
 
 	switch (field) {
 	case FIELD_TID:
@@ -220,12 +226,26 @@ static void put_field(const struct synthetic *synthetic, const struct plan *plan
 		buffer_fill(out, 0, AUX_SNAPSHOT_SIZE);
 		break;
 	case FIELD_DATA_SRC:
-		buffer_u64(out, word_for(plan, field, 0) |
-					(release_has(&recipe->writer, ROW_DATA_SRC_REGION) ? BIT(46)
-											   : 0));
+		buffer_u64(out, word_for(plan, field, 0) | region);
 		break;
-	default:
+	case FIELD_IDENTIFIER:
+	case FIELD_IP:
+	case FIELD_TIME:
+	case FIELD_ADDR:
+	case FIELD_ID:
+	case FIELD_STREAM_ID:
+	case FIELD_PERIOD:
+	case FIELD_WEIGHT:
+	case FIELD_WEIGHT_STRUCT:
+	case FIELD_TRANSACTION:
+	case FIELD_PHYS_ADDR:
+	case FIELD_CGROUP:
+	case FIELD_DATA_PAGE_SIZE:
+	case FIELD_CODE_PAGE_SIZE:
 		buffer_u64(out, word_for(plan, field, 0));
+		break;
+	case FIELD_COUNT:
+		break;
 	}
 }
 
@@ -269,7 +289,7 @@ static void state_words(json_object *row, const struct plan *plan, enum sample_f
 			unsigned int count)
 {
 	json_object *words = sample_has(&plan->event->layout, field)
-				     ? json_add_array(row, sample_field_names[field])
+				     ? json_add_array(row, sample_field_name(field))
 				     : NULL;
 
 	for (unsigned int i = 0; words && i < count; i++)
@@ -290,7 +310,7 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 		json_add_number(row, "cpu", plan->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		if (sample_has(layout, words[i]))
-			json_add_number(row, sample_field_names[words[i]],
+			json_add_number(row, sample_field_name(words[i]),
 					word_for(plan, words[i], 0));
 	if (sample_has(layout, FIELD_PERIOD))
 		json_add_number(row, "period", PROFILE_PERIOD * (member + 1));
@@ -325,7 +345,8 @@ static void spoil_plan(struct synthetic *synthetic, struct plan *plan)
 {
 	if (synthetic->recipe->encoding.damage == DAMAGE_SAMPLE_CPU)
 		plan->identity.cpu = 99;
-	synthetic->truth->malformed |= synthetic->recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE;
+	if (synthetic->recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE)
+		synthetic->truth->malformed = true;
 }
 
 static void spoil_bytes(struct synthetic *synthetic)
@@ -354,14 +375,14 @@ bool synthetic_put_sample(struct synthetic *synthetic, uint64_t index, struct er
 		spoil_bytes(synthetic);
 	if (!encoder_put(encoder, record_end(&synthetic->record), error))
 		return false;
-	/* A counter that advanced out of a reader's sight would change the next period that it
-	 * sees. */
+	/* A counter that advanced in a hidden sample would change the next period that is seen. */
 	if (synthetic->truth->samples > readable) {
 		synthetic->ticks[plan.identity.id - FIRST_ID]++;
 		synthetic->truth->functions[plan.leaf].name = function_names[plan.leaf];
 		synthetic->truth->functions[plan.leaf].samples++;
 	}
-	for (uint64_t member = 0; synthetic->listing && member < members_of(synthetic); member++)
+	for (uint64_t member = 0; synthetic->listing && member < synthetic_group_size(synthetic);
+	     member++)
 		state_row(synthetic, &plan, member);
 	if (!synthetic->recipe->deferred)
 		return true;

@@ -6,8 +6,8 @@
 
 enum { TRACEPOINT_ID = 21 };
 
-/* The content of the TRACING_DATA feature, or the payload of the record. */
-void tracepoint_put_formats(struct buffer *out);
+/* The fields of the tracing data, in the text form. */
+extern const char tracepoint_formats[];
 /* A sample's RAW field, with its length. */
 void tracepoint_put_raw(struct buffer *out, uint32_t tid, uint64_t call, uint64_t result);
 

@@ -64,7 +64,8 @@ int main(int argc, char **argv)
 	if (fd < 0 || read(fd, stored, FILE_HEADER_SIZE) != FILE_HEADER_SIZE)
 		return 2;
 	struct cursor header = cursor_over(stored, FILE_HEADER_SIZE, false);
-	uint64_t offset = cursor_u64_at(header, 40), end = offset + cursor_u64_at(header, 48);
+	uint64_t offset = wire_get(header, perf_file_header, data.offset);
+	uint64_t end = offset + wire_get(header, perf_file_header, data.size);
 
 	zstd = ZSTD_createDCtx();
 	for (size_t left = 0; offset < end;) {

@@ -33,12 +33,11 @@ const char *const history_series[] = {
 static const char *const checked_builds[] = { "5.10.223,-zstd", "6.1.176", "6.12.117", "7.2.12",
 					      "7.3.8" };
 
-/* Bits older than every series above. */
 static const struct attr_bits ancient_bits = {
-	.flags = BIT(28) - 1,
-	.sample_type = BIT(19) - 1,
-	.read_format = BIT(4) - 1,
-	.branch_type = BIT(17) - 1,
+	.flags = ANCIENT_FLAGS,
+	.sample_type = ANCIENT_SAMPLE_TYPE,
+	.read_format = ANCIENT_READ_FORMAT,
+	.branch_type = ANCIENT_BRANCH_TYPE,
 };
 
 /* A version is three 16-bit numbers in one word, so that it compares as an integer. */

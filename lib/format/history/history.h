@@ -50,6 +50,12 @@ struct attr_bits {
 	uint64_t flags, aux_action, sample_type, read_format, branch_type;
 };
 
+/* The bits that are older than every series of the table, and so have no row. */
+#define ANCIENT_FLAGS (BIT(28) - 1)
+#define ANCIENT_SAMPLE_TYPE (BIT(19) - 1)
+#define ANCIENT_READ_FORMAT (BIT(4) - 1)
+#define ANCIENT_BRANCH_TYPE (BIT(17) - 1)
+
 struct release {
 	char name[128];
 	uint64_t version;

@@ -1,3 +1,4 @@
+/* Moves the fields of struct attr to and from a stored perf_event_attr of any size. */
 #include "format/layouts/attr.h"
 
 /* The flags are a C bit-field, which a big-endian compiler fills from the top bit down. */
@@ -14,7 +15,7 @@ static uint64_t order_flags(uint64_t word, bool big_endian)
 
 uint32_t attr_stated_size(struct cursor bytes)
 {
-	uint32_t size = cursor_u32_at(bytes, ATTR_SIZE);
+	uint32_t size = wire_get(bytes, perf_event_attr, size);
 
 	return size ? size : ATTR_MIN_SIZE;
 }
@@ -22,24 +23,23 @@ uint32_t attr_stated_size(struct cursor bytes)
 struct attr attr_read(struct cursor bytes)
 {
 	struct attr attr = {
-		.type = cursor_u32_at(bytes, ATTR_TYPE),
+		.type = wire_get(bytes, perf_event_attr, type),
 		.size = bytes.left,
-		.config = cursor_u64_at(bytes, ATTR_CONFIG),
-		.period = cursor_u64_at(bytes, ATTR_PERIOD),
-		.regs_user = cursor_u64_at(bytes, ATTR_REGS_USER),
-		.regs_intr = cursor_u64_at(bytes, ATTR_REGS_INTR),
-		.stack_user = cursor_u32_at(bytes, ATTR_STACK_USER),
-		.reserved = cursor_u16_at(bytes, ATTR_RESERVED),
-		.bits.flags = order_flags(cursor_u64_at(bytes, ATTR_FLAGS), bytes.big_endian),
-		.bits.aux_action = cursor_u32_at(bytes, ATTR_AUX_ACTION),
-		.bits.sample_type = cursor_u64_at(bytes, ATTR_SAMPLE_TYPE),
-		.bits.read_format = cursor_u64_at(bytes, ATTR_READ_FORMAT),
-		.bits.branch_type = cursor_u64_at(bytes, ATTR_BRANCH_TYPE),
+		.config = wire_get(bytes, perf_event_attr, config),
+		.period = wire_get(bytes, perf_event_attr, sample_period),
+		.regs_user = wire_get(bytes, perf_event_attr, sample_regs_user),
+		.regs_intr = wire_get(bytes, perf_event_attr, sample_regs_intr),
+		.stack_user = wire_get(bytes, perf_event_attr, sample_stack_user),
+		.reserved = wire_get(bytes, perf_event_attr, __reserved_2),
+		.bits.flags =
+			order_flags(wire_get(bytes, perf_event_attr, flags), bytes.big_endian),
+		.bits.aux_action = wire_get(bytes, perf_event_attr, aux_action),
+		.bits.sample_type = wire_get(bytes, perf_event_attr, sample_type),
+		.bits.read_format = wire_get(bytes, perf_event_attr, read_format),
+		.bits.branch_type = wire_get(bytes, perf_event_attr, branch_sample_type),
 	};
 
-	while (bytes.left)
-		if (cursor_u8(&bytes))
-			attr.used_size = attr.size - bytes.left;
+	attr.used_size = cursor_without_trailing_zeros(bytes).left;
 	return attr;
 }
 
@@ -49,33 +49,33 @@ void attr_write(const struct attr *attr, struct cursor original, struct buffer *
 
 	buffer_append(&bytes, original);
 	buffer_resize(&bytes, attr->size);
-	buffer_set_number(&bytes, ATTR_TYPE, 4, attr->type);
-	buffer_set_number(&bytes, ATTR_SIZE, 4, attr->size);
-	buffer_set_number(&bytes, ATTR_CONFIG, 8, attr->config);
-	buffer_set_number(&bytes, ATTR_PERIOD, 8, attr->period);
-	buffer_set_number(&bytes, ATTR_SAMPLE_TYPE, 8, attr->bits.sample_type);
-	buffer_set_number(&bytes, ATTR_READ_FORMAT, 8, attr->bits.read_format);
-	buffer_set_number(&bytes, ATTR_FLAGS, 8, order_flags(attr->bits.flags, out->big_endian));
-	buffer_set_number(&bytes, ATTR_BRANCH_TYPE, 8, attr->bits.branch_type);
-	buffer_set_number(&bytes, ATTR_REGS_USER, 8, attr->regs_user);
-	buffer_set_number(&bytes, ATTR_STACK_USER, 4, attr->stack_user);
-	buffer_set_number(&bytes, ATTR_REGS_INTR, 8, attr->regs_intr);
-	buffer_set_number(&bytes, ATTR_RESERVED, 2, attr->reserved);
-	buffer_set_number(&bytes, ATTR_AUX_ACTION, 4, attr->bits.aux_action);
+	wire_set(&bytes, 0, perf_event_attr, type, attr->type);
+	wire_set(&bytes, 0, perf_event_attr, size, attr->size);
+	wire_set(&bytes, 0, perf_event_attr, config, attr->config);
+	wire_set(&bytes, 0, perf_event_attr, sample_period, attr->period);
+	wire_set(&bytes, 0, perf_event_attr, sample_type, attr->bits.sample_type);
+	wire_set(&bytes, 0, perf_event_attr, read_format, attr->bits.read_format);
+	wire_set(&bytes, 0, perf_event_attr, flags, order_flags(attr->bits.flags, out->big_endian));
+	wire_set(&bytes, 0, perf_event_attr, branch_sample_type, attr->bits.branch_type);
+	wire_set(&bytes, 0, perf_event_attr, sample_regs_user, attr->regs_user);
+	wire_set(&bytes, 0, perf_event_attr, sample_stack_user, attr->stack_user);
+	wire_set(&bytes, 0, perf_event_attr, sample_regs_intr, attr->regs_intr);
+	wire_set(&bytes, 0, perf_event_attr, __reserved_2, attr->reserved);
+	wire_set(&bytes, 0, perf_event_attr, aux_action, attr->bits.aux_action);
 	buffer_append(out, buffer_view(&bytes));
-	out->failed |= bytes.failed;
+	if (bytes.failed)
+		out->failed = true;
 }
 
 struct attr_bits attr_unknown_bits(const struct attr *attr, const struct release *release)
 {
 	const struct attr_bits *has = &attr->bits, *known = &release->bits;
+	bool sees_aux_action = release->attr_size > WIRE_OFFSET(perf_event_attr, aux_action);
 	bool has_branches = has->sample_type & BIT(FIELD_BRANCH_STACK);
 
 	return (struct attr_bits){
 		.flags = has->flags & ~known->flags,
-		.aux_action = release->attr_size > ATTR_AUX_ACTION
-				      ? has->aux_action & ~known->aux_action
-				      : 0,
+		.aux_action = sees_aux_action ? has->aux_action & ~known->aux_action : 0,
 		.sample_type = has->sample_type & ~known->sample_type,
 		.read_format = has->read_format & ~known->read_format,
 		.branch_type = has_branches ? has->branch_type & ~known->branch_type : 0,

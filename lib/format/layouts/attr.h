@@ -2,27 +2,9 @@
 #ifndef FORMAT_LAYOUTS_ATTR_H
 #define FORMAT_LAYOUTS_ATTR_H
 
-#include "format/history/history.h"
-#include "support/buffer.h"
+#include "format/layouts/layout.h"
 
-/* Byte offsets of the fields that matter to a reader. */
-enum attr_offset {
-	ATTR_TYPE = 0,
-	ATTR_SIZE = 4,
-	ATTR_CONFIG = 8,
-	ATTR_PERIOD = 16,
-	ATTR_SAMPLE_TYPE = 24,
-	ATTR_READ_FORMAT = 32,
-	ATTR_FLAGS = 40,
-	ATTR_BRANCH_TYPE = 72,
-	ATTR_REGS_USER = 80,
-	ATTR_STACK_USER = 88,
-	ATTR_REGS_INTR = 96,
-	ATTR_RESERVED = 110,
-	ATTR_AUX_ACTION = 116,
-	ATTR_SIMD_ENABLED = 144,
-};
-
+/* The fields that matter to a reader. description/attr.def has them all. */
 struct attr {
 	uint32_t type, size;
 	uint64_t config, period, regs_user, regs_intr;
@@ -42,9 +24,10 @@ void attr_write(const struct attr *attr, struct cursor original, struct buffer *
 /* The bits of `attr` that `release` can see but does not know. */
 struct attr_bits attr_unknown_bits(const struct attr *attr, const struct release *release);
 
-static inline bool attr_has_flag(const struct attr *attr, enum attr_flag flag)
+/* `flag` comes from ATTR_FLAG(). */
+static inline bool attr_has_flag(const struct attr *attr, uint64_t flag)
 {
-	return attr->bits.flags & BIT(flag);
+	return attr->bits.flags & flag;
 }
 
 static inline bool attr_bits_any(struct attr_bits bits)

@@ -1,36 +1,31 @@
+/* Decodes a struct perf_record_cpu_map_data into a bitmap, and writes one back as a list. */
 #include "format/layouts/cpumap.h"
 
-bool cpumap_fits(struct cursor bytes)
+static uint64_t word_size_of(struct cursor bytes)
 {
-	uint16_t encoding = cursor_u16(&bytes), count = cursor_u16(&bytes);
+	return wire_get(cpumap_data(bytes), cpu_map_mask, long_size);
+}
 
-	if (encoding == CPUMAP_LIST) {
-		cursor_skip_array(&bytes, count, 2);
-	} else if (encoding == CPUMAP_MASK) {
-		uint16_t width = cursor_u16(&bytes);
-
-		if (width != 4 && width != 8)
-			return false;
-		cursor_skip(&bytes, width - 4);
-		cursor_skip_array(&bytes, count, width);
-	} else {
-		cursor_skip(&bytes, 4);
-	}
-	return !bytes.overrun;
+bool cpumap_has_valid_word_size(struct cursor bytes)
+{
+	if (wire_get(bytes, cpu_map_data, type) != CPU_MAP_MASK)
+		return true;
+	return word_size_of(bytes) == sizeof(uint32_t) || word_size_of(bytes) == sizeof(uint64_t);
 }
 
 bool cpumap_is_known(struct cursor bytes, const struct release *release)
 {
-	uint16_t encoding = cursor_u16_at(bytes, 0);
+	uint16_t encoding = wire_get(bytes, cpu_map_data, type);
 
 	if (bytes.big_endian && !release_has(release, ROW_CPU_MAP_SWAP))
-		return encoding == CPUMAP_LIST;
+		return encoding == CPU_MAP_CPUS;
 	switch (encoding) {
-	case CPUMAP_LIST:
+	case CPU_MAP_CPUS:
 		return true;
-	case CPUMAP_MASK:
-		return cursor_u16_at(bytes, 4) == 8 || release_has(release, ROW_CPU_MAP_MASK32);
-	case CPUMAP_RANGE:
+	case CPU_MAP_MASK:
+		return word_size_of(bytes) == sizeof(uint64_t) ||
+		       release_has(release, ROW_CPU_MAP_MASK32);
+	case CPU_MAP_RANGE_CPUS:
 		return release_has(release, ROW_CPU_MAP_RANGE);
 	default:
 		return false;
@@ -51,43 +46,48 @@ void cpumap_add_word(struct cpumap *map, uint64_t first, uint64_t word)
 
 void cpumap_add_list(struct cpumap *map, struct cursor data)
 {
-	for (uint16_t count = cursor_u16(&data); count && data.left; count--)
-		add(map, cursor_u16(&data));
+	struct cursor cpus = wire_from(data, cpu_map_entries, cpu);
+
+	for (uint16_t count = wire_get(data, cpu_map_entries, nr); count && cpus.left; count--)
+		add(map, cursor_u16(&cpus));
 }
 
 void cpumap_add_mask(struct cpumap *map, struct cursor data)
 {
-	uint64_t count = cursor_u16(&data), width = cursor_u16(&data);
-	bool narrow = width == 4;
-	unsigned int word_bits = narrow ? 32 : 64;
+	uint64_t long_size = wire_get(data, cpu_map_mask, long_size);
+	uint64_t bit_count = wire_get(data, cpu_map_mask, nr) * long_size * 8;
+	struct cursor words = wire_from(data, cpu_map_mask, mask32);
+	size_t width = sizeof(uint32_t);
 
-	/* 64-bit words are preceded by padding. */
-	cursor_skip(&data, narrow ? 0 : 4);
-	for (uint64_t first = 0; first < count * width * 8 && data.left; first += word_bits)
-		cpumap_add_word(map, first, narrow ? cursor_u32(&data) : cursor_u64(&data));
+	if (long_size != width) {
+		words = wire_from(words, cpu_map_mask64, mask);
+		width = sizeof(uint64_t);
+	}
+	for (uint64_t first = 0; first < bit_count && words.left; first += 8 * width)
+		cpumap_add_word(map, first, cursor_number(&words, width));
 }
 
 static void add_range(struct cpumap *map, struct cursor data)
 {
-	unsigned int last = cursor_u16_at(data, 4);
+	unsigned int last = wire_get(data, cpu_map_range, end_cpu);
 
-	for (unsigned int cpu = cursor_u16_at(data, 2); cpu <= last; cpu++)
+	for (unsigned int cpu = wire_get(data, cpu_map_range, start_cpu); cpu <= last; cpu++)
 		add(map, cpu);
-	if (cursor_u8(&data))
+	if (wire_get(data, cpu_map_range, any_cpu))
 		add(map, CPU_ANY);
 }
 
 void cpumap_read(struct cursor bytes, struct cpumap *map)
 {
-	uint16_t encoding = cursor_u16(&bytes);
+	uint16_t encoding = wire_get(bytes, cpu_map_data, type);
 
 	*map = (struct cpumap){ 0 };
-	if (encoding == CPUMAP_LIST)
-		cpumap_add_list(map, bytes);
-	else if (encoding == CPUMAP_RANGE)
-		add_range(map, bytes);
+	if (encoding == CPU_MAP_CPUS)
+		cpumap_add_list(map, cpumap_data(bytes));
+	else if (encoding == CPU_MAP_RANGE_CPUS)
+		add_range(map, cpumap_data(bytes));
 	else
-		cpumap_add_mask(map, bytes);
+		cpumap_add_mask(map, cpumap_data(bytes));
 }
 
 int32_t cpumap_nth(const struct cpumap *map, uint32_t index)
@@ -102,14 +102,15 @@ int32_t cpumap_nth(const struct cpumap *map, uint32_t index)
 
 void cpumap_write(const struct cpumap *map, struct buffer *out)
 {
-	size_t start = out->size;
+	size_t start = out->size, list = start + WIRE_OFFSET(cpu_map_data, cpus_data);
+	size_t first_cpu = list + WIRE_OFFSET(cpu_map_entries, cpu);
 
-	buffer_u16(out, CPUMAP_LIST);
-	buffer_u16(out, 0);
+	buffer_resize(out, first_cpu);
 	if (cpumap_has(map, CPU_ANY))
 		buffer_u16(out, CPU_ANY);
 	for (unsigned int cpu = 0; cpu < CPU_ANY; cpu++)
 		if (cpumap_has(map, cpu))
 			buffer_u16(out, cpu);
-	buffer_set_number(out, start + 2, 2, (out->size - start - 4) / 2);
+	wire_set(out, start, cpu_map_data, type, CPU_MAP_CPUS);
+	wire_set(out, list, cpu_map_entries, nr, (out->size - first_cpu) / sizeof(uint16_t));
 }

@@ -69,6 +69,34 @@ bool events_agree(const struct events *events)
 	return true;
 }
 
+uint32_t events_largest_attr_size(const struct events *events)
+{
+	uint32_t largest = ATTR_MIN_SIZE;
+
+	for (size_t i = 0; i < events->count; i++)
+		if (events->list[i].attr.size > largest)
+			largest = events->list[i].attr.size;
+	return largest;
+}
+
+bool events_have_one_attr_size(const struct events *events)
+{
+	for (size_t i = 1; i < events->count; i++)
+		if (events->list[i].attr.size != events->list[0].attr.size)
+			return false;
+	return true;
+}
+
+struct layout_context event_context(const struct event *event, uint16_t misc)
+{
+	struct layout_context context = { 0 };
+
+	if (event)
+		context = sample_layout_context(&event->layout);
+	context.values[CONTEXT_VALUE_MISC] = misc;
+	return context;
+}
+
 struct event *events_by_id(const struct events *events, uint64_t id)
 {
 	/* Records that perf makes up carry id 0 and belong to the first event. */

@@ -44,6 +44,12 @@ void events_free(struct events *events);
 bool events_add(struct events *events, struct cursor attr, struct cursor ids);
 /* Whether all events put the id in the same place, as evlist__valid_sample_type() demands. */
 bool events_agree(const struct events *events);
+/* The largest attr.size, or PERF_ATTR_SIZE_VER0 if there is no event. */
+uint32_t events_largest_attr_size(const struct events *events);
+/* Whether all attrs have that size, as perf expects of a file. */
+bool events_have_one_attr_size(const struct events *events);
+/* What the layout of a record depends on. `event` may be NULL. */
+struct layout_context event_context(const struct event *event, uint16_t misc);
 /* Returns NULL if no event has this id. */
 struct event *events_by_id(const struct events *events, uint64_t id);
 /*

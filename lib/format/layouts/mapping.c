@@ -1,96 +1,105 @@
+/* Reads and writes the records that name a file, by the field names of the description. */
 #include "format/layouts/mapping.h"
 
-/* Device and inode, or a build id; in a build-id entry, the id and its length. */
-enum { IDENTITY_SIZE = 24 };
-
-static void limit_size(struct build_id *id)
+static struct build_id read_build_id(struct cursor bytes, uint64_t size)
 {
-	if (id->size > BUILD_ID_MAX_SIZE)
-		id->size = BUILD_ID_MAX_SIZE;
+	struct build_id id = { .size = size < BUILD_ID_MAX_SIZE ? size : BUILD_ID_MAX_SIZE };
+
+	cursor_copy(&bytes, BUILD_ID_MAX_SIZE, id.bytes);
+	return id;
 }
 
 struct mapping mapping_read(uint32_t type, uint16_t misc, struct cursor body)
 {
-	struct mapping mapping = { .misc = misc };
+	struct mapping mapping = {
+		.misc = misc,
+		.pid = wire_get(body, mapping, thread.pid),
+		.tid = wire_get(body, mapping, thread.tid),
+		.start = wire_get(body, mapping, start),
+		.length = wire_get(body, mapping, len),
+		.file_offset = wire_get(body, mapping, pgoff),
+	};
 
-	mapping.pid = cursor_u32(&body);
-	mapping.tid = cursor_u32(&body);
-	mapping.start = cursor_u64(&body);
-	mapping.length = cursor_u64(&body);
-	mapping.file_offset = cursor_u64(&body);
-	if (type == RECORD_MMAP2) {
-		struct cursor identity = cursor_take(&body, IDENTITY_SIZE);
-
-		if (misc & MISC_MMAP_BUILD_ID) {
-			mapping.build_id.size = cursor_u8(&identity);
-			cursor_skip(&identity, 3);
-			cursor_copy(&identity, BUILD_ID_MAX_SIZE, mapping.build_id.bytes);
-			limit_size(&mapping.build_id);
-		}
-		mapping.protection = cursor_u32(&body);
-		mapping.flags = cursor_u32(&body);
+	if (type == RECORD_MMAP) {
+		mapping.path = cursor_string(wire_from(body, RECORD_MMAP, filename));
+		return mapping;
 	}
-	mapping.path = cursor_string(body);
+	if (misc & MISC_MMAP_BUILD_ID) {
+		struct cursor identity = wire_from(body, RECORD_MMAP2, identity);
+
+		mapping.build_id = read_build_id(wire_from(identity, mmap2_build_id, build_id),
+						 wire_get(identity, mmap2_build_id, build_id_size));
+	}
+	mapping.protection = wire_get(body, RECORD_MMAP2, prot);
+	mapping.flags = wire_get(body, RECORD_MMAP2, flags);
+	mapping.path = cursor_string(wire_from(body, RECORD_MMAP2, filename));
 	return mapping;
 }
 
 void mapping_write(const struct mapping *mapping, enum mapping_form form, struct buffer *out)
 {
+	size_t body = RECORD_HEADER_SIZE, identity = body + WIRE_OFFSET(RECORD_MMAP2, identity);
 	uint16_t misc = mapping->misc & ~MISC_MMAP_BUILD_ID;
 
-	record_begin(out, form == FORM_MMAP ? RECORD_MMAP : RECORD_MMAP2,
-		     form == FORM_MMAP2_BUILD_ID ? misc | MISC_MMAP_BUILD_ID : misc);
-	buffer_u32(out, mapping->pid);
-	buffer_u32(out, mapping->tid);
-	buffer_u64(out, mapping->start);
-	buffer_u64(out, mapping->length);
-	buffer_u64(out, mapping->file_offset);
+	if (form == FORM_MMAP2_BUILD_ID)
+		misc |= MISC_MMAP_BUILD_ID;
+	record_begin(out, form == FORM_MMAP ? RECORD_MMAP : RECORD_MMAP2, misc);
+	buffer_fill(out, 0, WIRE_SIZE(mapping));
+	wire_set(out, body, mapping, thread.pid, mapping->pid);
+	wire_set(out, body, mapping, thread.tid, mapping->tid);
+	wire_set(out, body, mapping, start, mapping->start);
+	wire_set(out, body, mapping, len, mapping->length);
+	wire_set(out, body, mapping, pgoff, mapping->file_offset);
 	if (form == FORM_MMAP2_BUILD_ID) {
-		buffer_put_number(out, 1, mapping->build_id.size);
-		buffer_fill(out, 0, 3);
+		buffer_resize(out, identity + WIRE_OFFSET(mmap2_build_id, build_id));
 		buffer_put(out, mapping->build_id.bytes, BUILD_ID_MAX_SIZE);
-	} else if (form == FORM_MMAP2) {
-		buffer_fill(out, 0, IDENTITY_SIZE);
+		wire_set(out, identity, mmap2_build_id, build_id_size, mapping->build_id.size);
 	}
 	if (form != FORM_MMAP) {
-		buffer_u32(out, mapping->protection);
-		buffer_u32(out, mapping->flags);
+		buffer_resize(out, body + WIRE_OFFSET(RECORD_MMAP2, filename));
+		wire_set(out, body, RECORD_MMAP2, prot, mapping->protection);
+		wire_set(out, body, RECORD_MMAP2, flags, mapping->flags);
 	}
 	buffer_put_string(out, mapping->path, 8);
 }
 
 bool build_id_entry_read(struct cursor *entries, struct mapping *file)
 {
-	struct record_header header = record_header_read(entries);
+	struct cursor entry = cursor_take(entries, wire_get(*entries, build_id_entry, size));
+	struct cursor id = wire_from(entry, build_id_entry, body.id);
+	uint16_t misc = wire_get(entry, build_id_entry, misc);
+	uint64_t id_size = BUILD_ID_MAX_SIZE;
 
-	if (header.size <= BUILD_ID_ENTRY_SIZE)
-		return false;
-	struct cursor entry = cursor_take(entries, header.size - RECORD_HEADER_SIZE);
-
-	*file = (struct mapping){ .misc = header.misc, .pid = cursor_u32(&entry) };
-	cursor_copy(&entry, BUILD_ID_MAX_SIZE, file->build_id.bytes);
-	file->build_id.size = cursor_u8(&entry);
-	if (!(header.misc & MISC_BUILD_ID_SIZE))
-		file->build_id.size = BUILD_ID_MAX_SIZE;
-	limit_size(&file->build_id);
-	file->path = cursor_string(cursor_from(entry, 3));
+	if (misc & MISC_BUILD_ID_SIZE)
+		id_size = wire_get(id, build_id_sized, build_id_size);
+	*file = (struct mapping){
+		.misc = misc,
+		.pid = wire_get(entry, build_id_entry, body.pid),
+		.build_id = read_build_id(id, id_size),
+		.path = cursor_string(wire_from(entry, build_id_entry, body.filename)),
+	};
 	return file->path != NULL;
 }
 
+/* `type` is zero in the build-id section. */
 static void put_entry(const struct mapping *file, uint32_t type, bool sized, size_t name_alignment,
 		      struct buffer *out)
 {
-	size_t start = out->size;
+	size_t start = out->size, id = start + WIRE_OFFSET(build_id_entry, body.id);
+	uint16_t misc = file->misc & MISC_CPUMODE_MASK;
 
-	buffer_u32(out, type);
-	buffer_u16(out, (file->misc & MISC_CPUMODE) | (sized ? MISC_BUILD_ID_SIZE : 0));
-	buffer_u16(out, 0);
-	buffer_u32(out, file->pid);
+	buffer_resize(out, id);
 	buffer_put(out, file->build_id.bytes, BUILD_ID_MAX_SIZE);
-	buffer_put_number(out, 1, sized ? file->build_id.size : 0);
-	buffer_fill(out, 0, 3);
+	buffer_resize(out, start + BUILD_ID_ENTRY_SIZE);
 	buffer_put_string(out, file->path, name_alignment);
-	buffer_set_number(out, start + 6, 2, out->size - start);
+	if (sized) {
+		misc |= MISC_BUILD_ID_SIZE;
+		wire_set(out, id, build_id_sized, build_id_size, file->build_id.size);
+	}
+	wire_set(out, start, build_id_entry, type, type);
+	wire_set(out, start, build_id_entry, misc, misc);
+	wire_set(out, start, build_id_entry, size, out->size - start);
+	wire_set(out, start, build_id_entry, body.pid, file->pid);
 }
 
 void build_id_entry_write(const struct mapping *file, const struct release *writer,

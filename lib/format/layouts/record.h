@@ -1,33 +1,21 @@
-/* One record, and what the format says about each type. */
+/* struct perf_event_header, and what holds for records of every type. */
 #ifndef FORMAT_LAYOUTS_RECORD_H
 #define FORMAT_LAYOUTS_RECORD_H
 
-#include "format/layouts/wire.h"
-#include "support/buffer.h"
+#include "format/layouts/layout.h"
 
 struct record_header {
 	uint32_t type;
 	uint16_t misc, size;
 };
 
-struct record_kind {
-	const char *name;
-	/* The least size of the body, the sample-id trailer apart. */
-	uint16_t fixed;
-	/* A NUL-terminated string follows the fixed part. */
-	bool has_string;
-	/* If not zero, the fixed part ends with a count of elements of this size. */
-	uint16_t element;
-	/* Released writers leave its size unaligned. */
-	bool legacy_size;
-};
-
-/* NULL for a type that no release knows. */
-const struct record_kind *record_kind(uint32_t type);
+/* "unknown" or "simpleperf" for a type that no release of perf knows. */
 const char *record_name(uint32_t type);
-/* Whether the body holds all that its type and its own counts promise. */
-bool record_is_complete(uint32_t type, struct cursor body);
+/* Whether the body of a known type holds all that its layout and its own counts promise. */
+bool record_is_complete(uint32_t type, struct cursor body, const struct layout_context *context);
 bool record_may_be_unaligned(uint32_t type);
+/* The number of bytes that follow the record beyond its header.size. */
+uint64_t record_payload_size(uint32_t type, struct cursor body);
 
 /* Starts a record in an emptied buffer. */
 void record_begin(struct buffer *out, uint32_t type, uint16_t misc);
@@ -37,12 +25,17 @@ struct cursor record_end(struct buffer *out);
 static inline struct record_header record_header_read(struct cursor *cursor)
 {
 	struct cursor bytes = cursor_take(cursor, RECORD_HEADER_SIZE);
-	struct record_header header;
 
-	header.type = cursor_u32(&bytes);
-	header.misc = cursor_u16(&bytes);
-	header.size = cursor_u16(&bytes);
-	return header;
+	return (struct record_header){
+		.type = wire_get(bytes, perf_event_header, type),
+		.misc = wire_get(bytes, perf_event_header, misc),
+		.size = wire_get(bytes, perf_event_header, size),
+	};
+}
+
+static inline uint32_t record_type_of(struct cursor record)
+{
+	return wire_get(record, perf_event_header, type);
 }
 
 static inline bool record_is_compressed(uint32_t type)

@@ -1,166 +1,143 @@
+/*
+ * Finds the fields of a sample. Their order and sizes come from description/sample.def. Only the
+ * stepping over the common variable fields is written out here, since every sample takes it.
+ */
 #include "format/layouts/sample.h"
 
+#include "format/layouts/field_reader.h"
+
+/* clang-format off */
+#define FIELD(name, width, ...) __VA_ARGS__
+#define NESTED(name, of, ...) __VA_ARGS__
+#define SAMPLE_BIT(name) FIELD_##name,
+#define RECORD(name, type, framing, ...) __VA_ARGS__
 const enum sample_field sample_field_order[FIELD_COUNT] = {
-	FIELD_IDENTIFIER,
-	FIELD_IP,
-	FIELD_TID,
-	FIELD_TIME,
-	FIELD_ADDR,
-	FIELD_ID,
-	FIELD_STREAM_ID,
-	FIELD_CPU,
-	FIELD_PERIOD,
-	FIELD_READ,
-	FIELD_CALLCHAIN,
-	FIELD_RAW,
-	FIELD_BRANCH_STACK,
-	FIELD_REGS_USER,
-	FIELD_STACK_USER,
-	FIELD_WEIGHT,
-	FIELD_WEIGHT_STRUCT,
-	FIELD_DATA_SRC,
-	FIELD_TRANSACTION,
-	FIELD_REGS_INTR,
-	FIELD_PHYS_ADDR,
-	FIELD_CGROUP,
-	FIELD_DATA_PAGE_SIZE,
-	FIELD_CODE_PAGE_SIZE,
-	FIELD_AUX,
+#include "format/layouts/description/all.def"
 };
+/* clang-format on */
 
-const char *const sample_field_names[FIELD_COUNT] = {
-	"ip",
-	"tid",
-	"time",
-	"addr",
-	"read",
-	"callchain",
-	"id",
-	"cpu",
-	"period",
-	"stream_id",
-	"raw",
-	"branch_stack",
-	"regs_user",
-	"stack_user",
-	"weight",
-	"data_src",
-	"identifier",
-	"transaction",
-	"regs_intr",
-	"phys_addr",
-	"aux",
-	"cgroup",
-	"data_page_size",
-	"code_page_size",
-	"weight_struct",
-};
-
-static const enum sample_field trailer_order[] = {
-	FIELD_TID, FIELD_TIME, FIELD_ID, FIELD_STREAM_ID, FIELD_CPU, FIELD_IDENTIFIER,
-};
-
-/* Every other field is one 64-bit word. */
-static bool is_variable(enum sample_field field)
+/* The bit of sample_type that a field of a sample or of a sample_id depends on. */
+static enum sample_field bit_of(const struct field *field)
 {
-	return BIT(field) & (BIT(FIELD_READ) | BIT(FIELD_CALLCHAIN) | BIT(FIELD_RAW) |
-			     BIT(FIELD_BRANCH_STACK) | BIT(FIELD_REGS_USER) |
-			     BIT(FIELD_STACK_USER) | BIT(FIELD_REGS_INTR) | BIT(FIELD_AUX));
+	return __builtin_ctzll(field->when.mask);
 }
 
-static uint8_t word_bytes(uint64_t bits)
+static const struct field *description_of(enum sample_field bit)
 {
-	return 8 * __builtin_popcountll(bits);
+	const struct field *field = layout_RECORD_SAMPLE.fields;
+
+	while (bit_of(field) != bit)
+		field++;
+	return field;
 }
 
-static void lay_out_read(struct sample_layout *layout, uint64_t format)
+const char *sample_field_name(enum sample_field field)
 {
-	uint8_t times = word_bytes(format & (READ_TIME_ENABLED | READ_TIME_RUNNING));
-	uint8_t counter = 8 + word_bytes(format & (READ_ID | READ_LOST));
+	return description_of(field)->name;
+}
 
-	layout->read_group = format & READ_GROUP;
-	layout->read_id = format & READ_ID;
-	layout->read_head = layout->read_group ? 8 + times : 0;
-	layout->read_each = layout->read_group ? counter : counter + times;
-	layout->read_id_offset = layout->read_group ? 8 : 8 + times;
+struct layout_context sample_layout_context(const struct sample_layout *layout)
+{
+	struct layout_context context = { 0 };
+
+	context.values[CONTEXT_VALUE_SAMPLE_TYPE] = layout->fields;
+	context.values[CONTEXT_VALUE_READ_FORMAT] = layout->read_format;
+	context.values[CONTEXT_VALUE_BRANCH_TYPE] = layout->branch_type;
+	context.values[CONTEXT_VALUE_USER_REGS] = layout->user_regs;
+	context.values[CONTEXT_VALUE_INTR_REGS] = layout->intr_regs;
+	context.values[CONTEXT_VALUE_SIMD_ENABLED] = layout->simd;
+	return context;
+}
+
+static void lay_out_read(struct sample_layout *layout, const struct layout_context *context)
+{
+	const struct layout *counter = &layout_read_one;
+
+	layout->read_group = layout->read_format & READ_GROUP;
+	layout->read_id = layout->read_format & READ_ID;
+	if (layout->read_group) {
+		counter = &layout_read_member;
+		layout->read_head = layout_offset_of(&layout_read_group, context, NULL);
+	}
+	layout->read_each = layout_offset_of(counter, context, NULL);
+	layout->read_id_offset = layout_offset_of(counter, context, "id");
+}
+
+static void lay_out_steps(struct sample_layout *layout)
+{
+	for (const struct field *field = layout_RECORD_SAMPLE.fields; field->name; field++) {
+		if (!sample_has(layout, bit_of(field)))
+			continue;
+		if (field_has_fixed_width(field)) {
+			layout->tail += field->width;
+			continue;
+		}
+		layout->steps[layout->step_count].fixed = layout->tail;
+		layout->steps[layout->step_count++].field = bit_of(field);
+		layout->tail = 0;
+	}
 }
 
 struct sample_layout sample_layout_of(const struct attr *attr, const struct release *release)
 {
 	uint64_t branch_type = attr->bits.branch_type & release->bits.branch_type;
+	bool uses_simd = attr->used_size > WIRE_OFFSET(perf_event_attr, sample_simd_regs_enabled);
 	struct sample_layout layout = {
 		.fields = attr->bits.sample_type & release->bits.sample_type,
+		.read_format = attr->bits.read_format & release->bits.read_format,
+		.branch_type = branch_type,
 		.user_regs = __builtin_popcountll(attr->regs_user),
 		.intr_regs = __builtin_popcountll(attr->regs_intr),
 		.branch_index = branch_type & BRANCH_HW_INDEX,
 		.branch_counters = branch_type & BRANCH_COUNTERS,
-		.simd = release_has(release, ROW_SIMD_REGS) && attr->used_size > ATTR_SIMD_ENABLED,
+		.simd = uses_simd && release_has(release, ROW_SIMD_REGS),
 	};
 
 	/* The two weights share one word. */
 	if (sample_has(&layout, FIELD_WEIGHT_STRUCT))
 		layout.fields &= ~BIT(FIELD_WEIGHT);
-	lay_out_read(&layout, attr->bits.read_format & release->bits.read_format);
-	for (size_t i = 0; i < FIELD_COUNT; i++) {
-		enum sample_field field = sample_field_order[i];
+	struct layout_context context = sample_layout_context(&layout);
 
-		if (!sample_has(&layout, field))
-			continue;
-		if (is_variable(field)) {
-			layout.steps[layout.step_count].fixed = layout.tail;
-			layout.steps[layout.step_count++].field = field;
-			layout.tail = 0;
-		} else {
-			layout.tail += 8;
-		}
-	}
-	for (size_t i = 0; i < COUNT_OF(trailer_order); i++)
-		if (attr_has_flag(attr, FLAG_SAMPLE_ID_ALL) &&
-		    sample_has(&layout, trailer_order[i]))
-			layout.trailer_size += 8;
+	if (sample_has(&layout, FIELD_READ))
+		lay_out_read(&layout, &context);
+	lay_out_steps(&layout);
+	if (attr_has_flag(attr, ATTR_FLAG(sample_id_all)))
+		layout.trailer_size = layout_offset_of(&layout_sample_id, &context, NULL);
 	return layout;
+}
+
+static size_t offset_in(const struct layout *fields, const struct sample_layout *layout,
+			enum sample_field bit)
+{
+	size_t offset = 0;
+
+	for (const struct field *field = fields->fields; bit_of(field) != bit; field++)
+		if (sample_has(layout, bit_of(field)))
+			offset += field->width;
+	return offset;
 }
 
 int sample_field_offset(const struct sample_layout *layout, enum sample_field field)
 {
-	int offset = 0;
-
 	if (!sample_has(layout, field))
 		return -1;
-	for (size_t i = 0; sample_field_order[i] != field; i++)
-		offset += sample_has(layout, sample_field_order[i]) ? 8 : 0;
-	return offset;
+	return (int)offset_in(&layout_RECORD_SAMPLE, layout, field);
 }
 
 size_t sample_trailer_offset(const struct sample_layout *layout, enum sample_field field)
 {
-	size_t offset = layout->trailer_size;
-
-	if (!offset || !sample_has(layout, field))
+	if (!layout->trailer_size || !sample_has(layout, field))
 		return 0;
-	for (size_t i = 0; trailer_order[i] != field; i++)
-		offset -= sample_has(layout, trailer_order[i]) ? 8 : 0;
-	return offset;
+	return layout->trailer_size - offset_in(&layout_sample_id, layout, field);
 }
 
-static void skip_registers(const struct sample_layout *layout, unsigned int count,
-			   struct cursor *body)
+static void skip_by_description(const struct sample_layout *layout, enum sample_field field,
+				struct cursor *body)
 {
-	uint64_t abi = cursor_u64(body);
+	struct layout_context context = sample_layout_context(layout);
 
-	if (abi)
-		cursor_skip_array(body, count, 8);
-	if (layout->simd && abi & REGS_ABI_SIMD) {
-		/* Vectors, then predicates: how many, and the words in each. */
-		struct cursor shape = cursor_take(body, 32);
-
-		for (int kind = 0; kind < 2; kind++) {
-			uint64_t registers = cursor_u64(&shape), words = cursor_u64(&shape);
-
-			cursor_skip_array(body, registers,
-					  words > RECORD_MAX_SIZE ? UINT64_MAX : 8 * words);
-		}
-	}
+	if (!field_skip(description_of(field), body, &context))
+		cursor_fail(body);
 }
 
 static void skip_rare_field(const struct sample_layout *layout, enum sample_field field,
@@ -170,7 +147,7 @@ static void skip_rare_field(const struct sample_layout *layout, enum sample_fiel
 
 	switch (field) {
 	case FIELD_READ:
-		count = layout->read_group ? cursor_u64_at(*body, 0) : 1;
+		count = layout->read_group ? wire_get(*body, read_group, nr) : 1;
 		cursor_skip(body, layout->read_head);
 		cursor_skip_array(body, count, layout->read_each);
 		break;
@@ -179,24 +156,28 @@ static void skip_rare_field(const struct sample_layout *layout, enum sample_fiel
 		break;
 	case FIELD_BRANCH_STACK:
 		count = cursor_u64(body);
-		cursor_skip(body, layout->branch_index ? 8 : 0);
-		cursor_skip_array(body, count,
-				  BRANCH_ENTRY_SIZE + (layout->branch_counters ? 8 : 0));
+		if (layout->branch_index)
+			cursor_skip(body, WIRE_WIDTH(branch_stack, hw_idx));
+		cursor_skip_array(body, count, WIRE_SIZE(perf_branch_entry));
+		if (layout->branch_counters)
+			cursor_skip_array(body, count, WIRE_WIDTH(branch_stack, counters));
 		break;
 	case FIELD_REGS_USER:
-		skip_registers(layout, layout->user_regs, body);
-		break;
 	case FIELD_REGS_INTR:
-		skip_registers(layout, layout->intr_regs, body);
+		count = field == FIELD_REGS_USER ? layout->user_regs : layout->intr_regs;
+		if (layout->simd)
+			skip_by_description(layout, field, body);
+		else if (cursor_u64(body))
+			cursor_skip_array(body, count, WIRE_WIDTH(regs_user, regs));
 		break;
 	case FIELD_STACK_USER:
-		/* The space reserved, then how much of it was filled. */
+		/* evsel__parse_sample() rejects a dyn_size that is larger than the dump. */
 		count = cursor_u64(body);
 		if (count && cursor_skip(body, count) && cursor_u64(body) > count)
 			cursor_fail(body);
 		break;
 	default:
-		cursor_skip(body, cursor_u64(body));
+		skip_by_description(layout, field, body);
 	}
 }
 
@@ -211,15 +192,15 @@ size_t sample_rare_field_size(const struct sample_layout *layout, enum sample_fi
 
 bool sample_split(const struct sample_layout *layout, struct cursor body, struct sample *sample)
 {
-	for (size_t i = 0; i < FIELD_COUNT; i++) {
-		enum sample_field field = sample_field_order[i];
+	for (const struct field *field = layout_RECORD_SAMPLE.fields; field->name; field++) {
+		enum sample_field bit = bit_of(field);
 		struct cursor start = body;
 
-		if (sample_has(layout, field) && is_variable(field))
-			sample_skip_variable_field(layout, field, &body);
-		else if (sample_has(layout, field))
-			cursor_skip(&body, 8);
-		sample->fields[field] = cursor_take(&start, start.left - body.left);
+		if (sample_has(layout, bit) && field_has_fixed_width(field))
+			cursor_skip(&body, field->width);
+		else if (sample_has(layout, bit))
+			sample_skip_variable_field(layout, bit, &body);
+		sample->fields[bit] = cursor_take(&start, start.left - body.left);
 	}
 	sample->leftover = body.left;
 	return !body.overrun;
@@ -227,29 +208,37 @@ bool sample_split(const struct sample_layout *layout, struct cursor body, struct
 
 struct sample_identity sample_identity_of(const struct sample *sample)
 {
+	enum sample_field id = sample->fields[FIELD_ID].left ? FIELD_ID : FIELD_IDENTIFIER;
+
 	return (struct sample_identity){
-		.pid = cursor_u32_at(sample->fields[FIELD_TID], 0),
-		.tid = cursor_u32_at(sample->fields[FIELD_TID], 4),
-		.cpu = cursor_u32_at(sample->fields[FIELD_CPU], 0),
+		.pid = wire_get(sample->fields[FIELD_TID], thread, pid),
+		.tid = wire_get(sample->fields[FIELD_TID], thread, tid),
+		.cpu = wire_get(sample->fields[FIELD_CPU], sample_cpu, cpu),
 		.time = sample_word(sample, FIELD_TIME),
-		.id = sample_word(sample,
-				  sample->fields[FIELD_ID].left ? FIELD_ID : FIELD_IDENTIFIER),
+		.id = sample_word(sample, id),
 	};
 }
 
 void sample_put_trailer(const struct sample_layout *layout, const struct sample_identity *identity,
 			struct buffer *out)
 {
-	for (size_t i = 0; layout->trailer_size && i < COUNT_OF(trailer_order); i++) {
-		enum sample_field field = trailer_order[i];
+	if (!layout->trailer_size)
+		return;
+	for (const struct field *field = layout_sample_id.fields; field->name; field++) {
+		enum sample_field bit = bit_of(field);
+		size_t start = out->size;
 
-		if (!sample_has(layout, field))
+		if (!sample_has(layout, bit))
 			continue;
-		if (field == FIELD_TID || field == FIELD_CPU) {
-			buffer_u32(out, field == FIELD_TID ? identity->pid : identity->cpu);
-			buffer_u32(out, field == FIELD_TID ? identity->tid : 0);
+		buffer_fill(out, 0, field->width);
+		if (bit == FIELD_TID) {
+			wire_set(out, start, thread, pid, identity->pid);
+			wire_set(out, start, thread, tid, identity->tid);
+		} else if (bit == FIELD_CPU) {
+			wire_set(out, start, sample_cpu, cpu, identity->cpu);
 		} else {
-			buffer_u64(out, field == FIELD_TIME ? identity->time : identity->id);
+			buffer_set_number(out, start, field->width,
+					  bit == FIELD_TIME ? identity->time : identity->id);
 		}
 	}
 }

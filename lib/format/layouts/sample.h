@@ -9,13 +9,12 @@
 
 /* The fields in the order in which they are stored, which is not that of their bits. */
 extern const enum sample_field sample_field_order[FIELD_COUNT];
-extern const char *const sample_field_names[FIELD_COUNT];
-
-enum { BRANCH_ENTRY_SIZE = 24, SAMPLE_MAX_STEPS = 8 };
+/* The name that the text form gives the field. */
+const char *sample_field_name(enum sample_field field);
 
 /* An event's samples, as one release understands them. */
 struct sample_layout {
-	uint64_t fields;
+	uint64_t fields, read_format, branch_type;
 	uint8_t user_regs, intr_regs;
 	/* A read holds `read_head` bytes, then `read_each` per counter if it is a group. */
 	uint8_t read_head, read_each, read_id_offset;
@@ -24,10 +23,10 @@ struct sample_layout {
 	/* Other kernel records end with some of the sample's fields. */
 	uint8_t trailer_size;
 	/* To step over a sample: fixed bytes and a variable field in turn, then `tail` bytes. */
-	uint8_t step_count, tail;
+	uint16_t step_count, tail;
 	struct {
-		uint8_t fixed, field;
-	} steps[SAMPLE_MAX_STEPS];
+		uint16_t fixed, field;
+	} steps[FIELD_COUNT];
 };
 
 /* Each field as a view of its bytes; empty if the sample lacks it. */
@@ -43,6 +42,8 @@ struct sample_identity {
 };
 
 struct sample_layout sample_layout_of(const struct attr *attr, const struct release *release);
+/* What the field reader and the field builder need to know about the event. */
+struct layout_context sample_layout_context(const struct sample_layout *layout);
 /* Where a one-word field starts; it must come before every variable field. Negative if absent. */
 int sample_field_offset(const struct sample_layout *layout, enum sample_field field);
 /* How far before the end of a kernel record the field starts. Zero if absent. */

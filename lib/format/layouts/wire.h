@@ -1,4 +1,7 @@
-/* The numbers of the perf.data format. docs/format.md explains them. */
+/*
+ * The numbers of the perf.data format. The enums of record types, features and bits are made from
+ * the description, so that none of them can have a member that has no layout.
+ */
 #ifndef FORMAT_LAYOUTS_WIRE_H
 #define FORMAT_LAYOUTS_WIRE_H
 
@@ -10,203 +13,52 @@
 #define MAGIC UINT64_C(0x32454c4946524550)
 
 enum {
-	PIPE_HEADER_SIZE = 16,
-	FILE_HEADER_SIZE = 104,
-	FILE_HEADER_SIZE_WITHOUT_FEATURES = 72,
-	SECTION_SIZE = 16,
-	RECORD_HEADER_SIZE = 8,
-	RECORD_MAX_SIZE = 0xffff,
-	FEATURE_BITS = 256,
-	ATTR_MIN_SIZE = 64,
-	BUILD_ID_MAX_SIZE = 20,
-	/* Header, pid and id field; the name follows. */
-	BUILD_ID_ENTRY_SIZE = 36,
-};
-
-enum mode { MODE_FILE, MODE_PIPE, MODE_DIR };
-
-struct section {
-	uint64_t offset, size;
-};
-
-enum record_type {
-	RECORD_MMAP = 1,
-	RECORD_LOST,
-	RECORD_COMM,
-	RECORD_EXIT,
-	RECORD_THROTTLE,
-	RECORD_UNTHROTTLE,
-	RECORD_FORK,
-	RECORD_READ,
-	RECORD_SAMPLE,
-	RECORD_MMAP2,
-	RECORD_AUX,
-	RECORD_ITRACE_START,
-	RECORD_LOST_SAMPLES,
-	RECORD_SWITCH,
-	RECORD_SWITCH_CPU_WIDE,
-	RECORD_NAMESPACES,
-	RECORD_KSYMBOL,
-	RECORD_BPF_EVENT,
-	RECORD_CGROUP,
-	RECORD_TEXT_POKE,
-	RECORD_AUX_OUTPUT_HW_ID,
-	RECORD_CALLCHAIN_DEFERRED,
-
-	/* Types from here on come from perf itself, not from the kernel. */
+	RECORD_MAX_SIZE = UINT16_MAX,
+	/* PERF_RECORD_USER_TYPE_START: the types from here on come from perf, not the kernel. */
 	RECORD_FIRST_USER = 64,
-	RECORD_ATTR = RECORD_FIRST_USER,
-	RECORD_EVENT_TYPE,
-	RECORD_TRACING_DATA,
-	RECORD_BUILD_ID,
-	RECORD_FINISHED_ROUND,
-	RECORD_ID_INDEX,
-	RECORD_AUXTRACE_INFO,
-	RECORD_AUXTRACE,
-	RECORD_AUXTRACE_ERROR,
-	RECORD_THREAD_MAP,
-	RECORD_CPU_MAP,
-	RECORD_STAT_CONFIG,
-	RECORD_STAT,
-	RECORD_STAT_ROUND,
-	RECORD_EVENT_UPDATE,
-	RECORD_TIME_CONV,
-	RECORD_FEATURE,
-	RECORD_COMPRESSED,
-	RECORD_FINISHED_INIT,
-	RECORD_COMPRESSED2,
-	RECORD_BPF_METADATA,
-	RECORD_SCHEDSTAT_CPU,
-	RECORD_SCHEDSTAT_DOMAIN,
-	RECORD_TYPE_END,
-};
-
-enum feature_id {
-	FEATURE_TRACING_DATA = 1,
-	FEATURE_BUILD_ID,
-	FEATURE_HOSTNAME,
-	FEATURE_OSRELEASE,
-	FEATURE_VERSION,
-	FEATURE_ARCH,
-	FEATURE_NRCPUS,
-	FEATURE_CPUDESC,
-	FEATURE_CPUID,
-	FEATURE_TOTAL_MEM,
-	FEATURE_CMDLINE,
-	FEATURE_EVENT_DESC,
-	FEATURE_CPU_TOPOLOGY,
-	FEATURE_NUMA_TOPOLOGY,
-	FEATURE_BRANCH_STACK,
-	FEATURE_PMU_MAPPINGS,
-	FEATURE_GROUP_DESC,
-	FEATURE_AUXTRACE,
-	FEATURE_STAT,
-	FEATURE_CACHE,
-	FEATURE_SAMPLE_TIME,
-	FEATURE_MEM_TOPOLOGY,
-	FEATURE_CLOCKID,
-	FEATURE_DIR_FORMAT,
-	FEATURE_BPF_PROG_INFO,
-	FEATURE_BPF_BTF,
-	FEATURE_COMPRESSED,
-	FEATURE_CPU_PMU_CAPS,
-	FEATURE_CLOCK_DATA,
-	FEATURE_HYBRID_TOPOLOGY,
-	FEATURE_PMU_CAPS,
-	FEATURE_CPU_DOMAIN_INFO,
-	FEATURE_E_MACHINE,
-	FEATURE_CLN_SIZE,
-	FEATURE_ID_END,
+	/* NAME_ALIGN of tools/perf/util/header.c. */
+	HEADER_STRING_ALIGNMENT = 64,
 };
 
 /* Android's simpleperf numbers its own records and features from here. */
 enum { SIMPLEPERF_FIRST_RECORD = 32768, SIMPLEPERF_FIRST_FEATURE = 128, SIMPLEPERF_RANGE = 32 };
 
-/* Bit numbers of attr.sample_type. */
+enum mode { MODE_FILE, MODE_PIPE, MODE_DIR };
+
+/* A struct perf_file_section. */
+struct section {
+	uint64_t offset, size;
+};
+
+/* clang-format off */
+enum record_type {
+#define RECORD(name, type, ...) RECORD_##name = (type),
+#include "format/layouts/description/all.def"
+	RECORD_TYPE_END
+};
+
+enum feature_id {
+#define FEATURE(name, id, ...) FEATURE_##name = (id),
+#include "format/layouts/description/all.def"
+	FEATURE_ID_END
+};
+
+/* The bit numbers of attr.sample_type. */
 enum sample_field {
-	FIELD_IP,
-	FIELD_TID,
-	FIELD_TIME,
-	FIELD_ADDR,
-	FIELD_READ,
-	FIELD_CALLCHAIN,
-	FIELD_ID,
-	FIELD_CPU,
-	FIELD_PERIOD,
-	FIELD_STREAM_ID,
-	FIELD_RAW,
-	FIELD_BRANCH_STACK,
-	FIELD_REGS_USER,
-	FIELD_STACK_USER,
-	FIELD_WEIGHT,
-	FIELD_DATA_SRC,
-	FIELD_IDENTIFIER,
-	FIELD_TRANSACTION,
-	FIELD_REGS_INTR,
-	FIELD_PHYS_ADDR,
-	FIELD_AUX,
-	FIELD_CGROUP,
-	FIELD_DATA_PAGE_SIZE,
-	FIELD_CODE_PAGE_SIZE,
-	FIELD_WEIGHT_STRUCT,
-	FIELD_COUNT,
+#define CONSTANTS(list, kind, about, ...) __VA_ARGS__
+#define CONSTANT(...)
+#define SAMPLE_TYPE_BIT(name, bit, ...) FIELD_##name = (bit),
+#include "format/layouts/description/all.def"
+	FIELD_COUNT
 };
 
-enum read_format {
-	READ_TIME_ENABLED = 1 << 0,
-	READ_TIME_RUNNING = 1 << 1,
-	READ_ID = 1 << 2,
-	READ_GROUP = 1 << 3,
-	READ_LOST = 1 << 4,
+/* MISC_USER, READ_GROUP, BRANCH_HW_INDEX and the other names of constants.def. */
+enum {
+#define CONSTANTS(list, kind, about, ...) __VA_ARGS__
+#define CONSTANT(prefix, name, value, ...) prefix##name = (value),
+#define SAMPLE_TYPE_BIT(...)
+#include "format/layouts/description/all.def"
 };
-
-enum branch_type {
-	BRANCH_USER = 1 << 0,
-	BRANCH_ANY = 1 << 3,
-	BRANCH_HW_INDEX = 1 << 17,
-	BRANCH_PRIV_SAVE = 1 << 18,
-	BRANCH_COUNTERS = 1 << 19,
-};
-
-/* Bit numbers of the attr's flags. */
-enum attr_flag {
-	FLAG_DISABLED = 0,
-	FLAG_INHERIT = 1,
-	FLAG_EXCLUDE_KERNEL = 5,
-	FLAG_MMAP = 8,
-	FLAG_COMM = 9,
-	FLAG_FREQ = 10,
-	FLAG_TASK = 13,
-	FLAG_SAMPLE_ID_ALL = 18,
-	FLAG_MMAP2 = 23,
-	FLAG_COMM_EXEC = 24,
-	FLAG_KSYMBOL = 29,
-	FLAG_BPF_EVENT = 30,
-	FLAG_BUILD_ID = 34,
-	FLAG_DEFER_CALLCHAIN = 38,
-	FLAG_DEFER_OUTPUT = 39,
-};
-
-enum { EVENT_SOFTWARE = 1, EVENT_TRACEPOINT = 2, SOFTWARE_DUMMY = 9 };
-enum { REGS_ABI_64 = 2, REGS_ABI_SIMD = 4 };
-enum { AUX_TRUNCATED = 1, AUX_OVERWRITE = 2, AUX_PARTIAL = 4, AUX_COLLISION = 8 };
-enum { AUXTRACE_INTEL_PT = 1, AUXTRACE_LAST_KIND = 7 };
-enum { EVENT_UPDATE_CPUS = 3 };
-/* In the body of a STAT record. */
-enum { STAT_CPU_OFFSET = 8 };
-
-enum record_misc {
-	MISC_CPUMODE = 7,
-	MISC_KERNEL = 1,
-	MISC_USER = 2,
-	MISC_COMM_EXEC = 1 << 13,
-	MISC_MMAP_BUILD_ID = 1 << 14,
-	MISC_BUILD_ID_SIZE = 1 << 15,
-};
-
-/* Call chain entries from CONTEXT_FIRST up are markers, not addresses. */
-#define CONTEXT_USER ((uint64_t)-512)
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
-#define CONTEXT_FIRST ((uint64_t)-4095)
+/* clang-format on */
 
 #endif

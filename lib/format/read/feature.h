@@ -37,9 +37,4 @@ bool feature_is_parsed(uint64_t id);
 enum feature_health feature_read(uint64_t id, struct cursor content, struct feature_facts *facts,
 				 struct events *events);
 
-/* A length, then the text padded to 64 bytes. */
-void feature_put_string(struct buffer *out, const char *text);
-/* With `attr_size` zero, the attrs keep the size of the first. */
-void feature_put_event_desc(struct buffer *out, const struct events *events, uint32_t attr_size);
-
 #endif

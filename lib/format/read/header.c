@@ -8,20 +8,24 @@
 
 #include "format/read/limits.h"
 
-/* Where the header's fields lie, so that a finding can point at one. */
-enum { AT_SIZE = 8, AT_ATTR_SIZE = 16, AT_ATTRS = 24, AT_DATA = 40, AT_DATA_SIZE = 48 };
+/* Where a field of the header lies, so that a finding can point at it. */
+#define AT(member) WIRE_OFFSET(perf_file_header, member)
 
 struct file_header {
 	uint64_t size, attr_entry_size;
-	struct section attrs, data;
+	struct section attrs, data, event_types;
 	uint64_t feature_bits[FEATURE_BITS / 64];
 };
 
+static struct section section_at(struct cursor bytes)
+{
+	return (struct section){ wire_get(bytes, perf_file_section, offset),
+				 wire_get(bytes, perf_file_section, size) };
+}
+
 static struct section read_section(struct cursor *cursor)
 {
-	uint64_t offset = cursor_u64(cursor);
-
-	return (struct section){ offset, cursor_u64(cursor) };
+	return section_at(cursor_take(cursor, SECTION_SIZE));
 }
 
 static bool lies_inside(const struct recording *recording, struct section section)
@@ -82,12 +86,12 @@ static bool read_attrs(struct recording *recording, const struct file_header *he
 	uint64_t entry_size = header->attr_entry_size;
 
 	if (entry_size < ATTR_MIN_SIZE + SECTION_SIZE) {
-		recording_reject(recording, CAUSE_BAD_HEADER, AT_ATTR_SIZE, "attr_size is %" PRIu64,
-				 entry_size);
+		recording_reject(recording, CAUSE_BAD_HEADER, AT(attr_size),
+				 "attr_size is %" PRIu64, entry_size);
 		return true;
 	}
 	if (entry_size > LIMIT_ATTR_SIZE + SECTION_SIZE) {
-		recording_reject(recording, CAUSE_OVER_LIMIT, AT_ATTR_SIZE,
+		recording_reject(recording, CAUSE_OVER_LIMIT, AT(attr_size),
 				 "an attr entry has %" PRIu64 " bytes; the limit for an attr is %d",
 				 entry_size, LIMIT_ATTR_SIZE);
 		return true;
@@ -165,16 +169,15 @@ static void order_feature_bits(uint64_t *words)
 
 static struct file_header parse_header(struct cursor *cursor)
 {
-	struct file_header header = { 0 };
+	struct cursor fixed = cursor_take(cursor, FILE_HEADER_SIZE_WITHOUT_FEATURES);
+	struct file_header header = {
+		.size = wire_get(fixed, perf_file_header, size),
+		.attr_entry_size = wire_get(fixed, perf_file_header, attr_size),
+		.attrs = section_at(wire_from(fixed, perf_file_header, attrs)),
+		.data = section_at(wire_from(fixed, perf_file_header, data)),
+		.event_types = section_at(wire_from(fixed, perf_file_header, event_types)),
+	};
 
-	/* The magic has been checked already. */
-	cursor_skip(cursor, sizeof(uint64_t));
-	header.size = cursor_u64(cursor);
-	header.attr_entry_size = cursor_u64(cursor);
-	header.attrs = read_section(cursor);
-	header.data = read_section(cursor);
-	/* The event_types section is obsolete. */
-	cursor_skip(cursor, SECTION_SIZE);
 	if (header.size != FILE_HEADER_SIZE)
 		return header;
 	for (size_t i = 0; i < COUNT_OF(header.feature_bits); i++)
@@ -190,21 +193,26 @@ static void accept_header(struct recording *recording, const struct file_header 
 	struct section attrs = header->attrs, data = header->data;
 
 	if (header->size != FILE_HEADER_SIZE && header->size != FILE_HEADER_SIZE_WITHOUT_FEATURES) {
-		recording_reject(recording, CAUSE_BAD_HEADER, AT_SIZE,
+		recording_reject(recording, CAUSE_BAD_HEADER, AT(size),
 				 "the header's size is %" PRIu64, header->size);
 		return;
 	}
 	if (data.offset > INT64_MAX || data.size > INT64_MAX) {
-		recording_reject(recording, CAUSE_BAD_HEADER, AT_DATA,
+		recording_reject(recording, CAUSE_BAD_HEADER, AT(data),
 				 "%" PRIu64 " bytes of data at %" PRIu64, data.size, data.offset);
 		return;
 	}
 	if (header->size > attrs.offset || header->size > data.offset || overlap(attrs, data))
 		findings_add(&recording->findings, CAUSE_SECTIONS_OVERLAP,
-			     (struct place){ 0, AT_ATTRS },
+			     (struct place){ 0, AT(attrs) },
 			     "attrs at %" PRIu64 "+%" PRIu64 ", data at %" PRIu64 "+%" PRIu64,
 			     attrs.offset, attrs.size, data.offset, data.size);
+	/* No perf since 3.12 reads this section, so one that is out of reach is no flaw. */
+	if (lies_inside(recording, header->event_types) &&
+	    header->event_types.size <= LIMIT_SECTION_SIZE)
+		recording->event_types = header->event_types;
 	recording->attrs_offset = attrs.offset;
+	recording->attr_entry_size = header->attr_entry_size;
 	recording->data = data;
 	recording->has_records = true;
 }
@@ -236,7 +244,7 @@ bool header_read(struct recording *recording, struct error *error)
 		 * Without them, the records reach to the end of the file.
 		 */
 		findings_add_bare(&recording->findings, CAUSE_UNFINISHED,
-				  (struct place){ 0, AT_DATA_SIZE });
+				  (struct place){ 0, AT(data.size) });
 		if (file_size > header.data.offset)
 			recording->data.size = file_size - header.data.offset;
 		return true;

@@ -24,18 +24,23 @@ static enum cause inspect_sample(struct recording *recording, struct record *rec
 /* perf_event__process_id_index() fails on an id that no event has. */
 static bool ids_are_known(const struct events *events, struct cursor id_index)
 {
-	for (uint64_t count = cursor_u64(&id_index); count; count--)
-		if (!map_find(&events->index_by_id, cursor_u64_at(cursor_take(&id_index, 32), 0)))
+	struct cursor entries = wire_from(id_index, RECORD_ID_INDEX, entries);
+
+	for (uint64_t count = wire_get(id_index, RECORD_ID_INDEX, nr); count; count--) {
+		struct cursor entry = cursor_take(&entries, WIRE_SIZE(id_index_entry));
+
+		if (!map_find(&events->index_by_id, wire_get(entry, id_index_entry, id)))
 			return false;
+	}
 	return true;
 }
 
 static void learn_feature(struct recording *recording, struct record *record)
 {
-	struct cursor content = record->body;
+	struct cursor content = cursor_from(record->body, WIRE_SIZE(RECORD_FEATURE));
 	struct feature *feature = &record->feature;
 
-	feature->id = cursor_u64(&content);
+	feature->id = wire_get(record->body, RECORD_FEATURE, feat_id);
 	feature->section = (struct section){ record->place.offset, content.left };
 	feature->health = feature_read(feature->id, content, &recording->facts, &recording->events);
 	/*
@@ -73,16 +78,21 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 		return CAUSE_BEFORE_ATTR;
 	if (record->type == RECORD_SAMPLE)
 		return inspect_sample(recording, record);
-	if (!record_is_complete(record->type, record->body))
+	struct event *event = NULL;
+
+	if (record->type < RECORD_FIRST_USER)
+		event = events_for_trailer(events, record->body);
+	struct layout_context context = event_context(event, record->misc);
+
+	if (!record_is_complete(record->type, record->body, &context))
 		return CAUSE_SHORT_RECORD;
-	if (record->type < RECORD_FIRST_USER) {
-		record->event = events_for_trailer(events, record->body);
-		return record->event ? CAUSE_NONE : CAUSE_UNKNOWN_ID;
-	}
+	record->event = event;
+	if (record->type < RECORD_FIRST_USER)
+		return event ? CAUSE_NONE : CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_ID_INDEX && !ids_are_known(events, record->body))
 		return CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_EVENT_UPDATE &&
-	    !events_by_id(events, cursor_u64_at(record->body, 8)))
+	    !events_by_id(events, wire_get(record->body, RECORD_EVENT_UPDATE, id)))
 		return CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {
 		cpumap_read(record->body, &recording->cpus);

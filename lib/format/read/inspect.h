@@ -18,8 +18,7 @@ static inline bool inspect_stat_has_index(const struct recording *recording,
 					  const struct record *record)
 {
 	return recording->has_cpus &&
-	       !cpumap_has(&recording->cpus,
-			   cursor_u32_at(record->body, STAT_CPU_OFFSET) & CPU_ANY);
+	       !cpumap_has(&recording->cpus, wire_get(record->body, RECORD_STAT, cpu) & CPU_ANY);
 }
 
 /* Whether a sample's CPU is below `cpus`, or is -1. A count of zero means that it is not known. */

@@ -115,7 +115,7 @@ static bool spool(struct recording *recording, struct error *error)
 static bool read_start(struct recording *recording, bool rereadable, struct error *error)
 {
 	struct window *head = &recording->head;
-	uint64_t magic = cursor_u64_at(head->unread, 0);
+	uint64_t magic = wire_get(head->unread, perf_pipe_file_header, magic);
 
 	if (magic != MAGIC && magic != __builtin_bswap64(MAGIC)) {
 		if (!window_fill(head, &recording->input, SNIFF_SIZE, SNIFF_SIZE, error))
@@ -126,7 +126,7 @@ static bool read_start(struct recording *recording, bool rereadable, struct erro
 	recording->big_endian = magic != MAGIC;
 	head->unread.big_endian = recording->big_endian;
 	/* Only the header's size tells perf_pipe_file_header from perf_file_header. */
-	bool pipe_mode = cursor_u64_at(head->unread, 8) == PIPE_HEADER_SIZE;
+	bool pipe_mode = wire_get(head->unread, perf_pipe_file_header, size) == PIPE_HEADER_SIZE;
 
 	/* File mode has its features after the data, so it cannot be read without seeking. */
 	if (recording->through_pipe && (rereadable || !pipe_mode) && !spool(recording, error))

@@ -39,8 +39,8 @@ struct recording {
 	bool has_records;
 	/* The list of events is final, so PERF_RECORD_HEADER_ATTR adds none on a second pass. */
 	bool events_closed;
-	uint64_t attrs_offset;
-	struct section data;
+	uint64_t attrs_offset, attr_entry_size;
+	struct section data, event_types;
 	struct events events;
 	/* The sections of a file, by rising id. */
 	struct feature features[FEATURE_BITS];

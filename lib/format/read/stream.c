@@ -112,6 +112,20 @@ bool stream_payload(struct stream *stream, struct cursor *piece, struct error *e
 	return true;
 }
 
+bool stream_load_payload(struct stream *stream, struct buffer *out, struct error *error)
+{
+	struct cursor piece;
+
+	do {
+		if (!stream_payload(stream, &piece, error))
+			return false;
+		buffer_append(out, piece);
+	} while (piece.left);
+	if (out->failed)
+		return fail_memory(error);
+	return true;
+}
+
 /* A file's compressed records share one zstd stream, so after a failure the rest yield nothing. */
 static void abandon_unpacking(struct stream *stream)
 {
@@ -139,9 +153,9 @@ static enum step start_unpacking(struct stream *stream, struct record *record, s
 		return STEP_RECORD;
 	/* PERF_RECORD_COMPRESSED2 is padded, so it states the length of its data. */
 	if (record->type == RECORD_COMPRESSED2) {
-		uint64_t size = cursor_u64(&packed);
-
-		packed = cursor_take(&packed, size);
+		packed = wire_from(record->body, RECORD_COMPRESSED2, data);
+		packed =
+			cursor_take(&packed, wire_get(record->body, RECORD_COMPRESSED2, data_size));
 	}
 	record->continues = unpacker->window.unread.left != 0;
 	if (!unpacker_feed(unpacker, packed, error))
@@ -183,7 +197,7 @@ static enum step next_unpacked(struct stream *stream, struct record *record, str
 		return report_damage(stream, record, CAUSE_OVER_LIMIT,
 				     "a compressed record lies inside another");
 	}
-	if (record->type == RECORD_AUXTRACE || record->type == RECORD_TRACING_DATA) {
+	if (record_kind(record->type) && record_kind(record->type)->payload) {
 		abandon_unpacking(stream);
 		return report_damage(stream, record, CAUSE_BAD_COMPRESSION,
 				     "%s lies inside a compressed record",
@@ -288,10 +302,7 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 
 	take_whole(stream, &window->unread, record);
 	record->last = window_offset(window) == stream->limit;
-	if (record->type == RECORD_TRACING_DATA)
-		record->payload = cursor_u32_at(record->body, 0);
-	else if (record->type == RECORD_AUXTRACE)
-		record->payload = cursor_u64_at(record->body, 0);
+	record->payload = record_payload_size(record->type, record->body);
 	stream->payload_left = record->payload;
 	if (record_is_compressed(record->type))
 		return start_unpacking(stream, record, error);

@@ -43,6 +43,8 @@ void stream_close(struct stream *stream);
 enum step stream_next(struct stream *stream, struct record *record, struct error *error);
 /* Takes the next piece of the last record's payload; it is empty when there is no more. */
 bool stream_payload(struct stream *stream, struct cursor *piece, struct error *error);
+/* Appends as much of that payload as the file holds. The caller has checked its size. */
+bool stream_load_payload(struct stream *stream, struct buffer *out, struct error *error);
 
 /*
  * Returns the records that are already in memory, or NULL if the next bytes need a closer look. A

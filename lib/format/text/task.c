@@ -1,22 +1,20 @@
+/* The generator's truth and the checker's listing share this line, so that they compare equal. */
 #include "format/text/task.h"
 
-#include "format/layouts/record.h"
 #include "support/json_output.h"
 
-void task_list(uint32_t type, struct cursor body, FILE *out)
+void task_list(const struct task *task, FILE *out)
 {
-	if (type != RECORD_COMM && type != RECORD_FORK)
-		return;
-	json_object *line = json_object_new_object(), *task = json_add_object(line, "task");
+	json_object *line = json_object_new_object(), *fields = json_add_object(line, "task");
 
-	json_add_number(task, "pid", cursor_u32(&body));
-	if (type == RECORD_COMM) {
-		json_add_number(task, "tid", cursor_u32(&body));
-		json_add_text(task, "name", cursor_string(body));
+	json_add_number(fields, "pid", task->pid);
+	if (task->name) {
+		json_add_number(fields, "tid", task->tid);
+		json_add_text(fields, "name", task->name);
 	} else {
-		json_add_number(task, "ppid", cursor_u32(&body));
-		json_add_number(task, "tid", cursor_u32(&body));
-		json_add_number(task, "ptid", cursor_u32(&body));
+		json_add_number(fields, "ppid", task->ppid);
+		json_add_number(fields, "tid", task->tid);
+		json_add_number(fields, "ptid", task->ptid);
 	}
 	json_print_line(line, out);
 }

@@ -1,12 +1,18 @@
-/* COMM and FORK, which tell a reader of each thread's name and parent. */
+/* What COMM and FORK tell a reader: each thread's name and parent. */
 #ifndef FORMAT_TEXT_TASK_H
 #define FORMAT_TEXT_TASK_H
 
+#include <stdint.h>
 #include <stdio.h>
 
-#include "support/cursor.h"
+struct task {
+	uint32_t pid, tid;
+	/* A COMM has a name, and a FORK has none. */
+	const char *name;
+	uint32_t ppid, ptid;
+};
 
-/* Writes what such a record tells as a line of a listing, and nothing for any other type. */
-void task_list(uint32_t type, struct cursor body, FILE *out);
+/* Writes one line of a listing. */
+void task_list(const struct task *task, FILE *out);
 
 #endif

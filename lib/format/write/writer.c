@@ -11,12 +11,14 @@
 
 #include "format/layouts/record.h"
 #include "format/write/destination.h"
+#include "format/write/feature_content.h"
 
 void description_free(struct description *description)
 {
 	events_free(&description->events);
 	for (size_t id = 0; id < FEATURE_BITS; id++)
 		buffer_free(&description->features[id]);
+	buffer_free(&description->event_types);
 }
 
 struct buffer *description_set_feature(struct description *description, unsigned int id)
@@ -48,9 +50,10 @@ bool writer_can_pipe_feature(const struct description *description, unsigned int
 	bool has_other_form = id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID;
 	bool describes_a_file = id == FEATURE_AUXTRACE || id == FEATURE_DIR_FORMAT;
 	size_t size = description->features[id].size;
+	size_t room = RECORD_MAX_SIZE - RECORD_HEADER_SIZE - WIRE_SIZE(RECORD_FEATURE);
 
 	/* An empty record would be an end marker. */
-	return !has_other_form && !describes_a_file && size && size <= RECORD_MAX_SIZE - 16;
+	return !has_other_form && !describes_a_file && size && size <= room;
 }
 
 static bool put_feature_record(struct writer *writer, uint32_t id, struct cursor content,
@@ -71,9 +74,10 @@ static bool put_tracing_record(struct writer *writer, struct error *error)
 
 	buffer_align(content, 8);
 	record_begin(&record, RECORD_TRACING_DATA, 0);
-	buffer_u32(&record, content->size);
-	if (!writer->container.short_tracing_record)
-		buffer_u32(&record, 0);
+	buffer_fill(&record, 0,
+		    writer->container.short_tracing_record ? WIRE_OFFSET(RECORD_TRACING_DATA, pad)
+							   : WIRE_SIZE(RECORD_TRACING_DATA));
+	wire_set(&record, RECORD_HEADER_SIZE, RECORD_TRACING_DATA, size, content->size);
 	if (!put_bytes(writer->sinks, record_end(&record), error))
 		return false;
 	return put_buffer(writer, content, error);
@@ -84,8 +88,9 @@ static bool begin_pipe(struct writer *writer, struct error *error)
 	const struct description *description = writer->description;
 	SCOPED_BUFFER bytes = { .big_endian = description->big_endian };
 
-	buffer_u64(&bytes, MAGIC);
-	buffer_u64(&bytes, PIPE_HEADER_SIZE);
+	buffer_fill(&bytes, 0, PIPE_HEADER_SIZE);
+	wire_set(&bytes, 0, perf_pipe_file_header, magic, MAGIC);
+	wire_set(&bytes, 0, perf_pipe_file_header, size, PIPE_HEADER_SIZE);
 	if (!put_buffer(writer, &bytes, error))
 		return false;
 	for (size_t i = 0; i < description->events.count; i++) {
@@ -115,18 +120,36 @@ static bool begin_pipe(struct writer *writer, struct error *error)
 	return true;
 }
 
+static void put_section(struct buffer *out, uint64_t offset, uint64_t size)
+{
+	size_t start = out->size;
+
+	buffer_fill(out, 0, SECTION_SIZE);
+	wire_set(out, start, perf_file_section, offset, offset);
+	wire_set(out, start, perf_file_section, size, size);
+}
+
+static uint64_t attr_entry_size(const struct writer *writer)
+{
+	uint64_t needed = events_largest_attr_size(&writer->description->events) + SECTION_SIZE;
+	uint64_t least = writer->container.least_attr_entry_size;
+
+	return needed > least ? needed : least;
+}
+
 /* Writes every event's ids, and then the attrs, each with the section of its own ids. */
 static bool put_attrs(struct writer *writer, struct error *error)
 {
 	const struct events *events = &writer->description->events;
 	SCOPED_BUFFER section = { .big_endian = writer->description->big_endian };
+	uint64_t entry_size = attr_entry_size(writer);
 
 	for (size_t i = 0; i < events->count; i++) {
 		const struct event *event = &events->list[i];
 
 		buffer_append(&section, buffer_view(&event->attr_bytes));
-		buffer_u64(&section, writer->sinks->size);
-		buffer_u64(&section, event->ids.size);
+		put_section(&section, writer->sinks->size, event->ids.size);
+		buffer_resize(&section, (i + 1) * entry_size);
 		if (!put_buffer(writer, &event->ids, error))
 			return false;
 	}
@@ -137,16 +160,18 @@ static bool put_attrs(struct writer *writer, struct error *error)
 static void build_header(const struct writer *writer, struct buffer *out)
 {
 	const struct description *description = writer->description;
-	const struct events *events = &description->events;
+	uint64_t attrs_size = writer->attrs.size + (writer->container.overlap ? 8 : 0);
 
-	buffer_u64(out, MAGIC);
-	buffer_u64(out, FILE_HEADER_SIZE);
-	buffer_u64(out, (events->count ? events->list[0].attr.size : ATTR_MIN_SIZE) + SECTION_SIZE);
-	buffer_u64(out, writer->attrs.offset);
-	buffer_u64(out, writer->attrs.size + (writer->container.overlap ? 8 : 0));
-	buffer_u64(out, writer->data.offset);
-	buffer_u64(out, writer->data.size);
-	buffer_fill(out, 0, SECTION_SIZE);
+	buffer_fill(out, 0, FILE_HEADER_SIZE_WITHOUT_FEATURES);
+	wire_set(out, 0, perf_file_header, magic, MAGIC);
+	wire_set(out, 0, perf_file_header, size, FILE_HEADER_SIZE);
+	wire_set(out, 0, perf_file_header, attr_size, attr_entry_size(writer));
+	wire_set(out, 0, perf_file_header, attrs.offset, writer->attrs.offset);
+	wire_set(out, 0, perf_file_header, attrs.size, attrs_size);
+	wire_set(out, 0, perf_file_header, data.offset, writer->data.offset);
+	wire_set(out, 0, perf_file_header, data.size, writer->data.size);
+	wire_set(out, 0, perf_file_header, event_types.offset, writer->event_types.offset);
+	wire_set(out, 0, perf_file_header, event_types.size, writer->event_types.size);
 	for (unsigned int first = 0; first < FEATURE_BITS; first += 64) {
 		uint64_t word = 0;
 
@@ -157,15 +182,28 @@ static void build_header(const struct writer *writer, struct buffer *out)
 	}
 }
 
+static bool put_zeros_up_to(struct writer *writer, uint64_t offset, struct error *error)
+{
+	SCOPED_BUFFER zeros = { 0 };
+
+	if (offset > writer->sinks->size)
+		buffer_fill(&zeros, 0, offset - writer->sinks->size);
+	return put_buffer(writer, &zeros, error);
+}
+
 /* The header is written last, when the sizes are known, so zeros keep its place. */
 static bool begin_file(struct writer *writer, struct error *error)
 {
-	SCOPED_BUFFER placeholder = { 0 };
+	const struct buffer *event_types = &writer->description->event_types;
 
-	buffer_fill(&placeholder, 0, FILE_HEADER_SIZE);
-	if (!put_buffer(writer, &placeholder, error))
+	if (!put_zeros_up_to(writer, FILE_HEADER_SIZE, error))
 		return false;
 	if (!writer->container.attrs_last && !put_attrs(writer, error))
+		return false;
+	if (event_types->size)
+		writer->event_types = (struct section){ writer->sinks->size, event_types->size };
+	if (!put_buffer(writer, event_types, error) ||
+	    !put_zeros_up_to(writer, writer->container.least_data_offset, error))
 		return false;
 	writer->data.offset = writer->sinks->size;
 	return true;
@@ -231,20 +269,17 @@ void writer_close(struct writer *writer)
 }
 
 /* HEADER_AUXTRACE lists where each PERF_RECORD_AUXTRACE lies, which only the writer knows. */
-static void index_auxtrace(struct writer *writer, struct cursor record)
+static bool keeps_auxtrace_index(const struct writer *writer)
 {
-	struct buffer *index = &writer->description->features[FEATURE_AUXTRACE];
-
-	buffer_u64(index, writer->sinks->size);
-	buffer_u64(index, record.left);
-	buffer_set_number(index, 0, 8, index->size / SECTION_SIZE);
+	return writer->container.mode != MODE_PIPE && !writer->container.has_own_auxtrace_index &&
+	       writer->description->has_feature[FEATURE_AUXTRACE];
 }
 
 bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct error *error)
 {
-	if (cursor_u32_at(record, 0) == RECORD_AUXTRACE && writer->container.mode != MODE_PIPE &&
-	    !sink && writer->description->has_feature[FEATURE_AUXTRACE])
-		index_auxtrace(writer, record);
+	if (record_type_of(record) == RECORD_AUXTRACE && !sink && keeps_auxtrace_index(writer))
+		feature_add_auxtrace_entry(&writer->description->features[FEATURE_AUXTRACE],
+					   writer->sinks->size, record.left);
 	return put_bytes(&writer->sinks[sink], record, error);
 }
 
@@ -265,9 +300,9 @@ uint64_t writer_final_size(const struct writer *writer)
 	for (size_t id = 0; id < FEATURE_BITS; id++)
 		if (description->has_feature[id])
 			size += SECTION_SIZE + description->features[id].size;
-	for (size_t i = 0; writer->container.attrs_last && i < description->events.count; i++)
-		size += description->events.list[i].attr.size + SECTION_SIZE +
-			description->events.list[i].ids.size;
+	if (writer->container.attrs_last)
+		size += description->events.count * attr_entry_size(writer) +
+			description->events.id_count * sizeof(uint64_t);
 	return size;
 }
 
@@ -284,8 +319,7 @@ static bool put_features(struct writer *writer, struct error *error)
 	for (size_t id = 0; id < FEATURE_BITS; id++) {
 		if (!description->has_feature[id])
 			continue;
-		buffer_u64(&table, offset);
-		buffer_u64(&table, description->features[id].size);
+		put_section(&table, offset, description->features[id].size);
 		offset += description->features[id].size;
 	}
 	if (!put_buffer(writer, &table, error))

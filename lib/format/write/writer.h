@@ -15,6 +15,8 @@ struct description {
 	struct events events;
 	bool has_feature[FEATURE_BITS];
 	struct buffer features[FEATURE_BITS];
+	/* The obsolete event_types section, which only a file can hold. */
+	struct buffer event_types;
 };
 
 void description_free(struct description *description);
@@ -33,6 +35,10 @@ struct container {
 	bool short_tracing_record;
 	/* The attrs and their ids follow the features, as perf inject can leave them. */
 	bool attrs_last;
+	/* Where the data begins and how large an entry of attrs is, if more than they need. */
+	uint64_t least_data_offset, least_attr_entry_size;
+	/* The description's HEADER_AUXTRACE is written as it is, and not filled by the writer. */
+	bool has_own_auxtrace_index;
 	/* Leave it as a killed recorder does. */
 	bool unfinished;
 	/* Make the attr section reach into the data. */
@@ -46,7 +52,7 @@ struct writer {
 	/* The main file, then each data.N. */
 	struct sink *sinks;
 	size_t sink_count;
-	struct section attrs, data;
+	struct section attrs, data, event_types;
 };
 
 /* The writer must be closed even if this fails. `description` must outlive it. */

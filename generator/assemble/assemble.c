@@ -1,0 +1,179 @@
+/* Reads the text, fits its features to the output, and hands the spooled records to the encoder. */
+#include "generator/assemble/assemble.h"
+
+#include <inttypes.h>
+
+#include "format/write/destination.h"
+#include "generator/assemble/lines.h"
+#include "generator/encode/mode_change.h"
+#include "support/printable.h"
+#include "support/scoped.h"
+
+static void assembly_free(struct assembly *assembly)
+{
+	description_free(&assembly->description);
+	spool_close(&assembly->spool);
+	events_free(&assembly->events);
+}
+
+static bool settle_compression(struct assembly *assembly, struct error *error)
+{
+	struct encoding *encoding = &assembly->encoding;
+	const struct encoding_options *options = assembly->options;
+	bool *has_feature = &assembly->description.has_feature[FEATURE_COMPRESSED];
+
+	if (assembly->wrapper)
+		encoding->compression = assembly->wrapper == RECORD_COMPRESSED2
+						? COMPRESS_ALIGNED
+						: COMPRESS_UNALIGNED;
+	if (options->compression == UNSET) {
+		/* perf unpacks each compressed record into a buffer of the size that is stated. */
+		encoding->unpack_size = assembly->facts.unpack_size;
+		encoding->has_compressed_feature = assembly->facts.seen[FEATURE_COMPRESSED];
+	} else if (assembly->wrapper || options->compression != COMPRESS_NONE) {
+		/* The feature spoke of other records. The encoder makes its own if it needs one. */
+		*has_feature = false;
+	}
+	encoding->planned_samples = assembly->records[RECORD_SAMPLE];
+	return encoding_settle(encoding, options, NULL, error);
+}
+
+static void drop_what_a_pipe_cannot_carry(struct assembly *assembly)
+{
+	struct description *description = &assembly->description;
+
+	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
+		if (!description->has_feature[id] || id == FEATURE_TRACING_DATA ||
+		    id == FEATURE_BUILD_ID || writer_can_pipe_feature(description, id))
+			continue;
+		mode_change_drop_feature(description, id, "a pipe cannot carry it",
+					 assembly->changes);
+	}
+}
+
+/* perf reads a file's attrs one after another, so they must all have the header's one size. */
+static bool give_attrs_one_size(struct assembly *assembly, struct error *error)
+{
+	struct events *events = &assembly->description.events;
+	const struct container *container = &assembly->encoding.container;
+	SCOPED(events_free) struct events narrow = { 0 };
+	uint32_t size = events_largest_attr_size(events);
+
+	if (container->mode == MODE_PIPE || container->least_attr_entry_size ||
+	    events_have_one_attr_size(events))
+		return true;
+	narrow = *events;
+	*events = (struct events){ 0 };
+	for (size_t i = 0; i < narrow.count; i++) {
+		struct event *event = &narrow.list[i];
+
+		buffer_resize(&event->attr_bytes, size);
+		wire_set(&event->attr_bytes, 0, perf_event_attr, size, size);
+		if (event->attr_bytes.failed ||
+		    !events_add(events, buffer_view(&event->attr_bytes), buffer_view(&event->ids)))
+			return fail_memory(error);
+	}
+	change_log_add(assembly->changes, "gave every attr the size of the largest, %" PRIu32,
+		       size);
+	return true;
+}
+
+/* A text that is written as it says is never corrected, since its mistakes may be the point. */
+static void fit_features_to_output(struct assembly *assembly)
+{
+	struct description *description = &assembly->description;
+	const struct container *container = &assembly->encoding.container;
+	bool changes_byte_order = description->big_endian != assembly->text_is_big_endian;
+
+	if (assembly->text_mode == MODE_DIR && assembly->text_files != 0 && !container->data_files)
+		description->has_feature[FEATURE_DIR_FORMAT] = false;
+	if (container->mode == MODE_PIPE) {
+		drop_what_a_pipe_cannot_carry(assembly);
+		return;
+	}
+	if (assembly_changes_mode(assembly))
+		mode_change_add_file_features(description, assembly->records);
+	if (assembly_changes_mode(assembly) || changes_byte_order)
+		mode_change_add_hostname(description, assembly->changes);
+}
+
+static void note_unswapped_bytes(struct assembly *assembly)
+{
+	uint64_t count = assembly->builder.opaque_lines;
+
+	if (count && assembly->description.big_endian != assembly->text_is_big_endian)
+		change_log_add(assembly->changes,
+			       "%" PRIu64 " line%s held rest, whose bytes were not swapped", count,
+			       plural(count));
+}
+
+static bool copy_payload(struct spool *spool, uint64_t size, struct encoder *encoder,
+			 struct error *error)
+{
+	struct cursor piece;
+
+	for (; size; size -= piece.left)
+		if (!spool_payload(spool, size, &piece, error) ||
+		    !encoder_put_payload(encoder, piece, error))
+			return false;
+	return true;
+}
+
+static bool copy_records(struct assembly *assembly, struct encoder *encoder, struct error *error)
+{
+	struct spool *spool = &assembly->spool;
+	struct spooled_record record;
+	bool has_room;
+
+	while (spool_has_more(spool)) {
+		if (!spool_next(spool, &record, error) ||
+		    !encoder_has_room_for_record(encoder, record.bytes.left + record.payload_size,
+						 &has_room, error))
+			return false;
+		if (!has_room) {
+			change_log_add(assembly->changes, "ended early, at --max-size");
+			break;
+		}
+		if (!encoder_put_at(encoder, record.bytes, record.placement, error) ||
+		    !copy_payload(spool, record.payload_size, encoder, error))
+			return false;
+	}
+	return true;
+}
+
+static bool write_result(struct assembly *assembly, struct progress *progress, struct error *error)
+{
+	SCOPED(encoder_close) struct encoder encoder = { 0 };
+
+	if (!spool_rewind(&assembly->spool, assembly->description.big_endian, error))
+		return false;
+	progress_begin(progress, "writing", assembly->spool.input.size);
+	if (!encoder_open(&encoder, assembly->options, &assembly->encoding, &assembly->description,
+			  assembly->truth, progress, error))
+		return false;
+	if (!mode_change_put_build_ids(&encoder, assembly->changes, error) ||
+	    !copy_records(assembly, &encoder, error))
+		return false;
+	return encoder_finish(&encoder, error);
+}
+
+bool assemble_text(const char *path, const struct encoding_options *options,
+		   struct progress *progress, struct truth *truth, struct change_log *changes,
+		   struct error *error)
+{
+	SCOPED(assembly_free)
+	struct assembly assembly = { .options = options, .truth = truth, .changes = changes };
+
+	assembly.builder.events = &assembly.events;
+	if (!destination_spares_input(options->output, path, error) ||
+	    !spool_open(&assembly.spool, progress, error))
+		return false;
+	progress_begin(progress, "assembling", 0);
+	if (!lines_read(&assembly, path, progress, error) || !settle_compression(&assembly, error))
+		return false;
+	if (!give_attrs_one_size(&assembly, error))
+		return false;
+	fit_features_to_output(&assembly);
+	note_unswapped_bytes(&assembly);
+	return write_result(&assembly, progress, error);
+}

@@ -1,0 +1,45 @@
+/* The state that the assembler's steps share: what the text has said so far. */
+#ifndef GENERATOR_ASSEMBLE_ASSEMBLY_H
+#define GENERATOR_ASSEMBLE_ASSEMBLY_H
+
+#include "format/text/line_builder.h"
+#include "generator/assemble/spool.h"
+#include "generator/encode/change_log.h"
+
+struct assembly {
+	const struct encoding_options *options;
+	struct truth *truth;
+	struct change_log *changes;
+
+	/* From the header line. The mode is UNSET if the text states none. */
+	int text_mode;
+	bool has_header, text_is_big_endian;
+	/* The number of data.N files that `file` keys can name, or UNSET. */
+	int64_t text_files;
+	/* The output, with the options applied over what the text says. */
+	struct encoding encoding;
+	/*
+	 * A pipe is written as a pipe, with no option that would change its features. Attrs and
+	 * features then stay where the text has them, as records, and the description is empty.
+	 */
+	bool keeps_pipe_order;
+
+	struct description description;
+	struct spool spool;
+	/* Every event so far, whether it went to the description or became a record. */
+	struct events events;
+	struct line_builder builder;
+	/* The records in the spool, by type. */
+	uint64_t records[RECORD_TYPE_END];
+	/* The type of the compressed record that the first `inside` names, or zero. */
+	uint32_t wrapper;
+	/* What the text's features state. */
+	struct feature_facts facts;
+};
+
+static inline bool assembly_changes_mode(const struct assembly *assembly)
+{
+	return assembly->text_mode != (int)assembly->encoding.container.mode;
+}
+
+#endif

@@ -1,0 +1,305 @@
+/*
+ * Goes through a recording in file order, and decides what each part becomes. Attrs and features
+ * get lines of their own kinds whether a file's header or a pipe's records held them, so that the
+ * assembler can write them in any mode.
+ */
+#include "format/text/dump.h"
+
+#include "format/layouts/field_reader.h"
+#include "format/read/inspect.h"
+#include "format/read/limits.h"
+#include "format/read/stream.h"
+#include "format/text/record_printer.h"
+#include "support/scoped.h"
+
+struct dump {
+	struct recording *recording;
+	struct layout_context context;
+	/* The AUXTRACE records so far, in the form in which the AUXTRACE feature lists them. */
+	uint64_t auxtrace_count, auxtrace_hash;
+	struct json_stream json;
+};
+
+static bool check_output(const struct dump *dump, struct error *error)
+{
+	if (!dump->json.write_error)
+		return true;
+	error_set(error, dump->json.write_error, "cannot write the dump");
+	return false;
+}
+
+/* Where the writer would put the data section if nothing told it otherwise. */
+static uint64_t usual_data_offset(const struct recording *recording, uint64_t event_types_size)
+{
+	const struct events *events = &recording->events;
+	uint64_t offset = FILE_HEADER_SIZE + event_types_size;
+
+	if (recording->attrs_offset < recording->data.offset)
+		offset += events->count * recording->attr_entry_size + 8 * events->id_count;
+	return offset;
+}
+
+static bool has_usual_attr_entry_size(const struct recording *recording)
+{
+	const struct events *events = &recording->events;
+
+	return events_have_one_attr_size(events) &&
+	       recording->attr_entry_size == events_largest_attr_size(events) + SECTION_SIZE;
+}
+
+/* Prints only what the assembler would not do unasked. */
+static bool print_file_header(struct dump *dump, struct error *error)
+{
+	struct recording *recording = dump->recording;
+	struct section types = recording->event_types;
+	struct json_stream *json = &dump->json;
+	SCOPED_BUFFER bytes = { .big_endian = recording->big_endian };
+
+	types.size -= types.size % WIRE_SIZE(perf_trace_event_type);
+	if (types.size && !input_load(&recording->input, types.offset, types.size, &bytes, error))
+		return false;
+	if (recording->mode == MODE_DIR)
+		json_stream_unsigned(json, "files", recording->part_count - 1);
+	if (recording->attrs_offset > recording->data.offset)
+		json_stream_literal(json, "attrs_last", "true");
+	if (!has_usual_attr_entry_size(recording))
+		json_stream_unsigned(json, "attr_size", recording->attr_entry_size);
+	if (recording->data.offset != usual_data_offset(recording, types.size))
+		json_stream_unsigned(json, "data_offset", recording->data.offset);
+	if (types.size)
+		print_fields(json, &layout_event_types, buffer_view(&bytes), &dump->context,
+			     NOT_ALIGNED);
+	return true;
+}
+
+static bool print_header(struct dump *dump, struct error *error)
+{
+	const struct recording *recording = dump->recording;
+	struct json_stream *json = &dump->json;
+
+	json_stream_begin_line(json);
+	json_stream_string(json, "kind", "header");
+	json_stream_unsigned(json, "schema", TEXT_SCHEMA);
+	json_stream_string(json, "mode", mode_names[recording->mode]);
+	json_stream_string(json, "endian", recording->big_endian ? "big" : "little");
+	if (recording->mode != MODE_PIPE && recording->has_records &&
+	    !print_file_header(dump, error))
+		return false;
+	json_stream_end_line(json);
+	for (size_t i = 0; i < recording->events.count; i++) {
+		print_attr_line(json, &recording->events.list[i]);
+		json_stream_end_line(json);
+	}
+	return true;
+}
+
+/* AUX data can be larger than memory, so it is printed piece by piece. */
+static bool print_opaque_payload(struct dump *dump, struct stream *stream, struct error *error)
+{
+	uint64_t size = 0;
+	struct cursor piece;
+
+	json_stream_begin_bytes(&dump->json, "rest");
+	do {
+		if (!stream_payload(stream, &piece, error) || !check_output(dump, error))
+			return false;
+		json_stream_more_bytes(&dump->json, piece);
+		size += piece.left;
+	} while (piece.left);
+	json_stream_end_bytes(&dump->json);
+	if (size % 8)
+		json_stream_literal(&dump->json, "aligned", "false");
+	return true;
+}
+
+static bool print_payload_fields(struct dump *dump, struct stream *stream,
+				 const struct layout *layout, struct error *error)
+{
+	SCOPED_BUFFER payload = { .big_endian = dump->recording->big_endian };
+
+	if (!stream_load_payload(stream, &payload, error))
+		return false;
+	print_fields_or_opaque(&dump->json, layout, buffer_view(&payload), &dump->context,
+			       ALIGNED_TO_8);
+	return true;
+}
+
+static bool print_payload(struct dump *dump, struct stream *stream, const struct record *record,
+			  struct error *error)
+{
+	const struct layout *layout = record_kind(record->type)->payload;
+	struct json_stream *json = &dump->json;
+
+	json_stream_open_object(json, "payload");
+	if (layout != &layout_opaque && record->payload <= LIMIT_SECTION_SIZE) {
+		if (!print_payload_fields(dump, stream, layout, error))
+			return false;
+	} else {
+		if (layout != &layout_opaque)
+			json_stream_literal(json, "layout", "false");
+		if (!print_opaque_payload(dump, stream, error))
+			return false;
+	}
+	json_stream_close(json);
+	/* The file ends inside the payload, so its size is not what the assembler would count. */
+	if (stream->payload_left && !record->flaw)
+		json_stream_unsigned(json, "size", record->payload);
+	return true;
+}
+
+static uint64_t hash_index_entry(uint64_t hash, uint64_t offset, uint64_t size)
+{
+	return scramble(scramble(hash + offset) + size);
+}
+
+/* Prints the line of an ATTR or FEATURE record. False if the record is neither, or is flawed. */
+static bool print_as_attr_or_feature(struct dump *dump, const struct record *record)
+{
+	struct cursor content = cursor_from(record->body, WIRE_SIZE(RECORD_FEATURE));
+	struct json_stream *json = &dump->json;
+
+	if (record->flaw)
+		return false;
+	if (record->type == RECORD_ATTR && record->event && record->size % 8 == 0) {
+		print_attr_line(json, record->event);
+	} else if (record->type == RECORD_FEATURE && content.left) {
+		print_feature_line(json, record->feature.id);
+		print_feature_content(json, record->feature.id, content, &dump->context);
+	} else {
+		return false;
+	}
+	if (record->misc)
+		json_stream_hex(json, "misc", record->misc);
+	/* perf inject copies a pipe's FEATURE records into the data section of a file. */
+	if (dump->recording->mode != MODE_PIPE)
+		json_stream_literal(json, "as_record", "true");
+	return true;
+}
+
+static bool print_record(struct dump *dump, struct stream *stream, const struct record *record,
+			 struct error *error)
+{
+	const struct record_kind *kind = record_kind(record->type);
+	struct json_stream *json = &dump->json;
+
+	if (!print_as_attr_or_feature(dump, record))
+		print_record_line(json, &dump->recording->events, record);
+	if (kind && kind->payload && !print_payload(dump, stream, record, error))
+		return false;
+	if (record->place.part)
+		json_stream_unsigned(json, "file", record->place.part - 1);
+	if (record->wrapper)
+		json_stream_unsigned(json, "inside", record->wrapper);
+	if (record->flaw)
+		json_stream_string(json, "flaw", causes[record->flaw].name);
+	json_stream_end_line(json);
+	if (record->type == RECORD_AUXTRACE && !record->place.part) {
+		dump->auxtrace_count++;
+		dump->auxtrace_hash =
+			hash_index_entry(dump->auxtrace_hash, record->place.offset, record->size);
+	}
+	return check_output(dump, error);
+}
+
+/* Whether the next record is still to be read, which from a live perf record can take long. */
+static bool may_wait(struct stream *stream)
+{
+	const struct cursor *buffered = stream_buffered(stream);
+
+	return !buffered || buffered->left < RECORD_HEADER_SIZE ||
+	       buffered->left < wire_get(*buffered, perf_event_header, size);
+}
+
+static bool print_part(struct dump *dump, uint32_t part, struct error *error)
+{
+	SCOPED(stream_close) struct stream stream;
+	struct record record;
+
+	if (!stream_open(&stream, dump->recording, part, error))
+		return false;
+	for (;;) {
+		if (dump->recording->through_pipe && may_wait(&stream))
+			json_stream_flush(&dump->json);
+		enum step step = stream_next(&stream, &record, error);
+
+		if (step != STEP_RECORD)
+			return step == STEP_END;
+		if (!inspect_record(dump->recording, &record, error))
+			return false;
+		if (record.whole && !record_is_compressed(record.type) &&
+		    !print_record(dump, &stream, &record, error))
+			return false;
+	}
+}
+
+/* Such an index is left out, so that the assembler makes it anew after an edit. */
+static bool lists_auxtrace_records(const struct dump *dump, struct cursor index)
+{
+	struct cursor entries = wire_from(index, FEATURE_AUXTRACE, entries);
+	uint64_t hash = 0;
+
+	if (entries.overrun || wire_get(index, FEATURE_AUXTRACE, nr) != dump->auxtrace_count ||
+	    entries.left != dump->auxtrace_count * WIRE_SIZE(auxtrace_index_entry))
+		return false;
+	while (entries.left) {
+		struct cursor entry = cursor_take(&entries, WIRE_SIZE(auxtrace_index_entry));
+
+		hash = hash_index_entry(hash, wire_get(entry, auxtrace_index_entry, file_offset),
+					wire_get(entry, auxtrace_index_entry, sz));
+	}
+	return hash == dump->auxtrace_hash;
+}
+
+static bool print_features(struct dump *dump, struct error *error)
+{
+	struct recording *recording = dump->recording;
+	SCOPED_BUFFER content = { 0 };
+
+	for (size_t i = 0; i < recording->feature_count; i++) {
+		const struct feature *feature = &recording->features[i];
+
+		if (feature->health == HEALTH_OUTSIDE)
+			continue;
+		if (!recording_load_feature(recording, feature, &content, error))
+			return false;
+		if (content.size != feature->section.size)
+			continue;
+		print_feature_line(&dump->json, feature->id);
+		if (feature->id != FEATURE_AUXTRACE ||
+		    !lists_auxtrace_records(dump, buffer_view(&content)))
+			print_feature_content(&dump->json, feature->id, buffer_view(&content),
+					      &dump->context);
+		if (feature->health == HEALTH_BROKEN)
+			json_stream_string(&dump->json, "flaw", causes[CAUSE_BAD_FEATURE].name);
+		json_stream_end_line(&dump->json);
+	}
+	return true;
+}
+
+static bool print_all(struct dump *dump, struct error *error)
+{
+	struct recording *recording = dump->recording;
+
+	if (!print_header(dump, error))
+		return false;
+	for (uint32_t part = 0; part < recording->part_count; part++) {
+		if (recording->has_records && !print_part(dump, part, error))
+			return false;
+		/* The features end the first file, before a directory's data.N. */
+		if (part == 0 && !print_features(dump, error))
+			return false;
+	}
+	return true;
+}
+
+bool dump_recording(struct recording *recording, FILE *out, struct error *error)
+{
+	if (recording->findings.state == STATE_NOT_PERF)
+		return true;
+	struct dump dump = { .recording = recording, .json.out = out };
+
+	if (!print_all(&dump, error))
+		return false;
+	json_stream_flush(&dump.json);
+	return check_output(&dump, error);
+}

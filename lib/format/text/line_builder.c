@@ -1,0 +1,345 @@
+/* Adds to a layout's fields what frames them: the header, the sample_id and the payload. */
+#include "format/text/line_builder.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+#include "format/layouts/record.h"
+#include "format/text/field_builder.h"
+
+/* As much as the largest section that perfcompat reads. */
+enum { MOST_FEATURE_SIZE = 64 << 20 };
+
+bool line_open(struct text_object *line, json_object *json, enum line_kind *kind,
+	       struct error *error)
+{
+	static const char *const kinds[] = { "header", "attr", "feature", "record", NULL };
+	int index = 0;
+
+	if (!text_object_open(line, (struct text_value){ json }, error))
+		return false;
+	struct text_value value = text_object_take(line, "kind");
+
+	if (!value.json)
+		return fail_at(&value, error, "missing; expected header, attr, feature or record");
+	if (!text_value_choice(&value, kinds, &index, error))
+		return false;
+	*kind = index;
+	if (*kind == LINE_HEADER || *kind == LINE_ATTR)
+		line->value.key = kinds[index];
+	/* The dump says here what is wrong with a line's bytes, which changes none of them. */
+	text_object_take(line, "flaw");
+	return true;
+}
+
+static const char *without_prefix(const char *name, const char *prefix)
+{
+	return strncasecmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+}
+
+/* Records and features are named alike, but for these. */
+struct naming {
+	const char *what, *number_key;
+	uint64_t known_end, most;
+	/* NULL for a number that no release knows. */
+	const char *(*name_of)(uint64_t number);
+};
+
+static const char *known_record_name(uint64_t type)
+{
+	return record_kind(type) ? record_kind(type)->name : NULL;
+}
+
+static const char *known_feature_name(uint64_t id)
+{
+	return feature_kind(id) ? feature_kind(id)->name : NULL;
+}
+
+static bool find_by_name(const struct naming *naming, const char *name, uint64_t *number)
+{
+	name = without_prefix(without_prefix(name, "PERF_RECORD_"), "HEADER_");
+	for (*number = 0; *number < naming->known_end; ++*number)
+		if (naming->name_of(*number) && strcasecmp(name, naming->name_of(*number)) == 0)
+			return true;
+	return false;
+}
+
+static bool take_number(struct text_object *line, const struct naming *naming, uint64_t *number,
+			struct error *error)
+{
+	struct text_value name = text_object_take(line, "name");
+	const char *given = name.json ? json_object_get_string(name.json) : NULL;
+
+	if (given && find_by_name(naming, given, number)) {
+		line->value.key = naming->name_of(*number);
+		return true;
+	}
+	struct text_value value = text_object_take(line, naming->number_key);
+
+	if (!value.json && !given)
+		return fail_at(&name, error, "missing; expected the name of a %s, or else its %s",
+			       naming->what, naming->number_key);
+	if (!value.json)
+		return fail_at(&name, error,
+			       "no %s is named '%.80s'; expected a name that 'perfcompat-check "
+			       "--layouts' lists, or with a new name its number as \"%s\"",
+			       naming->what, given, naming->number_key);
+	if (!text_value_in_range(&value, 0, naming->most, number, error))
+		return false;
+	line->value.key = given ? given : naming->name_of(*number);
+	return true;
+}
+
+bool line_take_record_type(struct text_object *line, uint32_t *type, struct error *error)
+{
+	static const struct naming naming = { "record type", "type", RECORD_TYPE_END, UINT32_MAX,
+					      known_record_name };
+	uint64_t number;
+
+	if (!take_number(line, &naming, &number, error))
+		return false;
+	*type = number;
+	return true;
+}
+
+bool line_take_feature_id(struct text_object *line, uint64_t *id, struct error *error)
+{
+	static const struct naming naming = { "feature", "id", FEATURE_ID_END, UINT64_MAX,
+					      known_feature_name };
+
+	return take_number(line, &naming, id, error);
+}
+
+static struct field_builder fields_into(const struct line_builder *builder, struct buffer *out,
+					struct layout_context *context, struct error *error)
+{
+	out->size = 0;
+	return (struct field_builder){ out, context, builder->defaults, error };
+}
+
+bool line_build_attr(struct line_builder *builder, struct text_object *line, struct buffer *attr,
+		     struct buffer *ids, struct error *error)
+{
+	struct field_builder fields = fields_into(builder, attr, &builder->context, error);
+	struct text_value list = text_object_take(line, "ids");
+	uint64_t count = 0;
+
+	ids->size = 0;
+	if (!text_value_length(&list, &count, error))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct text_value element = text_value_element(&list, i);
+		uint64_t id = 0;
+
+		if (!text_value_in_range(&element, 0, UINT64_MAX, &id, error))
+			return false;
+		buffer_u64(ids, id);
+	}
+	if (ids->failed)
+		return fail_memory(error);
+	if (!field_builder_put_struct(&fields, layout_RECORD_ATTR.fields, line, "ids"))
+		return false;
+	if (fields.wrote_opaque_bytes)
+		builder->opaque_lines++;
+	return true;
+}
+
+bool line_build_feature(struct line_builder *builder, struct text_object *line, uint64_t id,
+			struct buffer *content, struct error *error)
+{
+	struct field_builder fields = fields_into(builder, content, &builder->context, error);
+	const struct layout *layout = feature_kind(id) ? feature_kind(id)->content : NULL;
+
+	if (!field_builder_put(&fields, layout, line, NOT_ALIGNED))
+		return false;
+	struct text_value forced = text_object_take(line, "size");
+	uint64_t size = content->size;
+
+	if (!text_value_in_range(&forced, 0, MOST_FEATURE_SIZE, &size, error))
+		return false;
+	buffer_resize(content, size);
+	if (content->failed)
+		return fail_memory(error);
+	if (fields.wrote_opaque_bytes)
+		builder->opaque_lines++;
+	return text_object_close(line, layout, "fields, rest, padding, size", error);
+}
+
+/* A record while it is being built. */
+struct record_draft {
+	struct text_object *line;
+	uint32_t type;
+	/* Both are NULL for a type that no release knows. */
+	const struct record_kind *kind;
+	const struct layout *layout;
+	/* NULL if there is none yet. */
+	const struct event *event;
+	struct text_object trailer;
+	bool has_trailer;
+};
+
+/* The object that holds the record's id. */
+static const struct text_object *id_holder(const struct record_draft *draft)
+{
+	return draft->type == RECORD_SAMPLE ? draft->line : &draft->trailer;
+}
+
+/* Whether the line says false for this key. A value of another kind is left for later. */
+static bool says_false(const struct text_object *line, const char *key)
+{
+	struct text_value value = text_object_peek(line, key);
+	struct error ignored;
+	bool flag = true;
+
+	return text_value_flag(&value, &flag, &ignored) && !flag;
+}
+
+static bool open_trailer(struct record_draft *draft, struct error *error)
+{
+	bool is_usual = draft->type < RECORD_FIRST_USER && draft->type != RECORD_SAMPLE;
+	bool is_declined = says_false(draft->line, "sample_id");
+	struct text_value value = { .parent = &draft->line->value };
+
+	if (is_usual || (draft->kind && draft->kind->may_have_trailer))
+		value = text_object_take(draft->line, "sample_id");
+	if (is_declined)
+		value.json = NULL;
+	draft->has_trailer =
+		value.json || (is_usual && !is_declined && !says_false(draft->line, "layout"));
+	return text_object_open(&draft->trailer, value, error);
+}
+
+/* Without an id, a record that names its event by index would seem to belong to the first. */
+static void supply_id(const struct text_object *holder, const struct event *event)
+{
+	enum sample_field field =
+		sample_has(&event->layout, FIELD_IDENTIFIER) ? FIELD_IDENTIFIER : FIELD_ID;
+	const char *key = sample_field_name(field);
+	uint64_t id = cursor_u64_at(buffer_view(&event->ids), 0);
+
+	if (holder->value.json && sample_has(&event->layout, field) &&
+	    !json_object_object_get_ex(holder->value.json, key, NULL))
+		json_object_object_add(holder->value.json, key, json_object_new_uint64(id));
+}
+
+/* The event is the one at the index `event`, or the one with the record's id, or the first. */
+static bool choose_event(const struct events *events, struct record_draft *draft,
+			 struct error *error)
+{
+	struct text_value index = text_object_take(draft->line, "event");
+	struct text_value id = text_object_peek(id_holder(draft), "identifier");
+	uint64_t number = 0;
+
+	if (!events->count && index.json)
+		return fail_at(&index, error, "expected an attr line before this one");
+	if (index.json) {
+		if (!text_value_in_range(&index, 0, events->count - 1, &number, error))
+			return false;
+		draft->event = &events->list[number];
+		if (!says_false(draft->line, "layout"))
+			supply_id(id_holder(draft), draft->event);
+		return true;
+	}
+	if (!id.json)
+		id = text_object_peek(id_holder(draft), "id");
+	if (!text_value_in_range(&id, 0, UINT64_MAX, &number, error))
+		return false;
+	draft->event = events_by_id(events, number);
+	if (!draft->event && events->count)
+		draft->event = events->list;
+	return true;
+}
+
+static bool put_trailer(struct field_builder *fields, struct record_draft *draft)
+{
+	bool is_given = draft->trailer.value.json != NULL;
+	bool is_asked_for = draft->event && draft->event->layout.trailer_size;
+
+	if (!draft->has_trailer || (!is_given && !is_asked_for))
+		return true;
+	if (!draft->event || (!is_asked_for && draft->type < RECORD_FIRST_USER))
+		return fail_at(
+			&draft->trailer.value, fields->error,
+			"this field is there only if an earlier attr line has sample_id_all, "
+			"and TID, TIME, ID, STREAM_ID, CPU or IDENTIFIER in its sample_type");
+	if (!field_builder_put(fields, &layout_sample_id, &draft->trailer, NOT_ALIGNED))
+		return false;
+	return text_object_close(&draft->trailer, &layout_sample_id, "", fields->error);
+}
+
+static bool put_payload(struct field_builder *fields, const struct record_draft *draft)
+{
+	const struct layout *layout = draft->kind ? draft->kind->payload : NULL;
+	struct text_value value = text_object_take(draft->line, "payload");
+	struct text_object payload;
+
+	if (!value.json && !layout)
+		return true;
+	if (!value.json && says_false(draft->line, "layout"))
+		return true;
+	if (!text_object_open(&payload, value, fields->error) ||
+	    !field_builder_put(fields, layout, &payload, ALIGNED_TO_8))
+		return false;
+	fields->context->values[CONTEXT_VALUE_PAYLOAD_SIZE] = fields->out->size;
+	return text_object_close(&payload, layout, "fields, padding", fields->error);
+}
+
+/* A forced size cuts or pads the finished record, but never takes away its header. */
+static bool put_size(struct buffer *record, struct text_object *line, struct error *error)
+{
+	struct text_value forced = text_object_take(line, "size");
+	uint64_t size = record->size;
+
+	if (!text_value_in_range(&forced, 0, RECORD_MAX_SIZE, &size, error))
+		return false;
+	if (size > RECORD_MAX_SIZE)
+		return fail_at(&line->value, error,
+			       "the record takes %" PRIu64 " bytes; expected at most %d, which is "
+			       "all that header.size can say",
+			       size, RECORD_MAX_SIZE);
+	buffer_resize(record, size < RECORD_HEADER_SIZE ? RECORD_HEADER_SIZE : size);
+	wire_set(record, 0, perf_event_header, size, size);
+	return true;
+}
+
+static bool take_misc(struct record_draft *draft, uint64_t *misc, struct error *error)
+{
+	static const struct field field = { "misc", .constants = &constants_misc };
+	struct text_value value = text_object_take(draft->line, "misc");
+
+	*misc = draft->kind ? draft->kind->misc : 0;
+	if (draft->type == RECORD_MMAP2 && text_object_peek(draft->line, "build_id").json)
+		*misc |= MISC_MMAP_BUILD_ID;
+	return text_value_number(&value, &field, 16, misc, error);
+}
+
+bool line_build_record(struct line_builder *builder, struct text_object *line, uint32_t type,
+		       struct buffer *record, struct buffer *payload, struct error *error)
+{
+	struct record_draft draft = { .line = line, .type = type, .kind = record_kind(type) };
+	uint64_t misc;
+
+	draft.layout = draft.kind ? draft.kind->body : NULL;
+	if (!take_misc(&draft, &misc, error) || !open_trailer(&draft, error) ||
+	    !choose_event(builder->events, &draft, error))
+		return false;
+	struct layout_context context = event_context(draft.event, misc);
+
+	/* The payload is built first, since the record states its size. */
+	struct field_builder beyond = fields_into(builder, payload, &context, error);
+	struct field_builder fields = fields_into(builder, record, &context, error);
+
+	record_begin(record, type, misc);
+	if (!put_payload(&beyond, &draft) ||
+	    !field_builder_put(&fields, draft.layout, line, ALIGNED_TO_8) ||
+	    !put_trailer(&fields, &draft) || !put_size(record, line, error))
+		return false;
+	if (record->failed)
+		return fail_memory(error);
+	if (fields.wrote_opaque_bytes || beyond.wrote_opaque_bytes)
+		builder->opaque_lines++;
+	return text_object_close(line, draft.layout,
+				 draft.has_trailer ? "sample_id, misc, fields, rest, padding, size"
+						   : "misc, fields, rest, padding, size",
+				 error);
+}

@@ -1,0 +1,136 @@
+/* Finds a record's event, and so where its fields end and its sample_id begins. */
+#include "format/text/record_printer.h"
+
+#include "format/layouts/field_reader.h"
+
+/* These need no escaping, and json_stream_string() would show on every sample. */
+static void begin_line(struct json_stream *json, const char *quoted_kind)
+{
+	json_stream_begin_line(json);
+	json_stream_literal(json, "kind", quoted_kind);
+}
+
+void print_attr_line(struct json_stream *json, const struct event *event)
+{
+	struct layout_context context = { 0 };
+	struct cursor ids = buffer_view(&event->ids);
+
+	begin_line(json, "\"attr\"");
+	print_fields(json, &layout_perf_event_attr, buffer_view(&event->attr_bytes), &context,
+		     NOT_ALIGNED);
+	json_stream_open_array(json, "ids");
+	while (ids.left)
+		json_stream_unsigned(json, NULL, cursor_u64(&ids));
+	json_stream_close(json);
+}
+
+void print_feature_line(struct json_stream *json, uint64_t id)
+{
+	begin_line(json, "\"feature\"");
+	json_stream_string(json, "name", feature_kind(id) ? feature_kind(id)->name : "unknown");
+	if (!feature_kind(id))
+		json_stream_unsigned(json, "id", id);
+}
+
+void print_feature_content(struct json_stream *json, uint64_t id, struct cursor content,
+			   struct layout_context *context)
+{
+	if (feature_kind(id))
+		print_fields_or_opaque(json, feature_kind(id)->content, content, context,
+				       NOT_ALIGNED);
+	else
+		print_opaque(json, content, NOT_ALIGNED);
+}
+
+/* A record whose id names no event is shown with the first event's layout, if that fits. */
+static const struct event *event_of(const struct events *events, const struct record *record,
+				    const struct record_kind *kind)
+{
+	const struct event *event = record->event;
+
+	if (record->type >= RECORD_FIRST_USER && !(kind && kind->may_have_trailer))
+		return NULL;
+	if (!event && record->type != RECORD_SAMPLE)
+		event = events_for_trailer(events, record->body);
+	if (!event && events->count)
+		event = events->list;
+	return event;
+}
+
+/*
+ * perf_event__synthesize_build_id() adds a trailer whether or not sample_id_all is set, and older
+ * writers add none. It is there if it accounts for all that follows the padded file name.
+ */
+static size_t optional_trailer_size(const struct record_kind *kind, struct cursor body,
+				    struct layout_context context)
+{
+	size_t size = layout_offset_of(&layout_sample_id, &context, NULL);
+
+	if (body.left % 8 || !layout_read(kind->body, &body, &context, NULL, NULL))
+		return 0;
+	return body.left / 8 * 8 == size ? size : 0;
+}
+
+static size_t trailer_size_of(const struct record *record, const struct record_kind *kind,
+			      const struct event *event, const struct layout_context *context)
+{
+	if (!event || record->type == RECORD_SAMPLE)
+		return 0;
+	if (record->type >= RECORD_FIRST_USER)
+		return optional_trailer_size(kind, record->body, *context);
+	return event->layout.trailer_size;
+}
+
+static void print_body(struct json_stream *json, const struct record *record,
+		       const struct record_kind *kind, const struct event *event)
+{
+	struct layout_context context = event_context(event, record->misc);
+	struct cursor trailer = record->body;
+
+	/* inspect_record() has seen that this sample fits. */
+	if (record->type == RECORD_SAMPLE && !record->flaw && !event->layout_uncertain) {
+		print_fields(json, kind->body, record->body, &context, ALIGNED_TO_8);
+		return;
+	}
+	size_t trailer_size = trailer_size_of(record, kind, event, &context);
+	struct cursor fields = cursor_take(&trailer, trailer.left - trailer_size);
+
+	if (fields.overrun || (kind && !layout_fits(kind->body, fields, &context))) {
+		/* Some writers leave the trailer out of the records that they make up. */
+		if (trailer_size)
+			json_stream_literal(json, "sample_id", "false");
+		fields = record->body;
+		trailer_size = 0;
+	}
+	if (kind)
+		print_fields_or_opaque(json, kind->body, fields, &context, ALIGNED_TO_8);
+	else
+		print_opaque(json, fields, ALIGNED_TO_8);
+	if (trailer_size) {
+		json_stream_open_object(json, "sample_id");
+		print_fields(json, &layout_sample_id, trailer, &context, NOT_ALIGNED);
+		json_stream_close(json);
+	}
+}
+
+void print_record_line(struct json_stream *json, const struct events *events,
+		       const struct record *record)
+{
+	const struct record_kind *kind = record_kind(record->type);
+	const struct event *event = event_of(events, record, kind);
+
+	begin_line(json, "\"record\"");
+	json_stream_string(json, "name", record_name(record->type));
+	if (!kind)
+		json_stream_unsigned(json, "type", record->type);
+	json_stream_hex(json, "misc", record->misc);
+	if (event && events->count > 1)
+		json_stream_unsigned(json, "event", events_index_of(events, event));
+	/* Without an attr, nothing says where a kernel record's fields end. */
+	if (!event && record->type < RECORD_FIRST_USER) {
+		json_stream_literal(json, "layout", "false");
+		print_opaque(json, record->body, ALIGNED_TO_8);
+	} else {
+		print_body(json, record, kind, event);
+	}
+}

@@ -1,0 +1,68 @@
+/*
+ * Takes values out of a line of the text form, and words the complaints about them. A value knows
+ * where in its line it stands, so that every message can name the field and what was expected.
+ */
+#ifndef FORMAT_TEXT_TEXT_VALUE_H
+#define FORMAT_TEXT_TEXT_VALUE_H
+
+#include <json.h>
+
+#include "format/text/text_form.h"
+
+struct text_value {
+	/* NULL if the text leaves it out. */
+	json_object *json;
+	/* NULL for the line itself. */
+	const struct text_value *parent;
+	/* NULL for an element of an array. For a line it is the name, once that is known. */
+	const char *key;
+	size_t index;
+};
+
+/* More than any layout has fields. */
+enum { MOST_TAKEN_KEYS = 128 };
+
+/* An object that remembers which keys were taken, so that any other can be reported. */
+struct text_object {
+	struct text_value value;
+	size_t taken_count;
+	const char *taken[MOST_TAKEN_KEYS];
+};
+
+/* Sets an error that begins with the value's path, such as events[0].attr.size. */
+void text_value_complain(const struct text_value *value, struct error *error, const char *format,
+			 ...) PRINTF_LIKE(3);
+#define fail_at(value, error, ...) (text_value_complain(value, error, __VA_ARGS__), false)
+
+/* A value that is left out opens as an empty object. */
+bool text_object_open(struct text_object *object, struct text_value value, struct error *error);
+/* Each key can be taken once. After that, it seems to be left out. */
+struct text_value text_object_take(struct text_object *object, const char *key);
+/* Leaves the key to be taken. */
+struct text_value text_object_peek(const struct text_object *object, const char *key);
+/* Whether every key has been taken. */
+bool text_object_is_used_up(const struct text_object *object);
+/* Fails if a key was not taken. The layout, which may be NULL, tells what was expected. */
+bool text_object_close(const struct text_object *object, const struct layout *layout,
+		       const char *other_keys, struct error *error);
+
+/* Each of these leaves its result as it is if the value is left out. */
+
+/* An integer of `bits` bits, in either spelling, or names of the field's constants. */
+bool text_value_number(const struct text_value *value, const struct field *field, unsigned int bits,
+		       uint64_t *number, struct error *error);
+bool text_value_in_range(const struct text_value *value, uint64_t least, uint64_t most,
+			 uint64_t *number, struct error *error);
+/* The bits of a double. */
+bool text_value_double(const struct text_value *value, uint64_t *bits, struct error *error);
+bool text_value_flag(const struct text_value *value, bool *flag, struct error *error);
+/* The index of a string in a list that ends with NULL. */
+bool text_value_choice(const struct text_value *value, const char *const *choices, int *index,
+		       struct error *error);
+bool text_value_string(const struct text_value *value, struct cursor *text, struct error *error);
+/* Appends the bytes that a string spells in hexadecimal. */
+bool text_value_bytes(const struct text_value *value, struct buffer *out, struct error *error);
+bool text_value_length(const struct text_value *array, uint64_t *length, struct error *error);
+struct text_value text_value_element(const struct text_value *array, size_t index);
+
+#endif
