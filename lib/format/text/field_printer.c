@@ -125,8 +125,10 @@ static void print_leftover(struct json_stream *json, struct cursor leftover, siz
 
 static void close_struct(void *json, const struct field *field, struct cursor leftover)
 {
-	(void)field;
-	print_leftover(json, leftover, 0);
+	if (field->is_padded && leftover.left)
+		print_padding(json, leftover);
+	else
+		print_leftover(json, leftover, 0);
 	json_stream_close(json);
 }
 

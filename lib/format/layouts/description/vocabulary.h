@@ -89,6 +89,8 @@
 #define OR_OPAQUE DETAIL(.may_be_opaque = true)
 /* A STRING is followed by zeros up to a multiple of 8 bytes. */
 #define PADDED_TO_8 DETAIL(.is_padded = true)
+/* What the fields of a sized STRUCT leave over is padding, even where a writer left stale bytes. */
+#define ENDS_WITH_PADDING DETAIL(.is_padded = true)
 
 /* Conditions. The last argument of CONDITION is what messages and the manual show. */
 #define CONDITION(source, bits, low, high, words) \
