@@ -20,4 +20,8 @@ def run(arguments: argparse.Namespace) -> int:
             say(f"  {case.id} ({', '.join(case.modes)})", f"      {case.about}")
             if case.arguments:
                 say(f"      {shell_command(case.arguments)}")
+            if case.text and case.text.inline:
+                say(*(f"      {line}" for line in case.text.inline.strip().splitlines()))
+            elif case.text:
+                say(f"      {shell_command([case.text.option, case.text.path.name])}")
     return EXIT_OK

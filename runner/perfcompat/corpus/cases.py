@@ -1,7 +1,8 @@
 """Loads the cases from their TOML files, which are in fixtures/cases/ unless the user has others.
 
-A case says what it tests and how its file is made: by the generator with given arguments, or by
-taking a real recording. One entry stands for several cases if it has an `each` table.
+A case says what it tests and how its file is made: by the generator with given arguments, from
+lines of the text form, or by taking a real recording. One entry stands for several cases if it has
+an `each` table.
 """
 
 import itertools
@@ -21,6 +22,27 @@ from perfcompat.support.schema import SchemaError, load
 
 # These are compared only where a case asks, since each needs perf to be run in another way.
 Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
+_TEXT_KEYS = ("text", "text_file", "add", "add_file")
+
+
+@dataclass(frozen=True)
+class CaseText:
+    """Lines of the text form, which are the whole file or are added to the generator's own."""
+
+    is_whole: bool
+    # The file that holds the lines. If they stand in the case file, this is that file.
+    path: Path
+    # The lines, if they stand in the case file.
+    inline: str = ""
+
+    @property
+    def key(self) -> str:
+        """The key of a case that holds such lines."""
+        return "text" if self.is_whole else "add"
+
+    @property
+    def option(self) -> str:
+        return "--assemble" if self.is_whole else "--add"
 
 
 @dataclass(frozen=True)
@@ -40,6 +62,7 @@ class Case:
     writer: str = ""
     # A real recording that the generator re-encodes, for `matrix --from`.
     source: Path | None = None
+    text: CaseText | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +79,10 @@ class _Entry:
     reports: tuple[str, ...] = ()
     recording: str = ""
     writer: str = ""
+    text: str | None = None
+    text_file: str | None = None
+    add: str | None = None
+    add_file: str | None = None
     each: dict[str, tuple[str | int, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -67,6 +94,14 @@ class _Entry:
             ) from error
         if self.recording and (self.args or not self.modes or len(self.modes) != 1):
             raise SchemaError("recording", "expected no args beside it, and its one mode in modes")
+        given = [key for key in _TEXT_KEYS if getattr(self, key) is not None]
+        for key in given:
+            if not getattr(self, key).strip():
+                raise SchemaError(key, "is empty; expected lines of the text form, or their file")
+        if self.recording:
+            given.insert(0, "recording")
+        if len(given) > 1:
+            raise SchemaError(given[1], f"expected either this or {given[0]}, but not both")
 
 
 @dataclass(frozen=True)
@@ -79,6 +114,15 @@ class _CaseFile:
 
 def _fill(text: str, values: dict[str, str | int]) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)
+
+
+def _text_of(path: Path, entry: _Entry, values: dict[str, str | int]) -> CaseText | None:
+    is_whole = bool(entry.text or entry.text_file)
+    if inline := entry.text or entry.add:
+        return CaseText(is_whole, path, _fill(inline, values))
+    if name := entry.text_file or entry.add_file:
+        return CaseText(is_whole, (path.parent / _fill(name, values)).resolve())
+    return None
 
 
 def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
@@ -104,6 +148,7 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             reports=entry.reports,
             recording=recording,
             writer=_fill(entry.writer, values),
+            text=_text_of(path, entry, values),
         )
 
 

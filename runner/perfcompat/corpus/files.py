@@ -1,7 +1,7 @@
 """Puts a case's perf.data file on disk, together with the answer that a reader should give.
 
 For a generated file the answer is what the generator says it wrote. For a real recording, whether
-re-encoded or not, it is what the checker's reference model reads in it.
+re-encoded or not, and for a case with text, it is what the checker's reference model reads in it.
 """
 
 import dataclasses
@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
+from perfcompat.corpus.cases import Case, CaseText
 from perfcompat.programs.listing import Listing, read_listing
-from perfcompat.programs.reports import FileReport
+from perfcompat.programs.reports import FileReport, GeneratorReport
 from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
@@ -84,12 +84,27 @@ def _class_of(report: FileReport) -> FileClass:
     return "malformed" if report["state"] == "malformed" else "damaged"
 
 
-def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
-    """Describes a recording that already exists. `work` is a scratch directory."""
-    listing = work / f"{file_name(case.id, case.modes[0])}.samples"
-    report = programs.check(path, "--samples-to", listing)["file"]
+def _read_back(path: Path, listing: Path, *options: str | Path) -> tuple[FileReport, Listing]:
+    report = programs.check(path, "--samples-to", listing, *options)["file"]
     truth = read_listing(listing)
     listing.unlink()
+    return report, truth
+
+
+def _no_symbols(work: Path) -> Path:
+    directory = work / "no-symbols"
+    directory.mkdir(exist_ok=True)
+    return directory
+
+
+def _recorder_warns(report: FileReport, truth: Listing) -> bool:
+    """Whether perf is right to warn: about data that the recorder lost, or about no samples."""
+    return bool(report["lost"] or report["aux_gaps"]) or not truth.rows
+
+
+def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
+    """Describes a recording that already exists. `work` is a scratch directory."""
+    report, truth = _read_back(path, work / f"{file_name(case.id, case.modes[0])}.samples")
     info = FileInfo(
         case=case.id,
         mode=report["mode"] or ("dir" if path.is_dir() else "file"),
@@ -104,22 +119,18 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
         flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in report["flaws"]),
         traits=_traits(report),
     )
-    no_symbols = work / "no-symbols"
-    no_symbols.mkdir(exist_ok=True)
     return CorpusFile(
         case=case,
         info=info,
         path=path.absolute(),
-        symfs=no_symbols,
+        symfs=_no_symbols(work),
         truth=truth,
         fields=tuple(
             name for name in IDENTITY if all(name in event["fields"] for event in report["events"])
         ),
         compressed=report["compression"] != "none",
         has_unknown=any(record["name"] == "unknown" for record in report["records"]),
-        expects_warning=case.expects_warning
-        or bool(report["lost"] or report["aux_gaps"])
-        or not truth.rows,
+        expects_warning=case.expects_warning or _recorder_warns(report, truth),
     )
 
 
@@ -137,21 +148,23 @@ def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> CorpusFile:
     return dataclasses.replace(file, info=info, history_rows=tuple(stated["rows"]))
 
 
-def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
-    path, symfs = work / file_name(case.id, mode), work / "symfs"
-    listing = path.with_name(path.name + ".samples")
-    arguments = case.arguments
-    if mode != "file":
-        arguments = ("--mode", mode, *arguments)
+def _generate(case: Case, mode: Mode, *arguments: str | Path) -> GeneratorReport:
     try:
-        stated = programs.generate(
-            *arguments, "--symfs", symfs, "--samples-to", listing, "-o", path
-        )
+        return programs.generate(*arguments)
     except PerfcompatError as error:
         raise PerfcompatError(f"case {case.id}, {mode} mode: {error}") from error
-    truth = read_listing(listing)
-    listing.unlink()
-    wanted = (*VALUES, *case.compare)
+
+
+def _generated_file(
+    case: Case,
+    mode: Mode,
+    arguments: tuple[str, ...],
+    path: Path,
+    symfs: Path,
+    stated: GeneratorReport,
+    truth: Listing,
+) -> CorpusFile:
+    rows = truth.rows or [dict.fromkeys(IDENTITY)]
     return CorpusFile(
         case=case,
         info=FileInfo(
@@ -168,14 +181,53 @@ def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
         path=path,
         symfs=symfs,
         truth=truth,
-        fields=tuple(
-            name for name in wanted if name in (truth.rows[0] if truth.rows else IDENTITY)
-        ),
+        fields=tuple(name for name in (*VALUES, *case.compare) if all(name in row for row in rows)),
         compressed=stated["compression"] != "none",
         has_unknown=stated["has_unknown"],
         expects_warning=case.expects_warning,
         history_rows=tuple(stated["rows"]),
-        program=stated["program"],
+        program=stated.get("program", ""),
+    )
+
+
+def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
+    path, symfs = work / file_name(case.id, mode), work / "symfs"
+    listing = path.with_name(path.name + ".samples")
+    arguments = case.arguments
+    if mode != "file":
+        arguments = ("--mode", mode, *arguments)
+    stated = _generate(
+        case, mode, *arguments, "--symfs", symfs, "--samples-to", listing, "-o", path
+    )
+    truth = read_listing(listing)
+    listing.unlink()
+    return _generated_file(case, mode, arguments, path, symfs, stated, truth)
+
+
+def _from_text(case: Case, text: CaseText, mode: Mode, work: Path) -> CorpusFile:
+    path, lines = work / file_name(case.id, mode), text.path
+    if text.inline:
+        lines = path.with_name(path.name + ".jsonl")
+        lines.write_text(text.inline, encoding="utf-8")
+    # Only the generator's own samples come with a program whose functions can be named.
+    symfs = _no_symbols(work) if text.is_whole else work / "symfs"
+    symbols = () if text.is_whole else ("--symfs", symfs)
+    arguments = ("--mode", mode, *case.arguments, text.option)
+    try:
+        stated = _generate(case, mode, *arguments, lines, *symbols, "-o", path)
+    except PerfcompatError as error:
+        if not text.inline:
+            raise
+        raise PerfcompatError(f"{text.path}: {error}".replace(str(lines), text.key)) from error
+    report, truth = _read_back(path, path.with_name(path.name + ".samples"), *symbols)
+    operand = "-" if text.inline else text.path.name
+    file = _generated_file(case, mode, (*arguments, operand), path, symfs, stated, truth)
+    info = dataclasses.replace(file.info, text=text.inline)
+    # A text can be malformed in ways that only reading it shows, such as a CPU beyond NRCPUS.
+    if report["state"] != "intact":
+        info = dataclasses.replace(info, class_=_class_of(report))
+    return dataclasses.replace(
+        file, info=info, expects_warning=case.expects_warning or _recorder_warns(report, truth)
     )
 
 
@@ -184,4 +236,6 @@ def prepare_file(case: Case, mode: Mode, work: Path) -> CorpusFile:
         return from_recording(case, case.recording, work)
     if case.source:
         return _reencode(case, mode, case.source, work)
+    if case.text:
+        return _from_text(case, case.text, mode, work)
     return _synthesise(case, mode, work)

@@ -155,7 +155,7 @@ def _writer_changes(before: Side, after: Side) -> Iterator[tuple[ChangeKind, Fil
 class Changes:
     groups: dict[ChangeKind, list[Change]]
     compared: int
-    # The cases that one side lacks, or generates with other arguments.
+    # The cases that one side lacks, or generates with other arguments or from other text.
     incomparable: list[str]
 
 
@@ -174,8 +174,8 @@ def find_changes(before: Side, after: Side) -> Changes:
         if not old:
             continue
         is_fresh = new.case in fresh
-        arguments = before.results.file_of(old).arguments, after.results.file_of(new).arguments
-        if not is_fresh and arguments[0] != arguments[1]:
+        recipes = before.results.file_of(old).recipe, after.results.file_of(new).recipe
+        if not is_fresh and recipes[0] != recipes[1]:
             incomparable.append(new.case)
             continue
         compared += 1

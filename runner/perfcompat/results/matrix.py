@@ -89,6 +89,14 @@ class FileInfo:
     # For a real recording, what is wrong with it, and its writer's choices such as the attr size.
     flaws: tuple[str, ...] = ()
     traits: dict[str, str] = field(default_factory=dict)
+    # The lines of the text form that the arguments read from standard input.
+    text: str = ""
+
+    @property
+    def recipe(self) -> tuple[str, ...]:
+        """What a generated file was made from. A file of text can change under the same name."""
+        reads_text = "--assemble" in self.arguments or "--add" in self.arguments
+        return (*self.arguments, self.digest) if reads_text else self.arguments
 
     def is_newer_than(self, release: str) -> bool:
         if self.class_ == "future":

@@ -8,6 +8,7 @@ import re
 from perfcompat.readers.reading import shell_command
 from perfcompat.results.matrix import Cell, FileInfo
 from perfcompat.results.terms import file_name
+from perfcompat.support.text import quote
 
 
 def fill(command: str, **values: str) -> str:
@@ -25,6 +26,10 @@ def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
             OUT="out.data",
         )
     name = file_name(file.case, file.mode)
-    symfs = () if "--from" in file.arguments else ("--symfs", ".")
+    has_program = "--from" not in file.arguments and "--assemble" not in file.arguments
+    symfs = ("--symfs", ".") if has_program else ()
     write = shell_command(["perfcompat-gen", *file.arguments, *symfs, "-o", name])
+    if file.text:
+        lines = [line.strip() for line in file.text.split("\n") if line.strip()]
+        write = rf"printf '%s\n' {' '.join(map(quote, lines))} | {write}"
     return f"{write} && {fill(cell.run, READER=reader, FILE=name, SYMFS='.', OUT='out.data')}"
