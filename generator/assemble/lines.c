@@ -93,6 +93,33 @@ static bool end_as_record(struct line *line, struct error *error)
 	return spool_record(line, cursor_over(NULL, 0, false), error);
 }
 
+static bool learn_event(struct line *line, struct cursor attr, struct cursor ids,
+			struct error *error)
+{
+	struct assembly *assembly = line->assembly;
+	struct events *events = &assembly->events;
+
+	if (events->count == LIMIT_EVENTS || attr.left > LIMIT_ATTR_SIZE)
+		return fail_at(&line->object.value, error,
+			       "expected at most %d events, and at most %d bytes in an attr",
+			       LIMIT_EVENTS, LIMIT_ATTR_SIZE);
+	if (!events_add(events, attr, ids))
+		return fail_memory(error);
+	rows_used_add_attr(&assembly->truth->used, &events->list[events->count - 1].attr);
+	return true;
+}
+
+/* A line can also spell an attr as the record that holds it. A reader takes it if it is sound. */
+static bool learn_event_of_record(struct line *line, struct error *error)
+{
+	struct cursor ids = cursor_from(buffer_view(&line->record), RECORD_HEADER_SIZE);
+	struct cursor attr = cursor_take(&ids, attr_stated_size(ids));
+
+	if (attr.left < ATTR_MIN_SIZE || attr.left % 8 || attr.left > LIMIT_ATTR_SIZE)
+		return true;
+	return learn_event(line, attr, ids, error);
+}
+
 static bool take_attr(struct line *line, struct error *error)
 {
 	struct assembly *assembly = line->assembly;
@@ -104,14 +131,8 @@ static bool take_attr(struct line *line, struct error *error)
 		return false;
 	struct cursor attr = buffer_view(&line->content), ids = buffer_view(&line->extra);
 
-	if (assembly->events.count == LIMIT_EVENTS || attr.left > LIMIT_ATTR_SIZE)
-		return fail_at(&line->object.value, error,
-			       "expected at most %d events, and at most %d bytes in an attr",
-			       LIMIT_EVENTS, LIMIT_ATTR_SIZE);
-	if (!events_add(&assembly->events, attr, ids))
-		return fail_memory(error);
-	rows_used_add_attr(&assembly->truth->used,
-			   &assembly->events.list[assembly->events.count - 1].attr);
+	if (!learn_event(line, attr, ids, error))
+		return false;
 	if (is_record) {
 		buffer_append(&line->record, attr);
 		buffer_append(&line->record, ids);
@@ -222,6 +243,8 @@ static bool take_record(struct line *line, struct error *error)
 		return false;
 	if (!line_build_record(&assembly->builder, &line->object, type, &line->record, &line->extra,
 			       error))
+		return false;
+	if (type == RECORD_ATTR && !learn_event_of_record(line, error))
 		return false;
 	if (moves_to_description(line, type))
 		return true;

@@ -64,7 +64,8 @@ static bool print_file_header(struct dump *dump, struct error *error)
 		json_stream_literal(json, "attrs_last", "true");
 	if (!has_usual_attr_entry_size(recording))
 		json_stream_unsigned(json, "attr_size", recording->attr_entry_size);
-	if (recording->data.offset != usual_data_offset(recording, types.size))
+	if (recording->data.offset > usual_data_offset(recording, types.size) &&
+	    recording->data.offset <= LIMIT_SECTION_SIZE)
 		json_stream_unsigned(json, "data_offset", recording->data.offset);
 	if (types.size)
 		print_fields(json, &layout_event_types, buffer_view(&bytes), &dump->context,
