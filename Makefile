@@ -4,6 +4,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 1200
+FUZZERS ?= read convert dump assemble
 
 # These are expanded late, so that `make setup matrix` sees what setup has installed.
 LIBRARIES := libzstd libelf json-c
@@ -64,8 +65,8 @@ bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside t
 	-@$(BUILD)/perfcompat readers fetch
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/bench/bench.py $(BUILD)
 
-fuzz: all $(BUILD)/fuzz-read $(BUILD)/fuzz-convert ## run both fuzzers for FUZZ_SECONDS
-	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS)
+fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
+	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
 results: all ## run every reader again and record the results in matrix/
 	$(BUILD)/perfcompat readers fetch --parsers
@@ -106,8 +107,8 @@ $(BUILD)/perfcompat: tools/package/launcher.in Makefile | $(SETUP)
 	@$(call launcher,$@,$$(realpath --relative-to=$(@D) runner))
 
 $(BUILD)/fuzz-read: $(filter-out checker/main.c,$(CHECKER))
-$(BUILD)/fuzz-convert: $(filter-out generator/main.c,$(GENERATOR))
-$(BUILD)/fuzz-%: tools/fuzz/%.c $(LIBRARY) $(C_HEADERS)
+$(BUILD)/fuzz-convert $(BUILD)/fuzz-dump $(BUILD)/fuzz-assemble: $(filter-out generator/main.c,$(GENERATOR))
+$(BUILD)/fuzz-%: tools/fuzz/%.c $(LIBRARY) $(C_HEADERS) $(call sources,lib checker,*.def)
 	@tools/setup/install-packages fuzz
 	@echo "  CC    $@"
 	@clang $(C_OPTIONS) -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \

@@ -19,6 +19,7 @@ Command = Sequence[str | Path]
 
 REAL_BYTES = 200_000_000
 SAMPLE_BYTES = 80
+DUMPED_SAMPLES = 2_500_000
 LARGE = ("--writer", "7.3", "--samples", str(10 * REAL_BYTES // SAMPLE_BYTES))
 CHECK, GEN = program("perfcompat-check"), program("perfcompat-gen")
 
@@ -106,6 +107,25 @@ def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
         )
 
 
+def dump_speed(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
+    """The large generated files would take perf script too long, so a smaller one stands in."""
+    small = work / "small.data"
+    run([GEN, "--writer", "7.3", "--samples", str(DUMPED_SAMPLES), "-o", small])
+    real = {name: path for name, path in files.items() if name.startswith("real")}
+    heading("File", "Samples", "perf script", "Dump", "Faster by", "Dump's peak MiB")
+    for name, path in (real | {"generated": small}).items():
+        dump: Command = [CHECK, "--dump", path]
+        script, dumped = best_times([[*perf.argv, "script", "-i", path], dump], 3)
+        row(
+            name,
+            f"{programs.check(path)['file']['samples']:,}",
+            f"{script:.2f} s",
+            f"{dumped:.2f} s",
+            f"{script / dumped:.1f}x",
+            f"{peak_mib(dump):.1f}",
+        )
+
+
 def memory(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
     heading("Peak MiB on", "perf report --stats", "Checker", "convert --for 6.12")
     for name, path in files.items():
@@ -154,6 +174,7 @@ def main(build: Path) -> None:
         files = record(perfs[-1], build, work) | generate(work)
         os.sync()
         speed(perfs[-1], build, files)
+        dump_speed(perfs[-1], work, files)
         memory(perfs[-1], work, files)
         growth(work)
     finally:
