@@ -63,6 +63,25 @@ def samples(path):
     return sorted(json.dumps({**row, "inside": 0}, sort_keys=True) for row in listing(path))
 
 
+def dump(path, status=0):
+    return run(CHECK, "--dump", path, status=status).out
+
+
+def lines_of(text):
+    return [json.loads(line) for line in text.split("\n") if line and not line.startswith("#")]
+
+
+def assemble(text, path, *options, status=0):
+    """`text` is a string, or a list with an object for each line."""
+    if not isinstance(text, str):
+        text = "".join(json.dumps(line) + "\n" for line in text)
+    return run(GEN, "--assemble", "-", *options, "-o", path, input=text.encode(), status=status)
+
+
+def named(lines, name):
+    return [line for line in lines if line.get("name") == name]
+
+
 def capped(memory_mb=None, file_bytes=None):
     def apply():
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))

@@ -1,0 +1,79 @@
+"""A case file can hold or name lines of the text form, whole or added to the baseline."""
+
+import pytest
+
+from perfcompat.corpus.cases import load_cases
+from perfcompat.results.matrix import load_results
+from perfcompat.views.reproduce import from_scratch
+from support import GEN, PERFCOMPAT, run
+
+SAMPLE = '{"kind": "record", "name": "SAMPLE", "ip": "0x401000", "tid": 7, "time": 1000}'
+NEW_TYPE = '{"kind": "record", "name": "POWER", "type": 90, "fields": [{"type": "u64"}]}'
+
+
+def write_case(directory, body):
+    path = directory / "cases.toml"
+    path.write_text(f'title = "Mine"\n[[case]]\nid = "mine"\nabout = "Mine."\n{body}\n')
+    return path
+
+
+def matrix(cases, out="out", status=0):
+    return run(
+        *(PERFCOMPAT, "matrix", "--cases", cases, "--reader", "model:7.3", "--out", out),
+        status=status,
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "samples", "class_"),
+    [
+        (f"text = '{SAMPLE}'", 1, "valid"),
+        ("text_file = 'sample.jsonl'\nargs = '--endian big'", 1, "valid"),
+        (f"add = '''\n{SAMPLE}\n\n{NEW_TYPE}\n'''\nmodes = ['pipe']", 101, "future"),
+        ("add_file = 'sample.jsonl'\nargs = '--samples 3'", 4, "valid"),
+    ],
+)
+def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, samples, class_):
+    (tmp_path / "sample.jsonl").write_text(SAMPLE)
+    matrix(write_case(tmp_path, body))
+    results = load_results(tmp_path / "out")
+    (file,), cell = results.files, results.cells[0]
+    assert (file.samples, file.class_) == (samples, class_)
+    assert (cell.outcome, cell.right) == ("complete", samples)
+    write = from_scratch(file, cell).split(" && ")[0]
+    run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
+    assert run("sha256sum", write.split()[-1]).out.split()[0] == file.digest
+
+
+def test_each_fills_the_text_too(tmp_path):
+    path = tmp_path / "cases.toml"
+    path.write_text(
+        'title = "T"\n[[case]]\nid = "lost-{n}"\nabout = "A."\neach.n = [1, 2]\n'
+        """add = '{"kind": "record", "name": "LOST", "lost": {n}}'\n"""
+    )
+    assert [case.text.inline[-11:] for case in load_cases(path)] == [' "lost": 1}', ' "lost": 2}']
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (
+            f"add = '''\n{NEW_TYPE}\n{SAMPLE.replace('tid', 'tdi')}\n'''",
+            "cases.toml: case mine, file mode: add, line 2: SAMPLE.tdi: no such field",
+        ),
+        ("text_file = 'absent.jsonl'", "absent.jsonl: No such file or directory"),
+        ("text = ' '", "case[1].text: is empty"),
+        ("text = 'x'\nadd = 'y'", "case[1].add: expected either this or text, but not both"),
+    ],
+)
+def test_a_mistake_in_a_cases_text_is_named(tmp_path, body, message):
+    assert message in matrix(write_case(tmp_path, body), status=2).err
+
+
+def test_results_from_different_text_are_not_compared(tmp_path):
+    cases = write_case(tmp_path, "text_file = 'sample.jsonl'\n[[case]]\nid = 'b'\nabout = 'B.'")
+    for out, text in (("before", SAMPLE), ("after", SAMPLE.replace("7", "8"))):
+        (tmp_path / "sample.jsonl").write_text(text)
+        matrix(cases, out)
+    assert "mine" in run(PERFCOMPAT, "diff", "before", "after").out
+    assert "mine" not in run(PERFCOMPAT, "diff", "before", "before").out
