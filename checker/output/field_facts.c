@@ -11,6 +11,13 @@ static const char *later_of(const char *left, const char *right)
 	return history_compare_versions(left, right) < 0 ? right : left;
 }
 
+static const char *earlier_of(const char *left, const char *right)
+{
+	if (!left || !right)
+		return left ? left : right;
+	return history_compare_versions(left, right) < 0 ? left : right;
+}
+
 const char *constant_first_release(const struct constant *constant)
 {
 	return constant->since ? constant->since->first : constant->since_release;
@@ -21,14 +28,26 @@ static const char *stated_release(const struct field *field)
 	return field->since ? field->since->first : field->since_release;
 }
 
-/* A field of a sample is as old as its bit of sample_type. */
-static const char *release_of_sample_bit(const struct field *field)
+static const char *release_of_value(const struct constants *constants, uint64_t value)
 {
-	if (field->when.value.context != CONTEXT_VALUE_SAMPLE_TYPE)
+	for (const struct constant *constant = constants->list; constant->name; constant++)
+		if (constant->value == value)
+			return constant_first_release(constant);
+	return NULL;
+}
+
+/* A field is no older than the bit of sample_type, or the value of a selector, that it needs. */
+static const char *release_of_condition(const struct layout *layout, const struct field *field)
+{
+	const struct condition *when = &field->when;
+
+	if (when->value.context == CONTEXT_VALUE_SAMPLE_TYPE)
+		return release_of_value(&constants_sample_type, when->mask);
+	if (!when->value.field || when->least != when->most)
 		return NULL;
-	for (const struct constant *bit = constants_sample_type.list; bit->name; bit++)
-		if (bit->value == field->when.mask)
-			return constant_first_release(bit);
+	for (const struct field *earlier = layout->fields; earlier < field; earlier++)
+		if (earlier->constants && strcmp(earlier->name, when->value.field) == 0)
+			return release_of_value(earlier->constants, when->least);
 	return NULL;
 }
 
@@ -39,7 +58,8 @@ static const char *field_first_release(const struct layout *layout, const struct
 	for (const struct field *earlier = layout->fields; earlier < field; earlier++)
 		if (earlier->is_appended)
 			release = later_of(release, stated_release(earlier));
-	return later_of(later_of(release, stated_release(field)), release_of_sample_bit(field));
+	release = later_of(release, stated_release(field));
+	return later_of(release, release_of_condition(layout, field));
 }
 
 /* NULL if no other layout uses it. */
@@ -47,14 +67,19 @@ static const char *release_of_first_use(const struct layout *layout)
 {
 	const char *first = NULL;
 
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
+		if (record_kind(type) && record_kind(type)->payload == layout)
+			first = earlier_of(first, record_kind(type)->row->first);
 	for (const struct layout *const *user = all_layouts; *user; user++) {
 		for (const struct field *field = (*user)->fields; field->name; field++) {
 			if (field->layout != layout)
 				continue;
 			const char *release = field_first_release(*user, field);
 
-			if (!first || history_compare_versions(release, first) < 0)
-				first = release;
+			/* The body of BUILD_ID was part of a feature before it was a record. */
+			if (!(*user)->about && strcmp(release, layout_first_release(*user)) == 0)
+				release = earlier_of(release, release_of_first_use(*user));
+			first = earlier_of(first, release);
 		}
 	}
 	return first;
@@ -82,17 +107,28 @@ const struct field *layout_word_of(const struct layout *layout)
 	return NULL;
 }
 
-/* Whether no content can have both fields, as with the members of a union. */
-static bool exclude_each_other(const struct field *left, const struct field *right)
+static bool test_the_same_bits(const struct condition *first, const struct condition *second)
 {
-	const struct condition *first = &left->when, *second = &right->when;
-
 	if (!first->text || !second->text || first->mask != second->mask ||
 	    first->value.context != second->value.context)
 		return false;
-	if (first->value.field && strcmp(first->value.field, second->value.field) != 0)
-		return false;
-	return first->most < second->least || second->most < first->least;
+	return !first->value.field || strcmp(first->value.field, second->value.field) == 0;
+}
+
+/* Whether no content can have both fields, as with the members of a union. */
+static bool exclude_each_other(const struct condition *first, const struct condition *second)
+{
+	return test_the_same_bits(first, second) &&
+	       (first->most < second->least || second->most < first->least);
+}
+
+/* Whether the second field is there whenever the first is. */
+static bool implies(const struct condition *first, const struct condition *second)
+{
+	if (!second->text)
+		return true;
+	return test_the_same_bits(first, second) && first->least >= second->least &&
+	       first->most <= second->most;
 }
 
 static int64_t offset_of(const struct layout *layout, const struct field *field)
@@ -100,13 +136,10 @@ static int64_t offset_of(const struct layout *layout, const struct field *field)
 	int64_t offset = 0;
 
 	for (const struct field *earlier = layout->fields; earlier < field; earlier++) {
-		if (exclude_each_other(earlier, field))
+		if (exclude_each_other(&earlier->when, &field->when))
 			continue;
-		bool has_same_condition = earlier->when.text && field->when.text &&
-					  strcmp(earlier->when.text, field->when.text) == 0;
-
 		if (earlier->is_array || !field_has_fixed_width(earlier) ||
-		    (earlier->when.text && !has_same_condition))
+		    !implies(&field->when, &earlier->when))
 			return -1;
 		offset += earlier->width;
 	}
