@@ -12,12 +12,13 @@ DIST := perfcompat-$(VERSION)
 
 install: all ## install under PREFIX (/usr/local), staged in DESTDIR
 	rm -rf "$(DATADIR)"
-	install -d "$(BINDIR)" "$(DOCDIR)/docs" "$(MANDIR)"
+	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check "$(BINDIR)"
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
 	@for file in $(DATA); do install -D -m 644 $$file "$(DATADIR)/$$file" || exit; done
 	install -m 644 README.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png) "$(DOCDIR)/docs"
+	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
 	install -m 644 docs/man/*.1 "$(MANDIR)"
 
 uninstall: ## remove what install put there

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 import manual_pages
+import specification
 from perfcompat import programs
 from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
@@ -99,6 +100,10 @@ def generated_docs() -> dict[Path, str]:
         docs / "errata.md": _errata_page(results),
         docs / "history.md": pages.render(TEMPLATES / "history.md", **programs.history()),
         docs / "causes.md": pages.render(TEMPLATES / "causes.md", **programs.history()),
+        **{
+            docs / "format" / name: text
+            for name, text in specification.render(programs.layouts()).items()
+        },
         **{docs / "man" / f"{name}.1": text for name, text in _manual_pages().items()},
     }
 

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Sequence
 from typing import cast
 
-from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Verdict
+from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Layouts, Verdict
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.text import as_operand
@@ -66,6 +66,10 @@ def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> CheckRepo
 @functools.cache
 def history() -> History:
     return cast(History, _call("perfcompat-check", ["--history"]))
+
+
+def layouts() -> Layouts:
+    return cast(Layouts, _call("perfcompat-check", ["--layouts"]))
 
 
 def newest_series() -> str:

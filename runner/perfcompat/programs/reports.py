@@ -5,7 +5,7 @@ TypedDicts and not dataclasses because nothing is then converted or imported at 
 `perfcompat convert` has little memory to spare. A test holds them against the real output.
 """
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from perfcompat.results.terms import FileClass, Mode, Notice, Outcome
 
@@ -134,6 +134,76 @@ class History(TypedDict):
     # The release series that the table covers, oldest first.
     series: list[str]
     causes: list[Cause]
+
+
+class Field(TypedDict):
+    name: str
+    # In bytes, or in bits for a bit-field. A record's count from the end of its header. None if
+    # the place depends on the content.
+    offset: int | None
+    # Of one element, in the same unit, or None if it varies.
+    width: int | None
+    # Such as "u32" or "struct numa_node[nr_numa_nodes]".
+    type: str
+    first: str
+    role: str
+    condition: str | None
+    appended: bool
+    # The struct that the field is or is divided into; RECORD_NAME is the body of that record.
+    layout: str | None
+    # The list that names its bits or values.
+    constants: str | None
+    alias: str | None
+    note: str | None
+
+
+class Layout(TypedDict):
+    name: str
+    about: str
+    first: str
+    fields: list[Field]
+
+
+class FeatureLayout(Layout):
+    number: int
+
+
+class RecordLayout(Layout):
+    number: int
+    # The struct that follows the record beyond header.size.
+    payload: str | None
+    may_be_unaligned: bool
+    # It is one of perf's own types, but some writers end it with a sample_id.
+    may_have_trailer: bool
+
+
+class StructLayout(Layout):
+    # How the members of a word lie in it, or None for a struct of bytes.
+    bit_order: Literal["compiler", "lowest-first"] | None
+
+
+class Constant(TypedDict):
+    name: str
+    value: int
+    # None if it is as old as the field that holds it.
+    first: str | None
+    note: str | None
+
+
+class ConstantList(TypedDict):
+    name: str
+    about: str
+    kind: Literal["bits", "values"]
+    constants: list[Constant]
+
+
+class Layouts(TypedDict):
+    """The output of perfcompat-check --layouts."""
+
+    records: list[RecordLayout]
+    features: list[FeatureLayout]
+    structs: list[StructLayout]
+    constants: list[ConstantList]
 
 
 class Alteration(TypedDict):

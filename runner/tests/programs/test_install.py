@@ -29,6 +29,8 @@ def test_install_uninstall_dist_and_deb(tmp_path):
     make("dist", "deb")
     assert "/history.def" in run("tar", "-tf", *clone.glob("build/*.tar.gz"), status=0).out
     run("dpkg-deb", "-x", *clone.glob("build/*.deb"), tmp_path / "deb", status=0)
+    manual = {page.relative_to(clone) for page in clone.glob("docs/**/*.md")}
+    assert any(page.parent.name == "format" for page in manual)
     shutil.rmtree(clone)
 
     for prefix in (tmp_path / "with space", tmp_path / "deb/usr"):
@@ -51,3 +53,5 @@ def test_install_uninstall_dist_and_deb(tmp_path):
             "none",
         ]
         assert len(list(prefix.glob("share/man/man1/perfcompat*.1*"))) == 3
+        docs = prefix / "share/doc/perfcompat"
+        assert {page.relative_to(docs) for page in docs.glob("docs/**/*.md")} == manual

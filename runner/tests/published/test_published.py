@@ -117,7 +117,7 @@ def test_an_erratums_command_ends_as_recorded(tmp_path, erratum):
 
 
 def test_links_in_the_manual_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("fixtures/*.md")]:
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("fixtures/*.md")]:
         for target in re.findall(r"\]\((?!#|https:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
 
