@@ -18,7 +18,6 @@
 #define CPUS_2_TO_5 .fact = JSON({"cpus":[2,3,4,5]})
 #define LIST_2_TO_5 "type": "CPUS", "cpu": [2, 3, 4, 5]
 #define RANGE_2_TO_5 "type": "RANGE_CPUS", "start_cpu": 2, "end_cpu": 5
-#define NAMESPACE(inode) {"dev": 4, "ino": inode}
 #define ID_ENTRIES "entries": [{"cpu": 0}]
 #define TRACE_ERROR "type": 1, "code": 5, "cpu": 0, "ip": "0x401000", "msg": "cannot decode"
 #define STAT_TERMS {"tag": "AGGR_MODE", "val": 1}, {"tag": "INTERVAL"}, {"tag": "SCALE", "val": 1}
@@ -42,7 +41,7 @@ static const struct specimen records[] = {
 	{ RECORD_LOST_SAMPLES, "bpf", JSON({"lost": 2}), ROW_LOST_SAMPLES_BPF, MISC_LOST_SAMPLES_BPF, .fact = JSON({"lost":2}) },
 	{ RECORD_SWITCH, "", NO_FIELDS },
 	{ RECORD_SWITCH_CPU_WIDE, "", NO_FIELDS },
-	{ RECORD_NAMESPACES, "", JSON({"link_info": [NAMESPACE(1), NAMESPACE(2), NAMESPACE(3), NAMESPACE(4), NAMESPACE(5), NAMESPACE(6), NAMESPACE(7)]}) },
+	{ RECORD_NAMESPACES, "", JSON({"link_info": [{"dev": 4, "ino": 1}, {"dev": 4, "ino": 2}, {"dev": 4, "ino": 3}, {"dev": 4, "ino": 4}, {"dev": 4, "ino": 5}, {"dev": 4, "ino": 6}, {"dev": 4, "ino": 7}]}) },
 	{ RECORD_KSYMBOL, "", JSON({"addr": "0xffffffffc0001000", "len": 64, "ksym_type": 1, "ksym_name": "bpf_prog_demo"}) },
 	{ RECORD_BPF_EVENT, "", JSON({"type": 1, "id": 7, "tag": "0101010101010101"}) },
 	{ RECORD_CGROUP, "", JSON({"id": 1, "path": "/demo"}) },

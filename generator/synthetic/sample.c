@@ -109,7 +109,8 @@ static void put_times(struct buffer *out, const struct plan *plan)
 static void put_read(const struct synthetic *synthetic, const struct plan *plan, struct buffer *out)
 {
 	uint64_t format = plan->event->attr.bits.read_format;
-	uint64_t ticks = synthetic->ticks[plan->identity.id - FIRST_ID] + 1;
+	const uint64_t *earlier = map_find(&synthetic->ticks, plan->identity.id);
+	uint64_t ticks = earlier ? *earlier + 1 : 1;
 
 	if (format & READ_GROUP) {
 		buffer_u64(out, synthetic_group_size(synthetic));
@@ -360,6 +361,19 @@ static void spoil_bytes(struct synthetic *synthetic)
 				  FIRST_ID - 1);
 }
 
+static bool advance_counter(struct synthetic *synthetic, const struct plan *plan,
+			    struct error *error)
+{
+	if (!sample_has(&plan->event->layout, FIELD_READ))
+		return true;
+	uint64_t *ticks = map_insert(&synthetic->ticks, plan->identity.id);
+
+	if (!ticks)
+		return fail_memory(error);
+	++*ticks;
+	return true;
+}
+
 bool synthetic_put_sample(struct synthetic *synthetic, uint64_t index, struct error *error)
 {
 	struct encoder *encoder = &synthetic->encoder;
@@ -377,7 +391,8 @@ bool synthetic_put_sample(struct synthetic *synthetic, uint64_t index, struct er
 		return false;
 	/* A counter that advanced in a hidden sample would change the next period that is seen. */
 	if (synthetic->truth->samples > readable) {
-		synthetic->ticks[plan.identity.id - FIRST_ID]++;
+		if (!advance_counter(synthetic, &plan, error))
+			return false;
 		synthetic->truth->functions[plan.leaf].name = function_names[plan.leaf];
 		synthetic->truth->functions[plan.leaf].samples++;
 	}

@@ -38,7 +38,7 @@ struct synthetic {
 	/* Of the latest sample, and all zeros before the first. */
 	struct sample_identity now;
 	/* Samples taken on each counter, by id. */
-	uint64_t *ticks;
+	struct map ticks;
 	/* The lines of --add. */
 	struct addition *additions;
 	size_t addition_count;

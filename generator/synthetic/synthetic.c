@@ -1,8 +1,6 @@
 /* The order of a synthetic recording: a preamble, samples in rounds, and an end. */
 #include "generator/synthetic/synthetic.h"
 
-#include <stdlib.h>
-
 #include "generator/synthetic/additions.h"
 #include "generator/synthetic/events.h"
 #include "generator/synthetic/features.h"
@@ -184,10 +182,6 @@ static bool describe(struct synthetic *synthetic, struct error *error)
 	    !synthetic_describe_features(synthetic, error) || !additions_describe(synthetic, error))
 		return false;
 	note_layouts(synthetic);
-	synthetic->ticks =
-		calloc(synthetic->description.events.id_count, sizeof(*synthetic->ticks));
-	if (!synthetic->ticks)
-		return fail_memory(error);
 	return true;
 }
 
@@ -197,7 +191,7 @@ static void synthetic_free(struct synthetic *synthetic)
 	description_free(&synthetic->description);
 	buffer_free(&synthetic->record);
 	additions_free(synthetic);
-	free(synthetic->ticks);
+	map_free(&synthetic->ticks);
 }
 
 bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct progress *progress,

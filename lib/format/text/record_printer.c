@@ -76,7 +76,7 @@ static size_t trailer_size_of(const struct record *record, const struct record_k
 {
 	if (!event || record->type == RECORD_SAMPLE)
 		return 0;
-	if (record->type >= RECORD_FIRST_USER)
+	if (kind && kind->may_have_trailer)
 		return optional_trailer_size(kind, record->body, *context);
 	return event->layout.trailer_size;
 }
@@ -89,7 +89,7 @@ static void print_body(struct json_stream *json, const struct record *record,
 
 	/* inspect_record() has seen that this sample fits. */
 	if (record->type == RECORD_SAMPLE && !record->flaw && !event->layout_uncertain) {
-		print_fields(json, kind->body, record->body, &context, ALIGNED_TO_8);
+		print_fields(json, &layout_RECORD_SAMPLE, record->body, &context, ALIGNED_TO_8);
 		return;
 	}
 	size_t trailer_size = trailer_size_of(record, kind, event, &context);

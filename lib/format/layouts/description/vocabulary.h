@@ -95,7 +95,7 @@
 /* Conditions. The last argument of CONDITION is what messages and the manual show. */
 #define CONDITION(source, bits, low, high, words) \
 	VARYING(.when = { .value = { source }, .mask = (bits), .least = (low), .most = (high), \
-			  .text = words })
+			  .text = (words) })
 #define IN_CONTEXT(value) .context = CONTEXT_VALUE_##value
 #define IN_FIELD(name) .field = #name
 #define IF_SAMPLE(bit) \
@@ -157,7 +157,7 @@
 #define USUAL_MISC(bits) .misc = (bits)
 #define MAY_BE_UNALIGNED .may_be_unaligned = true
 #define MAY_HAVE_TRAILER .may_have_trailer = true
-#define FOLLOWED_BY(of) .payload = &layout_##of
+#define FOLLOWED_BY(of) .payload = (&layout_##of)
 
 /* clang-format on */
 
