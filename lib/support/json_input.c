@@ -143,8 +143,9 @@ static bool check_parsed(json_tokener *tokener, const struct buffer *text, size_
 		return fail(error, "expected JSON: %s, after '%.*s'",
 			    json_tokener_error_desc(verdict), (int)(end - shown_from),
 			    (const char *)text->bytes + shown_from);
-	if (!json_object_is_type(object, json_type_object))
-		return fail(error, "expected a JSON object, in braces");
+	if (end != text->size && cursor_find(buffer_view(text), "\r", 1) != SIZE_MAX)
+		return fail(error,
+			    "expected lines that end with LF or CRLF, but these end with CR");
 	if (end != text->size)
 		return fail(error, "expected nothing after the closing brace; each object takes "
 				   "one line, with no comma after it");
@@ -162,6 +163,9 @@ bool json_parse_object(struct cursor text, json_object **object, struct error *e
 	if (cursor_find(text, "", 1) != SIZE_MAX || !utf8_is_valid(text))
 		return fail(error, "expected text in UTF-8, but this is binary data or another "
 				   "encoding, such as UTF-16");
+	if (!cursor_starts_with(text, "{", 1))
+		return fail(error,
+			    "expected one JSON object in braces, or a comment that begins with #");
 	size_t typed_keys = quote_awkward_numbers(text, &quoted);
 
 	if (quoted.size > INT_MAX)
