@@ -22,7 +22,7 @@ from perfcompat.results.terms import file_name
 from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
-from perfcompat.support.files import copy_recording
+from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import as_operand, quote, say
 from perfcompat.views.diff_report import format_changes, paragraph
@@ -128,7 +128,21 @@ def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Si
     raise PerfcompatError(f"cannot tell which readers to compare ({sides}); choose with --reader")
 
 
-def _keep(file: FileInfo, operands: Sequence[Operand], kept: Path) -> Path | None:
+def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
+    """Results hold a case's own lines, but only the name of a file of them."""
+    named = {case.id: case.text.path for case in cases if case.text and not case.text.inline}
+    lines = named.get(file.case)
+    if file.text:
+        lines = target.with_name(f"{target.name}.jsonl")
+        write_whole(lines, file.text)
+    if lines:
+        symfs = ("--symfs", target.parent) if file.has_program else ()
+        programs.generate(*file.arguments[:-1], lines, *symfs, "-o", target)
+
+
+def _keep(
+    file: FileInfo, operands: Sequence[Operand], cases: Sequence[Case], kept: Path
+) -> Path | None:
     """Copies or generates a changed cell's file into `kept`, so that the user can try it."""
     target = kept / file_name(file.case, file.mode)
     source = (operands[0].files | operands[1].files).get(file.case)
@@ -136,7 +150,9 @@ def _keep(file: FileInfo, operands: Sequence[Operand], kept: Path) -> Path | Non
         source = FIXTURES / "recordings" / Path(file.recording).name
     if source and source.exists():
         copy_recording(source, target)
-    elif not source and "--from" not in file.arguments:
+    elif file.is_from_text:
+        _generate_from_text(file, cases, target)
+    elif file.has_program and not source:
         programs.generate(*file.arguments, "--symfs", kept, "-o", target)
     return target if target.exists() else None
 
@@ -147,7 +163,9 @@ def _shortened(program: str) -> str:
     return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
 
 
-def _report(changes: Changes, after: Side, operands: Sequence[Operand], out: Path) -> list[str]:
+def _report(
+    changes: Changes, after: Side, operands: Sequence[Operand], cases: Sequence[Case], out: Path
+) -> list[str]:
     def file_of(member: Cell | FileInfo) -> FileInfo:
         return after.results.file_of(member) if isinstance(member, Cell) else member
 
@@ -156,7 +174,7 @@ def _report(changes: Changes, after: Side, operands: Sequence[Operand], out: Pat
     files = {(file.case, file.mode): file for file in changed}
     if files:
         kept.mkdir(exist_ok=True)
-    paths = {key: _keep(file, operands, kept) for key, file in files.items()}
+    paths = {key: _keep(file, operands, cases, kept) for key, file in files.items()}
 
     def reproduce(member: Cell | FileInfo) -> str:
         file = file_of(member)
@@ -224,7 +242,7 @@ def run(arguments: argparse.Namespace) -> int:
                 worse = True
             for operand, side in zip(operands, (before, after), strict=True):
                 say(*paragraph(_describe(operand, side)))
-            say(*_report(changes, after, operands, arguments.out))
+            say(*_report(changes, after, operands, cases, arguments.out))
             for note in dict.fromkeys(_writing_note(before, after, arguments)):
                 say(*paragraph(note))
     return EXIT_FINDINGS if worse else EXIT_OK

@@ -93,10 +93,19 @@ class FileInfo:
     text: str = ""
 
     @property
+    def is_from_text(self) -> bool:
+        """If so, the last of its arguments names the text."""
+        return "--assemble" in self.arguments or "--add" in self.arguments
+
+    @property
+    def has_program(self) -> bool:
+        """Whether the generator made up its samples, and so can write their ELF file."""
+        return not self.recording and not {"--from", "--assemble"} & set(self.arguments)
+
+    @property
     def recipe(self) -> tuple[str, ...]:
         """What a generated file was made from. A file of text can change under the same name."""
-        reads_text = "--assemble" in self.arguments or "--add" in self.arguments
-        return (*self.arguments, self.digest) if reads_text else self.arguments
+        return (*self.arguments, self.digest) if self.is_from_text else self.arguments
 
     def is_newer_than(self, release: str) -> bool:
         if self.class_ == "future":

@@ -26,8 +26,7 @@ def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
             OUT="out.data",
         )
     name = file_name(file.case, file.mode)
-    has_program = "--from" not in file.arguments and "--assemble" not in file.arguments
-    symfs = ("--symfs", ".") if has_program else ()
+    symfs = ("--symfs", ".") if file.has_program else ()
     write = shell_command(["perfcompat-gen", *file.arguments, *symfs, "-o", name])
     if file.text:
         lines = [line.strip() for line in file.text.split("\n") if line.strip()]

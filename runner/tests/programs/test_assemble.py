@@ -89,7 +89,9 @@ def test_text_as_people_type_it_gives_the_same_bytes(tmp_path, data, text):
         ({"name": "COMM"}, "kind: missing; expected header, attr, feature or record"),
         ('{"kind": "record", "name": "COMM", "pid": 1, "pid": 2}', "a key is given twice"),
         ('{"kind": "record",', "the line ends inside its JSON"),
-        ("kind: record", "expected JSON"),
+        ("{kind: record}", "expected JSON"),
+        ("// A comment.", "expected one JSON object in braces, or a comment that begins with #"),
+        ("{}\r{}", "expected lines that end with LF or CRLF"),
     ],
 )
 @pytest.mark.parametrize("output", ["perf.data", "-"])

@@ -96,8 +96,13 @@ def test_the_lines_are_those_of_the_design(data):
         {"kind": "feature", "name": "HOSTNAME", "hostname": "demo-host"}
     ]
     assert named(lines, "COMM")[1] == {
-        "kind": "record", "name": "COMM", "misc": "0x0", "pid": 4200, "tid": 4201,
-        "comm": "demo-worker", "sample_id": {"pid": 0, "tid": 0, "time": 0},
+        "kind": "record",
+        "name": "COMM",
+        "misc": "0x0",
+        "pid": 4200,
+        "tid": 4201,
+        "comm": "demo-worker",
+        "sample_id": {"pid": 0, "tid": 0, "time": 0},
     }
     (sample,) = named(lines, "SAMPLE")
     assert list(sample) == ["kind", "name", "misc", "ip", "pid", "tid", "time", "period"]

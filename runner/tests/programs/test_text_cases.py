@@ -4,6 +4,7 @@ import pytest
 
 from perfcompat.corpus.cases import load_cases
 from perfcompat.results.matrix import load_results
+from perfcompat.support.files import digest
 from perfcompat.views.reproduce import from_scratch
 from support import GEN, PERFCOMPAT, run
 
@@ -42,7 +43,7 @@ def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, sampl
     assert (cell.outcome, cell.right) == ("complete", samples)
     write = from_scratch(file, cell).split(" && ")[0]
     run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
-    assert run("sha256sum", write.split()[-1]).out.split()[0] == file.digest
+    assert digest(tmp_path / write.split()[-1]) == file.digest
 
 
 def test_each_fills_the_text_too(tmp_path):
@@ -68,6 +69,15 @@ def test_each_fills_the_text_too(tmp_path):
 )
 def test_a_mistake_in_a_cases_text_is_named(tmp_path, body, message):
     assert message in matrix(write_case(tmp_path, body), status=2).err
+
+
+@pytest.mark.parametrize("body", [f"add = '{NEW_TYPE}'", "text_file = 'new.jsonl'"])
+def test_diff_keeps_the_file_of_a_changed_case_with_text(tmp_path, body):
+    (tmp_path / "new.jsonl").write_text(f"{NEW_TYPE}\n{SAMPLE}")
+    cases = write_case(tmp_path, body)
+    run(PERFCOMPAT, "diff", "model:7.3", "model:6.12", "--cases", cases, "--out", "out", status=1)
+    (file,) = load_results(tmp_path / "out" / "after.json").files
+    assert digest(tmp_path / "out" / "changed" / "mine.data") == file.digest
 
 
 def test_results_from_different_text_are_not_compared(tmp_path):
