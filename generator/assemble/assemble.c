@@ -29,7 +29,8 @@ static bool settle_compression(struct assembly *assembly, struct error *error)
 	if (options->compression == UNSET) {
 		/* perf unpacks each compressed record into a buffer of the size that is stated. */
 		encoding->unpack_size = assembly->facts.unpack_size;
-		encoding->has_compressed_feature = assembly->facts.seen[FEATURE_COMPRESSED];
+		encoding->leaves_compressed_feature =
+			assembly->has_header || assembly->facts.seen[FEATURE_COMPRESSED];
 	} else if (assembly->wrapper || options->compression != COMPRESS_NONE) {
 		/* The feature spoke of other records. The encoder makes its own if it needs one. */
 		*has_feature = false;

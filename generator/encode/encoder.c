@@ -81,7 +81,7 @@ static void describe_encoding(const struct encoder *encoder, struct description 
 		buffer_u64(description_set_feature(description, FEATURE_DIR_FORMAT),
 			   options->directory_version == UNSET ? 1 : options->directory_version);
 	if (encoder->encoding.compression == COMPRESS_NONE ||
-	    encoder->encoding.has_compressed_feature ||
+	    encoder->encoding.leaves_compressed_feature ||
 	    description->has_feature[FEATURE_COMPRESSED])
 		return;
 	struct buffer *feature = description_set_feature(description, FEATURE_COMPRESSED);

@@ -14,8 +14,9 @@ struct encoding {
 	struct container container;
 	enum compression compression;
 	enum split split;
-	/* The source brings a HEADER_COMPRESSED of its own, which states this comp_mmap_len. */
-	bool has_compressed_feature;
+	/* The source decides whether there is a HEADER_COMPRESSED, so the encoder adds none. */
+	bool leaves_compressed_feature;
+	/* The comp_mmap_len that the source states, or zero. */
 	uint32_t unpack_size;
 	/*
 	 * The number of samples that the source means to send. Damage and unknown records are

@@ -161,6 +161,17 @@ def test_a_flawed_record_keeps_its_bytes_and_names_its_flaw(tmp_path, data):
     assert (tmp_path / "copy").read_bytes() == data.read_bytes()
 
 
+def test_compressed_records_without_their_feature_are_not_mended(data):
+    lines = [{"kind": "header"}, {"kind": "record", "name": "SAMPLE", "ip": 1, "inside": 81}]
+    assemble(lines, data)
+    assert (check(data)["file"]["compression"], check(data)["file"]["features"]) == (
+        "unaligned",
+        [],
+    )
+    assemble(lines[1:], data)
+    assert named(lines_of(dump(data)), "COMPRESSED")
+
+
 def test_what_is_no_recording_gives_no_text(data):
     data.write_text("hello\n")
     done = run(PERFCOMPAT, "dump", data, status=1)
