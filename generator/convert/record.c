@@ -9,11 +9,19 @@
 #include "format/layouts/cpumap.h"
 #include "format/layouts/mapping.h"
 #include "format/read/limits.h"
+#include "format/read/sniff.h"
 
 /* The members of perf_record_event_update's union all begin where its first one does. */
 enum { EVENT_UPDATE_PAYLOAD = WIRE_OFFSET(RECORD_EVENT_UPDATE, unit) };
 
-enum action { DROPPED_FLAWED = 1, DROPPED_UNKNOWN, DROPPED_OBSOLETE, PADDED, REWRITTEN };
+enum action {
+	DROPPED_FLAWED = 1,
+	DROPPED_UNKNOWN,
+	DROPPED_OBSOLETE,
+	DROPPED_AS_TEXT,
+	PADDED,
+	REWRITTEN
+};
 
 /* Logs what was done to a record, with one entry for each action and type. Returns `result`. */
 static struct cursor note(struct conversion *job, enum action action, const struct record *record,
@@ -208,6 +216,9 @@ struct cursor convert_record(struct conversion *job, const struct record *record
 
 	if (!record_is_readable(record))
 		return drop(job, DROPPED_FLAWED, record, "dropped as malformed");
+	if (job->encoding.container.mode == MODE_PIPE && sniff_header_is_text(record->bytes))
+		return drop(job, DROPPED_AS_TEXT, record,
+			    "dropped; in a pipe its header would be taken for stray text");
 	if (!target)
 		return record->bytes;
 	if (!release_knows_record(target, record->type))

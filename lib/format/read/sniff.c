@@ -6,6 +6,8 @@
 
 #include <regex.h>
 
+#include "format/layouts/offsets.h"
+
 static const struct signature {
 	size_t offset, size;
 	const char *bytes;
@@ -36,6 +38,11 @@ size_t sniff_text_length(struct cursor bytes)
 			break;
 	}
 	return length;
+}
+
+bool sniff_header_is_text(struct cursor bytes)
+{
+	return sniff_text_length(cursor_take(&bytes, RECORD_HEADER_SIZE)) == RECORD_HEADER_SIZE;
 }
 
 /* Looks for a thread id, perhaps a CPU, and seconds with a colon: " 4200 [001] 1000.000250:". */

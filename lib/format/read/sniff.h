@@ -9,5 +9,7 @@
 void sniff_foreign_file(struct cursor start, struct findings *findings);
 /* The length of the text that `bytes` begins with. */
 size_t sniff_text_length(struct cursor bytes);
+/* Whether what should be the header of a record is text. That of a known type never is. */
+bool sniff_header_is_text(struct cursor bytes);
 
 #endif

@@ -266,10 +266,7 @@ static enum step finish(struct stream *stream, struct record *record)
 
 static bool begins_with_text(const struct stream *stream)
 {
-	struct cursor unread = stream->window.unread;
-
-	return stream->recording->mode == MODE_PIPE &&
-	       sniff_text_length(cursor_take(&unread, RECORD_HEADER_SIZE)) == RECORD_HEADER_SIZE;
+	return stream->recording->mode == MODE_PIPE && sniff_header_is_text(stream->window.unread);
 }
 
 static enum step next_stored(struct stream *stream, struct record *record, struct error *error)
