@@ -5,6 +5,7 @@ re-encoded or not, and for a case with text, it is what the checker's reference 
 """
 
 import dataclasses
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -164,7 +165,7 @@ def _generated_file(
     stated: GeneratorReport,
     truth: Listing,
 ) -> CorpusFile:
-    rows = truth.rows or [dict.fromkeys(IDENTITY)]
+    rows: Sequence[Container[str]] = truth.rows or [IDENTITY]
     return CorpusFile(
         case=case,
         info=FileInfo(
