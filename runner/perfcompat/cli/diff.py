@@ -129,7 +129,7 @@ def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Si
 
 
 def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
-    """Results hold a case's own lines, but only the name of a file of them."""
+    """Results hold a case's own lines, but only the path of a file of them."""
     named = {case.id: case.text.path for case in cases if case.text and not case.text.inline}
     lines = named.get(file.case)
     if file.text:

@@ -44,6 +44,19 @@ class CaseText:
     def option(self) -> str:
         return "--assemble" if self.is_whole else "--add"
 
+    @property
+    def operand(self) -> str:
+        """What follows the option in a command that repeats the case by hand.
+
+        A built-in file is named from the top of the checkout, as a built-in recording is, so that
+        published results hold no path of the machine that made them.
+        """
+        if self.inline:
+            return "-"
+        if self.path.is_relative_to(FIXTURES):
+            return str(self.path.relative_to(FIXTURES.parent))
+        return str(self.path)
+
 
 @dataclass(frozen=True)
 class Case:

@@ -221,8 +221,7 @@ def _from_text(case: Case, text: CaseText, mode: Mode, work: Path) -> CorpusFile
             raise
         raise PerfcompatError(f"{text.path}: {error}".replace(str(lines), text.key)) from error
     report, truth = _read_back(path, path.with_name(path.name + ".samples"), *symbols)
-    operand = "-" if text.inline else text.path.name
-    file = _generated_file(case, mode, (*arguments, operand), path, symfs, stated, truth)
+    file = _generated_file(case, mode, (*arguments, text.operand), path, symfs, stated, truth)
     info = dataclasses.replace(file.info, text=text.inline)
     # A text can be malformed in ways that only reading it shows, such as a CPU beyond NRCPUS.
     if report["state"] != "intact":

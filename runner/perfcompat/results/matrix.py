@@ -104,8 +104,8 @@ class FileInfo:
 
     @property
     def recipe(self) -> tuple[str, ...]:
-        """What a generated file was made from. A file of text can change under the same name."""
-        return (*self.arguments, self.digest) if self.is_from_text else self.arguments
+        """What a generated file was made from. A file of text counts by content, not by path."""
+        return (*self.arguments[:-1], self.digest) if self.is_from_text else self.arguments
 
     def is_newer_than(self, release: str) -> bool:
         if self.class_ == "future":

@@ -35,8 +35,10 @@ def matrix(cases, out="out", status=0):
     ],
 )
 def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, samples, class_):
-    (tmp_path / "sample.jsonl").write_text(SAMPLE)
-    matrix(write_case(tmp_path, body))
+    elsewhere = tmp_path / "my cases"
+    elsewhere.mkdir()
+    (elsewhere / "sample.jsonl").write_text(SAMPLE)
+    matrix(write_case(elsewhere, body))
     results = load_results(tmp_path / "out")
     (file,), cell = results.files, results.cells[0]
     assert (file.samples, file.class_) == (samples, class_)
@@ -87,3 +89,14 @@ def test_results_from_different_text_are_not_compared(tmp_path):
         matrix(cases, out)
     assert "mine" in run(PERFCOMPAT, "diff", "before", "after").out
     assert "mine" not in run(PERFCOMPAT, "diff", "before", "before").out
+
+
+def test_results_from_the_same_text_in_two_directories_are_compared(tmp_path):
+    for out in ("before", "after"):
+        directory = tmp_path / f"cases-{out}"
+        directory.mkdir()
+        (directory / "sample.jsonl").write_text(SAMPLE)
+        matrix(write_case(directory, "text_file = 'sample.jsonl'"), out)
+    compared = run(PERFCOMPAT, "diff", "before", "after", status=0).out
+    assert "No change in 1 cell" in compared
+    assert "mine" not in compared
