@@ -130,6 +130,18 @@ static inline bool model_has(const struct model *model, enum row_id row)
 	return release_has(&model->release, row);
 }
 
+static inline void model_stop_at_flaw(struct model *model, enum outcome outcome,
+				      const struct record *record)
+{
+	model_stop(model, outcome, reason_of_flaw(record->flaw), record->place);
+}
+
+/* For a place in the recording's main file. */
+static inline void model_refuse_at(struct model *model, enum reason reason, uint64_t offset)
+{
+	model_stop(model, OUTCOME_REFUSED, reason, (struct place){ 0, offset });
+}
+
 static inline enum reason reason_of_unknown_type(uint32_t type)
 {
 	return type < RECORD_FIRST_USER ? REASON_UNKNOWN_KERNEL_TYPE : REASON_UNKNOWN_USER_TYPE;

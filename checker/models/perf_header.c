@@ -4,14 +4,10 @@
  */
 #include "checker/models/perf_header.h"
 
+#include "checker/models/perf_damage.h"
 #include "checker/models/perf_state.h"
 
 enum { UNPACK_SIZE_UNIT = 4096 };
-
-static void refuse_at(struct model *model, enum reason reason, uint64_t offset)
-{
-	model_stop(model, OUTCOME_REFUSED, reason, (struct place){ 0, offset });
-}
 
 /*
  * perf_attr_check() runs on the copies of the attrs in HEADER_EVENT_DESC, and sees only as much of
@@ -160,7 +156,7 @@ static void read_feature_sections(struct model *model)
 		if (!failure) {
 			learn_feature(model, feature);
 		} else if (model_has(model, ROW_FEATURE_FATAL)) {
-			refuse_at(model, failure, feature->section.offset);
+			model_refuse_at(model, failure, feature->section.offset);
 			return;
 		} else if (ends_inside_tracing_data(model, feature)) {
 			model_stop(model, OUTCOME_ERRATIC, failure,
@@ -191,59 +187,13 @@ static void open_directory(struct model *model)
 	uint64_t version = perf_state_of(model)->directory_version;
 
 	if ((recording->mode == MODE_DIR && !model_has(model, ROW_DIR_DATA_FILE)) || version > 1)
-		refuse_at(model, REASON_DIRECTORY_VERSION, 0);
+		model_refuse_at(model, REASON_DIRECTORY_VERSION, 0);
 	else if (version && recording->part_count == 1)
-		refuse_at(model, REASON_DIRECTORY_PART, 0);
+		model_refuse_at(model, REASON_DIRECTORY_PART, 0);
 	else if (findings_have(&recording->findings, CAUSE_DIRECTORY_PART))
 		model_lose(model, OUTCOME_PARTIAL, REASON_DIRECTORY_PART, (struct place){ 0 });
 	model->drops_parts =
 		recording->part_count > 1 && (!version || !model_has(model, ROW_DIRECTORY));
-}
-
-/* The checks of perf_file_header__read() and read_attr(), and a data size of zero. */
-static void check_header(struct model *model)
-{
-	const struct recording *recording = model->recording;
-	const struct finding *overlap = &recording->findings.by_cause[CAUSE_SECTIONS_OVERLAP];
-	const struct finding *unfinished = &recording->findings.by_cause[CAUSE_UNFINISHED];
-
-	if (recording->through_pipe) {
-		refuse_at(model, REASON_FILE_IN_PIPE, 0);
-		return;
-	}
-	if (recording->header_size > FILE_HEADER_SIZE) {
-		refuse_at(model, REASON_HEADER_TOO_LARGE, 0);
-		return;
-	}
-	if (overlap->count && model_has(model, ROW_OVERLAP_CHECK)) {
-		refuse_at(model, REASON_SECTIONS_OVERLAP, overlap->places[0].offset);
-		return;
-	}
-	for (size_t i = 0; i < recording->events.count; i++) {
-		if (recording->events.list[i].attr.size > model->release.attr_size) {
-			refuse_at(model, REASON_ATTR_TOO_LARGE, recording->attrs_offset);
-			return;
-		}
-	}
-	if (unfinished->count)
-		refuse_at(model, REASON_UNFINISHED, unfinished->places[0].offset);
-}
-
-/*
- * read_attr() takes the section of the ids from behind attr.size bytes, and the next attr from
- * behind that. After a stale size it finds no ids, and makes further attrs of stray bytes.
- */
-static void read_stale_attrs(struct model *model)
-{
-	const struct recording *recording = model->recording;
-	const struct finding *stale = &recording->findings.by_cause[CAUSE_STALE_ATTR_SIZE];
-
-	if (!stale->count)
-		return;
-	perf_state_of(model)->missed_ids = REASON_STALE_ATTR_SIZE;
-	if (recording->events.count > 1 ||
-	    sample_has(&recording->events.list[0].layout, FIELD_READ))
-		model_stop(model, OUTCOME_ERRATIC, REASON_STALE_ATTR_SIZE, stale->places[0]);
 }
 
 static bool has_tracepoint(const struct events *events)
@@ -265,13 +215,11 @@ void perf_open(struct model *model)
 		 * pipe.
 		 */
 		if (!recording->through_pipe && !model_has(model, ROW_PIPE_IN_FILE))
-			refuse_at(model, REASON_PIPE_IN_FILE, 0);
+			model_refuse_at(model, REASON_PIPE_IN_FILE, 0);
 		return;
 	}
 	perf->next_feature = model->release.last_feature + 1;
-	check_header(model);
-	if (model->running && recording->events.count)
-		read_stale_attrs(model);
+	perf_check_header(model);
 	if (!model->running)
 		return;
 	read_feature_sections(model);
@@ -280,7 +228,7 @@ void perf_open(struct model *model)
 	/* evlist__prepare_tracepoint_events() needs the format of each tracepoint. */
 	if (!perf->has_tracing_data && model_has(model, ROW_TRACEEVENT) &&
 	    has_tracepoint(&recording->events)) {
-		refuse_at(model, REASON_NO_TRACING_DATA, recording->attrs_offset);
+		model_refuse_at(model, REASON_NO_TRACING_DATA, recording->attrs_offset);
 		return;
 	}
 	if (!perf->has_cpu_count && model_has(model, ROW_NRCPUS_WARNING))

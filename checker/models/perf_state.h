@@ -34,4 +34,18 @@ static inline struct perf_state *perf_state_of(const struct model *model)
 	return model->state;
 }
 
+/*
+ * perf_session__process_event() skips only types from PERF_RECORD_HEADER_MAX up. An unknown type
+ * in the kernel's range is still an error.
+ */
+static inline bool perf_skips_type(const struct model *model, uint32_t type)
+{
+	return model_has(model, ROW_SKIP_UNKNOWN) && type > model->release.last_record;
+}
+
+static inline bool perf_would_skip(const struct model *model, const struct record *record)
+{
+	return perf_skips_type(model, record->type) && record->size % 8 == 0;
+}
+
 #endif
