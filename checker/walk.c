@@ -25,12 +25,15 @@ struct pass {
 	bool *wanted_events;
 	size_t event_count;
 	bool any_event_wanted;
+	/* That of the events, when they were last weighed. */
+	uint64_t revision;
 };
 
 static void weigh_event(struct pass *pass, size_t index)
 {
 	const struct event *event = &pass->walk->recording->events.list[index];
-	bool wanted = pass->wanted_types[RECORD_SAMPLE];
+	/* The fast path does not look into raw data. */
+	bool wanted = pass->wanted_types[RECORD_SAMPLE] || event->is_off_cpu;
 
 	for (size_t i = 0; i < pass->running_count && !wanted; i++)
 		wanted = model_may_misread(pass->running[i], event);
@@ -69,6 +72,7 @@ static void regroup(struct pass *pass)
 				pass->wanted_types[type] = true;
 	}
 	pass->any_event_wanted = false;
+	pass->revision = walk->recording->events.revision;
 	for (size_t i = 0; i < pass->event_count; i++)
 		weigh_event(pass, i);
 }
@@ -171,6 +175,9 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 
 	if (!inspect_record(walk->recording, record, error) || !weigh_new_events(pass, error))
 		return false;
+	/* An event's name and its group decide how its samples are read. */
+	if (pass->revision != walk->recording->events.revision)
+		regroup(pass);
 	/*
 	 * The record is counted afterwards, so that a model that stops at a sample has not read
 	 * it.
@@ -262,8 +269,8 @@ bool walk_run(struct walk *walk, struct error *error)
 		return false;
 	progress_clear(walk->progress);
 
-	if (walk->listing)
-		listing_finish(walk->listing);
+	if (walk->listing && !listing_finish(walk->listing, error))
+		return false;
 	for (size_t i = 0; i < walk->model_count; i++)
 		model_finish(&walk->models[i]);
 	if (walk->symbols)

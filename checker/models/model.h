@@ -87,6 +87,8 @@ struct behaviour {
 	 */
 	void (*take_doubtful_sample)(struct model *model, const struct record *record);
 	void (*finish)(struct model *model);
+	/* It leaves out the samples that were taken in a virtual machine. */
+	bool hides_guests;
 
 	/*
 	 * Optional: whether the reader garbles every sample of this recording, whatever its

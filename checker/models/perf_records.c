@@ -292,6 +292,7 @@ const struct behaviour perf_behaviour = {
 	.rules = rules,
 	.take_doubtful_sample = take_doubtful_sample,
 	.finish = finish,
+	.hides_guests = true,
 	.garbles_samples = swaps_halves,
 	.distort_identity = distort_identity,
 };

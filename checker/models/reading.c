@@ -8,7 +8,7 @@
 bool model_may_misread(const struct model *model, const struct event *event)
 {
 	const struct behaviour *behaviour = model->behaviour;
-	struct sample_layout own = sample_layout_of(&event->attr, &model->release);
+	struct sample_layout own = event_layout_for(event, &model->release);
 	const struct sample_layout *real = &event->layout;
 
 	if (behaviour->garbles_samples && behaviour->garbles_samples(model))
@@ -26,7 +26,7 @@ bool model_may_misread(const struct model *model, const struct event *event)
 enum sample_reading model_read_sample(const struct model *model, const struct record *record)
 {
 	const struct event *event = record->event;
-	struct sample_layout layout = sample_layout_of(&event->attr, &model->release);
+	struct sample_layout layout = event_layout_for(event, &model->release);
 	struct sample own, real;
 
 	if (!sample_split(&layout, record->body, &own))
@@ -56,6 +56,11 @@ struct sample_identity model_read_identity(const struct model *model, const stru
 	if (model->behaviour->distort_identity)
 		model->behaviour->distort_identity(model, record, sample, &identity);
 	return identity;
+}
+
+bool model_shows_sample(const struct model *model, uint16_t misc)
+{
+	return !model->behaviour->hides_guests || !misc_is_guest(misc);
 }
 
 /* An old cpu_map__from_mask() expects padding and 64-bit words, whatever long_size says. */

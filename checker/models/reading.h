@@ -18,6 +18,8 @@ enum sample_reading model_read_sample(const struct model *model, const struct re
 /* The thread and CPU that the reader reports. `sample` is split by the release's own layout. */
 struct sample_identity model_read_identity(const struct model *model, const struct record *record,
 					   const struct sample *sample);
+/* Whether the reader shows a sample with this header.misc. */
+bool model_shows_sample(const struct model *model, uint16_t misc);
 /* The CPUs that the reader sees in the body of a PERF_RECORD_CPU_MAP. */
 void model_read_cpus(const struct model *model, struct cursor body, struct cpumap *map);
 

@@ -22,22 +22,15 @@ static const char *name_at(struct listing *listing, uint32_t pid, uint64_t addre
 	return function ? function->name : "[unknown]";
 }
 
-/*
- * Adds the function of each frame. If the chain ends in PERF_CONTEXT_USER_DEFERRED, returns the
- * cookie under which the user frames will come; otherwise zero.
- */
-static uint64_t add_frames(struct listing *listing, json_object *stack, uint32_t pid,
-			   struct cursor frames)
+static void add_frames(struct listing *listing, json_object *stack, uint32_t pid,
+		       struct cursor frames)
 {
-	for (uint64_t count = cursor_u64(&frames); count && frames.left; count--) {
+	while (frames.left) {
 		uint64_t address = cursor_u64(&frames);
 
-		if (address == (uint64_t)CONTEXT_USER_DEFERRED && count == 2)
-			return cursor_u64(&frames);
 		if (address < (uint64_t)CONTEXT_MAX)
 			json_add_text(stack, NULL, name_at(listing, pid, address));
 	}
-	return 0;
 }
 
 static void add_registers(json_object *row, enum sample_field field, unsigned int count,
@@ -72,148 +65,52 @@ static void add_branches(json_object *row, const struct sample_layout *layout,
 	}
 }
 
-/* Prints the row, or keeps it under its cookie until the rest of its call chain arrives. */
-static void hold_or_print(struct listing *listing, json_object *row, uint64_t cookie)
+static uint64_t value_of(const struct delivered_sample *sample, enum sample_field field)
 {
-	char key[24];
-	json_object *rows;
-
-	if (!cookie) {
-		json_print_line(row, listing->out);
-		return;
-	}
-	if (!listing->waiting)
-		listing->waiting = json_object_new_object();
-	snprintf(key, sizeof(key), "%" PRIx64, cookie);
-	if (!json_object_object_get_ex(listing->waiting, key, &rows))
-		rows = json_add_array(listing->waiting, key);
-	if (!rows || json_object_array_add(rows, row) != 0)
-		json_print_line(row, listing->out);
+	if (field == FIELD_IP)
+		return sample->ip;
+	return field == FIELD_PERIOD ? sample->period : sample_word(sample->fields, field);
 }
 
-/*
- * For one counter of a PERF_SAMPLE_READ, `member` is its position and `period` is how far it has
- * advanced. Otherwise both are zero.
- */
-static void list_row(struct listing *listing, const struct record *record,
-		     const struct sample_layout *layout, const struct sample *sample,
-		     uint64_t member, uint64_t period)
+static void list_sample(void *context, const struct delivered_sample *sample)
 {
-	struct sample_identity identity = model_read_identity(listing->model, record, sample);
+	struct listing *listing = context;
+	const struct sample_layout *layout = sample->layout;
+	const struct sample *fields = sample->fields;
 	json_object *row = json_object_new_object();
-	size_t event_index = events_index_of(&listing->model->recording->events, record->event);
-	uint64_t cookie = 0;
+	size_t event_index = events_index_of(&listing->model->recording->events, sample->event);
 
 	if (sample_has(layout, FIELD_TID))
-		json_add_signed(row, "tid", (int32_t)identity.tid);
+		json_add_signed(row, "tid", (int32_t)sample->identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		json_add_number(row, "cpu", identity.cpu);
+		json_add_number(row, "cpu", sample->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
 			json_add_number(row, sample_field_name(plain_words[i]),
-					sample_word(sample, plain_words[i]));
+					value_of(sample, plain_words[i]));
 	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
-		json_add_number(row, "weight", (uint32_t)sample_word(sample, FIELD_WEIGHT_STRUCT));
-	if (period)
-		json_add_number(row, "period", period);
+		json_add_number(row, "weight", (uint32_t)sample_word(fields, FIELD_WEIGHT_STRUCT));
+	if (sample->has_period)
+		json_add_number(row, "period", sample->period);
 	if (sample_has(layout, FIELD_BRANCH_STACK))
-		add_branches(row, layout, sample->fields[FIELD_BRANCH_STACK]);
-	add_registers(row, FIELD_REGS_USER, layout->user_regs, sample);
-	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, sample);
+		add_branches(row, layout, fields->fields[FIELD_BRANCH_STACK]);
+	add_registers(row, FIELD_REGS_USER, layout->user_regs, fields);
+	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, fields);
 	if (event_index)
 		json_add_number(row, "event", event_index);
-	if (member)
-		json_add_number(row, "member", member);
-	if (record->wrapper)
-		json_add_number(row, "inside", record->wrapper);
-	if (listing->symbols) {
-		json_add_text(row, "function",
-			      name_at(listing, identity.pid, sample_word(sample, FIELD_IP)));
-		if (sample_has(layout, FIELD_CALLCHAIN))
-			cookie = add_frames(listing, json_add_array(row, "stack"), identity.pid,
-					    sample->fields[FIELD_CALLCHAIN]);
+	if (sample->member)
+		json_add_number(row, "member", sample->member);
+	if (sample->wrapper)
+		json_add_number(row, "inside", sample->wrapper);
+	if (listing->symbols)
+		json_add_text(row, "function", name_at(listing, sample->identity.pid, sample->ip));
+	if (listing->symbols && sample_has(layout, FIELD_CALLCHAIN)) {
+		json_object *stack = json_add_array(row, "stack");
+
+		add_frames(listing, stack, sample->identity.pid, sample->frames);
+		add_frames(listing, stack, sample->identity.pid, sample->deferred_frames);
 	}
-	hold_or_print(listing, row, cookie);
-}
-
-/*
- * As in deliver_sample_value(), a sample with counter values stands for one sample of each counter
- * that has advanced.
- */
-static bool list_counters(struct listing *listing, const struct record *record,
-			  const struct sample_layout *layout, const struct sample *sample,
-			  struct error *error)
-{
-	struct cursor values = cursor_from(sample->fields[FIELD_READ], layout->read_head);
-	/* An inherited counter counts for each thread apart. */
-	uint64_t thread = attr_has_flag(&record->event->attr, ATTR_FLAG(inherit))
-				  ? scramble(sample_identity_of(sample).tid)
-				  : 0;
-
-	for (uint64_t member = 0; values.left; member++) {
-		struct cursor counter = cursor_take(&values, layout->read_each);
-		uint64_t value = wire_get(counter, read_member, value);
-		uint64_t id = cursor_u64_at(counter, layout->read_id_offset);
-
-		if (!map_find(&listing->model->recording->events.index_by_id, id))
-			continue;
-		uint64_t *last = map_insert(&listing->counters, id ^ thread);
-
-		if (!last)
-			return fail_memory(error);
-		if (value != *last)
-			list_row(listing, record, layout, sample, member, value - *last);
-		*last = value;
-	}
-	return true;
-}
-
-static bool list_sample(struct listing *listing, const struct record *record, struct error *error)
-{
-	struct sample_layout layout =
-		sample_layout_of(&record->event->attr, &listing->model->release);
-	struct sample sample;
-
-	if (!sample_split(&layout, record->body, &sample))
-		return true;
-	if (sample_has(&layout, FIELD_READ) && layout.read_id)
-		return list_counters(listing, record, &layout, &sample, error);
-	list_row(listing, record, &layout, &sample, 0, 0);
-	return true;
-}
-
-/*
- * Prints rows that were held back, with the frames of `deferred` if it is not NULL. In perf this
- * is evlist__deliver_deferred_callchain().
- */
-static void release_rows(struct listing *listing, json_object *rows, const struct record *deferred)
-{
-	for (size_t i = 0; i < json_object_array_length(rows); i++) {
-		json_object *row = json_object_get(json_object_array_get_idx(rows, i));
-
-		if (deferred) {
-			size_t from_end =
-				sample_trailer_offset(&deferred->event->layout, FIELD_TID);
-
-			add_frames(listing, json_object_object_get(row, "stack"),
-				   cursor_u32_at(deferred->body, deferred->body.left - from_end),
-				   wire_from(deferred->body, RECORD_CALLCHAIN_DEFERRED, nr));
-		}
-		json_print_line(row, listing->out);
-	}
-}
-
-static void take_deferred_frames(struct listing *listing, const struct record *record)
-{
-	char key[24];
-	json_object *rows;
-
-	snprintf(key, sizeof(key), "%" PRIx64,
-		 wire_get(record->body, RECORD_CALLCHAIN_DEFERRED, cookie));
-	if (json_object_object_get_ex(listing->waiting, key, &rows)) {
-		release_rows(listing, rows, record);
-		json_object_object_del(listing->waiting, key);
-	}
+	json_print_line(row, listing->out);
 }
 
 static void list_cpus(struct listing *listing, const struct record *record)
@@ -256,16 +153,14 @@ static void list_fork(struct listing *listing, struct cursor body)
 
 bool listing_take(struct listing *listing, const struct record *record, struct error *error)
 {
-	const struct model *model = listing->model;
-
-	if (!model->running || !record_is_readable(record) || !model_sees(model, record) ||
-	    !release_knows_record(&model->release, record->type))
+	listing->delivery.model = listing->model;
+	listing->delivery.receive = list_sample;
+	listing->delivery.context = listing;
+	if (!delivery_take(&listing->delivery, record, error))
+		return false;
+	if (!delivery_reaches(&listing->delivery, record))
 		return true;
-	if (record->type == RECORD_SAMPLE)
-		return list_sample(listing, record, error);
-	if (record->type == RECORD_CALLCHAIN_DEFERRED)
-		take_deferred_frames(listing, record);
-	else if (record->type == RECORD_CPU_MAP)
+	if (record->type == RECORD_CPU_MAP)
 		list_cpus(listing, record);
 	else if (record_lost_count(record))
 		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", record_lost_count(record));
@@ -278,18 +173,12 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 	return true;
 }
 
-void listing_finish(struct listing *listing)
+bool listing_finish(struct listing *listing, struct error *error)
 {
-	struct json_object_iter entry;
-
-	if (listing->waiting) {
-		json_object_object_foreachC(listing->waiting, entry)
-			release_rows(listing, entry.val, NULL);
-	}
+	return delivery_finish(&listing->delivery, error);
 }
 
 void listing_free(struct listing *listing)
 {
-	map_free(&listing->counters);
-	json_object_put(listing->waiting);
+	delivery_free(&listing->delivery);
 }

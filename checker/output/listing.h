@@ -5,7 +5,7 @@
 #ifndef CHECKER_OUTPUT_LISTING_H
 #define CHECKER_OUTPUT_LISTING_H
 
-#include "checker/models/model.h"
+#include "checker/models/delivery.h"
 #include "checker/symbols/symbols.h"
 #include "support/json_output.h"
 
@@ -14,18 +14,12 @@ struct listing {
 	const struct model *model;
 	/* With symbols, each line names its functions. May be NULL. */
 	struct symbols *symbols;
-	/* The last value read from each counter. */
-	struct map counters;
-	/*
-	 * The samples that wait for a PERF_RECORD_CALLCHAIN_DEFERRED: a JSON array for each
-	 * cookie.
-	 */
-	json_object *waiting;
+	struct delivery delivery;
 };
 
 bool listing_take(struct listing *listing, const struct record *record, struct error *error);
 /* Prints the samples whose deferred frames never came. */
-void listing_finish(struct listing *listing);
+bool listing_finish(struct listing *listing, struct error *error);
 void listing_free(struct listing *listing);
 
 #endif

@@ -118,7 +118,7 @@ static struct cursor adapt_sample(struct conversion *job, const struct record *r
 	if (!job->rewritten_events[events_index_of(&job->source->events, event)] && !undefers)
 		return adapt_size(job, record);
 	const struct sample_layout *from = &event->layout;
-	struct sample_layout to = sample_layout_of(&event->attr, job->target);
+	struct sample_layout to = event_layout_for(event, job->target);
 	struct buffer *out = &job->scratch;
 	struct sample sample;
 

@@ -18,8 +18,18 @@ static bool add_attr(struct statement *statement, struct cursor attr, struct cur
 	return true;
 }
 
+/* The groups decide which samples have branch counters. */
+static void note_groups(struct statement *statement, struct cursor content)
+{
+	struct feature_facts facts = { 0 };
+
+	feature_read(FEATURE_GROUP_DESC, content, &facts, &statement->events);
+}
+
 static void add_feature(struct statement *statement, uint64_t id, struct cursor content)
 {
+	if (id == FEATURE_GROUP_DESC)
+		note_groups(statement, content);
 	print_feature_line(statement->json, id);
 	/* The writer fills the index of AUXTRACE records in later. */
 	if (id != FEATURE_AUXTRACE)
@@ -76,6 +86,8 @@ bool statement_open(struct statement *statement, const char *path, const struct 
 			      error))
 			return false;
 	}
+	if (description->has_feature[FEATURE_GROUP_DESC])
+		note_groups(statement, buffer_view(&description->features[FEATURE_GROUP_DESC]));
 	if (writer->container.mode == MODE_PIPE)
 		add_features(statement);
 	return true;

@@ -60,7 +60,7 @@ void rows_used_add_content(struct rows_used *used, uint32_t type, struct cursor 
 		add_auxtrace_info(used, body);
 	/* The "any CPU" of a per-thread counter can be no index into the CPU map. */
 	if (type == RECORD_STAT && (int32_t)wire_get(body, RECORD_STAT, cpu) == -1)
-		used->rows[ROW_STAT_CPU_NUMBER] = true;
+		used->rows[ROW_STAT_CPU_WRITTEN] = true;
 }
 
 const char *rows_used_oldest_release(const struct rows_used *used)

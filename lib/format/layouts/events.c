@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "format/layouts/off_cpu.h"
+
 void events_free(struct events *events)
 {
 	for (size_t i = 0; i < events->count; i++) {
@@ -54,6 +56,43 @@ bool events_add(struct events *events, struct cursor attr, struct cursor ids)
 		*index = events->count - 1;
 	}
 	return !event->attr_bytes.failed && !event->ids.failed;
+}
+
+void events_note_name(struct events *events, struct event *event, const char *name)
+{
+	bool is_off_cpu = off_cpu_is_event(&event->attr, name);
+
+	if (is_off_cpu != event->is_off_cpu)
+		events->revision++;
+	event->is_off_cpu = is_off_cpu;
+}
+
+bool events_note_group(struct events *events, uint64_t leader, uint64_t member_count)
+{
+	bool has_counters = false;
+
+	if (leader >= events->count || !member_count || member_count > events->count - leader)
+		return false;
+	struct event *members = &events->list[leader];
+
+	for (size_t i = 0; i < member_count; i++)
+		if (members[i].attr.bits.branch_type & BRANCH_COUNTERS)
+			has_counters = true;
+	for (size_t i = 0; has_counters && i < member_count; i++) {
+		members[i].has_group_counters = true;
+		members[i].layout = event_layout_for(&members[i], release_reference());
+		events->revision++;
+	}
+	return true;
+}
+
+struct sample_layout event_layout_for(const struct event *event, const struct release *release)
+{
+	struct attr attr = event->attr;
+
+	if (event->has_group_counters && release_has(release, ROW_GROUP_BRANCH_COUNTERS))
+		attr.bits.branch_type |= BRANCH_COUNTERS;
+	return sample_layout_of(&attr, release);
 }
 
 bool events_agree(const struct events *events)

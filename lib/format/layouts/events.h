@@ -22,6 +22,10 @@ struct event {
 	 * sample whose size does not match is then not corrupt.
 	 */
 	bool layout_uncertain;
+	/* Some event of its group, perhaps itself, has PERF_SAMPLE_BRANCH_COUNTERS. */
+	bool has_group_counters;
+	/* Its samples have their true values in their raw data; see off_cpu.h. */
+	bool is_off_cpu;
 	/* The number of its samples, for whoever streams the records to keep. */
 	uint64_t samples;
 };
@@ -37,11 +41,19 @@ struct events {
 	 */
 	int id_offset;
 	size_t trailer_id_offset;
+	/* It rises whenever an event of the list turns out to have other samples than it seemed. */
+	uint64_t revision;
 };
 
 void events_free(struct events *events);
 /* Copies both arguments. False when out of memory. */
 bool events_add(struct events *events, struct cursor attr, struct cursor ids);
+/* Takes in a name of one of the events. It does not change `event->name`. */
+void events_note_name(struct events *events, struct event *event, const char *name);
+/* Takes in a group of HEADER_GROUP_DESC. Returns false if there are no such events. */
+bool events_note_group(struct events *events, uint64_t leader, uint64_t member_count);
+/* The layout by which `release` reads the event's samples. */
+struct sample_layout event_layout_for(const struct event *event, const struct release *release);
 /* Whether all events put the id in the same place, as evlist__valid_sample_type() demands. */
 bool events_agree(const struct events *events);
 /* The largest attr.size, or PERF_ATTR_SIZE_VER0 if there is no event. */
@@ -57,6 +69,13 @@ struct event *events_by_id(const struct events *events, uint64_t id);
  * Returns NULL if there is none.
  */
 struct event *events_for_trailer(const struct events *events, struct cursor body);
+
+/* Whether the values of PERF_SAMPLE_READ are each thread's own, as an inherited event's are. */
+static inline bool event_counts_by_thread(const struct event *event)
+{
+	return sample_has(&event->layout, FIELD_READ) && sample_has(&event->layout, FIELD_TID) &&
+	       attr_has_flag(&event->attr, ATTR_FLAG(inherit));
+}
 
 static inline size_t events_index_of(const struct events *events, const struct event *event)
 {

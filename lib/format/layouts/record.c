@@ -42,6 +42,20 @@ uint64_t record_payload_size(uint32_t type, struct cursor body)
 	return 0;
 }
 
+struct cursor record_without_inflation(uint32_t type, struct cursor body, size_t trailer_size)
+{
+	struct layout_context context = { 0 };
+	struct cursor after = body;
+
+	if (type != RECORD_KSYMBOL && type != RECORD_BPF_EVENT && type != RECORD_TEXT_POKE)
+		return body;
+	if (!trailer_size || !layout_read(record_kind(type)->body, &after, &context, NULL, NULL))
+		return body;
+	size_t size = (body.left - after.left + 7) / 8 * 8 + trailer_size;
+
+	return size < body.left ? cursor_take(&body, size) : body;
+}
+
 void record_begin(struct buffer *out, uint32_t type, uint16_t misc)
 {
 	out->size = 0;

@@ -16,6 +16,11 @@ bool record_is_complete(uint32_t type, struct cursor body, const struct layout_c
 bool record_may_be_unaligned(uint32_t type);
 /* The number of bytes that follow the record beyond its header.size. */
 uint64_t record_payload_size(uint32_t type, struct cursor body);
+/*
+ * The body of a kernel record up to where its sample_id ends if that follows the content at once.
+ * Only the three types whose size some kernels overstate are cut; see evsel__event_size().
+ */
+struct cursor record_without_inflation(uint32_t type, struct cursor body, size_t trailer_size);
 
 /* Starts a record in an emptied buffer. */
 void record_begin(struct buffer *out, uint32_t type, uint16_t misc);
@@ -41,6 +46,12 @@ static inline uint32_t record_type_of(struct cursor record)
 static inline bool record_is_compressed(uint32_t type)
 {
 	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
+}
+
+static inline bool misc_is_guest(uint16_t misc)
+{
+	return (misc & MISC_CPUMODE_MASK) == MISC_GUEST_KERNEL ||
+	       (misc & MISC_CPUMODE_MASK) == MISC_GUEST_USER;
 }
 
 static inline bool record_is_simpleperf(uint32_t type)

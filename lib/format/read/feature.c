@@ -86,8 +86,10 @@ static void name_event(void *context, const struct field *field, struct cursor s
 	char name[LONGEST_EVENT_NAME + 1] = "";
 
 	join_string(&(struct joined_text){ name, sizeof(name) }, field, string);
-	if (index < visit->events->count && !visit->events->list[index].name)
-		visit->events->list[index].name = strdup(name);
+	if (index >= visit->events->count || visit->events->list[index].name)
+		return;
+	visit->events->list[index].name = strdup(name);
+	events_note_name(visit->events, &visit->events->list[index], name);
 }
 
 static void read_event_desc(struct cursor content, struct feature_facts *facts,
@@ -124,6 +126,30 @@ static void read_sockets(struct cursor content, struct feature_facts *facts)
 	facts->highest_socket_id = 0;
 	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor,
 		    &facts->highest_socket_id);
+}
+
+struct group_visit {
+	struct events *events;
+	uint64_t leader;
+};
+
+static void note_group(void *context, const struct field *field, uint64_t value)
+{
+	struct group_visit *visit = context;
+
+	if (strcmp(field->name, "leader_idx") == 0)
+		visit->leader = value;
+	else if (strcmp(field->name, "nr_members") == 0)
+		events_note_group(visit->events, visit->leader, value);
+}
+
+static void read_groups(struct cursor content, struct events *events)
+{
+	static const struct field_visitor visitor = { .number = note_group };
+	struct layout_context context = { 0 };
+
+	layout_read(&layout_FEATURE_GROUP_DESC, &content, &context, &visitor,
+		    &(struct group_visit){ events });
 }
 
 static void take_facts(uint64_t id, struct cursor content, struct feature_facts *facts)
@@ -200,5 +226,7 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	if (!layout_fits(feature_kind(id)->content, content, &context))
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
 	take_facts(id, content, facts);
+	if (id == FEATURE_GROUP_DESC)
+		read_groups(content, events);
 	return has_possible_values(id, content, facts) ? HEALTH_SOUND : HEALTH_BROKEN;
 }

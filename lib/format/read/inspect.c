@@ -6,6 +6,8 @@
 
 #include <inttypes.h>
 
+#include "format/layouts/off_cpu.h"
+
 static enum cause inspect_sample(struct recording *recording, struct record *record)
 {
 	struct event *event = events_for_sample(&recording->events, record->body);
@@ -13,6 +15,8 @@ static enum cause inspect_sample(struct recording *recording, struct record *rec
 
 	if (!event)
 		return CAUSE_UNKNOWN_ID;
+	if (event->is_off_cpu && !off_cpu_fits(&event->layout, record->body))
+		return CAUSE_BAD_SAMPLE;
 	/* With unknown bits in the attr, a size that does not match is not corruption. */
 	if (!sample_fits(&event->layout, record->body))
 		return event->layout_uncertain ? CAUSE_NONE : CAUSE_BAD_SAMPLE;
@@ -70,6 +74,32 @@ static bool learn_event(struct recording *recording, struct record *record, stru
 	return true;
 }
 
+/* Finds the event of a record whose last bytes name none, if its sample_id lies before them. */
+static struct event *event_despite_inflation(const struct events *events,
+					     const struct record *record)
+{
+	if (!events->count)
+		return NULL;
+	struct cursor body = record_without_inflation(record->type, record->body,
+						      events->list[0].layout.trailer_size);
+
+	return events_for_trailer(events, body);
+}
+
+/* perf_event__process_event_update() replaces the name that HEADER_EVENT_DESC gave. */
+static enum cause inspect_event_update(struct recording *recording, struct cursor body)
+{
+	struct event *event =
+		events_by_id(&recording->events, wire_get(body, RECORD_EVENT_UPDATE, id));
+
+	if (!event)
+		return CAUSE_UNKNOWN_ID;
+	if (wire_get(body, RECORD_EVENT_UPDATE, type) == EVENT_UPDATE_NAME)
+		events_note_name(&recording->events, event,
+				 cursor_string(wire_from(body, RECORD_EVENT_UPDATE, unit)));
+	return CAUSE_NONE;
+}
+
 static enum cause inspect_content(struct recording *recording, struct record *record)
 {
 	const struct events *events = &recording->events;
@@ -80,8 +110,12 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 		return inspect_sample(recording, record);
 	struct event *event = NULL;
 
-	if (record->type < RECORD_FIRST_USER)
+	if (record->type < RECORD_FIRST_USER) {
 		event = events_for_trailer(events, record->body);
+		record->event = event ? NULL : event_despite_inflation(events, record);
+		if (record->event)
+			return CAUSE_INFLATED_SIZE;
+	}
 	struct layout_context context = event_context(event, record->misc);
 
 	if (!record_is_complete(record->type, record->body, &context))
@@ -91,9 +125,8 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 		return event ? CAUSE_NONE : CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_ID_INDEX && !ids_are_known(events, record->body))
 		return CAUSE_UNKNOWN_ID;
-	if (record->type == RECORD_EVENT_UPDATE &&
-	    !events_by_id(events, wire_get(record->body, RECORD_EVENT_UPDATE, id)))
-		return CAUSE_UNKNOWN_ID;
+	if (record->type == RECORD_EVENT_UPDATE)
+		return inspect_event_update(recording, record->body);
 	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {
 		cpumap_read(record->body, &recording->cpus);
 		recording->has_cpus = true;

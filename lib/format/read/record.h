@@ -38,10 +38,11 @@ struct record {
 	struct feature feature;
 };
 
-/* Whether its fields can be read. A sample with an impossible CPU is sound in all else. */
+/* Whether its fields can be read. Two of the flaws leave a record sound in all else. */
 static inline bool record_is_readable(const struct record *record)
 {
-	return record->whole && (!record->flaw || record->flaw == CAUSE_CPU_OUT_OF_RANGE);
+	return record->whole && (!record->flaw || record->flaw == CAUSE_CPU_OUT_OF_RANGE ||
+				 record->flaw == CAUSE_INFLATED_SIZE);
 }
 
 #endif

@@ -313,6 +313,26 @@ static bool take_misc(struct record_draft *draft, uint64_t *misc, struct error *
 	return text_value_number(&value, &field, 16, misc, error);
 }
 
+static bool has_branch_counters(const struct text_object *line)
+{
+	json_object *stack = text_object_peek(line, "branch_stack").json;
+
+	return json_object_object_get_ex(stack, "counters", NULL);
+}
+
+/*
+ * A sample has branch counters if any event of its group asks for them. A file's text gives the
+ * groups after the samples, so here it is enough that some event does.
+ */
+static uint64_t group_branch_counters(const struct events *events)
+{
+	uint64_t branch_type = 0;
+
+	for (size_t i = 0; i < events->count; i++)
+		branch_type |= events->list[i].attr.bits.branch_type;
+	return branch_type & BRANCH_COUNTERS;
+}
+
 bool line_build_record(struct line_builder *builder, struct text_object *line, uint32_t type,
 		       struct buffer *record, struct buffer *payload, struct error *error)
 {
@@ -325,6 +345,8 @@ bool line_build_record(struct line_builder *builder, struct text_object *line, u
 		return false;
 	struct layout_context context = event_context(draft.event, misc);
 
+	if (has_branch_counters(line))
+		context.values[CONTEXT_VALUE_BRANCH_TYPE] |= group_branch_counters(builder->events);
 	/* The payload is built first, since the record states its size. */
 	struct field_builder beyond = fields_into(builder, payload, &context, error);
 	struct field_builder fields = fields_into(builder, record, &context, error);
