@@ -32,7 +32,7 @@ uint64_t record_lost_count(const struct record *record)
 bool record_is_aux_gap(const struct record *record)
 {
 	return record->type == RECORD_AUX &&
-	       wire_get(record->body, RECORD_AUX, flags) & AUX_TRUNCATED;
+	       wire_get(record->body, RECORD_AUX, flags) & (AUX_TRUNCATED | AUX_PARTIAL);
 }
 
 static void note_variant(struct counts *counts, const struct record *record)
@@ -62,7 +62,12 @@ void counts_add(struct counts *counts, const struct record *record)
 	if (record->type == RECORD_FEATURE && record->body.left == WIRE_SIZE(RECORD_FEATURE))
 		counts->end_marker = wire_get(record->body, RECORD_FEATURE, feat_id);
 	note_variant(counts, record);
-	counts->lost += record_lost_count(record);
+	if (record->type == RECORD_SAMPLE && misc_is_guest(record->misc))
+		counts->guest_samples++;
+	if (record->type == RECORD_LOST)
+		counts->lost_records += record_lost_count(record);
+	else if (!(record->misc & MISC_LOST_SAMPLES_BPF))
+		counts->lost_samples += record_lost_count(record);
 	if (record_is_aux_gap(record))
 		counts->aux_gaps++;
 }
@@ -70,6 +75,11 @@ void counts_add(struct counts *counts, const struct record *record)
 uint64_t counts_samples(const struct counts *counts)
 {
 	return counts->records[RECORD_SAMPLE];
+}
+
+uint64_t counts_lost(const struct counts *counts)
+{
+	return counts->lost_samples ? counts->lost_samples : counts->lost_records;
 }
 
 const char *counts_compression(const struct counts *counts)

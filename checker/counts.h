@@ -24,8 +24,13 @@ struct counts {
 	struct tally unknown_records;
 	/* Stored records that start off an 8-byte boundary, and those whose size causes it. */
 	struct finding misaligned, odd_sized;
-	/* What the recording itself reports as missing; see the two functions at the end. */
-	uint64_t lost, aux_gaps;
+	/* The sums of PERF_RECORD_LOST, and of PERF_RECORD_LOST_SAMPLES that no BPF filter caused.
+	 */
+	uint64_t lost_records, lost_samples;
+	/* The PERF_RECORD_AUX that say that AUX data is missing. */
+	uint64_t aux_gaps;
+	/* The samples that were taken inside a virtual machine. */
+	uint64_t guest_samples;
 	/* The most bytes that any one compressed record unpacked to. */
 	uint64_t largest_yield;
 	/* The id in a pipe's empty PERF_RECORD_HEADER_FEATURE, or zero if there is none. */
@@ -37,6 +42,11 @@ struct counts {
 void counts_free(struct counts *counts);
 void counts_add(struct counts *counts, const struct record *record);
 uint64_t counts_samples(const struct counts *counts);
+/*
+ * perf record ends with a PERF_RECORD_LOST_SAMPLES that repeats what PERF_RECORD_LOST has said, so
+ * the two are not added. This is perf report's "Total Lost Samples", if the file has that.
+ */
+uint64_t counts_lost(const struct counts *counts);
 /* Returns "none", "unaligned" or "aligned". */
 const char *counts_compression(const struct counts *counts);
 struct rows_used counts_rows_used(const struct counts *counts, const struct recording *recording);
@@ -45,7 +55,7 @@ bool counts_is_simpleperf(const struct counts *counts, const struct recording *r
 
 /* The count in a PERF_RECORD_LOST or PERF_RECORD_LOST_SAMPLES; zero for any other type. */
 uint64_t record_lost_count(const struct record *record);
-/* Whether it is a PERF_RECORD_AUX with PERF_AUX_FLAG_TRUNCATED. */
+/* Whether it is a PERF_RECORD_AUX with PERF_AUX_FLAG_TRUNCATED or PERF_AUX_FLAG_PARTIAL. */
 bool record_is_aux_gap(const struct record *record);
 
 #endif

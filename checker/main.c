@@ -18,7 +18,7 @@
 static bool has_findings(const struct walk *walk)
 {
 	for (size_t i = 0; i < walk->model_count; i++)
-		if (walk->models[i].outcome != OUTCOME_COMPLETE)
+		if (walk->models[i].outcome != OUTCOME_COMPLETE && model_applies(&walk->models[i]))
 			return true;
 	for (size_t i = 0; walk->symbols && i < walk->symbols->binary_count; i++)
 		if (binary_check_build_id(walk->symbols->binaries[i]) == BUILD_ID_MISMATCH)
@@ -42,6 +42,7 @@ static bool check(const struct request *request, struct progress *progress,
 	SCOPED(walk_free)
 	struct walk walk = { .models = request->models,
 			     .model_count = request->model_count,
+			     .release_count = request->release_count,
 			     .progress = progress };
 	SCOPED(symbols_free) struct symbols symbols = { 0 };
 	SCOPED(listing_free) struct listing listing = { .model = &request->models[0] };

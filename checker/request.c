@@ -18,6 +18,7 @@ static const char usage[] =
 	"  --as MODEL         'reference' (the default), 'all', or a version with\n"
 	"                     history rows switched after commas: 6.12, 6.12.117,\n"
 	"                     5.10.223,-zstd, 6.15,+skip-unknown\n"
+	"  --every-command    predict report and stat report too, besides script\n"
 	"  --json             print one JSON object in place of the table\n"
 	"  --trace            show the replay record by record; with --json, on\n"
 	"                     standard error\n"
@@ -40,16 +41,32 @@ void request_print_usage(void)
 	fputs(usage, stdout);
 }
 
+static bool append_model(struct request *request, struct release release, enum command command,
+			 struct error *error)
+{
+	if (!array_grow(&request->models, request->model_count, sizeof(*request->models)))
+		return fail_memory(error);
+	return model_init(&request->models[request->model_count++], &release, command,
+			  behaviour_of(&release), error);
+}
+
 static bool add_model(struct request *request, const char *name, struct error *error)
 {
 	struct release release;
 
 	if (!release_parse(name, &release, error))
 		return false;
-	if (!array_grow(&request->models, request->model_count, sizeof(*request->models)))
-		return fail_memory(error);
-	return model_init(&request->models[request->model_count++], &release,
-			  behaviour_of(&release), error);
+	return append_model(request, release, COMMAND_SCRIPT, error);
+}
+
+/* Repeats the list of models once for each further command. */
+static bool add_other_commands(struct request *request, struct error *error)
+{
+	for (enum command command = COMMAND_SCRIPT + 1; command < COMMAND_COUNT; command++)
+		for (size_t i = 0; i < request->release_count; i++)
+			if (!append_model(request, request->models[i].release, command, error))
+				return false;
+	return true;
 }
 
 static bool add_models(struct request *request, const char *name, struct error *error)
@@ -68,6 +85,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 {
 	static const struct option options[] = {
 		{ "as", required_argument, NULL, 'a' },
+		{ "every-command", no_argument, NULL, 'e' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "trace", no_argument, NULL, 't' },
 		{ "symfs", required_argument, NULL, 's' },
@@ -91,6 +109,9 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 			break;
 		case 'l':
 			request->samples_to = optarg;
+			break;
+		case 'e':
+			request->every_command = true;
 			break;
 		case 'j':
 			request->json = true;
@@ -127,8 +148,11 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		return fail(error,
 			    "--dump shows the file and not a replay, so it goes with none of "
 			    "--as, --trace, --symfs and --samples-to");
-	if (!request->model_count)
-		return add_model(request, "reference", error);
+	if (!request->model_count && !add_model(request, "reference", error))
+		return false;
+	request->release_count = request->model_count;
+	if (request->every_command)
+		return add_other_commands(request, error);
 	return true;
 }
 

@@ -7,9 +7,11 @@
 struct request {
 	const char *path, *symfs, *samples_to;
 	bool json, trace, dump, history, layouts, help, version;
-	/* One for each --as, ready to be opened. */
+	bool every_command;
+	/* One for each --as, ready to be opened; with --every-command, that many for each command.
+	 */
 	struct model *models;
-	size_t model_count;
+	size_t model_count, release_count;
 };
 
 /* Fills in a zeroed request, which must be freed even if this fails. */

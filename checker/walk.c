@@ -96,6 +96,8 @@ static bool is_wanted(const struct pass *pass, const struct record *record)
 		return true;
 	if (record->type != RECORD_SAMPLE)
 		return pass->wanted_types[record->type];
+	if (misc_is_guest(record->misc))
+		return true;
 	size_t index = events_index_of(&pass->walk->recording->events, record->event);
 
 	return index >= pass->event_count || pass->wanted_events[index];
@@ -121,7 +123,7 @@ static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *
 		struct record_header header = record_header_read(&rest);
 
 		if (header.type != RECORD_SAMPLE || header.size % 8 ||
-		    header.size < RECORD_HEADER_SIZE)
+		    header.size < RECORD_HEADER_SIZE || misc_is_guest(header.misc))
 			break;
 		struct cursor body = cursor_take(&rest, header.size - RECORD_HEADER_SIZE);
 
@@ -190,7 +192,7 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 
 	if (walk->trace) {
 		trace_record(walk->trace, walk->recording, record);
-		trace_reactions(walk->trace, walk->models, walk->model_count);
+		trace_reactions(walk->trace, walk->models, walk->release_count);
 		if (ferror(walk->trace))
 			return fail_errno(error, "cannot write the trace");
 	}
@@ -260,7 +262,7 @@ bool walk_run(struct walk *walk, struct error *error)
 		model_open(&walk->models[i], walk->recording, &walk->counts);
 	if (walk->trace) {
 		trace_header(walk->trace, walk->recording);
-		trace_reactions(walk->trace, walk->models, walk->model_count);
+		trace_reactions(walk->trace, walk->models, walk->release_count);
 	}
 
 	progress_begin(walk->progress, walk->trace ? NULL : "reading",

@@ -9,7 +9,8 @@
 struct walk {
 	struct recording *recording;
 	struct model *models;
-	size_t model_count;
+	/* Those from `release_count` on repeat the first ones, for the other perf commands. */
+	size_t model_count, release_count;
 	struct counts counts;
 	/* May be NULL. */
 	struct progress *progress;

@@ -5,12 +5,13 @@
 
 const char *const outcome_names[] = { "complete", "partial", "wrong",  "refused",
 				      "crashed",  "erratic", "not-run" };
+const char *const command_names[] = { "script", "report", "stat report" };
 const char *const notice_names[] = { "none", "other", "update" };
 
-bool model_init(struct model *model, const struct release *release,
+bool model_init(struct model *model, const struct release *release, enum command command,
 		const struct behaviour *behaviour, struct error *error)
 {
-	*model = (struct model){ .release = *release, .behaviour = behaviour };
+	*model = (struct model){ .release = *release, .command = command, .behaviour = behaviour };
 	if (!behaviour->state_size)
 		return true;
 	model->state = calloc(1, behaviour->state_size);
@@ -185,6 +186,18 @@ void model_skip_unknown_feature(struct model *model, uint64_t id)
 {
 	tally_add(&model->skipped_features, id);
 	note_skip(model, REASON_UNKNOWN_FEATURE);
+}
+
+bool model_applies(const struct model *model)
+{
+	bool has_counters = model->counts->records[RECORD_STAT] != 0;
+
+	if (model->command == COMMAND_STAT_REPORT)
+		return has_counters;
+	/* perf report has nothing to show of a file that holds only counters. */
+	if (model->command == COMMAND_REPORT)
+		return !has_counters || counts_samples(model->counts);
+	return true;
 }
 
 enum notice model_notice(const struct model *model)

@@ -27,11 +27,16 @@ enum outcome {
 /* What the reader tells its user: nothing, something, or that they should update it. */
 enum notice { NOTICE_NONE, NOTICE_OTHER, NOTICE_UPDATE };
 
+/* The perf command that a model stands for. They share the reading code, but not all handlers. */
+enum command { COMMAND_SCRIPT, COMMAND_REPORT, COMMAND_STAT_REPORT, COMMAND_COUNT };
+
+extern const char *const command_names[];
 extern const char *const outcome_names[];
 extern const char *const notice_names[];
 
 struct model {
 	struct release release;
+	enum command command;
 	const struct behaviour *behaviour;
 	/* What the behaviour remembers between records. Only it knows the type. */
 	void *state;
@@ -101,7 +106,7 @@ struct behaviour {
 };
 
 /* The model must be freed even if this fails. */
-bool model_init(struct model *model, const struct release *release,
+bool model_init(struct model *model, const struct release *release, enum command command,
 		const struct behaviour *behaviour, struct error *error);
 void model_free(struct model *model);
 
@@ -124,6 +129,8 @@ void model_warn(struct model *model, enum notice notice, enum reason reason);
 void model_skip_record(struct model *model, uint32_t type, enum reason reason);
 void model_skip_unknown_feature(struct model *model, uint64_t id);
 
+/* Whether the verdict is worth showing. That of `stat report` is not if there are no counters. */
+bool model_applies(const struct model *model);
 /* The strongest thing that the reader has told its user. */
 enum notice model_notice(const struct model *model);
 

@@ -255,6 +255,12 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 	bool accepts_any_marker = model_has(model, ROW_ANY_END_MARKER);
 	uint64_t id = piped_feature_id(model, record);
 
+	/* An old process_feature_event() of builtin-report.c lets no higher id through. */
+	if (model->command == COMMAND_REPORT && !accepts_any_marker &&
+	    id > model->release.last_feature + 1) {
+		model_stop(model, OUTCOME_REFUSED, REASON_HIGH_FEATURE_ID, record->place);
+		return;
+	}
 	/* Zero is HEADER_RESERVED. */
 	if (!id) {
 		model_stop(model, OUTCOME_REFUSED,

@@ -165,7 +165,9 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 	else if (record_lost_count(record))
 		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", record_lost_count(record));
 	else if (record_is_aux_gap(record))
-		fputs("{\"gaps\":1}\n", listing->out);
+		fprintf(listing->out, "{\"gaps\":%d}\n",
+			__builtin_popcount(wire_get(record->body, RECORD_AUX, flags) &
+					   (AUX_TRUNCATED | AUX_PARTIAL)));
 	else if (record->type == RECORD_COMM)
 		list_comm(listing, record->body);
 	else if (record->type == RECORD_FORK)

@@ -134,7 +134,10 @@ static void add_content(json_object *file, const struct walk *walk)
 	add_events(json_add_array(file, "events"), &recording->events);
 	if (counts->end_marker)
 		json_add_number(file, "end_marker", counts->end_marker);
-	json_add_number(file, "lost", counts->lost);
+	json_add_number(file, "lost", counts_lost(counts));
+	json_add_number(file, "lost_samples", counts->lost_samples);
+	json_add_number(file, "lost_records", counts->lost_records);
+	json_add_number(file, "guest_samples", counts->guest_samples);
 	json_add_number(file, "aux_gaps", counts->aux_gaps);
 	add_rows(json_add_array(file, "rows"), walk);
 }
@@ -176,11 +179,8 @@ static void add_warning(void *list, const char *text)
 	json_add_text(list, NULL, text);
 }
 
-static void add_model(json_object *reader, const struct model *model)
+static void add_verdict(json_object *reader, const struct model *model)
 {
-	const struct map *features = &model->skipped_features.by_key;
-
-	json_add_text(reader, "model", model->release.name);
 	json_add_text(reader, "outcome", outcome_names[model->outcome]);
 	json_add_text(reader, "notice", notice_names[model_notice(model)]);
 	json_add_number(reader, "samples", model->samples);
@@ -192,6 +192,14 @@ static void add_model(json_object *reader, const struct model *model)
 		json_add_text(reader, "cause", NULL);
 		json_add_text(reader, "offset", NULL);
 	}
+}
+
+static void add_model(json_object *reader, const struct model *model)
+{
+	const struct map *features = &model->skipped_features.by_key;
+
+	json_add_text(reader, "model", model->release.name);
+	add_verdict(reader, model);
 	json_add_flag(reader, "checked", release_is_checked(&model->release));
 	json_add_flag(reader, "beyond_history", release_is_beyond_history(&model->release));
 	add_record_counts(json_add_array(reader, "skipped"), &model->skipped_records);
@@ -200,6 +208,22 @@ static void add_model(json_object *reader, const struct model *model)
 	for (size_t i = 0; i < features->count; i++)
 		json_add_number(skipped, NULL, features->entries[i].key);
 	warnings_print(model, add_warning, json_add_array(reader, "warnings"));
+}
+
+static void add_reader(json_object *reader, const struct walk *walk, size_t index)
+{
+	add_model(reader, &walk->models[index]);
+	if (walk->model_count == walk->release_count)
+		return;
+	json_object *commands = json_add_object(reader, "commands");
+
+	for (size_t i = index; i < walk->model_count; i += walk->release_count) {
+		const struct model *model = &walk->models[i];
+
+		if (model_applies(model))
+			add_verdict(json_add_object(commands, command_names[model->command]),
+				    model);
+	}
 }
 
 static void add_symbols(json_object *parent, const struct symbols *symbols)
@@ -236,8 +260,8 @@ void print_json(const struct walk *walk, const char *path, FILE *out)
 	add_file(json_add_object(document, "file"), walk, path);
 	json_object *readers = json_add_array(document, "readers");
 
-	for (size_t i = 0; i < walk->model_count; i++)
-		add_model(json_add_object(readers, NULL), &walk->models[i]);
+	for (size_t i = 0; i < walk->release_count; i++)
+		add_reader(json_add_object(readers, NULL), walk, i);
 	if (walk->symbols)
 		add_symbols(json_add_object(document, "symbols"), walk->symbols);
 	json_print_document(document, out);

@@ -132,6 +132,25 @@ static void print_model(FILE *out, const struct model *model, int name_width)
 		fputs("    newer than the history table: replayed with the newest rows\n", out);
 }
 
+/* Shows the other commands of a release, where they end differently from perf script. */
+static void print_commands(FILE *out, const struct walk *walk, size_t index)
+{
+	const struct model *script = &walk->models[index];
+
+	for (size_t i = index; i < walk->model_count; i += walk->release_count) {
+		const struct model *model = &walk->models[i];
+
+		if (!model_applies(model) ||
+		    (model->outcome == script->outcome && model->reason == script->reason))
+			continue;
+		fprintf(out, "    %s: %s", command_names[model->command],
+			outcome_names[model->outcome]);
+		if (model->reason)
+			fprintf(out, ", %s", reasons[model->reason].name);
+		fputc('\n', out);
+	}
+}
+
 static void print_models(FILE *out, const struct walk *walk)
 {
 	bool any_unchecked = false;
@@ -148,8 +167,10 @@ static void print_models(FILE *out, const struct walk *walk)
 	}
 	fprintf(out, "\n%-*s  %-8s  %-6s  %9s  %s\n", name_width, "model", "outcome", "notice",
 		"samples", "cause");
-	for (size_t i = 0; i < walk->model_count; i++)
+	for (size_t i = 0; i < walk->release_count; i++) {
 		print_model(out, &walk->models[i], name_width);
+		print_commands(out, walk, i);
+	}
 	if (any_unchecked)
 		fputs("\n* no real binary has checked this model\n", out);
 }

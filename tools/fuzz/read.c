@@ -23,7 +23,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 {
 	static struct release releases[MODELS];
 	static struct model models[MODELS];
-	struct walk walk = { .models = models, .model_count = MODELS };
+	struct walk walk = { .models = models, .model_count = MODELS, .release_count = MODELS };
 	struct symbols symbols = { 0 };
 	struct listing listing = { .out = slow_output, .model = &models[2], .symbols = &symbols };
 	struct error error;
@@ -31,7 +31,8 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 	for (size_t i = 0; i < MODELS; i++) {
 		if (!releases[i].version)
 			release_parse(model_names[i], &releases[i], &error);
-		if (!model_init(&models[i], &releases[i], behaviour_of(&releases[i]), &error))
+		if (!model_init(&models[i], &releases[i], COMMAND_SCRIPT,
+				behaviour_of(&releases[i]), &error))
 			abort();
 	}
 	if (!recording_open(path, false, NULL, &walk.recording, &error))

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "format/read/consistency.h"
 #include "format/read/limits.h"
 
 /* Where a field of the header lies, so that a finding can point at it. */
@@ -173,7 +174,7 @@ static bool read_features(struct recording *recording, const struct file_header 
 			feature->health = feature_read(feature->id, buffer_view(&content),
 						       &recording->facts, &recording->events);
 		}
-		recording_note_feature(recording, feature, place);
+		consistency_note_feature(recording, feature, place);
 	}
 	return true;
 }
@@ -292,9 +293,6 @@ bool header_read(struct recording *recording, struct error *error)
 	}
 	if (!read_features(recording, &header, error))
 		return false;
-	/* The files of perf stat hold no kernel records, so their events need no ids. */
-	if (!recording->facts.seen[FEATURE_STAT] && !events_agree(&recording->events))
-		recording_reject(recording, CAUSE_EVENTS_DISAGREE, header.attrs.offset,
-				 "%zu events", recording->events.count);
+	consistency_check_events(recording);
 	return true;
 }

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 
 #include "format/layouts/off_cpu.h"
+#include "format/read/consistency.h"
 
 static enum cause inspect_sample(struct recording *recording, struct record *record)
 {
@@ -52,7 +53,7 @@ static void learn_feature(struct recording *recording, struct record *record)
 	 * release has given that id to a real feature.
 	 */
 	if (content.left)
-		recording_note_feature(recording, feature, record->place);
+		consistency_note_feature(recording, feature, record->place);
 }
 
 /* PERF_RECORD_HEADER_ATTR holds an attr and then its ids; see perf_event__process_attr(). */

@@ -86,14 +86,3 @@ bool recording_add_event(struct recording *recording, struct cursor attr, struct
 		return fail_memory(error);
 	return true;
 }
-
-void recording_note_feature(struct recording *recording, const struct feature *feature,
-			    struct place place)
-{
-	if (feature->id < FEATURE_BITS)
-		recording->facts.seen[feature->id] = true;
-	if (feature->health == HEALTH_BROKEN)
-		findings_add(&recording->findings, CAUSE_BAD_FEATURE, place,
-			     "%s, %" PRIu64 " bytes", feature_name(feature->id),
-			     feature->section.size);
-}

@@ -74,8 +74,5 @@ bool recording_load_feature(struct recording *recording, const struct feature *f
 /* Adds the event that is stated at `place`, or rejects the recording if that would pass a limit. */
 bool recording_add_event(struct recording *recording, struct cursor attr, struct cursor ids,
 			 struct place place, struct error *error);
-/* Marks a feature as present, and adds a finding if its content is broken. */
-void recording_note_feature(struct recording *recording, const struct feature *feature,
-			    struct place place);
 
 #endif

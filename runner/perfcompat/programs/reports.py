@@ -75,17 +75,20 @@ class FileReport(TypedDict):
     features: list[Feature]
     events: list[Event]
     end_marker: NotRequired[int]
+    # Of the next two, the first that is not 0.
     lost: int
+    lost_samples: int
+    lost_records: int
+    guest_samples: int
     aux_gaps: int
     # The names of the history rows that the file is seen to make use of.
     rows: list[str]
     flaws: list[Flaw]
 
 
-class Verdict(TypedDict):
-    """What one model does with the file."""
+class CommandVerdict(TypedDict):
+    """What one perf command of one release does with the file."""
 
-    model: str
     outcome: Outcome
     notice: Notice
     samples: int
@@ -93,6 +96,14 @@ class Verdict(TypedDict):
     cause: str | None
     offset: int | None
     meaning: NotRequired[str]
+
+
+class Verdict(CommandVerdict):
+    """What one model does with the file. Its own verdict is that of perf script."""
+
+    model: str
+    # With --every-command: "script", and "report" or "stat report" if the file is for them.
+    commands: NotRequired[dict[str, CommandVerdict]]
     checked: bool
     beyond_history: bool
     warnings: list[str]

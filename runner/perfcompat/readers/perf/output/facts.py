@@ -19,12 +19,12 @@ def _tasks(dump: str) -> list[Task]:
 
 def parse_facts(stdout: str, stderr: str) -> Facts:
     cpus = re.search(r"PERF_RECORD_CPU_MAP: (.*)", stdout)
-    gaps = re.search(r"AUX data lost (\d+) times", stderr)
+    gaps = re.findall(r"AUX data (?:lost|had gaps in it) (\d+) times", stderr)
     return {
         "cpus": cpu_list(cpus[1]) if cpus else None,
         "lost": sum(
             map(int, re.findall(r"PERF_RECORD_LOST\w*: id:\d+: lost(?: samples )?:(\d+)", stdout))
         ),
-        "gaps": int(gaps[1]) if gaps else 0,
+        "gaps": sum(map(int, gaps)),
         "tasks": _tasks(stdout),
     }

@@ -1,0 +1,13 @@
+/* Checks that a recording's events and features fit each other, once each has been parsed. */
+#ifndef FORMAT_READ_CONSISTENCY_H
+#define FORMAT_READ_CONSISTENCY_H
+
+#include "format/read/recording.h"
+
+/* Marks a feature as present, and adds a finding if its content is broken. */
+void consistency_note_feature(struct recording *recording, const struct feature *feature,
+			      struct place place);
+/* For a file or a directory, after its attrs and features have been read. */
+void consistency_check_events(struct recording *recording);
+
+#endif
