@@ -4,6 +4,7 @@
  */
 #include "checker/models/behaviours.h"
 #include "checker/models/perf_admit.h"
+#include "checker/models/perf_compressed.h"
 #include "checker/models/perf_header.h"
 #include "checker/models/perf_state.h"
 #include "checker/models/reading.h"
@@ -209,26 +210,6 @@ static void take_stat(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_ERRATIC, REASON_STAT_INDEX, record->place);
 }
 
-/* Replays perf_session__process_compressed_event(), which is a silent stub without zstd. */
-static void take_compressed(struct model *model, const struct record *record)
-{
-	if (!model_has(model, ROW_ZSTD)) {
-		model->drops_compressed = true;
-		if (!model->reason)
-			model->place = record->place;
-		model_skip_record(model, record->type, REASON_NO_ZSTD);
-	} else if (record->type == RECORD_COMPRESSED2 && record->bytes.big_endian &&
-		   !model_has(model, ROW_SWAP_ALL)) {
-		model_stop(model, OUTCOME_ERRATIC, REASON_UNSWAPPED, record->place);
-	} else if (!perf_state_of(model)->unpack_size) {
-		model_stop(model, OUTCOME_REFUSED, REASON_UNPACK_SIZE, record->place);
-	} else if (record->flaw) {
-		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
-	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {
-		model_stop(model, OUTCOME_ERRATIC, REASON_SPLIT_RECORD, record->place);
-	}
-}
-
 static bool has_timed_records(const struct model *model)
 {
 	const struct events *events = &model->recording->events;
@@ -245,7 +226,6 @@ static bool has_timed_records(const struct model *model)
 static void finish(struct model *model)
 {
 	const struct counts *counts = model->counts;
-	uint32_t unpack_size = perf_state_of(model)->unpack_size;
 
 	/*
 	 * The counts are of the whole recording, so they say nothing about a reader that saw only
@@ -262,10 +242,7 @@ static void finish(struct model *model)
 	/* See perf_session__warn_about_errors(). */
 	if (counts->records[RECORD_LOST] || counts->aux_gaps)
 		model_warn(model, NOTICE_OTHER, REASON_RECORDER_LOST_DATA);
-	/* zstd_decompress_stream() has only a buffer of the size that HEADER_COMPRESSED states. */
-	if (unpack_size && counts->largest_yield > unpack_size)
-		model_stop(model, OUTCOME_ERRATIC, REASON_UNPACK_OVERFLOW,
-			   (struct place){ 0, model->recording->data.offset });
+	perf_finish_compressed(model);
 }
 
 static const struct record_rule rules[RECORD_TYPE_END] = {
@@ -281,8 +258,8 @@ static const struct record_rule rules[RECORD_TYPE_END] = {
 	[RECORD_STAT] = { take_stat },
 	[RECORD_TIME_CONV] = { take_time_conv },
 	[RECORD_FEATURE] = { perf_take_piped_feature },
-	[RECORD_COMPRESSED] = { take_compressed },
-	[RECORD_COMPRESSED2] = { take_compressed },
+	[RECORD_COMPRESSED] = { perf_take_compressed },
+	[RECORD_COMPRESSED2] = { perf_take_compressed },
 };
 
 const struct behaviour perf_behaviour = {

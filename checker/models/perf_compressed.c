@@ -1,0 +1,34 @@
+/* Replays perf's unpacking, in tools/perf/util/tool.c and zstd.c. */
+#include "checker/models/perf_compressed.h"
+
+#include "checker/models/perf_state.h"
+
+/* Replays perf_session__process_compressed_event(), which is a silent stub without zstd. */
+void perf_take_compressed(struct model *model, const struct record *record)
+{
+	if (!model_has(model, ROW_ZSTD)) {
+		model->drops_compressed = true;
+		if (!model->reason)
+			model->place = record->place;
+		model_skip_record(model, record->type, REASON_NO_ZSTD);
+	} else if (record->type == RECORD_COMPRESSED2 && record->bytes.big_endian &&
+		   !model_has(model, ROW_SWAP_ALL)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_UNSWAPPED, record->place);
+	} else if (!perf_state_of(model)->unpack_size) {
+		model_stop(model, OUTCOME_REFUSED, REASON_UNPACK_SIZE, record->place);
+	} else if (record->flaw) {
+		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
+	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_SPLIT_RECORD, record->place);
+	}
+}
+
+void perf_finish_compressed(struct model *model)
+{
+	uint32_t unpack_size = perf_state_of(model)->unpack_size;
+
+	/* zstd_decompress_stream() has only a buffer of the size that HEADER_COMPRESSED states. */
+	if (unpack_size && model->counts->largest_yield > unpack_size)
+		model_stop(model, OUTCOME_ERRATIC, REASON_UNPACK_OVERFLOW,
+			   (struct place){ 0, model->recording->data.offset });
+}
