@@ -200,13 +200,15 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 		return false;
 	if (walk->listing && !listing_take(walk->listing, record, error))
 		return false;
+	if (walk->observer && !walk->observer->take(walk->observer->context, record, error))
+		return false;
 	return true;
 }
 
 static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 {
 	struct walk *walk = pass->walk;
-	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing;
+	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing && !walk->observer;
 	SCOPED(stream_close) struct stream stream = { 0 };
 
 	if (!stream_open(&stream, walk->recording, part, error))
@@ -272,6 +274,8 @@ bool walk_run(struct walk *walk, struct error *error)
 	progress_clear(walk->progress);
 
 	if (walk->listing && !listing_finish(walk->listing, error))
+		return false;
+	if (walk->observer && !walk->observer->finish(walk->observer->context, error))
 		return false;
 	for (size_t i = 0; i < walk->model_count; i++)
 		model_finish(&walk->models[i]);
