@@ -1,0 +1,53 @@
+"""Makes an input that can be read only once, such as a pipe, into one that can be read again."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from perfcompat.support.errors import PerfcompatError
+
+STANDARD_INPUT = "-"
+# These name a descriptor of this process, so to a child they mean something else or nothing.
+_OWN_DESCRIPTORS = ("/dev/stdin", "/dev/fd", "/proc/self/fd")
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether `rereadable` has to make a copy of it."""
+    if os.fspath(path) == STANDARD_INPUT or Path(path).is_fifo():
+        return True
+    absolute = Path(os.path.abspath(path))
+    return any(absolute.is_relative_to(place) for place in _OWN_DESCRIPTORS)
+
+
+def _copy(path: str | os.PathLike[str], copy: Path) -> None:
+    with copy.open("wb") as target:
+        if os.fspath(path) == STANDARD_INPUT:
+            shutil.copyfileobj(sys.stdin.buffer, target)
+        else:
+            with open(path, "rb") as source:
+                shutil.copyfileobj(source, target)
+
+
+@contextmanager
+def rereadable(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Gives a path to the same bytes that can be opened many times, and by child processes.
+
+    "-", a FIFO or /dev/fd/N is copied to a temporary file, which is removed afterwards. Any other
+    path is given back as it is, even if nothing is there.
+    """
+    if not is_stream(path):
+        yield Path(path)
+        return
+    with tempfile.TemporaryDirectory(prefix="perfcompat.") as directory:
+        copy = Path(directory, "stdin" if os.fspath(path) == STANDARD_INPUT else Path(path).name)
+        try:
+            _copy(path, copy)
+        except OSError as error:
+            raise PerfcompatError(
+                f"cannot copy {path} to {tempfile.gettempdir()}: {error.strerror}"
+            ) from error
+        yield copy
