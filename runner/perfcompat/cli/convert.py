@@ -9,12 +9,11 @@ import os
 import sys
 from pathlib import Path
 
-from perfcompat import programs
+from perfcompat.converting import convert
 from perfcompat.programs import RefusedError
-from perfcompat.programs.reports import GeneratorReport
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import draft_of, parts_of
-from perfcompat.support.text import as_operand, count, printable, quote, say
+from perfcompat.support.text import count, printable, quote, say
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -59,20 +58,6 @@ def _check_paths(path: str, output: Path) -> None:
         raise PerfcompatError(f"writing {output} would change the input; choose another name")
 
 
-def _check_output(draft: Path, model: str, stated: GeneratorReport) -> None:
-    report = programs.check(draft, models=[model])
-    verdict, file = report["readers"][0], report["file"]
-    if verdict["outcome"] != "complete":
-        raise RefusedError(
-            f"the output would not be read by {model} ({verdict['outcome']}): {verdict['meaning']}"
-        )
-    if verdict["samples"] != stated["samples"] or file["state"] not in ("intact", "malformed"):
-        raise RefusedError(
-            f"the output reads back as {file['state']}, with {verdict['samples']} of "
-            f"{count(stated['samples'], 'sample')}"
-        )
-
-
 def _put_in_place(draft: Path, output: Path) -> None:
     for part in parts_of(draft):
         with part.open("rb") as stream:
@@ -91,13 +76,11 @@ def run(arguments: argparse.Namespace) -> int:
     options = [
         f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
     ]
-    if arguments.allow_loss:
-        options.append("--allow-loss")
-    source = as_operand(arguments.path)
     with draft_of(output) as draft:
         try:
-            stated = programs.generate("--from", source, "--for", model, *options, "-o", draft)
-            _check_output(draft, model, stated)
+            stated = convert(
+                arguments.path, model, draft, allow_loss=arguments.allow_loss, options=options
+            )
         except RefusedError as refusal:
             print(printable(f"perfcompat: refused: {refusal}"), file=sys.stderr)
             return EXIT_FINDINGS

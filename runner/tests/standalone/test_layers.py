@@ -9,8 +9,8 @@ from pathlib import Path
 import perfcompat
 
 # Lowest first. A module may import from its own layer and from those before it.
-LAYERS = ("support", "results", "programs", "truth", "corpus", "readers", "writing")
-LAYERS += ("judging", "run", "views", "plugin", "cli")
+LAYERS = ("support", "results", "programs", "converting", "truth", "corpus", "readers")
+LAYERS += ("writing", "judging", "run", "views", "plugin", "cli")
 
 PACKAGE = Path(perfcompat.__file__).parent
 MODULES = {
