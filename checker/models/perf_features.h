@@ -1,0 +1,12 @@
+/* What a perf release makes of the header features, in a file and in a pipe. */
+#ifndef CHECKER_MODELS_PERF_FEATURES_H
+#define CHECKER_MODELS_PERF_FEATURES_H
+
+#include "checker/models/model.h"
+
+/* Replays perf_header__process_sections(). */
+void perf_read_feature_sections(struct model *model);
+/* Replays perf_event__process_feature() on a PERF_RECORD_HEADER_FEATURE without a flaw. */
+void perf_take_piped_feature(struct model *model, const struct record *record);
+
+#endif
