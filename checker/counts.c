@@ -1,6 +1,7 @@
 /* Counts records as they pass, and derives from the counts what kind of writer made them. */
 #include "checker/counts.h"
 
+#include "format/read/consistency.h"
 #include "format/read/limits.h"
 
 void tally_add(struct tally *tally, uint64_t key)
@@ -18,6 +19,8 @@ void tally_add(struct tally *tally, uint64_t key)
 void counts_free(struct counts *counts)
 {
 	map_free(&counts->unknown_records.by_key);
+	counter_reads_free(&counts->reads);
+	stat_maps_free(&counts->stat_maps);
 }
 
 uint64_t record_lost_count(const struct record *record)
@@ -44,7 +47,7 @@ static void note_variant(struct counts *counts, const struct record *record)
 		counts->variants[ROW_CPU_MAP_RANGE] = true;
 }
 
-void counts_add(struct counts *counts, const struct record *record)
+static void count_record(struct counts *counts, const struct record *record)
 {
 	if (!record->whole)
 		return;
@@ -66,10 +69,70 @@ void counts_add(struct counts *counts, const struct record *record)
 		counts->guest_samples++;
 	if (record->type == RECORD_LOST)
 		counts->lost_records += record_lost_count(record);
-	else if (!(record->misc & MISC_LOST_SAMPLES_BPF))
+	else if (record->misc & MISC_LOST_SAMPLES_BPF)
+		counts->filtered_samples += record_lost_count(record);
+	else
 		counts->lost_samples += record_lost_count(record);
 	if (record_is_aux_gap(record))
 		counts->aux_gaps++;
+}
+
+static bool has_two_ids(const struct event *event)
+{
+	return sample_has(&event->layout, FIELD_ID) && sample_has(&event->layout, FIELD_IDENTIFIER);
+}
+
+bool counts_need_samples_of(const struct event *event)
+{
+	return has_two_ids(event) || sample_has(&event->layout, FIELD_READ);
+}
+
+/* The word of a field that a sample has at a fixed place, or another record in its sample_id. */
+static struct cursor identity_field(const struct record *record, enum sample_field field)
+{
+	const struct sample_layout *layout = &record->event->layout;
+
+	if (record->type == RECORD_SAMPLE)
+		return cursor_from(record->body, sample_field_offset(layout, field));
+	struct cursor body = record->body;
+
+	if (record->flaw == CAUSE_INFLATED_SIZE)
+		body = record_without_inflation(record->type, body, layout->trailer_size);
+	return cursor_from(body, body.left - sample_trailer_offset(layout, field));
+}
+
+static void note_kernel_record(struct counts *counts, const struct record *record)
+{
+	if (has_two_ids(record->event) &&
+	    cursor_u64_at(identity_field(record, FIELD_ID), 0) !=
+		    cursor_u64_at(identity_field(record, FIELD_IDENTIFIER), 0))
+		finding_count(&counts->ids_differ, record->place);
+	if (record->type == RECORD_SAMPLE)
+		return;
+	struct cursor cpu = identity_field(record, FIELD_CPU);
+	uint32_t cpu_count = cursor_u32(&cpu) + 1;
+
+	if (!cpu.overrun && cpu_count > counts->trailer_cpus)
+		counts->trailer_cpus = cpu_count;
+	if (record->type == RECORD_AUX && wire_get(record->body, RECORD_AUX, flags) & AUX_COLLISION)
+		counts->aux_collisions++;
+	if (record->type == RECORD_MMAP2 && record->misc & MISC_PROC_MAP_PARSE_TIMEOUT)
+		counts->map_timeouts++;
+}
+
+bool counts_add(struct counts *counts, const struct events *events, const struct record *record)
+{
+	count_record(counts, record);
+	if (!record_is_readable(record) || !record_kind(record->type))
+		return true;
+	if (record->type >= RECORD_FIRST_USER) {
+		rows_used_add_content(&counts->content, record->type, record->body);
+		return stat_maps_add(&counts->stat_maps, events, record);
+	}
+	note_kernel_record(counts, record);
+	if (record->type == RECORD_SAMPLE && sample_has(&record->event->layout, FIELD_READ))
+		return counter_reads_add(&counts->reads, events, record);
+	return true;
 }
 
 uint64_t counts_samples(const struct counts *counts)
@@ -91,8 +154,13 @@ const char *counts_compression(const struct counts *counts)
 
 struct rows_used counts_rows_used(const struct counts *counts, const struct recording *recording)
 {
-	struct rows_used used = { .future = counts->unknown_records.by_key.count != 0 };
+	struct rows_used used = counts->content;
 
+	if (counts->unknown_records.by_key.count)
+		used.future = true;
+	for (uint64_t id = 0; id < FEATURE_ID_END; id++)
+		if (feature_fault_is_newer(recording->facts.faults[id]))
+			used.future = true;
 	if (recording->header_size > FILE_HEADER_SIZE)
 		used.future = true;
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
@@ -105,15 +173,14 @@ struct rows_used counts_rows_used(const struct counts *counts, const struct reco
 	if (counts->end_marker > 1)
 		rows_used_add_feature(&used, counts->end_marker - 1);
 	for (size_t i = 0; i < recording->events.count; i++)
-		rows_used_add_attr(&used, &recording->events.list[i].attr);
+		rows_used_add_event(&used, &recording->events.list[i]);
 	return used;
 }
 
 bool counts_is_simpleperf(const struct counts *counts, const struct recording *recording)
 {
 	for (unsigned int i = 0; i < SIMPLEPERF_RANGE; i++)
-		if (recording->facts.seen[SIMPLEPERF_FIRST_FEATURE + i] ||
-		    map_find(&counts->unknown_records.by_key, SIMPLEPERF_FIRST_RECORD + i))
+		if (map_find(&counts->unknown_records.by_key, SIMPLEPERF_FIRST_RECORD + i))
 			return true;
-	return false;
+	return consistency_has_simpleperf_feature(recording);
 }

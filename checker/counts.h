@@ -2,6 +2,8 @@
 #ifndef CHECKER_COUNTS_H
 #define CHECKER_COUNTS_H
 
+#include "checker/counter_reads.h"
+#include "checker/stat_maps.h"
 #include "format/history/rows_used.h"
 #include "format/read/recording.h"
 
@@ -27,20 +29,33 @@ struct counts {
 	/* The sums of PERF_RECORD_LOST, and of PERF_RECORD_LOST_SAMPLES that no BPF filter caused.
 	 */
 	uint64_t lost_records, lost_samples;
+	uint64_t filtered_samples;
 	/* The PERF_RECORD_AUX that say that AUX data is missing. */
 	uint64_t aux_gaps;
 	/* The samples that were taken inside a virtual machine. */
 	uint64_t guest_samples;
+	uint64_t aux_collisions, map_timeouts;
+	/* One more than the highest CPU in a sample_id, leaving out -1. */
+	uint32_t trailer_cpus;
+	/* Kernel records whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
+	struct finding ids_differ;
+	struct counter_reads reads;
+	struct stat_maps stat_maps;
 	/* The most bytes that any one compressed record unpacked to. */
 	uint64_t largest_yield;
 	/* The id in a pipe's empty PERF_RECORD_HEADER_FEATURE, or zero if there is none. */
 	uint64_t end_marker;
 	/* The history rows of the later layouts of a record type that were met. */
 	bool variants[ROW_COUNT];
+	/* What the content of records, apart from their types, shows of the oldest writer. */
+	struct rows_used content;
 };
 
 void counts_free(struct counts *counts);
-void counts_add(struct counts *counts, const struct record *record);
+/* Returns false when out of memory. */
+bool counts_add(struct counts *counts, const struct events *events, const struct record *record);
+/* Whether counts_add() must see each sample of the event, which the fast path would only count. */
+bool counts_need_samples_of(const struct event *event);
 uint64_t counts_samples(const struct counts *counts);
 /*
  * perf record ends with a PERF_RECORD_LOST_SAMPLES that repeats what PERF_RECORD_LOST has said, so

@@ -9,9 +9,14 @@
 
 #include "checker/models/reading.h"
 #include "checker/output/trace.h"
+#include "format/read/consistency.h"
 #include "format/read/inspect.h"
+#include "format/read/limits.h"
 #include "format/read/stream.h"
 #include "support/scoped.h"
+
+/* The way that the sound samples of an event take. */
+enum path { PATH_FAST, PATH_SLOW, PATH_TO_MODELS };
 
 /* The state of one walk_run(). */
 struct pass {
@@ -21,33 +26,37 @@ struct pass {
 	size_t running_count;
 	/* By type: some running model wants even the sound records. */
 	bool wanted_types[RECORD_TYPE_END];
-	/* By the index of an event: some running model wants even its sound samples. */
-	bool *wanted_events;
+	/* By the index of an event. */
+	enum path *paths;
 	size_t event_count;
-	bool any_event_wanted;
+	bool any_event_is_slow;
 	/* That of the events, when they were last weighed. */
 	uint64_t revision;
 };
 
+static enum path path_of(const struct pass *pass, const struct event *event)
+{
+	if (pass->wanted_types[RECORD_SAMPLE])
+		return PATH_TO_MODELS;
+	for (size_t i = 0; i < pass->running_count; i++)
+		if (model_may_misread(pass->running[i], event))
+			return PATH_TO_MODELS;
+	/* The fast path does not look into raw data. */
+	return event->is_off_cpu || counts_need_samples_of(event) ? PATH_SLOW : PATH_FAST;
+}
+
 static void weigh_event(struct pass *pass, size_t index)
 {
-	const struct event *event = &pass->walk->recording->events.list[index];
-	/* The fast path does not look into raw data. */
-	bool wanted = pass->wanted_types[RECORD_SAMPLE] || event->is_off_cpu;
-
-	for (size_t i = 0; i < pass->running_count && !wanted; i++)
-		wanted = model_may_misread(pass->running[i], event);
-	pass->wanted_events[index] = wanted;
-	if (wanted)
-		pass->any_event_wanted = true;
+	pass->paths[index] = path_of(pass, &pass->walk->recording->events.list[index]);
+	if (pass->paths[index] != PATH_FAST)
+		pass->any_event_is_slow = true;
 }
 
 /* In pipe mode, each PERF_RECORD_HEADER_ATTR adds an event. */
 static bool weigh_new_events(struct pass *pass, struct error *error)
 {
 	while (pass->event_count < pass->walk->recording->events.count) {
-		if (!array_grow(&pass->wanted_events, pass->event_count,
-				sizeof(*pass->wanted_events)))
+		if (!array_grow(&pass->paths, pass->event_count, sizeof(*pass->paths)))
 			return fail_memory(error);
 		weigh_event(pass, pass->event_count++);
 	}
@@ -71,7 +80,7 @@ static void regroup(struct pass *pass)
 			if (model_wants_type(model, type))
 				pass->wanted_types[type] = true;
 	}
-	pass->any_event_wanted = false;
+	pass->any_event_is_slow = false;
 	pass->revision = walk->recording->events.revision;
 	for (size_t i = 0; i < pass->event_count; i++)
 		weigh_event(pass, i);
@@ -95,12 +104,12 @@ static bool is_wanted(const struct pass *pass, const struct record *record)
 	if (record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END)
 		return true;
 	if (record->type != RECORD_SAMPLE)
-		return pass->wanted_types[record->type];
-	if (misc_is_guest(record->misc))
+		return pass->wanted_types[record->type] || record_lacks_trailer(record);
+	if (!inspect_cpu_in_range(record->event, record->body, PERF_MAX_NR_CPUS))
 		return true;
 	size_t index = events_index_of(&pass->walk->recording->events, record->event);
 
-	return index >= pass->event_count || pass->wanted_events[index];
+	return index >= pass->event_count || pass->paths[index] == PATH_TO_MODELS;
 }
 
 /*
@@ -113,11 +122,13 @@ static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *
 {
 	const struct recording *recording = pass->walk->recording;
 	const struct events *events = &recording->events;
-	const bool *wanted = pass->any_event_wanted ? pass->wanted_events : NULL;
+	const enum path *paths = pass->any_event_is_slow ? pass->paths : NULL;
 	uint32_t cpus = recording->facts.cpus_available;
 	struct cursor unread = cursor_over(buffered->at, buffered->left, big_endian);
 	uint64_t count = 0;
 
+	if (!cpus || cpus > PERF_MAX_NR_CPUS)
+		cpus = PERF_MAX_NR_CPUS;
 	for (;; count++) {
 		struct cursor rest = unread;
 		struct record_header header = record_header_read(&rest);
@@ -131,7 +142,7 @@ static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *
 			break;
 		struct event *event = events_for_sample(events, body);
 
-		if (!event || (wanted && wanted[events_index_of(events, event)]))
+		if (!event || (paths && paths[events_index_of(events, event)] != PATH_FAST))
 			break;
 		if (!sample_fits(&event->layout, body) || !inspect_cpu_in_range(event, body, cpus))
 			break;
@@ -171,6 +182,21 @@ static void run_fast_path(const struct pass *pass, struct stream *stream)
 		counts->misaligned.count += count;
 }
 
+/* A payload that the file does not hold whole is left to the stream, which reports the cut. */
+static bool take_tracing_data(struct stream *stream, struct record *record, struct error *error)
+{
+	SCOPED_BUFFER payload = { .big_endian = stream->recording->big_endian };
+
+	record->feature.health = HEALTH_OUTSIDE;
+	if (record->payload > LIMIT_SECTION_SIZE)
+		return true;
+	if (!stream_load_payload(stream, &payload, error))
+		return false;
+	if (payload.size == record->payload)
+		inspect_tracing_data(stream->recording, record, buffer_view(&payload));
+	return true;
+}
+
 static bool take_record(struct pass *pass, struct record *record, struct error *error)
 {
 	struct walk *walk = pass->walk;
@@ -186,7 +212,8 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 	 */
 	if (is_wanted(pass, record))
 		offer(pass, record);
-	counts_add(&walk->counts, record);
+	if (!counts_add(&walk->counts, &walk->recording->events, record))
+		return fail_memory(error);
 	if (record->type == RECORD_SAMPLE && record->event)
 		record->event->samples++;
 
@@ -210,6 +237,7 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 	struct walk *walk = pass->walk;
 	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing && !walk->observer;
 	SCOPED(stream_close) struct stream stream = { 0 };
+	SCOPED_BUFFER head = { .big_endian = walk->recording->big_endian };
 
 	if (!stream_open(&stream, walk->recording, part, error))
 		return false;
@@ -222,7 +250,18 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 
 		if (step == STEP_END)
 			break;
-		if (step == STEP_ERROR || !take_record(pass, &record, error))
+		if (step == STEP_ERROR)
+			return false;
+		/* Loading the payload moves the stream, so the record needs bytes of its own. */
+		if (record.whole && record.type == RECORD_TRACING_DATA) {
+			head.size = 0;
+			buffer_append(&head, record.bytes);
+			record.bytes = buffer_view(&head);
+			record.body = cursor_from(record.bytes, RECORD_HEADER_SIZE);
+			if (!take_tracing_data(&stream, &record, error))
+				return false;
+		}
+		if (!take_record(pass, &record, error))
 			return false;
 	}
 	if (stream.unpacker.largest_yield > walk->counts.largest_yield)
@@ -254,7 +293,7 @@ static bool walk_records(struct walk *walk, struct error *error)
 	bool ok = walk_parts(&pass, error);
 
 	free(pass.running);
-	free(pass.wanted_events);
+	free(pass.paths);
 	return ok;
 }
 
@@ -272,6 +311,9 @@ bool walk_run(struct walk *walk, struct error *error)
 	if (!walk_records(walk, error))
 		return false;
 	progress_clear(walk->progress);
+	/* A pipe can bring its tracing data at any time, and perf stat needs none. */
+	if (walk->recording->mode == MODE_PIPE && counts_samples(&walk->counts))
+		consistency_check_tracepoints(walk->recording, (struct place){ 0 });
 
 	if (walk->listing && !listing_finish(walk->listing, error))
 		return false;

@@ -40,6 +40,8 @@ static uint64_t samples_seen(const struct model *model)
 			count += model->counts->samples[compressed][in_part];
 		}
 	}
+	if (model->behaviour->hides_guests && !model->drops_compressed && !model->drops_parts)
+		count -= model->counts->guest_samples;
 	return count;
 }
 
@@ -75,9 +77,7 @@ void model_open(struct model *model, const struct recording *recording, const st
 
 static bool has_rule(const struct model *model, uint32_t type)
 {
-	const struct record_rule *rule = &model->behaviour->rules[type];
-
-	return rule->take && (!rule->only_big_endian || model->recording->big_endian);
+	return model->behaviour->rules[type].take != NULL;
 }
 
 bool model_wants_type(const struct model *model, uint32_t type)
@@ -110,7 +110,9 @@ void model_offer(struct model *model, const struct record *record)
 	stop_if_over_limit(model);
 	if (!model->running)
 		return;
-	if ((record->flaw || record->size % 8 || !is_known) && !behaviour->admit(model, record))
+	bool is_odd = record->flaw || record->size % 8 || record_lacks_trailer(record);
+
+	if ((is_odd || !is_known) && !behaviour->admit(model, record))
 		return;
 	if (record->type == RECORD_SAMPLE)
 		behaviour->take_doubtful_sample(model, record);
@@ -155,6 +157,13 @@ void model_stop(struct model *model, enum outcome outcome, enum reason reason, s
 	model->samples = samples_seen(model);
 	model->running = false;
 	note_action(model, outcome == OUTCOME_ERRATIC ? "goes astray" : "stops", reason);
+}
+
+void model_give_up(struct model *model, const char *content, struct place place)
+{
+	model_stop(model, OUTCOME_ERRATIC, REASON_NOT_MODELLED, place);
+	model->unmodelled = content;
+	note_action(model, "cannot tell", REASON_NOT_MODELLED);
 }
 
 void model_lose(struct model *model, enum outcome outcome, enum reason reason, struct place place)

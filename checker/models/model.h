@@ -9,6 +9,9 @@
 #include "checker/counts.h"
 #include "checker/models/reason.h"
 
+/* MAX_NR_CPUS, in the releases that check a sample's CPU against it. */
+enum { PERF_MAX_NR_CPUS = 4096 };
+
 /* In rising order of severity: a model keeps the worst outcome that it meets. */
 enum outcome {
 	OUTCOME_COMPLETE,
@@ -51,6 +54,8 @@ struct model {
 	/* Why and where it stopped; or else its first loss. */
 	enum reason reason;
 	struct place place;
+	/* With REASON_NOT_MODELLED: the content that the model cannot follow. */
+	const char *unmodelled;
 	uint64_t samples;
 	enum notice warnings[REASON_COUNT];
 	struct tally skipped_records, skipped_features;
@@ -62,8 +67,6 @@ struct model {
 /* What a reader does with a record of one type. */
 struct record_rule {
 	void (*take)(struct model *model, const struct record *record);
-	/* The rule applies only to a recording that the reader has to byte-swap. */
-	bool only_big_endian;
 };
 
 /*
@@ -77,8 +80,9 @@ struct behaviour {
 	size_t state_size;
 	void (*open)(struct model *model);
 	/*
-	 * Comes first for a record that has a flaw, an unaligned size, or a type that the release
-	 * does not know. Returns true if the record goes on to the rule for its type.
+	 * Comes first for a record that has a flaw, an unaligned size, no room for its sample_id,
+	 * or a type that the release does not know. Returns true if the record goes on to the rule
+	 * for its type.
 	 */
 	bool (*admit)(struct model *model, const struct record *record);
 	/*
@@ -123,6 +127,8 @@ bool model_sees(const struct model *model, const struct record *record);
 
 /* For the rules: the reader goes no further. */
 void model_stop(struct model *model, enum outcome outcome, enum reason reason, struct place place);
+/* The model does not know what the reader does with `content`, and so claims nothing. */
+void model_give_up(struct model *model, const char *content, struct place place);
 /* The reader carries on, but its result is no longer complete. */
 void model_lose(struct model *model, enum outcome outcome, enum reason reason, struct place place);
 void model_warn(struct model *model, enum notice notice, enum reason reason);
@@ -149,6 +155,13 @@ static inline void model_stop_at_flaw(struct model *model, enum outcome outcome,
 static inline void model_refuse_at(struct model *model, enum reason reason, uint64_t offset)
 {
 	model_stop(model, OUTCOME_REFUSED, reason, (struct place){ 0, offset });
+}
+
+/* Whether a kernel record is too small to end with the sample_id that its event promises. */
+static inline bool record_lacks_trailer(const struct record *record)
+{
+	return record->type < RECORD_FIRST_USER && record->type != RECORD_SAMPLE && record->event &&
+	       record->body.left < record->event->layout.trailer_size;
 }
 
 static inline enum reason reason_of_unknown_type(uint32_t type)

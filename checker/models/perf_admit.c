@@ -5,6 +5,7 @@
 #include "checker/models/perf_admit.h"
 
 #include "checker/models/perf_damage.h"
+#include "checker/models/perf_samples.h"
 #include "checker/models/perf_state.h"
 
 /* perf_session__process_event() exempts three types that were never aligned. */
@@ -62,10 +63,38 @@ static bool fails_count_check(const struct model *model, const struct record *re
 	return false;
 }
 
+/*
+ * Whether a record that is too small for its layout still gets past every check of a release that
+ * has perf_event__too_small(), or meets another check first.
+ */
+static bool escapes_size_check(const struct model *model, const struct record *record)
+{
+	const struct events *events = &model->recording->events;
+
+	switch (record->type) {
+	case RECORD_READ:
+	case RECORD_CALLCHAIN_DEFERRED:
+	case RECORD_AUXTRACE_INFO:
+	case RECORD_AUXTRACE_ERROR:
+	case RECORD_TIME_CONV:
+	case RECORD_SCHEDSTAT_CPU:
+	case RECORD_SCHEDSTAT_DOMAIN:
+		return true;
+	default:
+		break;
+	}
+	if (record->type >= RECORD_FIRST_USER || !events->count)
+		return false;
+	return !events_for_trailer(events, record->body) ||
+	       record->body.left < events->list[0].layout.trailer_size;
+}
+
 void perf_meet_short_record(struct model *model, const struct record *record)
 {
 	if (fails_count_check(model, record)) {
 		model_stop(model, OUTCOME_REFUSED, REASON_SHORT_RECORD, record->place);
+	} else if (model_has(model, ROW_SIZE_CHECK) && escapes_size_check(model, record)) {
+		model_give_up(model, "a short record that perf checks only in part", record->place);
 	} else if (model_has(model, ROW_SIZE_CHECK)) {
 		/* See perf_event__too_small(). */
 		model_warn(model, NOTICE_OTHER, REASON_SHORT_RECORD);
@@ -73,6 +102,17 @@ void perf_meet_short_record(struct model *model, const struct record *record)
 	} else {
 		model_stop(model, OUTCOME_ERRATIC, REASON_SHORT_RECORD, record->place);
 	}
+}
+
+/* Without sample_id_all, evlist__id2evsel() gives the first event for an id that it lacks. */
+static bool is_spared_unknown_id(const struct model *model, const struct record *record)
+{
+	const struct events *events = &model->recording->events;
+
+	if (record->type == RECORD_ID_INDEX)
+		return model->command == COMMAND_STAT_REPORT;
+	return record->type == RECORD_EVENT_UPDATE && events->count &&
+	       !attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all));
 }
 
 /* For a whole record of a known type. */
@@ -94,10 +134,17 @@ static bool admit_despite_flaw(struct model *model, const struct record *record)
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
 		return false;
 	case CAUSE_BAD_SAMPLE:
+		perf_meet_bad_sample(model, record);
+		return false;
+	case CAUSE_INFLATED_SIZE:
+		/* Without evsel__event_size(), evlist__event2id() takes stray bytes for the id. */
+		if (!model_has(model, ROW_INFLATED_SIZE))
+			model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+		return model->running;
 	case CAUSE_UNKNOWN_ID:
-		/*
-		 * evlist__event2evsel() or evsel__parse_sample() fails, if there is an evsel at
-		 * all.
+		if (is_spared_unknown_id(model, record))
+			return false;
+		/* evlist__event2evsel() or the record's handler fails, if there is an evsel at all.
 		 */
 		model_stop_at_flaw(
 			model, model->recording->events.count ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
@@ -128,5 +175,12 @@ bool perf_admit(struct model *model, const struct record *record)
 	 */
 	if (record_is_compressed(record->type))
 		return true;
+	/* perf_evsel__parse_id_sample() fails, where it once read the bytes before the record. */
+	if (record_lacks_trailer(record)) {
+		model_stop(model,
+			   model_has(model, ROW_SIZE_CHECK) ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
+			   REASON_SHORT_RECORD, record->place);
+		return false;
+	}
 	return admit_despite_flaw(model, record);
 }

@@ -1,8 +1,60 @@
-/* Replays tools/perf/util/auxtrace.c, and the checks that the decoders make of their metadata. */
+/*
+ * Replays tools/perf/util/auxtrace.c, and the checks that the decoders make of their metadata.
+ * The AUX data itself is not decoded, so a verdict covers only the samples that the file holds.
+ */
 #include "checker/models/perf_aux.h"
 
 #include "checker/models/perf_state.h"
 #include "format/layouts/auxtrace_info.h"
+
+#define CS_ETMV3_MAGIC UINT64_C(0x3030303030303030)
+#define CS_ETMV4_MAGIC UINT64_C(0x4040404040404040)
+#define CS_ETE_MAGIC UINT64_C(0x5050505050505050)
+
+enum {
+	/* The words of a CPU's block in version 0, after its magic and its CPU. */
+	CS_ETMV3_V0_WORDS = 4,
+	CS_ETMV4_V0_WORDS = 7,
+	/* Where among those words the source of timestamps is. */
+	CS_ETMV4_TS_SOURCE = 7,
+	CS_ETE_TS_SOURCE = 8,
+	/* The values of have_sched_switch for which Intel PT looks for an event. */
+	PT_NEEDS_TRACEPOINT = 1,
+	PT_NEEDS_SWITCH_RECORDS = 2,
+	/* PERF_AUXTRACE_ERROR_ITRACE. */
+	ERROR_IN_INSTRUCTION_TRACE = 1,
+};
+
+static struct cursor words_of(const struct record *record)
+{
+	return cursor_from(record->body, WIRE_OFFSET(RECORD_AUXTRACE_INFO, intel_pt));
+}
+
+static void refuse_metadata(struct model *model, const struct record *record)
+{
+	model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
+}
+
+static void give_up_on_metadata(struct model *model, const struct record *record)
+{
+	model_give_up(model, "AUX metadata that no perf record writes", record->place);
+}
+
+static bool has_event_of_type(const struct events *events, uint32_t type)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (events->list[i].attr.type == type)
+			return true;
+	return false;
+}
+
+static bool has_event_with_flag(const struct events *events, uint64_t flag)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (attr_has_flag(&events->list[i].attr, flag))
+			return true;
+	return false;
+}
 
 /* cs_etm__process_auxtrace_info() fails above its own CS_HEADER_CURRENT_VERSION. */
 static bool knows_cs_etm_version(const struct model *model, const struct record *record)
@@ -17,30 +69,144 @@ static bool knows_cs_etm_version(const struct model *model, const struct record 
 }
 
 /*
- * perf_event__process_auxtrace_info() picks the decoder. An old intel_pt_process_auxtrace_info()
- * fails in pipe mode.
+ * Steps over the CPUs' blocks as cs_etm__create_meta_blk() does. Returns false unless they fill
+ * the record, with known magics and the CPUs in rising order.
  */
-void perf_take_auxtrace_info(struct model *model, const struct record *record)
+static bool read_cs_etm_blocks(struct cursor words, bool *has_virtual_time)
+{
+	bool states_lengths = cursor_u64(&words) != 0;
+	uint32_t cpu_count = cursor_u64(&words);
+	uint64_t next_cpu = 0;
+
+	cursor_skip(&words, WIRE_WIDTH(cs_etm_info, snapshot));
+	*has_virtual_time = true;
+	for (uint32_t i = 0; i < cpu_count; i++) {
+		uint64_t magic = cursor_u64(&words), cpu = cursor_u64(&words);
+		uint64_t count = magic == CS_ETMV3_MAGIC ? CS_ETMV3_V0_WORDS : CS_ETMV4_V0_WORDS;
+		uint64_t source = magic == CS_ETE_MAGIC ? CS_ETE_TS_SOURCE : CS_ETMV4_TS_SOURCE;
+
+		if (states_lengths)
+			count = cursor_u64(&words);
+		if (magic == CS_ETMV3_MAGIC || count <= source ||
+		    cursor_u64_at(words, 8 * source) != 1)
+			*has_virtual_time = false;
+		if ((magic != CS_ETMV3_MAGIC && magic != CS_ETMV4_MAGIC && magic != CS_ETE_MAGIC) ||
+		    cpu < next_cpu || cpu >= PERF_MAX_NR_CPUS ||
+		    !cursor_skip_array(&words, count, 8))
+			return false;
+		next_cpu = cpu + 1;
+	}
+	return cpu_count && !words.left;
+}
+
+static void set_up_cs_etm(struct model *model, const struct record *record)
+{
+	uint32_t pmu_type = wire_get(words_of(record), cs_etm_info, pmu_type_cpus) >> 32;
+	bool has_virtual_time;
+
+	if (!knows_cs_etm_version(model, record))
+		model_stop(model, OUTCOME_REFUSED, REASON_AUX_VERSION, record->place);
+	else if (!read_cs_etm_blocks(words_of(record), &has_virtual_time) ||
+		 !has_event_of_type(&model->recording->events, pmu_type) ||
+		 model->recording->mode == MODE_PIPE)
+		give_up_on_metadata(model, record);
+	else if (!has_virtual_time && model_has(model, ROW_CS_ETM_V2))
+		model_warn(model, NOTICE_OTHER, REASON_AUX_TIMES);
+}
+
+/* An old intel_pt_process_auxtrace_info() fails in pipe mode. */
+static void set_up_intel_pt(struct model *model, const struct record *record)
+{
+	const struct events *events = &model->recording->events;
+	struct cursor words = words_of(record);
+	/* The members after `clock` have no fixed offsets, since the layout lets it be absent. */
+	struct cursor flags = cursor_from(words, WIRE_SIZE(auxtrace_clock));
+	uint64_t switches = cursor_u64_at(flags, 2 * sizeof(uint64_t));
+
+	if (flags.left < 5 * sizeof(uint64_t) ||
+	    (model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE)))
+		refuse_metadata(model, record);
+	else if (switches == PT_NEEDS_SWITCH_RECORDS &&
+		 !has_event_with_flag(events, ATTR_FLAG(context_switch)))
+		refuse_metadata(model, record);
+	else if (switches == PT_NEEDS_TRACEPOINT && !has_event_of_type(events, EVENT_TRACEPOINT))
+		refuse_metadata(model, record);
+	else if (!wire_get(words, auxtrace_clock, time_mult) ||
+		 wire_get(words, auxtrace_clock, time_shift) >= 64)
+		model_give_up(model, "Intel PT without a usable clock", record->place);
+}
+
+static void set_up_intel_bts(struct model *model, const struct record *record)
+{
+	struct cursor words = words_of(record);
+
+	if (words.left <= WIRE_SIZE(auxtrace_clock))
+		refuse_metadata(model, record);
+	else if (!(uint32_t)wire_get(words, auxtrace_clock, time_mult))
+		perf_state_of(model)->missing_clock = REASON_AUX_CLOCK;
+}
+
+/* Version 2 begins with the version, the header's length, the PMU's type and the CPUs' number. */
+static bool has_usual_spe_metadata(const struct record *record)
+{
+	struct cursor words = words_of(record);
+	uint64_t header_words = cursor_u64_at(words, 8), cpu_count = cursor_u64_at(words, 24);
+
+	if (words.left == 2 * sizeof(uint64_t))
+		return true;
+	if (auxtrace_info_version(record->body) != 2 || header_words != 4 ||
+	    !cursor_skip_array(&words, header_words, 8))
+		return false;
+	return cpu_count && words.left % cpu_count == 0 && words.left / cpu_count >= 6 * 8;
+}
+
+static void set_up_arm_spe(struct model *model, const struct record *record)
 {
 	struct perf_state *perf = perf_state_of(model);
-	uint32_t kind = wire_get(record->body, RECORD_AUXTRACE_INFO, type);
-	bool needs_file = kind == AUXTRACE_INTEL_PT && !model_has(model, ROW_PT_IN_PIPE);
 
-	if (!kind || kind > AUXTRACE_VPA_DTL || (needs_file && model->recording->mode == MODE_PIPE))
-		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
-	else if (kind == AUXTRACE_CS_ETM && !knows_cs_etm_version(model, record))
-		model_stop(model, OUTCOME_REFUSED, REASON_AUX_VERSION, record->place);
-	else
-		perf->has_aux_decoder = true;
+	if (!has_usual_spe_metadata(record))
+		give_up_on_metadata(model, record);
 	/* arm_spe_process_auxtrace_info() copies session->time_conv as it is at this point. */
-	if (kind == AUXTRACE_ARM_SPE && model_has(model, ROW_SPE_TIME_CONV))
-		perf->spe_lacks_clock = !perf->has_time_mult;
+	else if (model_has(model, ROW_SPE_TIME_CONV) && !perf->has_time_mult)
+		perf->missing_clock = REASON_NO_TIME_CONV;
+}
+
+/* perf_event__process_auxtrace_info() picks the decoder. */
+void perf_take_auxtrace_info(struct model *model, const struct record *record)
+{
+	const struct events *events = &model->recording->events;
+	struct perf_state *perf = perf_state_of(model);
+	uint32_t kind = wire_get(record->body, RECORD_AUXTRACE_INFO, type);
+
+	if (model->command == COMMAND_STAT_REPORT)
+		return;
+	if (!kind || kind > AUXTRACE_VPA_DTL)
+		refuse_metadata(model, record);
+	else if (perf->aux_decoder || !events->count)
+		model_give_up(model, "a second AUXTRACE_INFO, or one before any event",
+			      record->place);
+	/* Every decoder needs ordered events, which __perf_session__new() then turns off. */
+	else if (!attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))
+		model_give_up(model, "AUX data in a recording without sample_id_all",
+			      record->place);
+	else if (kind == AUXTRACE_INTEL_PT)
+		set_up_intel_pt(model, record);
+	else if (kind == AUXTRACE_INTEL_BTS)
+		set_up_intel_bts(model, record);
+	else if (kind == AUXTRACE_CS_ETM)
+		set_up_cs_etm(model, record);
+	else if (kind == AUXTRACE_ARM_SPE)
+		set_up_arm_spe(model, record);
+	else
+		model_give_up(model, "the AUX decoders of s390, HiSilicon and PowerPC",
+			      record->place);
+	perf->aux_decoder = kind;
 }
 
 void perf_take_time_conv(struct model *model, const struct record *record)
 {
 	perf_state_of(model)->has_time_mult =
-		wire_get(record->body, RECORD_TIME_CONV, time_mult) != 0;
+		(uint32_t)wire_get(record->body, RECORD_TIME_CONV, time_mult) != 0;
 }
 
 /*
@@ -51,11 +217,18 @@ void perf_take_auxtrace(struct model *model, const struct record *record)
 {
 	const struct recording *recording = model->recording;
 
-	if (!perf_state_of(model)->has_aux_decoder)
+	if (!perf_state_of(model)->aux_decoder)
 		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
 	else if (recording->mode == MODE_PIPE && !recording->through_pipe &&
 		 !model_has(model, ROW_PIPE_NO_SEEK))
 		model_stop(model, OUTCOME_ERRATIC, REASON_SEEK_IN_PIPE, record->place);
+}
+
+/* perf_event__fprintf_auxtrace_error() prints among the samples. */
+void perf_take_auxtrace_error(struct model *model, const struct record *record)
+{
+	if (wire_get(record->body, RECORD_AUXTRACE_ERROR, type) != ERROR_IN_INSTRUCTION_TRACE)
+		model_give_up(model, "an AUXTRACE_ERROR of an unknown type", record->place);
 }
 
 static bool has_timed_records(const struct model *model)
@@ -73,9 +246,17 @@ static bool has_timed_records(const struct model *model)
 
 void perf_finish_aux(struct model *model)
 {
-	/* arm_spe_process_event() gives each record's time to perf_time_to_tsc(), which divides. */
-	if (perf_state_of(model)->spe_lacks_clock && has_timed_records(model)) {
-		model_stop(model, OUTCOME_CRASHED, REASON_NO_TIME_CONV,
+	const struct perf_state *perf = perf_state_of(model);
+
+	/* A decoder's process_event() gives each record's time to perf_time_to_tsc(), which
+	 * divides. */
+	if (perf->missing_clock && has_timed_records(model))
+		model_stop(model, OUTCOME_CRASHED, perf->missing_clock,
 			   (struct place){ 0, model->recording->data.offset });
-	}
+	/* arm_spe_flush() warns unless the trace has CONTEXT packets. */
+	else if (perf->aux_decoder == AUXTRACE_ARM_SPE && model->counts->records[RECORD_AUXTRACE])
+		model_give_up(model, "Arm SPE data",
+			      (struct place){ 0, model->recording->data.offset });
+	else if (perf->aux_decoder == AUXTRACE_ARM_SPE && model_has(model, ROW_SPE_CONTEXT_WARNING))
+		model_warn(model, NOTICE_OTHER, REASON_AUX_TIMES);
 }

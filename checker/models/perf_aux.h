@@ -7,6 +7,7 @@
 void perf_take_auxtrace_info(struct model *model, const struct record *record);
 void perf_take_time_conv(struct model *model, const struct record *record);
 void perf_take_auxtrace(struct model *model, const struct record *record);
+void perf_take_auxtrace_error(struct model *model, const struct record *record);
 void perf_finish_aux(struct model *model);
 
 #endif

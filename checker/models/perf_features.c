@@ -36,72 +36,211 @@ static bool fails_socket_check(const struct model *model)
 	return facts->highest_socket_id > facts->cpus_available;
 }
 
+/* sizeof(struct bpf_prog_info), which process_bpf_prog_info() takes for the most there can be. */
+static uint32_t own_bpf_info_size(const struct model *model)
+{
+	if (model_has(model, ROW_BPF_INFO_232))
+		return 232;
+	if (model_has(model, ROW_BPF_INFO_224))
+		return 224;
+	return model_has(model, ROW_BPF_INFO_216) ? 216 : 208;
+}
+
+static enum feature_fault fault_of(const struct model *model, const struct feature *feature)
+{
+	if (feature->health == HEALTH_OUTSIDE)
+		return FAULT_NONE;
+	return model->recording->facts.faults[feature->id];
+}
+
+/* Why the feature's parser rejects one of its values, or REASON_NONE. */
+static enum reason value_failure(const struct model *model, const struct feature *feature)
+{
+	bool checks_bounds = model_has(model, ROW_FEATURE_BOUNDS);
+
+	switch (fault_of(model, feature)) {
+	case FAULT_NEWER_VERSION:
+		return REASON_FEATURE_VERSION;
+	case FAULT_VERSION_ZERO:
+	case FAULT_CPU_LIST:
+	case FAULT_GROUPS:
+		return REASON_IMPOSSIBLE_FEATURE;
+	case FAULT_CPU_COUNTS:
+	case FAULT_SIBLING_COUNT:
+	case FAULT_DOMAINS:
+		return checks_bounds ? REASON_IMPOSSIBLE_FEATURE : REASON_NONE;
+	case FAULT_MANY_ENTRIES:
+		return checks_bounds ? REASON_FEATURE_LIMIT : REASON_NONE;
+	default:
+		return REASON_NONE;
+	}
+}
+
+static bool is_about_bpf(uint64_t id)
+{
+	return id == FEATURE_BPF_PROG_INFO || id == FEATURE_BPF_BTF;
+}
+
+/* Whether the feature's parser returns success whatever the content. */
+static bool never_fails(const struct model *model, uint64_t id)
+{
+	if (is_about_bpf(id))
+		return model->recording->big_endian || !model_has(model, ROW_LIBBPF);
+	if (id == FEATURE_TRACING_DATA)
+		return !model_has(model, ROW_TRACEEVENT);
+	return id == FEATURE_BUILD_ID || id == FEATURE_EVENT_DESC;
+}
+
+/* Why the parser fails on a feature that is sound in itself, or REASON_NONE. */
+static enum reason context_failure(const struct model *model, uint64_t id)
+{
+	const struct feature_facts *facts = &model->recording->facts;
+	const struct perf_state *perf = perf_state_of(model);
+	bool checks_bounds = model_has(model, ROW_FEATURE_BOUNDS);
+
+	switch (id) {
+	case FEATURE_CPU_TOPOLOGY:
+		/* process_cpu_topology() and process_cpu_domain_info() need HEADER_NRCPUS first. */
+		if (checks_bounds && !perf->cpus_available)
+			return REASON_NO_NRCPUS;
+		return fails_socket_check(model) ? REASON_SOCKET_ID : REASON_NONE;
+	case FEATURE_CPU_DOMAIN_INFO:
+		return checks_bounds && !perf->cpus_online ? REASON_NO_NRCPUS : REASON_NONE;
+	case FEATURE_BPF_PROG_INFO:
+		if (facts->bpf_info_size > own_bpf_info_size(model))
+			return REASON_BPF_INFO_TOO_LARGE;
+		return REASON_NONE;
+	case FEATURE_DIR_FORMAT:
+		/* process_dir_format() fails unless perf was given the directory. */
+		return model->recording->mode == MODE_DIR ? REASON_NONE : REASON_DIRECTORY_PART;
+	case FEATURE_COMPRESSED:
+		/* process_compressed() wants a buffer of one or more whole pages. */
+		if (model_has(model, ROW_UNPACK_SIZE_CHECK) &&
+		    (!facts->unpack_size || facts->unpack_size % UNPACK_SIZE_UNIT))
+			return REASON_UNPACK_SIZE;
+		return REASON_NONE;
+	default:
+		return REASON_NONE;
+	}
+}
+
 /* Why the feature's process_*() function in feat_ops[] fails, or REASON_NONE. */
 static enum reason feature_failure(const struct model *model, const struct feature *feature)
 {
-	const struct recording *recording = model->recording;
-	uint32_t unpack_size = recording->facts.unpack_size;
-
 	if (feature->health == HEALTH_OUTSIDE)
 		return REASON_CUT_FEATURES;
-	/* process_build_id() and process_event_desc() return success even if they cannot parse. */
-	if (feature->id == FEATURE_BUILD_ID || feature->id == FEATURE_EVENT_DESC)
+	if (never_fails(model, feature->id))
 		return REASON_NONE;
 	if (feature->health == HEALTH_EMPTY)
 		return REASON_EMPTY_FEATURE;
 	if (feature->health == HEALTH_BROKEN)
 		return REASON_BAD_FEATURE;
-	switch (feature->id) {
-	case FEATURE_CPU_TOPOLOGY:
-	case FEATURE_CPU_DOMAIN_INFO:
-		/* process_cpu_topology() and process_cpu_domain_info() need HEADER_NRCPUS first. */
-		if (model_has(model, ROW_FEATURE_BOUNDS) && !perf_state_of(model)->has_cpu_count)
-			return REASON_NO_NRCPUS;
-		if (feature->id == FEATURE_CPU_TOPOLOGY && fails_socket_check(model))
-			return REASON_SOCKET_ID;
-		break;
-	case FEATURE_DIR_FORMAT:
-		/* process_dir_format() fails unless perf was given the directory. */
-		if (recording->mode != MODE_DIR)
-			return REASON_DIRECTORY_PART;
-		break;
-	case FEATURE_COMPRESSED:
-		/* process_compressed() wants a buffer of one or more whole pages. */
-		if (model_has(model, ROW_UNPACK_SIZE_CHECK) &&
-		    (!unpack_size || unpack_size % UNPACK_SIZE_UNIT))
-			return REASON_UNPACK_SIZE;
-		break;
+	enum reason failure = context_failure(model, feature->id);
+
+	return failure ? failure : value_failure(model, feature);
+}
+
+/* Names what the parser meets in the feature that the model cannot follow, or returns NULL. */
+static const char *unmodelled_content(const struct model *model, const struct feature *feature)
+{
+	bool checks_bounds = model_has(model, ROW_FEATURE_BOUNDS);
+
+	switch (fault_of(model, feature)) {
+	case FAULT_HIGH_CPU:
+		return "a NUMA node with CPUs from 2048 up";
+	case FAULT_TRACING_TEXT:
+		if (!model_has(model, ROW_TRACEEVENT))
+			return NULL;
+		return "tracing data that is not shaped as tracefs prints it";
+	case FAULT_LONG_BUILD_ID:
+		return "a build-id entry that is larger than any path";
+	case FAULT_CPU_COUNTS:
+		if (checks_bounds || model->recording->facts.cpus_available <= PERF_MAX_NR_CPUS)
+			return NULL;
+		return "an NRCPUS that perf may not find memory for";
 	default:
-		break;
+		return NULL;
 	}
-	return REASON_NONE;
+}
+
+/* What the parsers that succeed print all the same. */
+static void warn_of_feature(struct model *model, const struct feature *feature)
+{
+	enum feature_fault fault = fault_of(model, feature);
+	bool has_wild_sizes = fault == FAULT_EVENT_DESC_SIZES || fault == FAULT_SHORT_BUILD_ID;
+
+	if (is_about_bpf(feature->id) && model->recording->big_endian &&
+	    model_has(model, ROW_LIBBPF))
+		model_warn(model, NOTICE_OTHER, REASON_BPF_BYTE_ORDER);
+	if (has_wild_sizes && model_has(model, ROW_FEATURE_BOUNDS))
+		model_warn(model, NOTICE_OTHER, REASON_BAD_FEATURE);
+	else if (feature->id == FEATURE_EVENT_DESC && fails_attr_check(model))
+		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_ATTR_BITS);
 }
 
 static void learn_feature(struct model *model, const struct feature *feature)
 {
 	const struct feature_facts *facts = &model->recording->facts;
 	struct perf_state *perf = perf_state_of(model);
+	const char *unmodelled = unmodelled_content(model, feature);
 
-	if (feature->id == FEATURE_TRACING_DATA)
+	if (unmodelled)
+		model_give_up(model, unmodelled, (struct place){ 0, feature->section.offset });
+	warn_of_feature(model, feature);
+	if (feature->id == FEATURE_TRACING_DATA) {
 		perf->has_tracing_data = true;
-	else if (feature->id == FEATURE_NRCPUS)
-		perf->has_cpu_count = facts->cpus_available != 0;
-	else if (feature->id == FEATURE_DIR_FORMAT)
+	} else if (feature->id == FEATURE_NRCPUS) {
+		perf->cpus_available = facts->cpus_available;
+		perf->cpus_online = facts->cpus_online;
+	} else if (feature->id == FEATURE_CPU_TOPOLOGY) {
+		perf->has_cpu_ids = facts->has_cpu_ids;
+	} else if (feature->id == FEATURE_DIR_FORMAT) {
 		perf->directory_version = facts->directory_version;
-	else if (feature->id == FEATURE_COMPRESSED)
+	} else if (feature->id == FEATURE_COMPRESSED) {
 		perf->unpack_size = facts->unpack_size;
-	else if (feature->id == FEATURE_EVENT_DESC && fails_attr_check(model))
-		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_ATTR_BITS);
+	}
+}
+
+static bool has_counters_by_group(const struct model *model)
+{
+	const struct events *events = &model->recording->events;
+
+	for (size_t i = 0; model_has(model, ROW_GROUP_BRANCH_COUNTERS) && i < events->count; i++)
+		if (events->list[i].has_group_counters)
+			return true;
+	return false;
 }
 
 /* Whether the outcome or the notice depends on reaching this feature. */
 static bool feature_matters(const struct model *model, uint64_t id)
 {
-	if (id == FEATURE_EVENT_DESC)
+	switch (id) {
+	case FEATURE_EVENT_DESC:
 		return fails_attr_check(model);
-	if (id == FEATURE_COMPRESSED)
+	case FEATURE_GROUP_DESC:
+		return has_counters_by_group(model);
+	case FEATURE_COMPRESSED:
 		return model_has(model, ROW_ZSTD) && model->recording->facts.unpack_size;
-	return id == FEATURE_DIR_FORMAT;
+	case FEATURE_BPF_PROG_INFO:
+	case FEATURE_BPF_BTF:
+		return model->recording->big_endian || context_failure(model, id);
+	default:
+		return id == FEATURE_DIR_FORMAT;
+	}
+}
+
+/*
+ * An old perf_session__read_header() ignores the failure of a parser, so the file is accepted with
+ * its later features unread.
+ */
+static void leave_features_unread(struct model *model, const struct feature *failed,
+				  enum reason failure)
+{
+	if (failure == REASON_DIRECTORY_PART || failure == REASON_BPF_INFO_TOO_LARGE)
+		model_warn(model, NOTICE_OTHER, failure);
+	if (failed->id <= FEATURE_GROUP_DESC && has_counters_by_group(model))
+		model_give_up(model, "branch counters whose groups perf has not read",
+			      (struct place){ 0, failed->section.offset });
 }
 
 /*
@@ -135,7 +274,7 @@ void perf_read_feature_sections(struct model *model)
 	if (recording->big_endian && !recording->facts.seen[FEATURE_HOSTNAME] &&
 	    !findings_have(&recording->findings, CAUSE_CUT_FEATURES))
 		return;
-	for (size_t i = 0; i < recording->feature_count; i++) {
+	for (size_t i = 0; model->running && i < recording->feature_count; i++) {
 		const struct feature *feature = &recording->features[i];
 
 		if (!release_knows_feature(&model->release, feature->id)) {
@@ -161,13 +300,11 @@ void perf_read_feature_sections(struct model *model)
 		} else if ((failure == REASON_EMPTY_FEATURE || failure == REASON_BAD_FEATURE) &&
 			   !model_has(model, ROW_FEATURE_BOUNDS)) {
 			overran = feature;
-		} else {
-			/*
-			 * perf_session__read_header() ignores the failure, so the file is accepted
-			 * with its later features unread.
-			 */
-			if (failure == REASON_DIRECTORY_PART)
+			/* process_auxtrace() checks the size itself, and says so. */
+			if (feature->id == FEATURE_AUXTRACE)
 				model_warn(model, NOTICE_OTHER, failure);
+		} else {
+			leave_features_unread(model, feature, failure);
 			return;
 		}
 	}
@@ -192,14 +329,18 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 	bool accepts_any_marker = model_has(model, ROW_ANY_END_MARKER);
 	uint64_t id = piped_feature_id(model, record);
 
+	/* perf stat report has no handler for features. */
+	if (model->command == COMMAND_STAT_REPORT)
+		return;
 	/* An old process_feature_event() of builtin-report.c lets no higher id through. */
 	if (model->command == COMMAND_REPORT && !accepts_any_marker &&
 	    id > model->release.last_feature + 1) {
 		model_stop(model, OUTCOME_REFUSED, REASON_HIGH_FEATURE_ID, record->place);
 		return;
 	}
-	/* Zero is HEADER_RESERVED. */
-	if (!id) {
+	/* Zero is HEADER_RESERVED, and perf_event__process_feature() wants one more to fit an int.
+	 */
+	if (!id || (accepts_any_marker && id >= INT32_MAX)) {
 		model_stop(model, OUTCOME_REFUSED,
 			   feature->id ? REASON_UNSWAPPED : REASON_UNKNOWN_FEATURE, record->place);
 		return;
@@ -221,6 +362,12 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 		model_skip_unknown_feature(model, feature->id);
 		return;
 	}
+	/* These parsers ignore the record, and read from descriptor 0. */
+	if (id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID || id == FEATURE_AUXTRACE) {
+		model_give_up(model, "a piped feature that perf parses from its standard input",
+			      record->place);
+		return;
+	}
 	/*
 	 * The marker of an older writer has the id of a real feature, so that feature's parser
 	 * runs.
@@ -237,4 +384,23 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 		/* The failure is ignored, but these parsers have already printed an error. */
 		model_warn(model, NOTICE_OTHER, REASON_END_MARKER);
 	}
+}
+
+/* Replays perf_event__process_tracing_data(), which parses the payload straight from the input. */
+void perf_take_tracing_data(struct model *model, const struct record *record)
+{
+	const struct feature *feature = &record->feature;
+	uint64_t parsed_size = (model->recording->facts.tracing_data_size + 7) / 8 * 8;
+
+	/* Without libtraceevent or in perf stat report, nothing consumes the payload. */
+	if (!model_has(model, ROW_TRACEEVENT) || model->command == COMMAND_STAT_REPORT)
+		model_stop(model, OUTCOME_ERRATIC, REASON_NO_TRACEEVENT, record->place);
+	else if (model->recording->mode != MODE_PIPE)
+		model_give_up(model, "a TRACING_DATA record outside a pipe", record->place);
+	else if (feature->health == HEALTH_BROKEN || feature->health == HEALTH_EMPTY)
+		model_stop(model, OUTCOME_REFUSED, REASON_BAD_FEATURE, record->place);
+	else if (feature->health == HEALTH_SOUND)
+		learn_feature(model, feature);
+	if (model->running && feature->health == HEALTH_SOUND && parsed_size != record->payload)
+		model_stop(model, OUTCOME_REFUSED, REASON_BAD_FEATURE, record->place);
 }

@@ -8,5 +8,6 @@
 void perf_read_feature_sections(struct model *model);
 /* Replays perf_event__process_feature() on a PERF_RECORD_HEADER_FEATURE without a flaw. */
 void perf_take_piped_feature(struct model *model, const struct record *record);
+void perf_take_tracing_data(struct model *model, const struct record *record);
 
 #endif

@@ -27,12 +27,48 @@ static void open_directory(struct model *model)
 		recording->part_count > 1 && (!version || !model_has(model, ROW_DIRECTORY));
 }
 
-static bool has_tracepoint(const struct events *events)
+/* evlist__prepare_tracepoint_events() needs the format of each tracepoint. */
+static bool lacks_tracepoint(const struct model *model)
 {
+	const struct events *events = &model->recording->events;
+
+	if (!model_has(model, ROW_TRACEEVENT))
+		return false;
 	for (size_t i = 0; i < events->count; i++)
-		if (events->list[i].attr.type == EVENT_TRACEPOINT)
+		if (events->list[i].attr.type == EVENT_TRACEPOINT &&
+		    (!events->list[i].has_format || !perf_state_of(model)->has_tracing_data))
 			return true;
 	return false;
+}
+
+/* perf's is_pos: how many words from the end a sample_id would have its id. */
+static int trailer_id_position(const struct sample_layout *layout)
+{
+	if (sample_has(layout, FIELD_IDENTIFIER))
+		return 1;
+	return 1 + sample_has(layout, FIELD_CPU) + sample_has(layout, FIELD_STREAM_ID);
+}
+
+/* The checks of perf_session__open(), which a file with HEADER_STAT is spared. */
+static void check_events(struct model *model)
+{
+	const struct recording *recording = model->recording;
+	const struct events *events = &recording->events;
+
+	if (!events->count) {
+		model_give_up(model, "a file without events", (struct place){ 0 });
+		return;
+	}
+	if (recording->facts.seen[FEATURE_STAT] && model_has(model, ROW_FEATURE_STAT))
+		return;
+	/* evlist__valid_sample_type() compares is_pos even where there is no sample_id. */
+	for (size_t i = 1; model->running && i < events->count; i++)
+		if (trailer_id_position(&events->list[i].layout) !=
+		    trailer_id_position(&events->list[0].layout))
+			model_refuse_at(model, REASON_EVENTS_DISAGREE, recording->attrs_offset);
+	/* evlist__valid_read_format() looks only at the first event. */
+	if (model->running && event_reads_without_id(&events->list[0]))
+		model_refuse_at(model, REASON_READ_WITHOUT_ID, recording->attrs_offset);
 }
 
 void perf_open(struct model *model)
@@ -56,13 +92,13 @@ void perf_open(struct model *model)
 	perf_read_feature_sections(model);
 	if (!model->running)
 		return;
-	/* evlist__prepare_tracepoint_events() needs the format of each tracepoint. */
-	if (!perf->has_tracing_data && model_has(model, ROW_TRACEEVENT) &&
-	    has_tracepoint(&recording->events)) {
+	if (lacks_tracepoint(model)) {
 		model_refuse_at(model, REASON_NO_TRACING_DATA, recording->attrs_offset);
 		return;
 	}
-	if (!perf->has_cpu_count && model_has(model, ROW_NRCPUS_WARNING))
+	if (!perf->cpus_available && model_has(model, ROW_NRCPUS_WARNING))
 		model_warn(model, NOTICE_OTHER, REASON_NO_NRCPUS);
-	open_directory(model);
+	check_events(model);
+	if (model->running)
+		open_directory(model);
 }

@@ -12,19 +12,55 @@
 #include "checker/models/perf_stat.h"
 #include "checker/models/perf_state.h"
 
-/* The least sizes that perf_event__too_small() accepts for these types. */
 enum {
+	NR_NAMESPACES = 7,
+	/* The least that perf_event__too_small() accepts. */
 	EVENT_TYPE_FULL_SIZE = RECORD_HEADER_SIZE + WIRE_SIZE(perf_trace_event_type),
 };
 
 /*
- * The type has no entry in an old perf_event__swap_ops[], so its trailer stays unswapped. With
- * several events, the id in it then names none of them.
+ * KSYMBOL and BPF_EVENT have no entry in an old perf_event__swap_ops[], so their trailers stay
+ * unswapped. With several events, the id in it then names none of them.
  */
-static void take_unswapped(struct model *model, const struct record *record)
+static void check_swapped(struct model *model, const struct record *record)
 {
-	if (!model_has(model, ROW_SWAP_ALL) && model->recording->events.count > 1)
+	if (record->body.big_endian && record->type != RECORD_TEXT_POKE &&
+	    !model_has(model, ROW_SWAP_ALL) && model->recording->events.count > 1)
 		model_stop(model, OUTCOME_REFUSED, REASON_UNSWAPPED, record->place);
+}
+
+/*
+ * evsel__event_size() looks for the sample_id of these types right after their known content. If
+ * the content has grown instead, it takes the new fields for an id and a CPU.
+ */
+static void take_inflatable(struct model *model, const struct record *record)
+{
+	const struct event *event = record->event;
+
+	check_swapped(model, record);
+	if (!model->running || !event || record->flaw)
+		return;
+	struct cursor known =
+		record_without_inflation(record->type, record->body, event->layout.trailer_size);
+	bool trailer_matters = model->recording->events.count > 1 ||
+			       (event->cpu_offset >= 0 && model_has(model, ROW_CPU_CLAMP));
+
+	if (model_has(model, ROW_INFLATED_SIZE) && known.left < record->body.left &&
+	    trailer_matters)
+		model_give_up(model, "a KSYMBOL, BPF_EVENT or TEXT_POKE record that has grown",
+			      record->place);
+	/* An old machine__process_bpf_event_load() trusts the offsets in the program's arrays. */
+	else if (record->type == RECORD_BPF_EVENT && !model_has(model, ROW_FEATURE_BOUNDS) &&
+		 model->recording->facts.faults[FEATURE_BPF_PROG_INFO] == FAULT_BPF_ARRAYS)
+		model_give_up(model, "a BPF program whose arrays lie outside its data",
+			      record->place);
+}
+
+/* machine__process_namespaces_event() compares their number with its NR_NAMESPACES. */
+static void take_namespaces(struct model *model, const struct record *record)
+{
+	if (wire_get(record->body, RECORD_NAMESPACES, nr_namespaces) != NR_NAMESPACES)
+		model_warn(model, NOTICE_OTHER, REASON_NAMESPACE_COUNT);
 }
 
 /*
@@ -55,23 +91,49 @@ static void take_event_type(struct model *model, const struct record *record)
 		perf_meet_short_record(model, record);
 }
 
-/* Without libtraceevent there is no perf_event__process_tracing_data() to consume the payload. */
-static void take_tracing_data(struct model *model, const struct record *record)
-{
-	if (!model_has(model, ROW_TRACEEVENT))
-		model_stop(model, OUTCOME_ERRATIC, REASON_NO_TRACEEVENT, record->place);
-}
-
 /* perf_event__process_id_index() fails on an id that it does not know. */
 static void take_id_index(struct model *model, const struct record *record)
 {
+	uint64_t count = wire_get(record->body, RECORD_ID_INDEX, nr);
+	struct cursor guests = wire_from(record->body, RECORD_ID_INDEX, entries);
+
+	if (model->command == COMMAND_STAT_REPORT)
+		return;
 	if (perf_state_of(model)->missed_ids)
 		model_stop(model, OUTCOME_REFUSED, perf_state_of(model)->missed_ids, record->place);
+	cursor_skip_array(&guests, count, WIRE_SIZE(id_index_entry));
+	for (; model_has(model, ROW_ID_INDEX_GUEST) && count && guests.left; count--)
+		if (wire_get(cursor_take(&guests, WIRE_SIZE(id_index_entry_2)), id_index_entry_2,
+			     machine_pid))
+			perf_state_of(model)->has_guests = true;
+}
+
+/* Replays perf_session__warn_about_errors(), and the warning of perf_session__deliver_event(). */
+static void warn_about_errors(struct model *model)
+{
+	const struct counts *counts = model->counts;
+	uint64_t lost = counts->lost_samples;
+
+	/* An older perf does not tell the samples that a BPF filter dropped from the lost ones. */
+	if (!model_has(model, ROW_BPF_DROPS_APART))
+		lost += counts->filtered_samples;
+	uint64_t total = counts_samples(counts) + lost;
+
+	if (counts->records[RECORD_LOST] || counts->aux_gaps || (double)lost > 0.05 * (double)total)
+		model_warn(model, NOTICE_OTHER, REASON_RECORDER_LOST_DATA);
+	if (counts->aux_collisions && model_has(model, ROW_AUX_COLLISION_WARNING))
+		model_warn(model, NOTICE_OTHER, REASON_AUX_COLLISION);
+	if (counts->map_timeouts)
+		model_warn(model, NOTICE_OTHER, REASON_MAPS_TIMEOUT);
+	if (counts->trailer_cpus > perf_cpu_limit(model))
+		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
 }
 
 static void finish(struct model *model)
 {
-	const struct counts *counts = model->counts;
+	static void (*const steps[])(struct model * model) = { perf_finish_aux, perf_finish_samples,
+							       warn_about_errors,
+							       perf_finish_compressed };
 
 	/*
 	 * The counts are of the whole recording, so they say nothing about a reader that saw only
@@ -79,26 +141,28 @@ static void finish(struct model *model)
 	 */
 	if (model->drops_compressed || model->drops_parts)
 		return;
-	perf_finish_aux(model);
-	if (!model->running)
-		return;
-	/* See perf_session__warn_about_errors(). */
-	if (counts->records[RECORD_LOST] || counts->aux_gaps)
-		model_warn(model, NOTICE_OTHER, REASON_RECORDER_LOST_DATA);
-	perf_finish_compressed(model);
+	for (size_t i = 0; model->running && i < COUNT_OF(steps); i++)
+		steps[i](model);
 }
 
 static const struct record_rule rules[RECORD_TYPE_END] = {
-	[RECORD_KSYMBOL] = { take_unswapped, .only_big_endian = true },
-	[RECORD_BPF_EVENT] = { take_unswapped, .only_big_endian = true },
+	[RECORD_NAMESPACES] = { take_namespaces },
+	[RECORD_KSYMBOL] = { take_inflatable },
+	[RECORD_BPF_EVENT] = { take_inflatable },
+	[RECORD_TEXT_POKE] = { take_inflatable },
 	[RECORD_ATTR] = { take_attr },
 	[RECORD_EVENT_TYPE] = { take_event_type },
-	[RECORD_TRACING_DATA] = { take_tracing_data },
+	[RECORD_TRACING_DATA] = { perf_take_tracing_data },
 	[RECORD_ID_INDEX] = { take_id_index },
 	[RECORD_AUXTRACE_INFO] = { perf_take_auxtrace_info },
 	[RECORD_AUXTRACE] = { perf_take_auxtrace },
+	[RECORD_AUXTRACE_ERROR] = { perf_take_auxtrace_error },
+	[RECORD_THREAD_MAP] = { perf_take_thread_map },
 	[RECORD_CPU_MAP] = { perf_take_cpu_map },
+	[RECORD_STAT_CONFIG] = { perf_take_stat_config },
 	[RECORD_STAT] = { perf_take_stat },
+	[RECORD_STAT_ROUND] = { perf_take_stat_round },
+	[RECORD_EVENT_UPDATE] = { perf_take_event_update },
 	[RECORD_TIME_CONV] = { perf_take_time_conv },
 	[RECORD_FEATURE] = { perf_take_piped_feature },
 	[RECORD_COMPRESSED] = { perf_take_compressed },

@@ -3,6 +3,7 @@
 
 #include "checker/models/perf_state.h"
 #include "checker/models/reading.h"
+#include "format/read/inspect.h"
 
 /*
  * perf_event__all64_swap() swaps a sample as 64-bit words, which exchanges the 32-bit halves of
@@ -15,21 +16,44 @@ bool perf_swaps_halves(const struct model *model)
 	       model_has(model, ROW_PIPE_HALVES_SWAPPED);
 }
 
-/* perf_session__deliver_event() replaces a CPU beyond HEADER_NRCPUS by CPU 0. */
-static bool clamps_cpu(const struct model *model, const struct record *record)
+uint32_t perf_cpu_limit(const struct model *model)
 {
-	return record->flaw == CAUSE_CPU_OUT_OF_RANGE && model_has(model, ROW_CPU_CLAMP);
+	uint32_t cpus = perf_state_of(model)->cpus_available;
+
+	if (!model_has(model, ROW_CPU_CLAMP))
+		return UINT32_MAX;
+	return cpus && cpus < PERF_MAX_NR_CPUS ? cpus : PERF_MAX_NR_CPUS;
 }
 
 void perf_distort_identity(const struct model *model, const struct record *record,
 			   const struct sample *sample, struct sample_identity *identity)
 {
+	(void)record;
 	if (perf_swaps_halves(model)) {
 		identity->tid = identity->pid;
 		identity->cpu = wire_get(sample->fields[FIELD_CPU], sample_cpu, res);
 	}
-	if (clamps_cpu(model, record))
+	if (identity->cpu >= perf_cpu_limit(model) && identity->cpu != UINT32_MAX)
 		identity->cpu = 0;
+}
+
+/*
+ * perf_session__deliver_event() replaces a CPU beyond its limit by CPU 0. Without that, an old
+ * machine__resolve() looks for the CPU's socket outside env.cpu.
+ */
+static void check_cpu(struct model *model, const struct record *record)
+{
+	const struct perf_state *perf = perf_state_of(model);
+	const struct event *event = record->event;
+	enum reason reason = record->flaw ? REASON_CPU_OUT_OF_RANGE : REASON_CPU_LIMIT;
+
+	if (!inspect_cpu_in_range(event, record->body, perf_cpu_limit(model))) {
+		model_warn(model, NOTICE_OTHER, reason);
+		model_lose(model, OUTCOME_WRONG, reason, record->place);
+	} else if (perf->has_cpu_ids && record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
+		   inspect_cpu_in_range(event, record->body, BIT(31))) {
+		model_stop(model, OUTCOME_ERRATIC, reason, record->place);
+	}
 }
 
 static bool halves_differ(const struct record *record, enum sample_field field)
@@ -62,6 +86,112 @@ void perf_take_doubtful_sample(struct model *model, const struct record *record)
 	else if (perf_swaps_halves(model) &&
 		 (halves_differ(record, FIELD_TID) || halves_differ(record, FIELD_CPU)))
 		model_lose(model, OUTCOME_WRONG, REASON_HALVES_SWAPPED, record->place);
-	else if (clamps_cpu(model, record))
-		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
+	else if (!perf_swaps_halves(model))
+		check_cpu(model, record);
+}
+
+/* The last fields, which evsel__parse_sample() reads with no check that they are there. */
+#define UNCHECKED_FIELDS \
+	(BIT(FIELD_PHYS_ADDR) | BIT(FIELD_CGROUP) | BIT(FIELD_DATA_PAGE_SIZE) | \
+	 BIT(FIELD_CODE_PAGE_SIZE))
+
+void perf_meet_bad_sample(struct model *model, const struct record *record)
+{
+	struct event checked = *record->event;
+	struct sample_layout own = event_layout_for(&checked, &model->release);
+
+	if (!sample_has(&own, FIELD_AUX))
+		checked.attr.bits.sample_type &= ~UNCHECKED_FIELDS;
+	struct sample_layout before_unchecked = event_layout_for(&checked, &model->release);
+
+	/* __set_offcpu_sample() checks the raw data. */
+	if (checked.is_off_cpu && model_has(model, ROW_OFF_CPU_RAW))
+		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+	else if (sample_fits(&own, record->body) || perf_swaps_halves(model))
+		model_give_up(model, "a short sample that this release splits otherwise",
+			      record->place);
+	else if (sample_fits(&before_unchecked, record->body))
+		model_stop(model, OUTCOME_ERRATIC, REASON_READS_PAST_RECORD, record->place);
+	else
+		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+}
+
+/* Replays deliver_sample_value() and deliver_sample_group(). */
+static void weigh_counter_reads(struct model *model)
+{
+	const struct counter_reads *reads = &model->counts->reads;
+
+	if (reads->out_of_order.count) {
+		model_give_up(model, "counter values that are not in the order of their times",
+			      reads->out_of_order.places[0]);
+		return;
+	}
+	if (reads->empty_groups.count) {
+		model_stop(model, OUTCOME_REFUSED, REASON_EMPTY_GROUP,
+			   reads->empty_groups.places[0]);
+		return;
+	}
+	if (reads->unknown_ids.count)
+		model_warn(model, NOTICE_OTHER, REASON_UNKNOWN_COUNTER);
+	if (model_has(model, ROW_THREAD_COUNTS))
+		return;
+	if (reads->altered_by_thread.count)
+		model_lose(model, OUTCOME_WRONG, REASON_THREAD_COUNTS,
+			   reads->altered_by_thread.places[0]);
+	if (reads->hidden_by_thread.count)
+		model_lose(model, OUTCOME_PARTIAL, REASON_THREAD_COUNTS,
+			   reads->hidden_by_thread.places[0]);
+}
+
+/* Names what the samples of an event have that the model cannot follow, or returns NULL. */
+static const char *unmodelled_event(const struct model *model, const struct event *event)
+{
+	if (event_reads_without_id(event))
+		return "counter values without ids, in an event that perf has not checked";
+	if (event->attr.type == EVENT_TRACEPOINT && !event->has_format &&
+	    model_has(model, ROW_TRACEEVENT))
+		return "samples of a tracepoint whose format the pipe does not hold";
+	if (event->is_off_cpu && model->recording->big_endian)
+		return "off-CPU samples of the other byte order";
+	return NULL;
+}
+
+static void weigh_events(struct model *model)
+{
+	const struct events *events = &model->recording->events;
+	struct place start = { 0, model->recording->data.offset };
+
+	for (size_t i = 0; model->running && i < events->count; i++) {
+		const struct event *event = &events->list[i];
+
+		if (event->samples && unmodelled_event(model, event))
+			model_give_up(model, unmodelled_event(model, event), start);
+		else if (event->samples && event->is_off_cpu && !model_has(model, ROW_OFF_CPU_RAW))
+			model_lose(model, OUTCOME_WRONG, REASON_OFF_CPU, start);
+	}
+}
+
+void perf_finish_samples(struct model *model)
+{
+	const struct counts *counts = model->counts;
+	const struct events *events = &model->recording->events;
+	struct place start = { 0, model->recording->data.offset };
+
+	/* evlist__event2evsel() goes by one id, and machines__deliver_event() by the other. */
+	if (counts->ids_differ.count && events->count > 1)
+		model_give_up(model, "a record whose id is not its identifier",
+			      counts->ids_differ.places[0]);
+	else if (counts_samples(counts) && !events_agree(events))
+		model_give_up(model, "samples of events that put their ids in different places",
+			      start);
+	else if (counts->guest_samples && perf_state_of(model)->has_guests)
+		model_give_up(model, "the samples of a guest that perf inject has merged in",
+			      start);
+	else
+		weigh_events(model);
+	if (model->running)
+		weigh_counter_reads(model);
+	/* thread__find_map() filters them out unless perf_guest is set. */
+	if (model->running && counts->guest_samples)
+		model_lose(model, OUTCOME_PARTIAL, REASON_GUEST_SAMPLES, start);
 }

@@ -10,4 +10,11 @@ void perf_distort_identity(const struct model *model, const struct record *recor
 			   const struct sample *sample, struct sample_identity *identity);
 void perf_take_doubtful_sample(struct model *model, const struct record *record);
 
+/* The lowest CPU that the release replaces by CPU 0. */
+uint32_t perf_cpu_limit(const struct model *model);
+/* For a sample whose fields do not fit in its record. */
+void perf_meet_bad_sample(struct model *model, const struct record *record);
+/* Weighs what only all the samples together show. */
+void perf_finish_samples(struct model *model);
+
 #endif

@@ -4,7 +4,11 @@
 
 #include "checker/models/model.h"
 
+void perf_take_thread_map(struct model *model, const struct record *record);
 void perf_take_cpu_map(struct model *model, const struct record *record);
+void perf_take_event_update(struct model *model, const struct record *record);
+void perf_take_stat_config(struct model *model, const struct record *record);
 void perf_take_stat(struct model *model, const struct record *record);
+void perf_take_stat_round(struct model *model, const struct record *record);
 
 #endif

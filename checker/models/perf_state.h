@@ -8,18 +8,26 @@
 #include "checker/models/model.h"
 
 struct perf_state {
-	/* HEADER_NRCPUS was read, so env.nr_cpus_avail is not zero. */
-	bool has_cpu_count;
+	/* env.nr_cpus_avail and env.nr_cpus_online, which are zero until HEADER_NRCPUS is read. */
+	uint32_t cpus_available, cpus_online;
+	/* env.cpu holds the core and socket of each CPU. */
+	bool has_cpu_ids;
+	/* PERF_RECORD_ID_INDEX has named a guest, which sets perf_guest. */
+	bool has_guests;
 	bool has_tracing_data;
-	/* A PERF_RECORD_AUXTRACE_INFO has set up session->auxtrace. */
-	bool has_aux_decoder;
+	/* The PERF_AUXTRACE_* type of session->auxtrace, or zero. */
+	uint32_t aux_decoder;
 	/* session->time_conv.time_mult is not zero. */
 	bool has_time_mult;
-	/* It was zero when the Arm SPE decoder was set up. */
-	bool spe_lacks_clock;
+	/* Why the decoder will divide by zero when it meets a record with a time, or REASON_NONE.
+	 */
+	enum reason missing_clock;
 	/* Why it looked for the ids of an attr in the wrong place, or REASON_NONE. */
 	enum reason missed_ids;
-	bool misread_cpus;
+	/* It has misread a CPU map, or cannot search one because it is not sorted. */
+	bool misread_cpus, unsorted_cpus;
+	/* A PERF_RECORD_STAT_CONFIG has come. */
+	bool has_stat_config;
 	/* env.comp_mmap_len: the size of the buffer that a compressed record is unpacked into. */
 	uint32_t unpack_size;
 	uint64_t directory_version;

@@ -41,6 +41,16 @@ void rows_used_add_attr(struct rows_used *used, const struct attr *attr)
 		used->future = true;
 }
 
+void rows_used_add_event(struct rows_used *used, const struct event *event)
+{
+	rows_used_add_attr(used, &event->attr);
+	/* Before then the kernel refused an inherited event with PERF_SAMPLE_READ. */
+	if (event_counts_by_thread(event))
+		used->rows[ROW_THREAD_COUNTS] = true;
+	if (event->is_off_cpu)
+		used->rows[ROW_OFF_CPU_RAW] = true;
+}
+
 static void add_auxtrace_info(struct rows_used *used, struct cursor body)
 {
 	uint32_t type = wire_get(body, RECORD_AUXTRACE_INFO, type);

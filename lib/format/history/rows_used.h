@@ -2,7 +2,7 @@
 #ifndef FORMAT_HISTORY_ROWS_USED_H
 #define FORMAT_HISTORY_ROWS_USED_H
 
-#include "format/layouts/attr.h"
+#include "format/layouts/events.h"
 
 struct rows_used {
 	bool rows[ROW_COUNT];
@@ -15,6 +15,8 @@ void rows_used_add_feature(struct rows_used *used, uint64_t id);
 /* Marks the rows that only the values in a record show. */
 void rows_used_add_content(struct rows_used *used, uint32_t type, struct cursor body);
 void rows_used_add_attr(struct rows_used *used, const struct attr *attr);
+/* The same, and what the meaning of the event's samples shows. */
+void rows_used_add_event(struct rows_used *used, const struct event *event);
 const char *rows_used_oldest_release(const struct rows_used *used);
 
 #endif

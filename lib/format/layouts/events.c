@@ -108,6 +108,14 @@ bool events_agree(const struct events *events)
 	return true;
 }
 
+const struct event *events_undescribed_tracepoint(const struct events *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (events->list[i].attr.type == EVENT_TRACEPOINT && !events->list[i].has_format)
+			return &events->list[i];
+	return NULL;
+}
+
 uint32_t events_largest_attr_size(const struct events *events)
 {
 	uint32_t largest = ATTR_MIN_SIZE;

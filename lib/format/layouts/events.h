@@ -24,6 +24,8 @@ struct event {
 	bool layout_uncertain;
 	/* Some event of its group, perhaps itself, has PERF_SAMPLE_BRANCH_COUNTERS. */
 	bool has_group_counters;
+	/* If it is a tracepoint: the tracing data has its format. */
+	bool has_format;
 	/* Its samples have their true values in their raw data; see off_cpu.h. */
 	bool is_off_cpu;
 	/* The number of its samples, for whoever streams the records to keep. */
@@ -56,6 +58,8 @@ bool events_note_group(struct events *events, uint64_t leader, uint64_t member_c
 struct sample_layout event_layout_for(const struct event *event, const struct release *release);
 /* Whether all events put the id in the same place, as evlist__valid_sample_type() demands. */
 bool events_agree(const struct events *events);
+/* The first tracepoint whose format the tracing data lacks, or NULL. */
+const struct event *events_undescribed_tracepoint(const struct events *events);
 /* The largest attr.size, or PERF_ATTR_SIZE_VER0 if there is no event. */
 uint32_t events_largest_attr_size(const struct events *events);
 /* Whether all attrs have that size, as perf expects of a file. */
@@ -69,6 +73,12 @@ struct event *events_by_id(const struct events *events, uint64_t id);
  * Returns NULL if there is none.
  */
 struct event *events_for_trailer(const struct events *events, struct cursor body);
+
+/* evsel__parse_sample() takes a counter's id to follow its value, whatever read_format says. */
+static inline bool event_reads_without_id(const struct event *event)
+{
+	return sample_has(&event->layout, FIELD_READ) && !event->layout.read_id;
+}
 
 /* Whether the values of PERF_SAMPLE_READ are each thread's own, as an inherited event's are. */
 static inline bool event_counts_by_thread(const struct event *event)

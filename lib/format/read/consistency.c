@@ -12,12 +12,55 @@ void consistency_note_feature(struct recording *recording, const struct feature 
 		findings_add(&recording->findings, CAUSE_BAD_FEATURE, place,
 			     "%s, %" PRIu64 " bytes", feature_name(feature->id),
 			     feature->section.size);
+	if (feature->health == HEALTH_OUTSIDE || !feature_is_parsed(feature->id))
+		return;
+	enum feature_fault fault = recording->facts.faults[feature->id];
+
+	if (feature_fault_is_impossible(fault))
+		findings_add(&recording->findings, CAUSE_IMPOSSIBLE_FEATURE, place, "%s %s",
+			     feature_name(feature->id), feature_fault_words[fault]);
+}
+
+void consistency_check_event(struct recording *recording, const struct event *event,
+			     struct place place)
+{
+	if (event_reads_without_id(event))
+		findings_add(&recording->findings, CAUSE_READ_WITHOUT_ID, place,
+			     "read_format is %#" PRIx64, event->attr.bits.read_format);
+}
+
+void consistency_check_tracepoints(struct recording *recording, struct place place)
+{
+	const struct event *event = events_undescribed_tracepoint(&recording->events);
+	const struct feature_facts *facts = &recording->facts;
+
+	/*
+	 * simpleperf keeps the formats elsewhere, perf stat needs none, and a format that is oddly
+	 * shaped may still be the one.
+	 */
+	if (!event || facts->seen[FEATURE_STAT] || facts->faults[FEATURE_TRACING_DATA] ||
+	    consistency_has_simpleperf_feature(recording))
+		return;
+	findings_add(&recording->findings, CAUSE_MISSING_TRACEPOINT, place, "tracepoint %" PRIu64,
+		     event->attr.config);
+}
+
+bool consistency_has_simpleperf_feature(const struct recording *recording)
+{
+	for (unsigned int i = 0; i < SIMPLEPERF_RANGE; i++)
+		if (recording->facts.seen[SIMPLEPERF_FIRST_FEATURE + i])
+			return true;
+	return false;
 }
 
 void consistency_check_events(struct recording *recording)
 {
 	const struct events *events = &recording->events;
+	struct place place = { 0, recording->attrs_offset };
 
+	for (size_t i = 0; i < events->count; i++)
+		consistency_check_event(recording, &events->list[i], place);
+	consistency_check_tracepoints(recording, place);
 	/* The files of perf stat hold no kernel records, so their events need no ids. */
 	if (recording->facts.seen[FEATURE_STAT])
 		return;

@@ -7,6 +7,11 @@
 /* Marks a feature as present, and adds a finding if its content is broken. */
 void consistency_note_feature(struct recording *recording, const struct feature *feature,
 			      struct place place);
+void consistency_check_event(struct recording *recording, const struct event *event,
+			     struct place place);
+/* For when all the tracing data that the recording has must have been read. */
+void consistency_check_tracepoints(struct recording *recording, struct place place);
+bool consistency_has_simpleperf_feature(const struct recording *recording);
 /* For a file or a directory, after its attrs and features have been read. */
 void consistency_check_events(struct recording *recording);
 

@@ -5,9 +5,8 @@
 #include <stdlib.h>
 
 #include "format/layouts/field_reader.h"
+#include "format/read/tracing_data.h"
 
-/* More than any machine has, so that a wild NRCPUS is not believed. */
-enum { MOST_CPUS = 1 << 20 };
 enum { LONGEST_EVENT_NAME = 255 };
 
 const char *feature_name(uint64_t id)
@@ -107,14 +106,15 @@ static void read_event_desc(struct cursor content, struct feature_facts *facts,
 static void note_socket(void *visit, const struct field *field, struct cursor bytes,
 			bool follows_layout)
 {
-	uint32_t *highest = visit;
+	struct feature_facts *facts = visit;
 
 	if (field->layout != &layout_cpu_topology_map || !follows_layout)
 		return;
 	uint32_t socket_id = wire_get(bytes, cpu_topology_map, socket_id);
 
-	if (socket_id != UINT32_MAX && socket_id > *highest)
-		*highest = socket_id;
+	facts->has_cpu_ids = true;
+	if (socket_id != UINT32_MAX && socket_id > facts->highest_socket_id)
+		facts->highest_socket_id = socket_id;
 }
 
 static void read_sockets(struct cursor content, struct feature_facts *facts)
@@ -124,32 +124,57 @@ static void read_sockets(struct cursor content, struct feature_facts *facts)
 
 	context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	facts->highest_socket_id = 0;
-	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor,
-		    &facts->highest_socket_id);
+	facts->has_cpu_ids = false;
+	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor, facts);
+}
+
+static void note_bpf_info_size(void *visit, const struct field *field, uint64_t value)
+{
+	uint32_t *largest = visit;
+
+	if (strcmp(field->name, "info_len") == 0 && value > *largest)
+		*largest = value;
+}
+
+static void read_bpf_info_size(struct cursor content, struct feature_facts *facts)
+{
+	static const struct field_visitor visitor = { .number = note_bpf_info_size };
+	struct layout_context context = { 0 };
+
+	facts->bpf_info_size = 0;
+	layout_read(&layout_FEATURE_BPF_PROG_INFO, &content, &context, &visitor,
+		    &facts->bpf_info_size);
 }
 
 struct group_visit {
 	struct events *events;
-	uint64_t leader;
+	/* The index of this group's leader, and that of the first event after the last group. */
+	uint64_t leader, next;
+	bool fits;
 };
 
+/* process_group_desc() wants the groups in the order of their events. */
 static void note_group(void *context, const struct field *field, uint64_t value)
 {
 	struct group_visit *visit = context;
 
 	if (strcmp(field->name, "leader_idx") == 0)
 		visit->leader = value;
-	else if (strcmp(field->name, "nr_members") == 0)
-		events_note_group(visit->events, visit->leader, value);
+	if (strcmp(field->name, "nr_members") != 0)
+		return;
+	if (visit->leader < visit->next || !events_note_group(visit->events, visit->leader, value))
+		visit->fits = false;
+	visit->next = visit->leader + value;
 }
 
-static void read_groups(struct cursor content, struct events *events)
+static bool read_groups(struct cursor content, struct events *events)
 {
 	static const struct field_visitor visitor = { .number = note_group };
+	struct group_visit visit = { .events = events, .fits = true };
 	struct layout_context context = { 0 };
 
-	layout_read(&layout_FEATURE_GROUP_DESC, &content, &context, &visitor,
-		    &(struct group_visit){ events });
+	layout_read(&layout_FEATURE_GROUP_DESC, &content, &context, &visitor, &visit);
+	return visit.fits;
 }
 
 static void take_facts(uint64_t id, struct cursor content, struct feature_facts *facts)
@@ -177,6 +202,9 @@ static void take_facts(uint64_t id, struct cursor content, struct feature_facts 
 	case FEATURE_CPU_TOPOLOGY:
 		read_sockets(content, facts);
 		break;
+	case FEATURE_BPF_PROG_INFO:
+		read_bpf_info_size(content, facts);
+		break;
 	case FEATURE_DIR_FORMAT:
 		facts->directory_version = wire_get(content, FEATURE_DIR_FORMAT, version);
 		break;
@@ -188,27 +216,28 @@ static void take_facts(uint64_t id, struct cursor content, struct feature_facts 
 	}
 }
 
-/* What a layout cannot say: the values that perf's process_*() functions reject. */
-static bool has_possible_values(uint64_t id, struct cursor content,
-				const struct feature_facts *facts)
+/* For content that fits its layout. */
+static enum feature_fault read_values(uint64_t id, struct cursor content,
+				      struct layout_context context, struct feature_facts *facts,
+				      struct events *events)
 {
-	const struct field *magic = layout_tracing_data.fields;
+	take_facts(id, content, facts);
+	if (id == FEATURE_GROUP_DESC && !read_groups(content, events))
+		return FAULT_GROUPS;
+	if (id == FEATURE_TRACING_DATA &&
+	    !tracing_data_read(content, events, &facts->tracing_data_size))
+		return FAULT_TRACING_TEXT;
+	return feature_fault_in_values(id, content, context);
+}
 
-	switch (id) {
-	case FEATURE_TRACING_DATA:
-		return cursor_starts_with(content, magic->default_text, magic->width);
-	case FEATURE_NRCPUS:
-		return facts->cpus_online <= facts->cpus_available &&
-		       facts->cpus_available <= MOST_CPUS;
-	case FEATURE_CACHE:
-		return wire_get(content, FEATURE_CACHE, version) == 1;
-	case FEATURE_CLOCK_DATA:
-		return wire_get(content, FEATURE_CLOCK_DATA, version) == 1;
-	case FEATURE_MEM_TOPOLOGY:
-		return wire_get(content, FEATURE_MEM_TOPOLOGY, version) == 1;
-	default:
-		return true;
-	}
+static enum feature_health health_with(enum feature_fault fault, const struct events *events)
+{
+	/* A caller that has no events asks about the feature alone. */
+	if (fault == FAULT_GROUPS && !events->count)
+		return HEALTH_SOUND;
+	if (feature_fault_is_impossible(fault))
+		return HEALTH_IMPOSSIBLE;
+	return feature_fault_is_newer(fault) ? HEALTH_NEWER : HEALTH_SOUND;
 }
 
 enum feature_health feature_read(uint64_t id, struct cursor content, struct feature_facts *facts,
@@ -218,6 +247,11 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 
 	if (!feature_is_parsed(id))
 		return HEALTH_SOUND;
+	enum feature_fault *fault = &facts->faults[id];
+
+	*fault = feature_fault_in_framing(id, content);
+	if (health_with(*fault, events) != HEALTH_SOUND)
+		return health_with(*fault, events);
 	/* Like perf's read_event_desc(), this checks each attr that comes before any damage. */
 	if (id == FEATURE_EVENT_DESC && content.left)
 		read_event_desc(content, facts, events);
@@ -225,8 +259,11 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
 	if (!layout_fits(feature_kind(id)->content, content, &context))
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
-	take_facts(id, content, facts);
-	if (id == FEATURE_GROUP_DESC)
-		read_groups(content, events);
-	return has_possible_values(id, content, facts) ? HEALTH_SOUND : HEALTH_BROKEN;
+	if (id == FEATURE_TRACING_DATA && !tracing_data_has_its_marks(content))
+		return HEALTH_BROKEN;
+	enum feature_fault in_values = read_values(id, content, context, facts, events);
+
+	if (in_values)
+		*fault = in_values;
+	return health_with(*fault, events);
 }

@@ -3,13 +3,16 @@
 #define FORMAT_READ_FEATURE_H
 
 #include "format/layouts/events.h"
+#include "format/read/feature_fault.h"
 #include "format/read/findings.h"
 
 enum feature_health {
 	HEALTH_SOUND,
-	HEALTH_EMPTY,	/* no bytes, where its layout asks for some */
-	HEALTH_BROKEN,	/* its content disagrees with its size */
-	HEALTH_OUTSIDE, /* it does not lie inside the file */
+	HEALTH_EMPTY,	   /* no bytes, where its layout asks for some */
+	HEALTH_BROKEN,	   /* its content disagrees with its size */
+	HEALTH_IMPOSSIBLE, /* it fits its layout, but its values cannot be right */
+	HEALTH_NEWER,	   /* it has a version or a size that no release knows */
+	HEALTH_OUTSIDE,	   /* it does not lie inside the file */
 };
 
 struct feature {
@@ -28,6 +31,14 @@ struct feature_facts {
 	uint64_t directory_version;
 	/* All attrs of EVENT_DESC, or-ed together. */
 	struct attr described;
+	/* CPU_TOPOLOGY has the core and socket of each CPU. */
+	bool has_cpu_ids;
+	/* The largest info_len in BPF_PROG_INFO. */
+	uint32_t bpf_info_size;
+	/* The bytes of the tracing data that its layout covers. */
+	uint64_t tracing_data_size;
+	/* By id: what is amiss in the feature's latest content, beyond its framing. */
+	enum feature_fault faults[FEATURE_ID_END];
 	bool seen[FEATURE_BITS];
 };
 

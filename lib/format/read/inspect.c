@@ -70,8 +70,10 @@ static bool learn_event(struct recording *recording, struct record *record, stru
 		return true;
 	if (!recording_add_event(recording, attr, ids, record->place, error))
 		return false;
-	if (recording->has_records)
-		record->event = &recording->events.list[recording->events.count - 1];
+	if (!recording->has_records)
+		return true;
+	record->event = &recording->events.list[recording->events.count - 1];
+	consistency_check_event(recording, record->event, record->place);
 	return true;
 }
 
@@ -158,4 +160,15 @@ bool inspect_record(struct recording *recording, struct record *record, struct e
 	if (record->flaw)
 		note_flaw(recording, record, record->flaw);
 	return true;
+}
+
+void inspect_tracing_data(struct recording *recording, struct record *record, struct cursor payload)
+{
+	struct feature *feature = &record->feature;
+
+	feature->id = FEATURE_TRACING_DATA;
+	feature->section = (struct section){ record->place.offset, payload.left };
+	feature->health = feature_read(feature->id, payload, &recording->facts, &recording->events);
+	if (feature->health == HEALTH_BROKEN)
+		consistency_note_feature(recording, feature, record->place);
 }

@@ -9,6 +9,9 @@
 
 /* Sets the record's event, feature and flaw. A flaw goes to the recording's findings too. */
 bool inspect_record(struct recording *recording, struct record *record, struct error *error);
+/* For a client that has loaded the payload of a PERF_RECORD_HEADER_TRACING_DATA. Sets `feature`. */
+void inspect_tracing_data(struct recording *recording, struct record *record,
+			  struct cursor payload);
 
 /*
  * Whether the cpu of a PERF_RECORD_STAT is not in the CPU map, and so must be an index into that

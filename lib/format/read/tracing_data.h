@@ -1,0 +1,15 @@
+/* Finds which tracepoints the tracing data describes. The formats' fields are not parsed. */
+#ifndef FORMAT_READ_TRACING_DATA_H
+#define FORMAT_READ_TRACING_DATA_H
+
+#include "format/layouts/events.h"
+
+/* Whether it has what trace_report() checks itself: the magic, the two tags and a page size. */
+bool tracing_data_has_its_marks(struct cursor content);
+/*
+ * For content that fits its layout. Marks the events whose format it holds, and sets `*size` to the
+ * bytes that it takes. Returns false if some text in it is not shaped as tracefs prints it.
+ */
+bool tracing_data_read(struct cursor content, struct events *events, uint64_t *size);
+
+#endif
