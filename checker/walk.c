@@ -227,15 +227,13 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 		return false;
 	if (walk->listing && !listing_take(walk->listing, record, error))
 		return false;
-	if (walk->observer && !walk->observer->take(walk->observer->context, record, error))
-		return false;
 	return true;
 }
 
 static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 {
 	struct walk *walk = pass->walk;
-	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing && !walk->observer;
+	bool has_fast_path = !walk->trace && !walk->symbols && !walk->listing;
 	SCOPED(stream_close) struct stream stream = { 0 };
 	SCOPED_BUFFER head = { .big_endian = walk->recording->big_endian };
 
@@ -316,8 +314,6 @@ bool walk_run(struct walk *walk, struct error *error)
 		consistency_check_tracepoints(walk->recording, (struct place){ 0 });
 
 	if (walk->listing && !listing_finish(walk->listing, error))
-		return false;
-	if (walk->observer && !walk->observer->finish(walk->observer->context, error))
 		return false;
 	for (size_t i = 0; i < walk->model_count; i++)
 		model_finish(&walk->models[i]);

@@ -6,15 +6,6 @@
 
 #include "checker/output/listing.h"
 
-/* Sees every record after the models have, and has a part in the JSON report. */
-struct observer {
-	bool (*take)(void *context, const struct record *record, struct error *error);
-	/* Comes after the last record, and before the models finish. */
-	bool (*finish)(void *context, struct error *error);
-	void (*add_json)(void *context, json_object *document);
-	void *context;
-};
-
 struct walk {
 	struct recording *recording;
 	struct model *models;
@@ -27,7 +18,6 @@ struct walk {
 	FILE *trace;
 	struct symbols *symbols;
 	struct listing *listing;
-	struct observer *observer;
 };
 
 /* Afterwards the models hold their verdicts. */

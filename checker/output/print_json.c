@@ -264,8 +264,6 @@ void print_json(const struct walk *walk, const char *path, FILE *out)
 		add_reader(json_add_object(readers, NULL), walk, i);
 	if (walk->symbols)
 		add_symbols(json_add_object(document, "symbols"), walk->symbols);
-	if (walk->observer)
-		walk->observer->add_json(walk->observer->context, document);
 	json_print_document(document, out);
 }
 
