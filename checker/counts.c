@@ -1,6 +1,7 @@
 /* Counts records as they pass, and derives from the counts what kind of writer made them. */
 #include "checker/counts.h"
 
+#include "format/layouts/off_cpu.h"
 #include "format/read/consistency.h"
 #include "format/read/limits.h"
 
@@ -84,7 +85,7 @@ static bool has_two_ids(const struct event *event)
 
 bool counts_need_samples_of(const struct event *event)
 {
-	return has_two_ids(event) || sample_has(&event->layout, FIELD_READ);
+	return has_two_ids(event) || event->is_off_cpu || sample_has(&event->layout, FIELD_READ);
 }
 
 /* The word of a field that a sample has at a fixed place, or another record in its sample_id. */
@@ -130,7 +131,12 @@ bool counts_add(struct counts *counts, const struct events *events, const struct
 		return stat_maps_add(&counts->stat_maps, events, record);
 	}
 	note_kernel_record(counts, record);
-	if (record->type == RECORD_SAMPLE && sample_has(&record->event->layout, FIELD_READ))
+	if (record->type != RECORD_SAMPLE)
+		return true;
+	if (record->event->is_off_cpu &&
+	    !off_cpu_is_in_fields(&record->event->layout, record->body))
+		finding_count(&counts->off_cpu_in_raw, record->place);
+	if (sample_has(&record->event->layout, FIELD_READ))
 		return counter_reads_add(&counts->reads, events, record);
 	return true;
 }
@@ -174,6 +180,8 @@ struct rows_used counts_rows_used(const struct counts *counts, const struct reco
 		rows_used_add_feature(&used, counts->end_marker - 1);
 	for (size_t i = 0; i < recording->events.count; i++)
 		rows_used_add_event(&used, &recording->events.list[i]);
+	if (!counts->off_cpu_in_raw.count)
+		used.rows[ROW_OFF_CPU_RAW] = false;
 	return used;
 }
 

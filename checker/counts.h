@@ -39,6 +39,8 @@ struct counts {
 	uint32_t trailer_cpus;
 	/* Kernel records whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
 	struct finding ids_differ;
+	/* Off-CPU samples whose ordinary fields differ from their raw data. */
+	struct finding off_cpu_in_raw;
 	struct counter_reads reads;
 	struct stat_maps stat_maps;
 	/* The most bytes that any one compressed record unpacked to. */

@@ -41,8 +41,7 @@ static enum path path_of(const struct pass *pass, const struct event *event)
 	for (size_t i = 0; i < pass->running_count; i++)
 		if (model_may_misread(pass->running[i], event))
 			return PATH_TO_MODELS;
-	/* The fast path does not look into raw data. */
-	return event->is_off_cpu || counts_need_samples_of(event) ? PATH_SLOW : PATH_FAST;
+	return counts_need_samples_of(event) ? PATH_SLOW : PATH_FAST;
 }
 
 static void weigh_event(struct pass *pass, size_t index)

@@ -166,8 +166,6 @@ static void weigh_events(struct model *model)
 
 		if (event->samples && unmodelled_event(model, event))
 			model_give_up(model, unmodelled_event(model, event), start);
-		else if (event->samples && event->is_off_cpu && !model_has(model, ROW_OFF_CPU_RAW))
-			model_lose(model, OUTCOME_WRONG, REASON_OFF_CPU, start);
 	}
 }
 
@@ -191,6 +189,8 @@ void perf_finish_samples(struct model *model)
 		weigh_events(model);
 	if (model->running)
 		weigh_counter_reads(model);
+	if (model->running && counts->off_cpu_in_raw.count && !model_has(model, ROW_OFF_CPU_RAW))
+		model_lose(model, OUTCOME_WRONG, REASON_OFF_CPU, counts->off_cpu_in_raw.places[0]);
 	/* thread__find_map() filters them out unless perf_guest is set. */
 	if (model->running && counts->guest_samples)
 		model_lose(model, OUTCOME_PARTIAL, REASON_GUEST_SAMPLES, start);

@@ -107,7 +107,7 @@ static bool learn_event(struct line *line, struct cursor attr, struct cursor ids
 			       LIMIT_EVENTS, LIMIT_ATTR_SIZE);
 	if (!events_add(events, attr, ids))
 		return fail_memory(error);
-	rows_used_add_attr(&assembly->truth->used, &events->list[events->count - 1].attr);
+	rows_used_add_event(&assembly->truth->used, &events->list[events->count - 1]);
 	return true;
 }
 

@@ -69,7 +69,6 @@ enum aggregation aggregation_meant_by(const struct writer_evidence *writer, uint
 	struct release release;
 	struct error impossible;
 	enum aggregation meant = AGGREGATION_UNKNOWN;
-	bool is_first = true;
 
 	/* The numbers up to that of the socket have never moved. */
 	if (number <= AGGREGATION_SOCKET)
@@ -80,10 +79,14 @@ enum aggregation aggregation_meant_by(const struct writer_evidence *writer, uint
 		if (!release_parse(*series, &release, &impossible) ||
 		    !could_have_written(&release, writer))
 			continue;
-		if (!is_first && aggregation_read_by(&release, number) != meant)
+		enum aggregation own = aggregation_read_by(&release, number);
+
+		/* No release writes a number that stands for nothing. */
+		if (own == AGGREGATION_UNSET || own == AGGREGATION_UNKNOWN)
+			continue;
+		if (meant != AGGREGATION_UNKNOWN && own != meant)
 			return AGGREGATION_UNKNOWN;
-		meant = aggregation_read_by(&release, number);
-		is_first = false;
+		meant = own;
 	}
 	return meant;
 }

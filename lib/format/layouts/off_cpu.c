@@ -34,3 +34,27 @@ bool off_cpu_fits(const struct sample_layout *layout, struct cursor body)
 
 	return sample_split(layout, body, &sample) && off_cpu_read(&sample, &off_cpu);
 }
+
+bool off_cpu_is_in_fields(const struct sample_layout *layout, struct cursor body)
+{
+	struct sample sample;
+	struct off_cpu off_cpu;
+
+	if (!sample_split(layout, body, &sample) || !off_cpu_read(&sample, &off_cpu))
+		return false;
+	struct sample_identity identity = sample_identity_of(&sample);
+	struct cursor chain = sample.fields[FIELD_CALLCHAIN];
+
+	if (identity.pid != off_cpu.pid || identity.tid != off_cpu.tid ||
+	    sample_word(&sample, FIELD_PERIOD) != off_cpu.period ||
+	    sample_word(&sample, FIELD_IP) != off_cpu.ip)
+		return false;
+	if (sample_has(layout, FIELD_CGROUP) &&
+	    sample_word(&sample, FIELD_CGROUP) != off_cpu.cgroup)
+		return false;
+	/* A chain that has no more than PERF_CONTEXT_USER and the ip says nothing further. */
+	if (!sample_has(layout, FIELD_CALLCHAIN))
+		return off_cpu.callchain.left <= 3 * sizeof(uint64_t);
+	return chain.left == off_cpu.callchain.left &&
+	       memcmp(chain.at, off_cpu.callchain.at, chain.left) == 0;
+}

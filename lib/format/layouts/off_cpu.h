@@ -20,5 +20,7 @@ bool off_cpu_is_event(const struct attr *attr, const char *name);
 bool off_cpu_read(const struct sample *sample, struct off_cpu *off_cpu);
 /* Whether the body of a sample has that much raw data. */
 bool off_cpu_fits(const struct sample_layout *layout, struct cursor body);
+/* Whether the ordinary fields repeat the raw data, so that a reader of either is right. */
+bool off_cpu_is_in_fields(const struct sample_layout *layout, struct cursor body);
 
 #endif
