@@ -1,0 +1,190 @@
+"""Searches for files on which a model and its real perf disagree.
+
+Each file is a valid one with a single alteration, drawn by its number and the seed alone. Every
+real perf and its model read it. A disagreement is shrunk to a few lines of the text form, which are
+saved, and can be kept as a case.
+"""
+
+import argparse
+import itertools
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from alterations import Alterations
+from shrink import shrink
+from texts import Text, valid_texts
+
+from perfcompat import programs
+from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.judging import agreement
+from perfcompat.readers import registry
+from perfcompat.readers.reading import Reader
+from perfcompat.results.matrix import Cell
+from perfcompat.results.terms import DELIVERIES, PERF_MAIN_COMMAND, Delivery
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
+from perfcompat.support.text import count, say
+
+# A real perf and its model.
+Readers = tuple[Reader, Reader]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    readers: Readers
+    ruling: agreement.Ruling
+    model: Cell
+    # The real perf is not run where the model claims nothing.
+    real: Cell | None
+
+    @property
+    def kind(self) -> tuple[str, ...]:
+        """Shrinking must keep this, or it would drift to another disagreement."""
+        if not self.real:
+            return ()
+        return (self.real.outcome, *agreement.differences(self.real, self.model))
+
+
+@dataclass(frozen=True)
+class Tried:
+    number: int
+    text: Text
+    comparisons: list[Comparison]
+
+    @property
+    def disagreements(self) -> list[Comparison]:
+        return [found for found in self.comparisons if found.ruling == "disagrees"]
+
+
+@contextmanager
+def assembled(text: Text, work: Path) -> Iterator[CorpusFile | None]:
+    """Gives None if the assembler refuses the text."""
+    directory = Path(tempfile.mkdtemp(dir=work))
+    source, path = directory / "text.jsonl", directory / "perf.data"
+    source.write_text(str(text), encoding="utf-8")
+    try:
+        try:
+            programs.generate("--assemble", source, "-o", path)
+        except PerfcompatError as error:
+            if str(source) not in str(error):
+                raise PerfcompatError(f"{text.story}: {error}") from error
+            yield None
+        else:
+            yield from_recording(Case("altered", "", ""), path, directory)
+    finally:
+        shutil.rmtree(directory)
+
+
+def compare(engine: Engine, file: CorpusFile, readers: Readers, delivery: Delivery) -> Comparison:
+    model = engine.run_cell(file, readers[1], delivery, PERF_MAIN_COMMAND)
+    if model.outcome == "erratic":
+        return Comparison(readers, agreement.compare(model, model), model, None)
+    real = engine.run_cell(file, readers[0], delivery, PERF_MAIN_COMMAND)
+    return Comparison(readers, agreement.compare(real, model), model, real)
+
+
+class Sweep:
+    def __init__(self, engine: Engine, arguments: argparse.Namespace) -> None:
+        perfs = registry.resolve_all(arguments.reader) or registry.released_perfs()
+        if not perfs:
+            raise PerfcompatError("there is no real perf; run 'perfcompat readers fetch'")
+        self.readers = [(perf, registry.resolve(perf.info.model_column)) for perf in perfs]
+        self.engine = engine
+        self.seed: int = arguments.seed
+        self.texts = valid_texts(engine, arguments.case)
+        self.alterations = Alterations(self.texts)
+
+    def try_file(self, number: int) -> Tried:
+        random = Random(f"{self.seed}/{number}")
+        while True:
+            text = self.alterations.draw(random)
+            with assembled(text, self.engine.work) as file:
+                if file:
+                    delivery = random.choice(DELIVERIES[file.info.mode])
+                    found = [compare(self.engine, file, pair, delivery) for pair in self.readers]
+                    return Tried(number, text, found)
+
+    def shrunk(self, tried: Tried) -> Text:
+        first = tried.disagreements[0]
+
+        def still_disagrees(text: Text) -> bool:
+            with assembled(text, self.engine.work) as file:
+                if not file or first.model.delivery not in DELIVERIES[file.info.mode]:
+                    return False
+                found = compare(self.engine, file, first.readers, first.model.delivery)
+                return found.ruling == "disagrees" and found.kind == first.kind
+
+        return shrink(tried.text, still_disagrees)
+
+
+def account_of(tried: Tried) -> list[str]:
+    lines = [f"File {tried.number}: {tried.text.story}"]
+    for found in tried.disagreements:
+        real, model = found.real, found.model
+        assert real
+        lines += [
+            f"  {real.reader} ({real.delivery}): {real.summary}, notice {real.notice}; its model: "
+            f"{model.summary}, notice {model.notice}, {model.cause or 'no cause'}; they differ in "
+            f"{', '.join(agreement.differences(real, model))}",
+            *(f"    > {line}" for line in real.output.splitlines()[:2]),
+        ]
+    return lines
+
+
+def summary_of(sweep: Sweep, tried: Sequence[Tried]) -> list[str]:
+    cells = list(itertools.chain.from_iterable(file.comparisons for file in tried))
+    rulings = Counter(cell.ruling for cell in cells)
+    causes = Counter(cell.model.cause for cell in cells if cell.ruling == "erratic")
+    return [
+        f"Seed {sweep.seed}: {count(len(tried), 'file')}, made from {len(sweep.texts)} valid ones "
+        f"with {sweep.alterations.field_count} fields, read by {count(len(sweep.readers), 'perf')}.",
+        *(
+            f"  {ruling:<13}{rulings[ruling]:>6} {rulings[ruling] / len(cells):>6.1%}"
+            for ruling in ("agrees", "disagrees", "erratic", "not-modelled", "unconfirmed")
+        ),
+        "Erratic by cause: " + ", ".join(f"{name} {n}" for name, n in causes.most_common()),
+    ]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, default=5000, help="how many to try (%(default)s)")
+    parser.add_argument("--seed", type=int, default=1, help="another one gives other files")
+    parser.add_argument("--only", type=int, nargs="+", help="try just the files with these numbers")
+    parser.add_argument("--case", action="append", default=[], help="start from these cases only")
+    parser.add_argument("--reader", action="append", default=[], help="a perf (every fetched one)")
+    parser.add_argument("--shrink", type=int, default=20, help="shrink so many (%(default)s)")
+    parser.add_argument("--out", type=Path, default=Path("build/sweep"), help="(%(default)s)")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    with Engine(seconds=10) as engine:
+        sweep = Sweep(engine, arguments)
+        tried = engine.map("sweeping", sweep.try_file, arguments.only or range(arguments.files))
+        failed = [file for file in tried if file.disagreements]
+        texts = engine.map("shrinking", sweep.shrunk, failed[: arguments.shrink])
+    texts += [file.text for file in failed[arguments.shrink :]]
+    for file, text in zip(failed, texts, strict=True):
+        path = arguments.out / f"{arguments.seed}-{file.number}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(str(text), encoding="utf-8")
+        say(*account_of(file), f"  {count(len(text.lines), 'line')} in {path}")
+    say(*summary_of(sweep, tried))
+    return EXIT_FINDINGS if failed else EXIT_OK
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except PerfcompatError as error:
+        sys.exit(f"sweep: {error}")
