@@ -155,6 +155,23 @@ static bool admit_despite_flaw(struct model *model, const struct record *record)
 	}
 }
 
+/*
+ * evlist__event2id() counts whole words, so it looks for the sample_id of a record with an
+ * unaligned size a few bytes early.
+ */
+static bool admit_unaligned(struct model *model, const struct record *record)
+{
+	struct cursor body = record->body;
+
+	if (!events_for_trailer(&model->recording->events, cursor_take(&body, body.left / 8 * 8))) {
+		model_stop(model, OUTCOME_REFUSED, REASON_UNALIGNED_SIZE, record->place);
+		return false;
+	}
+	if (record->flaw == CAUSE_UNKNOWN_ID)
+		return true;
+	return admit_despite_flaw(model, record);
+}
+
 bool perf_admit(struct model *model, const struct record *record)
 {
 	if (!record->whole) {
@@ -182,5 +199,8 @@ bool perf_admit(struct model *model, const struct record *record)
 			   REASON_SHORT_RECORD, record->place);
 		return false;
 	}
+	if (record->size % 8 && record->type < RECORD_FIRST_USER && record->type != RECORD_SAMPLE &&
+	    model->recording->events.count)
+		return admit_unaligned(model, record);
 	return admit_despite_flaw(model, record);
 }

@@ -11,14 +11,18 @@ enum { UNPACK_SIZE_UNIT = 4096 };
  */
 static bool fails_attr_check(const struct model *model)
 {
-	const struct attr *attr = &model->recording->facts.described;
-	struct attr_bits unknown = attr_unknown_bits(attr, &model->release);
+	struct attr attr = model->recording->facts.described;
 
 	if (!model_has(model, ROW_ATTR_CHECK))
 		return false;
+	/* perf_event__attr_swap() leaves this word as it is. */
+	if (model->recording->big_endian)
+		attr.bits.aux_action = __builtin_bswap32(attr.bits.aux_action);
+	struct attr_bits unknown = attr_unknown_bits(&attr, &model->release);
+
 	if (model_has(model, ROW_READ_LOST_ACCEPTED))
 		unknown.read_format &= ~(uint64_t)READ_LOST;
-	return attr->reserved || attr_bits_any(unknown);
+	return attr.reserved || attr_bits_any(unknown);
 }
 
 /*

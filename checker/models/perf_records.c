@@ -56,6 +56,23 @@ static void take_inflatable(struct model *model, const struct record *record)
 			      record->place);
 }
 
+/*
+ * perf_event__build_id_swap() looks for a sample_id after the file name. It rounds the name's
+ * length up to 8, though the name does not begin at a multiple of 8, and so is left with half a
+ * word.
+ */
+static void take_build_id(struct model *model, const struct record *record)
+{
+	const struct events *events = &model->recording->events;
+	struct cursor name = cursor_from(record->bytes, BUILD_ID_ENTRY_SIZE);
+
+	if (!record->body.big_endian || !model_has(model, ROW_SWAP_ALL) || !events->count ||
+	    !attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))
+		return;
+	if (cursor_string(name) && name.left > (strlen(cursor_string(name)) + 8) / 8 * 8)
+		model_warn(model, NOTICE_OTHER, REASON_BUILD_ID_SWAP);
+}
+
 /* machine__process_namespaces_event() compares their number with its NR_NAMESPACES. */
 static void take_namespaces(struct model *model, const struct record *record)
 {
@@ -153,6 +170,7 @@ static const struct record_rule rules[RECORD_TYPE_END] = {
 	[RECORD_ATTR] = { take_attr },
 	[RECORD_EVENT_TYPE] = { take_event_type },
 	[RECORD_TRACING_DATA] = { perf_take_tracing_data },
+	[RECORD_BUILD_ID] = { take_build_id },
 	[RECORD_ID_INDEX] = { take_id_index },
 	[RECORD_AUXTRACE_INFO] = { perf_take_auxtrace_info },
 	[RECORD_AUXTRACE] = { perf_take_auxtrace },

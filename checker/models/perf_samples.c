@@ -67,6 +67,26 @@ static bool halves_differ(const struct record *record, enum sample_field field)
 	return word >> 32 != (uint32_t)word;
 }
 
+/* A release that misreads the size of a counter's entry takes other words for the ids. */
+static void check_misread_counters(struct model *model, const struct record *record)
+{
+	struct sample_layout layout = event_layout_for(record->event, &model->release);
+	struct sample sample;
+
+	if (!sample_has(&layout, FIELD_READ) || !layout.read_id ||
+	    !sample_split(&layout, record->body, &sample))
+		return;
+	struct cursor values = cursor_from(sample.fields[FIELD_READ], layout.read_head);
+
+	while (values.left) {
+		uint64_t id = cursor_u64_at(cursor_take(&values, layout.read_each),
+					    layout.read_id_offset);
+
+		if (!map_find(&model->recording->events.index_by_id, id))
+			model_warn(model, NOTICE_OTHER, REASON_UNKNOWN_COUNTER);
+	}
+}
+
 /* Replays evsel__parse_sample(). */
 void perf_take_doubtful_sample(struct model *model, const struct record *record)
 {
@@ -79,6 +99,8 @@ void perf_take_doubtful_sample(struct model *model, const struct record *record)
 	}
 	if (model_may_misread(model, record->event))
 		reading = model_read_sample(model, record);
+	if (reading == READS_SHIFTED)
+		check_misread_counters(model, record);
 	if (reading == READS_PAST_END)
 		model_stop(model, OUTCOME_REFUSED, REASON_UNKNOWN_SAMPLE_LAYOUT, record->place);
 	else if (reading == READS_SHIFTED)

@@ -183,6 +183,10 @@ void perf_take_stat_config(struct model *model, const struct record *record)
 	perf_state_of(model)->has_stat_config = true;
 	for (uint64_t count = wire_get(record->body, RECORD_STAT_CONFIG, nr); count; count--) {
 		struct cursor entry = cursor_take(&entries, WIRE_SIZE(stat_config_entry));
+
+		/* An old perf_event__stat_config_swap() takes its size from the unswapped count. */
+		if (!model_has(model, ROW_CPU_MAP_SWAP))
+			entry.big_endian = false;
 		uint64_t term = wire_get(entry, stat_config_entry, tag);
 
 		if (term > last_term)

@@ -5,6 +5,7 @@ fields include the counts and sizes that a dump leaves out, which the assembler 
 """
 
 import copy
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -72,7 +73,7 @@ def _other_number(number: int, random: Random) -> int:
 
 
 def _other_string(text: str, random: Random) -> str:
-    if text.startswith("0x"):
+    if re.fullmatch("0x[0-9a-f]+", text):
         return hex(_other_number(int(text, 16), random))
     if not text:
         return random.choice(_ODD_STRINGS)

@@ -19,7 +19,7 @@ from random import Random
 
 from alterations import Alterations
 from shrink import shrink
-from texts import Text, valid_texts
+from texts import Text, read_text, valid_texts
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
@@ -46,6 +46,11 @@ class Comparison:
     real: Cell | None
 
     @property
+    def why_undecided(self) -> str:
+        """The last line of a model's output is its verdict, with the place in brackets."""
+        return f"{self.model.cause}: {self.model.output.splitlines()[-1].rpartition(' (')[0]}"
+
+    @property
     def kind(self) -> tuple[str, ...]:
         """Shrinking must keep this, or it would drift to another disagreement."""
         if not self.real:
@@ -55,7 +60,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Tried:
-    number: int
+    name: str
     text: Text
     comparisons: list[Comparison]
 
@@ -98,19 +103,37 @@ class Sweep:
             raise PerfcompatError("there is no real perf; run 'perfcompat readers fetch'")
         self.readers = [(perf, registry.resolve(perf.info.model_column)) for perf in perfs]
         self.engine = engine
-        self.seed: int = arguments.seed
-        self.texts = valid_texts(engine, arguments.case)
-        self.alterations = Alterations(self.texts)
 
-    def try_file(self, number: int) -> Tried:
-        random = Random(f"{self.seed}/{number}")
+    def try_saved(self, path: Path) -> Tried:
+        text = read_text(path)
+        with assembled(text, self.engine.work) as file:
+            if not file:
+                raise PerfcompatError(f"{path} does not assemble")
+            found = [
+                compare(self.engine, file, pair, delivery)
+                for delivery in DELIVERIES[file.info.mode]
+                for pair in self.readers
+            ]
+        return Tried(path.stem, text, found)
+
+    def try_altered(self, alterations: Alterations, name: str) -> Tried:
+        random = Random(name)
         while True:
-            text = self.alterations.draw(random)
+            text = alterations.draw(random)
             with assembled(text, self.engine.work) as file:
                 if file:
                     delivery = random.choice(DELIVERIES[file.info.mode])
                     found = [compare(self.engine, file, pair, delivery) for pair in self.readers]
-                    return Tried(number, text, found)
+                    return Tried(name, text, found)
+
+    def search(self, arguments: argparse.Namespace) -> list[Tried]:
+        if arguments.again:
+            return self.engine.map("reading", self.try_saved, arguments.again)
+        texts = valid_texts(self.engine, arguments.case)
+        alterations = Alterations(texts)
+        say(f"Altering {alterations.field_count} fields of {count(len(texts), 'valid file')}.")
+        names = [f"{arguments.seed}-{number}" for number in range(arguments.files)]
+        return self.engine.map("sweeping", lambda name: self.try_altered(alterations, name), names)
 
     def shrunk(self, tried: Tried) -> Text:
         first = tried.disagreements[0]
@@ -126,7 +149,7 @@ class Sweep:
 
 
 def account_of(tried: Tried) -> list[str]:
-    lines = [f"File {tried.number}: {tried.text.story}"]
+    lines = [f"File {tried.name}: {tried.text.story}"]
     for found in tried.disagreements:
         real, model = found.real, found.model
         assert real
@@ -142,15 +165,15 @@ def account_of(tried: Tried) -> list[str]:
 def summary_of(sweep: Sweep, tried: Sequence[Tried]) -> list[str]:
     cells = list(itertools.chain.from_iterable(file.comparisons for file in tried))
     rulings = Counter(cell.ruling for cell in cells)
-    causes = Counter(cell.model.cause for cell in cells if cell.ruling == "erratic")
+    undecided = Counter(cell.why_undecided for cell in cells if not cell.real)
     return [
-        f"Seed {sweep.seed}: {count(len(tried), 'file')}, made from {len(sweep.texts)} valid ones "
-        f"with {sweep.alterations.field_count} fields, read by {count(len(sweep.readers), 'perf')}.",
+        f"{count(len(tried), 'file')}, read by {count(len(sweep.readers), 'perf')}:",
         *(
             f"  {ruling:<13}{rulings[ruling]:>6} {rulings[ruling] / len(cells):>6.1%}"
             for ruling in ("agrees", "disagrees", "erratic", "not-modelled", "unconfirmed")
         ),
-        "Erratic by cause: " + ", ".join(f"{name} {n}" for name, n in causes.most_common()),
+        "Where the models claim nothing:",
+        *(f"  {times:>6} {why}" for why, times in undecided.most_common()),
     ]
 
 
@@ -158,7 +181,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=5000, help="how many to try (%(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="another one gives other files")
-    parser.add_argument("--only", type=int, nargs="+", help="try just the files with these numbers")
+    parser.add_argument("--again", type=Path, nargs="+", help="try these saved texts, and no others")
     parser.add_argument("--case", action="append", default=[], help="start from these cases only")
     parser.add_argument("--reader", action="append", default=[], help="a perf (every fetched one)")
     parser.add_argument("--shrink", type=int, default=20, help="shrink so many (%(default)s)")
@@ -170,14 +193,14 @@ def main() -> int:
     arguments = parse_arguments()
     with Engine(seconds=10) as engine:
         sweep = Sweep(engine, arguments)
-        tried = engine.map("sweeping", sweep.try_file, arguments.only or range(arguments.files))
+        tried = sweep.search(arguments)
         failed = [file for file in tried if file.disagreements]
         texts = engine.map("shrinking", sweep.shrunk, failed[: arguments.shrink])
     texts += [file.text for file in failed[arguments.shrink :]]
     for file, text in zip(failed, texts, strict=True):
-        path = arguments.out / f"{arguments.seed}-{file.number}.jsonl"
+        path = arguments.out / f"{file.name}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(str(text), encoding="utf-8")
+        path.write_text(f"# {text.story}\n{text}", encoding="utf-8")
         say(*account_of(file), f"  {count(len(text.lines), 'line')} in {path}")
     say(*summary_of(sweep, tried))
     return EXIT_FINDINGS if failed else EXIT_OK

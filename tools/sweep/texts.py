@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases, select_cases
@@ -27,6 +28,12 @@ class Text:
 
     def __str__(self) -> str:
         return "".join(json.dumps(line) + "\n" for line in self.lines)
+
+
+def read_text(path: Path) -> Text:
+    """Reads a text that the sweep has saved, whose first line is a comment with its story."""
+    story, *lines = path.read_text(encoding="utf-8").splitlines()
+    return Text(story.removeprefix("# "), tuple(map(json.loads, lines)))
 
 
 def label_of(line: Line) -> str:
