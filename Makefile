@@ -26,7 +26,7 @@ PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-wor
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all setup matrix test lint format bench fuzz docs results clean help
+.PHONY: all setup matrix test lint format bench sweep fuzz docs results clean help
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) ## build the programs into build/
@@ -65,6 +65,10 @@ bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside t
 	@tools/setup/install-packages bench
 	-@$(BUILD)/perfcompat readers fetch
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/bench/bench.py $(BUILD)
+
+sweep: all ## search for files on which a model and its real perf disagree
+	-@$(BUILD)/perfcompat readers fetch
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/sweep/sweep.py $(SWEEP_ARGS)
 
 fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
