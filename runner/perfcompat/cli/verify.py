@@ -85,11 +85,17 @@ def run(arguments: argparse.Namespace) -> int:
     results.save(arguments.out / "verify.json")
     options.require_every_cell_ran(results)
     measured = agreement.measure(results)
-    for real, model in measured.erratic:
-        say(
-            f"{real.case} ({real.delivery}): {model.reader} is erratic ({model.cause}); the "
-            f"real one: {real.summary}"
-        )
+    undecided = {
+        "is erratic": measured.erratic,
+        "does not know": measured.not_modelled,
+        "predicts a fault that samples cannot show": measured.unconfirmed,
+    }
+    for words, pairs in undecided.items():
+        for real, model in pairs:
+            say(
+                f"{real.case} ({real.delivery}): {model.reader} {words} ({model.cause}); the "
+                f"real one: {real.summary}"
+            )
     for real, model in measured.disagreements:
         say(
             *disagreement_lines(real, model),

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case, CaseText
+from perfcompat.corpus.judged_fields import IDENTITY, VALUES, fields_of_recording
 from perfcompat.corpus.text_keys import PERF_RECORD_USER_TYPE_START
 from perfcompat.programs import Line
 from perfcompat.programs.listing import Listing, read_listing
@@ -25,15 +26,6 @@ from perfcompat.support.files import digest
 from perfcompat.truth.address_space import Program
 from perfcompat.truth.effects import resolved_samples
 from perfcompat.truth.lines import comparable
-
-# The fields that tell one sample from another. A real recording is judged on these alone.
-IDENTITY = ("tid", "time", "ip")
-# The fields that a generated file is judged on: the generator states them, and perf prints them.
-VALUES = (
-    *IDENTITY,
-    *("cpu", "period", "addr", "weight", "function", "regs_intr", "regs_user", "branch_stack"),
-    *("phys_addr", "data_page_size", "code_page_size"),
-)
 
 
 @dataclass(frozen=True)
@@ -150,9 +142,7 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
         path=path.absolute(),
         symfs=_no_symbols(work),
         truth=truth,
-        fields=tuple(
-            name for name in IDENTITY if all(name in event["fields"] for event in report["events"])
-        ),
+        fields=fields_of_recording(path, report, truth.rows),
         compressed=report["compression"] != "none",
         has_unknown=any(record["name"] == "unknown" for record in report["records"]),
         expects_warning=case.expects_warning or _recorder_warns(report, truth),

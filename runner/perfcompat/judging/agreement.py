@@ -1,58 +1,109 @@
 """Compares each model's predictions with what the real perf of that release did.
 
-A model says `erratic` where the real perf loses its place in the file and anything may follow.
-Such a cell neither agrees nor disagrees, and is counted apart.
+The two agree if they end alike, give the same notice, break the same rules, and show the same
+values in every field that both were judged on. Three kinds of cell neither agree nor disagree:
+
+- erratic: the real perf loses its place in the file, and anything may follow;
+- not modelled: the model has met content that it knows nothing about;
+- unconfirmed: the samples agree, but the model predicts a fault in something else, such as the
+  counters of perf stat, which the real cell was not judged on.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.rules import EXCUSABLE
 from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count
 
+Ruling = Literal["agrees", "disagrees", "erratic", "not-modelled", "unconfirmed"]
+# A real perf's cell and its model's.
+Pair = tuple[Cell, Cell]
 
-def _compared_values(cell: Cell) -> tuple[object, ...]:
-    ending = (cell.outcome, cell.notice == "update")
+
+def _sample_differences(real: Cell, model: Cell) -> list[str]:
+    if (real.right, real.delivered) != (model.right, model.delivered):
+        return ["the number of samples"]
+    if real.samples_digest != model.samples_digest:
+        return ["tid or time"]
+    return [
+        name
+        for name, digest in real.value_digests.items()
+        if model.value_digests.get(name, digest) != digest
+    ]
+
+
+def differences(real: Cell, model: Cell) -> list[str]:
+    """Names each thing in which the model's cell departs from the real one."""
+    found = []
+    predicted = "complete" if model.beyond_samples else model.outcome
+    if real.outcome != predicted or real.outcome == "not-run":
+        found.append("the outcome")
+    if real.notice != model.notice:
+        found.append("the notice")
+    # A gap that the real reader declares excuses it, and a model declares none.
+    excused = EXCUSABLE if real.gap else ()
+    if not model.beyond_samples and set(real.broken) != set(model.broken) - set(excused):
+        found.append("the broken rules")
     # What perf prints before it stops depends on its queue of events, which is not modelled.
-    if cell.outcome not in RAN_TO_THE_END:
-        return ending
-    return (*ending, cell.right, cell.delivered, cell.samples_digest)
+    if real.outcome in RAN_TO_THE_END and model.outcome in RAN_TO_THE_END:
+        found += _sample_differences(real, model)
+    return found
 
 
-def compare(real: Cell, model: Cell) -> Literal["agrees", "erratic", "disagrees"]:
+def compare(real: Cell, model: Cell) -> Ruling:
+    if model.is_not_modelled:
+        return "not-modelled"
     if model.outcome == "erratic":
         return "erratic"
-    same = real.outcome != "not-run" and _compared_values(real) == _compared_values(model)
-    return "agrees" if same else "disagrees"
+    if differences(real, model):
+        return "disagrees"
+    return "unconfirmed" if model.beyond_samples else "agrees"
 
 
 @dataclass(frozen=True)
 class Agreement:
     agreed: int
-    # Each pair is a real perf's cell and its model's.
-    erratic: list[tuple[Cell, Cell]]
-    disagreements: list[tuple[Cell, Cell]]
+    erratic: list[Pair]
+    disagreements: list[Pair]
+    not_modelled: list[Pair]
+    unconfirmed: list[Pair]
 
     @property
     def total(self) -> int:
-        return self.agreed + len(self.erratic) + len(self.disagreements)
+        others = (self.erratic, self.disagreements, self.not_modelled, self.unconfirmed)
+        return self.agreed + sum(map(len, others))
+
+    def _share(self, pairs: list[Pair], word: str) -> str:
+        share = f" ({len(pairs) / self.total:.1%})" if pairs else ""
+        return f"{len(pairs)} {word}{share}"
 
     @property
     def sentence(self) -> str:
-        share = f" ({len(self.erratic) / self.total:.1%})" if self.erratic else ""
-        return (
+        text = (
             f"Models against real perf, in {count(self.total, 'script cell')}: "
             f"{self.agreed} agree, {len(self.disagreements)} disagree, "
-            f"{len(self.erratic)} erratic{share}."
+            f"{self._share(self.erratic, 'erratic')}"
         )
+        if self.not_modelled:
+            text += f", {self._share(self.not_modelled, 'not modelled')}"
+        if self.unconfirmed:
+            text += f", {len(self.unconfirmed)} with a predicted fault that samples cannot show"
+        return text + "."
 
 
 def measure(results: Results) -> Agreement:
-    pairs: dict[str, list[tuple[Cell, Cell]]] = {"agrees": [], "erratic": [], "disagrees": []}
+    pairs: dict[Ruling, list[Pair]] = {ruling: [] for ruling in get_args(Ruling)}
     for reader in results.readers:
         if reader.model_column in results.by_name:
             for key, model in results.cells_of(reader.model_column).items():
                 if real := results.cells_of(reader.name).get(key):
                     pairs[compare(real, model)].append((real, model))
-    return Agreement(len(pairs["agrees"]), pairs["erratic"], pairs["disagrees"])
+    return Agreement(
+        agreed=len(pairs["agrees"]),
+        erratic=pairs["erratic"],
+        disagreements=pairs["disagrees"],
+        not_modelled=pairs["not-modelled"],
+        unconfirmed=pairs["unconfirmed"],
+    )

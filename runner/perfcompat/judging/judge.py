@@ -7,6 +7,7 @@ dump_check.py. Models and real readers go through this same code.
 
 import functools
 import hashlib
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,11 +18,11 @@ from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
 from perfcompat.judging import dump_check
 from perfcompat.judging.values import compare_lines, mismatch
-from perfcompat.programs.listing import Sample, Values, values_of
+from perfcompat.programs.listing import Sample, Values, comparable_values
 from perfcompat.readers.reading import Reader, Reading, TextAnswer
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
-from perfcompat.results.terms import RAN_TO_THE_END, Delivery, Outcome
+from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery, Outcome
 
 # A cell's cause spells out this many of its mismatches.
 MISMATCHES_IN_CAUSE = 3
@@ -45,7 +46,7 @@ class _Comparison:
 
 def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
     delivered = Counter(reading.samples)
-    expected = Counter(values_of(row, reading.fields) for row in rows)
+    expected = comparable_values(rows, reading.fields)
     invented, missing = delivered - expected, expected - delivered
     outcome: Outcome = "complete"
     if invented:
@@ -63,7 +64,7 @@ def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
         difference = f"{invented.total()} more than the file holds"
     unwrapped: Counter[Values] = Counter()
     if missing:
-        unwrapped.update(values_of(row, reading.fields) for row in rows if "inside" not in row)
+        unwrapped = comparable_values((row for row in rows if "inside" not in row), reading.fields)
     return _Comparison(
         outcome,
         right=len(rows) - missing.total(),
@@ -153,14 +154,25 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def _identity_digest(reading: Reading) -> str:
-    positions = [reading.fields.index(name) for name in ("tid", "time") if name in reading.fields]
+def _samples_digest(reading: Reading, *more: str) -> str:
+    """A digest of each sample's tid and time, and of any `more` of its fields."""
+    names = ("tid", "time", *more)
+    positions = [reading.fields.index(name) for name in names if name in reading.fields]
     identities: Counter[str] = Counter()
     for values, count in reading.samples.items():
         identities[repr([values[i] for i in positions])] += count
     if not positions or not identities:
         return ""
     return _digest(repr(sorted(identities.items())))
+
+
+def _value_digests(file: CorpusFile, reading: Reading) -> dict[str, str]:
+    names = [name for name in reading.fields if name not in ("tid", "time")]
+    digests = {name: _samples_digest(reading, name) for name in names}
+    facts: Mapping[str, object] = reading.facts or {}
+    for name in file.facts.keys() & facts.keys():
+        digests[name] = _digest(json.dumps(facts[name], sort_keys=True))
+    return {name: digest for name, digest in sorted(digests.items()) if digest}
 
 
 def _broken_rules(
@@ -210,11 +222,17 @@ def judge(
     if not reading.ending and comparison.outcome == "complete" and reading.facts is not None:
         comparison = _compare_facts(file, reading.facts, comparison)
     outcome = reading.ending or comparison.outcome
+    beyond_samples = False
+    if outcome == "complete" and reading.predicted:
+        outcome, beyond_samples = reading.predicted, True
     cause = reading.cause
     if not cause and not reading.ending:
         cause = comparison.difference
-    broken = _broken_rules(file, reader, reading, outcome, comparison.lost_only_wrapped)
+    lost_only_wrapped = comparison.lost_only_wrapped and not beyond_samples
+    broken = _broken_rules(file, reader, reading, outcome, lost_only_wrapped)
     gap = _declared_gap(file, reader, delivery) if outcome == "refused" else ""
+    # Only a script cell is held against a model's.
+    compares_values = command == PERF_MAIN_COMMAND and outcome in ("partial", "wrong")
     return Cell(
         reader=reader.info.name,
         case=file.case.id,
@@ -225,7 +243,7 @@ def judge(
         right=comparison.right,
         expected=comparison.expected,
         delivered=comparison.dumped or sum(reading.samples.values()),
-        samples_digest=_identity_digest(reading) if outcome in RAN_TO_THE_END else "",
+        samples_digest=_samples_digest(reading) if outcome in RAN_TO_THE_END else "",
         broken=tuple(rule for rule in broken if not (gap and rule in EXCUSABLE)),
         gap=gap,
         run=reading.run,
@@ -238,4 +256,6 @@ def judge(
         transcript=reading.transcript,
         judged={} if reading.ending else comparison.judged,
         mismatches={} if reading.ending else comparison.mismatches,
+        value_digests=_value_digests(file, reading) if compares_values else {},
+        beyond_samples=beyond_samples,
     )

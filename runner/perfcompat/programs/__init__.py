@@ -10,7 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from typing import Any, cast
 
 from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Layouts, Verdict
@@ -74,6 +74,16 @@ def dump(path: Word) -> list[Line]:
         complaint = done.stderr.decode(errors="replace").strip().removeprefix("perfcompat-check: ")
         raise PerfcompatError(complaint or f"perfcompat-check ended with status {done.returncode}")
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def dumped_lines(path: Word, containing: bytes) -> Generator[Line, None, None]:
+    """Some lines of the text form, as they come. Closing the generator ends the checker."""
+    argv: list[Word] = [program("perfcompat-check"), "--dump", as_operand(path)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        assert child.stdout
+        yield from (json.loads(line) for line in child.stdout if containing in line)
+    if not 0 <= child.returncode <= EXIT_FINDINGS:
+        raise PerfcompatError(f"perfcompat-check --dump ended with status {child.returncode}")
 
 
 @functools.cache

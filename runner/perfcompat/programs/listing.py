@@ -5,7 +5,8 @@ delivers. Most lines are samples, and the others hold what a few other record ty
 """
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
@@ -69,6 +70,26 @@ def values_of(sample: Sample, fields: Sequence[str]) -> Values:
     """Lists become tuples, so that equal samples can be counted."""
     return tuple(
         tuple(value) if isinstance(value, list) else value for value in map(sample.get, fields)
+    )
+
+
+def _in_whole_units(size: int) -> int:
+    """perf prints a page size in the largest of B, K, M and G of which it holds at least two."""
+    shift = next((shift for shift in (30, 20, 10) if size >> shift >= 2), 0)
+    return size >> shift << shift
+
+
+def comparable_values(rows: Iterable[Sample], fields: Sequence[str]) -> Counter[Values]:
+    """How often each sample occurs, with its values as exact as perf prints them."""
+    sizes = [place for place, name in enumerate(fields) if name.endswith("_page_size")]
+    if not sizes:
+        return Counter(values_of(row, fields) for row in rows)
+    return Counter(
+        tuple(
+            _in_whole_units(value) if place in sizes and isinstance(value, int) else value
+            for place, value in enumerate(values_of(row, fields))
+        )
+        for row in rows
     )
 
 

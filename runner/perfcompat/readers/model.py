@@ -5,19 +5,29 @@ judged just as a real reader is, so that the two can be compared cell by cell.
 """
 
 import json
-from collections import Counter
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
-from perfcompat.programs.listing import read_listing, values_of
+from perfcompat.programs.listing import comparable_values, read_listing
 from perfcompat.programs.reports import CheckReport
 from perfcompat.readers.definition import Gap
 from perfcompat.readers.reading import KEPT_LINES, Reading, Trial, shell_command
 from perfcompat.results.matrix import ReaderInfo
-from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery
+from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery, Outcome
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits
+
+
+def _fault_of_the_reader(report: CheckReport) -> Outcome | None:
+    """A verdict of `partial` is none if it only says that the file itself has lost something."""
+    verdict = report["readers"][0]
+    flaws = [flaw["cause"] for flaw in report["file"]["flaws"]]
+    if verdict["outcome"] == "wrong":
+        return "wrong"
+    if verdict["outcome"] == "partial" and verdict["cause"] not in flaws:
+        return "partial"
+    return None
 
 
 class ModelReader:
@@ -77,9 +87,10 @@ class ModelReader:
         return Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
             notice=verdict["notice"],
-            samples=Counter(values_of(row, fields) for row in listing.rows),
+            samples=comparable_values(listing.rows, fields),
             fields=fields,
             facts=listing.facts,
+            predicted=_fault_of_the_reader(report),
             run=shell_command([self.path, "--as", model, "-" if piped else "$FILE"], piped=piped),
             status=finished.status,
             output="\n".join(messages),

@@ -63,6 +63,8 @@ class Reading:
     fields: tuple[str, ...] = ()
     # What it showed of the other records. None means that it was not asked, or cannot show them.
     facts: Facts | None = None
+    # What a model predicts even if its samples and facts are right: "partial" or "wrong".
+    predicted: Outcome | None = None
     # If there is one, it decides in place of the samples.
     answer: TextAnswer | None = None
     # What a parser with `output = "dump"` printed, which decides likewise, and what it prints for

@@ -14,6 +14,7 @@ from typing import Any, Literal
 
 from perfcompat.results.rules import Rule
 from perfcompat.results.terms import (
+    NOT_MODELLED,
     PARSER_COMMAND,
     PERF_MAIN_COMMAND,
     RAN_TO_THE_END,
@@ -157,10 +158,19 @@ class Cell:
     # A digest of all that perf printed, with the volatile parts masked, and that text itself.
     printed: str = ""
     transcript: str = field(default="", compare=False, repr=False, metadata={"stored": False})
+    # Where samples were missing or wrong, a digest of what came out for each field that was judged.
+    # A complete cell needs none, since its values are the true ones.
+    value_digests: dict[str, str] = field(default_factory=dict, hash=False)
+    # For a model: its samples are right, and the outcome is what it predicts of something else.
+    beyond_samples: bool = False
 
     @property
     def key(self) -> str:
         return cell_key(self.case, self.delivery, self.command)
+
+    @property
+    def is_not_modelled(self) -> bool:
+        return self.outcome == "erratic" and self.cause == NOT_MODELLED
 
     @property
     def scored_outcome(self) -> str:
@@ -171,6 +181,8 @@ class Cell:
 
     @property
     def summary(self) -> str:
+        if self.is_not_modelled:
+            return "not modelled"
         if self.notice == "update":
             return f"{self.scored_outcome}, asks to update"
         if self.notice == "other" and self.outcome in RAN_TO_THE_END:

@@ -24,6 +24,8 @@ DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
 }
 # The outcomes of a reader that claimed success, which its samples then decide between.
 RAN_TO_THE_END: tuple[Outcome, ...] = ("complete", "partial", "wrong")
+# The cause of an erratic outcome that stands for no defect of perf: the model does not know.
+NOT_MODELLED = "not-modelled"
 
 # The command that a reader's column leads with. A model predicts `perf script`, and another
 # parser has only the one command of its TOML file.

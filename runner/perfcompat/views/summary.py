@@ -24,9 +24,11 @@ WORDS = {
     "erratic": "stray",
     "not-run": "-",
 }
+NOT_MODELLED_WORD = "?"
 LEGEND = (
     "ok: complete, in what was judged. lost: success claimed, data missing. wrong: values differ. "
-    "stop: refused. stray: erratic (models only). -: not run. +u: asked to update. +w: warned. "
+    "stop: refused. stray: erratic (models only). ?: the model does not know. -: not run. "
+    "+u: asked to update. +w: warned. "
     f"A perf's cell shows perf {PERF_MAIN_COMMAND}, or in a row without that, the command that "
     "ended worst."
 )
@@ -40,6 +42,8 @@ WORST_FIRST = ("crashed", "hung", "wrong", "partial", "erratic", "refused", "not
 def word(cell: Cell | None) -> str:
     if not cell:
         return ""
+    if cell.is_not_modelled:
+        return NOT_MODELLED_WORD
     if cell.notice == "update":
         return WORDS[cell.outcome] + "+u"
     if cell.notice == "other" and cell.outcome in RAN_TO_THE_END:
@@ -97,6 +101,8 @@ def rows_by_group(results: Results) -> dict[str, list[Row]]:
 def _skips(cell: Cell | None) -> str:
     if not cell or cell.outcome == "not-run":
         return "not run"
+    if cell.is_not_modelled:
+        return "not modelled"
     other = {
         "refused": "no, stops",
         "erratic": "no, goes astray",
@@ -110,6 +116,8 @@ def _skips(cell: Cell | None) -> str:
 def _says_update(cell: Cell | None) -> str:
     if not cell or cell.outcome == "not-run":
         return "not run"
+    if cell.is_not_modelled:
+        return "not modelled"
     return "yes" if cell.notice == "update" else "no"
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from perfcompat.judging import agreement
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
-from perfcompat.support.text import count, one_line, printable
+from perfcompat.support.text import count, listed, one_line, printable
 from perfcompat.views.basis import commonest_findings
 from perfcompat.views.summary import (
     ANSWERS_LEGEND,
@@ -44,6 +44,8 @@ def _cell_text(cells: Sequence[Cell]) -> tuple[str, str]:
     if not cells:
         return "", ""
     star = "*" if odd_cells(cells) else ""
+    if cells[0].is_not_modelled:
+        return word(cells[0]) + star, "dim"
     return word(cells[0]) + star, COLOURS.get(cells[0].outcome, "bold red")
 
 
@@ -163,6 +165,7 @@ def disagreement_lines(real: Cell, model: Cell) -> list[str]:
         f"  {real.reader}: {real.summary}, {count(real.delivered, 'sample')}",
         f"  {model.reader}: {model.summary}, {count(model.delivered, 'sample')}"
         + (f" ({model.cause})" if model.cause else ""),
+        f"  They differ in {listed(agreement.differences(real, model))}.",
     ]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from real_perf import SERIES, perf, record, run_perf, script_lines
-from support import PERFCOMPAT, PUBLIC, RECORDINGS, check, run, verdict
+from support import PERFCOMPAT, PUBLIC, RECORDINGS, check, generate, run, verdict
 
 
 @pytest.mark.parametrize("options", ["", "-z", "-o -", "-z -o -"])
@@ -66,3 +66,13 @@ def test_verify_searches_directories_and_needs_something_to_do(tmp_path):
         f"{len(list(RECORDINGS.iterdir()))} recordings"
         in run(PERFCOMPAT, "verify", *reader, RECORDINGS, status=0).out
     )
+
+
+def test_verify_judges_more_than_the_identity_of_a_sample(tmp_path, data):
+    generate("--sample-type ip,tid,time,period,weight", data)
+    liar = tmp_path / "perf"
+    heavier = r"/^ +[0-9]+ +[0-9.]+:/ s/[0-9]+( +[0-9a-f]+)$/7\1/"
+    liar.write_text(f"#!/bin/sh\n{perf('6.12').path} \"$@\" | sed -E '{heavier}'\n")
+    liar.chmod(0o755)
+    report = run(PERFCOMPAT, "verify", "--reader", liar, data, status=1).out
+    assert "tid, time, period, weight (failed), ip" in report

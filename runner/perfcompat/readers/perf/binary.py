@@ -16,7 +16,7 @@ from perfcompat.support.process import Limits, ProcessResult
 
 QUERY_SECONDS = 30
 # Options of `perf version --build-options` that change what perf reads, with their history rows.
-BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent"}
+BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent", "bpf": "libbpf"}
 # For the commands that resolve samples. -f accepts a file of another owner, and --itrace=e keeps
 # perf from synthesizing samples out of AUX data.
 READ_OPTIONS = ("-f", "--itrace=e", "--symfs", "$SYMFS")
@@ -94,7 +94,7 @@ class PerfBinary:
         self.built_without = [
             row for option, row in BUILD_OPTIONS.items() if re.search(rf"\b{option}: \[ OFF", build)
         ]
-        self.has_libbpf = not re.search(r"\bbpf: \[ OFF", build)
+        self.has_libbpf = "libbpf" not in self.built_without
         # When `perf script -F` is given a field that does not exist, it lists those that do.
         usage = _query(executable, "script", "-F", "?")
         self.script_fields = set(re.findall(r"\w+", usage.partition("Fields:")[2]))

@@ -19,10 +19,15 @@ from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.support.text import hexadecimal, nanoseconds
 
 HEX = "[0-9a-f]+"
-# Register names differ by release and architecture, so any name will do. The exception is
-# "unknown", which perf prints when it has misread the register mask. A kernel thread has no user
-# registers, and perf then prints nothing.
-REGISTERS = rf"(?:ABI:\d+(?:\s+(?!unknown)\w+:0x{HEX})*)?"
+WORD = "[0-9a-f]{1,16}"
+# Register names differ by release and architecture, so any name will do. A kernel thread has no
+# user registers, and perf then prints nothing.
+REGISTERS = rf"(?:ABI:\d+(?:\s+[^\s:]+:0x{HEX})*)?"
+# perf pads addr, weight and phys_addr to 16 characters, and puts no space before them. So a value
+# that fills its column touches the one before. Then only its place tells where addr ends, and only
+# its length where phys_addr begins.
+ADDRESS = rf"({WORD}(?!\S)|(?:^|(?<=\S ))[ 0-9a-f]{{16}})(?: \[unknown\])?"
+COLUMN_END = r"(?:(?!\S)|(?=[0-9a-f]{16}))"
 
 
 def _hex_values(text: str) -> tuple[int, ...]:
@@ -46,17 +51,17 @@ class Column:
 # perf prints the columns in this order, whatever the order in -F.
 COLUMNS = {
     "tid": Column("tid", r"(-?\d+)", int),
-    "cpu": Column("cpu", r"\[(\d+)\]", int),
+    "cpu": Column("cpu", r"\[(-?\d+)\]", lambda text: int(text) % 2**32),
     "time": Column("time", r"(\d+\.\d+):", nanoseconds),
     "period": Column("period", r"(\d+)", int),
-    "addr": Column("addr", rf"({HEX})(?: \[unknown\])?", hexadecimal),
+    "addr": Column("addr", ADDRESS, hexadecimal),
     "weight": Column("weight", r"(\d+)", int),
-    "ip": Column("ip", f"({HEX})", hexadecimal),
+    "ip": Column("ip", f"({WORD})", hexadecimal),
     "function": Column("sym", r"(\S+)", str),
     "regs_intr": Column("iregs", f"({REGISTERS})", _hex_values),
     "regs_user": Column("uregs", f"({REGISTERS})", _hex_values),
     "branch_stack": Column("brstack", rf"((?: *0x{HEX}/0x{HEX}/\S*)*)", _hex_values),
-    "phys_addr": Column("phys_addr", f"({HEX})", hexadecimal),
+    "phys_addr": Column("phys_addr", f"({WORD})", hexadecimal),
     "data_page_size": Column("data_page_size", r"(\d+[BKMGT]|N/A)", page_size),
     "code_page_size": Column("code_page_size", r"(\d+[BKMGT]|N/A)", page_size),
     "stack": Column("ip,sym", rf"((?:\n\t *{HEX} .*)+)", _frames),
@@ -66,24 +71,27 @@ COLUMNS = {
 FIELDS_WITH_STACK = ("tid", "time", "period", "stack")
 
 # `perf script` also prints trace errors and the counters of `perf stat record`.
-_NOT_A_SAMPLE = re.compile(
-    r"^(?: *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*)\n", re.MULTILINE
-)
+_NOT_A_SAMPLE = re.compile(r" *instruction trace error.*|CPU +THREAD.*| *-?\d+ +-?\d+( +\d+){4} .*")
 
 
-def parse(text: str, fields: Sequence[str]) -> Counter[Values]:
-    """`fields` must be in the order of COLUMNS. A garbled line gives None for each value."""
+def parse(text: str, fields: Sequence[str], *, names_registers: bool = False) -> Counter[Values]:
+    """`fields` must be in the order of COLUMNS. A garbled line gives None for each value.
+
+    `names_registers` says that perf has a name for each register in the file. If it calls one
+    "unknown", it has then misread the register mask.
+    """
     columns = [COLUMNS[name] for name in fields]
-    sample = re.compile(" *" + " *".join(column.pattern + r"(?!\S)" for column in columns) + " *")
+    sample = re.compile(" *" + " *".join(column.pattern + COLUMN_END for column in columns) + " *")
     samples: Counter[Values] = Counter()
     # The frames of a call chain are on lines of their own, which start with a tab.
-    for entry in re.split(r"\n(?!\t)", _NOT_A_SAMPLE.sub("", text)):
+    for entry in re.split(r"\n(?!\t)", text):
         if not entry.strip():
             continue
-        if found := sample.fullmatch(entry):
+        found = sample.fullmatch(entry)
+        if found and not (names_registers and " unknown:0x" in entry):
             texts = zip(columns, found.groups(), strict=True)
             samples[tuple(column.convert(text) for column, text in texts)] += 1
-        else:
+        elif not _NOT_A_SAMPLE.fullmatch(entry):
             samples[(None,) * len(columns)] += 1
     return samples
 
@@ -101,7 +109,8 @@ def read_samples(
     # Without any of the fields, the event's name still gives one line for each sample.
     columns = ",".join(COLUMNS[name].option for name in fields) or "event"
     run = perf.run(trial, ["script", *READ_OPTIONS, "--ns", call_chains, "-F", columns], source)
-    return replace(run.reading, fields=fields, samples=parse(run.stdout, fields))
+    samples = parse(run.stdout, fields, names_registers=bool(trial.file.statement))
+    return replace(run.reading, fields=fields, samples=samples)
 
 
 def _add_facts(perf: PerfBinary, trial: Trial, reading: Reading) -> Reading:

@@ -1,0 +1,46 @@
+"""When a model's cell agrees with the real perf's."""
+
+from dataclasses import replace
+
+import pytest
+
+from perfcompat.judging.agreement import Agreement, compare, differences
+from perfcompat.results.matrix import Cell
+from perfcompat.views.summary import word
+
+SOUND = Cell("perf", "case", "file", "script", "complete", "none", 10, 10, 10, "abc")
+WRONG = replace(
+    SOUND, outcome="wrong", right=0, broken=("reads-old",), value_digests={"ip": "1", "weight": "2"}
+)
+ERRATIC = replace(SOUND, outcome="erratic", cause="seek-in-pipe")
+NOT_MODELLED = replace(ERRATIC, cause="not-modelled")
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({}, []),
+        ({"outcome": "partial"}, ["the outcome"]),
+        ({"notice": "other"}, ["the notice"]),
+        ({"broken": ()}, ["the broken rules"]),
+        ({"delivered": 9}, ["the number of samples"]),
+        ({"samples_digest": "other"}, ["tid or time"]),
+        ({"value_digests": {"ip": "1", "weight": "3"}}, ["weight"]),
+        ({"value_digests": {"ip": "1"}}, []),
+    ],
+)
+def test_each_difference_is_named(change, named):
+    model = replace(WRONG, **change)
+    assert differences(WRONG, model) == named
+    assert compare(WRONG, model) == ("disagrees" if named else "agrees")
+
+
+def test_a_fault_that_samples_cannot_show_is_no_agreement():
+    assert compare(SOUND, replace(SOUND, outcome="wrong", beyond_samples=True)) == "unconfirmed"
+
+
+def test_what_is_not_modelled_is_counted_apart_from_what_is_erratic():
+    assert (compare(SOUND, ERRATIC), word(ERRATIC)) == ("erratic", "stray")
+    assert (compare(SOUND, NOT_MODELLED), word(NOT_MODELLED)) == ("not-modelled", "?")
+    measured = Agreement(1, [(SOUND, ERRATIC)], [], [(SOUND, NOT_MODELLED)] * 2, [])
+    assert measured.sentence.endswith("1 erratic (25.0%), 2 not modelled (50.0%).")
