@@ -39,7 +39,7 @@ void consistency_check_tracepoints(struct recording *recording, struct place pla
 	 * shaped may still be the one.
 	 */
 	if (!event || facts->seen[FEATURE_STAT] || facts->faults[FEATURE_TRACING_DATA] ||
-	    consistency_has_simpleperf_feature(recording))
+	    recording->has_inline_tracing_data || consistency_has_simpleperf_feature(recording))
 		return;
 	findings_add(&recording->findings, CAUSE_MISSING_TRACEPOINT, place, "tracepoint %" PRIu64,
 		     event->attr.config);

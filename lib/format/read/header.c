@@ -8,6 +8,9 @@
 
 #include "format/read/consistency.h"
 #include "format/read/limits.h"
+#include "format/read/salvage.h"
+#include "format/read/stream.h"
+#include "support/scoped.h"
 
 /* Where a field of the header lies, so that a finding can point at it. */
 #define AT(member) WIRE_OFFSET(perf_file_header, member)
@@ -79,11 +82,10 @@ static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t
 	}
 	struct section ids = read_section(&rest);
 
-	if (attr_size < ATTR_MIN_SIZE || rest.overrun || ids.size % 8) {
+	if (attr_size < ATTR_MIN_SIZE || rest.overrun) {
 		recording_reject(recording, CAUSE_BAD_ATTR, offset,
-				 "attr.size is %" PRIu32 " in an entry of %zu bytes, with %" PRIu64
-				 " bytes of ids",
-				 attr_size, entry_size, ids.size);
+				 "attr.size is %" PRIu32 " in an entry of %zu bytes", attr_size,
+				 entry_size);
 		return true;
 	}
 	if (!lies_inside(recording, ids)) {
@@ -97,7 +99,10 @@ static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t
 				 LIMIT_IDS);
 		return true;
 	}
-	if (!input_load(&recording->input, ids.offset, ids.size, &id_bytes, error))
+	if (ids.size % 8)
+		findings_add(&recording->findings, CAUSE_ODD_IDS, (struct place){ 0, offset },
+			     "%" PRIu64 " bytes", ids.size);
+	if (!input_load(&recording->input, ids.offset, ids.size / 8 * 8, &id_bytes, error))
 		return false;
 	return recording_add_event(recording, attr, buffer_view(&id_bytes),
 				   (struct place){ 0, offset }, error);
@@ -259,7 +264,39 @@ static void accept_header(struct recording *recording, const struct file_header 
 	recording->has_records = true;
 }
 
-bool header_read(struct recording *recording, struct error *error)
+/* try_all_file_abis() tells the byte order of PERFFILE by these, PERF_ATTR_SIZE_VER0 to VER4. */
+static bool is_old_attr_size(uint64_t size)
+{
+	return size == 64 || size == 72 || size == 80 || size == 96 || size == 104;
+}
+
+static bool is_blank(const struct file_header *header)
+{
+	return !header->attr_entry_size && !header->attrs.offset && !header->data.offset;
+}
+
+/*
+ * Old simpleperf has the formats of its tracepoints in a record before the first sample. Whoever
+ * reads the records later will meet their flaws again, so those found here are forgotten.
+ */
+static bool seek_inline_tracing_data(struct recording *recording, struct error *error)
+{
+	SCOPED(stream_close) struct stream stream = { 0 };
+	struct findings findings = recording->findings;
+	struct record record;
+	enum step step;
+
+	if (!stream_open(&stream, recording, 0, error))
+		return false;
+	do {
+		step = stream_next(&stream, &record, error);
+	} while (step == STEP_RECORD && record.type != RECORD_SAMPLE && !record.has_inline_payload);
+	recording->has_inline_tracing_data = step == STEP_RECORD && record.has_inline_payload;
+	recording->findings = findings;
+	return step != STEP_ERROR;
+}
+
+static bool read_file_header(struct recording *recording, struct error *error)
 {
 	SCOPED_BUFFER bytes = { .big_endian = recording->big_endian };
 	uint64_t file_size = recording->input.size;
@@ -275,11 +312,17 @@ bool header_read(struct recording *recording, struct error *error)
 				 "the file has %" PRIu64 " bytes", file_size);
 		return true;
 	}
+	if (is_blank(&header))
+		return salvage_blank_header(recording, error);
 	accept_header(recording, &header);
 	if (recording->has_records && !read_attrs(recording, &header, error))
 		return false;
 	if (!recording->has_records)
 		return true;
+	if (recording->has_old_magic && !is_old_attr_size(header.attr_entry_size - SECTION_SIZE))
+		findings_add(&recording->findings, CAUSE_ANCIENT_MAGIC,
+			     (struct place){ 0, AT(attr_size) }, "attr_size is %" PRIu64,
+			     header.attr_entry_size);
 	if (!header.data.size) {
 		/*
 		 * record__finish_output() fills in the size and writes the features last of all.
@@ -287,12 +330,25 @@ bool header_read(struct recording *recording, struct error *error)
 		 */
 		findings_add_bare(&recording->findings, CAUSE_UNFINISHED,
 				  (struct place){ 0, AT(data.size) });
+		consistency_check_tracepoints(recording, (struct place){ 0, header.attrs.offset });
 		if (file_size > header.data.offset)
 			recording->data.size = file_size - header.data.offset;
 		return true;
 	}
 	if (!read_features(recording, &header, error))
 		return false;
+	if (events_undescribed_tracepoint(&recording->events) &&
+	    !seek_inline_tracing_data(recording, error))
+		return false;
 	consistency_check_events(recording);
+	return true;
+}
+
+bool header_read(struct recording *recording, struct error *error)
+{
+	if (recording->mode != MODE_PIPE)
+		return read_file_header(recording, error);
+	recording->data = (struct section){ PIPE_HEADER_SIZE, UINT64_MAX - PIPE_HEADER_SIZE };
+	recording->has_records = true;
 	return true;
 }

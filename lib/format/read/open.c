@@ -15,7 +15,9 @@
 
 #include "format/read/header.h"
 #include "format/read/limits.h"
+#include "format/read/salvage.h"
 #include "format/read/sniff.h"
+#include "format/read/transfer.h"
 #include "support/scoped.h"
 #include "support/sink.h"
 
@@ -109,34 +111,72 @@ static bool spool(struct recording *recording, struct error *error)
 	recording->input.fd = dup(copy.fd);
 	recording->input.size = copy.size;
 	recording->parts[0].size = copy.size;
+	head->end = 0;
+	return window_fill(head, &recording->input, SNIFF_SIZE, SNIFF_SIZE, error);
+}
+
+/* A pipe that never gets beyond text or zeros may have no end, and is not worth copying. */
+static bool is_uniform(struct cursor start)
+{
+	return sniff_text_length(start) == start.left || !cursor_without_trailing_zeros(start).left;
+}
+
+static bool read_without_magic(struct recording *recording, struct error *error)
+{
+	struct window *head = &recording->head;
+
+	if (!window_fill(head, &recording->input, SNIFF_SIZE, SNIFF_SIZE, error))
+		return false;
+	if (sniff_may_lack_header(head->unread)) {
+		if (recording->through_pipe && !is_uniform(head->unread) &&
+		    !spool(recording, error))
+			return false;
+		if (!input_is_pipe(&recording->input) && !salvage_without_magic(recording, error))
+			return false;
+	}
+	if (!recording->findings.worst)
+		sniff_foreign_file(head->unread, &recording->findings);
+	return true;
+}
+
+/* Tells the byte order as check_magic_endian() does. Returns false if there is no magic. */
+static bool read_magic(struct recording *recording)
+{
+	struct cursor start = recording->head.unread;
+	uint64_t magic = wire_get(start, perf_pipe_file_header, magic);
+	uint64_t size = wire_get(start, perf_pipe_file_header, size);
+
+	recording->has_old_magic = cursor_starts_with(start, OLD_MAGIC, strlen(OLD_MAGIC));
+	if (recording->has_old_magic)
+		recording->big_endian = __builtin_bswap64(size) < size;
+	else if (magic == __builtin_bswap64(MAGIC))
+		recording->big_endian = true;
+	else if (magic != MAGIC)
+		return false;
+	recording->head.unread.big_endian = recording->big_endian;
 	return true;
 }
 
 static bool read_start(struct recording *recording, bool rereadable, struct error *error)
 {
 	struct window *head = &recording->head;
-	uint64_t magic = wire_get(head->unread, perf_pipe_file_header, magic);
 
-	if (magic != MAGIC && magic != __builtin_bswap64(MAGIC)) {
-		if (!window_fill(head, &recording->input, SNIFF_SIZE, SNIFF_SIZE, error))
-			return false;
-		sniff_foreign_file(head->unread, &recording->findings);
-		return true;
-	}
-	recording->big_endian = magic != MAGIC;
-	head->unread.big_endian = recording->big_endian;
+	if (!read_magic(recording))
+		return read_without_magic(recording, error);
 	/* Only the header's size tells perf_pipe_file_header from perf_file_header. */
-	bool pipe_mode = wire_get(head->unread, perf_pipe_file_header, size) == PIPE_HEADER_SIZE;
-
+	if (wire_get(head->unread, perf_pipe_file_header, size) == PIPE_HEADER_SIZE)
+		recording->mode = MODE_PIPE;
 	/* File mode has its features after the data, so it cannot be read without seeking. */
-	if (recording->through_pipe && (rereadable || !pipe_mode) && !spool(recording, error))
+	bool needs_to_seek =
+		rereadable || recording->mode != MODE_PIPE || transfer_is_suspected(head->unread);
+
+	if (recording->through_pipe && needs_to_seek && !spool(recording, error))
 		return false;
-	if (!pipe_mode)
-		return header_read(recording, error);
-	recording->mode = MODE_PIPE;
-	recording->data = (struct section){ PIPE_HEADER_SIZE, UINT64_MAX - PIPE_HEADER_SIZE };
-	recording->has_records = true;
-	return true;
+	if (!input_is_pipe(&recording->input) && !transfer_examine(recording, error))
+		return false;
+	if (findings_have(&recording->findings, CAUSE_REENCODED))
+		return true;
+	return header_read(recording, error);
 }
 
 static bool open_file(struct recording *recording, const char *path, bool rereadable,

@@ -22,13 +22,22 @@ struct record {
 	 * PERF_RECORD_AUXTRACE and PERF_RECORD_HEADER_TRACING_DATA.
 	 */
 	uint64_t payload;
+	/* Old simpleperf counts that payload in header.size, so it lies in `body` instead. */
+	bool has_inline_payload;
 	/* Nothing follows it in the data section. */
 	bool last;
 	/* This compressed record continues a record that began in the previous one. */
 	bool continues;
+	/* The zstd frames that have content in this compressed record. */
+	uint32_t frames;
+	/* There are several, and the first is known to end where a record does. */
+	bool frame_ends_record;
 	/* This is false if there is only damage where a record should have been. */
 	bool whole;
 	enum cause flaw;
+	/* For damage that perf takes for a record's header: the input has fewer than `size` bytes.
+	 */
+	bool exceeds_input;
 	/*
 	 * The event that a kernel record belongs to, or that PERF_RECORD_HEADER_ATTR added. May be
 	 * NULL.

@@ -21,6 +21,23 @@ struct part {
 	uint64_t size;
 };
 
+/* What a reader meets in a file that has passed through a terminal, if it does not undo that. */
+struct as_stored {
+	uint64_t size;
+	/* The offset of the first byte that was added. */
+	uint64_t first_return;
+	/* The header still leads to the attrs. */
+	bool has_records;
+	/* The table of features has moved, so that every section seems to lie outside the file. */
+	bool features_are_outside;
+	/* The first added byte has made a flaw in its record, or has changed a sample or an attr.
+	 */
+	bool spoils_content;
+	/* The first record's header that this byte has changed or moved. */
+	uint64_t offset;
+	struct record_header header;
+};
+
 struct recording {
 	struct part *parts;
 	size_t part_count;
@@ -31,6 +48,18 @@ struct recording {
 
 	enum mode mode;
 	bool big_endian;
+	/* The magic is PERFFILE, as before perf 3.4. */
+	bool has_old_magic;
+	/* The events and the start of the data were found by search, and there are no sections. */
+	bool header_is_lost;
+	/*
+	 * The carriage returns that a terminal put before each line feed. `input` is then a copy
+	 * without them, and all offsets are those of the copy.
+	 */
+	unsigned int added_returns;
+	struct as_stored as_stored;
+	/* A record holds the formats of the tracepoints, in the way of old simpleperf. */
+	bool has_inline_tracing_data;
 	/* The input cannot seek, which says nothing about its `mode`. */
 	bool through_pipe;
 	/* The directory has a kcore_dir, from `perf record --kcore`. */

@@ -11,12 +11,31 @@
 
 #include "format/read/limits.h"
 #include "format/read/sniff.h"
+#include "format/read/stray.h"
+#include "format/read/transfer.h"
+
+static bool open_part(struct stream *stream, struct error *error)
+{
+	const struct recording *recording = stream->recording;
+	const struct part *file = &recording->parts[stream->part];
+	struct input *input = &stream->input;
+
+	input->name = file->path;
+	input->size = file->size;
+	input->fd = open(file->path, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0)
+		return fail_errno(error, "cannot open %s", file->path);
+	if (recording->added_returns &&
+	    !transfer_remove_returns(input, recording->added_returns, error))
+		return false;
+	stream->limit = input->size;
+	return window_init(&stream->window, recording->big_endian, 0, error);
+}
 
 bool stream_open(struct stream *stream, struct recording *recording, uint32_t part,
 		 struct error *error)
 {
-	const struct part *file = &recording->parts[part];
-	struct section data = part ? (struct section){ 0, file->size } : recording->data;
+	struct section data = recording->data;
 
 	*stream = (struct stream){
 		.recording = recording,
@@ -24,16 +43,13 @@ bool stream_open(struct stream *stream, struct recording *recording, uint32_t pa
 		.input = recording->input,
 		.unpacker.progress = recording->input.progress,
 		.limit = data.offset + data.size,
-		.open_ended = part || recording->mode == MODE_PIPE ||
+		.open_ended = part || recording->mode == MODE_PIPE || recording->header_is_lost ||
 			      findings_have(&recording->findings, CAUSE_UNFINISHED),
+		.owes_terminal = !part && recording->added_returns,
 	};
-	if (part) {
-		stream->input.name = file->path;
-		stream->input.size = file->size;
-		stream->input.fd = open(file->path, O_RDONLY | O_CLOEXEC);
-		if (stream->input.fd < 0)
-			return fail_errno(error, "cannot open %s", file->path);
-	} else if (input_is_pipe(&stream->input)) {
+	if (part)
+		return open_part(stream, error);
+	if (input_is_pipe(&stream->input)) {
 		/* A pipe cannot be read again, so the stream takes over what was read of it. */
 		stream->window = recording->head;
 		recording->head = (struct window){ 0 };
@@ -104,6 +120,10 @@ bool stream_payload(struct stream *stream, struct cursor *piece, struct error *e
 {
 	struct cursor *unread = &stream->window.unread;
 
+	if (stream->inline_payload.left) {
+		*piece = cursor_take(&stream->inline_payload, stream->inline_payload.left);
+		return true;
+	}
 	if (stream->payload_left && !fill(stream, 1, error))
 		return false;
 	*piece = cursor_take(unread, unread->left < stream->payload_left ? unread->left
@@ -144,6 +164,18 @@ static enum step unpack_failed(struct stream *stream, struct record *record)
 			     stream->unpacker.complaint);
 }
 
+static bool are_whole_records(struct cursor bytes)
+{
+	while (bytes.left >= RECORD_HEADER_SIZE) {
+		uint16_t size = wire_get(bytes, perf_event_header, size);
+
+		if (size < RECORD_HEADER_SIZE || size > bytes.left)
+			return false;
+		cursor_skip(&bytes, size);
+	}
+	return !bytes.left;
+}
+
 static enum step start_unpacking(struct stream *stream, struct record *record, struct error *error)
 {
 	struct unpacker *unpacker = &stream->unpacker;
@@ -164,6 +196,11 @@ static enum step start_unpacking(struct stream *stream, struct record *record, s
 	stream->wrapper_offset = record->place.offset;
 	if (!unpacker_fill(unpacker, unpacker->window.unread.left + 1, error))
 		return STEP_ERROR;
+	record->frames = unpacker->frames_fed;
+	/* ZSTD_decompressStream() returns at the end of a frame, or when the window is full. */
+	record->frame_ends_record = record->frames > 1 && unpacker->yield >= RECORD_HEADER_SIZE &&
+				    unpacker->window.unread.left < WINDOW_SIZE &&
+				    are_whole_records(unpacker->window.unread);
 	if (unpacker->complaint && !unpacker->yield)
 		return unpack_failed(stream, record);
 	if (!unpacker->yield)
@@ -207,31 +244,6 @@ static enum step next_unpacked(struct stream *stream, struct record *record, str
 	return STEP_RECORD;
 }
 
-/*
- * Steps over text. A record's type is below 256, so its second byte is zero if little-endian, and
- * its first if big-endian. Text has no zero byte, so the first one marks the next record.
- */
-static enum step skip_text(struct stream *stream, struct record *record, struct error *error)
-{
-	struct cursor *unread = &stream->window.unread;
-
-	if (!fill(stream, RECORD_MAX_SIZE, error))
-		return STEP_ERROR;
-	size_t zero = cursor_find(*unread, "", 1);
-
-	/*
-	 * A model needs to know how many bytes follow, since perf takes the text for a record's
-	 * header.
-	 */
-	record->bytes = *unread;
-	if (zero == SIZE_MAX)
-		cursor_skip(unread, unread->left);
-	else
-		cursor_skip(unread, unread->big_endian ? zero : zero - 1);
-	return report_damage(stream, record, CAUSE_TEXT_IN_STREAM, "%zu bytes",
-			     record->bytes.left - unread->left);
-}
-
 /* The input or the data section has ended. Reports whatever is left that is no whole record. */
 static enum step finish(struct stream *stream, struct record *record)
 {
@@ -257,6 +269,9 @@ static enum step finish(struct stream *stream, struct record *record)
 				     "%zu of %d bytes are there", unread.left, RECORD_HEADER_SIZE);
 	if (unpacker_is_midway(&stream->unpacker)) {
 		record->place.offset = stream->wrapper_offset;
+		if (!stream->unpacker.window.unread.left)
+			return report_damage(stream, record, CAUSE_CUT_COMPRESSED, "%s",
+					     "its last zstd block is incomplete");
 		return report_damage(stream, record, CAUSE_CUT_COMPRESSED,
 				     "%zu unpacked bytes are left over",
 				     stream->unpacker.window.unread.left);
@@ -264,9 +279,13 @@ static enum step finish(struct stream *stream, struct record *record)
 	return STEP_END;
 }
 
-static bool begins_with_text(const struct stream *stream)
+/* Old simpleperf has the tracing data right behind its size, and counts it in header.size. */
+static bool has_inline_payload(const struct record *record)
 {
-	return stream->recording->mode == MODE_PIPE && sniff_header_is_text(stream->window.unread);
+	struct cursor rest = wire_from(record->body, RECORD_TRACING_DATA, pad);
+
+	return record->type == RECORD_TRACING_DATA && record->payload <= rest.left &&
+	       cursor_starts_with(rest, TRACING_MAGIC, strlen(TRACING_MAGIC));
 }
 
 static enum step next_stored(struct stream *stream, struct record *record, struct error *error)
@@ -283,11 +302,15 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 	*record = (struct record){ .place = { stream->part, window_offset(window) } };
 	if (!fill(stream, RECORD_HEADER_SIZE, error))
 		return STEP_ERROR;
+	read_header(window->unread, record);
+	if (!stray_examine(stream, record, error))
+		return STEP_ERROR;
+	if (record->flaw)
+		return STEP_RECORD;
+	if (stream->ended)
+		return STEP_END;
 	if (window->unread.left < RECORD_HEADER_SIZE)
 		return finish(stream, record);
-	read_header(window->unread, record);
-	if (record->type >= RECORD_TYPE_END && begins_with_text(stream))
-		return skip_text(stream, record, error);
 	if (record->size < RECORD_HEADER_SIZE) {
 		stream->ended = true;
 		return bad_size(stream, record);
@@ -300,7 +323,14 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 	take_whole(stream, &window->unread, record);
 	record->last = window_offset(window) == stream->limit;
 	record->payload = record_payload_size(record->type, record->body);
-	stream->payload_left = record->payload;
+	if (has_inline_payload(record)) {
+		struct cursor rest = wire_from(record->body, RECORD_TRACING_DATA, pad);
+
+		stream->inline_payload = cursor_take(&rest, record->payload);
+		record->has_inline_payload = true;
+	} else {
+		stream->payload_left = record->payload;
+	}
 	if (record_is_compressed(record->type))
 		return start_unpacking(stream, record, error);
 	return STEP_RECORD;

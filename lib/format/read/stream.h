@@ -29,6 +29,14 @@ struct stream {
 	uint64_t wrapper_offset;
 	/* The bytes of the last record's payload that have not been taken yet. */
 	uint64_t payload_left;
+	/* The same, if the payload lies inside the record. */
+	struct cursor inline_payload;
+	/* Text was found over the records, so each further one may have been hit as well. */
+	bool is_overwritten;
+	/* The place where a terminal first added a byte is still to be handed out. */
+	bool owes_terminal;
+	/* The search for a missing byte is made only once. */
+	bool has_sought_lost_byte;
 	/*
 	 * The last record had an unknown type, and so may have had a payload that was not skipped.
 	 */
@@ -52,7 +60,8 @@ bool stream_load_payload(struct stream *stream, struct buffer *out, struct error
  */
 static inline struct cursor *stream_buffered(struct stream *stream)
 {
-	if (stream->payload_left || stream->after_unknown || stream->ended)
+	if (stream->payload_left || stream->after_unknown || stream->ended ||
+	    stream->is_overwritten || stream->owes_terminal)
 		return NULL;
 	return stream->wrapper ? &stream->unpacker.window.unread : &stream->window.unread;
 }

@@ -5,9 +5,6 @@
 
 #include "format/read/limits.h"
 
-/* What zstd asks for next when it stands between two blocks. */
-enum { ZSTD_BLOCK_HEADER_SIZE = 3 };
-
 void unpacker_free(struct unpacker *unpacker)
 {
 	ZSTD_freeDCtx(unpacker->zstd);
@@ -26,6 +23,7 @@ bool unpacker_feed(struct unpacker *unpacker, struct cursor packed, struct error
 			return false;
 	}
 	unpacker->packed = (ZSTD_inBuffer){ packed.at, packed.left, 0 };
+	unpacker->frames_fed = zstd_frames_follow(&unpacker->frames, packed);
 	unpacker->yield = 0;
 	unpacker->drained = packed.overrun;
 	if (packed.overrun)
@@ -56,7 +54,6 @@ bool unpacker_fill(struct unpacker *unpacker, size_t wanted, struct error *error
 			unpacker->largest_yield = unpacker->yield;
 		unpacker->drained =
 			unpacker->packed.pos == unpacker->packed.size && out.pos < out.size;
-		unpacker->inside_block = result > ZSTD_BLOCK_HEADER_SIZE;
 		if (!progress_check(unpacker->progress, error))
 			return false;
 	}

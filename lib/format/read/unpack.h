@@ -7,6 +7,7 @@
 
 #include <zstd.h>
 
+#include "format/read/zstd_frames.h"
 #include "support/window.h"
 
 /* All zeros is a valid, unused unpacker. */
@@ -18,8 +19,9 @@ struct unpacker {
 	struct window window;
 	/* The last feed can yield no more. */
 	bool drained;
-	/* zstd waits for the rest of a block. */
-	bool inside_block;
+	struct zstd_frames frames;
+	/* The frames that have content in the last feed. */
+	uint32_t frames_fed;
 	/* Bytes out of the last feed, and the most out of any. */
 	uint64_t yield, largest_yield;
 	/* Why the data does not unpack, or NULL. */
@@ -39,7 +41,8 @@ bool unpacker_fill(struct unpacker *unpacker, size_t wanted, struct error *error
 /* Whether the data so far ends inside a record or inside a zstd block. */
 static inline bool unpacker_is_midway(const struct unpacker *unpacker)
 {
-	return !unpacker->broken && (unpacker->window.unread.left || unpacker->inside_block);
+	return !unpacker->broken &&
+	       (unpacker->window.unread.left || zstd_frames_are_cut(&unpacker->frames));
 }
 
 #endif

@@ -1,0 +1,17 @@
+/*
+ * Tells what lies where a stream expects a record, if it is none: text, or a header that has moved
+ * because bytes were added or lost. Only stream.c uses this.
+ */
+#ifndef FORMAT_READ_STRAY_H
+#define FORMAT_READ_STRAY_H
+
+#include "format/read/stream.h"
+
+/*
+ * `record` has the header that comes next. If that is stray, the record gets a flaw, and the stream
+ * moves on to where records begin again, or ends. It also ends, with no flaw, where the features
+ * of a file without a header begin.
+ */
+bool stray_examine(struct stream *stream, struct record *record, struct error *error);
+
+#endif
