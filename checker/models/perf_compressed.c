@@ -20,6 +20,13 @@ void perf_take_compressed(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
 	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {
 		model_stop(model, OUTCOME_ERRATIC, REASON_SPLIT_RECORD, record->place);
+	} else if (record->frames > 1 && !model_has(model, ROW_ZSTD_FRAMES)) {
+		/*
+		 * An old zstd_decompress_stream() advances both output.dst and output.pos after a
+		 * frame. That leaves zeros behind it, which as a record's header are an error.
+		 */
+		model_stop(model, record->frame_ends_record ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
+			   REASON_ZSTD_FRAMES, record->place);
 	}
 }
 

@@ -17,6 +17,8 @@ static void check_feature(struct model *model, const struct feature *feature)
 	if (!release_knows_feature(&model->release, feature->id)) {
 		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_FEATURE);
 		model_skip_unknown_feature(model, feature->id);
+	} else if (feature->health == HEALTH_NEWER) {
+		model_warn(model, NOTICE_UPDATE, REASON_FEATURE_VERSION);
 	} else if (feature->id == FEATURE_EVENT_DESC) {
 		check_attr(model, &model->recording->facts.described);
 	}
@@ -94,10 +96,13 @@ static void take_compressed(struct model *model, const struct record *record)
 
 /* Damage after which some samples may be missing, with the most telling first. */
 static const enum cause losses[] = {
-	CAUSE_UNFINISHED,      CAUSE_DIRECTORY_PART,	CAUSE_BYTES_BEYOND_SIZE,
-	CAUSE_BAD_RECORD_SIZE, CAUSE_BAD_COMPRESSION,	CAUSE_RECORD_OVERRUNS_DATA,
-	CAUSE_CUT_RECORD,      CAUSE_CUT_RECORD_HEADER, CAUSE_CUT_PAYLOAD,
-	CAUSE_CUT_COMPRESSED,
+	CAUSE_BLANK_HEADER,	 CAUSE_HEADER_OVERWRITTEN,
+	CAUSE_OVERWRITTEN,	 CAUSE_LOST_BYTE,
+	CAUSE_UNFINISHED,	 CAUSE_DIRECTORY_PART,
+	CAUSE_BYTES_BEYOND_SIZE, CAUSE_BAD_RECORD_SIZE,
+	CAUSE_BAD_COMPRESSION,	 CAUSE_RECORD_OVERRUNS_DATA,
+	CAUSE_CUT_RECORD,	 CAUSE_CUT_RECORD_HEADER,
+	CAUSE_CUT_PAYLOAD,	 CAUSE_CUT_COMPRESSED,
 };
 
 /* Damage is judged last, so that the whole records of every file count. */

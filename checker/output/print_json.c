@@ -188,6 +188,8 @@ static void add_verdict(json_object *reader, const struct model *model)
 		json_add_text(reader, "cause", reasons[model->reason].name);
 		add_place(reader, model->recording, model->place);
 		json_add_text(reader, "meaning", reasons[model->reason].meaning);
+		if (model->reason == REASON_NOT_MODELLED)
+			json_add_text(reader, "detail", model->unmodelled);
 	} else {
 		json_add_text(reader, "cause", NULL);
 		json_add_text(reader, "offset", NULL);

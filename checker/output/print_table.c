@@ -116,6 +116,12 @@ static bool is_unchecked(const struct model *model)
 	return !model->release.is_reference && !release_is_checked(&model->release);
 }
 
+static void print_unmodelled(FILE *out, const struct model *model)
+{
+	if (model->reason == REASON_NOT_MODELLED)
+		fprintf(out, ": %s", model->unmodelled);
+}
+
 static void print_model(FILE *out, const struct model *model, int name_width)
 {
 	fprintf(out, "%s%-*s  %-8s  %-6s  %9" PRIu64, model->release.name,
@@ -125,6 +131,7 @@ static void print_model(FILE *out, const struct model *model, int name_width)
 		fprintf(out, "  %s at offset ", reasons[model->reason].name);
 		print_place(out, model->recording, model->place);
 	}
+	print_unmodelled(out, model);
 	fputc('\n', out);
 	warnings_print(model, print_warning, out);
 	print_quiet_skips(out, model);
@@ -147,6 +154,7 @@ static void print_commands(FILE *out, const struct walk *walk, size_t index)
 			outcome_names[model->outcome]);
 		if (model->reason)
 			fprintf(out, ", %s", reasons[model->reason].name);
+		print_unmodelled(out, model);
 		fputc('\n', out);
 	}
 }
