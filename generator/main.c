@@ -50,8 +50,6 @@ static bool generate(const struct recipe *recipe, struct progress *progress, str
 	if (!write_from_source(recipe, progress, &truth, &changes, error))
 		return false;
 
-	if (recipe->encoding.damage == DAMAGE_LEADING_TEXT)
-		truth.damaged = true;
 	progress_clear(progress);
 	if (recipe->json) {
 		json_object *document = truth_to_json(&truth);

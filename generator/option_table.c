@@ -52,8 +52,8 @@ const struct option_row option_table[] = {
 	  AT(encoding.compression), .choices = compression_names },
 	{ "level", "N", "the zstd level (1)", OPTION_NUMBER, AT(encoding.level), 1, 22 },
 	{ "split", "WHERE",
-	  "end compressed records inside a record, inside a\nzstd block, or neither: record, block "
-	  "or none",
+	  "end compressed records inside a record or a zstd\nblock, or give each two frames: "
+	  "record, block,\nframe or none",
 	  OPTION_CHOICE, AT(encoding.split), .choices = split_names },
 	{ "endian", "ORDER", "little or big", OPTION_CHOICE, AT(encoding.endian),
 	  .choices = endian_names },
@@ -73,7 +73,8 @@ const struct option_row option_table[] = {
 	  OPTION_UNKNOWN, AT(encoding.unknowns) },
 	{ "damage", "KIND",
 	  "unfinished, cut-record, cut-header, cut-boundary,\ncut-features, trailing-text, zstd, "
-	  "overlap,\nblank-header, leading-text, sample-size,\nsample-id or sample-cpu",
+	  "overlap,\nblank-header, leading-text, cut-attrs, cut-block,\nterminal, odd-ids, "
+	  "sample-size, sample-id or\nsample-cpu",
 	  OPTION_CHOICE, AT(encoding.damage), .choices = damage_names },
 
 	{ .help = "Records from a recording" },

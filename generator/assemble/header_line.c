@@ -71,17 +71,19 @@ static bool take_container(struct assembly *assembly, struct text_object *line, 
 	return true;
 }
 
-/* The keys that tell one writer's file header from another's. A pipe has no use for them. */
+/* The keys that tell one writer's header from another's. A pipe has use only for old_magic. */
 static bool take_writer_traits(struct container *container, struct text_object *line,
 			       struct error *error)
 {
 	struct text_value long_size = text_object_take(line, "long_size");
 	struct text_value header_size = text_object_take(line, "header_size");
 	struct text_value stale = text_object_take(line, "stale_attr_size");
+	struct text_value old_magic = text_object_take(line, "old_magic");
 	uint64_t long_bytes = 8, header_bytes = FILE_HEADER_SIZE;
 
 	if (!text_value_in_range(&long_size, 0, UINT64_MAX, &long_bytes, error) ||
 	    !text_value_in_range(&header_size, 0, LIMIT_SECTION_SIZE, &header_bytes, error) ||
+	    !text_value_flag(&old_magic, &container->has_old_magic, error) ||
 	    !text_value_flag(&stale, &container->stale_attr_size, error))
 		return false;
 	if (long_bytes != 4 && long_bytes != 8)
@@ -121,6 +123,6 @@ bool header_line_take(struct assembly *assembly, struct text_object *line, struc
 				     options->end_marker == UNSET && !options->unknown_count;
 	return text_object_close(line, &layout_event_types,
 				 "schema, mode, endian, files, attrs_last, attr_size, data_offset, "
-				 "long_size, header_size, stale_attr_size",
+				 "long_size, header_size, stale_attr_size, old_magic",
 				 error);
 }

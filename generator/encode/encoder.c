@@ -101,7 +101,9 @@ static bool open_files(struct encoder *encoder, bool big_endian, struct error *e
 	for (size_t i = 0; i < encoder->writer.sink_count; i++) {
 		struct encoder_file *file = &encoder->files[i];
 
-		*file = (struct encoder_file){ .encoder = encoder, .sink = i };
+		*file = (struct encoder_file){ .encoder = encoder,
+					       .sink = i,
+					       .losing = encoder->writer.container.cut_attrs };
 		file->packer = (struct packer){
 			.type = encoder->encoding.compression == COMPRESS_ALIGNED
 					? RECORD_COMPRESSED2
@@ -206,13 +208,16 @@ static bool begin_damage(struct encoder *encoder, struct error *error)
 	bool cuts = damage == DAMAGE_CUT_RECORD || damage == DAMAGE_CUT_HEADER ||
 		    damage == DAMAGE_CUT_BOUNDARY;
 
-	if (!cuts && damage != DAMAGE_ZSTD)
+	if (!cuts && damage != DAMAGE_ZSTD && damage != DAMAGE_CUT_BLOCK)
 		return true;
-	if (!unknowns_close_wrapper(&encoder->unknowns, error) ||
-	    !packer_flush(&file->packer, error))
+	if (!unknowns_close_wrapper(&encoder->unknowns, error))
+		return false;
+	if (damage == DAMAGE_CUT_BLOCK)
+		packer_cut_next_block(&file->packer);
+	else if (!packer_flush(&file->packer, error))
 		return false;
 	file->cut_next = cuts;
-	file->packer.spoil = !cuts;
+	file->packer.spoil = damage == DAMAGE_ZSTD;
 	file->losing = true;
 	encoder->truth->damaged = true;
 	return true;
@@ -346,6 +351,8 @@ static void complete_truth(const struct encoder *encoder)
 	truth_note_output(truth, &encoder->writer, encoder->encoding.compression);
 	if (encoder->options->max_size)
 		truth_uses(truth, ROW_MAX_SIZE);
+	if (encoder->encoding.split == SPLIT_INTO_FRAMES && encoder->current)
+		truth_uses(truth, ROW_ZSTD_FRAMES);
 	if (encoder->options->directory_version > 1)
 		truth->used.future = true;
 	if (encoder->encoding.split == SPLIT_INSIDE_BLOCK && encoder->current)

@@ -4,7 +4,8 @@
 static bool damages_file_header(enum damage damage)
 {
 	return damage == DAMAGE_UNFINISHED || damage == DAMAGE_CUT_FEATURES ||
-	       damage == DAMAGE_OVERLAP || damage == DAMAGE_BLANK_HEADER;
+	       damage == DAMAGE_OVERLAP || damage == DAMAGE_BLANK_HEADER ||
+	       damage == DAMAGE_CUT_ATTRS || damage == DAMAGE_ODD_IDS;
 }
 
 /* Returns the message for the first contradiction, or NULL. */
@@ -20,6 +21,12 @@ static const char *find_conflict(const struct encoding *encoding,
 			needs_compression = true;
 	if (needs_compression && encoding->compression == COMPRESS_NONE)
 		return "--split, --damage zstd and --unknown ...,inside need --compress";
+	if (options->damage == DAMAGE_CUT_BLOCK &&
+	    (encoding->compression == COMPRESS_NONE || encoding->split != SPLIT_BETWEEN_RECORDS))
+		return "--damage cut-block needs --compress, and --split none";
+	if (mode == MODE_DIR && options->damage == DAMAGE_TERMINAL)
+		return "--damage terminal needs a file or a pipe, since no directory passes "
+		       "through one";
 	if (mode != MODE_DIR &&
 	    (options->data_files != UNSET || options->directory_version != UNSET))
 		return "--files and --dir-version need --mode dir";
@@ -63,6 +70,9 @@ bool encoding_settle(struct encoding *encoding, const struct encoding_options *o
 	container->unfinished = options->damage == DAMAGE_UNFINISHED || container->blank_header;
 	container->overwritten = options->damage == DAMAGE_LEADING_TEXT;
 	container->overlap = options->damage == DAMAGE_OVERLAP;
+	container->cut_attrs = options->damage == DAMAGE_CUT_ATTRS;
+	container->odd_ids = options->damage == DAMAGE_ODD_IDS;
+	container->through_terminal = options->damage == DAMAGE_TERMINAL;
 	/* A source's own choice gives way to whatever cannot go with it. */
 	if (container->mode == MODE_PIPE || damages_file_header(options->damage))
 		container->attrs_last = false;

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 const char *const compression_names[] = { "none", "unaligned", "aligned", "auto", NULL };
-const char *const split_names[] = { "none", "record", "block", NULL };
+const char *const split_names[] = { "none", "record", "block", "frame", NULL };
 const char *const endian_names[] = { "little", "big", NULL };
 const char *const damage_names[] = {
 	"none",		"unfinished",	 "cut-record", "cut-header",   "cut-boundary",
 	"cut-features", "trailing-text", "zstd",       "blank-header", "leading-text",
-	"overlap",	"sample-size",	 "sample-id",  "sample-cpu",   NULL,
+	"cut-attrs",	"cut-block",	 "terminal",   "overlap",      "odd-ids",
+	"sample-size",	"sample-id",	 "sample-cpu", NULL,
 };
 
 struct encoding_options encoding_options_default(void)

@@ -22,8 +22,8 @@ enum compression {
 	COMPRESS_AS_WRITER
 };
 
-/* Where one compressed record ends and the next begins. */
-enum split { SPLIT_BETWEEN_RECORDS, SPLIT_INSIDE_RECORD, SPLIT_INSIDE_BLOCK };
+/* Where one compressed record ends and the next begins, or that each has several zstd frames. */
+enum split { SPLIT_BETWEEN_RECORDS, SPLIT_INSIDE_RECORD, SPLIT_INSIDE_BLOCK, SPLIT_INTO_FRAMES };
 enum endian { ENDIAN_LITTLE, ENDIAN_BIG };
 /* Where among the samples an unknown record goes. */
 enum position { AT_FIRST, AT_MIDDLE, AT_LAST, AT_SPREAD };
@@ -40,8 +40,12 @@ enum damage {
 	DAMAGE_ZSTD,
 	DAMAGE_BLANK_HEADER,
 	DAMAGE_LEADING_TEXT,
+	DAMAGE_CUT_ATTRS,
+	DAMAGE_CUT_BLOCK,
+	DAMAGE_TERMINAL,
 	/* From here on they are mistakes of the writer. */
 	DAMAGE_OVERLAP,
+	DAMAGE_ODD_IDS,
 	/* From here on the source of the samples makes them, not the encoder. */
 	DAMAGE_SAMPLE_SIZE,
 	DAMAGE_SAMPLE_ID,

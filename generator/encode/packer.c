@@ -43,24 +43,61 @@ static bool emit_record(struct packer *packer, struct cursor packed, struct erro
 	return packer->emit(packer->context, record_end(&record), error);
 }
 
-static bool pack_chunk(struct packer *packer, struct cursor chunk, struct error *error)
+static bool compress(struct packer *packer, struct cursor bytes, ZSTD_EndDirective ending,
+		     ZSTD_outBuffer *out, struct error *error)
 {
-	uint8_t bytes[RECORD_MAX_SIZE];
-	ZSTD_inBuffer in = { chunk.at, chunk.left, 0 };
-	ZSTD_outBuffer out = { bytes, sizeof(bytes), 0 };
+	ZSTD_inBuffer in = { bytes.at, bytes.left, 0 };
 
+	if (!bytes.left)
+		return true;
 	if (!packer->zstd) {
 		packer->zstd = ZSTD_createCCtx();
 		if (!packer->zstd)
 			return fail_memory(error);
 		ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, packer->level);
 	}
-	size_t unflushed = ZSTD_compressStream2(packer->zstd, &out, &in, ZSTD_e_flush);
+	size_t unflushed = ZSTD_compressStream2(packer->zstd, out, &in, ending);
 
 	if (unflushed)
 		return fail(error, "zstd failed: %s",
 			    ZSTD_isError(unflushed) ? ZSTD_getErrorName(unflushed)
 						    : "a chunk outgrew its record");
+	return true;
+}
+
+/* The number of a chunk's bytes that get a block or a frame of their own. */
+static size_t size_of_first_part(const struct packer *packer, struct cursor chunk)
+{
+	size_t size = 0;
+
+	if (packer->split == SPLIT_INTO_FRAMES)
+		size = wire_get(chunk, perf_event_header, size);
+	else if (packer->cut == CUT_NEXT)
+		size = packer->whole_size;
+	return size < chunk.left ? size : chunk.left;
+}
+
+static bool pack_chunk(struct packer *packer, struct cursor chunk, struct error *error)
+{
+	uint8_t bytes[RECORD_MAX_SIZE];
+	ZSTD_outBuffer out = { bytes, sizeof(bytes), 0 };
+	ZSTD_EndDirective ending = packer->split == SPLIT_INTO_FRAMES ? ZSTD_e_end : ZSTD_e_flush;
+	struct cursor first = cursor_take(&chunk, size_of_first_part(packer, chunk));
+
+	if (packer->cut == CUT_DONE)
+		return true;
+	if (!compress(packer, first, ending, &out, error))
+		return false;
+	size_t first_size = out.pos;
+
+	if (!compress(packer, chunk, ending, &out, error))
+		return false;
+	if (packer->cut == CUT_NEXT) {
+		packer->whole_size -= first.left;
+		out.pos -= (out.pos - first_size) / 2;
+		if (chunk.left)
+			packer->cut = CUT_DONE;
+	}
 	/* Neither a frame nor a block can begin with all bits set. */
 	if (packer->spoil)
 		bytes[0] = 0xff;
@@ -94,6 +131,12 @@ bool packer_flush(struct packer *packer, struct error *error)
 			return false;
 	}
 	return true;
+}
+
+void packer_cut_next_block(struct packer *packer)
+{
+	packer->cut = CUT_NEXT;
+	packer->whole_size = packer->pending.size;
 }
 
 bool packer_put(struct packer *packer, struct cursor bytes, struct error *error)

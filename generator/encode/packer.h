@@ -25,6 +25,9 @@ struct packer {
 	void *context;
 	/* Corrupt the next zstd block, for --damage zstd. */
 	bool spoil;
+	/* For --damage cut-block: only `whole_size` pending bytes get a whole block. */
+	enum { CUT_NEVER, CUT_NEXT, CUT_DONE } cut;
+	size_t whole_size;
 
 	ZSTD_CCtx *zstd;
 	struct buffer pending;
@@ -32,6 +35,8 @@ struct packer {
 
 void packer_free(struct packer *packer);
 bool packer_put(struct packer *packer, struct cursor bytes, struct error *error);
+/* What is put from now on goes into a block that lacks its second half, or nowhere. */
+void packer_cut_next_block(struct packer *packer);
 /* Compresses and emits all that is pending. */
 bool packer_flush(struct packer *packer, struct error *error);
 /* The most that `size` bytes can become, framing included. */

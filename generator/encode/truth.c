@@ -51,9 +51,12 @@ void truth_judge_feature(struct truth *truth, uint64_t id, struct cursor content
 			 struct feature_facts *facts)
 {
 	struct events no_events = { 0 };
+	enum feature_health health = feature_read(id, content, facts, &no_events);
 
-	if (feature_read(id, content, facts, &no_events) == HEALTH_BROKEN)
+	if (health == HEALTH_BROKEN || health == HEALTH_IMPOSSIBLE)
 		truth->malformed = true;
+	if (health == HEALTH_NEWER)
+		truth->used.future = true;
 	if (id < FEATURE_BITS)
 		facts->seen[id] = true;
 }
@@ -107,9 +110,10 @@ static void note_container(struct truth *truth, const struct container *containe
 		truth_uses(truth, ROW_DIRECTORY);
 	if (container->attrs_last)
 		truth_uses(truth, ROW_ATTRS_LAST);
-	if (container->unfinished)
+	if (container->unfinished || container->overwritten || container->cut_attrs ||
+	    container->through_terminal)
 		truth->damaged = true;
-	if (container->overlap)
+	if (container->overlap || container->odd_ids)
 		truth->malformed = true;
 }
 
@@ -140,7 +144,7 @@ void truth_note_output(struct truth *truth, const struct writer *writer,
 	note_records(truth, writer);
 	note_container(truth, &writer->container);
 	for (size_t i = 0; i < events->count; i++)
-		rows_used_add_attr(&truth->used, &events->list[i].attr);
+		rows_used_add_event(&truth->used, &events->list[i]);
 	if (truth->has_unknown)
 		truth->used.future = true;
 	truth->encoding = describe_files(writer, compression);

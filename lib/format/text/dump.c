@@ -89,7 +89,9 @@ static bool print_header(struct dump *dump, struct error *error)
 	json_stream_unsigned(json, "schema", TEXT_SCHEMA);
 	json_stream_string(json, "mode", mode_names[recording->mode]);
 	json_stream_string(json, "endian", recording->big_endian ? "big" : "little");
-	if (recording->mode != MODE_PIPE && recording->has_records &&
+	if (recording->has_old_magic)
+		json_stream_literal(json, "old_magic", "true");
+	if (recording->mode != MODE_PIPE && recording->has_records && !recording->header_is_lost &&
 	    !print_file_header(dump, error))
 		return false;
 	json_stream_end_line(json);
@@ -183,15 +185,29 @@ static bool print_as_attr_or_feature(struct dump *dump, const struct record *rec
 	return true;
 }
 
+/* For a record that is sound, but has the layout of another tool. */
+static void print_as_bytes(struct json_stream *json, const struct record *record)
+{
+	json_stream_begin_line(json);
+	json_stream_string(json, "kind", "record");
+	json_stream_string(json, "name", record_name(record->type));
+	json_stream_hex(json, "misc", record->misc);
+	json_stream_literal(json, "layout", "false");
+	print_opaque(json, record->body, ALIGNED_TO_8);
+}
+
 static bool print_record(struct dump *dump, struct stream *stream, const struct record *record,
 			 struct error *error)
 {
 	const struct record_kind *kind = record_kind(record->type);
 	struct json_stream *json = &dump->json;
 
-	if (!print_as_attr_or_feature(dump, record))
+	if (record->has_inline_payload)
+		print_as_bytes(json, record);
+	else if (!print_as_attr_or_feature(dump, record))
 		print_record_line(json, &dump->recording->events, record);
-	if (kind && kind->payload && !print_payload(dump, stream, record, error))
+	if (kind && kind->payload && !record->has_inline_payload &&
+	    !print_payload(dump, stream, record, error))
 		return false;
 	if (record->place.part)
 		json_stream_unsigned(json, "file", record->place.part - 1);

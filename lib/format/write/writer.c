@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 #include "format/layouts/record.h"
+#include "format/read/sniff.h"
 #include "format/write/destination.h"
 #include "format/write/feature_content.h"
+#include "format/write/terminal.h"
 
 /* What `perf record PROGRAM > perf.data` leaves of the program's output behind the attrs. */
 static const char program_output[] = "step 12 of 12: all jobs are done\n";
@@ -86,13 +88,21 @@ static bool put_tracing_record(struct writer *writer, struct error *error)
 	return put_buffer(writer, content, error);
 }
 
+static uint64_t magic_of(const struct writer *writer)
+{
+	struct cursor old =
+		cursor_over(OLD_MAGIC, strlen(OLD_MAGIC), writer->description->big_endian);
+
+	return writer->container.has_old_magic ? cursor_u64(&old) : MAGIC;
+}
+
 static bool begin_pipe(struct writer *writer, struct error *error)
 {
 	const struct description *description = writer->description;
 	SCOPED_BUFFER bytes = { .big_endian = description->big_endian };
 
 	buffer_fill(&bytes, 0, PIPE_HEADER_SIZE);
-	wire_set(&bytes, 0, perf_pipe_file_header, magic, MAGIC);
+	wire_set(&bytes, 0, perf_pipe_file_header, magic, magic_of(writer));
 	wire_set(&bytes, 0, perf_pipe_file_header, size, PIPE_HEADER_SIZE);
 	if (!put_buffer(writer, &bytes, error))
 		return false;
@@ -153,12 +163,15 @@ static bool put_attrs(struct writer *writer, struct error *error)
 		buffer_append(&section, buffer_view(&event->attr_bytes));
 		if (writer->container.stale_attr_size)
 			buffer_resize(&section, (i + 1) * entry_size - SECTION_SIZE);
-		put_section(&section, writer->sinks->size, event->ids.size);
+		put_section(&section, writer->sinks->size,
+			    event->ids.size + (writer->container.odd_ids ? 4 : 0));
 		buffer_resize(&section, (i + 1) * entry_size);
 		if (!put_buffer(writer, &event->ids, error))
 			return false;
 	}
 	writer->attrs = (struct section){ writer->sinks->size, section.size };
+	if (writer->container.cut_attrs)
+		writer->sinks->cut = writer->attrs.offset + writer->attrs.size / 2;
 	return put_buffer(writer, &section, error);
 }
 
@@ -190,7 +203,7 @@ static void build_header(const struct writer *writer, struct buffer *out)
 	uint64_t attrs_size = writer->attrs.size + (writer->container.overlap ? 8 : 0);
 
 	buffer_fill(out, 0, FILE_HEADER_SIZE_WITHOUT_FEATURES);
-	wire_set(out, 0, perf_file_header, magic, MAGIC);
+	wire_set(out, 0, perf_file_header, magic, magic_of(writer));
 	wire_set(out, 0, perf_file_header, size, header_size(writer));
 	if (writer->container.blank_header)
 		return;
@@ -277,6 +290,11 @@ bool writer_open(struct writer *writer, const char *path, const struct container
 	} else if (!open_file(writer, path, progress, error)) {
 		return false;
 	}
+	if (container->through_terminal) {
+		writer->behind_terminal = writer->sinks[0];
+		if (!sink_open_temporary(writer->sinks, progress, error))
+			return false;
+	}
 	if (container->mode == MODE_PIPE)
 		return begin_pipe(writer, error);
 	return begin_file(writer, error);
@@ -287,6 +305,8 @@ void writer_close(struct writer *writer)
 	for (size_t i = 0; i < writer->sink_count; i++)
 		sink_close(&writer->sinks[i]);
 	free(writer->sinks);
+	if (writer->behind_terminal.name)
+		sink_close(&writer->behind_terminal);
 	output_end(&writer->output);
 	*writer = (struct writer){ 0 };
 }
@@ -390,9 +410,20 @@ static bool finish_file(struct writer *writer, struct error *error)
 	return sink_rewrite_start(writer->sinks, buffer_view(&header), error);
 }
 
+static bool pass_through_terminal(struct writer *writer, struct error *error)
+{
+	struct sink temporary = writer->sinks[0];
+
+	writer->sinks[0] = writer->behind_terminal;
+	writer->behind_terminal = temporary;
+	return terminal_copy(&writer->behind_terminal, writer->sinks, error);
+}
+
 bool writer_finish(struct writer *writer, struct error *error)
 {
 	if (writer->container.mode != MODE_PIPE && !finish_file(writer, error))
+		return false;
+	if (writer->container.through_terminal && !pass_through_terminal(writer, error))
 		return false;
 	for (size_t i = 0; i < writer->sink_count; i++) {
 		struct sink *sink = &writer->sinks[i];

@@ -39,6 +39,8 @@ struct container {
 	uint64_t least_data_offset, least_attr_entry_size;
 	/* perf_file_header.size, or zero for the usual one. What it adds to that is zeros. */
 	uint64_t header_size;
+	/* The magic is PERFFILE, as before perf 3.4. */
+	bool has_old_magic;
 	/* The writer's unsigned long has 32 bits, and so have the words of the feature bitmap. */
 	bool has_narrow_longs;
 	/* The section of an attr's ids ends its entry, though attr.size says that it comes sooner.
@@ -54,6 +56,12 @@ struct container {
 	bool overwritten;
 	/* Make the attr section reach into the data. */
 	bool overlap;
+	/* The file ends in the middle of its attrs. */
+	bool cut_attrs;
+	/* The section of each attr's ids states half an id more than there are. */
+	bool odd_ids;
+	/* The main file gets a carriage return before each line feed. */
+	bool through_terminal;
 };
 
 struct writer {
@@ -63,6 +71,8 @@ struct writer {
 	/* The main file, then each data.N. */
 	struct sink *sinks;
 	size_t sink_count;
+	/* With `through_terminal`, the main file waits here while a temporary one stands in. */
+	struct sink behind_terminal;
 	struct section attrs, data, event_types;
 };
 

@@ -18,7 +18,7 @@ _OF_ANY_OBJECT = ("padding", "layout", "aligned")
 _OF_ANY_LINE = ("kind", "name", "type", "id", "size", "as_record", "file", "inside", "flaw")
 _OF_THE_HEADER = (
     *("schema", "files", "attrs_last", "attr_size", "data_offset", "event_types", "long_size"),
-    *("header_size", "stale_attr_size"),
+    *("header_size", "stale_attr_size", "old_magic"),
 )
 
 
