@@ -8,6 +8,7 @@
 #include "checker/output/print.h"
 #include "checker/output/print_layouts.h"
 #include "checker/request.h"
+#include "checker/values/values.h"
 #include "format/read/open.h"
 #include "format/text/dump.h"
 #include "format/write/destination.h"
@@ -96,6 +97,25 @@ static bool dump(const struct request *request, struct progress *progress, enum 
 	return true;
 }
 
+static bool print_values(const struct request *request, struct progress *progress,
+			 enum exit_status *status, struct error *error)
+{
+	SCOPED(walk_free) struct walk walk = { 0 };
+	struct digests digests = { 0 };
+
+	if (!recording_open(request->path, true, progress, &walk.recording, error))
+		return false;
+	/* The recording is read twice. */
+	progress_begin(progress, "reading values", 2 * recording_size(walk.recording));
+	if (!values_digest(walk.recording, &request->models[0].release, &digests, error))
+		return false;
+	progress_clear(progress);
+	digests_print(&digests, request->json, stdout);
+	if (walk.recording->findings.state != STATE_INTACT)
+		*status = EXIT_FINDINGS;
+	return true;
+}
+
 static bool run(int argc, char **argv, struct progress *progress, enum exit_status *status,
 		struct error *error)
 {
@@ -117,6 +137,8 @@ static bool run(int argc, char **argv, struct progress *progress, enum exit_stat
 		print_layouts_table(stdout);
 	else if (request.dump)
 		return dump(&request, progress, status, error);
+	else if (request.values)
+		return print_values(&request, progress, status, error);
 	else
 		return check(&request, progress, status, error);
 	return true;

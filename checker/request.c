@@ -11,6 +11,7 @@
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
 	"       perfcompat-check --dump PATH|-\n"
+	"       perfcompat-check --values [--as MODEL] [--json] PATH|-\n"
 	"\n"
 	"Replay a perf.data file, directory or pipe as each perf release would.\n"
 	"\n"
@@ -26,6 +27,8 @@ static const char usage[] =
 	"                     under DIR\n"
 	"  --samples-to FILE  write what the first model delivers, as lines of JSON\n"
 	"  --dump             print the recording in the text form, as lines of JSON\n"
+	"  --values           print a digest of each kind of value, as the model takes\n"
+	"                     it; the reference takes it as the writer meant it\n"
 	"  --layouts          print the layout of every record and feature, and exit\n"
 	"  --history          print the history table and exit\n"
 	"  -h, --help         print this help and exit\n"
@@ -91,6 +94,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		{ "symfs", required_argument, NULL, 's' },
 		{ "samples-to", required_argument, NULL, 'l' },
 		{ "dump", no_argument, NULL, 'd' },
+		{ "values", no_argument, NULL, 'v' },
 		{ "layouts", no_argument, NULL, 'L' },
 		{ "history", no_argument, NULL, 'H' },
 		{ "help", no_argument, NULL, 'h' },
@@ -122,6 +126,9 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		case 'd':
 			request->dump = true;
 			break;
+		case 'v':
+			request->values = true;
+			break;
 		case 'L':
 			request->layouts = true;
 			break;
@@ -148,6 +155,9 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		return fail(error,
 			    "--dump shows the file and not a replay, so it goes with none of "
 			    "--as, --trace, --symfs and --samples-to");
+	if (request->values && (request->model_count > 1 || request->dump || request->trace ||
+				request->symfs || request->samples_to || request->every_command))
+		return fail(error, "--values goes only with --json and one --as");
 	if (!request->model_count && !add_model(request, "reference", error))
 		return false;
 	request->release_count = request->model_count;

@@ -6,7 +6,7 @@
 
 struct request {
 	const char *path, *symfs, *samples_to;
-	bool json, trace, dump, history, layouts, help, version;
+	bool json, trace, dump, values, history, layouts, help, version;
 	bool every_command;
 	/* One for each --as, ready to be opened; with --every-command, that many for each command.
 	 */

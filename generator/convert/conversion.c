@@ -1,20 +1,39 @@
 /* The operations on a conversion that belong to none of its steps. */
 #include "generator/convert/conversion.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+#include "format/read/limits.h"
 
 void conversion_free(struct conversion *job)
 {
 	description_free(&job->description);
-	free(job->rewritten_events);
+	free(job->sample_plans);
 	buffer_free(&job->scratch);
-	buffer_free(&job->build_ids);
-	map_free(&job->build_ids_seen);
+	buffer_free(&job->build_ids.entries);
+	map_free(&job->build_ids.spellings);
+	map_free(&job->build_ids.stated);
+	stat_meaning_free(&job->stat.meaning);
+	map_free(&job->stat.cpus);
+	buffer_free(&job->stat.updates);
+	map_free(&job->stat.updated_events);
+	deferred_index_free(&job->deferred);
+	if (job->deferred_frames.name)
+		sink_close(&job->deferred_frames);
+	map_free(&job->thread_counts);
+	map_free(&job->total_counts);
 	recording_close(job->source);
 }
 
-bool conversion_accept_loss(struct conversion *job, const char *loss, struct error *error)
+bool conversion_accept_loss(struct conversion *job, struct error *error, const char *format, ...)
 {
+	char loss[CHANGE_TEXT_SIZE];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(loss, sizeof(loss), format, arguments);
+	va_end(arguments);
 	if (!job->options->allow_loss)
 		return refuse(
 			error,
@@ -26,4 +45,19 @@ bool conversion_accept_loss(struct conversion *job, const char *loss, struct err
 		return fail_memory(error);
 	change->lossy = true;
 	return true;
+}
+
+struct cursor conversion_note(struct conversion *job, const struct record *record,
+			      struct cursor result, const char *what)
+{
+	/* Each text is a literal, so its address tells it from the others. */
+	uint64_t key = scramble((uintptr_t)what);
+
+	/* A file can hold any number of unknown types, and the log must stay bounded. */
+	if (job->changes->count >= LIMIT_NAMED_TYPES && !record_kind(record->type))
+		change_log_count(job->changes, key, "further unknown types: %s", what);
+	else
+		change_log_count(job->changes, key + 1 + record->type, "type %" PRIu32 " (%s): %s",
+				 record->type, record_name(record->type), what);
+	return result;
 }

@@ -1,14 +1,44 @@
 /*
- * The state that the steps of one conversion share. convert.c runs the steps, and none of them
- * knows of another.
+ * The state that the steps of one conversion share. convert.c runs the steps. Three kinds of
+ * content have a part in several steps and a file of their own: build ids, the counters of perf
+ * stat, and samples.
  */
 #ifndef GENERATOR_CONVERT_CONVERSION_H
 #define GENERATOR_CONVERT_CONVERSION_H
 
-#include "format/read/recording.h"
+#include "format/read/deferred.h"
+#include "format/read/stat_meaning.h"
 #include "generator/convert/options.h"
 #include "generator/encode/change_log.h"
 #include "generator/encode/encoding.h"
+
+/* For a target that does not find build ids in PERF_RECORD_MMAP2; see build_ids.h. */
+struct moved_build_ids {
+	/* One entry of HEADER_BUILD_ID for each pair of a path and an id that is mapped. */
+	struct buffer entries;
+	/* By such a pair: how many "./" its path gets. */
+	struct map spellings;
+	/* By path: the pair that an entry of the source already states. */
+	struct map stated;
+};
+
+/* What becomes of the counters of perf stat; see stat.h. */
+struct stat_plan {
+	struct stat_meaning meaning;
+	/* By stat_key(): the cpu to store in its place. */
+	struct map cpus;
+	/* EVENT_UPDATE records that give events their CPUs, and the indexes of those events. */
+	struct buffer updates;
+	struct map updated_events;
+	uint64_t aggr_mode;
+};
+
+/* What becomes of the samples of one event; see sample.h. */
+struct sample_plan {
+	bool is_rewritten;
+	struct sample_layout layout;
+	bool drops_fields, sums_threads, merges_chains, copies_off_cpu;
+};
 
 struct conversion {
 	const struct convert_options *options;
@@ -22,25 +52,43 @@ struct conversion {
 	/* From convert_survey(): the source's readable records by type, and its traits. */
 	uint64_t records[RECORD_TYPE_END];
 	uint32_t end_marker;
-	bool short_tracing_record, stat_has_indexes;
-	/*
-	 * Build ids that the target will not find in PERF_RECORD_MMAP2, as HEADER_BUILD_ID
-	 * entries.
-	 */
-	struct buffer build_ids;
-	struct map build_ids_seen;
+	bool short_tracing_record;
+	uint64_t guest_samples;
+	/* Samples show beyond the damage that ends a file, or inside an unknown record. */
+	bool strands_samples, wraps_samples;
+	/* In a pipe: the id of the last feature, and whether perf needs another order. */
+	uint64_t last_feature;
+	bool features_are_misplaced;
+	enum feature_health health[FEATURE_BITS];
+	struct moved_build_ids build_ids;
+	struct stat_plan stat;
 
 	/* From convert_encoding(). */
 	struct encoding encoding;
 
-	/* From convert_header(), which starts from the features that the survey has kept here. */
+	/* From convert_events() and convert_features(). The survey keeps the features here. */
 	struct description description;
-	/* By the index of an event: its samples must be rewritten for the target. */
-	bool *rewritten_events;
+	/* The copies of the attrs in HEADER_EVENT_DESC must be written anew. */
+	bool attrs_changed;
+	/* By the index of an event. */
+	struct sample_plan *sample_plans;
+
+	/* The number of records that the current pass has visited. */
+	uint64_t position;
+	/* Each value is the offset of a count and its frames in the temporary file. */
+	struct deferred_index deferred;
+	struct sink deferred_frames;
+	/* The last value of each counter in each thread, and its sum over all threads. */
+	struct map thread_counts, total_counts;
 };
 
 void conversion_free(struct conversion *job);
 /* Refuses the conversion; or, with --allow-loss, logs the loss and succeeds. */
-bool conversion_accept_loss(struct conversion *job, const char *loss, struct error *error);
+bool conversion_accept_loss(struct conversion *job, struct error *error, const char *format, ...)
+	PRINTF_LIKE(3);
+
+/* Logs what was done to a record, in one entry for each literal and type. Returns `result`. */
+struct cursor conversion_note(struct conversion *job, const struct record *record,
+			      struct cursor result, const char *what);
 
 #endif

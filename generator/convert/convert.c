@@ -4,9 +4,13 @@
 #include "format/read/merge.h"
 #include "format/read/open.h"
 #include "format/write/destination.h"
+#include "generator/convert/damage.h"
 #include "generator/convert/encoding.h"
-#include "generator/convert/header.h"
+#include "generator/convert/events.h"
+#include "generator/convert/features.h"
 #include "generator/convert/record.h"
+#include "generator/convert/sample_survey.h"
+#include "generator/convert/stat.h"
 #include "generator/convert/survey.h"
 #include "generator/encode/mode_change.h"
 #include "support/scoped.h"
@@ -46,27 +50,19 @@ static bool belongs_to_encoding(const struct conversion *job, uint32_t type)
 	       record_is_compressed(type);
 }
 
-static bool has_cut_payload(const struct stream *stream, const struct record *record)
-{
-	uint64_t offset = window_offset(&stream->window);
-
-	return record->payload > stream->limit - offset ||
-	       record->payload > stream->input.size - offset;
-}
-
 static bool copy_record(void *context, struct stream *stream, const struct record *record,
 			struct error *error)
 {
 	struct copy *copy = context;
+	struct cursor bytes;
 	bool has_room;
 
-	if (copy->full || !record->whole || has_cut_payload(stream, record) ||
+	copy->job->position++;
+	if (copy->full || !record->whole || damage_cuts_payload(stream, record) ||
 	    belongs_to_encoding(copy->job, record->type))
 		return true;
-	struct cursor bytes = convert_record(copy->job, record);
-
-	if (bytes.overrun)
-		return fail_memory(error);
+	if (!convert_record(copy->job, record, &bytes, error))
+		return false;
 	if (!bytes.left)
 		return true;
 	if (!encoder_has_room_for_record(copy->encoder, bytes.left + record->payload, &has_room,
@@ -84,6 +80,19 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 	return copy_payload(copy, stream, error);
 }
 
+/* These must come before the maps, with which a reader settles the CPUs of each event. */
+static bool put_event_updates(struct conversion *job, struct encoder *encoder, struct error *error)
+{
+	struct cursor updates = buffer_view(&job->stat.updates);
+
+	while (updates.left)
+		if (!encoder_put(encoder,
+				 cursor_take(&updates, wire_get(updates, perf_event_header, size)),
+				 error))
+			return false;
+	return true;
+}
+
 static bool write_result(struct conversion *job, const struct encoding_options *options,
 			 struct progress *progress, struct truth *truth, struct error *error)
 {
@@ -93,7 +102,8 @@ static bool write_result(struct conversion *job, const struct encoding_options *
 	if (!encoder_open(&encoder, options, &job->encoding, &job->description, truth, progress,
 			  error))
 		return false;
-	if (!mode_change_put_build_ids(&encoder, job->changes, error))
+	if (!mode_change_put_build_ids(&encoder, job->changes, error) ||
+	    !put_event_updates(job, &encoder, error))
 		return false;
 	if (!recording_visit_in_time_order(job->source, copy_record, &copy, error))
 		return false;
@@ -114,12 +124,19 @@ bool convert_recording(const struct convert_options *options,
 		return false;
 	job.description.big_endian = job.source->big_endian;
 	job.scratch.big_endian = job.source->big_endian;
-	job.build_ids.big_endian = job.source->big_endian;
+	job.build_ids.entries.big_endian = job.source->big_endian;
+	job.stat.updates.big_endian = job.source->big_endian;
 
-	/* The source is read twice. */
+	/* The source is read twice, and once more if its samples must be rewritten. */
 	progress_begin(progress, "converting", 2 * recording_size(job.source));
 	if (!convert_survey(&job, error) || !convert_encoding(&job, encoding_options, error) ||
-	    !convert_header(&job, error))
+	    !convert_events(&job, error) || !stat_plan(&job, error) ||
+	    !convert_features(&job, error))
 		return false;
+	if (convert_needs_sample_survey(&job)) {
+		progress_begin(progress, "rewriting", 2 * recording_size(job.source));
+		if (!convert_sample_survey(&job, error))
+			return false;
+	}
 	return write_result(&job, encoding_options, progress, truth, error);
 }

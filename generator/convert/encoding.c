@@ -58,9 +58,36 @@ static void note_encoding_changes(struct conversion *job)
 		change_log_add(job->changes, "compression %s -> %s",
 			       compression_names[source_compression(job)],
 			       compression_names[job->encoding.compression]);
+	else if (job->encoding.compression != COMPRESS_NONE)
+		change_log_add(job->changes, "compressed anew, as one zstd frame");
+	if (source->mode == MODE_PIPE && container->mode == MODE_PIPE &&
+	    job->description.has_feature[FEATURE_TRACING_DATA] &&
+	    container->short_tracing_record != job->short_tracing_record)
+		change_log_add(job->changes, "the TRACING_DATA record has the target's size");
 	if (container->mode == MODE_PIPE && container->end_marker != job->end_marker)
 		change_log_add(job->changes, "end marker %" PRIu32 " -> %" PRIu32, job->end_marker,
 			       container->end_marker);
+}
+
+/* The writer lays out the usual header and attrs, whatever the source had. */
+static void note_usual_layout(struct conversion *job)
+{
+	const struct recording *source = job->source;
+
+	if (source->has_old_magic)
+		change_log_add(job->changes, "magic PERFFILE -> PERFILE2");
+	if (source->header_size > FILE_HEADER_SIZE)
+		change_log_add(job->changes,
+			       "dropped the last %" PRIu64 " bytes of the file header",
+			       source->header_size - FILE_HEADER_SIZE);
+	if (findings_have(&source->findings, CAUSE_STALE_ATTR_SIZE))
+		change_log_add(job->changes, "stored each attr at the size that it states");
+	if (source->mode != MODE_PIPE && source->attrs_offset > source->data.offset)
+		change_log_add(job->changes, "attrs moved ahead of the records");
+	if (source->event_types.size)
+		change_log_add(job->changes, "dropped the obsolete event_types section");
+	if (source->has_narrow_longs)
+		change_log_add(job->changes, "wrote the feature bitmap in 64-bit words");
 }
 
 bool convert_encoding(struct conversion *job, const struct encoding_options *options,
@@ -88,5 +115,6 @@ bool convert_encoding(struct conversion *job, const struct encoding_options *opt
 	if (!encoding_settle(&job->encoding, options, job->target, error))
 		return false;
 	note_encoding_changes(job);
+	note_usual_layout(job);
 	return true;
 }

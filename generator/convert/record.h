@@ -5,9 +5,10 @@
 #include "generator/convert/conversion.h"
 
 /*
- * Returns the record as the target needs it, valid until the next call. The result is empty if the
- * record is dropped, and overrun if it could not be built.
+ * Sets `*bytes` to the record as the target needs it, valid until the next call. It is empty if
+ * the record is dropped.
  */
-struct cursor convert_record(struct conversion *job, const struct record *record);
+bool convert_record(struct conversion *job, const struct record *record, struct cursor *bytes,
+		    struct error *error);
 
 #endif

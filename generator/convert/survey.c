@@ -3,12 +3,11 @@
 
 #include <inttypes.h>
 
-#include "format/layouts/mapping.h"
-#include "format/read/inspect.h"
 #include "format/read/limits.h"
 #include "format/read/merge.h"
-
-static const char kernel_name[] = "[kernel.kallsyms]";
+#include "generator/convert/build_ids.h"
+#include "generator/convert/damage.h"
+#include "support/printable.h"
 
 /* Keeps the payload of PERF_RECORD_HEADER_TRACING_DATA as a feature, unless it was cut. */
 static bool keep_tracing_data(struct conversion *job, struct stream *stream,
@@ -20,6 +19,8 @@ static bool keep_tracing_data(struct conversion *job, struct stream *stream,
 		return refuse(error, "the tracing data has %" PRIu64 " bytes; the limit is %d",
 			      record->payload, LIMIT_SECTION_SIZE);
 	job->short_tracing_record = record->body.left < WIRE_SIZE(RECORD_TRACING_DATA);
+	if (job->source->mode != MODE_PIPE && !job->source->events_closed)
+		change_log_add(job->changes, "tracing data moved from a record to its feature");
 	if (!stream_load_payload(stream, content, error))
 		return false;
 	job->description.has_feature[FEATURE_TRACING_DATA] = content->size == record->payload;
@@ -40,30 +41,17 @@ static void keep_feature(struct conversion *job, const struct record *record)
 			      cursor_from(record->body, WIRE_SIZE(RECORD_FEATURE)));
 }
 
-/* Keeps the build id of a PERF_RECORD_MMAP2, once for each path. */
-static bool keep_build_id(struct conversion *job, const struct record *record, struct error *error)
+/* perf reads a pipe's features as they come, and some need the events or an earlier feature. */
+static void note_order(struct conversion *job, const struct record *record)
 {
-	struct mapping file = mapping_read(record->type, record->misc, record->body);
-	bool is_kernel = strncmp(file.path, kernel_name, strlen(kernel_name)) == 0;
-	uint64_t key = 0;
-
-	/*
-	 * perf finds [vdso] and the like by itself, but with a build id it would look for a file.
-	 */
-	if (!file.build_id.size || (*file.path == '[' && !is_kernel) || strlen(file.path) >= 4096)
-		return true;
-	if (is_kernel)
-		file.path = kernel_name;
-	for (const char *letter = file.path; *letter; letter++)
-		key = scramble(key + (unsigned char)*letter);
-	if (map_find(&job->build_ids_seen, key))
-		return true;
-	if (!map_insert(&job->build_ids_seen, key))
-		return fail_memory(error);
-	/* This is HOST_KERNEL_ID, which stands for the host as opposed to a guest. */
-	file.pid = UINT32_MAX;
-	build_id_entry_write(&file, job->target, &job->build_ids);
-	return true;
+	if (record->type == RECORD_ATTR && job->last_feature)
+		job->features_are_misplaced = true;
+	if (record->type != RECORD_FEATURE || !record->feature.section.size)
+		return;
+	if (record->feature.id <= job->last_feature || job->records[RECORD_SAMPLE] ||
+	    job->end_marker)
+		job->features_are_misplaced = true;
+	job->last_feature = record->feature.id;
 }
 
 static bool survey_record(void *context, struct stream *stream, const struct record *record,
@@ -71,32 +59,30 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 {
 	struct conversion *job = context;
 
+	if (!damage_survey(job, stream, record, error))
+		return false;
 	if (!record->whole || !record_kind(record->type))
 		return true;
 	/* Even a flawed compressed record shows how the source was compressed. */
 	if (!record_is_readable(record) && !record_is_compressed(record->type))
 		return true;
 	job->records[record->type]++;
-	switch (record->type) {
-	case RECORD_SAMPLE:
+	if (record->type == RECORD_SAMPLE) {
 		record->event->samples++;
-		break;
-	case RECORD_TRACING_DATA:
-		return keep_tracing_data(job, stream, record, error);
-	case RECORD_STAT:
-		if (inspect_stat_has_index(job->source, record))
-			job->stat_has_indexes = true;
-		break;
-	case RECORD_FEATURE:
-		keep_feature(job, record);
-		break;
-	case RECORD_MMAP2:
-		if (job->target && !release_has(job->target, ROW_MMAP2_BUILD_ID))
-			return keep_build_id(job, record, error);
-		break;
-	default:
-		break;
+		job->guest_samples += misc_is_guest(record->misc);
+		return true;
 	}
+	if (!build_ids_survey(job, record) ||
+	    !stat_meaning_add(&job->stat.meaning, job->source, record))
+		return fail_memory(error);
+	if (record->type == RECORD_TRACING_DATA)
+		return keep_tracing_data(job, stream, record, error);
+	/* A second survey has the features already. */
+	if (job->source->events_closed)
+		return true;
+	note_order(job, record);
+	if (record->type == RECORD_FEATURE)
+		keep_feature(job, record);
 	return true;
 }
 
@@ -123,59 +109,51 @@ static bool load_features(struct conversion *job, struct error *error)
 	return true;
 }
 
-static bool refuse_for_flaw(const struct conversion *job, enum cause cause, struct error *error)
+/* Reads the features in the order in which the result will have them, after all of the events. */
+static void judge_features(struct conversion *job)
 {
-	const char *detail = job->source->findings.by_cause[cause].detail;
-
-	return refuse(error, "%s: %s%s%s", job->options->from, causes[cause].meaning,
-		      *detail ? ": " : "", detail);
+	for (unsigned int id = 0; id < FEATURE_BITS; id++)
+		if (job->description.has_feature[id])
+			job->health[id] =
+				feature_read(id, buffer_view(&job->description.features[id]),
+					     &job->source->facts, &job->source->events);
 }
 
-/* A flaw either ends the conversion, or loses samples that are in the file, or is merely logged. */
-static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *error)
-{
-	const struct findings *findings = &job->source->findings;
-	char text[160];
-
-	snprintf(text, sizeof(text), "%s (offset %" PRIu64 ")", causes[cause].meaning,
-		 findings->by_cause[cause].places[0].offset);
-	switch (cause) {
-	case CAUSE_BAD_RECORD_SIZE:
-	case CAUSE_BYTES_BEYOND_SIZE:
-	case CAUSE_RECORD_OVERRUNS_DATA:
-		/* A recorder that was killed can leave anything after its last whole record. */
-		if (findings_have(findings, CAUSE_UNFINISHED))
-			break;
-		return conversion_accept_loss(job, text, error);
-	case CAUSE_BAD_COMPRESSION:
-	case CAUSE_BAD_SAMPLE:
-	case CAUSE_UNKNOWN_ID:
-		return conversion_accept_loss(job, text, error);
-	case CAUSE_DIRECTORY_PART:
-		/* perf inject leaves HEADER_DIR_FORMAT in a file that has every sample. */
-		if (job->records[RECORD_SAMPLE])
-			return conversion_accept_loss(job, text, error);
-		return refuse_for_flaw(job, cause, error);
-	case CAUSE_OVER_LIMIT:
-		return refuse_for_flaw(job, cause, error);
-	default:
-		if (causes[cause].state < STATE_CUT && cause != CAUSE_TEXT_IN_STREAM)
-			return true;
-	}
-	change_log_add(job->changes, "kept the whole records; %s", text);
-	return true;
-}
-
-/* With the events known, the records that came before them can be read after all. */
+/* With the events and their groups known, the records that came before can be read after all. */
 static bool survey_again(struct conversion *job, struct error *error)
 {
 	struct events *events = &job->source->events;
 
 	memset(job->records, 0, sizeof(job->records));
+	job->guest_samples = 0;
 	for (size_t i = 0; i < events->count; i++)
 		events->list[i].samples = 0;
-	change_log_add(job->changes, "attrs moved ahead of the records");
-	return recording_visit_in_file_order(job->source, survey_record, job, error);
+	if (!recording_visit_in_file_order(job->source, survey_record, job, error))
+		return false;
+	judge_features(job);
+	return true;
+}
+
+static bool weigh_unknown_to_target(struct conversion *job, struct error *error)
+{
+	/* Without these, the target cannot name a sample's function or show a counter. */
+	static const uint32_t needed[] = { RECORD_KSYMBOL, RECORD_AUXTRACE, RECORD_STAT,
+					   RECORD_SCHEDSTAT_CPU, RECORD_SCHEDSTAT_DOMAIN };
+
+	for (size_t i = 0; i < COUNT_OF(needed); i++)
+		if (job->records[needed[i]] && !release_knows_record(job->target, needed[i]) &&
+		    !conversion_accept_loss(job, error,
+					    "the target does not know %s records, and so lacks "
+					    "what they say",
+					    record_name(needed[i])))
+			return false;
+	if (!job->guest_samples || job->target->is_reference)
+		return true;
+	return conversion_accept_loss(
+		job, error,
+		"perf script and perf report leave out the %" PRIu64
+		" sample%s of a virtual machine; the file keeps all for perf kvm",
+		job->guest_samples, plural(job->guest_samples));
 }
 
 bool convert_survey(struct conversion *job, struct error *error)
@@ -183,7 +161,7 @@ bool convert_survey(struct conversion *job, struct error *error)
 	struct recording *source = job->source;
 
 	if (!source->has_records)
-		return refuse_for_flaw(job, source->findings.worst, error);
+		return damage_refuse(job, source->findings.worst, error);
 	if (source->facts.directory_version > 1)
 		return refuse(error,
 			      "%s: directory format %" PRIu64
@@ -193,12 +171,22 @@ bool convert_survey(struct conversion *job, struct error *error)
 	    !recording_visit_in_file_order(source, survey_record, job, error))
 		return false;
 	source->events_closed = true;
-	if (findings_have(&source->findings, CAUSE_BEFORE_ATTR) && !survey_again(job, error))
+	judge_features(job);
+	bool attrs_are_late = findings_have(&source->findings, CAUSE_BEFORE_ATTR);
+
+	if (attrs_are_late)
+		change_log_add(job->changes, "attrs moved ahead of the records");
+	if (job->features_are_misplaced)
+		change_log_add(
+			job->changes,
+			"features moved to their place after the attrs, in order and once each");
+	if ((attrs_are_late || job->features_are_misplaced) && !survey_again(job, error))
 		return false;
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		if (findings_have(&source->findings, cause) && !weigh_flaw(job, cause, error))
-			return false;
+	if (!damage_weigh(job, error))
+		return false;
 	if (!source->events.count)
 		return refuse(error, "%s: the recording describes no event", job->options->from);
+	if (job->target)
+		return weigh_unknown_to_target(job, error);
 	return true;
 }

@@ -8,8 +8,10 @@
 #include "support/json_output.h"
 #include "support/map.h"
 
+enum { CHANGE_TEXT_SIZE = 320 };
+
 struct change {
-	char text[200];
+	char text[CHANGE_TEXT_SIZE];
 	/* The number of records that it affected; zero for a change to the recording as a whole. */
 	uint64_t count;
 	/* Samples were lost or altered. */

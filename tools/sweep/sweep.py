@@ -181,7 +181,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, default=5000, help="how many to try (%(default)s)")
     parser.add_argument("--seed", type=int, default=1, help="another one gives other files")
-    parser.add_argument("--again", type=Path, nargs="+", help="try these saved texts, and no others")
+    parser.add_argument(
+        "--again", type=Path, nargs="+", help="try these saved texts, and no others"
+    )
     parser.add_argument("--case", action="append", default=[], help="start from these cases only")
     parser.add_argument("--reader", action="append", default=[], help="a perf (every fetched one)")
     parser.add_argument("--shrink", type=int, default=20, help="shrink so many (%(default)s)")

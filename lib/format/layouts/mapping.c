@@ -1,6 +1,10 @@
 /* Reads and writes the records that name a file, by the field names of the description. */
 #include "format/layouts/mapping.h"
 
+#include <limits.h>
+
+#include "support/map.h"
+
 static struct build_id read_build_id(struct cursor bytes, uint64_t size)
 {
 	struct build_id id = { .size = size < BUILD_ID_MAX_SIZE ? size : BUILD_ID_MAX_SIZE };
@@ -61,6 +65,35 @@ void mapping_write(const struct mapping *mapping, enum mapping_form form, struct
 		wire_set(out, body, RECORD_MMAP2, flags, mapping->flags);
 	}
 	buffer_put_string(out, mapping->path, 8);
+}
+
+const char *mapping_file_name(const char *path)
+{
+	static const char kernel[] = "[kernel.kallsyms]";
+
+	/* The kernel's mapping has the name of a symbol appended, such as _text. */
+	if (strncmp(path, kernel, strlen(kernel)) == 0)
+		return kernel;
+	return *path == '[' || strlen(path) >= PATH_MAX ? NULL : path;
+}
+
+uint64_t mapping_path_key(const char *path)
+{
+	uint64_t key = 0;
+
+	for (; *path; path++)
+		key = scramble(key + (unsigned char)*path);
+	return key;
+}
+
+uint64_t build_id_key(const struct build_id *id)
+{
+	uint64_t key = 0;
+
+	/* Zeros at the end leave the key zero. */
+	for (size_t i = id->size; i > 0; i--)
+		key = scramble(key + id->bytes[i - 1]);
+	return key;
 }
 
 bool build_id_entry_read(struct cursor *entries, struct mapping *file)

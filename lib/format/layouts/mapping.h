@@ -20,12 +20,24 @@ struct mapping {
 	const char *path;
 };
 
+/* The pid of a build-id entry for the host, as opposed to a guest. */
+#define HOST_KERNEL_ID UINT32_MAX
+
 enum mapping_form { FORM_MMAP, FORM_MMAP2, FORM_MMAP2_BUILD_ID };
 
 /* The record must be complete. */
 struct mapping mapping_read(uint32_t type, uint16_t misc, struct cursor body);
 /* Begins a record and writes all but its trailer. */
 void mapping_write(const struct mapping *mapping, enum mapping_form form, struct buffer *out);
+
+/*
+ * The name under which HEADER_BUILD_ID lists the file of a mapping. It is NULL for [vdso] and the
+ * like: perf finds those by itself, but with a build id it would look for a file.
+ */
+const char *mapping_file_name(const char *path);
+/* Each is a hash, for use as the key of a map. An id is the same with or without its padding. */
+uint64_t mapping_path_key(const char *path);
+uint64_t build_id_key(const struct build_id *id);
 
 /* Takes one entry from `entries`, filling in misc, pid, build id and path. */
 bool build_id_entry_read(struct cursor *entries, struct mapping *file);

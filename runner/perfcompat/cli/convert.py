@@ -1,18 +1,21 @@
 """perfcompat convert: rewrite a recording so that a given perf release reads it.
 
 The generator does the rewriting. Its output is put in place only after the model of that release
-has read all of it.
+has read all of it, and has found the input's values in it.
 """
 
 import argparse
+import errno
 import os
 import sys
 from pathlib import Path
 
 from perfcompat.converting import convert
 from perfcompat.programs import RefusedError
+from perfcompat.programs.reports import GeneratorReport
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import draft_of, parts_of
+from perfcompat.support.inputs import STANDARD_INPUT, is_stream, rereadable
 from perfcompat.support.text import count, printable, quote, say
 
 
@@ -43,13 +46,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _resolved(output: Path) -> Path:
+    """A symbolic link is written through, and not replaced."""
+    if str(output) == "-":
+        return output
+    try:
+        output.stat()
+    except OSError as error:
+        if error.errno != errno.ENOENT:
+            raise PerfcompatError(f"cannot write {output}: {error.strerror}") from error
+    return output.resolve()
+
+
+def _source_of(path: str) -> Path:
+    return Path("/dev/stdin" if path == STANDARD_INPUT else path)
+
+
 def _check_paths(path: str, output: Path) -> None:
     if str(output) == "-" or (output.exists() and not output.is_file()):
         raise PerfcompatError(
             f"-o {output}: expected the name of a new or regular file, since the output is "
             "checked before it is put in place"
         )
-    source = Path("/dev/stdin" if path == "-" else path)
+    source = _source_of(path)
     inside = (
         source.is_dir() and source.resolve() == output.parent and output.name.startswith("data")
     )
@@ -69,29 +88,48 @@ def _put_in_place(draft: Path, output: Path) -> None:
     draft.replace(output)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    model = arguments.model.removeprefix("model:")
-    output = arguments.output if str(arguments.output) == "-" else arguments.output.resolve()
-    _check_paths(arguments.path, output)
+def _convert(arguments: argparse.Namespace, model: str, draft: Path) -> GeneratorReport:
     options = [
         f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
     ]
-    with draft_of(output) as draft:
+    with rereadable(arguments.path) as path:
+        if is_stream(arguments.path):
+            # The output gets the copy's permissions. perf keeps a new recording private.
+            source = _source_of(arguments.path)
+            path.chmod(source.stat().st_mode & 0o777 if source.is_file() else 0o600)
         try:
-            stated = convert(
-                arguments.path, model, draft, allow_loss=arguments.allow_loss, options=options
-            )
-        except RefusedError as refusal:
-            print(printable(f"perfcompat: refused: {refusal}"), file=sys.stderr)
-            return EXIT_FINDINGS
+            return convert(path, model, draft, allow_loss=arguments.allow_loss, options=options)
         except PerfcompatError as error:
-            raise PerfcompatError(str(error).replace(str(draft), str(arguments.output))) from error
-        _put_in_place(draft, output)
+            message = str(error).replace(str(draft), str(arguments.output))
+            if is_stream(arguments.path):
+                name = "standard input" if arguments.path == STANDARD_INPUT else arguments.path
+                message = message.replace(str(path), name)
+            raise type(error)(message) from error
+
+
+def _report(stated: GeneratorReport, model: str, output: Path) -> None:
     for change in stated["changes"]:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
     written = count(stated["samples"], "sample")
     if not stated["changes"]:
         written += ", nothing changed"
-    say(f"Wrote {quote(arguments.output)}: {written}. The model of {model} reads all of it.")
+    claim = "reads all of it"
+    if any(change["lossy"] for change in stated["changes"]):
+        claim = "reads it, with the losses above"
+    say(f"Wrote {quote(output)}: {written}. The model of {model} {claim}.")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    model = arguments.model.removeprefix("model:")
+    output = _resolved(arguments.output)
+    _check_paths(arguments.path, output)
+    with draft_of(output) as draft:
+        try:
+            stated = _convert(arguments, model, draft)
+        except RefusedError as refusal:
+            print(printable(f"perfcompat: refused: {refusal}"), file=sys.stderr)
+            return EXIT_FINDINGS
+        _put_in_place(draft, output)
+    _report(stated, model, arguments.output)
     return EXIT_OK

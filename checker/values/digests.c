@@ -1,0 +1,58 @@
+/* Names the kinds of value, and prints the digest of each that the recording has. */
+#include "checker/values/digests.h"
+
+#include <inttypes.h>
+
+#include "support/json_output.h"
+
+static const char *const names[VALUE_KIND_COUNT] = {
+	[VALUE_SAMPLES] = "samples",
+	[VALUE_LOST_COUNTS] = "lost counts",
+	[VALUE_BRANCH_INDEX] = "branch index",
+	[VALUE_BRANCH_COUNTERS] = "branch counters",
+	[VALUE_SIMD] = "SIMD registers",
+	[VALUE_EVENTS] = "events",
+	[VALUE_EVENT_NAMES] = "event names",
+	[VALUE_MAPPINGS] = "mappings",
+	[VALUE_BUILD_IDS] = "build ids",
+	[VALUE_KERNEL_SYMBOLS] = "kernel symbols",
+	[VALUE_TASKS] = "tasks",
+	[VALUE_LOSSES] = "reported losses",
+	[VALUE_AUX_DATA] = "AUX data",
+	[VALUE_COUNTERS] = "counters",
+	[VALUE_AGGREGATION] = "aggregation",
+};
+
+static const char *name_of(unsigned int kind)
+{
+	return kind < FIELD_COUNT ? sample_field_name(kind) : names[kind];
+}
+
+uint64_t hash_bytes(struct cursor bytes)
+{
+	uint64_t hash = 0;
+
+	bytes = cursor_without_trailing_zeros(bytes);
+	while (bytes.left >= sizeof(uint64_t))
+		hash = hash_word(hash, cursor_u64(&bytes));
+	while (bytes.left)
+		hash = hash_word(hash, cursor_u8(&bytes));
+	return hash;
+}
+
+void digests_print(const struct digests *digests, bool as_json, FILE *out)
+{
+	json_object *document = as_json ? json_new_document() : NULL;
+	json_object *values = json_add_object(document, "values");
+
+	for (unsigned int kind = 0; kind < VALUE_KIND_COUNT; kind++) {
+		if (!digests->sums[kind])
+			continue;
+		if (as_json)
+			json_add_format(values, name_of(kind), "%016" PRIx64, digests->sums[kind]);
+		else
+			fprintf(out, "%016" PRIx64 "  %s\n", digests->sums[kind], name_of(kind));
+	}
+	if (as_json)
+		json_print_document(document, out);
+}

@@ -1,0 +1,203 @@
+/* Builds a sample anew, field by field, as its event's plan says. */
+#include "generator/convert/sample.h"
+
+#include "format/layouts/off_cpu.h"
+#include "format/layouts/sample_parts.h"
+
+/* The sample that is being rebuilt. */
+struct rebuilding {
+	struct conversion *job;
+	const struct record *record;
+	const struct sample_plan *plan;
+	const struct sample_layout *from, *to;
+	struct sample sample;
+	/* Only if the plan copies these values. */
+	struct off_cpu off_cpu;
+	struct buffer *out;
+};
+
+/*
+ * deliver_sample_value() takes a period to be a counter's advance. An old one keeps one last value
+ * for all threads, so it needs the sum of their advances.
+ */
+static uint64_t sum_over_threads(struct rebuilding *work, uint64_t id, uint64_t value)
+{
+	uint64_t thread = scramble(BIT(32) | sample_identity_of(&work->sample).tid);
+	uint64_t *last = map_insert(&work->job->thread_counts, id ^ thread);
+	uint64_t *total = map_insert(&work->job->total_counts, id);
+
+	if (!last || !total) {
+		work->out->failed = true;
+		return 0;
+	}
+	*total += value - *last;
+	*last = value;
+	return *total;
+}
+
+/* PERF_FORMAT_LOST comes last in each counter, so a shorter copy drops it. */
+static void put_counters(struct rebuilding *work)
+{
+	struct cursor read = work->sample.fields[FIELD_READ];
+
+	buffer_append(work->out, cursor_take(&read, work->from->read_head));
+	while (read.left) {
+		struct cursor counter = cursor_take(&read, work->from->read_each);
+		uint64_t id = cursor_u64_at(counter, work->from->read_id_offset);
+		uint64_t value = wire_get(counter, read_member, value);
+		size_t start = work->out->size;
+
+		buffer_append(work->out, cursor_take(&counter, work->to->read_each));
+		if (work->plan->sums_threads)
+			wire_set(work->out, start, read_member, value,
+				 sum_over_threads(work, id, value));
+	}
+}
+
+static void put_branches(struct rebuilding *work)
+{
+	struct branch_parts parts = sample_branch_parts(work->from, &work->sample);
+
+	buffer_u64(work->out, parts.entries.left / WIRE_SIZE(perf_branch_entry));
+	if (work->to->branch_index)
+		buffer_append(work->out, parts.index);
+	buffer_append(work->out, parts.entries);
+	if (work->to->branch_counters)
+		buffer_append(work->out, parts.counters);
+}
+
+static void put_registers(struct rebuilding *work, enum sample_field field)
+{
+	struct register_parts parts = sample_register_parts(work->from, &work->sample, field);
+
+	if (work->from->simd == work->to->simd) {
+		buffer_append(work->out, work->sample.fields[field]);
+		return;
+	}
+	buffer_u64(work->out, parts.abi);
+	buffer_append(work->out, parts.registers);
+}
+
+/* Takes at most `room` bytes of frames. The survey of the samples has named any that are cut. */
+static bool load_user_frames(struct conversion *job, uint64_t offset, size_t room,
+			     struct buffer *frames, struct error *error)
+{
+	const struct sink *file = &job->deferred_frames;
+	struct input input = { file->fd, file->name, file->size, NULL };
+
+	if (!input_load(&input, offset, sizeof(uint64_t), frames, error))
+		return false;
+	uint64_t size = sizeof(uint64_t) * cursor_u64_at(buffer_view(frames), 0);
+
+	return input_load(&input, offset + sizeof(uint64_t), size < room ? size : room, frames,
+			  error);
+}
+
+/*
+ * An old add_callchain_ip() discards a chain with a context that it does not know, so
+ * PERF_CONTEXT_USER takes the place of PERF_CONTEXT_USER_DEFERRED.
+ */
+static bool put_merged_chain(struct rebuilding *work, struct error *error)
+{
+	struct conversion *job = work->job;
+	struct cursor frames =
+		wire_from(work->sample.fields[FIELD_CALLCHAIN], ip_callchain, callchain);
+	const struct deferred_chain *chain = deferred_index_find(
+		&job->deferred, work->record->event, &work->sample, job->position);
+	SCOPED_BUFFER user = { .big_endian = frames.big_endian };
+	size_t start = work->out->size;
+
+	buffer_u64(work->out, 0);
+	buffer_append(work->out, cursor_take(&frames, frames.left - DEFERRED_TAIL_SIZE));
+	if (chain) {
+		if (!load_user_frames(job, chain->value, sample_room_for_frames(work->record),
+				      &user, error))
+			return false;
+		buffer_u64(work->out, (uint64_t)CONTEXT_USER);
+		buffer_append(work->out, buffer_view(&user));
+	}
+	wire_set(work->out, start, ip_callchain, nr,
+		 (work->out->size - start) / sizeof(uint64_t) - 1);
+	conversion_note(job, work->record, frames,
+			chain ? "user frames merged in from their deferred record"
+			      : "dropped the cookie of user frames that never came");
+	return true;
+}
+
+/* Returns false for a field that the raw data has no value for. */
+static bool put_off_cpu_value(struct rebuilding *work, enum sample_field field)
+{
+	switch (field) {
+	case FIELD_IP:
+		buffer_u64(work->out, work->off_cpu.ip);
+		return true;
+	case FIELD_TID:
+		buffer_u32(work->out, work->off_cpu.pid);
+		buffer_u32(work->out, work->off_cpu.tid);
+		return true;
+	case FIELD_PERIOD:
+		buffer_u64(work->out, work->off_cpu.period);
+		return true;
+	case FIELD_CALLCHAIN:
+		buffer_append(work->out, work->off_cpu.callchain);
+		return true;
+	case FIELD_CGROUP:
+		buffer_u64(work->out, work->off_cpu.cgroup);
+		return true;
+	default:
+		return false;
+	}
+}
+
+static bool put_field(struct rebuilding *work, enum sample_field field, struct error *error)
+{
+	if (work->plan->copies_off_cpu && put_off_cpu_value(work, field))
+		return true;
+	if (field == FIELD_CALLCHAIN && work->plan->merges_chains &&
+	    sample_is_deferred(work->record->event, &work->sample))
+		return put_merged_chain(work, error);
+	if (field == FIELD_READ)
+		put_counters(work);
+	else if (field == FIELD_BRANCH_STACK)
+		put_branches(work);
+	else if (field == FIELD_REGS_USER || field == FIELD_REGS_INTR)
+		put_registers(work, field);
+	else if (field == FIELD_WEIGHT)
+		buffer_u64(work->out, sample_weight(&work->sample));
+	else
+		buffer_append(work->out, work->sample.fields[field]);
+	return true;
+}
+
+bool sample_rewrite(struct conversion *job, const struct record *record, struct cursor *bytes,
+		    struct error *error)
+{
+	const struct sample_plan *plan = sample_plan_of(job, record->event);
+	struct rebuilding work = { job,		  record,
+				   plan,	  &record->event->layout,
+				   &plan->layout, .out = &job->scratch };
+
+	sample_split(work.from, record->body, &work.sample);
+	if (plan->copies_off_cpu)
+		off_cpu_read(&work.sample, &work.off_cpu);
+	record_begin(work.out, RECORD_SAMPLE, record->misc);
+	for (size_t i = 0; i < FIELD_COUNT; i++)
+		if (sample_has(work.to, sample_field_order[i]) &&
+		    !put_field(&work, sample_field_order[i], error))
+			return false;
+	buffer_align(work.out, 8);
+	if (work.out->size > RECORD_MAX_SIZE)
+		return refuse(error, "a rewritten sample would have more than %d bytes",
+			      RECORD_MAX_SIZE);
+	*bytes = record_end(work.out);
+	if (plan->sums_threads)
+		conversion_note(job, record, *bytes,
+				"each thread's counter values added up, which keeps the periods");
+	if (plan->copies_off_cpu)
+		conversion_note(job, record, *bytes,
+				"off-CPU thread, period and call chain copied from the raw data");
+	if (plan->drops_fields)
+		conversion_note(job, record, *bytes,
+				"rewritten without what the target does not know");
+	return true;
+}
