@@ -83,6 +83,19 @@ static bool read_sections(Elf *elf, struct elf_file *file)
 	return true;
 }
 
+/* A binary can be stripped of its section headers, but its PT_NOTE segments stay. */
+static void read_note_segments(Elf *elf, struct elf_file *file)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE)
+			read_build_id(elf_getdata_rawchunk(elf, segment.p_offset, segment.p_filesz,
+							   segment.p_align == 8 ? ELF_T_NHDR8
+										: ELF_T_NHDR),
+				      &file->build_id);
+}
+
 static void end_elf(Elf **elf)
 {
 	elf_end(*elf);
@@ -106,6 +119,7 @@ bool elf_file_load(struct elf_file *file, const char *path)
 	if (!elf || elf_kind(elf) != ELF_K_ELF)
 		return true;
 	file->found = true;
+	read_note_segments(elf, file);
 	return read_sections(elf, file);
 }
 

@@ -28,6 +28,8 @@ static bool name_draft(struct output *output, const char *path, struct error *er
 
 	/* If the path is a symbolic link, its target is replaced and the link stays. */
 	output->path = realpath(path, NULL);
+	if (!output->path && errno == ELOOP)
+		return fail_errno(error, "cannot write %s", path);
 	if (!output->path)
 		output->path = strdup(path);
 	if (!output->path)

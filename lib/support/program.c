@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -17,17 +18,36 @@ static void note_signal(int number)
 	stop_signal = number;
 }
 
-static void catch_signals(void)
+/* A signal that the caller ignores, as nohup does SIGHUP, stays ignored. */
+static void catch_signal(int number)
 {
 	/* SA_RESTART is left out so that a read that waits on a pipe wakes up. */
-	struct sigaction action = { .sa_handler = note_signal };
+	struct sigaction action = { .sa_handler = note_signal }, before;
 
-	sigaction(SIGINT, &action, NULL);
-	sigaction(SIGTERM, &action, NULL);
-	sigaction(SIGHUP, &action, NULL);
+	if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+		sigaction(number, &action, NULL);
+}
+
+static void catch_signals(void)
+{
+	catch_signal(SIGINT);
+	catch_signal(SIGTERM);
+	catch_signal(SIGHUP);
 	/* With these ignored, write() fails and the usual cleanup runs. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+}
+
+/* The runner passes its pid, since after SIGKILL it cannot end its children itself. */
+static void stop_with_parent(void)
+{
+	const char *parent = getenv("PERFCOMPAT_PARENT");
+
+	if (!parent)
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	if (getppid() != strtol(parent, NULL, 10))
+		raise(SIGTERM);
 }
 
 /* A job can need a file for each CPU of a large machine, all open at once. */
@@ -46,6 +66,7 @@ struct progress program_start(void)
 	/* A parent that captures standard error can pass the terminal as another descriptor. */
 	const char *terminal = getenv("PERFCOMPAT_PROGRESS_FD");
 
+	stop_with_parent();
 	catch_signals();
 	raise_open_file_limit();
 	return (struct progress){

@@ -91,7 +91,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, _stop)
+        # A signal that the caller ignores, as nohup does SIGHUP, stays ignored.
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
     try:
         return _dispatch(sys.argv[1:])
     except Stopped as stopped:
@@ -104,6 +106,8 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except PerfcompatError as error:
         print(printable(f"perfcompat: {error}"), file=sys.stderr)
+    except MemoryError:
+        print("perfcompat: out of memory", file=sys.stderr)
     except OSError as error:
         print(
             printable(f"perfcompat: {error.filename or 'error'}: {error.strerror}"), file=sys.stderr

@@ -5,7 +5,6 @@ has read all of it, and has found the input's values in it.
 """
 
 import argparse
-import errno
 import os
 import sys
 from pathlib import Path
@@ -14,7 +13,7 @@ from perfcompat.converting import convert
 from perfcompat.programs import RefusedError
 from perfcompat.programs.reports import GeneratorReport
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
-from perfcompat.support.files import draft_of, parts_of
+from perfcompat.support.files import draft_of, link_target, parts_of
 from perfcompat.support.inputs import STANDARD_INPUT, is_stream, rereadable
 from perfcompat.support.text import count, printable, quote, say
 
@@ -44,18 +43,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--allow-loss", action="store_true", help="go on even if samples are lost or altered"
     )
-
-
-def _resolved(output: Path) -> Path:
-    """A symbolic link is written through, and not replaced."""
-    if str(output) == "-":
-        return output
-    try:
-        output.stat()
-    except OSError as error:
-        if error.errno != errno.ENOENT:
-            raise PerfcompatError(f"cannot write {output}: {error.strerror}") from error
-    return output.resolve()
 
 
 def _source_of(path: str) -> Path:
@@ -122,7 +109,7 @@ def _report(stated: GeneratorReport, model: str, output: Path) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     model = arguments.model.removeprefix("model:")
-    output = _resolved(arguments.output)
+    output = arguments.output if str(arguments.output) == "-" else link_target(arguments.output)
     _check_paths(arguments.path, output)
     with draft_of(output) as draft:
         try:

@@ -15,6 +15,7 @@ from perfcompat.corpus.cases import Case
 from perfcompat.judging.change_kinds import WORSE, Change, Side
 from perfcompat.judging.changes import Changes, find_changes
 from perfcompat.readers import registry
+from perfcompat.readers.definition import load_definition
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, FileInfo, Results, load_results
@@ -23,6 +24,7 @@ from perfcompat.run import cross_reading, recorder
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, write_whole
+from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import as_operand, quote, say
 from perfcompat.views.diff_report import format_changes, paragraph
@@ -60,6 +62,13 @@ class Operand:
 
 def _open(role: str, argument: str) -> Operand:
     path = Path(argument)
+    if path.exists() and is_stream(path):
+        # A pipe has no suffix to go by. Results are a JSON object, and no TOML begins like one.
+        with rereadable(path) as copy:
+            if copy.read_bytes().lstrip().startswith(b"{"):
+                return Operand(role, argument, load_results(copy))
+            reader = registry.from_definition(load_definition(copy), Path.cwd(), argument)
+            return Operand(role, argument, reader)
     if path.suffix == ".json" or (path / "results.json").is_file():
         return Operand(role, argument, load_results(path))
     return Operand(role, argument, registry.resolve(argument))

@@ -1,6 +1,7 @@
 """perfcompat matrix: run every case against every reader, and show the matrix."""
 
 import argparse
+from contextlib import ExitStack
 from pathlib import Path
 
 from perfcompat.cli import options
@@ -9,6 +10,7 @@ from perfcompat.readers import registry
 from perfcompat.readers.perf.probes import probe_names
 from perfcompat.readers.reading import Reader
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
+from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.views.pages import write_pages
 from perfcompat.views.terminal import print_matrix
 
@@ -62,14 +64,16 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.source and not arguments.source.exists():
+    if arguments.source and not (is_stream(arguments.source) or arguments.source.exists()):
         raise PerfcompatError(f"--from {arguments.source}: no such file or directory")
-    if arguments.source:
-        cases = select_cases(cases_from(arguments.source), arguments.case)
-    else:
-        cases = options.chosen_cases(arguments)
     readers = _choose_readers(arguments)
-    with options.open_engine(arguments) as engine:
+    with ExitStack() as stack:
+        if arguments.source:
+            source = stack.enter_context(rereadable(arguments.source))
+            cases = select_cases(cases_from(source), arguments.case)
+        else:
+            cases = options.chosen_cases(arguments)
+        engine = stack.enter_context(options.open_engine(arguments))
         results = engine.run_matrix(
             engine.prepare_all(cases), readers, arguments.command, partial=bool(arguments.case)
         )

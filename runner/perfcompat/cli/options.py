@@ -7,6 +7,7 @@ from perfcompat.corpus.cases import Case, load_cases, select_cases
 from perfcompat.results.matrix import Results
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.files import link_target
 from perfcompat.support.locations import DEFAULT_OUT
 from perfcompat.support.text import count
 
@@ -67,6 +68,7 @@ def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
 def open_engine(arguments: argparse.Namespace) -> Engine:
     """Makes the output directory first, so that a bad one fails before the run and not after."""
     if out := getattr(arguments, "out", None):
+        link_target(out)
         out.mkdir(parents=True, exist_ok=True)
     return Engine(int(arguments.jobs or 0), arguments.timeout)
 

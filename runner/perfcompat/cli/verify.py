@@ -4,8 +4,8 @@ Each real perf and its model read the user's files, and every disagreement is li
 """
 
 import argparse
-from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from perfcompat import programs
@@ -14,8 +14,11 @@ from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
 from perfcompat.readers import registry
+from perfcompat.readers.reading import Reader
+from perfcompat.results.matrix import Results
 from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
+from perfcompat.support.inputs import rereadable
 from perfcompat.support.text import count, one_line, say
 from perfcompat.views.basis import basis_of
 from perfcompat.views.terminal import disagreement_lines
@@ -40,14 +43,60 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_out_option(parser)
 
 
-def _recordings(path: Path, *, named: bool = True) -> Iterator[Path]:
-    """Searches a directory. A file that the user `named` is taken even if it is no recording."""
-    if path.is_dir() and not (path / "data").is_file():
-        for child in sorted(path.iterdir()):
-            if child.is_file() or (child.is_dir() and not child.is_symlink()):
-                yield from _recordings(child, named=False)
-    elif named or programs.check(path)["file"]["state"] != "not-perf":
-        yield path
+def _why_passed_over(path: Path) -> str:
+    """Empty for a recording."""
+    if not path.is_dir() and not path.is_file():
+        return "it is not a regular file"
+    file = programs.check(path)["file"]
+    return file["flaws"][0]["meaning"] if file["state"] == "not-perf" else ""
+
+
+@dataclass
+class _Search:
+    """Collects recordings, and says which files it leaves out."""
+
+    found: list[Path] = field(default_factory=list)
+    unreadable: int = 0
+
+    def add(self, path: Path) -> None:
+        """A file that the user names is taken even if it is no recording."""
+        if path.is_dir() and not (path / "data").is_file():
+            for child in sorted(path.iterdir()):
+                self._consider(child)
+        elif path not in self.found:
+            self.found.append(path)
+
+    def _consider(self, path: Path) -> None:
+        try:
+            if not path.is_dir() or (path / "data").is_file():
+                reason = _why_passed_over(path)
+            else:
+                reason = "it is a link to a directory" if path.is_symlink() else ""
+            if not reason:
+                self.add(path)
+                return
+        except (PerfcompatError, OSError) as error:
+            reason = str(error.strerror if isinstance(error, OSError) else error)
+            self.unreadable += 1
+        say(one_line(f"Passed over {path}: {reason}."))
+
+
+def _read(arguments: argparse.Namespace, paths: list[Path], perfs: list[Reader]) -> Results:
+    with ExitStack() as stack:
+        copies = [stack.enter_context(rereadable(path)) for path in paths]
+        engine = stack.enter_context(options.open_engine(arguments))
+
+        def examine(number: int) -> CorpusFile:
+            case = Case(f"recording-{number}", "", "Recordings")
+            file = from_recording(case, copies[number], engine.work)
+            name = one_line(str(paths[number]))
+            return replace(file, case=replace(case, id=name), info=replace(file.info, case=name))
+
+        return engine.run_matrix(
+            engine.map("checking", examine, range(len(paths))),
+            registry.with_models(perfs),
+            [PERF_MAIN_COMMAND],
+        )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -60,28 +109,13 @@ def run(arguments: argparse.Namespace) -> int:
         raise PerfcompatError(
             "there is no real perf to hold the models against; run 'perfcompat readers fetch'"
         )
-    paths = list(dict.fromkeys(found for path in arguments.paths for found in _recordings(path)))
+    search = _Search()
+    for path in arguments.paths:
+        search.add(path)
+    paths = search.found
     if not paths:
         raise PerfcompatError(f"no recording was found in {', '.join(map(str, arguments.paths))}")
-
-    with options.open_engine(arguments) as engine:
-
-        def examine(number: int) -> CorpusFile:
-            file = from_recording(
-                Case(f"recording-{number}", "", "Recordings"), paths[number], engine.work
-            )
-            name = one_line(str(paths[number]))
-            return replace(
-                file,
-                case=replace(file.case, id=name),
-                info=replace(file.info, case=name),
-            )
-
-        results = engine.run_matrix(
-            engine.map("checking", examine, range(len(paths))),
-            registry.with_models(perfs),
-            [PERF_MAIN_COMMAND],
-        )
+    results = _read(arguments, paths, perfs)
     results.save(arguments.out / "verify.json")
     options.require_every_cell_ran(results)
     measured = agreement.measure(results)
@@ -109,4 +143,6 @@ def run(arguments: argparse.Namespace) -> int:
         *(f"  {line}" for line in basis.lines),
         measured.sentence,
     )
+    if search.unreadable:
+        raise PerfcompatError(f"{count(search.unreadable, 'file')} could not be read; see above")
     return EXIT_FINDINGS if measured.disagreements else EXIT_OK

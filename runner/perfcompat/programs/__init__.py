@@ -32,12 +32,15 @@ def _call(name: str, arguments: Sequence[Word]) -> object:
     # draw over each other, and over the matrix's own progress bar.
     in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
     terminal = [os.dup(sys.stderr.fileno())] if in_front else []
+    environment = {**os.environ, "PERFCOMPAT_PARENT": str(os.getpid())}
+    if terminal:
+        environment["PERFCOMPAT_PROGRESS_FD"] = str(terminal[0])
     with subprocess.Popen(
         [program(name), "--json", *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         pass_fds=terminal,
-        env={**os.environ, "PERFCOMPAT_PROGRESS_FD": str(terminal[0])} if terminal else None,
+        env=environment,
     ) as child:
         for descriptor in terminal:
             os.close(descriptor)

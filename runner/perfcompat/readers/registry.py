@@ -19,7 +19,8 @@ from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.sources import cache
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.locations import MATRIX
+from perfcompat.support.inputs import is_stream
+from perfcompat.support.locations import MATRIX, reader_cache
 from perfcompat.support.text import series_of, version_key
 
 # The models that are shown beside the real readers. 6.16 skips an unknown record twice, a fault
@@ -51,9 +52,10 @@ def _executable_of(definition: Definition, here: Path) -> Executable:
         return Executable.local(_find_program(definition.program or definition.words[0], here))
     executable = cache.find(definition.name, definition.fetch)
     if not executable:
+        home = reader_cache() / definition.name
+        problem = f"is incomplete in {home}" if home.exists() else "is not in the cache"
         raise PerfcompatError(
-            f"{definition.name} is not in the cache; run 'perfcompat readers fetch "
-            f"{definition.name}'"
+            f"{definition.name} {problem}; run 'perfcompat readers fetch {definition.name}'"
         )
     return executable
 
@@ -127,6 +129,9 @@ def default_perfs() -> list[Reader]:
 
 
 def resolve(name: str) -> Reader:
+    # A pipe cannot be a program, and has no directory that its paths could start from.
+    if os.path.exists(name) and is_stream(name):
+        return from_definition(load_definition(Path(name)), Path.cwd(), name)
     # In a kernel's tools/ there is a directory named perf, which must not hide the perf on PATH.
     if os.path.isfile(name) or ("/" in name and os.path.exists(name)):
         path = Path(name)

@@ -38,7 +38,7 @@ class Engine:
         self._seconds = seconds
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
-        self.supervisor = Supervisor()
+        self.supervisor = Supervisor(self.work)
         self._controls = Controls(self.work, self._read)
         # Some readers crash on some cases, and should not leave core dumps behind.
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))

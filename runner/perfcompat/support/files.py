@@ -3,6 +3,7 @@
 An output is made under a temporary name beside its destination, and then renamed into place.
 """
 
+import errno
 import os
 import shutil
 import tempfile
@@ -26,13 +27,23 @@ def draft_of(path: Path) -> Iterator[Path]:
         shutil.rmtree(directory, ignore_errors=True)
 
 
+def link_target(path: Path) -> Path:
+    """An output that is a symbolic link is written through, and not replaced."""
+    try:
+        path.stat()
+    except OSError as error:
+        if error.errno == errno.ELOOP:
+            raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
+    return Path(os.path.realpath(path))
+
+
 def write_whole(path: Path, text: str) -> None:
     try:
         # Something like /dev/stdout or a FIFO must be written to, and not replaced.
         if path.exists() and not path.is_file():
             path.write_text(text, encoding="utf-8")
             return
-        path = Path(os.path.realpath(path))
+        path = link_target(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft_of(path) as draft:
             draft.write_text(text, encoding="utf-8")

@@ -9,6 +9,7 @@ import secrets
 import selectors
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -16,6 +17,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
+
+from perfcompat.support import watchdog
 
 CHUNK = 1 << 16
 MIB = 1 << 20
@@ -107,8 +110,16 @@ def _limited(argv: Sequence[str], limits: Limits) -> list[str]:
 class Supervisor:
     """Owns the processes that it starts, and their descendants, and ends them all on `close`."""
 
-    def __init__(self) -> None:
+    def __init__(self, *scratch: Path) -> None:
+        """The `scratch` directories are removed if this process dies without calling `close`."""
         self._mark = ("PERFCOMPAT_RUN", secrets.token_hex(16))
+        self._watchdog = subprocess.Popen(
+            [sys.executable, "-I", "-S", watchdog.__file__, "=".join(self._mark), *scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
         self._groups: set[int] = set()
         self._lock = threading.Lock()
         self._closed = False
@@ -159,14 +170,8 @@ class Supervisor:
             self._closed = True
             for group in self._groups:
                 _kill_group(group)
-        # A descendant that called setsid() has left its group, but its environment still has
-        # this supervisor's mark.
-        mark = "=".join(self._mark).encode()
-        # Path.glob() is avoided because it raises if a process ends during the search.
-        for pid in filter(str.isdigit, os.listdir("/proc")):
-            with suppress(OSError):
-                if mark in Path("/proc", pid, "environ").read_bytes():
-                    os.kill(int(pid), signal.SIGKILL)
+        if self._watchdog.returncode is None:
+            self._watchdog.communicate(b"closed")
 
 
 def _kill_group(group: int) -> None:

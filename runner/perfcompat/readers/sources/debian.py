@@ -160,7 +160,8 @@ class DebianPackage(Source):
         libraries = [*root.glob(f"usr/lib/{machine}-linux-*"), *root.glob(f"lib/{machine}-linux-*")]
         loaders = [path for library in libraries for path in sorted(library.glob("ld*.so.*"))]
         program = next(root.glob(self.program), None)
-        if not loaders or not program:
+        # An entry that has lost a part counts as not fetched, so that fetching mends it.
+        if not loaders or not program or not (directory / "version").is_file():
             return None
         argv = [str(loaders[0]), "--library-path", ":".join(map(str, libraries)), str(program)]
         if self.needs_emulator:
