@@ -46,7 +46,8 @@ static bool check(const struct request *request, struct progress *progress,
 			     .release_count = request->release_count,
 			     .progress = progress };
 	SCOPED(symbols_free) struct symbols symbols = { 0 };
-	SCOPED(listing_free) struct listing listing = { .model = &request->models[0] };
+	SCOPED(listing_free)
+	struct listing listing = { .model = &request->models[0], .columns = request->columns };
 	SCOPED(text_output_end) struct text_output samples = { 0 };
 
 	if (!recording_open(request->path, false, progress, &walk.recording, error))

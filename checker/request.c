@@ -26,6 +26,8 @@ static const char usage[] =
 	"  --symfs DIR        check build ids and name functions, from the files\n"
 	"                     under DIR\n"
 	"  --samples-to FILE  write what the first model delivers, as lines of JSON\n"
+	"  --columns LIST     with --samples-to, write only these values of each\n"
+	"                     sample, such as tid,time,ip, as perf script spells them\n"
 	"  --dump             print the recording in the text form, as lines of JSON\n"
 	"  --values           print a digest of each kind of value, as the model takes\n"
 	"                     it; the reference takes it as the writer meant it\n"
@@ -93,6 +95,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		{ "trace", no_argument, NULL, 't' },
 		{ "symfs", required_argument, NULL, 's' },
 		{ "samples-to", required_argument, NULL, 'l' },
+		{ "columns", required_argument, NULL, 'c' },
 		{ "dump", no_argument, NULL, 'd' },
 		{ "values", no_argument, NULL, 'v' },
 		{ "layouts", no_argument, NULL, 'L' },
@@ -113,6 +116,10 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 			break;
 		case 'l':
 			request->samples_to = optarg;
+			break;
+		case 'c':
+			if (!columns_parse(optarg, &request->columns, error))
+				return false;
 			break;
 		case 'e':
 			request->every_command = true;
@@ -155,6 +162,8 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		return fail(error,
 			    "--dump shows the file and not a replay, so it goes with none of "
 			    "--as, --trace, --symfs and --samples-to");
+	if (request->columns.count && !request->samples_to)
+		return fail(error, "--columns goes with --samples-to");
 	if (request->values && (request->model_count > 1 || request->dump || request->trace ||
 				request->symfs || request->samples_to || request->every_command))
 		return fail(error, "--values goes only with --json and one --as");

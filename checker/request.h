@@ -3,13 +3,14 @@
 #define CHECKER_REQUEST_H
 
 #include "checker/models/model.h"
+#include "checker/output/columns.h"
 
 struct request {
 	const char *path, *symfs, *samples_to;
 	bool json, trace, dump, values, history, layouts, help, version;
 	bool every_command;
-	/* One for each --as, ready to be opened; with --every-command, that many for each command.
-	 */
+	struct columns columns;
+	/* One for each --as; with --every-command, that many for each command. */
 	struct model *models;
 	size_t model_count, release_count;
 };

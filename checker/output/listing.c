@@ -113,6 +113,13 @@ static void list_sample(void *context, const struct delivered_sample *sample)
 	json_print_line(row, listing->out);
 }
 
+static void list_columns(void *context, const struct delivered_sample *sample)
+{
+	struct listing *listing = context;
+
+	columns_print(&listing->columns, sample, listing->out);
+}
+
 static void list_cpus(struct listing *listing, const struct record *record)
 {
 	json_object *line = json_object_new_object();
@@ -154,11 +161,11 @@ static void list_fork(struct listing *listing, struct cursor body)
 bool listing_take(struct listing *listing, const struct record *record, struct error *error)
 {
 	listing->delivery.model = listing->model;
-	listing->delivery.receive = list_sample;
+	listing->delivery.receive = listing->columns.count ? list_columns : list_sample;
 	listing->delivery.context = listing;
 	if (!delivery_take(&listing->delivery, record, error))
 		return false;
-	if (!delivery_reaches(&listing->delivery, record))
+	if (listing->columns.count || !delivery_reaches(&listing->delivery, record))
 		return true;
 	if (record->type == RECORD_CPU_MAP)
 		list_cpus(listing, record);

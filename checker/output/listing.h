@@ -6,6 +6,7 @@
 #define CHECKER_OUTPUT_LISTING_H
 
 #include "checker/models/delivery.h"
+#include "checker/output/columns.h"
 #include "checker/symbols/symbols.h"
 #include "support/json_output.h"
 
@@ -14,6 +15,8 @@ struct listing {
 	const struct model *model;
 	/* With symbols, each line names its functions. May be NULL. */
 	struct symbols *symbols;
+	/* If there are any, each sample is printed as these, and nothing else is printed. */
+	struct columns columns;
 	struct delivery delivery;
 };
 

@@ -108,7 +108,7 @@ def _alter_field(place: _Place, random: Random) -> Text:
     holder: Any = line
     for step in way:
         holder = holder[step]
-    value = holder[name] if isinstance(holder, list) else holder.get(name)
+    value = holder.get(name) if isinstance(holder, dict) else holder[name]
     holder[name] = _other_value(name, value, random)
     change = f"{label_of(line)}.{_dotted(place.steps)} = {holder[name]!r:.40}"
     return Text(f"{place.text.story}, line {place.line + 1}: {change}", tuple(lines))

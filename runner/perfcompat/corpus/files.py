@@ -19,6 +19,7 @@ from perfcompat.corpus.text_keys import PERF_RECORD_USER_TYPE_START
 from perfcompat.programs import Line
 from perfcompat.programs.listing import Listing, read_listing
 from perfcompat.programs.reports import FileReport, GeneratorReport
+from perfcompat.programs.tables import MOST_SAMPLES_IN_MEMORY, LargeListing
 from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
@@ -37,7 +38,7 @@ class CorpusFile:
     path: Path
     # The directory to pass as --symfs.
     symfs: Path
-    truth: Listing
+    truth: Listing | LargeListing
     # The sample fields that a reader is judged on, as far as it can print them.
     fields: tuple[str, ...]
     compressed: bool
@@ -50,6 +51,10 @@ class CorpusFile:
     elf: Program = dataclasses.field(default_factory=Program)
     # Where the generator has stated every field, if it wrote the file.
     statement: Path | None = None
+
+    @property
+    def is_large(self) -> bool:
+        return isinstance(self.truth, LargeListing)
 
     def text_form(self) -> list[Line]:
         if not self.statement:
@@ -68,6 +73,8 @@ class CorpusFile:
     @property
     def facts(self) -> dict[str, object]:
         """The facts that the case asks to have compared, with their true values."""
+        if not self.case.compare:
+            return {}
         return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
 
 
@@ -114,14 +121,22 @@ def _no_symbols(work: Path) -> Path:
     return directory
 
 
-def _recorder_warns(report: FileReport, truth: Listing) -> bool:
+def _recorder_warns(report: FileReport, samples: int) -> bool:
     """Whether perf is right to warn: about data that the recorder lost, or about no samples."""
-    return bool(report["lost"] or report["aux_gaps"]) or not truth.rows
+    return bool(report["lost"] or report["aux_gaps"]) or not samples
 
 
 def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
     """Describes a recording that already exists. `work` is a scratch directory."""
-    report, truth = _read_back(path, work / f"{file_name(case.id, case.modes[0])}.samples")
+    checked = programs.check(path)
+    report, samples = checked["file"], checked["readers"][0]["samples"]
+    truth: Listing | LargeListing
+    # What a case asks to have compared beside the samples' values is only in a listing.
+    if samples > MOST_SAMPLES_IN_MEMORY and not case.compare:
+        truth = LargeListing(path.absolute(), work)
+    else:
+        truth = _read_back(path, work / f"{file_name(case.id, case.modes[0])}.samples")[1]
+        samples = len(truth.rows)
     info = FileInfo(
         case=case.id,
         mode=report["mode"] or ("dir" if path.is_dir() else "file"),
@@ -130,7 +145,7 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
         class_=_class_of(report),
         oldest=case.writer or report["writer"]["oldest"],
         digest=digest(path),
-        samples=len(truth.rows),
+        samples=samples,
         recording=path.name,
         writer=case.writer,
         flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in report["flaws"]),
@@ -142,10 +157,10 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
         path=path.absolute(),
         symfs=_no_symbols(work),
         truth=truth,
-        fields=fields_of_recording(path, report, truth.rows),
+        fields=fields_of_recording(path, report, truth),
         compressed=report["compression"] != "none",
         has_unknown=any(record["name"] == "unknown" for record in report["records"]),
-        expects_warning=case.expects_warning or _recorder_warns(report, truth),
+        expects_warning=case.expects_warning or _recorder_warns(report, samples),
         history_rows=tuple(report["rows"]),
     )
 
@@ -250,7 +265,9 @@ def _from_text(case: Case, text: CaseText, mode: Mode, work: Path) -> CorpusFile
     elif case.is_malformed:
         info = dataclasses.replace(info, class_="malformed")
     return dataclasses.replace(
-        file, info=info, expects_warning=case.expects_warning or _recorder_warns(report, truth)
+        file,
+        info=info,
+        expects_warning=case.expects_warning or _recorder_warns(report, len(truth.rows)),
     )
 
 

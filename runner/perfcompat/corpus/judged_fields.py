@@ -1,14 +1,14 @@
 """Which values of its samples a reader of a file is judged on."""
 
-from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.programs import Line
-from perfcompat.programs.listing import Sample
+from perfcompat.programs.listing import Listing
 from perfcompat.programs.reports import FileReport
+from perfcompat.programs.tables import LargeListing
 from perfcompat.truth.lines import constants, with_numbers
 
 # The fields that tell one sample from another.
@@ -43,7 +43,15 @@ def _has_branch_trace(path: Path, report: FileReport) -> bool:
         return any(map(_is_branch_trace, map(with_numbers, islice(attrs, len(report["events"])))))
 
 
-def fields_of_recording(path: Path, report: FileReport, rows: Sequence[Sample]) -> tuple[str, ...]:
+def _has_empty_regs_intr(truth: Listing | LargeListing) -> bool:
+    if isinstance(truth, LargeListing):
+        return any(b"" in lines for lines in truth.table(["regs_intr"]).chunks())
+    return any(row.get("regs_intr") == [] for row in truth.rows)
+
+
+def fields_of_recording(
+    path: Path, report: FileReport, truth: Listing | LargeListing
+) -> tuple[str, ...]:
     """The fields that every event has, and that can be told apart in what perf script prints.
 
     perf script refuses a field that an event lacks. In 5.10 that goes even for the dummy event.
@@ -56,7 +64,7 @@ def fields_of_recording(path: Path, report: FileReport, rows: Sequence[Sample]) 
         if all(_SOURCES.get(name, {name}) & set(event["fields"]) for event in report["events"])
     }
     # The two sets of registers are printed alike, so the second would pass for an absent first.
-    if "regs_user" in fields and any(row.get("regs_intr") == [] for row in rows):
+    if {"regs_intr", "regs_user"} <= fields and _has_empty_regs_intr(truth):
         fields.discard("regs_intr")
     # With only lists to print, a sample could be a blank line.
     if fields <= _LISTS:

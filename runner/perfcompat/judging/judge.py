@@ -16,9 +16,10 @@ from perfcompat.corpus.answers import answer_lines
 from perfcompat.corpus.cases import matches
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
-from perfcompat.judging import dump_check
+from perfcompat.judging import dump_check, large_samples
 from perfcompat.judging.values import compare_lines, mismatch
 from perfcompat.programs.listing import Sample, Values, comparable_values
+from perfcompat.programs.tables import LargeListing
 from perfcompat.readers.reading import Reader, Reading, TextAnswer
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
@@ -42,6 +43,8 @@ class _Comparison:
     mismatches: dict[str, str] = field(default_factory=dict)
     # The samples in a parser's dump, which its reading does not count.
     dumped: int = 0
+    # For a large recording, a digest of all its fields together, under their names.
+    digests: dict[str, str] = field(default_factory=dict)
 
 
 def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
@@ -74,6 +77,40 @@ def _compare(rows: Sequence[Sample], reading: Reading) -> _Comparison:
         # No field was compared unless there was a sample on either side.
         judged={"SAMPLE": " ".join(reading.fields) if rows and delivered.total() else ""},
         mismatches=mismatches,
+    )
+
+
+def _compare_large(file: CorpusFile, truth: LargeListing, reading: Reading) -> _Comparison:
+    """A reading without a table has only counted the samples."""
+    expected, table = file.info.samples, reading.table
+    if table and not reading.ending:
+        found = large_samples.overlap(truth, table)
+    else:
+        # What perf prints before it fails is not worth a sort, and is not counted as right.
+        right = 0 if table else min(expected, reading.delivered)
+        found = large_samples.Overlap(right, invented=reading.delivered - right)
+    outcome: Outcome = "complete"
+    if found.invented:
+        outcome = "wrong"
+    elif found.right < expected:
+        outcome = "partial"
+    difference = ""
+    if found.differing:
+        difference = "differs in " + ", ".join(found.differing)
+    elif found.invented:
+        difference = f"{found.invented} more than the file holds"
+    lost_only_wrapped = found.right == expected
+    if table and outcome == "partial" and "skips-unknown" in file.case.rules and not reading.ending:
+        lost_only_wrapped = large_samples.has_all_unwrapped(truth, table)
+    return _Comparison(
+        outcome,
+        right=found.right,
+        expected=expected,
+        lost_only_wrapped=lost_only_wrapped,
+        difference=difference,
+        judged={"SAMPLE": " ".join(reading.fields) if reading.delivered else ""},
+        mismatches={f"SAMPLE.{name}": mismatch(*pair) for name, pair in found.differing.items()},
+        digests={", ".join(reading.fields): found.digest} if found.digest else {},
     )
 
 
@@ -143,6 +180,8 @@ def _compare_as_claimed(file: CorpusFile, reader: Reader, reading: Reading) -> _
         return _compare_text(reading.answer)
     if reading.dump is not None:
         return _compare_dump(file, reading.dump, reading.plain_dump)
+    if isinstance(file.truth, LargeListing) and reader.info.kind != "parser":
+        return _compare_large(file, file.truth, reading)
     rows = [row for row in file.truth.rows if not (reader.first_event_only and "event" in row)]
     comparison = _compare(rows, reading)
     if reader.info.kind != "parser" or comparison.outcome == "complete":
@@ -242,7 +281,7 @@ def judge(
         notice=reading.notice,
         right=comparison.right,
         expected=comparison.expected,
-        delivered=comparison.dumped or sum(reading.samples.values()),
+        delivered=comparison.dumped or reading.delivered,
         samples_digest=_samples_digest(reading) if outcome in RAN_TO_THE_END else "",
         broken=tuple(rule for rule in broken if not (gap and rule in EXCUSABLE)),
         gap=gap,
@@ -256,6 +295,6 @@ def judge(
         transcript=reading.transcript,
         judged={} if reading.ending else comparison.judged,
         mismatches={} if reading.ending else comparison.mismatches,
-        value_digests=_value_digests(file, reading) if compares_values else {},
+        value_digests=_value_digests(file, reading) | comparison.digests if compares_values else {},
         beyond_samples=beyond_samples,
     )

@@ -96,6 +96,8 @@ class CommandVerdict(TypedDict):
     cause: str | None
     offset: int | None
     meaning: NotRequired[str]
+    # If the cause is "not-modelled", the content that the model does not cover.
+    detail: NotRequired[str]
 
 
 class Verdict(CommandVerdict):

@@ -5,12 +5,17 @@ judged just as a real reader is, so that the two can be compared cell by cell.
 """
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.programs.listing import comparable_values, read_listing
 from perfcompat.programs.reports import CheckReport
+from perfcompat.programs.tables import ABSENT, SampleTable
 from perfcompat.readers.definition import Gap
+from perfcompat.readers.perf.output.columns import COLUMNS
 from perfcompat.readers.reading import KEPT_LINES, Reading, Trial, shell_command
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import PERF_MAIN_COMMAND, RAN_TO_THE_END, Delivery, Outcome
@@ -54,20 +59,11 @@ class ModelReader:
             return (PERF_MAIN_COMMAND,)
         return ()
 
-    def read(self, trial: Trial, command: str) -> Reading:
+    def _replay(self, trial: Trial, *options: str | Path) -> tuple[CheckReport, Reading]:
+        """The reading still lacks its samples."""
         file, model = trial.file, self.info.version
         piped = trial.delivery == "pipe"
-        argv = [
-            program(self.path),
-            "--as",
-            model,
-            "--json",
-            "--samples-to",
-            trial.out,
-            "-" if piped else file.path,
-        ]
-        if "function" in file.fields:
-            argv += ["--symfs", file.symfs]
+        argv = [program(self.path), "--as", model, "--json", *options, "-" if piped else file.path]
         finished = trial.execute(
             list(map(str, argv)), Limits(seconds=600), piped=file.path if piped else None
         )
@@ -78,21 +74,40 @@ class ModelReader:
             )
         report: CheckReport = json.loads(finished.stdout)
         verdict = report["readers"][0]
-        listing = read_listing(trial.out)
-        # The model of an old release does not list the fields that were added after it.
-        fields = tuple(name for name in file.fields if not listing.rows or name in listing.rows[0])
         messages = verdict["warnings"][:KEPT_LINES]
         if verdict["cause"]:
             messages.append(f"{verdict['meaning']} (offset {verdict['offset']})")
-        return Reading(
+        return report, Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
             notice=verdict["notice"],
-            samples=comparable_values(listing.rows, fields),
-            fields=fields,
-            facts=listing.facts,
             predicted=_fault_of_the_reader(report),
             run=shell_command([self.path, "--as", model, "-" if piped else "$FILE"], piped=piped),
             status=finished.status,
             output="\n".join(messages),
             cause=verdict["cause"] or "",
         )
+
+    def _read_table(self, trial: Trial, fields: tuple[str, ...]) -> Reading:
+        if not fields:
+            report, reading = self._replay(trial)
+            return replace(reading, samples={(): report["readers"][0]["samples"]})
+        _, reading = self._replay(trial, "--columns", ",".join(fields), "--samples-to", trial.out)
+        table = SampleTable.taken_from(trial.out, fields)
+        if table.count:
+            first = zip(fields, next(table.chunks())[0].split(b" "), strict=True)
+            known = tuple(name for name, value in first if value != ABSENT)
+            if known != fields:
+                return self._read_table(trial, known)
+        return replace(reading, fields=fields, table=table)
+
+    def read(self, trial: Trial, command: str) -> Reading:
+        """The model of an old release is not asked for the fields that were added after it."""
+        file = trial.file
+        if file.is_large:
+            return self._read_table(trial, tuple(name for name in COLUMNS if name in file.fields))
+        symbols: Sequence[str | Path] = ("--symfs", file.symfs) if "function" in file.fields else ()
+        _, reading = self._replay(trial, "--samples-to", trial.out, *symbols)
+        listing = read_listing(trial.out)
+        fields = tuple(name for name in file.fields if not listing.rows or name in listing.rows[0])
+        samples = comparable_values(listing.rows, fields)
+        return replace(reading, samples=samples, fields=fields, facts=listing.facts)

@@ -20,10 +20,11 @@ from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
 from perfcompat.programs.listing import Facts, Values
+from perfcompat.programs.tables import SampleTable
 from perfcompat.readers.definition import Gap, MessagePatterns
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery, Notice, Outcome
-from perfcompat.support.process import MIB, Limits, ProcessResult, Supervisor
+from perfcompat.support.process import MIB, Limits, ProcessResult, Sink, Supervisor
 from perfcompat.support.text import printable, quote
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
@@ -61,6 +62,8 @@ class Reading:
     # How often each sample came out, where a sample is its values for `fields`.
     samples: dict[Values, int] = field(default_factory=dict)
     fields: tuple[str, ...] = ()
+    # For a large recording, this holds the samples instead.
+    table: SampleTable | None = None
     # What it showed of the other records. None means that it was not asked, or cannot show them.
     facts: Facts | None = None
     # What a model predicts even if its samples and facts are right: "partial" or "wrong".
@@ -83,6 +86,10 @@ class Reading:
     cause: str = ""
     decompressed: bool | None = None
     transcript: str = ""
+
+    @property
+    def delivered(self) -> int:
+        return self.table.count if self.table else sum(self.samples.values())
 
     def keeping(self, is_kept: Callable[[str], bool]) -> "Reading":
         """The reading as it would be if the reader had printed only some of its messages."""
@@ -133,6 +140,7 @@ class Trial:
         *,
         piped: Path | None = None,
         confine: bool = False,
+        sink: Sink | None = None,
     ) -> ProcessResult:
         """Runs a program. The limits grow with the file, to suit a user's large recording."""
         samples = self.file.info.samples
@@ -149,6 +157,7 @@ class Trial:
             env=pinned_environment(self.directory),
             stdin=piped,
             confine=confine,
+            sink=sink,
         )
 
     def scrub(self, text: str, names: dict[str, str]) -> str:

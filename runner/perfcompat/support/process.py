@@ -12,7 +12,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,11 @@ from perfcompat.support import watchdog
 
 CHUNK = 1 << 16
 MIB = 1 << 20
+# A program whose standard output goes to a sink may warn of every sample. This much is kept.
+STDERR_BESIDE_SINK = 4 * MIB
+
+# Takes a program's standard output piece by piece, so that it is never held whole.
+Sink = Callable[[bytes], object]
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,16 @@ class _Exchange:
     """Feeds a child's input and collects its output until it exits or passes a limit."""
 
     def __init__(
-        self, child: subprocess.Popen[bytes], source: IO[bytes] | None, limits: Limits
+        self,
+        child: subprocess.Popen[bytes],
+        source: IO[bytes] | None,
+        limits: Limits,
+        sink: Sink | None,
     ) -> None:
         assert child.stdout and child.stderr
         self.child, self.source, self.limits = child, source, limits
         self.output = {child.stdout.fileno(): bytearray(), child.stderr.fileno(): bytearray()}
+        self.stdout_fd, self.sink, self.received = child.stdout.fileno(), sink, 0
         self.unsent = b""
         self.selector = selectors.PollSelector()
         for fd in self.output:
@@ -72,7 +82,11 @@ class _Exchange:
 
     def _collect(self, fd: int) -> None:
         chunk = os.read(fd, CHUNK)
-        self.output[fd] += chunk
+        self.received += len(chunk)
+        if self.sink and fd == self.stdout_fd:
+            self.sink(chunk)
+        elif not self.sink or len(self.output[fd]) < STDERR_BESIDE_SINK:
+            self.output[fd] += chunk
         if not chunk:
             self.selector.unregister(fd)
 
@@ -92,7 +106,7 @@ class _Exchange:
                         self._collect(fd)
                     elif fd != exit_fd:
                         self._feed()
-                if sum(map(len, self.output.values())) > self.limits.output_mb * MIB:
+                if self.received > self.limits.output_mb * MIB:
                     return "output"
             return "time"
         finally:
@@ -133,6 +147,7 @@ class Supervisor:
         env: Mapping[str, str],
         stdin: Path | None = None,
         confine: bool = False,
+        sink: Sink | None = None,
     ) -> ProcessResult:
         """Feeds the file `stdin` through a pipe. `confine` also limits memory and file sizes."""
         with ExitStack() as stack:
@@ -153,7 +168,7 @@ class Supervisor:
                     self._groups.add(child.pid)
                     if self._closed:
                         raise InterruptedError
-                exchange = _Exchange(child, source, limits)
+                exchange = _Exchange(child, source, limits, sink)
                 exceeded = exchange.run()
             finally:
                 # The group is killed before the child is reaped, while its pid cannot be reused.

@@ -1,12 +1,13 @@
 """What the probes make of perf's output."""
 
+from perfcompat.readers.perf.output import columns
 from perfcompat.readers.perf.output.facts import parse_facts
-from perfcompat.readers.perf.probes import report, script
+from perfcompat.readers.perf.probes import report
 
 
 def test_script_gives_the_values_of_each_line():
     text = " 4200  1000.000000250:  401446\n" * 2 + " instruction trace error type 1\n???\n"
-    assert script.parse(text, ("tid", "time", "ip")) == {
+    assert columns.parse(text, ("tid", "time", "ip")) == {
         (4200, 1000_000_000_250, 0x401446): 2,
         (None, None, None): 1,
     }
@@ -14,7 +15,7 @@ def test_script_gives_the_values_of_each_line():
 
 def test_script_keeps_a_call_chain_with_its_sample():
     text = " 4200 \n\t  1446 parse_line\n\t  1500 main\n\n"
-    assert script.parse(text, ("tid", "stack")) == {(4200, ("parse_line", "main")): 1}
+    assert columns.parse(text, ("tid", "stack")) == {(4200, ("parse_line", "main")): 1}
 
 
 def test_report_adds_up_the_events_of_a_group():

@@ -12,7 +12,7 @@ from perfcompat.readers.executable import Executable
 from perfcompat.readers.reading import KEPT_LINES, Reading, Trial
 from perfcompat.results.terms import Notice
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.process import Limits, ProcessResult
+from perfcompat.support.process import Limits, ProcessResult, Sink
 
 QUERY_SECONDS = 30
 # Options of `perf version --build-options` that change what perf reads, with their history rows.
@@ -105,7 +105,9 @@ class PerfBinary:
             self._usages[command] = _query(self._executable, *command.split(), "-h")
         return bool(re.search(rf"{re.escape(option)}(?![\w-])", self._usages[command]))
 
-    def run(self, trial: Trial, words: Sequence[str], source: str = "$FILE") -> Run:
+    def run(
+        self, trial: Trial, words: Sequence[str], source: str = "$FILE", sink: Sink | None = None
+    ) -> Run:
         """Runs `perf WORDS -i SOURCE`, or pipes the source in if that is the trial's delivery.
 
         $FILE, $OUT and $SYMFS stand for the trial's paths, and stay as they are in the results.
@@ -117,6 +119,7 @@ class PerfBinary:
             [*self._executable.argv, *(str(paths.get(word, word)) for word in words)],
             self._limits,
             piped=paths[source] if piped else None,
+            sink=sink,
         )
         names = {str(self._executable.file): "$READER"}
         shown = [*self._executable.shown_environment, "$READER", *words]
@@ -124,7 +127,8 @@ class PerfBinary:
         command = reading.run.replace("cat $FILE", f"cat {source}")
         run = Run(process, replace(reading, run=command))
         # The standard output of `perf inject` is a recording, which its probes look into.
-        if words[0] != "inject" and len(process.stdout) + len(process.stderr) < TRANSCRIPT_BYTES:
+        is_text = words[0] != "inject" and not sink
+        if is_text and len(process.stdout) + len(process.stderr) < TRANSCRIPT_BYTES:
             printed = trial.scrub(VOLATILE.sub("", run.stdout + run.stderr), names)
             trial.transcript.append(printed)
         return run

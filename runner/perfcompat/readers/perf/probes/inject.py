@@ -17,8 +17,8 @@ def run_inject(perf: PerfBinary, trial: Trial, options: Sequence[str] = ()) -> R
     """Leaves the output in `trial.out`."""
     if trial.delivery != "pipe":
         return perf.run(trial, ["inject", "-f", *options, "-o", "$OUT"])
-    run = perf.run(trial, ["inject", "-f", *options, "-o", "-"])
-    trial.out.write_bytes(run.process.stdout)
+    with trial.out.open("wb") as out:
+        run = perf.run(trial, ["inject", "-f", *options, "-o", "-"], sink=out.write)
     return replace(run, reading=replace(run.reading, run=f"{run.reading.run} > $OUT"))
 
 
@@ -33,7 +33,9 @@ def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
         decompressed = programs.check(trial.out)["file"]["compression"] == "none"
     if back.ending == "refused":
         # inject claimed success, so an output that cannot be read is a loss and not a refusal.
-        back = replace(back, ending=None, samples={}, cause="its output does not read back")
+        back = replace(
+            back, ending=None, samples={}, table=None, cause="its output does not read back"
+        )
 
     complaints = [f"reading back: {line}" for line in back.output.splitlines()]
     return replace(

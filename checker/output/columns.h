@@ -1,0 +1,26 @@
+/*
+ * For --columns: one line for each sample, with the chosen values spelled as `perf script` spells
+ * them. The runner compares such lines with perf's own without turning them into numbers, which is
+ * what makes a recording of many million samples affordable.
+ */
+#ifndef CHECKER_OUTPUT_COLUMNS_H
+#define CHECKER_OUTPUT_COLUMNS_H
+
+#include <stdio.h>
+
+#include "checker/models/delivery.h"
+
+enum { COLUMNS_MAX = 16 };
+
+struct columns {
+	/* Each is an enum sample_field, or FIELD_COUNT for the column named "inside". */
+	enum sample_field fields[COLUMNS_MAX];
+	size_t count;
+};
+
+/* `names` is a list with commas, such as "tid,time,ip". */
+bool columns_parse(const char *names, struct columns *columns, struct error *error);
+/* A value that the model does not find in the sample is printed as "-". */
+void columns_print(const struct columns *columns, const struct delivered_sample *sample, FILE *out);
+
+#endif
