@@ -128,12 +128,16 @@ def _recorder_warns(report: FileReport, samples: int) -> bool:
 
 def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
     """Describes a recording that already exists. `work` is a scratch directory."""
-    checked = programs.check(path)
-    report, samples = checked["file"], checked["readers"][0]["samples"]
+    report = programs.check(path)["file"]
+    samples = report["samples"]
     truth: Listing | LargeListing
     # What a case asks to have compared beside the samples' values is only in a listing.
     if samples > MOST_SAMPLES_IN_MEMORY and not case.compare:
         truth = LargeListing(path.absolute(), work)
+        # A record that reads counters yields a sample for each that has advanced, and a flawed
+        # one yields none.
+        if report["flaws"] or any("read" in event["fields"] for event in report["events"]):
+            samples = truth.table(["inside"]).count
     else:
         truth = _read_back(path, work / f"{file_name(case.id, case.modes[0])}.samples")[1]
         samples = len(truth.rows)

@@ -1,0 +1,1 @@
+"""The parts of `perfcompat explain`: what a file is, who reads it, and what would help."""

@@ -1,0 +1,123 @@
+"""Finds a conversion that helps. Each is tried in a scratch directory before it is offered."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from perfcompat import programs
+from perfcompat.converting import convert
+from perfcompat.explaining import releases, trial
+from perfcompat.explaining.description import has_records
+from perfcompat.explaining.names import free_name
+from perfcompat.explaining.remedy import Remedy
+from perfcompat.programs import RefusedError
+from perfcompat.programs.reports import FileReport, Verdict
+from perfcompat.readers.reading import Reader
+from perfcompat.support.text import as_operand, quote
+
+# A recording with none of these has nothing that a conversion could bring to light.
+CONTENT = ("SAMPLE", "STAT", "AUXTRACE", "SCHEDSTAT_CPU")
+# What is tried for a reader that fails on a copy for the release that it claims to read.
+PLAINEST = ("--mode", "file", "--compress", "none")
+OLDEST_CHECKED = "5.10"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The recording to convert."""
+
+    # What the user calls it, and where it can be read.
+    name: str
+    path: Path
+    scratch: Path
+
+    @property
+    def draft(self) -> Path:
+        return self.scratch / "converted" / "draft"
+
+
+def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Remedy:
+    """Leaves the output as the subject's draft, or raises a RefusedError."""
+    shutil.rmtree(subject.draft.parent, ignore_errors=True)
+    subject.draft.parent.mkdir()
+    try:
+        stated = convert(subject.path, model, subject.draft, allow_loss=True, options=options)
+    except RefusedError as refusal:
+        raise RefusedError(str(refusal).removeprefix(f"{as_operand(subject.path)}: ")) from refusal
+    if not has_records(programs.check(subject.draft)["file"], *CONTENT):
+        raise RefusedError("a copy would hold no samples and no counters")
+    losses = [change["text"] for change in stated["changes"] if change["lossy"]]
+    new = free_name(subject.name, "for-" + model.split(",", maxsplit=1)[0])
+    words = [as_operand(subject.name), "--for", model, *options]
+    if losses:
+        words.append("--allow-loss")
+    return Remedy(
+        [f"The Fix has this loss: {loss}." for loss in losses],
+        "perfcompat convert " + " ".join(map(quote, [*words, "-o", new])),
+    )
+
+
+def _gains(subject: Subject, file: FileReport, before: Verdict) -> bool:
+    """Whether the release gets more from the copy, or is at least spared a complaint."""
+    after = programs.check(subject.draft, models=[before["model"]])["readers"][0]
+    # No copy has the samples that the file has lost, and perf hides those of a guest in any copy.
+    beyond_help = [None, "guest-samples", *(flaw["cause"] for flaw in file["flaws"])]
+    return any(
+        verdict["outcome"] not in ("complete", "partial")
+        or verdict["cause"] not in beyond_help
+        or verdict["samples"] < after["samples"]
+        or verdict["notice"] not in ("none", after["notice"])
+        for verdict in before["commands"].values()
+    )
+
+
+def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict, str]]:
+    """A release for each way of failing, with the span of those that fail alike.
+
+    Those whose model is checked against a real perf come first, from the newest down. A release
+    that reads a damaged file comes last, since at best it is spared a warning.
+    """
+    groups = releases.by_failure(file, models)
+    reading = groups.pop(None)
+    failing = sorted(groups.values(), key=lambda group: not any(m["checked"] for m in group))
+    for group in filter(None, [*failing, reading if file["state"] != "intact" else []]):
+        checked = [model for model in group if model["checked"]]
+        yield (checked or group)[0], releases.span(group, models)
+
+
+def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> Remedy:
+    """Where the first release that fails has no remedy, that is said, and the next is tried."""
+    sentences: list[str] = []
+    for target, span in _targets(file, models):
+        try:
+            remedy = _convert(subject, target["model"])
+            if _gains(subject, file, target):
+                return Remedy([*sentences, *remedy.sentences], remedy.command)
+            reason = "it would get no more from a converted copy"
+        except RefusedError as refusal:
+            reason = str(refusal)
+        if releases.failure_of(file, target) and not sentences:
+            sentences.append(f"There is no remedy for {span}: {reason}.")
+    return Remedy(sentences)
+
+
+def for_reader(subject: Subject, reader: Reader) -> Remedy:
+    """The reader itself must read the copy."""
+    model = trial.model_of(reader)
+    choices: list[tuple[str, Sequence[str]]] = [(model, ())]
+    if reader.info.kind != "model":
+        choices.append((model, PLAINEST))
+    if reader.info.kind == "parser":
+        choices.append((OLDEST_CHECKED, PLAINEST))
+    reasons = []
+    for target, options in choices:
+        try:
+            remedy = _convert(subject, target, options)
+        except RefusedError as refusal:
+            reasons.append(str(refusal))
+            continue
+        if trial.attempt(reader, subject.draft).reads:
+            return remedy
+        reasons.append("it does not read all of a converted copy either")
+    return Remedy([f"There is no remedy for {reader.info.label}: {reasons[0]}."])

@@ -1,0 +1,10 @@
+"""What explain ends with: a command that has been tried, or the reason that there is none."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Remedy:
+    sentences: list[str] = field(default_factory=list)
+    # A line for a shell, or nothing.
+    command: str = ""

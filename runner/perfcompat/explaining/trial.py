@@ -1,0 +1,92 @@
+"""Tries the reader that the user has named on one recording."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from perfcompat import programs
+from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import from_recording
+from perfcompat.explaining.releases import Failure, failure_of
+from perfcompat.readers.reading import Reader
+from perfcompat.results.matrix import Cell
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.text import listed
+
+# For each command that the models predict, the probe that runs it.
+PROBES = {"script": "script", "report": "report", "stat report": "counters"}
+
+
+class NotJudgedError(PerfcompatError):
+    """Nothing can be said of the reader, for good or bad."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    reads: bool
+    sentence: str
+
+
+def model_of(reader: Reader) -> str:
+    """For a reader without a model, the release whose files it claims to read."""
+    info = reader.info
+    if info.kind == "model":
+        return info.version
+    return info.model_column.removeprefix("model:") or info.release
+
+
+def _predicted(model: str, failure: Failure | None) -> Attempt:
+    if not failure:
+        return Attempt(True, f"Predicted for {model}: complete.")
+    outcome = "not known" if failure.is_unknown else failure.outcome
+    return Attempt(False, f"Predicted for {model}: {outcome}{failure.commands}: {failure.reason}.")
+
+
+def _run(reader: Reader, path: Path, commands: list[str]) -> dict[str, Cell]:
+    """Stops after the first command that fails."""
+    cells = {}
+    with Engine() as engine:
+        file = from_recording(Case("recording", "", "", recording=path), path, engine.work)
+        delivery = "stored" if file.info.mode == "pipe" else file.info.mode
+        probes = {f"perf {name}": PROBES[name] for name in commands}
+        if reader.info.kind == "parser":
+            if not reader.commands(file.case, delivery):
+                raise NotJudgedError("it needs the profiled program, which a recording lacks")
+            if not file.info.samples:
+                raise NotJudgedError("it is judged on samples, and the file has none")
+            probes = {"": reader.info.main_command}
+        for name, probe in probes.items():
+            cells[name] = cell = engine.run_cell(file, reader, delivery, probe)
+            if cell.outcome == "not-run":
+                raise NotJudgedError(cell.cause)
+            if cell.outcome != "complete":
+                break
+    return cells
+
+
+def attempt(reader: Reader, path: Path) -> Attempt:
+    info, model = reader.info, model_of(reader)
+    report = programs.check(path, "--every-command", models=[model])
+    verdict = report["readers"][0]
+    foreseen = failure_of(report["file"], verdict)
+    if info.kind == "model":
+        return _predicted(model, foreseen)
+    if not info.model_column or (foreseen and foreseen.is_unknown):
+        foreseen = None
+    cells = _run(reader, path, list(verdict["commands"]))
+    *passed, last = cells
+    if cells[last].outcome != "complete":
+        why = foreseen.reason if foreseen else cells[last].output.partition("\n")[0]
+        which = f"{listed(passed)} reads it, but not {last}" if passed else ""
+        parts = [f"Ran {info.label}", which, cells[last].summary, why.rstrip(".")]
+        return Attempt(False, ": ".join(filter(None, parts)) + ".")
+    shown = "counter" if "stat report" in verdict["commands"] else "sample"
+    sentence = f"Ran {info.label}: it reads every {shown}"
+    if not report["file"]["samples"] and shown == "sample":
+        sentence = f"Ran {info.label}: it gets to the end, and there is no sample to compare"
+    elif passed:
+        sentence += f", with {listed(cells)}"
+    # The probes do not show everything, such as the aggregation that perf stat report chooses.
+    if foreseen and foreseen.outcome == "wrong":
+        return Attempt(False, f"{sentence}. Yet by its model it misreads it: {foreseen.reason}.")
+    return Attempt(True, f"{sentence}.")

@@ -1,0 +1,87 @@
+"""Gets a recording out of an archive or an encoding. The command is tried before it is offered."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from perfcompat import programs
+from perfcompat.explaining.names import free_name
+from perfcompat.explaining.remedy import Remedy
+from perfcompat.programs.reports import FileReport
+from perfcompat.support.text import as_operand, listed, quote
+
+# For each cause, the words of a command that writes the content of a file to standard output.
+FILTERS = {
+    "gzip-wrapper": "gzip -dc",
+    "xz-wrapper": "xz -dc",
+    "zstd-wrapper": "zstd -dc",
+    "bzip2-wrapper": "bzip2 -dc",
+    "base64-wrapper": "base64 -di",
+    "text-before-header": "tail -c +{start}",
+}
+# For each archive, the words before its name, and the option that names a directory to fill.
+ARCHIVES = {"tar-wrapper": ("tar --force-local -xf", "-C"), "zip-wrapper": ("unzip -q", "-d")}
+NO_REMEDY = {
+    "script-text": "Text cannot be turned back into a recording; ask for the perf.data itself.",
+    "unicode-text": "There is no remedy, since bytes were replaced. Copy the original as binary.",
+    "newer-magic": "There is no remedy but a newer perfcompat; please update your tool.",
+}
+
+
+def _failure(argv: list[str], output: Path) -> str:
+    """Runs the command, and gives the reason if it does not work."""
+    if not shutil.which(argv[0]):
+        return f"{argv[0]} would unpack it, but is not installed."
+    with output.open("wb") as stream:
+        done = subprocess.run(
+            argv, stdin=subprocess.DEVNULL, stdout=stream, stderr=subprocess.PIPE, check=False
+        )
+    if not done.returncode:
+        return ""
+    complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+    return f"There is no remedy, since {argv[0]} fails on it ({complaint}). Fetch it again."
+
+
+def _is_recording(path: Path) -> bool:
+    is_plain = path.is_file() and not path.is_symlink()
+    return is_plain and programs.check(path)["file"]["state"] != "not-perf"
+
+
+def _extract(name: str, path: Path, cause: str, scratch: Path) -> Remedy:
+    words, option = ARCHIVES[cause]
+    directory = scratch / "members"
+    directory.mkdir()
+    argv = [*words.split(), as_operand(path), option, str(directory)]
+    if failure := _failure(argv, scratch / "log"):
+        return Remedy([failure])
+    found = [member for member in sorted(directory.rglob("*")) if _is_recording(member)]
+    if not found:
+        return Remedy(["There is no remedy: nothing in the archive is a recording."])
+    # A directory of its own keeps the members from replacing the user's files.
+    new = quote(free_name(name, "unwrapped", extension=""))
+    members = listed(quote(member.relative_to(directory)) for member in found[:3])
+    return Remedy(
+        [f"Among its members: {members}."],
+        f"mkdir {new} && {words} {quote(as_operand(name))} {option} {new}",
+    )
+
+
+def unwrap(name: str, path: Path, file: FileReport, scratch: Path) -> Remedy:
+    """`name` is what the user calls `path`."""
+    cause = file["cause"]
+    if cause in ARCHIVES:
+        return _extract(name, path, cause, scratch)
+    if cause not in FILTERS:
+        return Remedy([NO_REMEDY.get(cause, "There is no remedy.")])
+    words, content = FILTERS[cause].format(start=file["offset"] + 1), scratch / "content"
+    if failure := _failure([*words.split(), as_operand(path)], content):
+        return Remedy([failure])
+    inner = programs.check(content)["file"]
+    # tar undoes the compression by itself.
+    if inner.get("cause") == "tar-wrapper":
+        return _extract(name, path, "tar-wrapper", scratch)
+    if inner["state"] == "not-perf":
+        meaning = inner["flaws"][0]["meaning"]
+        return Remedy([f"What it holds is no recording either: {meaning}."])
+    new = free_name(name, "unwrapped")
+    return Remedy([], f"{words} {quote(as_operand(name))} > {quote(new)}")
