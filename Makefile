@@ -26,7 +26,7 @@ PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-wor
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all setup matrix test lint format bench sweep fuzz docs results clean help
+.PHONY: all setup matrix test lint format bench sweep conversions fuzz docs results clean help
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) ## build the programs into build/
@@ -70,6 +70,10 @@ sweep: all ## search for files on which a model and its real perf disagree
 	-@$(BUILD)/perfcompat readers fetch
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/sweep/sweep.py $(SWEEP_ARGS)
 
+conversions: all ## convert each perf's recordings for every other perf, and check them
+	-@$(BUILD)/perfcompat readers fetch
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/conversions/conversions.py
+
 fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
@@ -84,7 +88,7 @@ clean: ## remove build/
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' Makefile tools/package/install.mk
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile tools/package/install.mk
 
 include tools/package/install.mk
 

@@ -1,6 +1,7 @@
 /* Counts records as they pass, and derives from the counts what kind of writer made them. */
 #include "checker/counts.h"
 
+#include "format/layouts/mapping.h"
 #include "format/layouts/off_cpu.h"
 #include "format/read/consistency.h"
 #include "format/read/limits.h"
@@ -104,12 +105,13 @@ static struct cursor identity_field(const struct record *record, enum sample_fie
 
 static void note_kernel_record(struct counts *counts, const struct record *record)
 {
-	if (has_two_ids(record->event) &&
-	    cursor_u64_at(identity_field(record, FIELD_ID), 0) !=
-		    cursor_u64_at(identity_field(record, FIELD_IDENTIFIER), 0))
-		finding_count(&counts->ids_differ, record->place);
-	if (record->type == RECORD_SAMPLE)
+	if (record->type == RECORD_SAMPLE) {
+		if (has_two_ids(record->event) &&
+		    cursor_u64_at(identity_field(record, FIELD_ID), 0) !=
+			    cursor_u64_at(identity_field(record, FIELD_IDENTIFIER), 0))
+			finding_count(&counts->ids_differ, record->place);
 		return;
+	}
 	struct cursor cpu = identity_field(record, FIELD_CPU);
 	uint32_t cpu_count = cursor_u32(&cpu) + 1;
 
@@ -119,6 +121,9 @@ static void note_kernel_record(struct counts *counts, const struct record *recor
 		counts->aux_collisions++;
 	if (record->type == RECORD_MMAP2 && record->misc & MISC_PROC_MAP_PARSE_TIMEOUT)
 		counts->map_timeouts++;
+	if (record->type == RECORD_MMAP2 &&
+	    mapping_read(record->type, record->misc, record->body).build_id.is_too_long)
+		finding_count(&counts->long_build_ids, record->place);
 }
 
 bool counts_add(struct counts *counts, const struct events *events, const struct record *record)

@@ -26,8 +26,7 @@ struct counts {
 	struct tally unknown_records;
 	/* Stored records that start off an 8-byte boundary, and those whose size causes it. */
 	struct finding misaligned, odd_sized;
-	/* The sums of PERF_RECORD_LOST, and of PERF_RECORD_LOST_SAMPLES that no BPF filter caused.
-	 */
+	/* The sums of PERF_RECORD_LOST and PERF_RECORD_LOST_SAMPLES, without a BPF filter's. */
 	uint64_t lost_records, lost_samples;
 	uint64_t filtered_samples;
 	/* The PERF_RECORD_AUX that say that AUX data is missing. */
@@ -37,7 +36,9 @@ struct counts {
 	uint64_t aux_collisions, map_timeouts;
 	/* One more than the highest CPU in a sample_id, leaving out -1. */
 	uint32_t trailer_cpus;
-	/* Kernel records whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
+	/* The PERF_RECORD_MMAP2 whose build id has more than BUILD_ID_MAX_SIZE bytes. */
+	struct finding long_build_ids;
+	/* Samples whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
 	struct finding ids_differ;
 	/* Off-CPU samples whose ordinary fields differ from their raw data. */
 	struct finding off_cpu_in_raw;

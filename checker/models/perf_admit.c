@@ -144,8 +144,7 @@ static bool admit_despite_flaw(struct model *model, const struct record *record)
 	case CAUSE_UNKNOWN_ID:
 		if (is_spared_unknown_id(model, record))
 			return false;
-		/* evlist__event2evsel() or the record's handler fails, if there is an evsel at all.
-		 */
+		/* evlist__event2evsel() or the handler fails, if there is an evsel at all. */
 		model_stop_at_flaw(
 			model, model->recording->events.count ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
 			record);
@@ -167,9 +166,15 @@ static bool admit_unaligned(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, REASON_UNALIGNED_SIZE, record->place);
 		return false;
 	}
-	if (record->flaw == CAUSE_UNKNOWN_ID)
+	if (record->flaw == CAUSE_UNKNOWN_ID || record->flaw == CAUSE_INFLATED_SIZE)
 		return true;
 	return admit_despite_flaw(model, record);
+}
+
+static bool is_swapped_to_its_end(uint32_t type)
+{
+	return type < RECORD_FIRST_USER || type == RECORD_ATTR || type == RECORD_ID_INDEX ||
+	       type == RECORD_AUXTRACE_INFO;
 }
 
 bool perf_admit(struct model *model, const struct record *record)
@@ -192,6 +197,11 @@ bool perf_admit(struct model *model, const struct record *record)
 	 */
 	if (record_is_compressed(record->type))
 		return true;
+	/* mem_bswap_64() counts a size down by 8, and so runs on past the end of such a record. */
+	if (record->size % 8 && record->bytes.big_endian && is_swapped_to_its_end(record->type)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_UNALIGNED_SIZE, record->place);
+		return false;
+	}
 	/* perf_evsel__parse_id_sample() fails, where it once read the bytes before the record. */
 	if (record_lacks_trailer(record)) {
 		model_stop(model,

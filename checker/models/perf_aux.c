@@ -244,12 +244,18 @@ static bool has_timed_records(const struct model *model)
 	return false;
 }
 
+static bool has_no_trace_to_queue(const struct model *model)
+{
+	const uint64_t *records = model->counts->records;
+
+	return !records[RECORD_AUX] || !records[RECORD_AUXTRACE];
+}
+
 void perf_finish_aux(struct model *model)
 {
 	const struct perf_state *perf = perf_state_of(model);
 
-	/* A decoder's process_event() gives each record's time to perf_time_to_tsc(), which
-	 * divides. */
+	/* A decoder gives each record's time to perf_time_to_tsc(), which divides. */
 	if (perf->missing_clock && has_timed_records(model))
 		model_stop(model, OUTCOME_CRASHED, perf->missing_clock,
 			   (struct place){ 0, model->recording->data.offset });
@@ -259,4 +265,8 @@ void perf_finish_aux(struct model *model)
 			      (struct place){ 0, model->recording->data.offset });
 	else if (perf->aux_decoder == AUXTRACE_ARM_SPE && model_has(model, ROW_SPE_CONTEXT_WARNING))
 		model_warn(model, NOTICE_OTHER, REASON_AUX_TIMES);
+	/* cs_etm__process_auxtrace_info() takes empty queues for a sign of a pipe. */
+	else if (perf->aux_decoder == AUXTRACE_CS_ETM && has_no_trace_to_queue(model) &&
+		 model_has(model, ROW_CS_ETM_QUEUE_WARNING))
+		model_warn(model, NOTICE_OTHER, REASON_AUX_UNQUEUED);
 }

@@ -2,6 +2,7 @@
 #include "checker/models/perf_features.h"
 
 #include "checker/models/perf_state.h"
+#include "format/read/feature_limits.h"
 
 enum { UNPACK_SIZE_UNIT = 4096 };
 
@@ -23,31 +24,6 @@ static bool fails_attr_check(const struct model *model)
 	if (model_has(model, ROW_READ_LOST_ACCEPTED))
 		unknown.read_format &= ~(uint64_t)READ_LOST;
 	return attr.reserved || attr_bits_any(unknown);
-}
-
-/*
- * An old process_cpu_topology() takes a socket id above the number of CPUs for a sign of a newer
- * layout, except on the two architectures whose firmware was known to hand out such ids.
- */
-static bool fails_socket_check(const struct model *model)
-{
-	const struct feature_facts *facts = &model->recording->facts;
-
-	if (!model_has(model, ROW_SOCKET_ID_CHECK) ||
-	    strncmp(facts->arch, "s390", strlen("s390")) == 0 ||
-	    strncmp(facts->arch, "aarch64", strlen("aarch64")) == 0)
-		return false;
-	return facts->highest_socket_id > facts->cpus_available;
-}
-
-/* sizeof(struct bpf_prog_info), which process_bpf_prog_info() takes for the most there can be. */
-static uint32_t own_bpf_info_size(const struct model *model)
-{
-	if (model_has(model, ROW_BPF_INFO_232))
-		return 232;
-	if (model_has(model, ROW_BPF_INFO_224))
-		return 224;
-	return model_has(model, ROW_BPF_INFO_216) ? 216 : 208;
 }
 
 static enum feature_fault fault_of(const struct model *model, const struct feature *feature)
@@ -107,11 +83,12 @@ static enum reason context_failure(const struct model *model, uint64_t id)
 		/* process_cpu_topology() and process_cpu_domain_info() need HEADER_NRCPUS first. */
 		if (checks_bounds && !perf->cpus_available)
 			return REASON_NO_NRCPUS;
-		return fails_socket_check(model) ? REASON_SOCKET_ID : REASON_NONE;
+		return feature_socket_is_rejected(facts, &model->release) ? REASON_SOCKET_ID
+									  : REASON_NONE;
 	case FEATURE_CPU_DOMAIN_INFO:
 		return checks_bounds && !perf->cpus_online ? REASON_NO_NRCPUS : REASON_NONE;
 	case FEATURE_BPF_PROG_INFO:
-		if (facts->bpf_info_size > own_bpf_info_size(model))
+		if (facts->bpf_info_size > feature_bpf_info_size_of(&model->release))
 			return REASON_BPF_INFO_TOO_LARGE;
 		return REASON_NONE;
 	case FEATURE_DIR_FORMAT:
@@ -158,6 +135,8 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 		return "tracing data that is not shaped as tracefs prints it";
 	case FAULT_LONG_BUILD_ID:
 		return "a build-id entry that is larger than any path";
+	case FAULT_CUT_BUILD_ID:
+		return checks_bounds ? NULL : "a build-id section that ends inside an entry";
 	case FAULT_CPU_COUNTS:
 		if (checks_bounds || model->recording->facts.cpus_available <= PERF_MAX_NR_CPUS)
 			return NULL;
@@ -182,6 +161,12 @@ static void warn_of_feature(struct model *model, const struct feature *feature)
 		model_warn(model, NOTICE_UPDATE, REASON_UNKNOWN_ATTR_BITS);
 }
 
+void perf_meet_long_build_id(struct model *model, enum row_id row, struct place place)
+{
+	if (model_has(model, row) && !model_has(model, ROW_SIZE_CHECK))
+		model_stop(model, OUTCOME_ERRATIC, REASON_BUILD_ID_TOO_LONG, place);
+}
+
 static void learn_feature(struct model *model, const struct feature *feature)
 {
 	const struct feature_facts *facts = &model->recording->facts;
@@ -190,6 +175,9 @@ static void learn_feature(struct model *model, const struct feature *feature)
 
 	if (unmodelled)
 		model_give_up(model, unmodelled, (struct place){ 0, feature->section.offset });
+	else if (fault_of(model, feature) == FAULT_BUILD_ID_SIZE)
+		perf_meet_long_build_id(model, ROW_BUILD_ID_SIZE,
+					(struct place){ 0, feature->section.offset });
 	warn_of_feature(model, feature);
 	if (feature->id == FEATURE_TRACING_DATA) {
 		perf->has_tracing_data = true;
@@ -342,8 +330,7 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, REASON_HIGH_FEATURE_ID, record->place);
 		return;
 	}
-	/* Zero is HEADER_RESERVED, and perf_event__process_feature() wants one more to fit an int.
-	 */
+	/* Zero is HEADER_RESERVED, and perf_event__process_feature() adds one to an int. */
 	if (!id || (accepts_any_marker && id >= INT32_MAX)) {
 		model_stop(model, OUTCOME_REFUSED,
 			   feature->id ? REASON_UNSWAPPED : REASON_UNKNOWN_FEATURE, record->place);
@@ -394,13 +381,19 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 void perf_take_tracing_data(struct model *model, const struct record *record)
 {
 	const struct feature *feature = &record->feature;
-	uint64_t parsed_size = (model->recording->facts.tracing_data_size + 7) / 8 * 8;
+	uint64_t parsed_size = (model->recording->facts.tracing.size + 7) / 8 * 8;
 
 	/* Without libtraceevent or in perf stat report, nothing consumes the payload. */
 	if (!model_has(model, ROW_TRACEEVENT) || model->command == COMMAND_STAT_REPORT)
 		model_stop(model, OUTCOME_ERRATIC, REASON_NO_TRACEEVENT, record->place);
 	else if (model->recording->mode != MODE_PIPE)
 		model_give_up(model, "a TRACING_DATA record outside a pipe", record->place);
+	/* The bytes are counted in a static variable, so the second total cannot match. */
+	else if (perf_state_of(model)->has_tracing_data)
+		model_stop(model, OUTCOME_REFUSED, REASON_SECOND_TRACING_DATA, record->place);
+	/* read_proc_kallsyms() steps over the text with lseek(). */
+	else if (model->recording->through_pipe && model->recording->facts.tracing.has_kallsyms)
+		model_stop(model, OUTCOME_ERRATIC, REASON_KALLSYMS_IN_PIPE, record->place);
 	else if (feature->health == HEALTH_BROKEN || feature->health == HEALTH_EMPTY)
 		model_stop(model, OUTCOME_REFUSED, REASON_BAD_FEATURE, record->place);
 	else if (feature->health == HEALTH_SOUND)

@@ -77,12 +77,7 @@ void perf_open(struct model *model)
 	struct perf_state *perf = perf_state_of(model);
 
 	if (recording->mode == MODE_PIPE) {
-		/*
-		 * An old perf_session__read_header() tries perf_header__read_pipe() only on a
-		 * pipe.
-		 */
-		if (!recording->through_pipe && !model_has(model, ROW_PIPE_IN_FILE))
-			model_refuse_at(model, REASON_PIPE_IN_FILE, 0);
+		perf_check_pipe_header(model);
 		return;
 	}
 	perf->next_feature = model->release.last_feature + 1;

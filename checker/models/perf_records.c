@@ -11,6 +11,7 @@
 #include "checker/models/perf_samples.h"
 #include "checker/models/perf_stat.h"
 #include "checker/models/perf_state.h"
+#include "format/layouts/mapping.h"
 
 enum {
 	NR_NAMESPACES = 7,
@@ -64,8 +65,11 @@ static void take_inflatable(struct model *model, const struct record *record)
 static void take_build_id(struct model *model, const struct record *record)
 {
 	const struct events *events = &model->recording->events;
-	struct cursor name = cursor_from(record->bytes, BUILD_ID_ENTRY_SIZE);
+	struct cursor name = cursor_from(record->bytes, BUILD_ID_ENTRY_SIZE), entry = record->bytes;
+	struct mapping file;
 
+	if (build_id_entry_read(&entry, &file) && file.build_id.is_too_long)
+		perf_meet_long_build_id(model, ROW_BUILD_ID_SIZE, record->place);
 	if (!record->body.big_endian || !model_has(model, ROW_SWAP_ALL) || !events->count ||
 	    !attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))
 		return;
@@ -146,9 +150,18 @@ static void warn_about_errors(struct model *model)
 		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
 }
 
+static void check_mapped_build_ids(struct model *model)
+{
+	const struct finding *too_long = &model->counts->long_build_ids;
+
+	if (too_long->count)
+		perf_meet_long_build_id(model, ROW_MMAP2_BUILD_ID, too_long->places[0]);
+}
+
 static void finish(struct model *model)
 {
-	static void (*const steps[])(struct model * model) = { perf_finish_aux, perf_finish_samples,
+	static void (*const steps[])(struct model * model) = { check_mapped_build_ids,
+							       perf_finish_aux, perf_finish_samples,
 							       warn_about_errors,
 							       perf_finish_compressed };
 

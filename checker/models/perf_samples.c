@@ -87,14 +87,25 @@ static void check_misread_counters(struct model *model, const struct record *rec
 	}
 }
 
+/* With the halves exchanged, the first bytes of PERF_SAMPLE_RAW are taken for its size. */
+static enum outcome outcome_of_swapped_raw(const struct record *record)
+{
+	struct sample sample;
+
+	sample_split(&record->event->layout, record->body, &sample);
+	uint32_t size = (uint32_t)cursor_u64_at(sample.fields[FIELD_RAW], 0);
+
+	return size > record->size ? OUTCOME_REFUSED : OUTCOME_ERRATIC;
+}
+
 /* Replays evsel__parse_sample(). */
 void perf_take_doubtful_sample(struct model *model, const struct record *record)
 {
 	enum sample_reading reading = READS_RIGHT;
 
-	/* With the halves exchanged, the first bytes of PERF_SAMPLE_RAW are taken for its size. */
 	if (perf_swaps_halves(model) && sample_has(&record->event->layout, FIELD_RAW)) {
-		model_stop(model, OUTCOME_ERRATIC, REASON_HALVES_SWAPPED, record->place);
+		model_stop(model, outcome_of_swapped_raw(record), REASON_HALVES_SWAPPED,
+			   record->place);
 		return;
 	}
 	if (model_may_misread(model, record->event))
@@ -199,7 +210,7 @@ void perf_finish_samples(struct model *model)
 
 	/* evlist__event2evsel() goes by one id, and machines__deliver_event() by the other. */
 	if (counts->ids_differ.count && events->count > 1)
-		model_give_up(model, "a record whose id is not its identifier",
+		model_give_up(model, "a sample whose id is not its identifier",
 			      counts->ids_differ.places[0]);
 	else if (counts_samples(counts) && !events_agree(events))
 		model_give_up(model, "samples of events that put their ids in different places",

@@ -12,6 +12,8 @@
 
 /* The least that perf_event__too_small() accepts. */
 enum { CPU_MAP_LEAST_SIZE = 16 };
+/* In bytes. At least so many follow a CPU map, in the records after it. */
+enum { HARMLESS_MASK_SIZE = 64 };
 
 /* set_maps() hands the maps to the events, of which there must be one by then. */
 static void check_events_for_maps(struct model *model, const struct record *record)
@@ -76,9 +78,13 @@ static enum map_reading read_cpu_map(struct model *model, struct cursor bytes)
 		return MAP_NOT_MODELLED;
 	if (!cpumap_is_known(bytes, &model->release)) {
 		perf->misread_cpus = true;
-		/* A range is taken for a mask, with its first CPU as the size of a word. */
-		if (encoding == CPU_MAP_RANGE_CPUS && wire_get(data, cpu_map_mask, nr) &&
-		    wire_get(data, cpu_map_mask, long_size))
+		/*
+		 * A range is taken for a mask, with its first CPU as the size of a word. A short
+		 * one only yields wrong CPUs, but a long one may reach beyond perf's memory.
+		 */
+		if (encoding == CPU_MAP_RANGE_CPUS &&
+		    wire_get(data, cpu_map_mask, nr) * wire_get(data, cpu_map_mask, long_size) >
+			    HARMLESS_MASK_SIZE)
 			return MAP_NOT_MODELLED;
 		return MAP_READ;
 	}
@@ -136,10 +142,9 @@ static bool has_topology_for(const struct model *model, enum aggregation aggrega
 {
 	const struct recording *recording = model->recording;
 
-	if (aggregation == AGGREGATION_NONE || aggregation == AGGREGATION_GLOBAL)
+	if (aggregation == AGGREGATION_NONE || aggregation == AGGREGATION_GLOBAL ||
+	    aggregation == AGGREGATION_THREAD)
 		return true;
-	if (aggregation == AGGREGATION_THREAD)
-		return model_has(model, ROW_AGGR_CACHE);
 	/* For a pipe, perf takes the topology of the machine that reads. */
 	if (recording->mode == MODE_PIPE || !perf_state_of(model)->has_cpu_ids ||
 	    cpumap_has(&recording->cpus, CPU_ANY))

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#include "format/layouts/sample_parts.h"
 #include "format/read/merge.h"
 #include "generator/convert/sample.h"
 
@@ -31,7 +30,7 @@ static const char *name_of(unsigned int loss)
 	case FIELD_READ:
 		return "counter values without ids";
 	case FIELD_WEIGHT_STRUCT:
-		return "weight_struct with a second or third weight (the first stays, as weight)";
+		return "weight_struct (the first of its three weights stays, as weight)";
 	case LOSS_LOST_COUNTS:
 		return "a lost count for each counter";
 	case LOSS_BRANCH_INDEX:
@@ -47,35 +46,7 @@ static const char *name_of(unsigned int loss)
 	}
 }
 
-static bool says_something(struct cursor bytes)
-{
-	return cursor_without_trailing_zeros(bytes).left != 0;
-}
-
-static bool loses_field(const struct sample *sample, enum sample_field field)
-{
-	if (field == FIELD_WEIGHT_STRUCT)
-		return sample_word(sample, field) != sample_weight(sample);
-	return says_something(sample->fields[field]);
-}
-
-static bool loses_lost_counts(const struct sample_layout *from, const struct sample_layout *to,
-			      const struct sample *sample)
-{
-	struct cursor read = cursor_from(sample->fields[FIELD_READ], from->read_head);
-
-	while (sample_has(to, FIELD_READ) && read.left)
-		if (says_something(cursor_from(cursor_take(&read, from->read_each), to->read_each)))
-			return true;
-	return false;
-}
-
-/* The kernel gives -1 as the index if the hardware has none. */
-static bool has_branch_index(struct branch_parts branches)
-{
-	return says_something(branches.index) && cursor_u64_at(branches.index, 0) != UINT64_MAX;
-}
-
+/* A part that is zero is lost too, since the target cannot show that it was. */
 static void weigh_sample(struct sample_survey *survey, const struct record *record)
 {
 	struct conversion *job = survey->job;
@@ -86,20 +57,16 @@ static void weigh_sample(struct sample_survey *survey, const struct record *reco
 
 	if (!plan->is_rewritten || !sample_split(from, record->body, &sample))
 		return;
-	struct branch_parts branches = sample_branch_parts(from, &sample);
-
 	for (enum sample_field field = 0; field < FIELD_COUNT; field++)
-		if (!sample_has(to, field) && loses_field(&sample, field))
+		if (sample_has(from, field) && !sample_has(to, field))
 			survey->losses[field]++;
-	if (loses_lost_counts(from, to, &sample))
+	if (sample_has(to, FIELD_READ) && from->read_each != to->read_each)
 		survey->losses[LOSS_LOST_COUNTS]++;
-	if (!to->branch_index && has_branch_index(branches))
+	if (sample_has(from, FIELD_BRANCH_STACK) && from->branch_index && !to->branch_index)
 		survey->losses[LOSS_BRANCH_INDEX]++;
-	if (!to->branch_counters && says_something(branches.counters))
+	if (sample_has(from, FIELD_BRANCH_STACK) && from->branch_counters && !to->branch_counters)
 		survey->losses[LOSS_BRANCH_COUNTERS]++;
-	if (!to->simd &&
-	    (says_something(sample_register_parts(from, &sample, FIELD_REGS_USER).simd) ||
-	     says_something(sample_register_parts(from, &sample, FIELD_REGS_INTR).simd)))
+	if (from->simd && !to->simd && (from->user_regs || from->intr_regs))
 		survey->losses[LOSS_SIMD]++;
 	/* A field that no release knows can lie anywhere, so the others may be shifted as well. */
 	if (attr_unknown_bits(&event->attr, release_reference()).sample_type)

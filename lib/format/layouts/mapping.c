@@ -7,7 +7,8 @@
 
 static struct build_id read_build_id(struct cursor bytes, uint64_t size)
 {
-	struct build_id id = { .size = size < BUILD_ID_MAX_SIZE ? size : BUILD_ID_MAX_SIZE };
+	struct build_id id = { .size = size < BUILD_ID_MAX_SIZE ? size : BUILD_ID_MAX_SIZE,
+			       .is_too_long = size > BUILD_ID_MAX_SIZE };
 
 	cursor_copy(&bytes, BUILD_ID_MAX_SIZE, id.bytes);
 	return id;

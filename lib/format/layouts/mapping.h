@@ -8,6 +8,8 @@
 struct build_id {
 	uint8_t bytes[BUILD_ID_MAX_SIZE];
 	uint8_t size;
+	/* The file states a size above BUILD_ID_MAX_SIZE, to which `size` has been cut. */
+	bool is_too_long;
 };
 
 struct mapping {

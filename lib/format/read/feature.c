@@ -1,5 +1,4 @@
-/* Validates a feature by its layout, and takes from it the facts that the reader and models need.
- */
+/* Validates a feature by its layout, and takes from it what the reader and the models need. */
 #include "format/read/feature.h"
 
 #include <stdlib.h>
@@ -128,6 +127,24 @@ static void read_sockets(struct cursor content, struct feature_facts *facts)
 	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor, facts);
 }
 
+static void note_dies(void *visit, const struct field *field, uint64_t value)
+{
+	(void)value;
+	if (strcmp(field->name, "nr_sibling_dies") == 0)
+		*(bool *)visit = true;
+}
+
+/* process_cpu_topology() reads each appended part unless the feature ends right before it. */
+static bool ends_inside_appended_part(struct cursor content, struct layout_context context)
+{
+	static const struct field_visitor visitor = { .number = note_dies };
+	bool has_last_part = false;
+
+	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor, &has_last_part);
+	return context.values[CONTEXT_VALUE_CPUS_AVAIL] && !has_last_part &&
+	       cursor_without_trailing_zeros(content).left;
+}
+
 static void note_bpf_info_size(void *visit, const struct field *field, uint64_t value)
 {
 	uint32_t *largest = visit;
@@ -224,8 +241,7 @@ static enum feature_fault read_values(uint64_t id, struct cursor content,
 	take_facts(id, content, facts);
 	if (id == FEATURE_GROUP_DESC && !read_groups(content, events))
 		return FAULT_GROUPS;
-	if (id == FEATURE_TRACING_DATA &&
-	    !tracing_data_read(content, events, &facts->tracing_data_size))
+	if (id == FEATURE_TRACING_DATA && !tracing_data_read(content, events, &facts->tracing))
 		return FAULT_TRACING_TEXT;
 	return feature_fault_in_values(id, content, context);
 }
@@ -259,6 +275,8 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
 	if (!layout_fits(feature_kind(id)->content, content, &context))
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
+	if (id == FEATURE_CPU_TOPOLOGY && ends_inside_appended_part(content, context))
+		return HEALTH_BROKEN;
 	if (id == FEATURE_TRACING_DATA && !tracing_data_has_its_marks(content))
 		return HEALTH_BROKEN;
 	enum feature_fault in_values = read_values(id, content, context, facts, events);

@@ -5,6 +5,7 @@
 #include "format/layouts/events.h"
 #include "format/read/feature_fault.h"
 #include "format/read/findings.h"
+#include "format/read/tracing_data.h"
 
 enum feature_health {
 	HEALTH_SOUND,
@@ -35,8 +36,7 @@ struct feature_facts {
 	bool has_cpu_ids;
 	/* The largest info_len in BPF_PROG_INFO. */
 	uint32_t bpf_info_size;
-	/* The bytes of the tracing data that its layout covers. */
-	uint64_t tracing_data_size;
+	struct tracing_facts tracing;
 	/* By id: what is amiss in the feature's latest content, beyond its framing. */
 	enum feature_fault faults[FEATURE_ID_END];
 	bool seen[FEATURE_BITS];

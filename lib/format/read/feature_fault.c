@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "format/layouts/field_reader.h"
+#include "format/layouts/mapping.h"
 #include "support/map.h"
 
 const char *const feature_fault_words[] = {
@@ -212,9 +213,15 @@ static enum feature_fault fault_of_build_ids(struct cursor entries)
 {
 	while (entries.left) {
 		size_t size = wire_get(entries, build_id_entry, size);
+		struct cursor entry = entries;
+		struct mapping file;
 
 		if (size >= BUILD_ID_ENTRY_SIZE + BUILD_ID_NAME_LIMIT)
 			return FAULT_LONG_BUILD_ID;
+		if (build_id_entry_read(&entry, &file) && file.build_id.is_too_long)
+			return FAULT_BUILD_ID_SIZE;
+		if (entries.left < BUILD_ID_ENTRY_SIZE)
+			return FAULT_CUT_BUILD_ID;
 		if (!size || !cursor_skip(&entries, size))
 			break;
 		if (size < BUILD_ID_ENTRY_SIZE)

@@ -1,45 +1,91 @@
 /* Reads as much of the tracing data as decides whether perf finds a tracepoint's format. */
 #include "format/read/tracing_data.h"
 
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "format/layouts/field_reader.h"
 
+struct marks {
+	/* The field whose file is being read. */
+	const char *file;
+	bool are_right;
+};
+
+static void name_file(void *visit, const struct field *field, struct cursor bytes,
+		      bool follows_layout)
+{
+	(void)bytes;
+	(void)follows_layout;
+	((struct marks *)visit)->file = field->name;
+}
+
 static void check_constant_text(void *visit, const struct field *field, struct cursor bytes)
 {
-	bool *has_marks = visit;
+	struct marks *marks = visit;
 
 	if (field->role == ROLE_RESERVED && field->default_text &&
 	    (!cursor_starts_with(bytes, field->default_text, strlen(field->default_text)) ||
 	     cursor_without_trailing_zeros(bytes).left != strlen(field->default_text)))
-		*has_marks = false;
+		marks->are_right = false;
 }
 
-static void check_page_size(void *visit, const struct field *field, uint64_t value)
+/* trace_report() wants a page size, and its do_read() fails when asked for an empty file. */
+static void check_size(void *visit, const struct field *field, uint64_t value)
 {
-	bool *has_marks = visit;
+	struct marks *marks = visit;
+	bool is_needed = strcmp(marks->file, "header_page") == 0 || strstr(marks->file, "formats");
 
-	if (!value && strcmp(field->name, "page_size") == 0)
-		*has_marks = false;
+	if (value)
+		return;
+	if (strcmp(field->name, "page_size") == 0 ||
+	    (strcmp(field->name, "size") == 0 && is_needed))
+		marks->are_right = false;
 }
 
 bool tracing_data_has_its_marks(struct cursor content)
 {
-	static const struct field_visitor visitor = { .number = check_page_size,
+	static const struct field_visitor visitor = { .open_struct = name_file,
+						      .number = check_size,
 						      .bytes = check_constant_text };
 	struct layout_context context = { 0 };
-	bool has_marks = true;
+	struct marks marks = { .file = "", .are_right = true };
 
-	layout_read(&layout_tracing_data, &content, &context, &visitor, &has_marks);
-	return has_marks;
+	layout_read(&layout_tracing_data, &content, &context, &visitor, &marks);
+	return marks.are_right;
+}
+
+/* The shapes in which tracefs prints its files. libtraceevent's parser is not replayed. */
+#define MEMBER(declaration) \
+	"\tfield:" declaration ";\toffset:[0-9]+;\tsize:[0-9]+;(\tsigned:[01];)?\n"
+#define ANY_MEMBER MEMBER("[A-Za-z_][^;\n]*[] *][A-Za-z_][A-Za-z0-9_]*(\\[[^;\n]*])?")
+#define PAGE_SHAPE \
+	"^" MEMBER(" u64 timestamp") MEMBER(" local_t commit") "(" MEMBER( \
+		" int overwrite") ")?" MEMBER(" char data") "$"
+#define FORMAT_SHAPE \
+	"^name: [A-Za-z0-9_]+\nID: [0-9]+\nformat:\n(" ANY_MEMBER ")+\n(" ANY_MEMBER \
+	")*\nprint fmt: \"[^\"]*\".*\n$"
+
+static bool has_shape(struct cursor text, const regex_t *shape)
+{
+	char *copy = calloc(1, text.left + 1);
+
+	if (!copy)
+		return false;
+	cursor_copy(&text, text.left, copy);
+	bool matches = regexec(shape, copy, 0, NULL, 0) == 0;
+
+	free(copy);
+	return matches;
 }
 
 struct reading {
 	struct events *events;
 	/* The field whose file is being read. */
 	const char *file;
-	bool is_usual, needs_cmdlines;
+	regex_t page_shape, format_shape;
+	bool is_usual, needs_cmdlines, has_kallsyms;
 };
 
 static void begin_file(void *visit, const struct field *field, struct cursor bytes,
@@ -53,22 +99,16 @@ static void begin_file(void *visit, const struct field *field, struct cursor byt
 }
 
 /* A format begins with its name and its id, which is the config of its events. */
-static bool take_format(struct events *events, struct cursor text)
+static void take_format(struct events *events, struct cursor text)
 {
-	static const char last_part[] = "\nprint fmt: ";
 	char start[256] = "", digits[20];
-	int matched = 0;
 
-	if (cursor_find(text, last_part, strlen(last_part)) == SIZE_MAX)
-		return false;
 	cursor_copy(&text, text.left < sizeof(start) ? text.left : sizeof(start) - 1, start);
-	if (sscanf(start, "name: %*[A-Za-z0-9_] ID: %19[0-9] format:%n", digits, &matched) != 1 ||
-	    !matched)
-		return false;
+	if (sscanf(start, "name: %*[A-Za-z0-9_] ID: %19[0-9]", digits) != 1)
+		return;
 	for (size_t i = 0; i < events->count; i++)
 		if (events->list[i].attr.config == strtoull(digits, NULL, 10))
 			events->list[i].has_format = true;
-	return true;
 }
 
 /* Each line of printk_formats and of kallsyms begins with an address. */
@@ -87,13 +127,19 @@ static void take_text(void *visit, const struct field *field, struct cursor text
 		reading->needs_cmdlines = strtod(cursor_string(text), NULL) >= 0.6;
 	else if (strcmp(field->name, "kallsyms") == 0 || strcmp(field->name, "printk_formats") == 0)
 		is_usual = is_list_of_addresses(text);
-	else if (field->type == TYPE_TEXT && strstr(reading->file, "formats"))
-		is_usual = take_format(reading->events, text);
+	else if (field->type == TYPE_TEXT && strcmp(reading->file, "header_page") == 0)
+		is_usual = has_shape(text, &reading->page_shape);
+	else if (field->type == TYPE_TEXT && strstr(reading->file, "formats")) {
+		is_usual = has_shape(text, &reading->format_shape);
+		take_format(reading->events, text);
+	}
+	if (strcmp(field->name, "kallsyms") == 0)
+		reading->has_kallsyms = text.left != 0;
 	if (!is_usual)
 		reading->is_usual = false;
 }
 
-bool tracing_data_read(struct cursor content, struct events *events, uint64_t *size)
+bool tracing_data_read(struct cursor content, struct events *events, struct tracing_facts *facts)
 {
 	static const struct field_visitor visitor = { .open_struct = begin_file,
 						      .bytes = take_text };
@@ -101,8 +147,16 @@ bool tracing_data_read(struct cursor content, struct events *events, uint64_t *s
 	struct layout_context context = { 0 };
 	struct cursor rest = content;
 
+	if (regcomp(&reading.page_shape, PAGE_SHAPE, REG_EXTENDED | REG_NOSUB) != 0)
+		return false;
+	if (regcomp(&reading.format_shape, FORMAT_SHAPE, REG_EXTENDED | REG_NOSUB) != 0) {
+		regfree(&reading.page_shape);
+		return false;
+	}
 	layout_read(&layout_tracing_data, &rest, &context, &visitor, &reading);
-	*size = content.left - rest.left;
+	regfree(&reading.page_shape);
+	regfree(&reading.format_shape);
+	*facts = (struct tracing_facts){ content.left - rest.left, reading.has_kallsyms };
 	/* trace_report() goes by the version, and not by the size, to look for saved_cmdlines. */
 	return reading.is_usual &&
 	       reading.needs_cmdlines == (strcmp(reading.file, "saved_cmdlines") == 0);

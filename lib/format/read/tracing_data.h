@@ -4,12 +4,18 @@
 
 #include "format/layouts/events.h"
 
-/* Whether it has what trace_report() checks itself: the magic, the two tags and a page size. */
+struct tracing_facts {
+	/* The bytes that its layout covers. */
+	uint64_t size;
+	bool has_kallsyms;
+};
+
+/* Whether it has what trace_report() checks itself: the magic, the two tags and some sizes. */
 bool tracing_data_has_its_marks(struct cursor content);
 /*
- * For content that fits its layout. Marks the events whose format it holds, and sets `*size` to the
- * bytes that it takes. Returns false if some text in it is not shaped as tracefs prints it.
+ * For content that fits its layout. Marks the events whose format it holds. Returns false if some
+ * text in it is not shaped as tracefs prints it.
  */
-bool tracing_data_read(struct cursor content, struct events *events, uint64_t *size);
+bool tracing_data_read(struct cursor content, struct events *events, struct tracing_facts *facts);
 
 #endif

@@ -40,7 +40,8 @@ def differences(real: Cell, model: Cell) -> list[str]:
     predicted = "complete" if model.beyond_samples else model.outcome
     if real.outcome != predicted or real.outcome == "not-run":
         found.append("the outcome")
-    if real.notice != model.notice:
+    # What a crash leaves on standard error is up to the C library and the shell.
+    if real.notice != model.notice and not real.outcome == model.outcome == "crashed":
         found.append("the notice")
     # A gap that the real reader declares excuses it, and a model declares none.
     excused = EXCUSABLE if real.gap else ()

@@ -209,7 +209,8 @@ def _value_digests(file: CorpusFile, reading: Reading) -> dict[str, str]:
     names = [name for name in reading.fields if name not in ("tid", "time")]
     digests = {name: _samples_digest(reading, name) for name in names}
     facts: Mapping[str, object] = reading.facts or {}
-    for name in file.facts.keys() & facts.keys():
+    # A release that misreads a CPU map reads on beyond it, so no model knows which CPUs it shows.
+    for name in (file.facts.keys() & facts.keys()) - {"cpus"}:
         digests[name] = _digest(json.dumps(facts[name], sort_keys=True))
     return {name: digest for name, digest in sorted(digests.items()) if digest}
 

@@ -95,7 +95,6 @@ def test_a_pipe_whose_attrs_come_last_is_put_in_order(tmp_path):
         ("--sample-type weight_struct", "hold weight_struct"),
         ("--branch-type hw_index,counters", "branch counters"),
         ("--simd", "SIMD registers"),
-        ("--deferred", "deferred records"),
     ],
 )
 def test_altering_samples_takes_a_flag(tmp_path, data, arguments, reason):

@@ -68,7 +68,9 @@ def _sums(counts: Sequence[Count], way: str, label_of: Callable[[Count], str]) -
 
 def _parse_sums(text: str, way: str, has_interval: bool) -> list[Line]:
     pattern = _SUM if has_interval else re.sub(r"\(\?:\{time.*?\)\)\?", "", _SUM, count=1)
-    found = (find(pattern, line) for line in text.split("\n"))
+    # perf says so of a counter that never ran, whose value is zero.
+    lines = text.replace("<not counted>", "0").split("\n")
+    found = (find(pattern, line) for line in lines)
     return [{"kind": "summary", "name": f"sum by {way}", **line} for line in found if line]
 
 

@@ -1,0 +1,150 @@
+"""Has each perf record every kind of recording, converts each for every other perf, and checks it.
+
+The real target reads the copy through every probe that suits it. A probe that shows what samples
+and counters mean is judged by the original. One that shows how things are stored, which a
+conversion is meant to change, is judged by the copy.
+"""
+
+import argparse
+import itertools
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from perfcompat import programs
+from perfcompat.converting import convert
+from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.readers import registry
+from perfcompat.readers.perf.probes import PROBES
+from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.results.matrix import Cell, load_results
+from perfcompat.results.terms import DELIVERIES
+from perfcompat.run import recorder
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.text import count, say
+
+JUDGED_BY_ORIGINAL = ("script", "report", "inject", "effects", "histogram")
+
+
+@dataclass(frozen=True)
+class Crossing:
+    """One recording, and the perf that it is converted for."""
+
+    file: CorpusFile
+    target: PerfReader
+
+    def __str__(self) -> str:
+        kind = self.file.case.id.removeprefix("recorded-")
+        return f"{kind} by {self.file.info.writer} for {self.target.info.version}"
+
+
+@dataclass(frozen=True)
+class Result:
+    crossing: Crossing
+    refusal: str = ""
+    cells: Sequence[Cell] = ()
+
+
+def read_with_every_probe(
+    engine: Engine, perf: PerfReader, file: CorpusFile, original: CorpusFile
+) -> Iterator[Cell]:
+    delivery = DELIVERIES[file.info.mode][0]
+    has = perf.commands(replace(file.case, probes=("*",)), delivery)
+    for probe in PROBES:
+        if probe.name in has and probe.suits_recording(file):
+            judged = original if probe.name in JUDGED_BY_ORIGINAL else file
+            yield engine.run_cell(judged, perf, delivery, probe.name)
+
+
+def cross(engine: Engine, crossing: Crossing) -> Result:
+    file, target = crossing.file, crossing.target
+    case = replace(file.case, id=f"{file.case.id}-for-{target.info.version}")
+    path = file.path.with_name(case.id)
+    try:
+        convert(file.path, target.model, path)
+    except programs.RefusedError as refusal:
+        return Result(crossing, refusal=str(refusal))
+    copy = from_recording(case, path, path.parent)
+    truth = path.with_name(f"{path.name}.original")
+    truth.write_text("".join(json.dumps(line) + "\n" for line in file.text_form()))
+    fields = tuple(name for name in copy.fields if name in file.fields)
+    as_original = replace(copy, truth=file.truth, fields=fields, statement=truth)
+    return Result(crossing, cells=list(read_with_every_probe(engine, target, copy, as_original)))
+
+
+def faults_of(cell: Cell) -> set[str]:
+    if cell.outcome == "complete":
+        return set()
+    return {f"{cell.command}: {name}" for name in cell.mismatches or [cell.outcome]}
+
+
+def own_faults(engine: Engine, perf: PerfReader, files: Sequence[CorpusFile]) -> set[str]:
+    """What a perf gets wrong in its own recordings is not the fault of a conversion.
+
+    Nor is what the recorded matrix knows it to lose of the way that things are stored, as when an
+    old perf inject replaces the features. Its own recordings cannot show that.
+    """
+    read = engine.map("reading", lambda f: list(read_with_every_probe(engine, perf, f, f)), files)
+    recorded = load_results(MATRIX / "results.json").cells_of(perf.info.name).values()
+    known = [cell for cell in recorded if cell.command not in JUDGED_BY_ORIGINAL]
+    return {fault for cell in itertools.chain(known, *read) for fault in faults_of(cell)}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--writer", action="append", default=[], help="a perf (every fetched one)")
+    parser.add_argument("--target", action="append", default=[], help="a perf (every fetched one)")
+    return parser.parse_args()
+
+
+def chosen_perfs(names: Sequence[str]) -> dict[str, PerfReader]:
+    readers = registry.resolve_all(names) or registry.released_perfs()
+    return {reader.model: reader for reader in readers if isinstance(reader, PerfReader)}
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    writers, targets = chosen_perfs(arguments.writer), chosen_perfs(arguments.target)
+    with Engine() as engine:
+        recorded = {
+            name: recorder.record(engine, perf, engine.work / perf.info.version)[0]
+            for name, perf in (writers | targets).items()
+        }
+        crossings = [
+            Crossing(file, target)
+            for writer, (name, target) in itertools.product(writers, targets.items())
+            for file in recorded[writer]
+            if writer != name
+        ]
+        if not crossings:
+            raise PerfcompatError("this takes two perfs, and the permission to record")
+        results = engine.map("converting", lambda crossing: cross(engine, crossing), crossings)
+        own = {name: own_faults(engine, perf, recorded[name]) for name, perf in targets.items()}
+    tally: Counter[str] = Counter()
+    for result in results:
+        if result.refusal:
+            say(f"Refused, {result.crossing}: {result.refusal}")
+        for cell in result.cells:
+            if new := faults_of(cell) - own[result.crossing.target.model]:
+                say(f"WRONG, {result.crossing}, {', '.join(sorted(new))}: {cell.cause}")
+                tally["wrong"] += 1
+            else:
+                tally["own" if faults_of(cell) else "right"] += 1
+    refused = sum(bool(result.refusal) for result in results)
+    say(
+        f"{count(len(results), 'conversion')}, {refused} refused. Of the probes, {tally['right']} "
+        f"show the same values, {tally['own']} only a fault that the target also has on other "
+        f"files, and {tally['wrong']} something else."
+    )
+    return EXIT_FINDINGS if tally["wrong"] else EXIT_OK
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except PerfcompatError as error:
+        sys.exit(f"conversions: {error}")
