@@ -77,6 +77,8 @@ static void count_record(struct counts *counts, const struct record *record)
 		counts->lost_samples += record_lost_count(record);
 	if (record_is_aux_gap(record))
 		counts->aux_gaps++;
+	if (record->type == RECORD_AUXTRACE)
+		counts->auxtrace_index += feature_auxtrace_key(record->place.offset, record->size);
 }
 
 static bool has_two_ids(const struct event *event)
@@ -84,9 +86,23 @@ static bool has_two_ids(const struct event *event)
 	return sample_has(&event->layout, FIELD_ID) && sample_has(&event->layout, FIELD_IDENTIFIER);
 }
 
+static bool has_swapped_raw(const struct event *event)
+{
+	return event->attr_bytes.big_endian && sample_has(&event->layout, FIELD_RAW);
+}
+
+static bool has_odd_raw(const struct record *record)
+{
+	struct sample sample;
+
+	return sample_split(&record->event->layout, record->body, &sample) &&
+	       sample.fields[FIELD_RAW].left % 8;
+}
+
 bool counts_need_samples_of(const struct event *event)
 {
-	return has_two_ids(event) || event->is_off_cpu || sample_has(&event->layout, FIELD_READ);
+	return has_swapped_raw(event) || has_two_ids(event) || event->is_off_cpu ||
+	       sample_has(&event->layout, FIELD_READ);
 }
 
 /* The word of a field that a sample has at a fixed place, or another record in its sample_id. */
@@ -113,10 +129,13 @@ static void note_kernel_record(struct counts *counts, const struct record *recor
 		return;
 	}
 	struct cursor cpu = identity_field(record, FIELD_CPU);
-	uint32_t cpu_count = cursor_u32(&cpu) + 1;
 
-	if (!cpu.overrun && cpu_count > counts->trailer_cpus)
-		counts->trailer_cpus = cpu_count;
+	for (size_t half = 0; half < COUNT_OF(counts->trailer_cpus); half++) {
+		uint32_t cpu_count = cursor_u32(&cpu) + 1;
+
+		if (!cpu.overrun && cpu_count > counts->trailer_cpus[half])
+			counts->trailer_cpus[half] = cpu_count;
+	}
 	if (record->type == RECORD_AUX && wire_get(record->body, RECORD_AUX, flags) & AUX_COLLISION)
 		counts->aux_collisions++;
 	if (record->type == RECORD_MMAP2 && record->misc & MISC_PROC_MAP_PARSE_TIMEOUT)
@@ -138,6 +157,8 @@ bool counts_add(struct counts *counts, const struct events *events, const struct
 	note_kernel_record(counts, record);
 	if (record->type != RECORD_SAMPLE)
 		return true;
+	if (has_swapped_raw(record->event) && has_odd_raw(record))
+		finding_count(&counts->odd_raw, record->place);
 	if (record->event->is_off_cpu &&
 	    !off_cpu_is_in_fields(&record->event->layout, record->body))
 		finding_count(&counts->off_cpu_in_raw, record->place);

@@ -33,9 +33,13 @@ struct counts {
 	uint64_t aux_gaps;
 	/* The samples that were taken inside a virtual machine. */
 	uint64_t guest_samples;
+	/* The sum of feature_auxtrace_key() over the AUXTRACE records. */
+	uint64_t auxtrace_index;
 	uint64_t aux_collisions, map_timeouts;
-	/* One more than the highest CPU in a sample_id, leaving out -1. */
-	uint32_t trailer_cpus;
+	/* One more than the highest CPU in a sample_id, leaving out -1; and the same for `res`. */
+	uint32_t trailer_cpus[2];
+	/* Big-endian samples whose PERF_SAMPLE_RAW does not end at a multiple of 8. */
+	struct finding odd_raw;
 	/* The PERF_RECORD_MMAP2 whose build id has more than BUILD_ID_MAX_SIZE bytes. */
 	struct finding long_build_ids;
 	/* Samples whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */

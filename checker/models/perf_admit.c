@@ -58,7 +58,10 @@ static bool fails_count_check(const struct model *model, const struct record *re
 {
 	if (record->type == RECORD_ID_INDEX)
 		return record->body.left >= WIRE_OFFSET(RECORD_ID_INDEX, entries);
-	if (record->type == RECORD_THREAD_MAP && model_has(model, ROW_SIZE_CHECK))
+	/* In the other byte order perf_event__thread_map_swap() fails first, which only skips it.
+	 */
+	if (record->type == RECORD_THREAD_MAP && model_has(model, ROW_SIZE_CHECK) &&
+	    !record->body.big_endian)
 		return record->body.left >= WIRE_OFFSET(RECORD_THREAD_MAP, entries);
 	return false;
 }

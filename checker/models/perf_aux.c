@@ -21,6 +21,8 @@ enum {
 	/* The values of have_sched_switch for which Intel PT looks for an event. */
 	PT_NEEDS_TRACEPOINT = 1,
 	PT_NEEDS_SWITCH_RECORDS = 2,
+	/* The index of the word INTEL_PT_FILTER_STR_LEN. */
+	PT_FILTER_STR_LEN = 16,
 	/* PERF_AUXTRACE_ERROR_ITRACE. */
 	ERROR_IN_INSTRUCTION_TRACE = 1,
 };
@@ -114,6 +116,23 @@ static void set_up_cs_etm(struct model *model, const struct record *record)
 		model_warn(model, NOTICE_OTHER, REASON_AUX_TIMES);
 }
 
+/* Whether the address filter, if there is one, has its stated length and begins as one does. */
+static bool has_usual_pt_filter(struct cursor words)
+{
+	static const char *const actions[] = { "filter ", "start ", "stop ", "tracestop " };
+
+	cursor_skip_array(&words, PT_FILTER_STR_LEN, sizeof(uint64_t));
+	uint64_t length = cursor_u64(&words);
+	const char *filter = cursor_string(words);
+
+	if (!length)
+		return true;
+	for (size_t i = 0; filter && strlen(filter) == length && i < COUNT_OF(actions); i++)
+		if (cursor_starts_with(words, actions[i], strlen(actions[i])))
+			return words.left >= (length + 8) / 8 * 8;
+	return false;
+}
+
 /* An old intel_pt_process_auxtrace_info() fails in pipe mode. */
 static void set_up_intel_pt(struct model *model, const struct record *record)
 {
@@ -123,7 +142,7 @@ static void set_up_intel_pt(struct model *model, const struct record *record)
 	struct cursor flags = cursor_from(words, WIRE_SIZE(auxtrace_clock));
 	uint64_t switches = cursor_u64_at(flags, 2 * sizeof(uint64_t));
 
-	if (flags.left < 5 * sizeof(uint64_t) ||
+	if (flags.left < 4 * sizeof(uint64_t) ||
 	    (model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE)))
 		refuse_metadata(model, record);
 	else if (switches == PT_NEEDS_SWITCH_RECORDS &&
@@ -131,6 +150,8 @@ static void set_up_intel_pt(struct model *model, const struct record *record)
 		refuse_metadata(model, record);
 	else if (switches == PT_NEEDS_TRACEPOINT && !has_event_of_type(events, EVENT_TRACEPOINT))
 		refuse_metadata(model, record);
+	else if (flags.left < 5 * sizeof(uint64_t) || !has_usual_pt_filter(words))
+		give_up_on_metadata(model, record);
 	else if (!wire_get(words, auxtrace_clock, time_mult) ||
 		 wire_get(words, auxtrace_clock, time_shift) >= 64)
 		model_give_up(model, "Intel PT without a usable clock", record->place);
@@ -254,9 +275,14 @@ static bool has_no_trace_to_queue(const struct model *model)
 void perf_finish_aux(struct model *model)
 {
 	const struct perf_state *perf = perf_state_of(model);
+	uint64_t index = model->recording->facts.auxtrace_index;
 
+	/* auxtrace_queues__process_index() reads a record wherever the index says that one is. */
+	if (perf->aux_decoder && index && index != model->counts->auxtrace_index)
+		model_give_up(model, "an index that is not that of the AUXTRACE records",
+			      (struct place){ 0, model->recording->data.offset });
 	/* A decoder gives each record's time to perf_time_to_tsc(), which divides. */
-	if (perf->missing_clock && has_timed_records(model))
+	else if (perf->missing_clock && has_timed_records(model))
 		model_stop(model, OUTCOME_CRASHED, perf->missing_clock,
 			   (struct place){ 0, model->recording->data.offset });
 	/* arm_spe_flush() warns unless the trace has CONTEXT packets. */

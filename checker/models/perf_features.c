@@ -235,15 +235,37 @@ static void leave_features_unread(struct model *model, const struct feature *fai
 			      (struct place){ 0, failed->section.offset });
 }
 
-/*
- * If the file ends inside the tracing data, perf refuses it or crashes, depending on how far
- * trace_report() got.
- */
-static bool ends_inside_tracing_data(const struct model *model, const struct feature *feature)
+/* Whether the parser of a broken section goes on with stray bytes, or with freed memory. */
+static bool parser_goes_astray(const struct model *model, const struct feature *feature)
 {
-	return feature->id == FEATURE_TRACING_DATA && feature->health == HEALTH_OUTSIDE &&
-	       feature->section.offset < model->recording->input.size &&
-	       model_has(model, ROW_TRACEEVENT);
+	const struct recording *recording = model->recording;
+	bool is_broken = feature->health == HEALTH_BROKEN;
+
+	switch (feature->id) {
+	case FEATURE_TRACING_DATA:
+		/*
+		 * trace_report() reads on beyond the section. Once it has failed, an old perf looks
+		 * for the events' formats in the tep_handle that it has freed.
+		 */
+		if (!model_has(model, ROW_TRACEEVENT))
+			return false;
+		if (feature->health == HEALTH_OUTSIDE)
+			return !model_has(model, ROW_FEATURE_FATAL) &&
+			       feature->section.offset < recording->input.size;
+		return is_broken && recording->facts.tracing.reaches_formats;
+	case FEATURE_EVENT_DESC:
+		/* perf_attr_check() may then be shown anything, and ask for an update. */
+		if (model_has(model, ROW_FEATURE_BOUNDS))
+			return recording->big_endian &&
+			       fault_of(model, feature) == FAULT_EVENT_DESC_SIZES;
+		return is_broken && model_has(model, ROW_ATTR_CHECK);
+	case FEATURE_BPF_PROG_INFO:
+	case FEATURE_MEM_TOPOLOGY:
+		return is_broken && !never_fails(model, feature->id) &&
+		       !model_has(model, ROW_FEATURE_BOUNDS);
+	default:
+		return false;
+	}
 }
 
 /*
@@ -280,14 +302,13 @@ void perf_read_feature_sections(struct model *model)
 		}
 		enum reason failure = feature_failure(model, feature);
 
-		if (!failure) {
+		if (parser_goes_astray(model, feature)) {
+			model_stop(model, OUTCOME_ERRATIC, failure ? failure : REASON_BAD_FEATURE,
+				   (struct place){ 0, feature->section.offset });
+		} else if (!failure) {
 			learn_feature(model, feature);
 		} else if (model_has(model, ROW_FEATURE_FATAL)) {
 			model_refuse_at(model, failure, feature->section.offset);
-			return;
-		} else if (ends_inside_tracing_data(model, feature)) {
-			model_stop(model, OUTCOME_ERRATIC, failure,
-				   (struct place){ 0, feature->section.offset });
 			return;
 		} else if ((failure == REASON_EMPTY_FEATURE || failure == REASON_BAD_FEATURE) &&
 			   !model_has(model, ROW_FEATURE_BOUNDS)) {
@@ -367,6 +388,11 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 
 	if (!failure) {
 		learn_feature(model, feature);
+	} else if (fault_of(model, feature) == FAULT_LACKS_A_WORD &&
+		   !model_has(model, ROW_FEATURE_BOUNDS)) {
+		/* An old perf_event__process_feature() counts the feat_id as part of the content.
+		 */
+		model_stop(model, OUTCOME_ERRATIC, failure, record->place);
 	} else if (!is_marker) {
 		model_stop(model, OUTCOME_REFUSED, failure, record->place);
 	} else if (!accepts_any_marker) {

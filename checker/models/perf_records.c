@@ -146,7 +146,7 @@ static void warn_about_errors(struct model *model)
 		model_warn(model, NOTICE_OTHER, REASON_AUX_COLLISION);
 	if (counts->map_timeouts)
 		model_warn(model, NOTICE_OTHER, REASON_MAPS_TIMEOUT);
-	if (counts->trailer_cpus > perf_cpu_limit(model))
+	if (counts->trailer_cpus[perf_swaps_halves(model)] > perf_cpu_limit(model))
 		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
 }
 

@@ -140,6 +140,9 @@ void perf_meet_bad_sample(struct model *model, const struct record *record)
 	/* __set_offcpu_sample() checks the raw data. */
 	if (checked.is_off_cpu && model_has(model, ROW_OFF_CPU_RAW))
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+	/* evsel__parse_sample() swaps the raw data before it checks its size. */
+	else if (record->body.big_endian && sample_has(&own, FIELD_RAW))
+		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	else if (sample_fits(&own, record->body) || perf_swaps_halves(model))
 		model_give_up(model, "a short sample that this release splits otherwise",
 			      record->place);
@@ -160,7 +163,9 @@ static void weigh_counter_reads(struct model *model)
 		return;
 	}
 	if (reads->empty_groups.count) {
-		model_stop(model, OUTCOME_REFUSED, REASON_EMPTY_GROUP,
+		/* It fails, but says so only if the sample leaves its queue before the last flush.
+		 */
+		model_stop(model, OUTCOME_ERRATIC, REASON_EMPTY_GROUP,
 			   reads->empty_groups.places[0]);
 		return;
 	}
@@ -212,6 +217,9 @@ void perf_finish_samples(struct model *model)
 	if (counts->ids_differ.count && events->count > 1)
 		model_give_up(model, "a sample whose id is not its identifier",
 			      counts->ids_differ.places[0]);
+	else if (counts->odd_raw.count)
+		model_give_up(model, "raw data of the other byte order that is not padded",
+			      counts->odd_raw.places[0]);
 	else if (counts_samples(counts) && !events_agree(events))
 		model_give_up(model, "samples of events that put their ids in different places",
 			      start);

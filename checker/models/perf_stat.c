@@ -13,7 +13,7 @@
 /* The least that perf_event__too_small() accepts. */
 enum { CPU_MAP_LEAST_SIZE = 16 };
 /* In bytes. At least so many follow a CPU map, in the records after it. */
-enum { HARMLESS_MASK_SIZE = 64 };
+enum { HARMLESS_OVERRUN = 64 };
 
 /* set_maps() hands the maps to the events, of which there must be one by then. */
 static void check_events_for_maps(struct model *model, const struct record *record)
@@ -58,6 +58,13 @@ static bool has_cpu_beyond_16_bits(const struct cpumap *map)
 	return false;
 }
 
+static bool has_usual_words(struct cursor mask)
+{
+	uint16_t size = wire_get(mask, cpu_map_mask, long_size);
+
+	return size == sizeof(uint32_t) || size == sizeof(uint64_t);
+}
+
 enum map_reading { MAP_READ, MAP_REJECTED, MAP_NOT_MODELLED };
 
 /*
@@ -74,19 +81,18 @@ static enum map_reading read_cpu_map(struct model *model, struct cursor bytes)
 	if (encoding > CPU_MAP_RANGE_CPUS)
 		return model_has(model, ROW_CPU_MAP_RANGE) ? MAP_REJECTED : MAP_NOT_MODELLED;
 	cpumap_read(bytes, &map);
-	if (!cpumap_count(&map))
+	if (!cpumap_count(&map) || (encoding == CPU_MAP_MASK && !has_usual_words(data)))
 		return MAP_NOT_MODELLED;
 	if (!cpumap_is_known(bytes, &model->release)) {
-		perf->misread_cpus = true;
 		/*
-		 * A range is taken for a mask, with its first CPU as the size of a word. A short
+		 * It is taken for a mask, and a range's first CPU for the size of a word. A short
 		 * one only yields wrong CPUs, but a long one may reach beyond perf's memory.
 		 */
-		if (encoding == CPU_MAP_RANGE_CPUS &&
-		    wire_get(data, cpu_map_mask, nr) * wire_get(data, cpu_map_mask, long_size) >
-			    HARMLESS_MASK_SIZE)
-			return MAP_NOT_MODELLED;
-		return MAP_READ;
+		uint64_t size =
+			wire_get(data, cpu_map_mask, nr) * wire_get(data, cpu_map_mask, long_size);
+
+		perf->misread_cpus = true;
+		return size > data.left + HARMLESS_OVERRUN ? MAP_NOT_MODELLED : MAP_READ;
 	}
 	if (encoding == CPU_MAP_RANGE_CPUS && wire_get(data, cpu_map_range, any_cpu) > 1)
 		return MAP_NOT_MODELLED;
@@ -304,5 +310,8 @@ void perf_take_stat(struct model *model, const struct record *record)
 /* process_stat_round_event() goes through the counters of every event. */
 void perf_take_stat_round(struct model *model, const struct record *record)
 {
-	can_store_counters(model, record);
+	/* Only STAT_CONFIG turns off the aggregation, for which perf script has made no room. */
+	if (can_store_counters(model, record) && !perf_state_of(model)->has_stat_config &&
+	    model_has(model, ROW_STAT_NEEDS_CONFIG))
+		model_stop(model, OUTCOME_CRASHED, REASON_STAT_WITHOUT_CONFIG, record->place);
 }

@@ -48,7 +48,8 @@ class Comparison:
     @property
     def why_undecided(self) -> str:
         """The last line of a model's output is its verdict, with the place in brackets."""
-        return f"{self.model.cause}: {self.model.output.splitlines()[-1].rpartition(' (')[0]}"
+        verdict = self.model.output.splitlines()[-1].rpartition(" (")[0]
+        return f"{self.model.cause}: {verdict.rpartition(': ')[2]}"
 
     @property
     def kind(self) -> tuple[str, ...]:

@@ -163,6 +163,22 @@ static void read_bpf_info_size(struct cursor content, struct feature_facts *fact
 		    &facts->bpf_info_size);
 }
 
+/* An entry that is not there, though the count promises it, adds to the sum too. */
+static uint64_t sum_of_auxtrace_index(struct cursor content)
+{
+	uint64_t count = cursor_u64(&content), sum = 0;
+
+	for (; count && content.left; count--) {
+		struct cursor entry = cursor_take(&content, WIRE_SIZE(auxtrace_index_entry));
+
+		sum += feature_auxtrace_key(wire_get(entry, auxtrace_index_entry, file_offset),
+					    wire_get(entry, auxtrace_index_entry, sz));
+		if (entry.overrun)
+			break;
+	}
+	return sum + count;
+}
+
 struct group_visit {
 	struct events *events;
 	/* The index of this group's leader, and that of the first event after the last group. */
@@ -246,6 +262,16 @@ static enum feature_fault read_values(uint64_t id, struct cursor content,
 	return feature_fault_in_values(id, content, context);
 }
 
+static bool fits_with_another_word(uint64_t id, struct cursor content,
+				   struct layout_context context)
+{
+	SCOPED_BUFFER longer = { .big_endian = content.big_endian };
+
+	buffer_append(&longer, content);
+	buffer_u64(&longer, 0);
+	return layout_fits(feature_kind(id)->content, buffer_view(&longer), &context);
+}
+
 static enum feature_health health_with(enum feature_fault fault, const struct events *events)
 {
 	/* A caller that has no events asks about the feature alone. */
@@ -271,10 +297,17 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	/* Like perf's read_event_desc(), this checks each attr that comes before any damage. */
 	if (id == FEATURE_EVENT_DESC && content.left)
 		read_event_desc(content, facts, events);
+	if (id == FEATURE_TRACING_DATA)
+		facts->tracing.reaches_formats = tracing_data_reaches_formats(content);
+	if (id == FEATURE_AUXTRACE)
+		facts->auxtrace_index = sum_of_auxtrace_index(content);
 	context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
-	if (!layout_fits(feature_kind(id)->content, content, &context))
+	if (!layout_fits(feature_kind(id)->content, content, &context)) {
+		if (content.left && !*fault && fits_with_another_word(id, content, context))
+			*fault = FAULT_LACKS_A_WORD;
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
+	}
 	if (id == FEATURE_CPU_TOPOLOGY && ends_inside_appended_part(content, context))
 		return HEALTH_BROKEN;
 	if (id == FEATURE_TRACING_DATA && !tracing_data_has_its_marks(content))

@@ -37,6 +37,8 @@ struct feature_facts {
 	/* The largest info_len in BPF_PROG_INFO. */
 	uint32_t bpf_info_size;
 	struct tracing_facts tracing;
+	/* The sum of feature_auxtrace_key() over the index of the AUXTRACE records. */
+	uint64_t auxtrace_index;
 	/* By id: what is amiss in the feature's latest content, beyond its framing. */
 	enum feature_fault faults[FEATURE_ID_END];
 	bool seen[FEATURE_BITS];
@@ -49,5 +51,10 @@ bool feature_is_parsed(uint64_t id);
 /* Checks the content, notes its facts and names the events. */
 enum feature_health feature_read(uint64_t id, struct cursor content, struct feature_facts *facts,
 				 struct events *events);
+
+static inline uint64_t feature_auxtrace_key(uint64_t offset, uint64_t size)
+{
+	return scramble(offset + 1) ^ size;
+}
 
 #endif

@@ -7,6 +7,13 @@
 
 #include "format/layouts/field_reader.h"
 
+bool tracing_data_reaches_formats(struct cursor content)
+{
+	static const char last_tag[] = "header_event";
+
+	return cursor_find(content, last_tag, sizeof(last_tag)) != SIZE_MAX;
+}
+
 struct marks {
 	/* The field whose file is being read. */
 	const char *file;
@@ -156,7 +163,8 @@ bool tracing_data_read(struct cursor content, struct events *events, struct trac
 	layout_read(&layout_tracing_data, &rest, &context, &visitor, &reading);
 	regfree(&reading.page_shape);
 	regfree(&reading.format_shape);
-	*facts = (struct tracing_facts){ content.left - rest.left, reading.has_kallsyms };
+	facts->size = content.left - rest.left;
+	facts->has_kallsyms = reading.has_kallsyms;
 	/* trace_report() goes by the version, and not by the size, to look for saved_cmdlines. */
 	return reading.is_usual &&
 	       reading.needs_cmdlines == (strcmp(reading.file, "saved_cmdlines") == 0);

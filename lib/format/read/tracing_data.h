@@ -8,8 +8,11 @@ struct tracing_facts {
 	/* The bytes that its layout covers. */
 	uint64_t size;
 	bool has_kallsyms;
+	/* It has what comes before the formats, however broken the rest is. */
+	bool reaches_formats;
 };
 
+bool tracing_data_reaches_formats(struct cursor content);
 /* Whether it has what trace_report() checks itself: the magic, the two tags and some sizes. */
 bool tracing_data_has_its_marks(struct cursor content);
 /*

@@ -76,7 +76,8 @@ class ModelReader:
         verdict = report["readers"][0]
         messages = verdict["warnings"][:KEPT_LINES]
         if verdict["cause"]:
-            messages.append(f"{verdict['meaning']} (offset {verdict['offset']})")
+            meaning = ": ".join(filter(None, [verdict["meaning"], verdict.get("detail")]))
+            messages.append(f"{meaning} (offset {verdict['offset']})")
         return report, Reading(
             ending=None if verdict["outcome"] in RAN_TO_THE_END else verdict["outcome"],
             notice=verdict["notice"],
