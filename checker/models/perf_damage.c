@@ -195,13 +195,13 @@ static void meet_stray_header(struct model *model, const struct record *record)
 {
 	if (record->size < RECORD_HEADER_SIZE) {
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+	} else if (follows_spoilt_record(model, record)) {
+		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	} else if (model->recording->mode != MODE_PIPE || !record->exceeds_input) {
 		model_stop_at_flaw(model,
 				   is_taken_for_record(model, record) ? OUTCOME_ERRATIC
 								      : OUTCOME_REFUSED,
 				   record);
-	} else if (follows_spoilt_record(model, record)) {
-		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	} else {
 		model_warn(model, NOTICE_OTHER, reason_of_flaw(record->flaw));
 		/* This becomes partial if any sample follows. */

@@ -388,9 +388,9 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 
 	if (!failure) {
 		learn_feature(model, feature);
-	} else if (fault_of(model, feature) == FAULT_LACKS_A_WORD &&
+	} else if (fault_of(model, feature) == FAULT_EMPTY_STRING &&
 		   !model_has(model, ROW_FEATURE_BOUNDS)) {
-		/* An old perf_event__process_feature() counts the feat_id as part of the content.
+		/* An old do_read_string() accepts it, and returns a string without an end.
 		 */
 		model_stop(model, OUTCOME_ERRATIC, failure, record->place);
 	} else if (!is_marker) {

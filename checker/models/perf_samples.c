@@ -3,6 +3,7 @@
 
 #include "checker/models/perf_state.h"
 #include "checker/models/reading.h"
+#include "format/layouts/off_cpu.h"
 #include "format/read/inspect.h"
 
 /*
@@ -181,6 +182,8 @@ static void weigh_counter_reads(struct model *model)
 			   reads->hidden_by_thread.places[0]);
 }
 
+#define BPF_OUTPUT_FIELDS (BIT(FIELD_RAW) | BIT(FIELD_TIME) | BIT(FIELD_CPU) | BIT(FIELD_PERIOD))
+
 /* Names what the samples of an event have that the model cannot follow, or returns NULL. */
 static const char *unmodelled_event(const struct model *model, const struct event *event)
 {
@@ -189,6 +192,10 @@ static const char *unmodelled_event(const struct model *model, const struct even
 	if (event->attr.type == EVENT_TRACEPOINT && !event->has_format &&
 	    model_has(model, ROW_TRACEEVENT))
 		return "samples of a tracepoint whose format the pipe does not hold";
+	/* An old evsel__new_idx() adds these fields to the attr that it has read. */
+	if (event->attr.type == EVENT_SOFTWARE && event->attr.config == SOFTWARE_BPF_OUTPUT &&
+	    model_has(model, ROW_BPF_OUTPUT_FORCED) && BPF_OUTPUT_FIELDS & ~event->layout.fields)
+		return "a bpf-output event without its raw data, time, CPU or period";
 	if (event->is_off_cpu && model->recording->big_endian)
 		return "off-CPU samples of the other byte order";
 	return NULL;

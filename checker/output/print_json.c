@@ -286,6 +286,7 @@ void print_history_json(FILE *out)
 		json_add_text(entry, "ended", or_null(row->ended));
 		json_add_text(entry, "backports", or_null(row->backports));
 		json_add_text(entry, "certainty", row->certainty);
+		json_add_text(entry, "commit", history_commits[row - history]);
 		json_add_text(entry, "summary", row->summary);
 	}
 	for (const char *const *name = history_series; *name; name++)

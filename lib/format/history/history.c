@@ -29,9 +29,9 @@ const char *const history_series[] = {
 	"6.18", "6.19", "7.0",	"7.1",	"7.2",	"7.3",	NULL,
 };
 
-/* The builds whose results are recorded in matrix/results.json. */
-static const char *const checked_builds[] = { "5.10.223,-zstd", "6.1.176", "6.12.117", "7.2.12",
-					      "7.3.8" };
+static const char *const checked_builds[] = {
+#include "format/history/checked.def"
+};
 
 static const struct attr_bits ancient_bits = {
 	.flags = ANCIENT_FLAGS,

@@ -114,10 +114,9 @@ static uint64_t size_of_bytes(const struct field_reader *reader, const struct fi
 	case TYPE_HEADER_STRING:
 		/* The length counts the NUL, so do_write_string() never writes 0. */
 		size = cursor_u32(bytes);
-		return size ? size : UINT64_MAX;
+		return size || reader->context->allows_empty_strings ? size : UINT64_MAX;
 	case TYPE_GAP:
-		/* The kernel hides a pointer from an unprivileged caller, and its offset is wild.
-		 */
+		/* The offset of a pointer that the kernel hides from its caller is wild. */
 		size = value_of(reader, field->size) - offset;
 		return size < 8 ? size : 0;
 	default:

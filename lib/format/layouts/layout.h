@@ -66,6 +66,8 @@ enum context_value {
 
 struct layout_context {
 	uint64_t values[CONTEXT_VALUE_END];
+	/* A header string may have a length of 0, as an old do_read_string() allows. */
+	bool allows_empty_strings;
 };
 
 /* What each of those values is, in words that fit in a message or a table. */

@@ -1,9 +1,6 @@
 /* Recognises the off-CPU event, and takes its samples' values out of their raw data. */
 #include "format/layouts/off_cpu.h"
 
-/* PERF_COUNT_SW_BPF_OUTPUT. */
-enum { SOFTWARE_BPF_OUTPUT = 10 };
-
 bool off_cpu_is_event(const struct attr *attr, const char *name)
 {
 	return attr->type == EVENT_SOFTWARE && attr->config == SOFTWARE_BPF_OUTPUT &&

@@ -7,6 +7,9 @@
 
 #include "format/layouts/sample.h"
 
+/* PERF_COUNT_SW_BPF_OUTPUT. */
+enum { SOFTWARE_BPF_OUTPUT = 10 };
+
 struct off_cpu {
 	uint32_t pid, tid;
 	uint64_t period, ip, cgroup;

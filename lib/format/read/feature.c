@@ -262,14 +262,11 @@ static enum feature_fault read_values(uint64_t id, struct cursor content,
 	return feature_fault_in_values(id, content, context);
 }
 
-static bool fits_with_another_word(uint64_t id, struct cursor content,
-				   struct layout_context context)
+static bool fits_with_empty_strings(uint64_t id, struct cursor content,
+				    struct layout_context context)
 {
-	SCOPED_BUFFER longer = { .big_endian = content.big_endian };
-
-	buffer_append(&longer, content);
-	buffer_u64(&longer, 0);
-	return layout_fits(feature_kind(id)->content, buffer_view(&longer), &context);
+	context.allows_empty_strings = true;
+	return layout_fits(feature_kind(id)->content, content, &context);
 }
 
 static enum feature_health health_with(enum feature_fault fault, const struct events *events)
@@ -304,8 +301,8 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
 	if (!layout_fits(feature_kind(id)->content, content, &context)) {
-		if (content.left && !*fault && fits_with_another_word(id, content, context))
-			*fault = FAULT_LACKS_A_WORD;
+		if (content.left && !*fault && fits_with_empty_strings(id, content, context))
+			*fault = FAULT_EMPTY_STRING;
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
 	}
 	if (id == FEATURE_CPU_TOPOLOGY && ends_inside_appended_part(content, context))

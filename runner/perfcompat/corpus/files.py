@@ -24,6 +24,7 @@ from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
+from perfcompat.support.text import version_key
 from perfcompat.truth.address_space import Program
 from perfcompat.truth.effects import resolved_samples
 from perfcompat.truth.lines import comparable
@@ -262,7 +263,9 @@ def _from_text(case: Case, text: CaseText, mode: Mode, work: Path) -> CorpusFile
         raise PerfcompatError(f"{text.path}: {error}".replace(str(lines), text.key)) from error
     report, truth = _read_back(path, path.with_name(path.name + ".samples"), *symbols)
     file = _generated_file(case, mode, (*arguments, text.operand), path, symfs, stated, truth)
-    info = dataclasses.replace(file.info, text=text.inline)
+    # Only reading shows some of what makes a file new, such as where off-CPU samples put values.
+    oldest = max(stated["oldest"], report["writer"]["oldest"], key=version_key)
+    info = dataclasses.replace(file.info, text=text.inline, oldest=oldest)
     # A text can be malformed in ways that only reading it shows, such as a CPU beyond NRCPUS.
     if report["state"] != "intact":
         info = dataclasses.replace(info, class_=_class_of(report))

@@ -34,10 +34,20 @@ def _sample_differences(real: Cell, model: Cell) -> list[str]:
     ]
 
 
+def _is_beyond_the_real_cell(real: Cell, model: Cell) -> bool:
+    """The model's fault lies in something that the real perf has not shown."""
+    if model.beyond_samples:
+        return True
+    shown = {f"SAMPLE.{name}" for name in real.judged.get("SAMPLE", "").split()}
+    is_unseen = bool(model.mismatches) and shown.isdisjoint(model.mismatches)
+    return is_unseen and real.outcome == "complete" and real.delivered == model.delivered
+
+
 def differences(real: Cell, model: Cell) -> list[str]:
     """Names each thing in which the model's cell departs from the real one."""
     found = []
-    predicted = "complete" if model.beyond_samples else model.outcome
+    is_beyond = _is_beyond_the_real_cell(real, model)
+    predicted = "complete" if is_beyond else model.outcome
     if real.outcome != predicted or real.outcome == "not-run":
         found.append("the outcome")
     # What a crash leaves on standard error is up to the C library and the shell.
@@ -45,10 +55,11 @@ def differences(real: Cell, model: Cell) -> list[str]:
         found.append("the notice")
     # A gap that the real reader declares excuses it, and a model declares none.
     excused = EXCUSABLE if real.gap else ()
-    if not model.beyond_samples and set(real.broken) != set(model.broken) - set(excused):
+    if not is_beyond and set(real.broken) != set(model.broken) - set(excused):
         found.append("the broken rules")
     # What perf prints before it stops depends on its queue of events, which is not modelled.
-    if real.outcome in RAN_TO_THE_END and model.outcome in RAN_TO_THE_END:
+    ran = real.outcome in RAN_TO_THE_END and model.outcome in RAN_TO_THE_END
+    if ran and (model.beyond_samples or not is_beyond):
         found += _sample_differences(real, model)
     return found
 
@@ -60,7 +71,7 @@ def compare(real: Cell, model: Cell) -> Ruling:
         return "erratic"
     if differences(real, model):
         return "disagrees"
-    return "unconfirmed" if model.beyond_samples else "agrees"
+    return "unconfirmed" if _is_beyond_the_real_cell(real, model) else "agrees"
 
 
 @dataclass(frozen=True)
