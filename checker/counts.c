@@ -86,11 +86,6 @@ static bool has_two_ids(const struct event *event)
 	return sample_has(&event->layout, FIELD_ID) && sample_has(&event->layout, FIELD_IDENTIFIER);
 }
 
-static bool has_swapped_raw(const struct event *event)
-{
-	return event->attr_bytes.big_endian && sample_has(&event->layout, FIELD_RAW);
-}
-
 static bool has_odd_raw(const struct record *record)
 {
 	struct sample sample;
@@ -101,7 +96,7 @@ static bool has_odd_raw(const struct record *record)
 
 bool counts_need_samples_of(const struct event *event)
 {
-	return has_swapped_raw(event) || has_two_ids(event) || event->is_off_cpu ||
+	return event->attr_bytes.big_endian || has_two_ids(event) || event->is_off_cpu ||
 	       sample_has(&event->layout, FIELD_READ);
 }
 
@@ -117,6 +112,21 @@ static struct cursor identity_field(const struct record *record, enum sample_fie
 	if (record->flaw == CAUSE_INFLATED_SIZE)
 		body = record_without_inflation(record->type, body, layout->trailer_size);
 	return cursor_from(body, body.left - sample_trailer_offset(layout, field));
+}
+
+static void note_used_id(struct counts *counts, const struct record *record)
+{
+	const struct event *event = record->event;
+	enum sample_field field =
+		sample_has(&event->layout, FIELD_IDENTIFIER) ? FIELD_IDENTIFIER : FIELD_ID;
+	uint64_t id = cursor_u64_at(identity_field(record, field), 0);
+	struct cursor ids = buffer_view(&event->ids);
+
+	for (uint64_t offset = event->attr.size;
+	     id && ids.left && offset < release_reference()->attr_size; offset += sizeof(id))
+		if (cursor_u64(&ids) == id &&
+		    (!counts->first_used_id || offset < counts->first_used_id))
+			counts->first_used_id = offset;
 }
 
 static void note_kernel_record(struct counts *counts, const struct record *record)
@@ -155,9 +165,11 @@ bool counts_add(struct counts *counts, const struct events *events, const struct
 		return stat_maps_add(&counts->stat_maps, events, record);
 	}
 	note_kernel_record(counts, record);
+	if (record->body.big_endian && events->count > 1)
+		note_used_id(counts, record);
 	if (record->type != RECORD_SAMPLE)
 		return true;
-	if (has_swapped_raw(record->event) && has_odd_raw(record))
+	if (record->body.big_endian && has_odd_raw(record))
 		finding_count(&counts->odd_raw, record->place);
 	if (record->event->is_off_cpu &&
 	    !off_cpu_is_in_fields(&record->event->layout, record->body))

@@ -38,6 +38,11 @@ struct counts {
 	uint64_t aux_collisions, map_timeouts;
 	/* One more than the highest CPU in a sample_id, leaving out -1; and the same for `res`. */
 	uint32_t trailer_cpus[2];
+	/*
+	 * For several big-endian events: the lowest offset, in the body of an ATTR record, of an id
+	 * that a kernel record has. Zero if there is none.
+	 */
+	uint64_t first_used_id;
 	/* Big-endian samples whose PERF_SAMPLE_RAW does not end at a multiple of 8. */
 	struct finding odd_raw;
 	/* The PERF_RECORD_MMAP2 whose build id has more than BUILD_ID_MAX_SIZE bytes. */

@@ -104,7 +104,8 @@ static bool is_wanted(const struct pass *pass, const struct record *record)
 		return true;
 	if (record->type != RECORD_SAMPLE)
 		return pass->wanted_types[record->type] || record_lacks_trailer(record);
-	if (!inspect_cpu_in_range(record->event, record->body, PERF_MAX_NR_CPUS))
+	if (!inspect_cpu_in_range(record->event, record->body,
+				  model_cpus_beyond_doubt(pass->walk->recording)))
 		return true;
 	size_t index = events_index_of(&pass->walk->recording->events, record->event);
 
@@ -122,12 +123,10 @@ static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *
 	const struct recording *recording = pass->walk->recording;
 	const struct events *events = &recording->events;
 	const enum path *paths = pass->any_event_is_slow ? pass->paths : NULL;
-	uint32_t cpus = recording->facts.cpus_available;
+	uint32_t cpus = model_cpus_beyond_doubt(recording);
 	struct cursor unread = cursor_over(buffered->at, buffered->left, big_endian);
 	uint64_t count = 0;
 
-	if (!cpus || cpus > PERF_MAX_NR_CPUS)
-		cpus = PERF_MAX_NR_CPUS;
 	for (;; count++) {
 		struct cursor rest = unread;
 		struct record_header header = record_header_read(&rest);

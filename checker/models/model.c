@@ -2,6 +2,7 @@
 #include "checker/models/model.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 const char *const outcome_names[] = { "complete", "partial", "wrong",  "refused",
 				      "crashed",  "erratic", "not-run" };
@@ -197,6 +198,18 @@ void model_skip_unknown_feature(struct model *model, uint64_t id)
 	note_skip(model, REASON_UNKNOWN_FEATURE);
 }
 
+uint32_t model_cpus_beyond_doubt(const struct recording *recording)
+{
+	static long own_cpus;
+	uint32_t cpus = recording->facts.cpus_available;
+
+	if (!own_cpus)
+		own_cpus = sysconf(_SC_NPROCESSORS_CONF);
+	if (!cpus && recording->mode == MODE_PIPE)
+		cpus = own_cpus;
+	return cpus && cpus < PERF_MAX_NR_CPUS ? cpus : PERF_MAX_NR_CPUS;
+}
+
 bool model_applies(const struct model *model)
 {
 	bool has_counters = model->counts->records[RECORD_STAT] != 0;
@@ -211,7 +224,8 @@ bool model_applies(const struct model *model)
 
 enum notice model_notice(const struct model *model)
 {
-	enum notice notice = model->outcome == OUTCOME_REFUSED ? NOTICE_OTHER : NOTICE_NONE;
+	bool complains = model->outcome == OUTCOME_REFUSED && !model->refuses_in_silence;
+	enum notice notice = complains ? NOTICE_OTHER : NOTICE_NONE;
 
 	for (size_t reason = 0; reason < REASON_COUNT; reason++)
 		if (model->warnings[reason] > notice)

@@ -51,6 +51,8 @@ struct model {
 	bool drops_compressed, drops_parts;
 
 	enum outcome outcome;
+	/* It fails with nothing but its exit status to show for it. */
+	bool refuses_in_silence;
 	/* Why and where it stopped; or else its first loss. */
 	enum reason reason;
 	struct place place;
@@ -134,6 +136,12 @@ void model_lose(struct model *model, enum outcome outcome, enum reason reason, s
 void model_warn(struct model *model, enum notice notice, enum reason reason);
 void model_skip_record(struct model *model, uint32_t type, enum reason reason);
 void model_skip_unknown_feature(struct model *model, uint64_t id);
+
+/*
+ * The CPUs below this number are in range for every release. For a pipe without NRCPUS, perf may
+ * count those of the machine that reads, which the checker too runs on.
+ */
+uint32_t model_cpus_beyond_doubt(const struct recording *recording);
 
 /* Whether the verdict is worth showing. That of `stat report` is not if there are no counters. */
 bool model_applies(const struct model *model);

@@ -21,7 +21,8 @@ enum {
 	/* The values of have_sched_switch for which Intel PT looks for an event. */
 	PT_NEEDS_TRACEPOINT = 1,
 	PT_NEEDS_SWITCH_RECORDS = 2,
-	/* The index of the word INTEL_PT_FILTER_STR_LEN. */
+	/* The indexes of two INTEL_PT_* words. */
+	PT_MAX_NONTURBO_RATIO = 15,
 	PT_FILTER_STR_LEN = 16,
 	/* PERF_AUXTRACE_ERROR_ITRACE. */
 	ERROR_IN_INSTRUCTION_TRACE = 1,
@@ -133,6 +134,18 @@ static bool has_usual_pt_filter(struct cursor words)
 	return false;
 }
 
+/* Unless it is stated, the decoder takes a divisor from the TSC's rate, in units of 100 MHz. */
+static bool has_usable_pt_clock(struct cursor words)
+{
+	uint32_t mult = wire_get(words, auxtrace_clock, time_mult);
+	uint64_t shift = wire_get(words, auxtrace_clock, time_shift);
+
+	if (!mult || shift >= 64)
+		return false;
+	return (uint32_t)cursor_u64_at(words, PT_MAX_NONTURBO_RATIO * sizeof(uint64_t)) ||
+	       mult / 20 < BIT(shift);
+}
+
 /* An old intel_pt_process_auxtrace_info() fails in pipe mode. */
 static void set_up_intel_pt(struct model *model, const struct record *record)
 {
@@ -142,8 +155,11 @@ static void set_up_intel_pt(struct model *model, const struct record *record)
 	struct cursor flags = cursor_from(words, WIRE_SIZE(auxtrace_clock));
 	uint64_t switches = cursor_u64_at(flags, 2 * sizeof(uint64_t));
 
-	if (flags.left < 4 * sizeof(uint64_t) ||
-	    (model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE)))
+	if (flags.left < 4 * sizeof(uint64_t))
+		refuse_metadata(model, record);
+	else if (!has_usable_pt_clock(words))
+		model_give_up(model, "Intel PT without a usable clock", record->place);
+	else if (model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE))
 		refuse_metadata(model, record);
 	else if (switches == PT_NEEDS_SWITCH_RECORDS &&
 		 !has_event_with_flag(events, ATTR_FLAG(context_switch)))
@@ -152,9 +168,6 @@ static void set_up_intel_pt(struct model *model, const struct record *record)
 		refuse_metadata(model, record);
 	else if (flags.left < 5 * sizeof(uint64_t) || !has_usual_pt_filter(words))
 		give_up_on_metadata(model, record);
-	else if (!wire_get(words, auxtrace_clock, time_mult) ||
-		 wire_get(words, auxtrace_clock, time_shift) >= 64)
-		model_give_up(model, "Intel PT without a usable clock", record->place);
 }
 
 static void set_up_intel_bts(struct model *model, const struct record *record)
@@ -240,6 +253,10 @@ void perf_take_auxtrace(struct model *model, const struct record *record)
 
 	if (!perf_state_of(model)->aux_decoder)
 		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
+	/* auxtrace_queues__grow() makes room for every queue up to this one. */
+	else if (wire_get(record->body, RECORD_AUXTRACE, idx) > UINT16_MAX)
+		model_give_up(model, "an AUXTRACE queue that perf may not find memory for",
+			      record->place);
 	else if (recording->mode == MODE_PIPE && !recording->through_pipe &&
 		 !model_has(model, ROW_PIPE_NO_SEEK))
 		model_stop(model, OUTCOME_ERRATIC, REASON_SEEK_IN_PIPE, record->place);

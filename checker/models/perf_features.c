@@ -259,6 +259,7 @@ static bool parser_goes_astray(const struct model *model, const struct feature *
 			return recording->big_endian &&
 			       fault_of(model, feature) == FAULT_EVENT_DESC_SIZES;
 		return is_broken && model_has(model, ROW_ATTR_CHECK);
+	case FEATURE_CMDLINE:
 	case FEATURE_BPF_PROG_INFO:
 	case FEATURE_MEM_TOPOLOGY:
 		return is_broken && !never_fails(model, feature->id) &&

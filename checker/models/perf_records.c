@@ -96,6 +96,10 @@ static void take_attr(struct model *model, const struct record *record)
 	if (finds_ids || !record->event || record->event->attr.size >= model->release.attr_size)
 		return;
 	perf_state_of(model)->missed_ids = REASON_PIPE_ATTR_SIZE;
+	/* If it finds the ids, only the first few stay unswapped; see check_unswapped_ids(). */
+	if (model_has(model, ROW_PIPE_ATTR_SIZE) && record->body.left >= model->release.attr_size &&
+	    !sample_has(&record->event->layout, FIELD_READ))
+		return;
 	/*
 	 * A single event without PERF_SAMPLE_READ needs no ids, as long as their count does not
 	 * underflow.
@@ -150,6 +154,16 @@ static void warn_about_errors(struct model *model)
 		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
 }
 
+/* evlist__event2evsel() fails for a record that has one of the ids which take_attr() missed. */
+static void check_unswapped_ids(struct model *model)
+{
+	const struct counts *counts = model->counts;
+
+	if (perf_state_of(model)->missed_ids == REASON_PIPE_ATTR_SIZE && counts->first_used_id &&
+	    counts->first_used_id < model->release.attr_size)
+		model_refuse_at(model, REASON_PIPE_ATTR_SIZE, model->recording->data.offset);
+}
+
 static void check_mapped_build_ids(struct model *model)
 {
 	const struct finding *too_long = &model->counts->long_build_ids;
@@ -160,10 +174,10 @@ static void check_mapped_build_ids(struct model *model)
 
 static void finish(struct model *model)
 {
-	static void (*const steps[])(struct model * model) = { check_mapped_build_ids,
-							       perf_finish_aux, perf_finish_samples,
-							       warn_about_errors,
-							       perf_finish_compressed };
+	static void (*const steps[])(struct model *
+				     model) = { check_unswapped_ids, check_mapped_build_ids,
+						perf_finish_aux,     perf_finish_samples,
+						warn_about_errors,   perf_finish_compressed };
 
 	/*
 	 * The counts are of the whole recording, so they say nothing about a reader that saw only

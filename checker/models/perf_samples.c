@@ -4,6 +4,7 @@
 #include "checker/models/perf_state.h"
 #include "checker/models/reading.h"
 #include "format/layouts/off_cpu.h"
+#include "format/read/deferred.h"
 #include "format/read/inspect.h"
 
 /*
@@ -26,15 +27,24 @@ uint32_t perf_cpu_limit(const struct model *model)
 	return cpus && cpus < PERF_MAX_NR_CPUS ? cpus : PERF_MAX_NR_CPUS;
 }
 
+/* evlist__deliver_deferred_callchain() parses a waiting sample anew, and so undoes the clamp. */
+static bool is_parsed_again(const struct record *record)
+{
+	struct sample sample;
+
+	return sample_split(&record->event->layout, record->body, &sample) &&
+	       sample_is_deferred(record->event, &sample);
+}
+
 void perf_distort_identity(const struct model *model, const struct record *record,
 			   const struct sample *sample, struct sample_identity *identity)
 {
-	(void)record;
 	if (perf_swaps_halves(model)) {
 		identity->tid = identity->pid;
 		identity->cpu = wire_get(sample->fields[FIELD_CPU], sample_cpu, res);
 	}
-	if (identity->cpu >= perf_cpu_limit(model) && identity->cpu != UINT32_MAX)
+	if (identity->cpu >= perf_cpu_limit(model) && identity->cpu != UINT32_MAX &&
+	    !is_parsed_again(record))
 		identity->cpu = 0;
 }
 
@@ -50,7 +60,13 @@ static void check_cpu(struct model *model, const struct record *record)
 
 	if (!inspect_cpu_in_range(event, record->body, perf_cpu_limit(model))) {
 		model_warn(model, NOTICE_OTHER, reason);
-		model_lose(model, OUTCOME_WRONG, reason, record->place);
+		if (!is_parsed_again(record))
+			model_lose(model, OUTCOME_WRONG, reason, record->place);
+	} else if (model_has(model, ROW_CPU_CLAMP) && !model->recording->facts.cpus_available &&
+		   !inspect_cpu_in_range(event, record->body,
+					 model_cpus_beyond_doubt(model->recording))) {
+		model_give_up(model, "a pipe without NRCPUS from a machine with more CPUs",
+			      record->place);
 	} else if (perf->has_cpu_ids && record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
 		   inspect_cpu_in_range(event, record->body, BIT(31))) {
 		model_stop(model, OUTCOME_ERRATIC, reason, record->place);
@@ -201,6 +217,17 @@ static const char *unmodelled_event(const struct model *model, const struct even
 	return NULL;
 }
 
+/*
+ * perf script chooses its columns by attr.type. For a type that the kernel gave to a PMU, its
+ * process_attr() leaves them out, and so did an old perf_session__check_output_opt().
+ */
+static bool script_omits_fields(const struct model *model, const struct event *event)
+{
+	if (model->command != COMMAND_SCRIPT || !attr_has_pmu_type(&event->attr))
+		return false;
+	return model->recording->mode == MODE_PIPE || !model_has(model, ROW_SCRIPT_PMU_TYPES);
+}
+
 static void weigh_events(struct model *model)
 {
 	const struct events *events = &model->recording->events;
@@ -211,6 +238,8 @@ static void weigh_events(struct model *model)
 
 		if (event->samples && unmodelled_event(model, event))
 			model_give_up(model, unmodelled_event(model, event), start);
+		else if (event->samples && script_omits_fields(model, event))
+			model_stop(model, OUTCOME_ERRATIC, REASON_PMU_TYPE, start);
 	}
 }
 

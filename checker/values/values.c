@@ -273,9 +273,10 @@ static void add_header(struct value_state *state)
 
 	for (size_t i = 0; i < events->count; i++) {
 		const struct event *event = &events->list[i];
+		/* The number of a dynamic PMU holds only on the machine that recorded. */
+		uint32_t type = attr_has_pmu_type(&event->attr) ? EVENT_RAW : event->attr.type;
 
-		digests_add(state->digests, VALUE_EVENTS, i,
-			    hash_word(event->attr.type, event->attr.config));
+		digests_add(state->digests, VALUE_EVENTS, i, hash_word(type, event->attr.config));
 		if (event->name)
 			digests_add(state->digests, VALUE_EVENT_NAMES, i,
 				    mapping_path_key(event->name));

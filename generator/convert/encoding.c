@@ -14,9 +14,14 @@ static enum compression source_compression(const struct conversion *job)
 static bool target_reads_stored_pipe(const struct conversion *job)
 {
 	const struct release *target = job->target;
+	const struct events *events = &job->source->events;
 
 	if (job->records[RECORD_AUXTRACE_INFO] && !release_has(target, ROW_PIPE_NO_SEEK))
 		return false;
+	/* perf script would print no address for them. */
+	for (size_t i = 0; i < events->count && !target->is_reference; i++)
+		if (events->list[i].samples && attr_has_pmu_type(&events->list[i].attr))
+			return false;
 	if (job->source->big_endian && !target->is_reference &&
 	    release_has(target, ROW_PIPE_HALVES_SWAPPED))
 		return false;

@@ -151,6 +151,14 @@ static bool adapt_event(struct conversion *job, size_t index, struct attr *attr,
 	if (attr->reserved)
 		change_log_add(job->changes, "cleared a reserved field in attr %zu", index);
 	attr->reserved = 0;
+	if (event->samples && attr_has_pmu_type(attr) &&
+	    !release_has(job->target, ROW_SCRIPT_PMU_TYPES)) {
+		change_log_add(job->changes,
+			       "event %zu: type %" PRIu32
+			       " -> raw, or perf script would omit its addresses",
+			       index, attr->type);
+		attr->type = EVENT_RAW;
+	}
 	adapted.attr = *attr;
 	plan->layout = event_layout_for(&adapted, job->target);
 	plan->drops_fields = drops_fields(event, &plan->layout);

@@ -36,4 +36,10 @@ static inline bool attr_bits_any(struct attr_bits bits)
 	       bits.branch_type;
 }
 
+/* The kernel numbers the PMUs that it has no constant for from PERF_TYPE_MAX on. */
+static inline bool attr_has_pmu_type(const struct attr *attr)
+{
+	return attr->type > EVENT_BREAKPOINT && attr->type <= INT32_MAX;
+}
+
 #endif

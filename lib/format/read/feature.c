@@ -141,8 +141,7 @@ static bool ends_inside_appended_part(struct cursor content, struct layout_conte
 	bool has_last_part = false;
 
 	layout_read(&layout_FEATURE_CPU_TOPOLOGY, &content, &context, &visitor, &has_last_part);
-	return context.values[CONTEXT_VALUE_CPUS_AVAIL] && !has_last_part &&
-	       cursor_without_trailing_zeros(content).left;
+	return context.values[CONTEXT_VALUE_CPUS_AVAIL] && !has_last_part && content.left;
 }
 
 static void note_bpf_info_size(void *visit, const struct field *field, uint64_t value)
