@@ -83,6 +83,9 @@ static bool escapes_size_check(const struct model *model, const struct record *r
 	case RECORD_SCHEDSTAT_CPU:
 	case RECORD_SCHEDSTAT_DOMAIN:
 		return true;
+	case RECORD_STAT_CONFIG:
+		/* perf_event__stat_config_swap() cuts the count down to what fits. */
+		return record->body.big_endian;
 	default:
 		break;
 	}

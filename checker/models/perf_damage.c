@@ -199,8 +199,8 @@ static void meet_stray_header(struct model *model, const struct record *record)
 		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	} else if (model->recording->mode != MODE_PIPE &&
 		   record->size > model->recording->input.size) {
-		/* An old prefetch_event() says only under -v that a record exceeds its mapping. */
-		model->refuses_in_silence = !model_has(model, ROW_SIZE_CHECK);
+		/* prefetch_event() says only under -v that a record exceeds its mapping. */
+		model->refuses_in_silence = true;
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
 	} else if (model->recording->mode != MODE_PIPE || !record->exceeds_input) {
 		model_stop_at_flaw(model,

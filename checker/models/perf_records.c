@@ -6,6 +6,7 @@
 #include "checker/models/perf_admit.h"
 #include "checker/models/perf_aux.h"
 #include "checker/models/perf_compressed.h"
+#include "checker/models/perf_damage.h"
 #include "checker/models/perf_features.h"
 #include "checker/models/perf_header.h"
 #include "checker/models/perf_samples.h"
@@ -57,6 +58,14 @@ static void take_inflatable(struct model *model, const struct record *record)
 			      record->place);
 }
 
+/* __event_process_build_id() would make perf load the file as it does vmlinux. */
+static bool calls_program_kernel(const struct mapping *file)
+{
+	if ((file->misc & MISC_CPUMODE_MASK) != MISC_KERNEL || file->path[0] != '/')
+		return false;
+	return !strstr(file->path, ".ko") && !strstr(file->path, "vmlinu");
+}
+
 /*
  * perf_event__build_id_swap() looks for a sample_id after the file name. It rounds the name's
  * length up to 8, though the name does not begin at a multiple of 8, and so is left with half a
@@ -68,8 +77,13 @@ static void take_build_id(struct model *model, const struct record *record)
 	struct cursor name = cursor_from(record->bytes, BUILD_ID_ENTRY_SIZE), entry = record->bytes;
 	struct mapping file;
 
-	if (build_id_entry_read(&entry, &file) && file.build_id.is_too_long)
+	if (!build_id_entry_read(&entry, &file))
+		return;
+	if (file.build_id.is_too_long)
 		perf_meet_long_build_id(model, ROW_BUILD_ID_SIZE, record->place);
+	else if (calls_program_kernel(&file))
+		model_give_up(model, "a BUILD_ID record that calls a program part of the kernel",
+			      record->place);
 	if (!record->body.big_endian || !model_has(model, ROW_SWAP_ALL) || !events->count ||
 	    !attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))
 		return;
@@ -150,8 +164,7 @@ static void warn_about_errors(struct model *model)
 		model_warn(model, NOTICE_OTHER, REASON_AUX_COLLISION);
 	if (counts->map_timeouts)
 		model_warn(model, NOTICE_OTHER, REASON_MAPS_TIMEOUT);
-	if (counts->trailer_cpus[perf_swaps_halves(model)] > perf_cpu_limit(model))
-		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
+	perf_check_trailer_cpus(model);
 }
 
 /* evlist__event2evsel() fails for a record that has one of the ids which take_attr() missed. */
@@ -217,6 +230,7 @@ static const struct record_rule rules[RECORD_TYPE_END] = {
 const struct behaviour perf_behaviour = {
 	.state_size = sizeof(struct perf_state),
 	.open = perf_open,
+	.meet_useless_header = perf_meet_useless_header,
 	.admit = perf_admit,
 	.rules = rules,
 	.take_doubtful_sample = perf_take_doubtful_sample,

@@ -48,6 +48,25 @@ void perf_distort_identity(const struct model *model, const struct record *recor
 		identity->cpu = 0;
 }
 
+#define UNCOUNTED_CPUS "a pipe without NRCPUS from a machine with more CPUs"
+
+/* perf_env__nr_cpus_avail() fills in this machine's number the first time that it is asked. */
+static bool may_count_own_cpus(const struct model *model)
+{
+	return model_has(model, ROW_CPU_CLAMP) && !model->recording->facts.cpus_available;
+}
+
+void perf_check_trailer_cpus(struct model *model)
+{
+	uint32_t cpus = model->counts->trailer_cpus[perf_swaps_halves(model)];
+
+	if (cpus > perf_cpu_limit(model))
+		model_warn(model, NOTICE_OTHER, REASON_CPU_OUT_OF_RANGE);
+	else if (may_count_own_cpus(model) && cpus > model_cpus_beyond_doubt(model->recording))
+		model_give_up(model, UNCOUNTED_CPUS,
+			      (struct place){ 0, model->recording->data.offset });
+}
+
 /*
  * perf_session__deliver_event() replaces a CPU beyond its limit by CPU 0. Without that, an old
  * machine__resolve() looks for the CPU's socket outside env.cpu.
@@ -62,11 +81,10 @@ static void check_cpu(struct model *model, const struct record *record)
 		model_warn(model, NOTICE_OTHER, reason);
 		if (!is_parsed_again(record))
 			model_lose(model, OUTCOME_WRONG, reason, record->place);
-	} else if (model_has(model, ROW_CPU_CLAMP) && !model->recording->facts.cpus_available &&
+	} else if (may_count_own_cpus(model) &&
 		   !inspect_cpu_in_range(event, record->body,
 					 model_cpus_beyond_doubt(model->recording))) {
-		model_give_up(model, "a pipe without NRCPUS from a machine with more CPUs",
-			      record->place);
+		model_give_up(model, UNCOUNTED_CPUS, record->place);
 	} else if (perf->has_cpu_ids && record->flaw == CAUSE_CPU_OUT_OF_RANGE &&
 		   inspect_cpu_in_range(event, record->body, BIT(31))) {
 		model_stop(model, OUTCOME_ERRATIC, reason, record->place);

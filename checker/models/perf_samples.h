@@ -16,5 +16,7 @@ uint32_t perf_cpu_limit(const struct model *model);
 void perf_meet_bad_sample(struct model *model, const struct record *record);
 /* Weighs what only all the samples together show. */
 void perf_finish_samples(struct model *model);
+/* Weighs the CPUs in the sample_id of all records that are not samples. */
+void perf_check_trailer_cpus(struct model *model);
 
 #endif

@@ -46,14 +46,11 @@ def explain(*arguments, status):
     )
 
 
-def apply_fix(text):
-    run(
-        "bash",
-        "-c",
-        text.partition("Fix: ")[2],
-        status=0,
-        env={**os.environ, "PATH": f"{PERFCOMPAT.parent}:{os.environ['PATH']}"},
-    )
+def apply_fix(text, programs=PERFCOMPAT.parent):
+    command = text.partition("Fix: ")[2]
+    assert command, text
+    environment = {"PATH": f"{programs}:{os.environ['PATH']}", "PERFCOMPAT_BIN": str(programs)}
+    run("bash", "-c", command, status=0, env=os.environ | environment)
 
 
 def matrix(*arguments, **options):

@@ -42,11 +42,18 @@ def script_lines(series, path, home, *options):
     )
 
 
-def record(series, options, path):
+def wrapped(series, path, before="", after=""):
+    """Writes a perf that runs the shell words `before` itself, and `after` its own arguments."""
+    path.write_text(f'#!/bin/sh\n{before}\n{perf(series).path} "$@" {after}\n')
+    path.chmod(0o755)
+    return path
+
+
+def record(series, options, path, source=SPIN):
     """A fresh recording of a busy loop."""
     workload = path.with_name("spin")
     if not workload.exists():
-        run("cc", "-g", "-x", "c", "-o", workload, "-", input=SPIN, status=0)
+        run("cc", "-g", "-pthread", "-x", "c", "-o", workload, "-", input=source, status=0)
     words = ["record", "-q", "-N", "--no-bpf-event", *shlex.split(options)]
     words += [] if "-e" in words else ["-e", "cpu-clock:u"]
     words += [] if "-o" in words else ["-o", path]

@@ -6,6 +6,7 @@ import resource
 import shlex
 import struct
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -18,6 +19,7 @@ GEN, CHECK, PERFCOMPAT = map(program, ("perfcompat-gen", "perfcompat-check", "pe
 PLAIN = Path(os.environ.get("PERFCOMPAT_PLAIN_BIN", GEN.parent))
 RECORDINGS = FIXTURES / "recordings"
 PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
+FIELD_INPUTS = sorted((ROOT.parent / "shared" / "field-inputs").glob("*.data"))
 SANITIZER_STATUS = 99
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
@@ -34,6 +36,12 @@ def run(*argv, status=None, **options):
     assert "Traceback" not in done.err, done.err
     assert status is None or done.returncode == status, done.out + done.err
     return done
+
+
+def run_tool(script, *arguments, **options):
+    """Runs a maintainer's tool as its make target does."""
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "runner"), "PERFCOMPAT_BIN": str(PLAIN)}
+    return run(sys.executable, ROOT / "tools" / script, *arguments, env=environment, **options)
 
 
 def generate(arguments, path, *more):

@@ -85,14 +85,16 @@ def switches(row):
 
 def test_switching_any_row_that_changes_reading_is_noticed(files, engine):
     pending = {row["name"]: switches(row) for row in ROWS if row["kind"] != "writer"}
-    keys = ("outcome", "notice", "samples", "cause", "skipped_features")
+    keys = ("outcome", "notice", "samples", "cause", "skipped_features", "commands")
     for file in files:
         for delivery in DELIVERIES[file.info.mode]:
             models = sorted(
                 {model for pairs in pending.values() for pair in pairs for model in pair}
             )
-            verdicts = check(file.path, *models, piped=delivery == "pipe")["readers"]
-            seen = {verdict["model"]: [verdict[key] for key in keys] for verdict in verdicts}
+            report = check(
+                file.path, *models, options=["--every-command"], piped=delivery == "pipe"
+            )
+            seen = {each["model"]: [each[key] for key in keys] for each in report["readers"]}
             if "cpus" in file.facts:
                 for model in (model for model in models if "cpu-map" in model or model == "7.4"):
                     seen[model].append(

@@ -52,6 +52,7 @@ def test_files_as_people_have_them(data, arguments, status, fact):
         ("gzip <", "gzip"),
         ("xz <", "an xz"),
         ("zstd <", "zstd"),
+        ("base64 <", "base64"),
         ("echo Lowering the rate; cat", "2>&1"),
     ],
 )
@@ -87,9 +88,10 @@ def test_what_is_no_recording_is_named(data, command, fact):
 
 def test_the_data_file_alone_points_to_its_directory(tmp_path, data):
     generate("--mode dir", data)
-    assert f"Fix: name the directory, not this file: perf report -i {data}" in explain(
-        data / "data", status=1
-    )
+    text = explain(data / "data", status=1)
+    assert f"Name the directory, not this file: perf report -i {data}" in text
+    apply_fix(text)
+    assert check(*tmp_path.glob("perf.for-*"))["file"]["samples"] == 100
     assert "fetch the whole directory" in explain(shutil.copy(data / "data", tmp_path), status=1)
 
 
@@ -103,3 +105,38 @@ def test_odd_names_survive_the_fix(tmp_path, name):
     assert text.replace("\n", "").isprintable()
     apply_fix(text)
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_an_archive_is_unpacked_beside_the_users_files(tmp_path, data):
+    generate("", data)
+    before = data.read_bytes()
+    run("tar", "-czf", "x", "perf.data", status=0)
+    data.write_text("newer work")
+    apply_fix(explain("x", status=1))
+    assert (tmp_path / "x.unwrapped/perf.data").read_bytes() == before
+    assert data.read_text() == "newer work"
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("echo hello | gzip", "What it holds is no recording either: this is text"),
+        ("gzip < perf.data | head -c 300", "gzip fails on it"),
+        ("tar -c -C /bin true", "nothing in the archive is a recording"),
+        ("iconv -f latin1 -t utf-16 perf.data", "Copy the original as binary"),
+    ],
+)
+def test_where_unwrapping_would_not_help_there_is_no_fix(data, command, reason):
+    generate("", data)
+    run("sh", "-c", f"{command} > x", status=0)
+    text = explain("x", status=1)
+    assert reason in text
+    assert "Fix" not in text
+
+
+def test_a_fix_says_what_it_loses(tmp_path, data):
+    generate("--tracepoint 16 --damage unfinished", data)
+    text = explain(data, status=1)
+    assert "The Fix has this loss: there is no tracing data" in text
+    assert "--allow-loss" in text
+    apply_fix(text)

@@ -3,8 +3,8 @@
 from commands import (
     explain,
 )
-from real_perf import perf
-from support import RECORDINGS
+from real_perf import perf, wrapped
+from support import PERFCOMPAT, RECORDINGS, run
 
 
 def test_a_named_reader_decides_the_status(tmp_path):
@@ -16,3 +16,19 @@ def test_a_named_reader_decides_the_status(tmp_path):
     text = explain(path, "--reader", perf("5.10").info.name, status=1)
     assert "Ran perf 5.10" in text
     assert ",-zstd -o" in text
+
+
+def test_a_parser_that_needs_the_program_is_not_judged(tmp_path):
+    (tmp_path / "reader.toml").write_text(
+        'name = "mute"\ncommand = ["echo", "$FILE", "$ELF"]\n[samples]\ncount = "^([0-9]+)"\n'
+    )
+    done = run(PERFCOMPAT, "explain", RECORDINGS / "6.1.data", "--reader", "reader.toml", status=2)
+    assert "mute cannot be judged on this file: it needs the profiled program" in done.err
+    assert "Fix" not in done.out
+
+
+def test_a_fix_that_does_not_help_the_reader_is_not_printed(tmp_path):
+    lossy = wrapped("6.12", tmp_path / "perf", after="| sed 9d")
+    text = explain(RECORDINGS / "6.1.data", "--reader", lossy, status=1)
+    assert "it does not read all of a converted copy either" in text
+    assert "Fix" not in text

@@ -1,5 +1,7 @@
 """The checker and the models, against what real perf writes today."""
 
+import os
+
 import pytest
 
 from real_perf import SERIES, perf, record, run_perf, script_lines
@@ -76,3 +78,23 @@ def test_verify_judges_more_than_the_identity_of_a_sample(tmp_path, data):
     liar.chmod(0o755)
     report = run(PERFCOMPAT, "verify", "--reader", liar, data, status=1).out
     assert "tid, time, period, weight (failed), ip" in report
+
+
+def test_verify_names_what_it_passes_over_and_goes_on(tmp_path, data):
+    generate("", data)
+    (tmp_path / "notes").write_text("not a recording")
+    os.mkfifo(tmp_path / "fifo")
+    # Reading this fails even for root.
+    (tmp_path / "memory").symlink_to("/proc/self/mem")
+    done = run(PERFCOMPAT, "verify", "--reader", perf("6.12").path, tmp_path, status=2)
+    assert "notes: this is text, not a recording." in done.out
+    assert "fifo: it is not a regular file." in done.out
+    assert "memory: cannot read" in done.out
+    assert "1 agree" in done.out
+    assert "1 file could not be read" in done.err
+
+
+def test_verify_reads_a_pipe(data):
+    generate("", data)
+    argv = [PERFCOMPAT, "verify", "--reader", perf("6.12").path, "/dev/stdin"]
+    assert "1 agree" in run(*argv, input=data.read_bytes(), status=0).out

@@ -1,0 +1,133 @@
+"""Pipes as input, signals, links and broken caches."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from commands import convert, matrix
+from support import CHECK, GEN, PERFCOMPAT, capped, check, generate, run, samples, wait_for
+
+FROM_FIFO = "mkfifo f; cat {name} >f & {before} f {after}"
+
+
+def bash(script, status=0):
+    environment = os.environ | {"PATH": f"{PERFCOMPAT.parent}:{os.environ['PATH']}"}
+    return run("bash", "-c", script, status=status, env=environment)
+
+
+@pytest.mark.parametrize("script", ["{before} <(cat {name}) {after}", FROM_FIFO])
+@pytest.mark.parametrize(
+    ("command", "name", "shown"),
+    [
+        ("explain {}", "perf.data", "Save it as perf.data, then run: "),
+        ("convert {} --for 6.1 -o out.data", "perf.data", "100 samples"),
+        ("matrix --from {} --reader model:7.3 --case plain --out o", "perf.data", "Saved in o"),
+        ("cases --cases {}", "cases.toml", "unknown-user"),
+        ("matrix --reader {} --case plain --out o", "reader.toml", "counter"),
+    ],
+)
+def test_a_pipe_serves_as_a_path(tmp_path, data, few_cases, script, command, name, shown):
+    generate("--writer 7.3", data)
+    (tmp_path / "reader.toml").write_text(
+        'name = "counter"\ncommand = ["echo", "100", "$FILE"]\n[samples]\ncount = "^(100)"\n'
+    )
+    before, _, after = f"perfcompat {command}".partition("{}")
+    assert shown in bash(script.format(before=before, name=name, after=after)).out
+
+
+def test_diff_takes_results_from_pipes(tmp_path):
+    matrix("--reader", "model:6.12", "--case", "plain")
+    bash("perfcompat diff <(cat out/results.json) <(cat out/results.json)")
+
+
+@pytest.mark.parametrize(
+    "argv",
+    [
+        (PERFCOMPAT, "convert", "-", "--for", "6.1", "-o", "out.data"),
+        (GEN, "--from", "-", "-o", "out.data"),
+    ],
+    ids=["runner", "generator"],
+)
+def test_nohup_protects_a_run(tmp_path, data, argv):
+    generate("--samples 5000", data)
+    with subprocess.Popen(["nohup", *argv], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        # This is more than a pipe holds, so the program is reading by the time that it returns.
+        job.stdin.write(data.read_bytes()[:-8])
+        job.stdin.flush()
+        job.send_signal(signal.SIGHUP)
+        job.communicate(data.read_bytes()[-8:])
+    assert job.returncode == 0
+    assert samples("out.data") == samples(data)
+
+
+def is_running(pid):
+    stat = Path(f"/proc/{pid}/stat")
+    return stat.exists() and ") Z " not in stat.read_text()
+
+
+def test_a_killed_run_leaves_no_reader_and_no_files(tmp_path, fake):
+    reader = fake(f"echo $$ >{tmp_path}/pid; exec sleep 100")
+    (tmp_path / "scratch").mkdir()
+    argv = [PERFCOMPAT, "matrix", "--reader", reader, "--case", "plain", "-j1"]
+    with subprocess.Popen(argv, env=os.environ | {"TMPDIR": str(tmp_path / "scratch")}) as job:
+        wait_for(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
+        job.kill()
+    wait_for(lambda: not is_running(int((tmp_path / "pid").read_text())))
+    wait_for(lambda: not any((tmp_path / "scratch").iterdir()))
+
+
+def generators_of(pid):
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    children = " ".join((task / "children").read_text() for task in tasks).split()
+    return [
+        child for child in children if b"--samples" in Path(f"/proc/{child}/cmdline").read_bytes()
+    ]
+
+
+def test_a_killed_run_stops_the_generator(tmp_path):
+    (tmp_path / "cases.toml").write_text(
+        'title = "t"\n[[case]]\nid = "long"\nabout = "a"\nargs = "--samples 100000000"\n'
+    )
+    argv = [PERFCOMPAT, "matrix", "--reader", "model:7.3", "--cases", "cases.toml"]
+    with subprocess.Popen(argv, env=os.environ | {"TMPDIR": str(tmp_path)}, **capped()) as job:
+        wait_for(lambda: any(tmp_path.glob("*/.perfcompat-draft.*")))
+        [generator] = generators_of(job.pid)
+        job.kill()
+    wait_for(lambda: not is_running(generator))
+
+
+def test_a_loop_of_links_as_output_is_named(tmp_path, data):
+    generate("", data)
+    (tmp_path / "out.data").symlink_to("out.data")
+    for done in (
+        convert(data, "6.1", status=2),
+        run(GEN, "-o", "out.data", status=2),
+        run(CHECK, "--samples-to", "out.data", data, status=2),
+        run(PERFCOMPAT, "matrix", "--reader=model:6.1", "--out", "out.data", status=2),
+    ):
+        assert "cannot write out.data: Too many levels of symbolic links" in done.err
+    assert (tmp_path / "out.data").is_symlink()
+
+
+def test_a_cache_entry_without_its_version_is_named(tmp_path):
+    root = tmp_path / "perfcompat/readers/perf-6.1/root"
+    for name in ("usr/bin/perf", f"lib/{os.uname().machine}-linux-gnu/ld.so.2"):
+        (root / name).parent.mkdir(parents=True)
+        (root / name).touch()
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    done = run(PERFCOMPAT, "matrix", "--reader", "perf-6.1", status=2, env=environment)
+    assert "perf-6.1 is incomplete in" in done.err
+    assert "perfcompat readers fetch perf-6.1" in done.err
+
+
+def test_a_binary_without_section_headers_has_its_build_id(tmp_path, data):
+    program = tmp_path / "symfs" / generate("--symfs symfs --build-id section", data)["program"][1:]
+    stripped = bytearray(program.read_bytes())
+    # These are e_shoff, and e_shnum with e_shstrndx.
+    stripped[0x28:0x30], stripped[0x3C:0x40] = bytes(8), bytes(4)
+    program.write_bytes(stripped)
+    report = check(data, options=["--symfs", "symfs"])
+    assert [file["check"] for file in report["symbols"]["build_ids"]] == ["match"]

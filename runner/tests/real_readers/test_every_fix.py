@@ -1,0 +1,49 @@
+"""Every Fix that explain prints works as it is printed, and real perf reads the result."""
+
+import argparse
+import re
+
+import pytest
+
+from commands import apply_fix
+from perfcompat.cli import explain
+from perfcompat.corpus.cases import load_cases
+from perfcompat.results.terms import file_name
+from perfcompat.support.files import copy_recording
+from perfcompat.support.text import version_key
+from real_perf import SERIES, run_perf
+from support import FIELD_INPUTS, PLAIN
+
+CASE_FILES = {
+    file_name(case.id, mode): (case, mode) for case in load_cases() for mode in case.modes
+}
+
+
+def check_the_fix(source, tmp_path, capsys, monkeypatch):
+    # The sanitizers would make this take minutes, and other tests run the same code under them.
+    monkeypatch.setenv("PERFCOMPAT_BIN", str(PLAIN))
+    copy_recording(source, tmp_path / "perf.data")
+    explain.run(argparse.Namespace(path="perf.data", reader=None))
+    text = capsys.readouterr().out
+    if "\nFix: " not in text:
+        is_read = "Read by perf 4.4 to" in text and not re.search("^(Refused|Misread)", text, re.M)
+        assert is_read or re.search("no remedy|whole directory", text), text
+        return
+    apply_fix(text, PLAIN)
+    [result] = set(tmp_path.iterdir()) - {tmp_path / "perf.data"}
+    # A release that was not fetched is stood in for by the next that was.
+    target = re.search(r"--for (\S+)", text)
+    wanted = version_key(target[1]) if target else version_key(SERIES[-1])
+    series = next(series for series in SERIES if version_key(series) >= wanted)
+    options = ("-f", "--itrace=e", "-G", "-F", "event", "-i", result)
+    assert run_perf(series, "script", *options, home=tmp_path, status=0).out.strip()
+
+
+@pytest.mark.parametrize("name", CASE_FILES)
+def test_the_fix_of_a_case(name, engine, tmp_path, capsys, monkeypatch):
+    check_the_fix(engine.prepare(*CASE_FILES[name]).path, tmp_path, capsys, monkeypatch)
+
+
+@pytest.mark.parametrize("path", FIELD_INPUTS, ids=lambda path: path.name)
+def test_the_fix_of_a_field_input(path, tmp_path, capsys, monkeypatch):
+    check_the_fix(path, tmp_path, capsys, monkeypatch)
