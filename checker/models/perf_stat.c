@@ -249,10 +249,11 @@ static bool read_own_cpus(const struct model *model, const struct event *event, 
 	return true;
 }
 
-/* The event has been given the CPUs of this machine, which the checker too runs on. */
-static void check_online_cpu(struct model *model, const struct record *record, uint32_t cpu)
+/* The event has at most the CPUs of this machine, which the checker too runs on. */
+static void check_online_cpu(struct model *model, const struct record *record, uint32_t cpu,
+			     const struct cpumap *map)
 {
-	bool is_in_map = cpu < CPU_ANY && cpumap_has(&model->recording->cpus, cpu);
+	bool is_in_map = cpu < CPU_ANY && cpumap_has(map, cpu);
 
 	if (cpu >= sysconf(_SC_NPROCESSORS_ONLN))
 		model_stop(model, OUTCOME_REFUSED,
@@ -273,9 +274,9 @@ static void check_cpu(struct model *model, const struct record *record, const st
 			model_stop(model, OUTCOME_ERRATIC, REASON_STAT_INDEX, record->place);
 	} else if (cpu >= INT16_MAX && cpu != UINT32_MAX && model_has(model, ROW_CPU_16_BITS)) {
 		model_give_up(model, "a counter's CPU that does not fit in 16 bits", record->place);
-	} else if (model_has(model, ROW_STAT_ONLINE_CPUS) && map != &own &&
-		   !cpumap_has(map, CPU_ANY)) {
-		check_online_cpu(model, record, cpu);
+	} else if (model_has(model, ROW_STAT_ONLINE_CPUS) && !cpumap_has(map, CPU_ANY) &&
+		   (map != &own || (cpu < CPU_ANY && cpumap_has(map, cpu)))) {
+		check_online_cpu(model, record, cpu, map);
 	} else if (cpu == UINT32_MAX ? !cpumap_has(map, CPU_ANY)
 				     : cpu >= CPU_ANY || !cpumap_has(map, cpu)) {
 		model_stop(model, OUTCOME_REFUSED, REASON_STAT_CPU, record->place);

@@ -274,6 +274,7 @@ void print_history_json(FILE *out)
 	json_object *document = json_new_document();
 	json_object *rows = json_add_array(document, "rows");
 	json_object *series = json_add_array(document, "series");
+	json_object *checked = json_add_array(document, "checked");
 	json_object *cause_list = json_add_array(document, "causes");
 
 	for (const struct row *row = history; row < history + ROW_COUNT; row++) {
@@ -291,6 +292,8 @@ void print_history_json(FILE *out)
 	}
 	for (const char *const *name = history_series; *name; name++)
 		json_add_text(series, NULL, *name);
+	for (const char *const *name = history_checked_builds; *name; name++)
+		json_add_text(checked, NULL, *name);
 	for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
 		json_object *entry = json_add_object(cause_list, NULL);
 		json_add_text(entry, "name", reasons[reason].name);

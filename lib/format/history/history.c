@@ -29,8 +29,9 @@ const char *const history_series[] = {
 	"6.18", "6.19", "7.0",	"7.1",	"7.2",	"7.3",	NULL,
 };
 
-static const char *const checked_builds[] = {
+const char *const history_checked_builds[] = {
 #include "format/history/checked.def"
+	NULL,
 };
 
 static const struct attr_bits ancient_bits = {
@@ -247,12 +248,12 @@ static bool read_alike(const struct release *left, const struct release *right)
 
 bool release_is_checked(const struct release *release)
 {
-	for (size_t i = 0; i < COUNT_OF(checked_builds); i++) {
+	for (const char *const *name = history_checked_builds; *name; name++) {
 		struct release build;
 		struct error impossible;
 
-		if (series_of(version_of(checked_builds[i])) == series_of(release->version) &&
-		    release_parse(checked_builds[i], &build, &impossible))
+		if (series_of(version_of(*name)) == series_of(release->version) &&
+		    release_parse(*name, &build, &impossible))
 			return read_alike(&build, release);
 	}
 	return false;

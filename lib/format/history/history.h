@@ -46,6 +46,8 @@ extern const char *const history_commits[ROW_COUNT];
 extern const char *const row_kind_names[];
 /* Every series that the table covers, oldest first, ending with NULL. */
 extern const char *const history_series[];
+/* The builds whose models a real binary has checked, ending with NULL. */
+extern const char *const history_checked_builds[];
 
 /* The words of an attr in which every new capability takes a bit. */
 struct attr_bits {

@@ -69,7 +69,7 @@ bool tracing_data_has_its_marks(struct cursor content)
 #define ANY_MEMBER MEMBER("[A-Za-z_][^;\n]*[] *][A-Za-z_][A-Za-z0-9_]*(\\[[^;\n]*])?")
 #define PAGE_SHAPE \
 	"^" MEMBER(" u64 timestamp") MEMBER(" local_t commit") "(" MEMBER( \
-		" int overwrite") ")?" MEMBER(" char data") "$"
+		" [a-z]+ overwrite") ")?" MEMBER(" char data") "$"
 #define FORMAT_SHAPE \
 	"^name: [A-Za-z0-9_]+\nID: [0-9]+\nformat:\n(" ANY_MEMBER ")+\n(" ANY_MEMBER \
 	")*\nprint fmt: \"[^\"]*\".*\n$"

@@ -14,13 +14,12 @@ from perfcompat.explaining.remedy import Remedy
 from perfcompat.programs import RefusedError
 from perfcompat.programs.reports import FileReport, Verdict
 from perfcompat.readers.reading import Reader
-from perfcompat.support.text import as_operand, quote
+from perfcompat.support.text import as_operand, quote, series_of, version_key
 
 # A recording with none of these has nothing that a conversion could bring to light.
 CONTENT = ("SAMPLE", "STAT", "AUXTRACE", "SCHEDSTAT_CPU")
 # What is tried for a reader that fails on a copy for the release that it claims to read.
 PLAINEST = ("--mode", "file", "--compress", "none")
-OLDEST_CHECKED = "5.10"
 
 
 @dataclass(frozen=True)
@@ -72,18 +71,37 @@ def _gains(subject: Subject, file: FileReport, before: Verdict) -> bool:
     )
 
 
+def _checked_builds() -> dict[str, str]:
+    """By series, the model to convert for. It keeps what the checked build was built without."""
+    return {
+        series_of(build): ",".join([series_of(build), *build.split(",")[1:]])
+        for build in programs.history()["checked"]
+    }
+
+
 def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict, str]]:
     """A release for each way of failing, with the span of those that fail alike.
 
     Those whose model is checked against a real perf come first, from the newest down. A release
     that reads a damaged file comes last, since at best it is spared a warning.
     """
+
+    def checked(group: list[Verdict]) -> list[Verdict]:
+        return [model for model in group if model["model"] in _checked_builds()]
+
     groups = releases.by_failure(file, models)
     reading = groups.pop(None)
-    failing = sorted(groups.values(), key=lambda group: not any(m["checked"] for m in group))
+    failing = sorted(groups.values(), key=lambda group: not checked(group))
     for group in filter(None, [*failing, reading if file["state"] != "intact" else []]):
-        checked = [model for model in group if model["checked"]]
-        yield (checked or group)[0], releases.span(group, models)
+        yield (checked(group) or group)[0], releases.span(group, models)
+
+
+def _convert_for_series(subject: Subject, file: FileReport, series: str) -> Remedy:
+    """Where no real perf has checked the model, the copy relies on as little as it can."""
+    if series in _checked_builds():
+        return _convert(subject, _checked_builds()[series])
+    is_plain = file["mode"] != "pipe" and file["compression"] == "none"
+    return _convert(subject, series, () if is_plain else PLAINEST)
 
 
 def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> Remedy:
@@ -91,7 +109,7 @@ def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> R
     sentences: list[str] = []
     for target, span in _targets(file, models):
         try:
-            remedy = _convert(subject, target["model"])
+            remedy = _convert_for_series(subject, file, target["model"])
             if _gains(subject, file, target):
                 return Remedy([*sentences, *remedy.sentences], remedy.command)
             reason = "it would get no more from a converted copy"
@@ -109,7 +127,7 @@ def for_reader(subject: Subject, reader: Reader) -> Remedy:
     if reader.info.kind != "model":
         choices.append((model, PLAINEST))
     if reader.info.kind == "parser":
-        choices.append((OLDEST_CHECKED, PLAINEST))
+        choices.append((min(_checked_builds(), key=version_key), PLAINEST))
     reasons = []
     for target, options in choices:
         try:

@@ -148,6 +148,8 @@ class History(TypedDict):
     rows: list[HistoryRow]
     # The release series that the table covers, oldest first.
     series: list[str]
+    # The builds whose models a real binary has checked, such as "5.10.223,-zstd".
+    checked: list[str]
     causes: list[Cause]
 
 

@@ -8,7 +8,21 @@ from pathlib import Path
 import pytest
 
 from commands import convert, matrix
-from support import CHECK, GEN, PERFCOMPAT, capped, check, generate, run, samples, wait_for
+from support import (
+    CHECK,
+    GEN,
+    PERFCOMPAT,
+    assemble,
+    capped,
+    check,
+    dump,
+    generate,
+    lines_of,
+    named,
+    run,
+    samples,
+    wait_for,
+)
 
 FROM_FIFO = "mkfifo f; cat {name} >f & {before} f {after}"
 
@@ -124,10 +138,17 @@ def test_a_cache_entry_without_its_version_is_named(tmp_path):
 
 
 def test_a_binary_without_section_headers_has_its_build_id(tmp_path, data):
-    program = tmp_path / "symfs" / generate("--symfs symfs --build-id section", data)["program"][1:]
-    stripped = bytearray(program.read_bytes())
+    build_id = "ab" * 20
+    source = b"int main() {}"
+    run("cc", f"-Wl,--build-id=0x{build_id}", "-x", "c", "-o", "app", "-", input=source, status=0)
+    stripped = bytearray((tmp_path / "app").read_bytes())
     # These are e_shoff, and e_shnum with e_shstrndx.
     stripped[0x28:0x30], stripped[0x3C:0x40] = bytes(8), bytes(4)
-    program.write_bytes(stripped)
-    report = check(data, options=["--symfs", "symfs"])
+    (tmp_path / "app").write_bytes(stripped)
+    generate("--mmap build-id --maps 0", data)
+    lines = lines_of(dump(data))
+    for mapping in named(lines, "MMAP2"):
+        mapping |= {"filename": "/app", "build_id": build_id}
+    assemble(lines, data)
+    report = check(data, options=["--symfs", "."])
     assert [file["check"] for file in report["symbols"]["build_ids"]] == ["match"]

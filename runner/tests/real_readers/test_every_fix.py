@@ -34,7 +34,7 @@ def check_the_fix(source, tmp_path, capsys, monkeypatch):
     # A release that was not fetched is stood in for by the next that was.
     target = re.search(r"--for (\S+)", text)
     wanted = version_key(target[1]) if target else version_key(SERIES[-1])
-    series = next(series for series in SERIES if version_key(series) >= wanted)
+    series = next((series for series in SERIES if version_key(series) >= wanted), SERIES[-1])
     options = ("-f", "--itrace=e", "-G", "-F", "event", "-i", result)
     assert run_perf(series, "script", *options, home=tmp_path, status=0).out.strip()
 

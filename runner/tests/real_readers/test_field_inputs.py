@@ -32,7 +32,7 @@ RIGHT = {
     "group-desc-too-many-members": ("impossible-feature", 20, "cccr"),
     "group-desc-before-attrs.pipe": ("impossible-feature", 100, "rrrr"),
     "socket-id-negative.pipe": ("intact", 100, "rrrc"),
-    "tracing-data-cut": ("missing-tracepoint", 100, "rrrr"),
+    "tracing-data-cut": ("bad-feature", 100, "rrrr"),
     "tracing-data-absent": ("missing-tracepoint", 100, "rrrr"),
     "zstd-last-block-cut": ("cut-compressed", 10, "pppp"),
     "sample-lacks-phys-addr": ("bad-sample", 20, "eeee"),

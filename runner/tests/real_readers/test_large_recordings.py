@@ -16,7 +16,7 @@ from support import PERFCOMPAT, PLAIN, generate, run
 MANY = MOST_SAMPLES_IN_MEMORY + 1000
 EVERY_FIELD = (
     "--sample-type cpu,addr,weight,phys_addr,data_page_size,code_page_size,regs_user,regs_intr "
-    "--branch-type any"
+    "--branch-type hw_index"
 )
 
 

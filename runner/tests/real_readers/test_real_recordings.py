@@ -84,12 +84,12 @@ def test_verify_names_what_it_passes_over_and_goes_on(tmp_path, data):
     generate("", data)
     (tmp_path / "notes").write_text("not a recording")
     os.mkfifo(tmp_path / "fifo")
-    # Reading this fails even for root.
-    (tmp_path / "memory").symlink_to("/proc/self/mem")
-    done = run(PERFCOMPAT, "verify", "--reader", perf("6.12").path, tmp_path, status=2)
+    (tmp_path / "locked").touch(mode=0)
+    as_user = [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    done = run(*as_user, PERFCOMPAT, "verify", "--reader", perf("6.12").path, tmp_path, status=2)
     assert "notes: this is text, not a recording." in done.out
     assert "fifo: it is not a regular file." in done.out
-    assert "memory: cannot read" in done.out
+    assert "locked: Permission denied" in done.out
     assert "1 agree" in done.out
     assert "1 file could not be read" in done.err
 
