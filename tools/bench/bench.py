@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import streaming
+
 from perfcompat import programs
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.registry import released_perfs
@@ -177,6 +179,9 @@ def main(build: Path) -> None:
         dump_speed(perfs[-1], work, files)
         memory(perfs[-1], work, files)
         growth(work)
+        heading(*streaming.TITLES)
+        for cells in streaming.rows(perfs[-1], work):
+            row(*cells)
     finally:
         shutil.rmtree(work)
 

@@ -76,6 +76,18 @@ def _errata_page(results: Results) -> str:
     return pages.render(TEMPLATES / "errata.md", entries=entries)
 
 
+def cases_by_cause(results: Results) -> dict[str, str]:
+    """For each cause, the first case in which a model gives it and its real perf ran too."""
+    columns = {reader.model_column for reader in results.real_readers}
+    cells = [cell for cell in results.cells if cell.reader in columns and cell.output]
+    found = {}
+    for cause in programs.history()["causes"]:
+        showing = (c for c in cells if c.cause == cause["name"] or cause["meaning"] in c.output)
+        if cell := next(showing, None):
+            found[cause["name"]] = cell.case
+    return found
+
+
 def _checked_models(results: Results) -> str:
     """A model is checked if a real perf ran the cases beside it, and never departed from it."""
     disagreeing = {model.reader for _, model in agreement.measure(results).disagreements}
@@ -115,7 +127,9 @@ def generated_docs() -> dict[Path, str]:
         ROOT / "lib/format/history/checked.def": _checked_models(results),
         docs / "errata.md": _errata_page(results),
         docs / "history.md": pages.render(TEMPLATES / "history.md", **programs.history()),
-        docs / "causes.md": pages.render(TEMPLATES / "causes.md", **programs.history()),
+        docs / "causes.md": pages.render(
+            TEMPLATES / "causes.md", **programs.history(), shown_by=cases_by_cause(results)
+        ),
         **{
             docs / "format" / name: text
             for name, text in specification.render(programs.layouts()).items()

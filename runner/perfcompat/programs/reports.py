@@ -140,6 +140,7 @@ class HistoryRow(TypedDict):
 
 class Cause(TypedDict):
     name: str
+    meaning: str
 
 
 class History(TypedDict):

@@ -1,0 +1,52 @@
+"""The models' other predictions, against the recorded results of real perf."""
+
+from perfcompat import programs
+from perfcompat.corpus.cases import load_cases
+from perfcompat.results.matrix import load_results
+from perfcompat.results.terms import DELIVERIES, cell_key
+from publish import RESULTS, cases_by_cause
+from support import check
+
+RECORDED = load_results(RESULTS)
+PERFS = [reader for reader in RECORDED.real_readers if reader.kind == "perf"]
+PROBES = {"report": "report", "stat report": "counters"}
+FAILED = ("refused", "crashed", "hung")
+
+
+def departures(file, delivery):
+    models = [RECORDED.by_name[perf.model_column].version for perf in PERFS]
+    report = check(file.path, *models, options=["--every-command"], piped=delivery == "pipe")
+    for perf, verdict in zip(PERFS, report["readers"], strict=True):
+        commands = verdict["commands"]
+        for command in commands.keys() & PROBES.keys():
+            cell = RECORDED.cells_of(perf.name).get(
+                cell_key(file.case.id, delivery, PROBES[command])
+            )
+            # The counters probe runs perf script as well.
+            ran = [command] if command == "report" else commands
+            predicted = {commands[name]["outcome"] for name in ran}
+            if not cell or "erratic" in predicted:
+                continue
+            # perf report exits 0 after it has failed on a pipe.
+            has_failed = cell.outcome in FAILED or (
+                command == "report" and cell.outcome == "partial"
+            )
+            if predicted == {"complete"} and has_failed:
+                yield f"{perf.name} {cell.key}: predicted complete, but {cell.summary}"
+            if predicted & set(FAILED) and cell.outcome == "complete" and cell.expected:
+                yield f"{perf.name} {cell.key}: predicted {predicted}, but complete"
+
+
+def test_report_and_stat_report_end_as_predicted(engine):
+    files = engine.prepare_all(load_cases())
+    assert [
+        departure
+        for file in files
+        for delivery in DELIVERIES[file.info.mode]
+        for departure in departures(file, delivery)
+    ] == []
+
+
+def test_each_rule_has_a_case_that_a_real_perf_checks():
+    verdicts = {c["name"] for c in programs.history()["causes"] if c["state"] == "intact"}
+    assert verdicts - cases_by_cause(RECORDED).keys() == set()
