@@ -193,12 +193,15 @@ static void learn_feature(struct model *model, const struct feature *feature)
 	}
 }
 
+/* An old process_group_desc() has formed some of the groups by the time that it fails. */
 static bool has_counters_by_group(const struct model *model)
 {
 	const struct events *events = &model->recording->events;
+	bool groups_are_wrong = model->recording->facts.faults[FEATURE_GROUP_DESC] == FAULT_GROUPS;
 
 	for (size_t i = 0; model_has(model, ROW_GROUP_BRANCH_COUNTERS) && i < events->count; i++)
-		if (events->list[i].has_group_counters)
+		if (events->list[i].has_group_counters ||
+		    (groups_are_wrong && events->list[i].layout.branch_counters))
 			return true;
 	return false;
 }
@@ -265,7 +268,9 @@ static bool parser_goes_astray(const struct model *model, const struct feature *
 		return is_broken && !never_fails(model, feature->id) &&
 		       !model_has(model, ROW_FEATURE_BOUNDS);
 	default:
-		return false;
+		/* An old parser frees as many entries as the count says, which can take minutes. */
+		return fault_of(model, feature) == FAULT_HUGE_COUNT &&
+		       !model_has(model, ROW_FEATURE_BOUNDS);
 	}
 }
 

@@ -239,6 +239,9 @@ enum feature_fault feature_fault_in_framing(uint64_t id, struct cursor content)
 		return fault_of_version(id, content);
 	case FEATURE_EVENT_DESC:
 		return has_wild_event_sizes(content) ? FAULT_EVENT_DESC_SIZES : FAULT_NONE;
+	case FEATURE_GROUP_DESC:
+	case FEATURE_HYBRID_TOPOLOGY:
+		return cursor_u32(&content) > MOST_CPUS ? FAULT_HUGE_COUNT : FAULT_NONE;
 	case FEATURE_BUILD_ID:
 		return fault_of_build_ids(content);
 	default:
