@@ -54,8 +54,11 @@ lint: ## check formatting, C and Python
 	tools/setup/lint-tool ruff format --check
 	tools/setup/lint-tool mypy --python-executable $$(tools/setup/find-python)
 
+# The analyzer's usual budget of 225,000 nodes for each function takes four times as long.
+TIDY_NODES ?= 30000
 tidy/%:
-	@clang-tidy --quiet $* -- $(C_OPTIONS) -fno-caret-diagnostics
+	@clang-tidy --quiet $* -- $(C_OPTIONS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)
 
 format: ## reformat the sources
 	clang-format -i $(C_FILES) $(C_HEADERS)

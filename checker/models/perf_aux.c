@@ -146,25 +146,30 @@ static bool has_usable_pt_clock(struct cursor words)
 	       mult / 20 < BIT(shift);
 }
 
+static bool has_events_for_switches(const struct events *events, uint64_t switches)
+{
+	if (switches == PT_NEEDS_SWITCH_RECORDS)
+		return has_event_with_flag(events, ATTR_FLAG(context_switch));
+	return switches != PT_NEEDS_TRACEPOINT || has_event_of_type(events, EVENT_TRACEPOINT);
+}
+
 /* An old intel_pt_process_auxtrace_info() fails in pipe mode. */
 static void set_up_intel_pt(struct model *model, const struct record *record)
 {
-	const struct events *events = &model->recording->events;
 	struct cursor words = words_of(record);
 	/* The members after `clock` have no fixed offsets, since the layout lets it be absent. */
 	struct cursor flags = cursor_from(words, WIRE_SIZE(auxtrace_clock));
 	uint64_t switches = cursor_u64_at(flags, 2 * sizeof(uint64_t));
+	bool rejects_pipe =
+		model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE);
 
-	if (flags.left < 4 * sizeof(uint64_t))
+	if (flags.left < 4 * sizeof(uint64_t)) {
 		refuse_metadata(model, record);
-	else if (!has_usable_pt_clock(words))
+		return;
+	}
+	if (!has_usable_pt_clock(words))
 		model_give_up(model, "Intel PT without a usable clock", record->place);
-	else if (model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE))
-		refuse_metadata(model, record);
-	else if (switches == PT_NEEDS_SWITCH_RECORDS &&
-		 !has_event_with_flag(events, ATTR_FLAG(context_switch)))
-		refuse_metadata(model, record);
-	else if (switches == PT_NEEDS_TRACEPOINT && !has_event_of_type(events, EVENT_TRACEPOINT))
+	else if (rejects_pipe || !has_events_for_switches(&model->recording->events, switches))
 		refuse_metadata(model, record);
 	else if (flags.left < 5 * sizeof(uint64_t) || !has_usual_pt_filter(words))
 		give_up_on_metadata(model, record);

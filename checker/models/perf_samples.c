@@ -173,10 +173,12 @@ void perf_meet_bad_sample(struct model *model, const struct record *record)
 	struct sample_layout before_unchecked = event_layout_for(&checked, &model->release);
 
 	/* __set_offcpu_sample() checks the raw data. */
-	if (checked.is_off_cpu && model_has(model, ROW_OFF_CPU_RAW))
+	if (checked.is_off_cpu && model_has(model, ROW_OFF_CPU_RAW)) {
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
+		return;
+	}
 	/* evsel__parse_sample() swaps the raw data before it checks its size. */
-	else if (record->body.big_endian && sample_has(&own, FIELD_RAW))
+	if (record->body.big_endian && sample_has(&own, FIELD_RAW))
 		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	else if (sample_fits(&own, record->body) || perf_swaps_halves(model))
 		model_give_up(model, "a short sample that this release splits otherwise",

@@ -18,7 +18,10 @@ static bool target_reads_stored_pipe(const struct conversion *job)
 
 	if (job->records[RECORD_AUXTRACE_INFO] && !release_has(target, ROW_PIPE_NO_SEEK))
 		return false;
-	/* perf script would print no address for them. */
+	/* perf buildid-list and perf inject take piped tracing data for records. */
+	if (job->records[RECORD_TRACING_DATA] && !target->is_reference)
+		return false;
+	/* perf script would print no address for these. */
 	for (size_t i = 0; i < events->count && !target->is_reference; i++)
 		if (events->list[i].samples && attr_has_pmu_type(&events->list[i].attr))
 			return false;

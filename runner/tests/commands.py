@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from support import PERFCOMPAT, RECORDINGS, run
+from support import PERFCOMPAT, PLAIN, RECORDINGS, run
 
 DIFF_CASES = ("--case", "plain", "--case", "unknown-user", "--case", "compress-aligned")
 
@@ -28,7 +28,7 @@ def convert(source, model, *options, status=0, **more):
 
 
 def diff(*arguments, status):
-    text = run(PERFCOMPAT, "diff", *arguments, status=status).out
+    text = run(PLAIN / PERFCOMPAT.name, "diff", *arguments, status=status).out
     assert max(map(len, text.splitlines())) <= 72
     assert text.isascii()
     return text

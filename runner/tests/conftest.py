@@ -39,6 +39,14 @@ def _in_scratch_directory(request, monkeypatch):
 
 
 @pytest.fixture
+def without_sanitizers(monkeypatch):
+    """For tests that start the programs thousands of times, on files that other tests cover."""
+    from support import PLAIN
+
+    monkeypatch.setenv("PERFCOMPAT_BIN", str(PLAIN))
+
+
+@pytest.fixture
 def data(tmp_path):
     return tmp_path / "perf.data"
 

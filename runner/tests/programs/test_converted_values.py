@@ -27,7 +27,7 @@ def test_one_altered_value_is_named(data, name, key, value, kind):
     lines = lines_of(dump(data))
     assemble(lines, "same.data")
     assert converting.differing_values(data, "same.data", "7.3") == []
-    named(lines, name)[-1][key] = value
+    named(lines, name)[0][key] = value
     assemble(lines, "other.data")
     assert kind in converting.differing_values(data, "other.data", "7.3")
 

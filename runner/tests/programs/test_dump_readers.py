@@ -6,6 +6,8 @@ from commands import matrix
 from dumpers import dumper
 from support import CHECK, PERFCOMPAT, PLAIN, run
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 pytestmark = pytest.mark.usefixtures("tmp_path")
 
 

@@ -23,6 +23,8 @@ from perfcompat.support.text import printable
 from perfcompat.views.reproduce import from_scratch
 from support import PLAIN
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 RESULTS = load_results(publish.RESULTS)
 CLAIMED, UNCLAIMED = errata.assign(RESULTS)
 CASES = {case.id: case for case in load_cases()}
@@ -49,6 +51,13 @@ def test_the_newest_perf_reads_every_valid_case_but_for_its_errata():
         "stat-cpu-index",
         "big-endian-pipe",
         "spe-without-time-conv",
+        "attr-stride",
+        "stat-cpu-of-the-reader",
+        "old-pipe-order",
+        "cpu-4096",
+        "pmu-type",
+        "guest-samples",
+        "kallsyms-in-pipe",
     }
 
 

@@ -1,11 +1,15 @@
 """The models' other predictions, against the recorded results of real perf."""
 
+import pytest
+
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
 from perfcompat.results.matrix import load_results
 from perfcompat.results.terms import DELIVERIES, cell_key
 from publish import RESULTS, cases_by_cause
 from support import check
+
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 RECORDED = load_results(RESULTS)
 PERFS = [reader for reader in RECORDED.real_readers if reader.kind == "perf"]

@@ -22,6 +22,8 @@ from perfcompat.support.locations import ROOT
 from real_perf import perf
 from support import CHECK, GEN, PLAIN, lines_of, patch, run, stored_records
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 FIELDS = described_fields()
 CASES = [
     (case, mode)

@@ -14,14 +14,14 @@ from perfcompat.support.text import version_key
 from real_perf import SERIES, run_perf
 from support import FIELD_INPUTS, PLAIN
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 CASE_FILES = {
     file_name(case.id, mode): (case, mode) for case in load_cases() for mode in case.modes
 }
 
 
-def check_the_fix(source, tmp_path, capsys, monkeypatch):
-    # The sanitizers would make this take minutes, and other tests run the same code under them.
-    monkeypatch.setenv("PERFCOMPAT_BIN", str(PLAIN))
+def check_the_fix(source, tmp_path, capsys):
     copy_recording(source, tmp_path / "perf.data")
     explain.run(argparse.Namespace(path="perf.data", reader=None))
     text = capsys.readouterr().out
@@ -40,10 +40,10 @@ def check_the_fix(source, tmp_path, capsys, monkeypatch):
 
 
 @pytest.mark.parametrize("name", CASE_FILES)
-def test_the_fix_of_a_case(name, engine, tmp_path, capsys, monkeypatch):
-    check_the_fix(engine.prepare(*CASE_FILES[name]).path, tmp_path, capsys, monkeypatch)
+def test_the_fix_of_a_case(name, engine, tmp_path, capsys):
+    check_the_fix(engine.prepare(*CASE_FILES[name]).path, tmp_path, capsys)
 
 
 @pytest.mark.parametrize("path", FIELD_INPUTS, ids=lambda path: path.name)
-def test_the_fix_of_a_field_input(path, tmp_path, capsys, monkeypatch):
-    check_the_fix(path, tmp_path, capsys, monkeypatch)
+def test_the_fix_of_a_field_input(path, tmp_path, capsys):
+    check_the_fix(path, tmp_path, capsys)

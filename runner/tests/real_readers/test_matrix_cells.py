@@ -10,6 +10,8 @@ from perfcompat.results.matrix import load_results
 from perfcompat.run.plan import plan
 from perfcompat.support.locations import MATRIX
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 REAL = [*registry.default_perfs(), *registry.fetched_parsers()]
 MODELS = {
     reader.info.model_column: registry.resolve(reader.info.model_column)

@@ -1,6 +1,9 @@
 """diff between real perf builds, including what each of them records."""
 
 import re
+from pathlib import Path
+
+import pytest
 
 from commands import (
     DIFF_CASES,
@@ -9,6 +12,19 @@ from commands import (
 from perfcompat.results.matrix import load_results
 from real_perf import perf, record
 from support import GEN, PLAIN, run
+
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
+
+@pytest.fixture
+def two_releases(tmp_path, monkeypatch):
+    """Every fetched release reads each recording, so a cache with fewer saves most of the time."""
+    cache = tmp_path / "perfcompat/readers"
+    cache.mkdir(parents=True)
+    for series in ("6.12", "7.3"):
+        home = Path(perf(series).path).parent
+        (cache / home.name).symlink_to(home)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
 
 
 def patched_perf(tmp_path, script):
@@ -37,7 +53,7 @@ def test_the_command_reproduces_the_change(tmp_path):
     assert "failed to process type: 200" in run("bash", "-c", command).err
 
 
-def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data):
+def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_releases):
     record("6.12", "", data)
     rewrite = (
         f'[ -f "$out" ] && {PLAIN / GEN.name} --from $out --unknown 200:20 -o new && mv new '
@@ -78,7 +94,9 @@ def test_other_output_is_a_change_but_no_failure(tmp_path):
     assert "+# data begins" in text
 
 
-def test_one_perf_shows_no_change_when_each_side_and_release_reads_its_files(tmp_path, data):
+def test_one_perf_shows_no_change_when_sides_and_releases_read_its_files(
+    tmp_path, data, two_releases
+):
     record("7.3", "", data)
     perf("6.12")
     text = diff("perf-7.3", "perf-7.3", *DIFF_CASES, status=0)
