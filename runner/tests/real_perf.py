@@ -63,3 +63,9 @@ def record(series, options, path, source=SPIN):
     if done.stdout:
         path.write_bytes(done.stdout)
     return path
+
+
+def recording_only(series, kind, path):
+    """A perf that fails on every kind of fresh recording but one, which makes a diff quick."""
+    others = 'record*|"stat record"*) exit 1'
+    return wrapped(series, path, f'case "$*" in *" -o recorded-{kind} "*) ;; {others} ;; esac')

@@ -21,8 +21,8 @@ MODELS = {
 RECORDED = {
     reader.digest: reader.name for reader in load_results(MATRIX / "results.json").real_readers
 }
-# To save time these run only `perf script`. They differ little from the release after them.
-SCRIPT_ONLY = ("perf-6.1", "perf-7.2")
+# To save time, the releases between the oldest and the newest run only `perf script`.
+SCRIPT_ONLY = ("perf-6.1", "perf-6.12", "perf-7.2")
 # A baseline describes one binary, and Debian's suites move.
 BASELINES = {
     digest: load_baseline(MATRIX / "baselines" / f"{name}.toml")

@@ -10,7 +10,7 @@ from commands import (
     diff,
 )
 from perfcompat.results.matrix import load_results
-from real_perf import perf, record
+from real_perf import perf, record, recording_only
 from support import GEN, PLAIN, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -29,12 +29,13 @@ def two_releases(tmp_path, monkeypatch):
 
 def patched_perf(tmp_path, script):
     """A perf that runs `script` after it has recorded, with the output's name in $out."""
+    real = recording_only("6.12", "file", tmp_path / "perf.plain")
     path = tmp_path / "perf.patched"
     path.write_text(
         f'#!/bin/sh\n[ "$1" = record ] || [ "$2" = record ] ||\n'
-        f'exec {perf("6.12").path} "$@"\n'
+        f'exec {real} "$@"\n'
         f'for word; do [ "$last" = -o ] && : ${{out:=$word}}; last=$word; '
-        f'done\n{perf("6.12").path} "$@" || exit\n{script}\n'
+        f'done\n{real} "$@" || exit\n{script}\n'
     )
     path.chmod(0o755)
     return path
@@ -59,7 +60,9 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
         f'[ -f "$out" ] && {PLAIN / GEN.name} --from $out --unknown 200:20 -o new && mv new '
         "$out; true"
     )
-    text = diff("perf-6.12", patched_perf(tmp_path, rewrite), "--case", "plain", status=1)
+    text = diff(
+        tmp_path / "perf.plain", patched_perf(tmp_path, rewrite), "--case", "plain", status=1
+    )
     assert "WORSE: it now writes unaligned-size" in text
     assert re.search(r"recorded-file \(read by itself,[^)]*perf-6.12", text)
     assert "CHANGED: it writes other records: +200" in text

@@ -13,7 +13,7 @@ from perfcompat.writing import checks
 from perfcompat.writing.kinds import KINDS
 from perfcompat.writing.recording import Recording, is_synthesized
 from perfcompat.writing.traits import is_choice, traits
-from real_perf import perf
+from real_perf import perf, recording_only
 from support import CHECK, GEN, PERFCOMPAT, PLAIN, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -189,7 +189,8 @@ def test_what_has_no_witness_is_a_trait(recorded, path, value, trait, is_fact):
 
 def test_diff_names_a_wrong_pgoff_from_saved_results_too(recorded, tmp_path):
     recorded("attached")
-    real, patched = perf("7.3").path, tmp_path / "perf.patched"
+    real = recording_only("7.3", "attached", tmp_path / "perf.plain")
+    patched = tmp_path / "perf.patched"
     patched.write_text(
         f'#!/bin/sh\n{real} "$@" || exit\n'
         'case "$*" in record*" -o recorded-attached "*) ;; *) exit 0 ;; esac\n'
