@@ -79,7 +79,11 @@ def cross(engine: Engine, crossing: Crossing) -> Result:
 def faults_of(cell: Cell) -> set[str]:
     if cell.outcome == "complete":
         return set()
-    return {f"{cell.command}: {name}" for name in cell.mismatches or [cell.outcome]}
+    names = list(cell.mismatches) or [cell.outcome]
+    # An inject that replaces one feature replaces all. The header probe judges them one by one.
+    if cell.command.startswith("inject-"):
+        names = ["features" if name.startswith("HEADER_") else name for name in names]
+    return {f"{cell.command}: {name}" for name in names}
 
 
 def own_faults(engine: Engine, perf: PerfReader, files: Sequence[CorpusFile]) -> set[str]:

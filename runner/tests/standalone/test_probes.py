@@ -1,7 +1,8 @@
 """What the probes make of perf's output."""
 
-from perfcompat.readers.perf.output import columns
+from perfcompat.readers.perf.output import columns, features
 from perfcompat.readers.perf.output.facts import parse_facts
+from perfcompat.readers.perf.output.patterns import find
 from perfcompat.readers.perf.probes import report
 
 
@@ -36,3 +37,9 @@ def test_the_raw_dump_gives_the_facts():
         "gaps": 3,
         "tasks": [{"name": "demo", "pid": 1, "tid": 2}],
     }
+
+
+def test_a_clock_resolution_of_zero_is_seen():
+    [pattern] = features.PATTERNS["CLOCKID"]
+    seen = [find(pattern, f"# clockid frequency: {text} MHz") for text in ("0", "1000")]
+    assert seen == [{"clockid_res_ns": 0}, {"clockid_res_ns": 1}]

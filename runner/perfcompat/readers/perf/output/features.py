@@ -25,7 +25,7 @@ PATTERNS: dict[str, tuple[str, ...]] = {
         "^# time of first sample : {first_sample_time:seconds}",
         "^# time of last sample : {last_sample_time:seconds}",
     ),
-    "CLOCKID": ("^# clockid frequency: {clockid_res_ns:d}000 MHz",),
+    "CLOCKID": ("^# clockid frequency: {clockid_res_ns:d}(?:000|(?<=\\x200)) MHz",),
     "DIR_FORMAT": ("^# directory data version : {version:d}",),
     "CLOCK_DATA": (
         r"^# clockid: .*\({clockid:s32}\)$",
