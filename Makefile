@@ -26,7 +26,7 @@ PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-wor
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all setup matrix test lint format bench sweep conversions fuzz docs results clean help
+.PHONY: all setup matrix test tested-programs fetched-readers lint format bench sweep conversions fuzz docs results clean help
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) ## build the programs into build/
@@ -40,11 +40,15 @@ matrix: all ## fetch real perf releases and run the matrix
 
 # The directory is named because pytest 7.2 with xdist otherwise leaves out conftest's summary.
 TESTED := $(if $(SANITIZE),$(BUILD)/sanitized,$(BUILD))
-test: all ## run the test suite, under ASan and UBSan unless SANITIZE is empty
-	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(SANITIZE)' all
-	-@$(BUILD)/perfcompat readers fetch --parsers
+test: tested-programs fetched-readers ## run the test suite, under ASan and UBSan unless SANITIZE is empty
 	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) \
 		$(PYTHON) -m pytest -n auto runner/tests $(PYTEST_ARGS)
+
+# These two are targets of their own so that `make -j` compiles while it waits for the network.
+tested-programs: all
+	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(if $(SANITIZE),-O1 -g1 $(SANITIZE))' all
+fetched-readers: all
+	-@$(BUILD)/perfcompat readers fetch --parsers
 
 lint: ## check formatting, C and Python
 	@tools/setup/install-packages build lint

@@ -8,6 +8,7 @@ The tests are grouped by what they need:
     published/      also the recorded results in matrix/, and the pages made from them
 """
 
+import signal
 import textwrap
 
 import pytest
@@ -24,6 +25,9 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 pytest.register_assert_rewrite("commands", "real_perf", "support")
+# A shell starts a background job with SIGINT ignored. The programs would inherit that and respect
+# it, so the tests that interrupt them would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
