@@ -40,8 +40,8 @@ matrix: all ## fetch real perf releases and run the matrix
 
 # The directory is named because pytest 7.2 with xdist otherwise leaves out conftest's summary.
 TESTED := $(if $(SANITIZE),$(BUILD)/sanitized,$(BUILD))
-test: tested-programs fetched-readers ## run the test suite, under ASan and UBSan unless SANITIZE is empty
-	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) \
+test: tested-programs fetched-readers ## run the test suite; FULL=1 runs every row of its long tables
+	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) PERFCOMPAT_FULL_TESTS=$(FULL) \
 		$(PYTHON) -m pytest -n auto runner/tests $(PYTEST_ARGS)
 
 # These two are targets of their own so that `make -j` compiles while it waits for the network.

@@ -96,6 +96,16 @@ def fake(tmp_path):
     return write
 
 
+def pytest_collection_modifyitems(config, items):
+    from support import is_in_share
+
+    def is_wanted(item):
+        return not item.get_closest_marker("long_table") or is_in_share(item.name)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
+
+
 def pytest_terminal_summary(terminalreporter):
     passed = terminalreporter.stats.get("passed", [])
     ran = sorted(

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,7 @@ PLAIN = Path(os.environ.get("PERFCOMPAT_PLAIN_BIN", GEN.parent))
 RECORDINGS = FIXTURES / "recordings"
 PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
 FIELD_INPUTS = sorted((ROOT.parent / "shared" / "field-inputs").glob("*.data"))
+IS_FULL = bool(os.environ.get("PERFCOMPAT_FULL_TESTS"))
 SANITIZER_STATUS = 99
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
@@ -27,15 +29,22 @@ MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bo
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}"
 
 
-def run(*argv, status=None, **options):
-    done = subprocess.run(
-        list(map(os.fspath, argv)), capture_output=True, check=False, timeout=300, **options
-    )
+def run(command, *arguments, status=None, **options):
+    # The fixture without_sanitizers chooses another build of the three programs.
+    if command in (GEN, CHECK, PERFCOMPAT):
+        command = program(command.name)
+    argv = list(map(os.fspath, (command, *arguments)))
+    done = subprocess.run(argv, capture_output=True, check=False, timeout=300, **options)
     done.out, done.err = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
     assert done.returncode != SANITIZER_STATUS, done.err
     assert "Traceback" not in done.err, done.err
     assert status is None or done.returncode == status, done.out + done.err
     return done
+
+
+def is_in_share(name):
+    """Whether a run that is not full takes this row of a long table. It takes one in three."""
+    return IS_FULL or zlib.crc32(name.encode()) % 3 == 0
 
 
 def run_tool(script, *arguments, **options):

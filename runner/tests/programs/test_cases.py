@@ -120,7 +120,7 @@ def test_every_entry_of_the_catalogue_is_valid(data):
         assert check(data)["status"] == 0, line
 
 
-def test_the_generator_and_the_checker_agree_on_what_is_sound(files):
+def test_the_generator_and_the_checker_agree_on_what_is_sound(files, without_sanitizers):
     for file in files:
         # Only perf needs that buffer size, and the checker holds few values against each other.
         if file.info.case != "compress-no-buffer" and not file.case.is_malformed:

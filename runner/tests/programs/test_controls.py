@@ -9,6 +9,8 @@ from commands import explain, matrix
 from perfcompat.readers.messages import Messages
 from support import PERFCOMPAT, generate, run
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 BANNER = 'echo "fake 1.2, pid $$, $(date +%T.%N): reading ${1##*/} ($(wc -c <"$1") bytes)" >&2; '
 LOSES_ONE = 'case "$1" in */unknown*) sed 1d samples;; *) cat samples;; esac'
 

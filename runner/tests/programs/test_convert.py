@@ -23,6 +23,7 @@ from support import (
 )
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize(
     "source", [*sorted({*RECORDINGS.iterdir()} - {ATTRS_LAST}), *PUBLIC], ids=lambda path: path.name
 )

@@ -57,6 +57,7 @@ def rest_in(path):
     return {at for line in lines for at in places_of_rest(line, line.get("name", line["kind"]))}
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize(("case", "mode"), GENERATED, ids=lambda item: getattr(item, "id", item))
 def test_a_generated_case_comes_back_from_its_dump(engine, data, case, mode):
     file = engine.prepare(case, mode)
@@ -110,6 +111,7 @@ def test_the_lines_are_those_of_the_design(data):
     assert (sample["time"], sample["period"]) == (10**12, 250000)
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize("endian", ["little", "big"])
 @pytest.mark.parametrize("compress", ["none", "unaligned", "aligned"])
 @pytest.mark.parametrize(("source", "mode"), itertools.product(["file", "pipe", "dir"], repeat=2))

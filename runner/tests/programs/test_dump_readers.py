@@ -6,9 +6,7 @@ from commands import matrix
 from dumpers import dumper
 from support import CHECK, PERFCOMPAT, PLAIN, run
 
-pytestmark = pytest.mark.usefixtures("without_sanitizers")
-
-pytestmark = pytest.mark.usefixtures("tmp_path")
+pytestmark = pytest.mark.usefixtures("without_sanitizers", "tmp_path")
 
 
 def cell_of(change, case="plain", extra=""):

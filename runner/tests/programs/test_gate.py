@@ -14,6 +14,8 @@ from perfcompat.judging.baseline import load_baseline, write_baseline
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from support import MARKUP, PERFCOMPAT, run, wait_for
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 def gate(reader, cases, *options, status):
     return run(PERFCOMPAT, "gate", "--reader", reader, "--cases", cases, *options, status=status)

@@ -12,6 +12,8 @@ from commands import (
 from perfcompat.results.matrix import load_results
 from support import PERFCOMPAT, run
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 def test_without_a_real_reader_the_models_stand_alone(tmp_path):
     bare = {**os.environ, "PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}

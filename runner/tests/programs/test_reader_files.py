@@ -7,6 +7,8 @@ import pytest
 from commands import matrix
 from support import PERFCOMPAT, RECORDINGS, check, generate, run
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 ENVIRONMENT = """[env]\nGREETING = "it's $HERE/a b"\nLC_ALL = "POSIX"\n"""
 
 

@@ -6,6 +6,8 @@ from perfcompat.corpus.cases import load_cases
 from perfcompat.readers import registry
 from perfcompat.run.plan import plan
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 @pytest.mark.parametrize(
     "job", plan([registry.resolve("model:reference")], load_cases()), ids=lambda job: job.test_id

@@ -14,7 +14,7 @@ from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import FIXTURES
 from support import PERFCOMPAT, run
 
-pytestmark = pytest.mark.usefixtures("tmp_path")
+pytestmark = pytest.mark.usefixtures("without_sanitizers", "tmp_path")
 
 TWO_FIELDS = "lines = named('SAMPLE'); lines = only('tid', 'period'); lines[0]['period'] = 7"
 

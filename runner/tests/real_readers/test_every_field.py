@@ -121,6 +121,7 @@ def goes_wrong(engine, file, cells):
     return False
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize("field", FIELDS, ids=lambda field: field.name)
 def test_an_altered_field_makes_a_cell_go_wrong(engine, tmp_path, field):
     is_listed = matches(field.name, NOT_SHOWN)

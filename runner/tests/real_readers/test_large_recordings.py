@@ -13,6 +13,8 @@ from perfcompat.support.locations import ROOT
 from real_perf import perf, wrapped
 from support import PERFCOMPAT, PLAIN, generate, run
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 MANY = MOST_SAMPLES_IN_MEMORY + 1000
 EVERY_FIELD = (
     "--sample-type cpu,addr,weight,phys_addr,data_page_size,code_page_size,regs_user,regs_intr "

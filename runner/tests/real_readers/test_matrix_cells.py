@@ -9,6 +9,7 @@ from perfcompat.readers import registry
 from perfcompat.results.matrix import load_results
 from perfcompat.run.plan import plan
 from perfcompat.support.locations import MATRIX
+from support import IS_FULL, is_in_share
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -21,8 +22,7 @@ MODELS = {
 RECORDED = {
     reader.digest: reader.name for reader in load_results(MATRIX / "results.json").real_readers
 }
-# To save time, the releases between the oldest and the newest run only `perf script`.
-SCRIPT_ONLY = ("perf-6.1", "perf-6.12", "perf-7.2")
+MIDDLE_RELEASES = ("perf-6.1", "perf-6.12", "perf-7.2")
 # A baseline describes one binary, and Debian's suites move.
 BASELINES = {
     digest: load_baseline(MATRIX / "baselines" / f"{name}.toml")
@@ -37,14 +37,20 @@ def has_model(job):
 
 def has_baseline(job):
     """A waived cell passes however it ends, so running it would prove nothing."""
-    if job.reader.info.name in SCRIPT_ONLY and job.command != "script":
-        return False
     baseline = BASELINES.get(job.reader.info.digest)
     return baseline and not baseline.waiver_for(job.key)
 
 
+def is_run(job):
+    """Unless the run is full, only `perf script` runs for every case and every release."""
+    if IS_FULL or has_model(job):
+        return True
+    return is_in_share(job.case.id) and job.reader.info.name not in MIDDLE_RELEASES
+
+
 def jobs_of(case):
-    return [job for job in plan(REAL, [case]) if has_model(job) or has_baseline(job)]
+    jobs = filter(is_run, plan(REAL, [case]))
+    return [job for job in jobs if has_model(job) or has_baseline(job)]
 
 
 def faults_of(job, engine):

@@ -11,6 +11,8 @@ from commands import (
 from real_perf import perf, record, run_perf, script_lines
 from support import PUBLIC, RECORDINGS, check, generate, listing, run, stored_records, verdict
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 def sample_bytes(path):
     generate(f"--from {path} --mode file --compress none", "flat.data")

@@ -9,6 +9,8 @@ from commands import (
 from real_perf import SERIES, perf
 from support import GEN, RECORDINGS
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 def test_the_first_question_is_answered_from_real_runs(tmp_path):
     readers = [f"--reader={perf(series).info.name}" for series in ("5.10", "6.12", "7.3")]

@@ -7,6 +7,8 @@ import pytest
 from real_perf import SERIES, perf, record, run_perf, script_lines
 from support import PERFCOMPAT, PLAIN, PUBLIC, RECORDINGS, check, generate, run, verdict
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 
 @pytest.mark.parametrize("options", ["", "-z", "-o -", "-z -o -"])
 @pytest.mark.parametrize("series", SERIES)

@@ -8,6 +8,8 @@ from perfcompat.support.locations import FIXTURES
 from real_perf import record, run_perf
 from support import PUBLIC, RECORDINGS, assemble, check, dump, lines_of, named
 
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
 EVERY_FIELD = (FIXTURES / "cases" / "text" / "every-sample-field.jsonl").read_text()
 SAMPLES = named(lines_of(EVERY_FIELD), "SAMPLE")
 # How perf prints the file's modification time, and what zstd makes of the records.
@@ -29,6 +31,7 @@ def assert_copy_shows_the_same(path, copy, home):
         assert shown(copy, home, command, ignored) == shown(path, home, command, ignored)
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize("path", [*sorted(RECORDINGS.iterdir()), *PUBLIC], ids=lambda p: p.name)
 def test_perf_shows_the_same_for_the_copy_of_a_recording(tmp_path, data, path):
     if check(path)["file"]["state"] != "intact":
