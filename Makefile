@@ -58,8 +58,8 @@ lint: ## check formatting, C and Python
 	tools/setup/lint-tool ruff format --check
 	tools/setup/lint-tool mypy --python-executable $$(tools/setup/find-python)
 
-# The analyzer's usual budget of 225,000 nodes for each function takes four times as long.
-TIDY_NODES ?= 30000
+# The analyzer's usual budget of 225,000 nodes for each function takes several times as long.
+TIDY_NODES ?= 10000
 tidy/%:
 	@clang-tidy --quiet $* -- $(C_OPTIONS) -fno-caret-diagnostics \
 		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES)

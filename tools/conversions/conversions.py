@@ -26,6 +26,7 @@ from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import count, say
+from perfcompat.writing.kinds import KINDS
 
 JUDGED_BY_ORIGINAL = ("script", "report", "inject", "effects", "histogram")
 
@@ -102,6 +103,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--writer", action="append", default=[], help="a perf (every fetched one)")
     parser.add_argument("--target", action="append", default=[], help="a perf (every fetched one)")
+    parser.add_argument("--kind", action="append", choices=KINDS, help="a recording (every kind)")
     return parser.parse_args()
 
 
@@ -113,6 +115,7 @@ def chosen_perfs(names: Sequence[str]) -> dict[str, PerfReader]:
 def main() -> int:
     arguments = parse_arguments()
     writers, targets = chosen_perfs(arguments.writer), chosen_perfs(arguments.target)
+    wanted = {f"recorded-{kind}" for kind in arguments.kind or KINDS}
     with Engine() as engine:
         recorded = {
             name: recorder.record(engine, perf, engine.work / perf.info.version)[0]
@@ -122,7 +125,7 @@ def main() -> int:
             Crossing(file, target)
             for writer, (name, target) in itertools.product(writers, targets.items())
             for file in recorded[writer]
-            if writer != name
+            if writer != name and file.case.id in wanted
         ]
         if not crossings:
             raise PerfcompatError("this takes two perfs, and the permission to record")

@@ -15,7 +15,9 @@ install: all ## install under PREFIX (/usr/local), staged in DESTDIR
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
-	@for file in $(DATA); do install -D -m 644 $$file "$(DATADIR)/$$file" || exit; done
+	@install -d "$(DATADIR)"
+	@cp --parents $(DATA) "$(DATADIR)"
+	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png) "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"

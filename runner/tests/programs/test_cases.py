@@ -10,7 +10,7 @@ from perfcompat.readers import registry
 from perfcompat.results.terms import DELIVERIES
 from perfcompat.support.files import parts_of
 from perfcompat.support.locations import FIXTURES
-from support import GEN, check, run
+from support import GEN, IS_FULL, check, run
 
 CASES = load_cases()
 ROWS = programs.history()["rows"]
@@ -83,7 +83,9 @@ def switches(row):
     return [(version, f"{version},-{row['name']}") for version in versions]
 
 
-def test_switching_any_row_that_changes_reading_is_noticed(files, engine):
+def test_switching_any_row_that_changes_reading_is_noticed(files, engine, request):
+    if not IS_FULL:
+        request.getfixturevalue("without_sanitizers")
     pending = {row["name"]: switches(row) for row in ROWS if row["kind"] != "writer"}
     keys = ("outcome", "notice", "samples", "cause", "skipped_features", "commands")
     for file in files:

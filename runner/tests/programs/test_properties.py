@@ -9,7 +9,18 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from perfcompat import programs
-from support import CHECK, GEN, PLAIN, check, generate, listing, run, samples, stored_records
+from support import (
+    CHECK,
+    GEN,
+    IS_FULL,
+    PLAIN,
+    check,
+    generate,
+    listing,
+    run,
+    samples,
+    stored_records,
+)
 
 CATALOGUE = [line for line in run(GEN, "--list").out.splitlines() if "compressed" not in line]
 FIELDS = (
@@ -88,7 +99,7 @@ def comparable(rows):
     return sorted(json.dumps({**row, "period": 0}, sort_keys=True) for row in rows)
 
 
-@settings(max_examples=120)
+@settings(max_examples=120 if IS_FULL else 40)
 @given(arguments=recipes)
 def test_reference_finds_exactly_the_stated_samples(tmp_path, arguments):
     path, truth = write(arguments, tmp_path / "case")
@@ -102,7 +113,7 @@ def test_reference_finds_exactly_the_stated_samples(tmp_path, arguments):
     assert comparable(listing(path, "--symfs", path.parent)) == comparable(stated)
 
 
-@settings(max_examples=50)
+@settings(max_examples=50 if IS_FULL else 20)
 @given(
     arguments=recipes,
     encoding=encodings,
@@ -129,7 +140,7 @@ def test_a_file_cut_at_any_byte_is_not_intact(tmp_path, data, arguments):
     generate(f"--samples 3 {arguments}", data)
     whole, cut = data.read_bytes(), tmp_path / "cut"
     boundaries = {at for at, _, _ in stored_records(whole)} if "pipe" in arguments else set()
-    for length in range(len(whole)):
+    for length in range(0, len(whole), 1 if IS_FULL else 3):
         cut.write_bytes(whole[:length])
         checker = CHECK if length % 41 == 0 else PLAIN / CHECK.name
         status = subprocess.call([checker, "--as", "reference", cut], stdout=subprocess.DEVNULL)

@@ -100,6 +100,7 @@ def run_in_shell(engine, directory, command, reader):
     return engine.supervisor.run(argv, limits, cwd=directory, env=environment, confine=True)
 
 
+@pytest.mark.long_table
 @EACH_ERRATUM
 def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
     example, file = example_and_file(engine, erratum)

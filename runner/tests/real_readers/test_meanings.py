@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 from commands import apply_fix, convert, explain
+from perfcompat.writing.kinds import KINDS
 from real_perf import SPIN, perf, record, run_perf, script_lines
-from support import dump, generate, lines_of, listing, named, run, run_tool
+from support import dump, generate, is_in_share, lines_of, listing, named, run, run_tool
 
 THREADS = b"""
 #include <pthread.h>
@@ -118,7 +119,8 @@ def test_deferred_call_chains_are_merged(tmp_path, data):
 
 def test_every_kind_of_recording_shows_the_same_after_converting(tmp_path):
     readers = ("--writer", perf("7.3").info.name, "--target", perf("6.12").info.name)
-    done = run_tool("conversions/conversions.py", *readers)
+    kinds = [f"--kind={kind}" for kind in KINDS if is_in_share(kind)]
+    done = run_tool("conversions/conversions.py", *readers, *kinds)
     if "permission to record" in done.err:
         pytest.skip("perf cannot record here")
     assert (done.returncode, " 0 refused" in done.out) == (0, True), done.out

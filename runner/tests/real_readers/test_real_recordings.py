@@ -21,6 +21,7 @@ def test_the_checker_counts_as_perf_does(tmp_path, data, series, options):
     assert verdict(data, model)[::2] == verdict(data, "reference")[::2] == ("complete", counted)
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize("series", SERIES)
 def test_models_agree_on_fresh_recordings(tmp_path, series):
     kinds = {"g": "-g", "dwarf": "--call-graph dwarf", "group": "-e {cpu-clock,task-clock}:Su -o -"}
