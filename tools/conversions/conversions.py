@@ -115,17 +115,17 @@ def chosen_perfs(names: Sequence[str]) -> dict[str, PerfReader]:
 def main() -> int:
     arguments = parse_arguments()
     writers, targets = chosen_perfs(arguments.writer), chosen_perfs(arguments.target)
-    wanted = {f"recorded-{kind}" for kind in arguments.kind or KINDS}
+    kinds = arguments.kind or list(KINDS)
     with Engine() as engine:
         recorded = {
-            name: recorder.record(engine, perf, engine.work / perf.info.version)[0]
+            name: recorder.record(engine, perf, engine.work / perf.info.version, kinds)[0]
             for name, perf in (writers | targets).items()
         }
         crossings = [
             Crossing(file, target)
             for writer, (name, target) in itertools.product(writers, targets.items())
             for file in recorded[writer]
-            if writer != name and file.case.id in wanted
+            if writer != name
         ]
         if not crossings:
             raise PerfcompatError("this takes two perfs, and the permission to record")

@@ -5,6 +5,7 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -177,12 +178,14 @@ class Recorder:
         return replace(file, info=info)
 
 
-def record(engine: Engine, perf: PerfReader, directory: Path) -> tuple[list[CorpusFile], list[str]]:
+def record(
+    engine: Engine, perf: PerfReader, directory: Path, kinds: Sequence[str] = tuple(KINDS)
+) -> tuple[list[CorpusFile], list[str]]:
     """Gives the recordings, and a reason for each one that could not be made."""
     recorder = Recorder(engine, perf, directory)
-    paths = {name: directory / f"recorded-{name}" for name in KINDS}
-    made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), [*KINDS])
-    outcomes = dict(zip(KINDS, made, strict=True))
+    paths = {name: directory / f"recorded-{name}" for name in kinds}
+    made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), kinds)
+    outcomes = dict(zip(kinds, made, strict=True))
     setting = recorder.settle()
     runs = [(run, paths[name]) for name, run in outcomes.items() if isinstance(run, Run)]
     files = engine.map("checking", lambda pair: recorder.describe(*pair, setting), runs)

@@ -42,10 +42,12 @@ def has_baseline(job):
 
 
 def is_run(job):
-    """Unless the run is full, only `perf script` runs for every case and every release."""
-    if IS_FULL or has_model(job):
+    """A run that is not full gives every case only to `perf script` of the oldest and newest."""
+    if IS_FULL:
         return True
-    return is_in_share(job.case.id) and job.reader.info.name not in MIDDLE_RELEASES
+    if job.reader.info.name in MIDDLE_RELEASES:
+        return job.command == "script" and is_in_share(job.reader.info.name + job.case.id)
+    return has_model(job) or is_in_share(job.case.id)
 
 
 def jobs_of(case):

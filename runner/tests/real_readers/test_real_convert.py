@@ -39,6 +39,7 @@ def frames(series, path, home):
     return sorted(" ".join(entry.split()) for entry in entries if "work" in entry)
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize(
     "options",
     [
