@@ -20,7 +20,7 @@ from perfcompat.judging.change_kinds import WORSE
 from perfcompat.support.files import digest
 from perfcompat.support.locations import ROOT
 from real_perf import perf
-from support import CHECK, GEN, PLAIN, lines_of, patch, run, stored_records
+from support import CHECK, GEN, lines_of, patch, run, stored_records
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -70,7 +70,7 @@ def was_judged(field, cell):
 def could_assemble(lines, path):
     text = "".join(json.dumps(line) + "\n" for line in lines).encode()
     shutil.rmtree(path, ignore_errors=True)
-    return not run(PLAIN / GEN.name, "--assemble", "-", "-o", path, input=text).returncode
+    return not run(GEN, "--assemble", "-", "-o", path, input=text).returncode
 
 
 def assembled(field, lines, path):
@@ -92,7 +92,7 @@ def patched(field, lines, source, path):
         for other in (byte - 1, byte + 1):
             shutil.copyfile(source, path)
             patch(path, offset, "B", other % 256)
-            now = values_of(field, lines_of(run(PLAIN / CHECK.name, "--dump", path).out))
+            now = values_of(field, lines_of(run(CHECK, "--dump", path).out))
             if len(now) == len(values) and now != values:
                 yield
 

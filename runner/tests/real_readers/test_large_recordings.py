@@ -11,7 +11,7 @@ from commands import explain, matrix
 from perfcompat.programs.tables import MOST_SAMPLES_IN_MEMORY
 from perfcompat.support.locations import ROOT
 from real_perf import perf, wrapped
-from support import PERFCOMPAT, PLAIN, generate, run
+from support import GEN, PERFCOMPAT, PLAIN, generate, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -73,7 +73,7 @@ def test_explain_runs_a_reader_and_tries_its_fix(data):
 
 
 def test_memory_does_not_grow_with_the_samples(tmp_path, data):
-    run(PLAIN / "perfcompat-gen", "--samples", "400000", "-o", data, status=0)
+    run(GEN, "--samples", "400000", "-o", data, status=0)
     # Only the Python is measured, since perf maps the whole file.
     script = (
         "import resource, sys; from perfcompat.cli import main; status = main();"

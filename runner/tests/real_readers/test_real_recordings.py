@@ -5,7 +5,7 @@ import os
 import pytest
 
 from real_perf import SERIES, perf, record, run_perf, script_lines
-from support import PERFCOMPAT, PLAIN, PUBLIC, RECORDINGS, check, generate, run, verdict
+from support import PERFCOMPAT, PUBLIC, RECORDINGS, check, generate, run, verdict
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -44,8 +44,7 @@ def test_models_agree_on_fresh_recordings(tmp_path, series):
     run_perf(series, "inject", "-b", "-i", "g.data", "-o", "inject.data", home=tmp_path, status=0)
     readers = [f"--reader=perf-{other}" for other in SERIES if perf(other)]
     assert (
-        " 0 disagree"
-        in run(PLAIN / PERFCOMPAT.name, "verify", *tmp_path.glob("*.data"), *readers, status=0).out
+        " 0 disagree" in run(PERFCOMPAT, "verify", *tmp_path.glob("*.data"), *readers, status=0).out
     )
 
 
