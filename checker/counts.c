@@ -23,6 +23,7 @@ void counts_free(struct counts *counts)
 	map_free(&counts->unknown_records.by_key);
 	counter_reads_free(&counts->reads);
 	stat_maps_free(&counts->stat_maps);
+	stat_scaling_free(&counts->stat_scaling);
 }
 
 uint64_t record_lost_count(const struct record *record)
@@ -162,7 +163,8 @@ bool counts_add(struct counts *counts, const struct events *events, const struct
 		return true;
 	if (record->type >= RECORD_FIRST_USER) {
 		rows_used_add_content(&counts->content, record->type, record->body);
-		return stat_maps_add(&counts->stat_maps, events, record);
+		return stat_maps_add(&counts->stat_maps, events, record) &&
+		       stat_scaling_add(&counts->stat_scaling, events, record);
 	}
 	note_kernel_record(counts, record);
 	if (record->body.big_endian && events->count > 1)

@@ -6,6 +6,7 @@
 #include "checker/stat_maps.h"
 #include "format/history/rows_used.h"
 #include "format/read/recording.h"
+#include "format/read/stat_scaling.h"
 
 /*
  * Counts by record type or feature id. A file can use any number of those, so only the first
@@ -53,6 +54,7 @@ struct counts {
 	struct finding off_cpu_in_raw;
 	struct counter_reads reads;
 	struct stat_maps stat_maps;
+	struct stat_scaling stat_scaling;
 	/* The most bytes that any one compressed record unpacked to. */
 	uint64_t largest_yield;
 	/* The id in a pipe's empty PERF_RECORD_HEADER_FEATURE, or zero if there is none. */

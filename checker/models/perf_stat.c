@@ -311,8 +311,12 @@ void perf_take_stat(struct model *model, const struct record *record)
 /* process_stat_round_event() goes through the counters of every event. */
 void perf_take_stat_round(struct model *model, const struct record *record)
 {
+	if (!can_store_counters(model, record))
+		return;
 	/* Only STAT_CONFIG turns off the aggregation, for which perf script has made no room. */
-	if (can_store_counters(model, record) && !perf_state_of(model)->has_stat_config &&
-	    model_has(model, ROW_STAT_NEEDS_CONFIG))
+	if (!perf_state_of(model)->has_stat_config && model_has(model, ROW_STAT_NEEDS_CONFIG))
 		model_stop(model, OUTCOME_CRASHED, REASON_STAT_WITHOUT_CONFIG, record->place);
+	else if (model->command == COMMAND_STAT_REPORT && !model_has(model, ROW_STAT_SCALE_EACH) &&
+		 stat_scaling_differs(&model->counts->stat_scaling))
+		model_lose(model, OUTCOME_WRONG, REASON_STAT_SCALE, record->place);
 }

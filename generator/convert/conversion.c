@@ -15,6 +15,7 @@ void conversion_free(struct conversion *job)
 	map_free(&job->build_ids.spellings);
 	map_free(&job->build_ids.stated);
 	stat_meaning_free(&job->stat.meaning);
+	stat_scaling_free(&job->stat.scaling);
 	map_free(&job->stat.cpus);
 	buffer_free(&job->stat.updates);
 	map_free(&job->stat.updated_events);

@@ -8,6 +8,7 @@
 
 #include "format/read/deferred.h"
 #include "format/read/stat_meaning.h"
+#include "format/read/stat_scaling.h"
 #include "generator/convert/options.h"
 #include "generator/encode/change_log.h"
 #include "generator/encode/encoding.h"
@@ -25,6 +26,7 @@ struct moved_build_ids {
 /* What becomes of the counters of perf stat; see stat.h. */
 struct stat_plan {
 	struct stat_meaning meaning;
+	struct stat_scaling scaling;
 	/* By stat_key(): the cpu to store in its place. */
 	struct map cpus;
 	/* EVENT_UPDATE records that give events their CPUs, and the indexes of those events. */

@@ -73,7 +73,8 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 		return true;
 	}
 	if (!build_ids_survey(job, record) ||
-	    !stat_meaning_add(&job->stat.meaning, job->source, record))
+	    !stat_meaning_add(&job->stat.meaning, job->source, record) ||
+	    !stat_scaling_add(&job->stat.scaling, &job->source->events, record))
 		return fail_memory(error);
 	if (record->type == RECORD_TRACING_DATA)
 		return keep_tracing_data(job, stream, record, error);
@@ -128,6 +129,7 @@ static bool survey_again(struct conversion *job, struct error *error)
 	job->guest_samples = 0;
 	for (size_t i = 0; i < events->count; i++)
 		events->list[i].samples = 0;
+	stat_scaling_free(&job->stat.scaling);
 	if (!recording_visit_in_file_order(job->source, survey_record, job, error))
 		return false;
 	judge_features(job);

@@ -13,6 +13,9 @@ from perfcompat.programs import RefusedError, Word
 from perfcompat.programs.reports import CommandVerdict, GeneratorReport
 from perfcompat.support.text import as_operand, count
 
+# For these the generator asks for --allow-loss, and no output could do better.
+UNAVOIDABLE_CAUSES = ("guest-samples", "stat-scale")
+
 
 class ValuesReport(TypedDict):
     """The output of perfcompat-check --values: a digest for each kind of value that is there."""
@@ -31,8 +34,7 @@ def differing_values(path: Word, converted: Word, model: str) -> list[str]:
 
 
 def _check_verdict(verdict: CommandVerdict, command: str, model: str) -> None:
-    # The generator has already asked for --allow-loss, and no output could do better.
-    if verdict["outcome"] == "complete" or verdict["cause"] == "guest-samples":
+    if verdict["outcome"] == "complete" or verdict["cause"] in UNAVOIDABLE_CAUSES:
         return
     if verdict["cause"] == "not-modelled":
         raise RefusedError(

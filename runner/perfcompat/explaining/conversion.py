@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.converting import convert
+from perfcompat.converting import UNAVOIDABLE_CAUSES, convert
 from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
 from perfcompat.explaining.names import free_name
@@ -60,8 +60,8 @@ def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Remed
 def _gains(subject: Subject, file: FileReport, before: Verdict) -> bool:
     """Whether the release gets more from the copy, or is at least spared a complaint."""
     after = programs.check(subject.draft, models=[before["model"]])["readers"][0]
-    # No copy has the samples that the file has lost, and perf hides those of a guest in any copy.
-    beyond_help = [None, "guest-samples", *(flaw["cause"] for flaw in file["flaws"])]
+    # No copy has the samples that the file has lost, or removes one of the unavoidable causes.
+    beyond_help = [None, *UNAVOIDABLE_CAUSES, *(flaw["cause"] for flaw in file["flaws"])]
     return any(
         verdict["outcome"] not in ("complete", "partial")
         or verdict["cause"] not in beyond_help

@@ -65,3 +65,16 @@ def test_branch_counters_follow_the_group(tmp_path, engine):
     path = engine.prepare(CASES["branch-counters-of-group"], "file").path
     convert(path, "6.1", "--allow-loss")
     assert listing(path)[0]["weight"] == listing("out.data", "--as", "6.1")[0]["weight"] == 640
+
+
+def test_totals_that_an_old_perf_would_scale_otherwise_are_a_loss(tmp_path, engine):
+    path = engine.prepare(CASES["counters-multiplexed"], "file").path
+    assert "it shows other totals" in convert(path, "6.1", status=1).err
+    assert "LOSS: counters ran for different" in convert(path, "6.1", "--allow-loss").out
+    assert "LOSS" not in convert(path, "6.12").out
+    # With equal shares both orders give one total, even though perf rounds each counter.
+    lines = lines_of(dump(path))
+    for counter in (line for line in lines if "run" in line):
+        counter["run"] = 300
+    assemble(lines, "even.data")
+    assert "LOSS" not in convert("even.data", "6.1").out

@@ -1,0 +1,32 @@
+/*
+ * A counter that ran for only part of the time that it was enabled is scaled up to all of it.
+ * Under AGGR_GLOBAL, an old perf_stat_process_counter() scales the sum of an event's counters,
+ * and a new one each counter. This finds the rounds in which the two come to different totals.
+ */
+#ifndef FORMAT_READ_STAT_SCALING_H
+#define FORMAT_READ_STAT_SCALING_H
+
+#include "format/read/recording.h"
+
+/* All zeros is the state before the first record. */
+struct stat_scaling {
+	/* STAT_CONFIG asks for SCALE and AGGR_GLOBAL. */
+	bool scales_global_sums;
+	/* The last PERF_RECORD_STAT of each counter, since those hold running totals. */
+	struct map counter_indexes;
+	struct stat_count *counters;
+	/* By the index of an event: what it has counted in this round. */
+	struct stat_sum *sums;
+	size_t sum_count;
+	/* The PERF_RECORD_STAT_ROUND whose totals depend on the order of scaling and summing. */
+	struct finding differing_rounds;
+};
+
+/* Takes any readable record. Returns false when out of memory. */
+bool stat_scaling_add(struct stat_scaling *scaling, const struct events *events,
+		      const struct record *record);
+/* Whether a STAT_ROUND that came now would be one of `differing_rounds`. */
+bool stat_scaling_differs(const struct stat_scaling *scaling);
+void stat_scaling_free(struct stat_scaling *scaling);
+
+#endif
