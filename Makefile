@@ -3,6 +3,10 @@ PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
+# A Debian mirror to fetch the readers from, in place of the one that apt uses.
+ifdef MIRROR
+export PERFCOMPAT_MIRROR := $(MIRROR)
+endif
 FUZZ_SECONDS ?= 1200
 FUZZERS ?= read convert dump assemble
 

@@ -26,7 +26,7 @@ from perfcompat.support.text import printable, quote
 from perfcompat.views.reproduce import from_scratch
 
 OPTIONS = {
-    "reader": "a reader to test: a name, a perf binary, a TOML file or model:MODEL",
+    "reader": "a reader to test: a name, a perf binary, a TOML file, git:REV or model:MODEL",
     "baseline": "what the reader is known to do; without it, the rules decide",
     "rule": "gate on this rule only",
     "cases": "a case file or directory, in place of the built-in cases",

@@ -11,7 +11,9 @@ from perfcompat.support.files import link_target
 from perfcompat.support.locations import DEFAULT_OUT
 from perfcompat.support.text import count
 
-READER_HELP = "a reader's name, a perf binary, a reader's TOML file, or model:MODEL"
+READER_HELP = (
+    "a reader's name, a perf binary, a reader's TOML file, git:[REPOSITORY@]REV or model:MODEL"
+)
 
 
 def _positive(text: str) -> float:

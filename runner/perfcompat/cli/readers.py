@@ -1,15 +1,25 @@
-"""perfcompat readers: list the readers, or fetch real ones from Debian's suites."""
+"""perfcompat readers: list the readers, or put real ones into the cache."""
 
 import argparse
+import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
 
-from perfcompat.readers.definition import Definition, shipped_definitions
+from perfcompat.readers import registry
+from perfcompat.readers.definition import (
+    GIT_PREFIX,
+    Definition,
+    load_definition,
+    shipped_definitions,
+)
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.registry import from_definition, is_fetched, perf_on_path, released_perfs
 from perfcompat.readers.sources import cache
+from perfcompat.readers.sources.source import Request
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
-from perfcompat.support.locations import MATRIX
+from perfcompat.support.locations import SHIPPED_READERS
 from perfcompat.support.text import say
+from perfcompat.views.tables import print_table
 
 FETCHES_AT_A_TIME = 3
 
@@ -17,66 +27,97 @@ FETCHES_AT_A_TIME = 3
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=["fetch"], help="put readers into the cache")
     parser.add_argument(
-        "names", nargs="*", metavar="NAME", help="which to fetch (the five perf releases)"
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="which to fetch: a name, a reader's TOML file, or git:REV (the five perf releases)",
     )
     parser.add_argument("--parsers", action="store_true", help="fetch the other parsers too")
+    parser.add_argument("--optional", action="store_true", help="fetch the optional readers too")
     parser.add_argument(
-        "--mirror", metavar="URL", help="a Debian mirror (that of the machine's apt settings)"
+        "--mirror",
+        metavar="URL",
+        default=os.environ.get("PERFCOMPAT_MIRROR", ""),
+        help="a Debian mirror (PERFCOMPAT_MIRROR, or that of the machine's apt settings)",
     )
     parser.add_argument(
         "--refresh", action="store_true", help="fetch again what is already in the cache"
     )
 
 
-def _show(name: str, reader: Reader, *remarks: str) -> None:
+def _row(name: str, reader: Reader, *remarks: str) -> tuple[str, ...]:
     about = "; ".join(filter(None, [*remarks, reader.info.note]))
-    say(f"{name:<15} {reader.info.version:<12} {about}", f"{'':<28} {reader.path}")
+    return name, reader.info.version, f"{about}\n{reader.path}"
 
 
 def _list() -> int:
-    series_names = {reader.path: reader.info.name for reader in released_perfs()}
+    series_names = {reader.path: reader.info.name for reader in registry.released_perfs()}
+    rows: list[tuple[str, ...]] = []
     for definition in shipped_definitions():
-        if not is_fetched(definition):
-            say(f"{definition.name:<15} {'not fetched':<12} {definition.about}")
+        about = definition.about + "; optional" * definition.optional
+        if not registry.is_fetched(definition):
+            rows.append((definition.name, "not fetched", about))
             continue
-        reader = from_definition(definition, MATRIX)
+        reader = registry.from_definition(definition, SHIPPED_READERS)
         alias = series_names.get(reader.path, definition.name)
         also = f"also named {alias}" if alias != definition.name else ""
-        _show(definition.name, reader, definition.about, also)
-    if own := perf_on_path():
-        _show("perf", own, "the perf on PATH")
+        rows.append(_row(definition.name, reader, about, also))
+    if own := registry.perf_on_path():
+        rows.append(_row("perf", own, "the perf on PATH"))
+    print_table((), rows)
     return EXIT_OK
 
 
-def _wanted(arguments: argparse.Namespace) -> list[Definition]:
-    definitions = {definition.name: definition for definition in shipped_definitions()}
-    for name in arguments.names:
-        if name not in definitions:
-            raise PerfcompatError(
-                f"no reader '{name}' can be fetched; expected one of {', '.join(definitions)}"
-            )
-    if arguments.names:
-        wanted = [definitions[name] for name in dict.fromkeys(arguments.names)]
-    else:
-        wanted = [each for each in definitions.values() if each.is_default_perf]
+@dataclass(frozen=True)
+class Wanted:
+    definition: Definition
+    # The directory of its TOML file.
+    here: Path = SHIPPED_READERS
+
+
+def _named(name: str, shipped: dict[str, Definition]) -> Wanted:
+    if os.path.isfile(name) or name.lower().endswith(".toml"):
+        definition = load_definition(Path(name))
+        if not definition.fetch:
+            raise PerfcompatError(f"{name}: fetch: missing; expected a table that names a package")
+        return Wanted(definition, Path(name).absolute().parent)
+    if name not in shipped:
+        raise PerfcompatError(
+            f"no reader '{name}' can be fetched; expected a TOML file, git:REV, or one of "
+            f"{', '.join(shipped)}"
+        )
+    return Wanted(shipped[name])
+
+
+def _wanted(arguments: argparse.Namespace) -> list[Wanted]:
+    shipped = {definition.name: definition for definition in shipped_definitions()}
+    names = [name for name in arguments.names if not name.startswith(GIT_PREFIX)]
+    if not arguments.names:
+        names += (name for name, each in shipped.items() if each.is_default_perf)
     if arguments.parsers:
-        parsers = (each for each in definitions.values() if each.kind == "parser")
-        wanted += [each for each in parsers if each.name not in arguments.names]
-    return wanted
+        names += (name for name, each in shipped.items() if each.is_default_parser)
+    if arguments.optional:
+        names += (name for name, each in shipped.items() if each.optional)
+    return [_named(name, shipped) for name in dict.fromkeys(names)]
 
 
-def _fetch_one(definition: Definition, arguments: argparse.Namespace) -> tuple[bool, str]:
+def _report(name: str, reader: Reader, state: str) -> str:
+    note = f" ({reader.info.note})" if reader.info.note else ""
+    return f"{name}: {reader.info.version} {state}{note}"
+
+
+def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[bool, str]:
+    definition = wanted.definition
     assert definition.fetch
     try:
-        is_new = arguments.refresh or not is_fetched(definition)
+        is_new = arguments.refresh or not registry.is_fetched(definition)
         if is_new:
-            cache.fetch(definition.name, definition.fetch, arguments.mirror)
-        info = from_definition(definition, MATRIX).info
+            request = Request(wanted.here, arguments.mirror)
+            cache.fetch(registry.cache_name(definition), definition.fetch, request)
+        reader = registry.from_definition(definition, wanted.here)
     except (PerfcompatError, OSError) as error:
         return False, f"{definition.name}: not fetched: {error}"
-    state = "fetched" if is_new else "is in the cache"
-    note = f" ({info.note})" if info.note else ""
-    return True, f"{definition.name}: {info.version} {state}{note}"
+    return True, _report(definition.name, reader, "fetched" if is_new else "is in the cache")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -84,10 +125,12 @@ def run(arguments: argparse.Namespace) -> int:
         return _list()
     status = EXIT_OK
     with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
-        for fetched, line in pool.map(
-            lambda definition: _fetch_one(definition, arguments), _wanted(arguments)
-        ):
+        for fetched, line in pool.map(lambda each: _fetch_one(each, arguments), _wanted(arguments)):
             say(line)
             if not fetched:
                 status = EXIT_ERROR
+    for name in arguments.names:
+        if name.startswith(GIT_PREFIX):
+            reader = registry.resolve(name)
+            say(_report(name, reader, f"is {reader.path}"))
     return status

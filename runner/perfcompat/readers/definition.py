@@ -6,18 +6,19 @@ The readers that ship with perfcompat are in matrix/readers/, and users write th
 import re
 import shlex
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
 from perfcompat.readers.sources import DEFAULT_SOURCE, SOURCES
 from perfcompat.readers.sources.source import Source
 from perfcompat.results.terms import Delivery, Notice
-from perfcompat.support.locations import MATRIX
+from perfcompat.support.locations import MATRIX, SHIPPED_READERS
 from perfcompat.support.process import Limits
 from perfcompat.support.schema import SchemaError, Variants, check_pattern, load
 
 PLACEHOLDER = re.compile(r"\$(READER|FILE|OUT|SYMFS|ELF|HERE)\b")
+GIT_PREFIX = "git:"
 SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
 
 
@@ -112,6 +113,10 @@ class Definition:
     kind: Literal["parser", "perf"] = "parser"
     about: str = ""
     program: str = ""
+    # For a program such as git:HEAD, the variables that make is given.
+    build_flags: str = ""
+    # A shipped reader that is fetched and run only when it is named.
+    optional: bool = False
     command: tuple[str, ...] | str = ()
     stdin: str = ""
     version: str = ""
@@ -138,6 +143,8 @@ class Definition:
         ):
             raise SchemaError("limits", "expected positive numbers")
         self._check_environment()
+        if self.build_flags and not self.program.startswith(GIT_PREFIX):
+            raise SchemaError("build_flags", 'expected a program such as "git:HEAD" beside it')
         if self.kind == "parser":
             self._check_parser()
         elif self.output == "dump":
@@ -174,7 +181,14 @@ class Definition:
     @property
     def is_default_perf(self) -> bool:
         """Whether it is fetched and run without being named. An emulated perf never is."""
-        return self.kind == "perf" and self.fetch is not None and not self.fetch.needs_emulator
+        if self.optional or not self.fetch:
+            return False
+        return self.kind == "perf" and not self.fetch.needs_emulator
+
+    @property
+    def is_default_parser(self) -> bool:
+        """Whether --parsers takes it."""
+        return self.kind == "parser" and not self.optional
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -190,8 +204,9 @@ def load_definition(path: Path) -> Definition:
     return load(Definition, path)
 
 
-def shipped_definitions() -> list[Definition]:
-    return [load_definition(path) for path in sorted((MATRIX / "readers").glob("*.toml"))]
+@cache
+def shipped_definitions() -> tuple[Definition, ...]:
+    return tuple(map(load_definition, sorted(SHIPPED_READERS.glob("*.toml"))))
 
 
 def perf_message_patterns() -> MessagePatterns:

@@ -20,6 +20,8 @@ class Executable:
     path: str
     # As its source states it, if it has one.
     version: str = ""
+    # The commit that it was built from, as in: 1a2b3c4d5e6f ("perf: Fix this").
+    commit: str = ""
     # It was built for another architecture, and runs under an emulator.
     is_emulated: bool = False
     # The words that set its environment in a command that is shown, such as `env A=1`.

@@ -4,24 +4,32 @@ A name is tried as a file, then by its prefix, then as the perf on PATH, then as
 matrix/readers/, and last as the version of a fetched perf.
 """
 
+import hashlib
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.programs import history
-from perfcompat.readers.definition import Definition, load_definition, shipped_definitions
+from perfcompat.readers.definition import (
+    GIT_PREFIX,
+    Definition,
+    load_definition,
+    shipped_definitions,
+)
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.model import ModelReader
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.sources import cache
+from perfcompat.readers.sources import cache, perf_build
+from perfcompat.readers.sources.kernel_tree import find_commit
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.inputs import is_stream
-from perfcompat.support.locations import MATRIX, reader_cache
-from perfcompat.support.text import series_of, version_key
+from perfcompat.support.locations import SHIPPED_READERS, reader_cache
+from perfcompat.support.text import quote, series_of, version_key
 
 # The models that are shown beside the real readers. 6.16 skips an unknown record twice, a fault
 # that none of the fetched releases has, and `reference` keeps every rule.
@@ -29,9 +37,23 @@ EXTRA_MODELS = ("6.16", "reference")
 # The models that are shown when the releases have not been fetched.
 MODELS_ALONE = ("5.10,-zstd", "6.1", "6.12", "6.16", "7.2", "7.3", "reference")
 
+
+def _perf_from_git(name: str) -> Reader:
+    """It is named for a tag or a branch, but for its commit if the name is one such as HEAD~2."""
+    commit = find_commit(name, Path.cwd())
+    is_a_name = re.fullmatch(r"\w[\w.+-]{0,19}", commit.revision, re.ASCII)
+    definition = Definition(
+        name=f"git-{commit.revision if is_a_name else commit.id[:12]}",
+        kind="perf",
+        program=GIT_PREFIX + name,
+    )
+    return PerfReader(definition, perf_build.build(commit))
+
+
 # Readers that have no TOML file, because the rest of their name says all that is needed.
 PREFIXES: dict[str, Callable[[str], Reader]] = {
     "model:": ModelReader,
+    GIT_PREFIX: _perf_from_git,
 }
 
 
@@ -43,19 +65,32 @@ def _find_program(word: str, here: Path) -> Path:
     return Path(found).absolute()
 
 
+def cache_name(definition: Definition) -> str:
+    """A user's reader is known by its [fetch] table too, so it never replaces another program."""
+    for shipped in shipped_definitions():
+        if (shipped.name, shipped.fetch) == (definition.name, definition.fetch):
+            return definition.name
+    return f"{definition.name}.{hashlib.sha256(repr(definition.fetch).encode()).hexdigest()[:8]}"
+
+
 def is_fetched(definition: Definition) -> bool:
-    return bool(definition.fetch and cache.find(definition.name, definition.fetch))
+    return bool(definition.fetch and cache.find(cache_name(definition), definition.fetch))
 
 
-def _executable_of(definition: Definition, here: Path) -> Executable:
+def _executable_of(definition: Definition, here: Path, origin: str) -> Executable:
+    if definition.program.startswith(GIT_PREFIX):
+        flags = perf_build.user_flags(definition.build_flags, f"{origin}: build_flags")
+        return perf_build.build(
+            find_commit(definition.program.removeprefix(GIT_PREFIX), here), flags
+        )
     if not definition.fetch:
         return Executable.local(_find_program(definition.program or definition.words[0], here))
-    executable = cache.find(definition.name, definition.fetch)
+    executable = cache.find(cache_name(definition), definition.fetch)
     if not executable:
-        home = reader_cache() / definition.name
+        home = reader_cache() / cache_name(definition)
         problem = f"is incomplete in {home}" if home.exists() else "is not in the cache"
         raise PerfcompatError(
-            f"{definition.name} {problem}; run 'perfcompat readers fetch {definition.name}'"
+            f"{definition.name} {problem}; run 'perfcompat readers fetch {quote(origin or definition.name)}'"
         )
     return executable
 
@@ -74,7 +109,7 @@ def _check_gaps(definition: Definition) -> None:
 def from_definition(definition: Definition, here: Path, origin: str = "") -> Reader:
     """`here` is the directory of the reader's TOML file, and `origin` names it in messages."""
     _check_gaps(definition)
-    executable = _executable_of(definition, here)
+    executable = _executable_of(definition, here, origin)
     if definition.kind == "perf":
         return PerfReader(definition, executable.with_environment(definition.env, here))
     return ParserReader(definition, executable, here, origin or f"{definition.name}.toml")
@@ -93,7 +128,7 @@ def released_perfs() -> list[Reader]:
     readers: dict[str, Reader] = {}
     for definition in shipped_definitions():
         if definition.is_default_perf and is_fetched(definition):
-            reader = from_definition(definition, MATRIX)
+            reader = from_definition(definition, SHIPPED_READERS)
             name = f"perf-{series_of(reader.info.version)}"
             reader.info = replace(reader.info, name=definition.name if name in readers else name)
             readers[reader.info.name] = reader
@@ -102,9 +137,18 @@ def released_perfs() -> list[Reader]:
 
 def fetched_parsers() -> list[Reader]:
     return [
-        from_definition(definition, MATRIX)
+        from_definition(definition, SHIPPED_READERS)
         for definition in shipped_definitions()
-        if definition.kind == "parser" and is_fetched(definition)
+        if definition.is_default_parser and is_fetched(definition)
+    ]
+
+
+def optional_readers() -> list[Reader]:
+    """Those that have been fetched."""
+    return [
+        from_definition(definition, SHIPPED_READERS)
+        for definition in shipped_definitions()
+        if definition.optional and is_fetched(definition)
     ]
 
 
@@ -146,7 +190,7 @@ def resolve(name: str) -> Reader:
     definitions = shipped_definitions()
     for definition in definitions:
         if definition.name == name:
-            return from_definition(definition, MATRIX)
+            return from_definition(definition, SHIPPED_READERS)
     released = released_perfs()
     for reader in released:
         if name.removeprefix("perf-") in (
@@ -159,7 +203,7 @@ def resolve(name: str) -> Reader:
     )
     raise PerfcompatError(
         f"no reader '{name}': expected the path of a perf binary or a .toml file, "
-        f"model:MODEL, or one of {', '.join(names)}"
+        f"git:REV, model:MODEL, or one of {', '.join(names)}"
     )
 
 

@@ -47,6 +47,8 @@ class ReaderInfo:
     # For a model, whether it has been compared with a real perf that has the same history rows.
     checked: bool = False
     note: str = ""
+    # For a perf that was built from a kernel tree, the commit's id and subject.
+    commit: str = ""
 
     @property
     def twin(self) -> str:

@@ -12,6 +12,7 @@ from perfcompat.support.errors import PerfcompatError
 ROOT = Path(__file__).resolve().parents[3]
 FIXTURES = ROOT / "fixtures"
 MATRIX = ROOT / "matrix"
+SHIPPED_READERS = MATRIX / "readers"
 DEFAULT_OUT = Path("perfcompat-results")
 
 
@@ -28,6 +29,10 @@ def program(name: str) -> Path:
     )
 
 
-def reader_cache() -> Path:
+def cache_home() -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(base).absolute() / "perfcompat" / "readers"
+    return Path(base).absolute() / "perfcompat"
+
+
+def reader_cache() -> Path:
+    return cache_home() / "readers"

@@ -5,6 +5,7 @@ bytes that are not UTF-8, so they pass through `printable` or `quote` on their w
 """
 
 import os
+import re
 import shlex
 from collections.abc import Iterable
 
@@ -70,8 +71,8 @@ def nanoseconds(seconds: str) -> int:
 
 
 def version_key(version: str) -> tuple[int, ...]:
-    """For sorting. Whatever follows a comma, as in "5.10,-zstd", is left out."""
-    return tuple(int(part) for part in version.split(",", maxsplit=1)[0].split("."))
+    """For sorting. What follows the numbers, as in "5.10,-zstd" or "7.3.0-rc7", is left out."""
+    return tuple(int(part) for part in re.split("[,-]", version)[0].split("."))
 
 
 def series_of(version: str) -> str:

@@ -2,21 +2,24 @@
 
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
 from perfcompat.readers.definition import load_definition, shipped_definitions
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.sources import SOURCES, cache
-from perfcompat.readers.sources.source import Source
+from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.errors import PerfcompatError
+
+REQUEST = Request(Path())
 
 
 @dataclass(frozen=True)
 class Echo(Source):
     says: str
 
-    def install(self, directory, mirror):
+    def install(self, directory, request):
         (directory / "echo").write_text(f"#!/bin/sh\necho {self.says}\n")
         (directory / "echo").chmod(0o755)
         if not self.says:
@@ -45,16 +48,16 @@ def output_of(source):
 def test_a_new_source_is_fetched_and_found(tmp_path):
     source = source_in(tmp_path, '{ source = "echo", says = "hello" }')
     assert cache.find("own", source) is None
-    cache.fetch("own", source)
+    cache.fetch("own", source, REQUEST)
     assert output_of(source) == "hello\n"
 
 
 def test_only_a_complete_fetch_replaces_the_old_copy(tmp_path):
-    cache.fetch("own", Echo("old"))
+    cache.fetch("own", Echo("old"), REQUEST)
     with pytest.raises(PerfcompatError, match="broke off"):
-        cache.fetch("own", Echo(""))
+        cache.fetch("own", Echo(""), REQUEST)
     assert output_of(Echo("")) == "old\n"
-    cache.fetch("own", Echo("new"))
+    cache.fetch("own", Echo("new"), REQUEST)
     assert output_of(Echo("")) == "new\n"
     assert [path.name for path in (tmp_path / "perfcompat/readers").iterdir()] == ["own"]
 

@@ -77,20 +77,25 @@ def joined(runs: Sequence[Run]) -> Reading:
 class PerfBinary:
     """Its abilities are asked for, since backports and build options make a version unreliable."""
 
-    def __init__(self, executable: Executable, limits: Limits) -> None:
+    def __init__(self, executable: Executable, limits: Limits, reads: str = "") -> None:
+        """`reads` is the release that it reads like, if backports make that another than its own."""
         self._executable = executable
         self._limits = limits
         self._patterns = perf_message_patterns()
         self._usages: dict[str, str] = {}
 
         build = _query(executable, "version", "--build-options")
-        version = re.search(r"^perf version (\d+\.\d+)(\.\d+)?", build, re.MULTILINE)
+        version = re.search(
+            r"^perf version (\d+\.\d+)(\.\d+)?(?:[.~-](rc\d+))?", build, re.MULTILINE
+        )
         if not version:
             raise PerfcompatError(
                 f"{executable.path} is not perf: 'version' gave '{build.strip()[:200]}'. Describe "
                 "another parser in a TOML file"
             )
-        self.release = version[1] + (version[2] or ".0")
+        own_release = version[1] + (version[2] or ".0")
+        self.version = f"{own_release}-{version[3]}" if version[3] else own_release
+        self.release = reads or own_release
         self.built_without = [
             row for option, row in BUILD_OPTIONS.items() if re.search(rf"\b{option}: \[ OFF", build)
         ]

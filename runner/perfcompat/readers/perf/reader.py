@@ -30,12 +30,14 @@ class PerfReader:
         self.argv = executable.argv
         self.path = executable.path
         self.gaps = definition.gap
-        self._binary = PerfBinary(executable, definition.limits)
+        self._binary = PerfBinary(executable, definition.limits, definition.reads)
 
         release = self._binary.release
         # The model of this very build, such as "5.10.223,-zstd".
         self.model = ",-".join([release, *self._binary.built_without])
         notes = [f"built without {row}" for row in self._binary.built_without]
+        if definition.reads:
+            notes.append(f"taken to read as {definition.reads}")
         # The models replay a little-endian perf, which an emulated one need not be.
         has_model = not executable.is_emulated
         if programs.describe_model(self.model)["beyond_history"]:
@@ -46,11 +48,12 @@ class PerfReader:
         self.info = ReaderInfo(
             name=definition.name,
             kind="perf",
-            version=release,
+            version=self._binary.version,
             release=release,
             digest=digest(executable.file),
             model_column=f"model:{self.model}" if has_model else "",
             note="; ".join(notes),
+            commit=executable.commit,
         )
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:

@@ -4,10 +4,14 @@ To add one, write a module with a subclass of `Source`, and name it in the table
 TOML file chooses it with the key `source` of its [fetch] table.
 """
 
+from perfcompat.readers.sources.conda import CondaPackage
+from perfcompat.readers.sources.crate import DebianCrate
 from perfcompat.readers.sources.debian import DebianPackage
 from perfcompat.readers.sources.source import Source
 
 SOURCES: dict[str, type[Source]] = {
     "debian": DebianPackage,
+    "debian-crate": DebianCrate,
+    "conda-forge": CondaPackage,
 }
 DEFAULT_SOURCE = "debian"

@@ -8,7 +8,7 @@ import shlex
 from dataclasses import replace
 
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.sources.source import Source
+from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.files import draft_of
 from perfcompat.support.locations import reader_cache
 
@@ -23,13 +23,13 @@ def find(name: str, source: Source) -> Executable | None:
     return replace(executable, path=str(home / LAUNCHER), is_emulated=source.needs_emulator)
 
 
-def fetch(name: str, source: Source, mirror: str | None = None) -> None:
+def fetch(name: str, source: Source, request: Request) -> None:
     """Replaces what the cache held under this name, but only once the new copy is complete."""
     home = reader_cache() / name
     home.parent.mkdir(parents=True, exist_ok=True)
     with draft_of(home) as draft:
         draft.mkdir()
-        source.install(draft, mirror)
+        source.install(draft, request)
         executable = source.locate(draft)
         assert executable, "install() raises unless it leaves the program"
         argv = [word.replace(str(draft), str(home)) for word in executable.argv]

@@ -1,173 +1,124 @@
 """Readers from Debian's suites, fetched without root and without changing the system.
 
-apt runs with a private, empty state, so it downloads the package and everything that it depends
-on, down to libc. All of that is unpacked into one tree, and the program is started through that
-tree's own dynamic loader.
+The package and everything that it depends on are unpacked into one tree, and the program is
+started through that tree's own dynamic loader.
 """
 
-import os
-import platform
 import re
 import shutil
-import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.sources.source import Source
+from perfcompat.readers.sources.apt import PrivateApt, machine_mirror, require_apt
+from perfcompat.readers.sources.source import Request, Source, run_command
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.schema import SchemaError
 
-KEYRINGS = [
-    Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
-]
-TIMEOUT_SECONDS = 900
-
-# The machine's apt hooks are cleared, because they act on the real system. Its other settings,
-# such as a proxy, stay in force.
-_APT_CONFIG = """\
-#clear APT::Update::Pre-Invoke;
-#clear APT::Update::Post-Invoke;
-#clear APT::Update::Post-Invoke-Success;
-#clear APT::Default-Release;
-#clear APT::Architectures;
-APT::Update::Error-Mode "any";
-APT::Get::AllowUnauthenticated "false";
-Acquire::AllowInsecureRepositories "false";
-Acquire::Languages "none";
-Acquire::IndexTargets::deb::Contents-deb::DefaultEnabled "false";
-Debug::NoLocking "true";
-"""
+URL = r"[a-z+]+:\S+"
+# qemu's names for Debian's architectures, where the two differ.
+QEMU_NAMES = {
+    "amd64": "x86_64",
+    "arm64": "aarch64",
+    "armel": "arm",
+    "armhf": "arm",
+    "loong64": "loongarch64",
+    "powerpc": "ppc",
+    "ppc64el": "ppc64le",
+}
 
 
-def _run(argv: list[str]) -> str:
-    try:
-        done = subprocess.run(
-            argv,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=TIMEOUT_SECONDS,
-            check=False,
-            env={**os.environ, "LC_ALL": "C"},
-        )
-    except FileNotFoundError as error:
-        raise PerfcompatError(
-            f"{argv[0]} is not installed; fetching needs Debian's apt and dpkg"
-        ) from error
-    except subprocess.TimeoutExpired as error:
-        raise PerfcompatError(f"{argv[0]} did not finish in {TIMEOUT_SECONDS} seconds") from error
-    if done.returncode:
-        lines = [line for line in done.stderr.splitlines() if line.startswith("E: ")]
-        raise PerfcompatError(lines[0].removeprefix("E: ") if lines else done.stderr.strip())
-    return done.stdout
-
-
-def _machine_mirror() -> str:
-    """Where apt has no package lists yet, and so no labels, the URL has to tell."""
-    for options, pattern in (([], r"^(\S+) Debian$"), (["--no-release-info"], r"^(\S+/debian/) ")):
-        targets = _run(["apt-get", "indextargets", *options, "--format", "$(REPO_URI) $(LABEL)"])
-        if found := re.search(pattern, targets, re.MULTILINE):
-            return found[1]
-    raise PerfcompatError("this machine's apt settings name no Debian mirror; pass --mirror URL")
-
-
-def _unpack(wanted: "DebianPackage", mirror: str, state: Path, root: Path) -> str:
-    """Unpacks the package and all that it depends on, and gives its version."""
-    keyring = next((path for path in KEYRINGS if path.exists()), None)
-    if not keyring:
-        raise PerfcompatError("Debian's keys are missing; install debian-archive-keyring")
-    for directory in ("lists/partial", "cache/archives/partial", "empty"):
-        (state / directory).mkdir(parents=True)
-    (state / "status").touch()
-    (state / "config").write_text(_APT_CONFIG)
-    (state / "sources.list").write_text(
-        "".join(f"deb [signed-by={keyring}] {mirror} {suite} main\n" for suite in wanted.suites)
-    )
-    options = {
-        "Dir::Etc::sourcelist": state / "sources.list",
-        "Dir::Etc::sourceparts": state / "empty",
-        "Dir::Etc::preferences": state / "none",
-        "Dir::Etc::preferencesparts": state / "empty",
-        "Dir::State::lists": state / "lists",
-        "Dir::State::status": state / "status",
-        "Dir::State::extended_states": state / "extended_states",
-        "Dir::Cache": state / "cache",
-        "Dir::Log": state,
-        "APT::Sandbox::User": "root",
-    }
-    if wanted.architecture:
-        options["APT::Architecture"] = wanted.architecture
-    apt = [
-        "apt-get",
-        "-qq",
-        "-c",
-        str(state / "config"),
-        *(f"-o{key}={value}" for key, value in options.items()),
-    ]
-    _run([*apt, "update"])
-    _run(
-        [
-            *apt,
-            "install",
-            "-y",
-            "--download-only",
-            "--no-install-recommends",
-            "--",
-            f"{wanted.package}/{wanted.suites[-1]}",
-        ]
-    )
-    version = ""
-    for package in sorted((state / "cache/archives").glob("*.deb")):
-        _run(["dpkg-deb", "-x", str(package), str(root)])
-        if package.name.startswith(f"{wanted.package}_"):
-            version = _run(["dpkg-deb", "-f", str(package), "Version"]).strip()
-    shutil.rmtree(state)
-    for unused in ("doc", "icons", "locale", "man"):
-        shutil.rmtree(root / "usr/share" / unused, ignore_errors=True)
-    return version
+def upstream_version(version: str) -> str:
+    """Without Debian's epoch and revision: "1:7.3~rc7-1~exp1" is "7.3-rc7"."""
+    return re.sub(r"^\d+:|-[^-]*$", "", version).replace("~", "-")
 
 
 @dataclass(frozen=True)
-class DebianPackage(Source):
+class DebianTree:
+    """The keys of a [fetch] table that say which packages to unpack."""
+
     # The package is taken from the last suite. The others are there for its dependencies.
     suites: tuple[str, ...]
     package: str
-    # A glob inside the unpacked tree, where * can stand for the multiarch directory.
-    program: str
     # Debian's name for the architecture of the package, if it is not this machine's.
     architecture: str = ""
+    # The next two say how to get the program and not which it is, so two tables may differ in them.
+    # The packages to unpack in place of its own dependencies, if the program needs only a few.
+    depends: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    # It wins over the user's mirror, since it is for a suite that ordinary mirrors lack.
+    mirror: str = field(default="", compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if not self.suites or not all(re.fullmatch(r"\w[\w./-]*", s) for s in self.suites):
+            raise SchemaError("suites", 'expected the names of suites, such as ["trixie"]')
+        if self.mirror and not re.fullmatch(URL, self.mirror):
+            raise SchemaError("mirror", "expected a URL")
+
+    def unpack(self, root: Path, request: Request) -> str:
+        """Gives the package's version."""
+        require_apt()
+        mirror = self.mirror or request.mirror or machine_mirror()
+        if not re.fullmatch(URL, mirror):
+            raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
+        state = root.with_name("apt")
+        apt = PrivateApt(state, mirror, self.suites, self.architecture)
+        apt.update()
+        own = [f"{self.package}/{self.suites[-1]}"]
+        packages = apt.download(own, self.depends) if self.depends else apt.download([], own)
+        version = ""
+        for package in packages:
+            run_command(["dpkg-deb", "-x", package, root])
+            if package.name.startswith(f"{self.package}_"):
+                version = run_command(["dpkg-deb", "-f", package, "Version"]).strip()
+        shutil.rmtree(state)
+        for unused in ("doc", "icons", "locale", "man"):
+            shutil.rmtree(root / "usr/share" / unused, ignore_errors=True)
+        return version
+
+
+QEMU = DebianTree(suites=("bookworm",), package="qemu-user-static")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DebianPackage(DebianTree, Source):
+    # A glob inside the unpacked tree, where * can stand for the multiarch directory.
+    program: str
+    # If the program is a module or a script, a glob for the program that runs it.
+    interpreter: str = ""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.program or self.program.startswith("/"):
+            raise SchemaError("program", 'expected a relative path, such as "usr/bin/perf"')
+        if self.interpreter.startswith("/"):
+            raise SchemaError("interpreter", "expected a relative path")
 
     @property
     def needs_emulator(self) -> bool:
         return bool(self.architecture)
 
-    def install(self, directory: Path, mirror: str | None) -> None:
-        mirror = mirror or _machine_mirror()
-        if not re.fullmatch(r"[a-z+]+:\S+", mirror):
-            raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
-        version = _unpack(self, mirror, directory / "apt", directory / "root")
-        (directory / "version").write_text(version)
+    def install(self, directory: Path, request: Request) -> None:
+        (directory / "version").write_text(self.unpack(directory / "root", request))
         if self.needs_emulator:
-            _unpack(QEMU, mirror, directory / "apt", directory / "emulator")
+            QEMU.unpack(directory / "emulator", request)
         if not self.locate(directory):
             raise PerfcompatError(
-                f"{self.package} of {self.suites[-1]} no longer holds {self.program}"
+                f"{self.package} of {self.suites[-1]} does not hold {self.program}"
             )
 
     def locate(self, directory: Path) -> Executable | None:
         root = directory / "root"
-        machine = self.architecture or platform.machine()
-        libraries = [*root.glob(f"usr/lib/{machine}-linux-*"), *root.glob(f"lib/{machine}-linux-*")]
+        # A tree holds one architecture. Its multiarch name need not begin with that of uname -m.
+        libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
         loaders = [path for library in libraries for path in sorted(library.glob("ld*.so.*"))]
-        program = next(root.glob(self.program), None)
+        program = min(root.glob(self.program), default=None)
+        started = min(root.glob(self.interpreter or self.program), default=None)
         # An entry that has lost a part counts as not fetched, so that fetching mends it.
-        if not loaders or not program or not (directory / "version").is_file():
+        if not loaders or not program or not started or not (directory / "version").is_file():
             return None
-        argv = [str(loaders[0]), "--library-path", ":".join(map(str, libraries)), str(program)]
+        argv = [str(loaders[0]), "--library-path", ":".join(map(str, libraries)), str(started)]
         if self.needs_emulator:
+            machine = QEMU_NAMES.get(self.architecture, self.architecture)
             argv.insert(0, str(directory / f"emulator/usr/bin/qemu-{machine}-static"))
-        upstream_version = (directory / "version").read_text().partition("-")[0]
-        return Executable(program, tuple(argv), str(program), upstream_version)
-
-
-QEMU = DebianPackage(suites=("bookworm",), package="qemu-user-static", program="")
+        version = upstream_version((directory / "version").read_text())
+        return Executable(program, tuple(argv), str(program), version)

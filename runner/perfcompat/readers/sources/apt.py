@@ -1,0 +1,149 @@
+"""Runs apt with a private, empty state, so that it needs no root and changes nothing else.
+
+Only Debian's own keys are trusted, whichever repositories the machine has been told of.
+"""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from perfcompat.readers.sources.source import CommandError, run_command
+from perfcompat.support.errors import PerfcompatError
+
+KEYRINGS = [
+    Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
+]
+WITHOUT_APT = (
+    "Debian's packages are fetched with apt-get, which is not installed. Build a release from a "
+    "Linux clone with a reader such as git:v6.12, or fetch perf-6.3 from conda-forge"
+)
+
+# The machine's apt hooks are cleared, because they act on the real system. Its other settings,
+# such as a proxy, stay in force.
+_CONFIG = """\
+#clear APT::Update::Pre-Invoke;
+#clear APT::Update::Post-Invoke;
+#clear APT::Update::Post-Invoke-Success;
+#clear APT::Default-Release;
+#clear APT::Architectures;
+APT::Update::Error-Mode "any";
+APT::Get::AllowUnauthenticated "false";
+Acquire::AllowInsecureRepositories "false";
+Acquire::Languages "none";
+Acquire::IndexTargets::deb::Contents-deb::DefaultEnabled "false";
+Debug::NoLocking "true";
+"""
+
+
+def require_apt() -> None:
+    if not shutil.which("apt-get"):
+        raise PerfcompatError(WITHOUT_APT)
+
+
+def _keyring() -> Path:
+    keyring = next((path for path in KEYRINGS if path.exists()), None)
+    if not keyring:
+        raise PerfcompatError("Debian's keys are missing; install debian-archive-keyring")
+    return keyring
+
+
+def _is_security(suite: str) -> bool:
+    return suite.endswith(("-security", "/updates"))
+
+
+def _archive_of(mirror: str, suite: str) -> str:
+    """A mirror keeps the security suites in an archive of their own, beside the main one."""
+    return re.sub(r"/debian/?$", "/debian-security", mirror) if _is_security(suite) else mirror
+
+
+class PrivateApt:
+    """Since it knows of no installed package, it downloads every dependency, down to libc."""
+
+    def __init__(self, state: Path, mirror: str, suites: Sequence[str], architecture: str) -> None:
+        self._state, self._mirror = state, mirror
+        for directory in ("lists/partial", "cache/archives/partial", "empty"):
+            (state / directory).mkdir(parents=True)
+        (state / "status").touch()
+        (state / "config").write_text(_CONFIG)
+        (state / "sources.list").write_text(
+            "".join(
+                f"deb [signed-by={_keyring()}] {_archive_of(mirror, suite)} {suite} main\n"
+                for suite in suites
+            )
+        )
+        self._options: dict[str, str | Path] = {
+            "Dir::Etc::sourcelist": state / "sources.list",
+            "Dir::Etc::sourceparts": state / "empty",
+            "Dir::Etc::preferences": state / "none",
+            "Dir::Etc::preferencesparts": state / "empty",
+            "Dir::State::lists": state / "lists",
+            "Dir::State::status": state / "status",
+            "Dir::State::extended_states": state / "extended_states",
+            "Dir::Cache": state / "cache",
+            "Dir::Log": state,
+            "APT::Sandbox::User": "root",
+        }
+        if architecture:
+            self._options["APT::Architecture"] = architecture
+
+    def _run(self, *words: str) -> None:
+        settings = (f"-o{key}={value}" for key, value in self._options.items())
+        argv = ["apt-get", "-qq", "-c", str(self._state / "config"), *settings, *words]
+        try:
+            run_command(argv, cwd=self._state / "cache/archives")
+        except CommandError as error:
+            raise CommandError(self._explained(str(error))) from error
+
+    def _explained(self, said: str) -> str:
+        if gone := re.search(r"'\S+ (\S+) Release' (does not have|no longer has) a Release", said):
+            return (
+                f"{self._mirror} has no suite '{gone[1]}'. If its name is right, Debian has moved "
+                "it to the archive of old releases: give that archive's URL as --mirror, or as "
+                "fetch.mirror in a TOML file"
+            )
+        errors = re.findall("^E: (.*)", said, re.MULTILINE)
+        return errors[0] if errors else said
+
+    def update(self, *options: str) -> None:
+        self._run(*options, "update")
+
+    def download(self, alone: Sequence[str], with_dependencies: Sequence[str]) -> list[Path]:
+        if with_dependencies:
+            install = ("install", "-y", "--download-only", "--no-install-recommends")
+            self._run(*install, "--", *with_dependencies)
+        if alone:
+            self._run("download", "--", *alone)
+        return sorted((self._state / "cache/archives").glob("*.deb"))
+
+
+def _is_signed_by_debian(url: str, suite: str) -> bool:
+    with tempfile.TemporaryDirectory(prefix="perfcompat.") as state:
+        try:
+            apt = PrivateApt(Path(state), url, [suite], architecture="")
+            apt.update("-oAcquire::IndexTargets::deb::Packages::DefaultEnabled=false")
+        except CommandError:
+            return False
+    return True
+
+
+def _machine_sources(*options: str) -> list[list[str]]:
+    """Each as its URL, suite, component and label."""
+    form = "$(REPO_URI)\t$(RELEASE)\t$(COMPONENT)\t$(LABEL)"
+    targets = run_command(["apt-get", "indextargets", *options, "--format", form])
+    return [line.split("\t") for line in dict.fromkeys(targets.splitlines())]
+
+
+def machine_mirror() -> str:
+    """Where apt has no package lists yet it knows no labels, and only the signature can tell."""
+    for url, _, _, label in _machine_sources():
+        if label == "Debian":
+            return url
+    for url, suite, component, _ in _machine_sources("--no-release-info"):
+        if component == "main" and not _is_security(suite) and _is_signed_by_debian(url, suite):
+            return url
+    raise PerfcompatError(
+        "this machine's apt settings name no Debian mirror that answers; pass --mirror URL, or "
+        "set PERFCOMPAT_MIRROR"
+    )
