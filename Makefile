@@ -1,5 +1,4 @@
 VERSION := 0.1.0
-PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
 SANITIZE ?= -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -36,7 +35,8 @@ objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 all: $(PROGRAMS) ## build the programs into build/
 
 setup: ## install the packages that are missing
-	@tools/setup/install-packages build $(if $(filter-out setup all matrix install deb,$(MAKECMDGOALS)),test)
+	@tools/setup/install-packages build $(filter deb wheel,$(MAKECMDGOALS)) \
+		$(if $(filter-out setup all matrix install deb wheel,$(MAKECMDGOALS)),test)
 
 matrix: all ## fetch real perf releases and run the matrix
 	-@$(BUILD)/perfcompat readers fetch
@@ -89,10 +89,12 @@ fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
 results: all ## run every reader again and record the results in matrix/
-	$(BUILD)/perfcompat readers fetch --parsers
+	@tools/setup/install-packages docs
+	$(BUILD)/perfcompat readers fetch --parsers --optional
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py results
 
 docs: all ## render the generated pages from the recorded results
+	@tools/setup/install-packages docs
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py docs
 
 clean: ## remove build/

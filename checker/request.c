@@ -10,8 +10,8 @@
 
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
-	"       perfcompat-check --dump PATH|-\n"
-	"       perfcompat-check --values [--as MODEL] [--json] PATH|-\n"
+	"  or:  perfcompat-check --dump PATH|-\n"
+	"  or:  perfcompat-check --values [--as MODEL] [--json] PATH|-\n"
 	"\n"
 	"Replay a perf.data file, directory or pipe as each perf release would.\n"
 	"\n"

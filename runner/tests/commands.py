@@ -34,8 +34,16 @@ def diff(*arguments, status):
     return text
 
 
+def unwrapped(text):
+    """Joins the lines of each heading and of each item below it."""
+    text = re.sub(r"(?m)^(\S.{50,})\n  (?=[a-z0-9(][^>]*$)(?!.* -> )", r"\1 ", text)
+    return re.sub(r"\n    (?=\S)", " ", text)
+
+
 def titles(text):
-    return re.findall(r"^(?:WORSE|CHANGED|BETTER): .*", text, re.MULTILINE)
+    return re.findall(
+        r"^(?:Regression|Accepted|Change|Improvement): .*", unwrapped(text), re.MULTILINE
+    )
 
 
 def explain(*arguments, status):

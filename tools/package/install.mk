@@ -1,16 +1,22 @@
 # Installing and packaging. The runner finds its data and the C programs
 # relative to itself, so an installed tree works wherever it is put.
 
-BINDIR = $(DESTDIR)$(PREFIX)/bin
-DATADIR = $(DESTDIR)$(PREFIX)/share/perfcompat
-DOCDIR = $(DESTDIR)$(PREFIX)/share/doc/perfcompat
-MANDIR = $(DESTDIR)$(PREFIX)/share/man/man1
+# The GNU conventions spell it in lower case, and either spelling works.
+PREFIX ?= /usr/local
+prefix ?= $(PREFIX)
+docdir ?= $(prefix)/share/doc/perfcompat
+mandir ?= $(prefix)/share/man
+
+BINDIR = $(DESTDIR)$(prefix)/bin
+DATADIR = $(DESTDIR)$(prefix)/share/perfcompat
+DOCDIR = $(DESTDIR)$(docdir)
+MANDIR = $(DESTDIR)$(mandir)/man1
 DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix -type f ! -name '*.pyc')
 DIST := perfcompat-$(VERSION)
 
-.PHONY: install uninstall dist deb
+.PHONY: install uninstall dist deb wheel
 
-install: all ## install under PREFIX (/usr/local), staged in DESTDIR
+install: all ## install under prefix (/usr/local), staged in DESTDIR
 	rm -rf "$(DATADIR)"
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
@@ -31,8 +37,14 @@ dist: ## pack the committed sources as build/perfcompat-VERSION.tar.gz
 	@mkdir -p $(BUILD)
 	git archive --prefix=$(DIST)/ -o $(BUILD)/$(DIST).tar.gz HEAD
 
-deb: all ## build a Debian package in build/
+# dpkg-buildpackage writes beside the source tree, so it is given a copy inside build/.
+deb: | $(SETUP) ## build a Debian package in build/
 	rm -rf $(BUILD)/deb
-	@$(MAKE) --no-print-directory install DESTDIR=$(abspath $(BUILD))/deb/debian/perfcompat \
-		PREFIX=/usr PYTHON=/usr/bin/python3
-	tools/package/make-deb $(VERSION) $(BUILD)/deb $(BUILD)
+	mkdir -p $(BUILD)/deb/$(DIST)
+	cp -R Makefile README.md debian docs lib generator checker workload runner fixtures matrix tools \
+		$(BUILD)/deb/$(DIST)
+	cd $(BUILD)/deb/$(DIST) && env -u MAKEFLAGS -u BUILD -u DESTDIR dpkg-buildpackage --build=binary --no-sign
+	cp $(BUILD)/deb/*.deb $(BUILD)
+
+wheel: | $(SETUP) ## build a Python wheel, with the C programs in it, in build/
+	$(PYTHON) -m pip wheel --quiet --no-deps --no-build-isolation --wheel-dir $(BUILD) .

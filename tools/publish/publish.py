@@ -1,22 +1,22 @@
 """Writes the generated files of the checkout.
 
 `publish.py results` runs every reader, and records the results and baselines in matrix/.
+`publish.py optional` does that for the optional readers alone.
 `publish.py docs` only renders the pages of the manual from what is recorded there.
 """
 
-import argparse
-import importlib
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import manual_pages
 import specification
 from perfcompat import programs
-from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, errata
-from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers import registry
+from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -28,21 +28,25 @@ from perfcompat.views import pages
 from perfcompat.views.reproduce import from_scratch
 
 RESULTS = MATRIX / "results.json"
+OPTIONAL_RESULTS = MATRIX / "optional-results.json"
 TEMPLATES = Path(__file__).parent / "templates"
+
+
+def _record(path: Path, readers: Sequence[Reader]) -> None:
+    with Engine() as engine:
+        results = engine.run_matrix(engine.prepare_all(load_cases()), readers)
+    results.save(path)
+    for reader in results.real_readers:
+        write_baseline(MATRIX / "baselines" / f"{reader.name}.toml", results, reader.name)
 
 
 def record_results() -> None:
     real = [*registry.released_perfs(), *registry.fetched_parsers()]
-    with Engine() as engine:
-        results = engine.run_matrix(
-            engine.prepare_all(load_cases()), registry.with_models(real, registry.EXTRA_MODELS)
-        )
-    results.save(RESULTS)
-    for reader in results.real_readers:
-        path = MATRIX / "baselines" / f"{reader.name}.toml"
-        write_baseline(
-            path, results, reader.name, load_baseline(path).waiver if path.exists() else ()
-        )
+    _record(RESULTS, registry.with_models(real, registry.EXTRA_MODELS))
+
+
+def record_optional_results() -> None:
+    _record(OPTIONAL_RESULTS, registry.with_models(registry.optional_readers()))
 
 
 def _errata_page(results: Results) -> str:
@@ -103,24 +107,12 @@ def _checked_models(results: Results) -> str:
     )
 
 
-def _manual_pages() -> dict[str, str]:
-    parsers = {}
-    for name, purpose in COMMANDS.items():
-        parsers[name] = argparse.ArgumentParser(
-            prog=f"perfcompat {name}", description=purpose, add_help=False
-        )
-        importlib.import_module(f"perfcompat.cli.{name}").configure(parsers[name])
-    return {"perfcompat": manual_pages.from_parsers(parsers)} | {
-        name: manual_pages.from_help(name, programs.help_text(name))
-        for name in ("perfcompat-gen", "perfcompat-check")
-    }
-
-
 def generated_docs() -> dict[Path, str]:
     """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
     return {
         docs / "compatibility.md": pages.markdown(results),
+        docs / "optional-readers.md": pages.markdown(load_results(OPTIONAL_RESULTS)),
         FIXTURES / "digests.txt": "".join(
             f"{file.digest}  {file_name(file.case, file.mode)}\n" for file in results.files
         ),
@@ -134,15 +126,18 @@ def generated_docs() -> dict[Path, str]:
             docs / "format" / name: text
             for name, text in specification.render(programs.layouts()).items()
         },
-        **{docs / "man" / f"{name}.1": text for name, text in _manual_pages().items()},
     }
 
 
 def main(what: str) -> None:
     if what == "results":
         record_results()
+    if what in ("results", "optional"):
+        record_optional_results()
     for path, text in generated_docs().items():
         write_whole(path, text)
+    for name, text in manual_pages.render().items():
+        write_whole(ROOT / "docs" / "man" / f"{name}.1", text)
     write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))
 
 

@@ -7,8 +7,18 @@ from typing import Any
 
 # The module has a value for every field. Each counts only if this bit of sample_type is set.
 FIELD_BITS = {
-    **{"ip": 0, "pid": 1, "tid": 1, "time": 2, "addr": 3, "id": 6, "cpu": 7, "period": 8},
-    **{"stream_id": 9, "weight": 14, "data_src": 15, "phys_addr": 19},
+    "ip": 0,
+    "pid": 1,
+    "tid": 1,
+    "time": 2,
+    "addr": 3,
+    "id": 6,
+    "cpu": 7,
+    "period": 8,
+    "stream_id": 9,
+    "weight": 14,
+    "data_src": 15,
+    "phys_addr": 19,
 }
 PERF_SAMPLE_READ = 1 << 4
 

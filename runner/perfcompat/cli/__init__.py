@@ -10,12 +10,12 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from types import FrameType
 
 from perfcompat import programs
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
-from perfcompat.support.locations import ROOT, program
+from perfcompat.support.locations import PACKAGE, program
 from perfcompat.support.text import printable
 
 COMMANDS = {
@@ -24,8 +24,9 @@ COMMANDS = {
     "gate": "fail if a reader breaks the rules, or departs from its baseline",
     "verify": "hold the models against the real readers, on any recordings",
     "corpus": "export every case with its expected answer",
-    "readers": "list the readers, or fetch real ones from Debian's suites",
+    "readers": "list the readers, or fetch or build real ones",
     "cases": "list the cases",
+    "show": "tell all about one case, or print a test of it for perf's own tree",
     "render": "show saved results again, and write their Markdown and HTML pages",
     "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
     "convert": "rewrite a recording so that a given perf release reads it",
@@ -42,7 +43,7 @@ def _stop(number: int, _frame: FrameType | None) -> None:
     raise Stopped(number)
 
 
-def _parser(chosen: str) -> argparse.ArgumentParser:
+def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="perfcompat",
         description="What does this reader do with that perf.data file?",
@@ -58,7 +59,7 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
         # Only the chosen command is imported, which keeps convert within its memory budget.
-        if name == chosen:
+        if name in chosen:
             module = importlib.import_module(f"perfcompat.cli.{name}")
             command.set_defaults(run=module.run)
             module.configure(command)
@@ -70,14 +71,17 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
 def _dispatch(argv: Sequence[str]) -> int:
     if argv and argv[0] in PROGRAMS:
         path = program(PROGRAMS[argv[0]])
+        # Python ignores these two, and a program would inherit that.
+        for number in (signal.SIGPIPE, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
         os.execv(path, [path.name, *argv[1:]])
-    parser = _parser(argv[0] if argv else "")
+    parser = make_parser(argv[:1])
     arguments = parser.parse_args(argv)
     if arguments.version:
         print(f"perfcompat {programs.version()}")
         return EXIT_OK
     if arguments.python_path:
-        print(ROOT / "runner")
+        print(PACKAGE.parent)
         return EXIT_OK
     if "run" not in arguments:
         parser.print_help(sys.stderr)
@@ -113,3 +117,15 @@ def main() -> int:
             printable(f"perfcompat: {error.filename or 'error'}: {error.strerror}"), file=sys.stderr
         )
     return EXIT_ERROR
+
+
+def generator_main() -> int:
+    """A wheel's perfcompat-gen, since the program itself lies inside the package."""
+    sys.argv.insert(1, "gen")
+    return main()
+
+
+def checker_main() -> int:
+    """Likewise for perfcompat-check."""
+    sys.argv.insert(1, "check")
+    return main()

@@ -6,29 +6,35 @@ files, which both sides and the fetched releases then read.
 
 import argparse
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.cases import Case
-from perfcompat.judging.change_kinds import WORSE, Change, Side
+from perfcompat.corpus.files import CorpusFile
+from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of
+from perfcompat.judging.change_kinds import Side
 from perfcompat.judging.changes import Changes, find_changes
+from perfcompat.judging.new_type_changes import type_files
 from perfcompat.readers import registry
-from perfcompat.readers.definition import load_definition
+from perfcompat.readers.definition import GIT_PREFIX, load_definition
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Cell, FileInfo, Results, load_results
-from perfcompat.results.terms import file_name
-from perfcompat.run import cross_reading, recorder
+from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.terms import ROLES
 from perfcompat.run.engine import Engine
+from perfcompat.run.side import Audience, add_recordings, own_recordings
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
-from perfcompat.support.files import copy_recording, write_whole
+from perfcompat.support.files import write_whole
 from perfcompat.support.inputs import is_stream, rereadable
-from perfcompat.support.locations import FIXTURES
-from perfcompat.support.text import as_operand, quote, say
-from perfcompat.views.diff_report import format_changes, paragraph
-from perfcompat.views.reproduce import fill
+from perfcompat.support.text import quote, say
+from perfcompat.views.case_text import case_text
+from perfcompat.views.changed_files import ChangedFiles
+from perfcompat.views.diff_report import format_brief, format_changes, paragraph
+
+# A longer text of a case is only saved.
+MOST_CASE_LINES = 60
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +47,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--no-record", action="store_true", help="compare only reading, not what each side records"
+    )
+    parser.add_argument(
+        "--with",
+        dest="others",
+        action="append",
+        default=[],
+        metavar="R",
+        help="a further reader for what the sides record (beside the fetched releases)",
+    )
+    parser.add_argument(
+        "--from",
+        dest="sources",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="RECORDING",
+        help="a recording of your own for both sides to read",
+    )
+    parser.add_argument(
+        "--accept", type=Path, metavar="FILE", help="let pass the intended changes in this file"
+    )
+    parser.add_argument(
+        "--reason", metavar="TEXT", help="add this run's regressions to that file, for this reason"
+    )
+    parser.add_argument(
+        "--brief", action="store_true", help="print at most 15 lines, for a commit message"
     )
     options.add_case_options(parser)
     options.add_engine_options(parser)
@@ -56,8 +88,6 @@ class Operand:
     source: Reader | Results
     # The paths of real recordings, by case.
     files: dict[str, Path] = field(default_factory=dict)
-    # What a person types to run each reader, by column.
-    programs: dict[str, str] = field(default_factory=dict)
 
 
 def _open(role: str, argument: str) -> Operand:
@@ -69,58 +99,40 @@ def _open(role: str, argument: str) -> Operand:
                 return Operand(role, argument, load_results(copy))
             reader = registry.from_definition(load_definition(copy), Path.cwd(), argument)
             return Operand(role, argument, reader)
-    if path.suffix == ".json" or (path / "results.json").is_file():
+    is_saved = path.suffix == ".json" or (path / "results.json").is_file()
+    if is_saved and not argument.startswith(GIT_PREFIX):
         return Operand(role, argument, load_results(path))
     return Operand(role, argument, registry.resolve(argument))
 
 
+def _other_readers(names: Sequence[str]) -> list[Reader]:
+    """The fetched releases, and those of --with that are other programs."""
+    readers = {reader.info.name: reader for reader in registry.released_perfs()}
+    for reader in registry.resolve_all(names):
+        name = reader.info.name
+        if name in readers and readers[name].info.digest == reader.info.digest:
+            continue
+        if name in (*readers, *ROLES):
+            reader.info = replace(reader.info, name=f"{name}.{len(readers) + 1}")
+        readers[reader.info.name] = reader
+    return list(readers.values())
+
+
 def _run(
     operand: Operand,
-    reader: Reader,
     engine: Engine,
-    cases: Sequence[Case],
+    files: Sequence[CorpusFile],
     arguments: argparse.Namespace,
-    perfs: Sequence[PerfReader],
+    audience: Audience,
 ) -> Results:
-    """`perfs` holds the sides that are real perfs."""
-    files = engine.prepare_all(cases)
+    reader = operand.source
+    assert not isinstance(reader, Results)
     results = engine.run_matrix(files, [reader], partial=bool(arguments.case))
-    operand.files = {each.info.case: each.path for each in files if each.info.recording}
-    operand.programs = {each.info.name: each.path for each in (reader, *perfs)}
+    recorded: list[CorpusFile] = []
     if isinstance(reader, PerfReader) and not arguments.no_record:
-        results = _add_recordings(results, operand, reader, engine, perfs)
+        results, recorded = add_recordings(results, reader, engine, audience)
+    operand.files = {f.info.case: f.path for f in (*files, *recorded) if f.info.recording}
     return replace(results, subject=operand.role)
-
-
-def _add_recordings(
-    results: Results,
-    operand: Operand,
-    reader: PerfReader,
-    engine: Engine,
-    perfs: Sequence[PerfReader],
-) -> Results:
-    """Has this side record, and reads the files with both sides and with every fetched release."""
-    recordings, failures = recorder.record(engine, reader, engine.work / operand.role)
-    released = registry.released_perfs()
-    cells = cross_reading.read_by_sides(engine, recordings, reader, perfs)
-    copies, released_cells = cross_reading.read_by_releases(engine, recordings, released)
-    operand.files |= {file.info.case: file.path for file in (*recordings, *copies)}
-    operand.programs |= {other.info.name: other.path for other in released}
-    # If nothing could be recorded, all the failures have one cause, so the first is enough.
-    told = failures if recordings else failures[:1]
-    notes = [f"{operand.role} could not record {failure}" for failure in told]
-    if not released:
-        notes.append("No released perf read the recordings; run 'perfcompat readers fetch'.")
-    others = [
-        replace(each.info, model_column="") for each in (*perfs, *released) if each is not reader
-    ]
-    return replace(
-        results,
-        readers=(*results.readers, *others),
-        files=(*results.files, *(file.info for file in (*recordings, *copies))),
-        cells=(*results.cells, *cells, *released_cells),
-        notes=tuple(notes),
-    )
 
 
 def _columns(results: Results, chosen: str | None) -> list[str]:
@@ -144,82 +156,37 @@ def _pairs(before: Results, after: Results, chosen: str | None) -> list[tuple[Si
     raise PerfcompatError(f"cannot tell which readers to compare ({sides}); choose with --reader")
 
 
-def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
-    """Results hold a case's own lines, but only the path of a file of them."""
-    named = {case.id: case.text.path for case in cases if case.text and not case.text.inline}
-    lines = named.get(file.case)
-    if file.text:
-        lines = target.with_name(f"{target.name}.jsonl")
-        write_whole(lines, file.text)
-    if lines:
-        symfs = ("--symfs", target.parent) if file.has_program else ()
-        programs.generate(*file.arguments[:-1], lines, *symfs, "-o", target)
-
-
-def _keep(file: FileInfo, source: Path | None, cases: Sequence[Case], kept: Path) -> Path | None:
-    """Copies or generates a changed cell's file into `kept`, so that the user can try it."""
-    kept.mkdir(parents=True, exist_ok=True)
-    target = kept / file_name(file.case, file.mode)
-    if not source and file.recording:
-        source = FIXTURES / "recordings" / Path(file.recording).name
-    if source and source.exists():
-        copy_recording(source, target)
-    elif file.is_from_text:
-        _generate_from_text(file, cases, target)
-    elif file.has_program and not source:
-        programs.generate(*file.arguments, "--symfs", kept, "-o", target)
-    return target if target.exists() else None
-
-
-def _shortened(program: str) -> str:
-    """Writes ~ for the user's home, which should not end up in an email."""
-    path, home = Path(program), Path.home()
-    return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
-
-
-def _report(
-    changes: Changes,
-    sides: tuple[Side, Side],
-    operands: Sequence[Operand],
-    cases: Sequence[Case],
-    out: Path,
-) -> list[str]:
-    kept = out / "changed"
-    paths: dict[tuple[bool, str, str], Path | None] = {}
-
-    def path_of(change: Change) -> Path | None:
-        """Both sides' recordings have the same names, so BEFORE's go into a directory apart."""
-        side = sides[0] if change.is_before_file else sides[1]
-        subject = change.subject
-        file = side.results.file_of(subject) if isinstance(subject, Cell) else subject
-        key = (change.is_before_file, file.case, file.mode)
-        if key not in paths:
-            sources = operands[0].files | ({} if change.is_before_file else operands[1].files)
-            directory = kept / "before" if change.is_before_file else kept
-            paths[key] = _keep(file, sources.get(file.case), cases, directory)
-        return paths[key]
-
-    def reproduce(change: Change) -> str:
-        path, subject = path_of(change), change.subject
-        names = {"FILE": quote(as_operand(path))} if path else {}
-        if not isinstance(subject, Cell):
-            return fill("perfcompat-check --symfs / $FILE", **names)
-        if program := operands[1].programs.get(subject.reader):
-            names["READER"] = _shortened(program)
-        return fill(subject.run, SYMFS=quote(as_operand(kept)), OUT="out.data", **names)
-
-    for group in changes.groups.values():
-        for change in group:
-            path_of(change)
-    where = paragraph(f"The file of each change is in {kept}.") if paths else []
-    return [*format_changes(changes, reproduce), *where]
+def _label(side: Side) -> str:
+    info = side.results.by_name[side.reader]
+    return info.note if side.results.subject else info.label
 
 
 def _describe(operand: Operand, side: Side) -> str:
     info = side.results.by_name[side.reader]
-    label = info.note if side.results.subject else info.label
-    identity = info.digest[:12] or "a prediction"
-    return f"{operand.role + ':':<7} {operand.argument} ({label}, {identity})"
+    identity = info.commit or info.digest[:12] or "a prediction"
+    return f"{operand.role + ':':<7} {operand.argument} is {identity}, {_label(side)}"
+
+
+def _without_paths(side: Side) -> str:
+    info = side.results.by_name[side.reader]
+    if info.commit:
+        return info.commit.partition(" ")[0]
+    return f"{_label(side)} ({info.digest[:12] or 'a prediction'})"
+
+
+def _new_case(before: Side, after: Side, out: Path) -> list[str]:
+    """Saves the text of a case for the new types, and gives the lines that tell of it."""
+    new = [file for label, file in type_files(after).items() if label not in type_files(before)]
+    if not new:
+        return []
+    path, text = out / "new-types.toml", case_text(new)
+    write_whole(path, text)
+    advice = (
+        f"To test the other byte order, give the fields in {path} their real types, which are "
+        "guessed from the bytes, and pass that file as --cases."
+    )
+    lines = [f"  {line}".rstrip() for line in text.splitlines()]
+    return ["", *paragraph(advice, hanging=""), *(["", *lines] * (len(lines) <= MOST_CASE_LINES))]
 
 
 def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> list[str]:
@@ -245,34 +212,123 @@ def _check_outputs(operands: Sequence[Operand], out: Path) -> None:
             )
 
 
+def _check_options(arguments: argparse.Namespace) -> None:
+    if arguments.reason is not None and not (arguments.accept and arguments.reason.strip()):
+        raise PerfcompatError("--reason takes a sentence, and needs --accept FILE to write it to")
+    if arguments.others and arguments.no_record:
+        raise PerfcompatError("--with names readers for recordings, and --no-record makes none")
+    if arguments.accept and not arguments.reason and not arguments.accept.exists():
+        raise PerfcompatError(
+            f"{arguments.accept} does not exist. To record the regressions of this run there as "
+            f"intended, say why: --accept {quote(arguments.accept)} --reason 'TEXT'"
+        )
+
+
+def _print_brief(changes: Changes, sides: tuple[Side, Side], arguments: argparse.Namespace) -> None:
+    limits = ["the cases that were not chosen"] * bool(arguments.case or arguments.cases)
+    if not all(side.fresh_files for side in sides):
+        limits.append("what the builds record")
+    elif all(reader.name in ROLES for reader in sides[1].results.readers):
+        limits.append("older readers")
+    say(*format_brief(changes, " and ".join(map(_without_paths, sides)), limits))
+
+
+def _print_full(
+    changes: Changes, operands: Sequence[Operand], kept: ChangedFiles, arguments: argparse.Namespace
+) -> None:
+    for operand, side in zip(operands, kept.sides, strict=True):
+        say(*paragraph(_describe(operand, side)))
+    say(*format_changes(changes, kept.reproduce))
+    notes = [f"The file of each change is in {kept.directory}."] * bool(kept.kept)
+    notes += _writing_note(*kept.sides, arguments)
+    if changes.regressions:
+        notes.append("If a regression is intended, record it with --accept FILE --reason TEXT.")
+    for note in dict.fromkeys(notes):
+        say(*paragraph(note))
+
+
+def _open_sides(
+    operands: Sequence[Operand], others: Sequence[str]
+) -> tuple[Audience, list[Reader]]:
+    """Gives those who read the recordings, and every reader of this run."""
+    sides = {each.role: each.source for each in operands if not isinstance(each.source, Results)}
+    for role, reader in sides.items():
+        label = f"perf {reader.info.version}" if reader.info.commit else reader.info.label
+        label = "; ".join(filter(None, [label, reader.info.note]))
+        # The column is named for its role, since a fetched release may have the reader's own name.
+        reader.info = replace(reader.info, name=role, model_column="", note=label)
+    perfs = [reader for reader in sides.values() if isinstance(reader, PerfReader)]
+    if others and not perfs:
+        raise PerfcompatError(
+            "--with names readers for recordings, and neither side is a real perf"
+        )
+    audience = Audience(perfs, _other_readers(others) if perfs else [])
+    return audience, [*sides.values(), *audience.others]
+
+
+def _results_of(
+    operands: Sequence[Operand],
+    stack: ExitStack,
+    cases: Sequence[Case],
+    audience: Audience,
+    arguments: argparse.Namespace,
+) -> list[Results]:
+    is_run = [not isinstance(operand.source, Results) for operand in operands]
+    if arguments.sources and not any(is_run):
+        raise PerfcompatError("--from needs a side that is a reader, and both are saved results")
+    engine = stack.enter_context(options.open_engine(arguments))
+    sources = {path: stack.enter_context(rereadable(path)) for path in arguments.sources}
+    own = own_recordings(sources, engine.work)
+    files = [*engine.prepare_all(cases), *own] if any(is_run) else []
+    sides = []
+    for operand in operands:
+        results = operand.source
+        if not isinstance(results, Results):
+            results = _run(operand, engine, files, arguments, audience)
+            results.save(arguments.out / f"{operand.role}.json")
+        options.require_every_cell_ran(results)
+        sides.append(results)
+    return sides
+
+
 def run(arguments: argparse.Namespace) -> int:
+    _check_options(arguments)
+    accept = arguments.accept
+    accepted = load_accepted(accept) if accept and accept.exists() else ()
+    cases = options.chosen_cases(arguments)
     operands = [_open("before", arguments.before), _open("after", arguments.after)]
     _check_outputs(operands, arguments.out)
-    cases = options.chosen_cases(arguments)
-    worse = False
-    readers = {each.role: each.source for each in operands if not isinstance(each.source, Results)}
-    for role, reader in readers.items():
-        # The column is named for its role, since a fetched release may have the reader's own name.
-        reader.info = replace(reader.info, name=role, model_column="", note=reader.info.label)
-    perfs = [reader for reader in readers.values() if isinstance(reader, PerfReader)]
-    with options.open_engine(arguments) as engine:
-        sides = []
-        for operand in operands:
-            results = operand.source
-            if not isinstance(results, Results):
-                results = _run(operand, results, engine, cases, arguments, perfs)
-                results.save(arguments.out / f"{operand.role}.json")
-            options.require_every_cell_ran(results)
-            sides.append(results)
-        for before, after in _pairs(sides[0], sides[1], arguments.reader):
-            changes = find_changes(before, after)
+    audience, readers = _open_sides(operands, arguments.others)
+    programs = {r.info.name: (r.path, getattr(r, "here", Path())) for r in readers}
+    lasting = [path.absolute() for path in arguments.sources if not is_stream(path)]
+    status = EXIT_OK
+    with ExitStack() as stack:
+        before, after = _results_of(operands, stack, cases, audience, arguments)
+        for sides in _pairs(before, after, arguments.reader):
+            changes = find_changes(*sides).accepting(accepted)
             if not changes.compared:
                 raise PerfcompatError("the two sides have no cell in common")
-            if any(kind.direction == WORSE for kind in changes.groups):
-                worse = True
-            for operand, side in zip(operands, (before, after), strict=True):
-                say(*paragraph(_describe(operand, side)))
-            say(*_report(changes, (before, after), operands, cases, arguments.out))
-            for note in dict.fromkeys(_writing_note(before, after, arguments)):
-                say(*paragraph(note))
-    return EXIT_FINDINGS if worse else EXIT_OK
+            if arguments.reason and changes.regressions:
+                add_accepted(
+                    accept, arguments.reason, [spelling_of(*r) for r in changes.regressions]
+                )
+                accepted = load_accepted(accept)
+                changes = changes.accepting(accepted)
+            if changes.regressions:
+                status = EXIT_FINDINGS
+            if arguments.brief:
+                _print_brief(changes, sides, arguments)
+                continue
+            recordings = [operand.files for operand in operands]
+            kept = ChangedFiles(
+                arguments.out / "changed", sides, recordings, programs, cases, lasting
+            )
+            for group in changes.groups.values():
+                for change in group:
+                    kept.keep(change)
+            _print_full(changes, operands, kept, arguments)
+            say(*_new_case(*sides, arguments.out))
+    # Even without a regression, a later run must find the file that it is told to read.
+    if arguments.reason and not accept.exists():
+        add_accepted(accept, arguments.reason, [])
+    return status

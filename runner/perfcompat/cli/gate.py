@@ -6,24 +6,28 @@ This is the command for CI. The decision on each cell is made in judging/gating.
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from perfcompat.cli import options
+from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import gating
-from perfcompat.judging.baseline import Baseline, load_baseline, write_baseline
+from perfcompat.judging.baseline import Baseline, load_baseline
+from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.judging.gating import Ruling
-from perfcompat.readers.registry import resolve
-from perfcompat.results.matrix import Results, load_results
+from perfcompat.readers.registry import resolve, same_program
+from perfcompat.results.completeness import missing_cells
+from perfcompat.results.matrix import Cell, ReaderInfo, Results, load_results
 from perfcompat.results.rules import RULES
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import write_whole
+from perfcompat.support.schema import load
 from perfcompat.support.text import count, printable, quote
 from perfcompat.views import ci_reports
-from perfcompat.views.basis import basis_of, mismatch_lines
-from perfcompat.views.reproduce import from_scratch
-
-MOST_SHOWN = 25
+from perfcompat.views.basis import basis_of
+from perfcompat.views.gate_report import format_rulings
+from perfcompat.views.reproduce import LocalCommands
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +39,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="what the reader is known to do; without it, the rules decide",
     )
     parser.add_argument("--update", action="store_true", help="rewrite the baseline from this run")
+    parser.add_argument(
+        "--regressions-only",
+        action="store_true",
+        help="let pass the cells that differ from the baseline but are no worse",
+    )
     parser.add_argument(
         "--rule",
         action="append",
@@ -59,6 +68,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.update and not arguments.baseline:
         raise PerfcompatError("--update needs --baseline FILE")
+    if arguments.regressions_only and not arguments.baseline:
+        raise PerfcompatError("--regressions-only needs --baseline FILE to compare with")
     if arguments.baseline and arguments.rule:
         raise PerfcompatError(
             "--rule chooses what to gate on without a baseline; give one or the other"
@@ -80,48 +91,33 @@ def _update_command(arguments: argparse.Namespace) -> str:
     return f"perfcompat gate {given} --update"
 
 
-def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, str]:
-    """Gives the results, the reader's column in them, and what a person types to run it."""
+def _load(path: Path, name: str) -> Results:
+    results = load_results(path)
+    if name not in results.by_name:
+        raise PerfcompatError(f"{path} has no reader '{name}', only {', '.join(results.by_name)}")
+    if results.partial or not results.cells_of(name):
+        raise PerfcompatError(f"{path} holds a partial run")
+    if missing := missing_cells(results, name):
+        total = missing + len(results.cells_of(name))
+        raise PerfcompatError(
+            f"{path} holds a partial run: {name} lacks {missing} of {total} cells"
+        )
+    return results
+
+
+def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, LocalCommands]:
+    """Gives the results, the reader's column in them, and the way to repeat a cell."""
     if arguments.results:
-        results = load_results(arguments.results)
-        if arguments.reader not in results.by_name:
-            raise PerfcompatError(
-                f"{arguments.results} has no reader '{arguments.reader}', only "
-                f"{', '.join(results.by_name)}"
-            )
-        if results.partial or not results.cells_of(arguments.reader):
-            raise PerfcompatError(f"{arguments.results} holds a partial run")
-        return results, arguments.reader, "$READER"
+        results = _load(arguments.results, arguments.reader)
+        saved = same_program(results.by_name[arguments.reader])
+        return results, arguments.reader, LocalCommands(load_cases(arguments.cases), saved)
     reader, cases = resolve(arguments.reader), options.chosen_cases(arguments)
     with options.open_engine(arguments) as engine:
         results = engine.run_matrix(
             engine.prepare_all(cases), [reader], partial=bool(arguments.case)
         )
     results.save(arguments.out / "gate.json")
-    return results, reader.info.name, quote(reader.path)
-
-
-def _report(rulings: Sequence[Ruling], results: Results, reader_path: str) -> list[str]:
-    failing = [ruling for ruling in rulings if ruling.fails]
-    lines = []
-    for ruling in failing[:MOST_SHOWN]:
-        lines.append(f"{ruling.status.upper()}: {ruling.key}: {ruling.message}")
-        if cell := ruling.cell:
-            lines += [
-                f"    $ {from_scratch(results.file_of(cell), cell, reader_path)}",
-                *(f"    > {line}" for line in cell.output.splitlines()[:3]),
-                *(f"    {line}" for line in mismatch_lines(cell)[:3]),
-            ]
-    lines += (
-        f"{ruling.status.upper()}: {ruling.key}: {ruling.message}"
-        for ruling in failing[MOST_SHOWN:]
-    )
-    lines += (
-        f"new case: {ruling.key}: {ruling.message}"
-        for ruling in rulings
-        if ruling.status == "new case"
-    )
-    return lines
+    return results, reader.info.name, LocalCommands(cases, reader)
 
 
 def _baseline(arguments: argparse.Namespace) -> Baseline | None:
@@ -131,8 +127,11 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
         )
     if not arguments.baseline or not arguments.baseline.exists():
         return None
+    if arguments.update:
+        # It may be cut short, since it is about to be rewritten. A mistake is named before the run.
+        return load(Baseline, arguments.baseline)
     baseline = load_baseline(arguments.baseline)
-    if not baseline.cases and not arguments.update:
+    if not baseline.cases:
         raise PerfcompatError(
             f"{arguments.baseline}: cases: missing, so every case would pass as new; run: "
             f"{_update_command(arguments)}"
@@ -140,49 +139,86 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     return baseline
 
 
-def run(arguments: argparse.Namespace) -> int:
+def _rule(
+    arguments: argparse.Namespace, cells: dict[str, Cell], baseline: Baseline | None
+) -> list[Ruling]:
+    if not baseline:
+        return [gating.by_rules(cell, arguments.rule or RULES) for cell in cells.values()]
+    only = arguments.regressions_only
+    return [
+        *(gating.by_baseline(cell, baseline, regressions_only=only) for cell in cells.values()),
+        *gating.dead_entries(list(cells), baseline),
+    ]
+
+
+def _conclusion(
+    arguments: argparse.Namespace, info: ReaderInfo, rulings: list[Ruling]
+) -> list[str]:
+    statuses = Counter(ruling.status for ruling in rulings)
+    totals = ", ".join(f"{status} {number}" for status, number in statuses.items())
+    verdict = "FAILS" if any(ruling.fails for ruling in rulings) else "passes"
+    lines = [f"{info.label}{' (a prediction)' * (info.kind == 'model')} {verdict}: {totals}."]
+    if arguments.update:
+        lines.append(f"Wrote {arguments.baseline}.")
+    elif arguments.baseline and statuses.keys() & {*gating.FAILING, "new case"}:
+        lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
+    return lines
+
+
+def _write_reports(
+    arguments: argparse.Namespace, junit: Callable[[], str], tap: Callable[[], str]
+) -> None:
+    if arguments.junit:
+        write_whole(arguments.junit, junit())
+    if arguments.tap == "-":
+        print(tap(), end="")
+    elif arguments.tap:
+        write_whole(Path(arguments.tap), tap())
+
+
+def _gate(arguments: argparse.Namespace) -> int:
     _check_options(arguments)
     baseline = _baseline(arguments)
-    results, name, reader_path = _obtain(arguments)
-    cells = results.cells_of(name)
+    results, name, commands = _obtain(arguments)
+    cells, info = results.cells_of(name), results.by_name[name]
     if missed := [cell for cell in cells.values() if cell.outcome == "not-run"]:
         raise PerfcompatError(
             f"the run is partial: {name} did not run in {count(len(missed), 'cell')}, such "
             f"as {missed[0].key}: {missed[0].cause}"
         )
+    if not cells:
+        raise PerfcompatError(f"{name} cannot be given any of these cases, so nothing was judged")
     if arguments.update:
-        write_baseline(arguments.baseline, results, name, baseline.waiver if baseline else ())
+        write_baseline(arguments.baseline, results, name)
         baseline = load_baseline(arguments.baseline)
-    if baseline:
-        rulings = [
-            *(gating.by_baseline(cell, baseline) for cell in cells.values()),
-            *gating.dead_entries(list(cells), baseline),
-        ]
-    else:
-        rulings = [gating.by_rules(cell, arguments.rule or RULES) for cell in cells.values()]
+    rulings = _rule(arguments, cells, baseline)
 
-    info = results.by_name[name]
-    failed = any(ruling.fails for ruling in rulings)
-    totals = ", ".join(
-        f"{status} {number}"
-        for status, number in Counter(ruling.status for ruling in rulings).items()
-    )
-    lines = _report(rulings, results, reader_path)
+    def reproduce(cell: Cell) -> str:
+        return commands.of(results.file_of(cell), cell)
+
+    lines = format_rulings(rulings, reproduce)
     if (basis := basis_of(cells.values())).recorded:
         lines.append(basis.sentence)
-    lines.append(
-        f"{info.label}{' (a prediction)' if info.kind == 'model' else ''} "
-        f"{'FAILS' if failed else 'passes'}: {totals}."
-    )
-    if arguments.update:
-        lines.append(f"Wrote {arguments.baseline}.")
-    elif baseline and any(ruling.fails or ruling.status == "new case" for ruling in rulings):
-        lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
+    lines += _conclusion(arguments, info, rulings)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
-    if arguments.junit:
-        write_whole(arguments.junit, ci_reports.junit(info.label, rulings))
-    if arguments.tap == "-":
-        print(ci_reports.tap(rulings), end="")
-    elif arguments.tap:
-        write_whole(Path(arguments.tap), ci_reports.tap(rulings))
-    return EXIT_FINDINGS if failed else EXIT_OK
+    _write_reports(
+        arguments,
+        lambda: ci_reports.junit(info.label, rulings, reproduce),
+        lambda: ci_reports.tap(rulings, reproduce),
+    )
+    return EXIT_FINDINGS if any(ruling.fails for ruling in rulings) else EXIT_OK
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        return _gate(arguments)
+    except PerfcompatError as error:
+        reason = str(error)
+        # A report that cannot be written must not hide why the gate could not judge.
+        with suppress(PerfcompatError):
+            _write_reports(
+                arguments,
+                lambda: ci_reports.junit_error(arguments.reader, reason),
+                lambda: ci_reports.tap_error(reason),
+            )
+        raise

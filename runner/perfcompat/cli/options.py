@@ -33,6 +33,10 @@ def add_case_options(parser: argparse.ArgumentParser) -> None:
         metavar="GLOB",
         help="only the cases whose id matches",
     )
+    add_cases_option(parser)
+
+
+def add_cases_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cases",
         type=Path,

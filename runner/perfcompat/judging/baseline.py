@@ -4,17 +4,19 @@ It also lists the cases and commands that existed when it was written. A cell be
 reported as new and never fails, so upgrading perfcompat does not break a user's gate.
 """
 
-import json
-import statistics
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal, cast, get_args
 
 from perfcompat.corpus.cases import matches
-from perfcompat.results.matrix import Cell, Results
-from perfcompat.support.files import write_whole
-from perfcompat.support.schema import SCHEMA, SchemaError, load
+from perfcompat.results.matrix import Cell
+from perfcompat.results.rules import RULES
+from perfcompat.results.terms import Outcome
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.schema import SchemaError, load
 
+END_TABLE = "end"
 PASSING = "complete"
 # The commands of a baseline that names none. Users' files depend on this, so it must never grow.
 ORIGINAL_COMMANDS = ("script", "report", "inject", "read")
@@ -46,6 +48,9 @@ class Baseline:
     commands: tuple[str, ...] = ORIGINAL_COMMANDS
     # For each case that had other commands than those, its own.
     case_commands: dict[str, str] = field(default_factory=dict)
+    # A file that has this key near its top must have that empty table, which is written last.
+    ends_with: Literal["", "end"] = ""
+    end: dict[str, str] | None = None
 
     def has(self, cell: Cell) -> bool:
         """Whether the run that this baseline was written from had such a cell."""
@@ -64,50 +69,26 @@ def entry_for(cell: Cell) -> str:
     return cell.scored_outcome
 
 
+def as_listed(cell: Cell, entry: str) -> Cell | None:
+    """The cell as it would be if `entry` described it. None if that is no entry at all."""
+    found = re.fullmatch(r"([a-z-]+)(?: (\d+)/(\d+))?(?:, breaks (.+))?", entry)
+    if not found or found[1] not in get_args(Outcome):
+        return None
+    expected = int(found[3] or cell.expected)
+    return replace(
+        cell,
+        outcome=cast(Outcome, found[1]),
+        right=expected if found[1] == PASSING else int(found[2] or 0),
+        expected=expected,
+        broken=tuple(rule for rule in RULES if rule in (found[4] or "").split()),
+    )
+
+
 def load_baseline(path: Path) -> Baseline:
-    return load(Baseline, path)
-
-
-def _string(text: str) -> str:
-    """A JSON string is also a TOML string, once DEL is escaped."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def _commands_by_case(cells: Iterable[Cell]) -> dict[str, tuple[str, ...]]:
-    commands: dict[str, dict[str, None]] = {}
-    for cell in cells:
-        commands.setdefault(cell.case, {})[cell.command] = None
-    return {case: tuple(own) for case, own in commands.items()}
-
-
-def write_baseline(path: Path, results: Results, reader: str, waivers: tuple[Waiver, ...]) -> None:
-    cells = results.cells_of(reader)
-    live = Baseline(waiver=tuple(waiver for waiver in waivers if any(map(waiver.covers, cells))))
-    deliveries: dict[str, dict[str, None]] = {}
-    lines = [
-        "# Written by 'perfcompat gate --update', which keeps only the waivers from the old file.",
-        f"schema = {SCHEMA}",
-        f"reader = {_string(results.by_name[reader].label)}",
-    ]
-    by_case = _commands_by_case(cells.values())
-    commands = statistics.mode(by_case.values()) if by_case else ORIGINAL_COMMANDS
-    if not set(commands) <= set(ORIGINAL_COMMANDS):
-        lines.append(f"commands = [{', '.join(map(_string, commands))}]")
-    for waiver in live.waiver:
-        lines += [
-            "",
-            "[[waiver]]",
-            f"cells = {_string(waiver.cells)}",
-            f"reason = {_string(waiver.reason)}",
-        ]
-    lines += ["", "# Every cell that is not listed must be complete and break no rule.", "[known]"]
-    for key, cell in sorted(cells.items()):
-        deliveries.setdefault(cell.case, {})[cell.delivery] = None
-        if entry_for(cell) != PASSING and not live.waiver_for(key):
-            lines.append(f"{_string(key)} = {_string(entry_for(cell))}")
-    lines += ["", "# A case that is not listed is newer than this baseline.", "[cases]"]
-    lines += (f"{_string(case)} = {_string(' '.join(own))}" for case, own in deliveries.items())
-    if unusual := {case: own for case, own in by_case.items() if own != commands}:
-        lines += ["", "# These cases had commands of their own.", "[case_commands]"]
-        lines += (f"{_string(case)} = {_string(' '.join(own))}" for case, own in unusual.items())
-    write_whole(path, "\n".join(lines) + "\n")
+    baseline = load(Baseline, path)
+    if baseline.ends_with and baseline.end is None:
+        raise PerfcompatError(
+            f"{path} was cut short: its last table, [{END_TABLE}], is missing, so the cases that "
+            "were lost would pass as new. Restore the file, or write it again with --update"
+        )
+    return baseline

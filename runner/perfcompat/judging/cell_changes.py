@@ -1,20 +1,44 @@
 """Says whether one cell is worse than another, better, or only different."""
 
 import difflib
+import os
 import re
 from dataclasses import replace
 
 from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Change, ChangeKind
 from perfcompat.results.matrix import Cell
-from perfcompat.results.rules import RULES
+from perfcompat.results.rules import RULES, Rule
 from perfcompat.results.terms import RAN_TO_THE_END
-from perfcompat.support.text import listed
 
 Found = tuple[ChangeKind, Change]
 Verdict = tuple[int, str, str]
 # How many wrong or vanished fields a change spells out.
 MOST_FIELDS = 3
+# How much is shown of a line that is printed differently.
+SHOWN_COLUMNS = 100
 PRINTS_DIFFERENTLY = "it prints something else, in a part that is not judged"
+ENDS_DIFFERENTLY = "it ends differently, and neither better nor worse"
+CANNOT_READ = "{readers} can no longer read {files}"
+NOW_ASKS_FOR_UPDATE = "{readers} will now ask for an update on {files}"
+NOTICES = {"none": "says nothing", "other": "with a warning", "update": "asks for an update"}
+# For each rule, what it means that a reader now breaks it, and that it now keeps it.
+RULE_CHANGES: dict[Rule, tuple[str, str]] = {
+    "no-crash": (
+        "it now crashes, hangs or draws a sanitizer report",
+        "it no longer crashes, hangs or draws a sanitizer report",
+    ),
+    "no-silent-loss": (
+        "it now loses or alters data in silence",
+        "it no longer loses or alters data in silence",
+    ),
+    "reads-old": ("it no longer reads a valid file whole", "it now reads a valid file whole"),
+    "skips-unknown": (
+        "it no longer skips what it does not know",
+        "it now skips what it does not know",
+    ),
+    "says-update": ("it no longer asks the user to update", "it now asks the user to update"),
+    "no-false-alarm": ("it now warns about a valid file", "it no longer warns about a valid file"),
+}
 
 
 def _fraction_right(cell: Cell) -> float:
@@ -67,9 +91,14 @@ def _first_difference(before: Cell, after: Cell) -> str:
     if not before.transcript or not after.transcript:
         return ""
     lines = difflib.unified_diff(before.transcript.split("\n"), after.transcript.split("\n"), n=0)
-    changed = [" ".join(line.split())[:100] for line in list(lines)[2:]]
-    firsts = (next((line for line in changed if line.startswith(sign)), "") for sign in "-+")
-    return "\n".join(filter(None, firsts))
+    changed = [" ".join(line.split()) for line in list(lines)[2:]]
+    old, new = (next((line for line in changed if line.startswith(sign)), "") for sign in "-+")
+    # Of two long lines, only the words round the first difference are shown.
+    same = os.path.commonprefix([old[1:], new[1:]])
+    if len(same) > SHOWN_COLUMNS // 2:
+        start = same.rfind(" ", 0, -SHOWN_COLUMNS // 4) + 1
+        old, new = (f"{line[0]}...{line[start:]}" for line in (old, new))
+    return "\n".join(line[:SHOWN_COLUMNS] for line in (old, new) if line)
 
 
 def _verdict(before: Cell, after: Cell) -> Verdict | None:
@@ -80,18 +109,20 @@ def _verdict(before: Cell, after: Cell) -> Verdict | None:
     if _fraction_right(after) < _fraction_right(before) and not by_values:
         return WORSE, f"fewer {before.unit}s are right", ""
     if mended:
-        return BETTER, f"now keeps {listed(mended)}", ""
+        return BETTER, f"{RULE_CHANGES[mended[0]][1]} ({mended[0]})", ""
     if by_values:
         return by_values
     if _fraction_right(after) > _fraction_right(before):
         return BETTER, f"more {after.unit}s are right", ""
     if _state(before) != _state(after):
-        return CHANGED, "it ends differently", ""
+        if before.outcome == after.outcome:
+            return CHANGED, f"it ends as before, but {NOTICES[after.notice]}", ""
+        return CHANGED, ENDS_DIFFERENTLY, ""
     if before.decompressed != after.decompressed:
         return CHANGED, f"inject {'now' if after.decompressed else 'no longer'} decompresses", ""
     # What a reader prints when it has misread a file can depend on stray memory.
     is_repeatable = after.outcome == "complete" and before.printed and after.printed
-    if is_repeatable and before.printed != after.printed:
+    if is_repeatable and before.arguments == after.arguments and before.printed != after.printed:
         return CHANGED, PRINTS_DIFFERENTLY, _first_difference(before, after)
     return None
 
@@ -103,20 +134,29 @@ def _cause_of(cell: Cell, detail: str) -> str:
     return re.sub(r"^reading back: .*|0x\w+|-?\d+", "", cell.output.partition("\n")[0])[:30]
 
 
+def _refuses_in_place_of_losing(before: Cell, after: Cell) -> bool:
+    """A user who is told that the file cannot be read is better off than one who is misled."""
+    is_clear = after.outcome == "refused" and after.notice != "none"
+    return is_clear and "no-silent-loss" in before.broken and "no-crash" not in after.broken
+
+
 def on_one_file(before: Cell, after: Cell) -> Found | None:
     """For two cells whose readers were given the same bytes."""
     rank = len(RULES)
-    if broken := [rule for rule in after.broken if rule not in before.broken]:
+    verdict: Verdict | None
+    if _refuses_in_place_of_losing(before, after):
+        verdict = BETTER, "it now refuses a file in which it lost data in silence", ""
+    elif broken := [rule for rule in after.broken if rule not in before.broken]:
         rank = RULES.index(broken[0])
         wrong = _newly_wrong(before, after) if after.unit == "value" else ""
-        verdict: Verdict | None = (WORSE, f"now breaks {listed(broken)}", wrong)
+        verdict = WORSE, f"{RULE_CHANGES[broken[0]][0]} ({broken[0]})", wrong
     else:
         verdict = _verdict(before, after)
     if not verdict:
         return None
     direction, title, detail = verdict
     if title == PRINTS_DIFFERENTLY:
-        kind = ChangeKind(direction, rank + 1, title, after.command)
+        kind = ChangeKind(direction, rank + 1, title, re.sub(r"0x\w+|\d+", "", detail)[:30])
         return kind, Change(after, detail=detail)
     kind = ChangeKind(direction, rank, title, _cause_of(after, detail))
     return kind, Change(after, f"{_state(before)} -> {_state(after)}", detail=detail)
@@ -135,6 +175,27 @@ def without_volatile_parts(cell: Cell) -> Cell:
     return cell
 
 
+def in_terms_of_the_readers(found: Found) -> Found:
+    """For readers of a fresh recording. They share a group, however each words its message."""
+    kind, change = found
+    cell = change.subject
+    assert isinstance(cell, Cell)
+    if cell.unit == "value":
+        title = "{readers} will misread values in {files}"
+        return (replace(kind, rank=1, title=title) if kind.direction == WORSE else kind), change
+    if kind.direction == BETTER:
+        title = "{readers} can now read more of {files}"
+    elif kind.direction == CHANGED and cell.notice == "update":
+        title = NOW_ASKS_FOR_UPDATE
+    elif kind.direction == CHANGED:
+        title = "{readers} will no longer ask for an update on {files}"
+    elif "no-crash" in cell.broken and cell.outcome == "complete":
+        title = "{readers} will draw a sanitizer report on {files}"
+    else:
+        title = CANNOT_READ
+    return ChangeKind(kind.direction, 0, title), change
+
+
 def on_two_recordings(before: Cell, after: Cell) -> Found | None:
     """For two cells of one kind of recording, which each side has made for itself.
 
@@ -148,5 +209,4 @@ def on_two_recordings(before: Cell, after: Cell) -> Found | None:
     )
     if not found:
         return None
-    kind, change = found
-    return replace(kind, title=f"in what it records, {kind.title}"), replace(change, subject=after)
+    return in_terms_of_the_readers((found[0], replace(found[1], subject=after)))

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from perfcompat.results.matrix import Cell, FileInfo, Results
-from perfcompat.results.terms import CONVERTED_GROUP, FRESH_GROUP, ROLES
+from perfcompat.results.terms import FRESH_GROUP, RECORDED_GROUPS, ROLES
 
 SELF = "itself"
 WORSE, CHANGED, BETTER = range(3)
+DIRECTION_WORDS = {WORSE: "Regression", CHANGED: "Change", BETTER: "Improvement"}
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,7 @@ class Side:
 
     @property
     def recorded_cases(self) -> set[str]:
-        groups = (FRESH_GROUP, CONVERTED_GROUP)
-        return {file.case for file in self.results.files if file.group in groups}
+        return {file.case for file in self.results.files if file.group in RECORDED_GROUPS}
 
     def own_recordings_read_by(self, side: "Side") -> dict[str, Cell]:
         """Saved results may have been read by another perf than today's other side."""
@@ -53,9 +53,12 @@ class ChangeKind:
     direction: int
     # Orders the groups of one direction, with the lowest first.
     rank: int
+    # For a fresh recording, {readers} and {files} in it stand for those of the group's changes.
     title: str
     # The start of the reader's first message, without numbers, which keeps different faults apart.
     message: str = ""
+    # The user's reason, if these regressions are intended.
+    accepted_as: str = ""
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,24 @@ each read the other's recordings. Changes of the same kind are grouped, and the 
 first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from perfcompat.judging.accepted import Accepted, spelling_of
 from perfcompat.judging.cell_changes import (
+    NOW_ASKS_FOR_UPDATE,
     Found,
+    in_terms_of_the_readers,
     on_one_file,
     on_two_recordings,
     without_volatile_parts,
 )
 from perfcompat.judging.change_kinds import BETTER, SELF, WORSE, Change, ChangeKind, Side
+from perfcompat.judging.new_type_changes import new_type_changes, type_files
+from perfcompat.judging.reader_names import reader_names
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import Cell
+from perfcompat.results.terms import RAN_TO_THE_END
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,35 @@ class Changes:
     # The commands that only one side ran on a case that both have.
     one_sided: list[str]
 
+    @property
+    def regressions(self) -> list[tuple[ChangeKind, Change]]:
+        """Those that have not been accepted."""
+        return [
+            (kind, change)
+            for kind, group in self.groups.items()
+            if kind.direction == WORSE and not kind.accepted_as
+            for change in group
+        ]
+
+    def accepting(self, entries: Sequence[Accepted]) -> "Changes":
+        found = []
+        for kind, group in self.groups.items():
+            for change in group:
+                spelling = spelling_of(kind, change) if kind.direction == WORSE else None
+                reasons = (each.reason for each in entries if spelling and each.covers(spelling))
+                found.append((replace(kind, accepted_as=next(reasons, "")), change))
+        return replace(self, groups=_grouped(found))
+
+
+def _grouped(found: Iterable[Found]) -> dict[ChangeKind, list[Change]]:
+    groups: dict[ChangeKind, list[Change]] = {}
+    for kind, change in found:
+        groups.setdefault(kind, []).append(change)
+    order = sorted(
+        groups, key=lambda k: (k.direction, bool(k.accepted_as), k.rank, -len(groups[k]))
+    )
+    return {kind: groups[kind] for kind in order}
+
 
 def _regression_for_before(before: Cell, after: Cell, own: Cell | None) -> Found | None:
     """Whether BEFORE fails on AFTER's recording, where AFTER does not and BEFORE's own is sound."""
@@ -37,8 +72,19 @@ def _regression_for_before(before: Cell, after: Cell, own: Cell | None) -> Found
         return None
     if own.outcome != "complete" and set(before.mismatches) <= set(own.mismatches):
         return None
-    kind, change = found
-    return replace(kind, title="the perf before the change cannot read what it records"), change
+    return in_terms_of_the_readers(found)
+
+
+def _without_request_to_update(cell: Cell, like: Cell) -> Cell:
+    """BEFORE is right to ask for an update on AFTER's recording, and AFTER is right not to.
+
+    The request would otherwise excuse in BEFORE a loss that both have.
+    """
+    if cell.notice != "update" or like.notice == "update" or cell.outcome not in RAN_TO_THE_END:
+        return cell
+    is_a_loss = cell.outcome != "complete" and "no-silent-loss" in like.broken
+    broken = (*cell.broken, "no-silent-loss") if is_a_loss else cell.broken
+    return replace(cell, notice=like.notice, broken=broken)
 
 
 def _cross_reading(before: Side, after: Side) -> Iterator[tuple[Cell, Found | None]]:
@@ -54,12 +100,14 @@ def _cross_reading(before: Side, after: Side) -> Iterator[tuple[Cell, Found | No
                 yield without_volatile_parts(cell), None
                 continue
             old, new = (without_volatile_parts(cells[key]) for cells in (old_cells, new_cells))
+            if writer is after:
+                old = _without_request_to_update(old, like=new)
             found = on_one_file(old, new)
             if found and writer is after and found[0].direction == BETTER:
                 # An improvement in reading has shown on BEFORE's own recording already.
                 found = _regression_for_before(old, new, own.get(key))
             elif found:
-                title = f"in what {writer.reader} records, {found[0].title}"
+                title = f"on what {reader_names([writer.reader])} records, {found[0].title}"
                 found = replace(found[0], title=title), found[1]
             if found:
                 reader = found[1].subject.reader if isinstance(found[1].subject, Cell) else ""
@@ -71,6 +119,7 @@ def find_changes(before: Side, after: Side) -> Changes:
     old_cells, new_cells = before.cells(), after.cells()
     recorded = before.recorded_cases | after.recorded_cases
     results = list(_cross_reading(before, after))
+    of_new_types = {file.case for file in type_files(after).values()}
     other_recipes = []
     for (reader, key), new in new_cells.items():
         old = old_cells.get((reader, key))
@@ -82,14 +131,15 @@ def find_changes(before: Side, after: Side) -> Changes:
             else:
                 other_recipes.append(new.case)
         # Two recordings differ in content, so only counts of samples can be held together.
-        elif new.unit == old.unit == "sample":
+        elif new.unit == old.unit == "sample" and new.case not in of_new_types:
             found = on_two_recordings(old, new)
             results.append((new, found and (found[0], replace(found[1], reader=reader))))
 
-    groups: dict[ChangeKind, list[Change]] = {}
-    for kind, change in [*filter(None, (f for _, f in results)), *writer_changes(before, after)]:
-        groups.setdefault(kind, []).append(change)
-    order = sorted(groups, key=lambda kind: (kind.direction, kind.rank, -len(groups[kind])))
+    in_cells = [found for _, found in results if found]
+    # What is said of a new type includes who asks for an update.
+    if type_files(after).keys() - type_files(before).keys():
+        in_cells = [found for found in in_cells if found[0].title != NOW_ASKS_FOR_UPDATE]
+    groups = _grouped([*in_cells, *writer_changes(before, after), *new_type_changes(before, after)])
 
     compared = [cell for cell, _ in results]
     shared = {cell.case for cell in compared}
@@ -100,7 +150,7 @@ def find_changes(before: Side, after: Side) -> Changes:
     ]
     incomparable = [*(cell.case for cell in lone if cell.case not in shared), *other_recipes]
     return Changes(
-        {kind: groups[kind] for kind in order},
+        groups,
         compared,
         incomparable=list(dict.fromkeys(incomparable)),
         one_sided=list(dict.fromkeys(cell.command for cell in lone if cell.case in shared)),

@@ -1,22 +1,38 @@
 """Decides, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
 
 Without a baseline, a cell fails if it breaks a rule. With one, it fails if it differs from the
-baseline in either direction, so that the baseline cannot go stale.
+baseline in either direction, so that the baseline cannot go stale. Which direction that is, and
+how much it matters, is decided by the same code as for `perfcompat diff`.
 """
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from perfcompat.judging.baseline import PASSING, Baseline, entry_for
+from perfcompat.judging.baseline import PASSING, Baseline, as_listed, entry_for
+from perfcompat.judging.cell_changes import ENDS_DIFFERENTLY, on_one_file
+from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, ChangeKind
 from perfcompat.results.matrix import Cell
-from perfcompat.results.rules import Rule
+from perfcompat.results.rules import RULES, STATEMENTS, Rule
 from perfcompat.results.terms import row_key, row_of
 
 Status = Literal[
-    "pass", "known", "waived", "new case", "failure", "new failure", "unexpected pass", "dead entry"
+    "pass",
+    "known",
+    "waived",
+    "new case",
+    "failure",
+    "new failure",
+    "changed",
+    "unexpected pass",
+    "dead entry",
 ]
-FAILING: tuple[Status, ...] = ("failure", "new failure", "unexpected pass", "dead entry")
+FAILING: tuple[Status, ...] = ("failure", "new failure", "changed", "unexpected pass", "dead entry")
+BY_DIRECTION: dict[int, Status] = {
+    WORSE: "new failure",
+    CHANGED: "changed",
+    BETTER: "unexpected pass",
+}
 
 
 @dataclass(frozen=True)
@@ -25,27 +41,36 @@ class Ruling:
     status: Status
     message: str
     cell: Cell | None = None
+    # For a cell that fails, what it has in common with others, and its place among them.
+    kind: ChangeKind | None = None
+    # It departs from the baseline, but is no regression, and only those were to fail.
+    is_allowed: bool = False
 
     @property
     def fails(self) -> bool:
-        return self.status in FAILING
+        return self.status in FAILING and not self.is_allowed
 
 
 def by_rules(cell: Cell, rules: Collection[Rule]) -> Ruling:
-    if any(rule in rules for rule in cell.broken):
-        return Ruling(cell.key, "failure", entry_for(cell), cell)
+    if worst := next((rule for rule in cell.broken if rule in rules), None):
+        title = f"it breaks {worst}, by which a reader {STATEMENTS[worst]}"
+        kind = ChangeKind(WORSE, RULES.index(worst), title)
+        return Ruling(cell.key, "failure", entry_for(cell), cell, kind)
     if cell.gap:
         return Ruling(cell.key, "waived", f"declared gap: {cell.gap}", cell)
     return Ruling(cell.key, "pass", entry_for(cell), cell)
 
 
-def _is_better(cell: Cell, expected: str) -> bool:
-    outcome, _, rules = expected.partition(", breaks ")
-    no_worse = cell.outcome == PASSING or cell.scored_outcome == outcome
-    return set(cell.broken) <= set(rules.split()) and no_worse
+def _kind_of_change(cell: Cell, expected: str) -> ChangeKind:
+    before = as_listed(cell, expected)
+    if not before:
+        return ChangeKind(WORSE, len(RULES), "the baseline has an entry that no cell can match")
+    if found := on_one_file(before, cell):
+        return replace(found[0], message="")
+    return ChangeKind(CHANGED, len(RULES), ENDS_DIFFERENTLY)
 
 
-def by_baseline(cell: Cell, baseline: Baseline) -> Ruling:
+def by_baseline(cell: Cell, baseline: Baseline, *, regressions_only: bool = False) -> Ruling:
     now, expected = entry_for(cell), baseline.known.get(cell.key, PASSING)
     if waiver := baseline.waiver_for(cell.key):
         return Ruling(cell.key, "waived", waiver.reason, cell)
@@ -53,11 +78,14 @@ def by_baseline(cell: Cell, baseline: Baseline) -> Ruling:
         return Ruling(cell.key, "new case", now, cell)
     if now == expected:
         return Ruling(cell.key, "pass" if now == PASSING else "known", now, cell)
+    kind = _kind_of_change(cell, expected)
     return Ruling(
         cell.key,
-        "unexpected pass" if _is_better(cell, expected) else "new failure",
+        BY_DIRECTION[kind.direction],
         f"{now}; expected {expected}",
         cell,
+        kind,
+        is_allowed=regressions_only and kind.direction != WORSE,
     )
 
 

@@ -35,20 +35,26 @@ def _flaw_changes(old: FileInfo, new: FileInfo) -> Found:
             yield ChangeKind(BETTER, 1, f"it no longer writes {flaw}"), old.details.get(flaw, "")
 
 
-def _trait_change(name: str, before: str, after: str) -> str:
-    if name not in WORD_LISTS:
-        return f"{name}: {before} -> {after}"
-    old, new = before.split(), after.split()
-    return f"{name}: " + " ".join(
-        [*(f"+{w}" for w in new if w not in old), *(f"-{w}" for w in old if w not in new)]
-    )
+def _list_changes(name: str, was: list[str], now: list[str]) -> Found:
+    # A number is a type that no layout covers, which new_type_changes.py has more to say about.
+    if added := [word for word in now if word not in was and not word.isdigit()]:
+        yield ChangeKind(CHANGED, 0, f"it writes new {name}: {', '.join(added)}"), ""
+    if gone := [word for word in was if word not in now]:
+        yield ChangeKind(CHANGED, 0, f"it no longer writes these {name}: {', '.join(gone)}"), ""
 
 
 def _summary_changes(old: FileInfo, new: FileInfo) -> Found:
     for name in SUMMARY_TRAITS:
         was, value = old.traits.get(name), new.traits.get(name)
-        if was is not None and value is not None and was != value:
-            yield ChangeKind(CHANGED, 0, f"it writes other {_trait_change(name, was, value)}"), ""
+        if was is None or value is None or was == value:
+            continue
+        if name in WORD_LISTS:
+            yield from _list_changes(name, was.split(), value.split())
+        else:
+            yield (
+                ChangeKind(CHANGED, 0, f"the {name} that it writes goes from {was} to {value}"),
+                "",
+            )
 
 
 def _field_of(name: str) -> str:
@@ -66,6 +72,8 @@ def _content_changes(old: FileInfo, new: FileInfo) -> Found:
         # If a whole feature or record came or went, its fields are not listed one by one.
         is_part = whole != name and (whole in old.traits) != (whole in new.traits)
         if was == value or name in SUMMARY_TRAITS or is_part or field in judged:
+            continue
+        if whole == "unknown":
             continue
         detail = "{}: {} -> {}".format(name.removeprefix("choice of "), *contrasted(was, value))
         if PRESENT in (was, value):

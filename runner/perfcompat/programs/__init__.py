@@ -113,7 +113,3 @@ def describe_model(model: str) -> Verdict:
 def version() -> str:
     banner = subprocess.check_output([program("perfcompat-check"), "--version"], text=True)
     return banner.split()[-1]
-
-
-def help_text(name: str) -> str:
-    return subprocess.check_output([program(name), "--help"], text=True)

@@ -85,7 +85,7 @@ class ParserReader:
         self._definition = definition
         self._origin = origin
         self._executable = executable
-        self._here = here
+        self.here = here
         self._names = {str(executable.file): "$READER", f"{here}/": "$HERE/"}
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
@@ -97,7 +97,7 @@ class ParserReader:
         return (PARSER_COMMAND,)
 
     def _is_beside(self, word: str) -> bool:
-        return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self._here / word)
+        return bool(re.fullmatch(r"[\w.][\w./-]*\.\w+", word)) and os.path.isfile(self.here / word)
 
     def _words(self, trial: Trial) -> list[str]:
         """The command as the results show it, with names such as $FILE in place of paths."""
@@ -122,9 +122,9 @@ class ParserReader:
             "FILE": trial.file.path,
             "OUT": trial.out,
             "SYMFS": trial.file.symfs,
-            "HERE": self._here,
+            "HERE": self.here,
         }
-        argv = list(launcher(self._definition.env, self._here))
+        argv = list(launcher(self._definition.env, self.here))
         for word in words:
             if word == "$READER":
                 argv += self._executable.argv

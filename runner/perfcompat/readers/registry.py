@@ -26,6 +26,7 @@ from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.sources import cache, perf_build
 from perfcompat.readers.sources.kernel_tree import find_commit
+from perfcompat.results.matrix import ReaderInfo
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.inputs import is_stream
 from perfcompat.support.locations import SHIPPED_READERS, reader_cache
@@ -89,9 +90,8 @@ def _executable_of(definition: Definition, here: Path, origin: str) -> Executabl
     if not executable:
         home = reader_cache() / cache_name(definition)
         problem = f"is incomplete in {home}" if home.exists() else "is not in the cache"
-        raise PerfcompatError(
-            f"{definition.name} {problem}; run 'perfcompat readers fetch {quote(origin or definition.name)}'"
-        )
+        command = f"perfcompat readers fetch {quote(origin or definition.name)}"
+        raise PerfcompatError(f"{definition.name} {problem}; run '{command}'")
     return executable
 
 
@@ -205,6 +205,15 @@ def resolve(name: str) -> Reader:
         f"no reader '{name}': expected the path of a perf binary or a .toml file, "
         f"git:REV, model:MODEL, or one of {', '.join(names)}"
     )
+
+
+def same_program(info: ReaderInfo) -> Reader | None:
+    """The reader behind a column of saved results, if it is still on this machine."""
+    try:
+        reader = resolve(info.name)
+    except PerfcompatError:
+        return None
+    return reader if reader.info.digest == info.digest else None
 
 
 def resolve_all(names: Sequence[str]) -> list[Reader]:

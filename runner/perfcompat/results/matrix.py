@@ -15,6 +15,7 @@ from typing import Any, Literal
 from perfcompat.results.rules import Rule
 from perfcompat.results.terms import (
     NOT_MODELLED,
+    OWN_GROUP,
     PARSER_COMMAND,
     PERF_MAIN_COMMAND,
     RAN_TO_THE_END,
@@ -114,6 +115,8 @@ class FileInfo:
     @property
     def recipe(self) -> tuple[str, ...]:
         """What a generated file was made from. A file of text counts by content, not by path."""
+        if self.group == OWN_GROUP:
+            return (self.digest,)
         return (*self.arguments[:-1], self.digest) if self.is_from_text else self.arguments
 
     def is_newer_than(self, release: str) -> bool:
@@ -165,6 +168,11 @@ class Cell:
     value_digests: dict[str, str] = field(default_factory=dict, hash=False)
     # For a model: its samples are right, and the outcome is what it predicts of something else.
     beyond_samples: bool = False
+    # The generator's arguments for the file that this reader got, if it has taken the case's
+    # unknown type for a record of its own.
+    arguments: tuple[str, ...] = ()
+    # How long the run took. It is not stored, so that the same results give the same file.
+    seconds: float = field(default=0, compare=False, repr=False, metadata={"stored": False})
 
     @property
     def key(self) -> str:
@@ -210,6 +218,8 @@ class Results:
     # In the results that diff saves, the reader under test. The others only read its recordings.
     subject: str = ""
     notes: tuple[str, ...] = ()
+    # How many cells each reader had when the run ended, so that a loss of some is noticed.
+    cell_counts: dict[str, int] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         for number, cell in enumerate(self.cells, 1):
@@ -243,6 +253,10 @@ class Results:
             for cell in cells.values():
                 rows.setdefault((reader, row_key(cell.case, cell.delivery)), []).append(cell)
         return rows
+
+    def with_cells_counted(self) -> "Results":
+        counts = {reader: len(cells) for reader, cells in self._cells.items()}
+        return dataclasses.replace(self, cell_counts=counts)
 
     def cells_of(self, reader: str) -> dict[str, Cell]:
         return self._cells[reader]

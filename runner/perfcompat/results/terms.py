@@ -34,6 +34,16 @@ PERF_MAIN_COMMAND, PARSER_COMMAND = "script", "read"
 FRESH_GROUP = "Fresh recordings"
 # The group of their copies for the releases that cannot read them as they are.
 CONVERTED_GROUP = "Converted recordings"
+# The group of the plain files that each hold a type which a perf under test wrote and no layout
+# covers, and the probe that asks what that perf itself does with such types.
+NEW_TYPES_GROUP, NEW_TYPES_COMMAND = "New types of the recordings", "new-types"
+# The files of these groups differ from run to run.
+RECORDED_GROUPS = (FRESH_GROUP, CONVERTED_GROUP, NEW_TYPES_GROUP)
+# These follow the content of a feature in such a file. perf passes over them, so they survive only
+# if inject copies the feature, and not if it writes it anew.
+SPARE_BYTES = "5a" * 8
+# The group of the user's own recordings, from `perfcompat diff --from`.
+OWN_GROUP = "Your recordings"
 # The columns of the two readers that `perfcompat diff` compares.
 ROLES = ("before", "after")
 

@@ -112,7 +112,8 @@ def read_by_releases(
         for file in recordings
         for delivery in _deliveries(file)
         for reader in releases
-        for command in ((PERF_MAIN_COMMAND, "report") if _is_basic(file) else (PERF_MAIN_COMMAND,))
+        for command in reader.commands(file.case, delivery)
+        if command == reader.info.main_command or (command == "report" and _is_basic(file))
     ]
     cells = _run(engine, work)
     failed = {(cell.case, cell.reader) for cell in cells if cell.outcome != "complete"}

@@ -9,8 +9,10 @@ import resource
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -22,6 +24,7 @@ from perfcompat.readers.reading import Reader, Reading, open_trial
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.controls import Controls
+from perfcompat.run.free_types import FreeTypes
 from perfcompat.run.plan import Job, jobs_for
 from perfcompat.support.process import Supervisor
 
@@ -40,6 +43,7 @@ class Engine:
         self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
         self.supervisor = Supervisor(self.work)
         self._controls = Controls(self.work, self._read)
+        self.free_types = FreeTypes(self.work, self.supervisor)
         # Some readers crash on some cases, and should not leave core dumps behind.
         resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
@@ -71,8 +75,14 @@ class Engine:
                 return Reading("not-run", cause=error.strerror or "interrupted")
 
     def run_cell(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
-        reading = self._controls.read(file, reader, delivery, command)
-        return judge(file, reader, delivery, command, reading)
+        start = time.monotonic()
+        given = self.free_types.file_for(file, reader)
+        reading = self._controls.read(given, reader, delivery, command)
+        return replace(
+            judge(given, reader, delivery, command, reading),
+            arguments=() if given is file else given.info.arguments,
+            seconds=time.monotonic() - start,
+        )
 
     def run_cells(
         self, files: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
@@ -103,7 +113,7 @@ class Engine:
             files=tuple(file.info for file in files),
             cells=tuple(self.run_cells(files, readers, only)),
             partial=partial or bool(only),
-        )
+        ).with_cells_counted()
 
     def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
         """Does the work in parallel. On a terminal, a progress bar is labelled `activity`."""

@@ -1,7 +1,8 @@
 """Where the programs, the data and the cache are.
 
-ROOT is the top of a checkout, or PREFIX/share/perfcompat in an installed tree. The programs are in
-build/ in the first case and in PREFIX/bin in the second, unless PERFCOMPAT_BIN says otherwise.
+ROOT holds fixtures/ and matrix/. It is the top of a checkout, PREFIX/share/perfcompat after `make
+install`, or a directory inside the package when that came from a wheel. The C programs are in
+build/, in PREFIX/bin and in ROOT/bin in those three cases, unless PERFCOMPAT_BIN says otherwise.
 """
 
 import os
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from perfcompat.support.errors import PerfcompatError
 
-ROOT = Path(__file__).resolve().parents[3]
+PACKAGE = Path(__file__).resolve().parents[1]
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
 FIXTURES = ROOT / "fixtures"
 MATRIX = ROOT / "matrix"
 SHIPPED_READERS = MATRIX / "readers"
@@ -20,7 +22,7 @@ def program(name: str) -> Path:
     if chosen := os.environ.get("PERFCOMPAT_BIN"):
         directories = [Path(chosen)]
     else:
-        directories = [ROOT / "build", ROOT.parents[1] / "bin"]
+        directories = [ROOT / "build", ROOT / "bin", ROOT.parent.parent / "bin"]
     for directory in directories:
         if (directory / name).is_file():
             return directory / name

@@ -162,7 +162,7 @@ def _build(kind: Any, value: Any, key: str) -> Any:
     return value
 
 
-def _decode(raw: bytes) -> str:
+def decode(raw: bytes) -> str:
     """Accepts what editors on Windows save: UTF-16, or UTF-8 with a byte order mark."""
     utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return raw.decode("utf-16" if utf16 else "utf-8-sig")
@@ -170,7 +170,7 @@ def _decode(raw: bytes) -> str:
 
 def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") -> T:
     try:
-        text = _decode(path.read_bytes())
+        text = decode(path.read_bytes())
         data = json.loads(text) if syntax == "JSON" else tomllib.loads(text)
     except OSError as error:
         raise PerfcompatError(f"cannot read {path}: {error.strerror}") from error

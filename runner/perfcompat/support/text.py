@@ -7,7 +7,7 @@ bytes that are not UTF-8, so they pass through `printable` or `quote` on their w
 import os
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def _escape(character: str) -> str:
@@ -58,6 +58,13 @@ def count(number: int, noun: str) -> str:
 def listed(items: Iterable[str], conjunction: str = "and") -> str:
     *most, last = list(items) or [""]
     return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def some_of(items: Sequence[str], most: int = 4) -> str:
+    """A list that is cut after `most` items, unless that would leave out only one."""
+    if len(items) > most + 1:
+        return listed([*items[:most], f"{len(items) - most} more"])
+    return listed(items)
 
 
 def hexadecimal(text: str) -> int:

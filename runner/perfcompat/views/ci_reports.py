@@ -1,23 +1,27 @@
 """A gate's rulings as JUnit XML and as TAP, with one test for each cell.
 
 Known failures, waivers and new cases appear as skipped, with the reason. Both reports say what
-the reader was judged on.
+the reader was judged on. The XML keeps to junit-10.xsd, the schema of Jenkins's xUnit plugin.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
 
 from perfcompat.judging.gating import Ruling
+from perfcompat.results.matrix import Cell
 from perfcompat.support.text import one_line, printable
 from perfcompat.views.basis import Basis, basis_of, mismatch_lines, score
 
+Reproduce = Callable[[Cell], str]
+TAP_HEADER = "TAP version 13"
 
-def _evidence(ruling: Ruling) -> list[str]:
+
+def _evidence(ruling: Ruling, reproduce: Reproduce) -> list[str]:
     cell = ruling.cell
     if not cell:
         return []
     found = [score(cell), *mismatch_lines(cell)]
-    return [*filter(None, found), f"$ {cell.run}", *cell.output.splitlines()]
+    return [*filter(None, found), f"$ {reproduce(cell)}", *cell.output.splitlines()]
 
 
 def _basis(rulings: Sequence[Ruling]) -> Basis:
@@ -28,44 +32,66 @@ def _is_skipped(ruling: Ruling) -> bool:
     return not ruling.fails and ruling.status != "pass"
 
 
-def junit(reader: str, rulings: Sequence[Ruling]) -> str:
+def _time(rulings: Sequence[Ruling]) -> str:
+    return f"{sum(ruling.cell.seconds for ruling in rulings if ruling.cell):.3f}"
+
+
+def _suite(
+    reader: str, totals: dict[str, str], skipped: int
+) -> tuple[ElementTree.Element, ElementTree.Element]:
+    root = ElementTree.Element("testsuites", totals)
+    name = one_line(f"perfcompat: {reader}")
+    return root, ElementTree.SubElement(root, "testsuite", totals, name=name, skipped=str(skipped))
+
+
+def _as_text(root: ElementTree.Element) -> str:
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+
+
+def junit(reader: str, rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
     totals = {
         "tests": str(len(rulings)),
         "failures": str(sum(ruling.fails for ruling in rulings)),
         "errors": "0",
-        "skipped": str(sum(map(_is_skipped, rulings))),
+        "time": _time(rulings),
     }
-    root = ElementTree.Element("testsuites", totals)
-    suite = ElementTree.SubElement(
-        root, "testsuite", totals, name=one_line(f"perfcompat: {reader}")
-    )
+    root, suite = _suite(reader, totals, sum(map(_is_skipped, rulings)))
     for ruling in rulings:
+        name = one_line(ruling.key)
         test = ElementTree.SubElement(
-            suite, "testcase", classname="perfcompat", name=one_line(ruling.key)
+            suite, "testcase", classname="perfcompat", name=name, time=_time([ruling])
         )
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             ElementTree.SubElement(test, "failure", message=message).text = printable(
-                "\n".join(_evidence(ruling))
+                "\n".join(_evidence(ruling, reproduce))
             )
         elif _is_skipped(ruling):
             ElementTree.SubElement(test, "skipped", message=message)
     basis = _basis(rulings)
     judged = ElementTree.SubElement(suite, "system-out")
     judged.text = "\n".join(map(one_line, [basis.sentence, *basis.lines]))
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
+    return _as_text(root)
 
 
-def tap(rulings: Sequence[Ruling]) -> str:
-    lines = ["TAP version 13", f"1..{len(rulings)}"]
+def junit_error(reader: str, reason: str) -> str:
+    """For a gate that could not judge, so that CI does not show the report of an earlier run."""
+    root, suite = _suite(reader, {"tests": "1", "failures": "0", "errors": "1", "time": "0"}, 0)
+    test = ElementTree.SubElement(suite, "testcase", classname="perfcompat", name="gate", time="0")
+    ElementTree.SubElement(test, "error", message=one_line(reason))
+    return _as_text(root)
+
+
+def tap(rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
+    lines = [TAP_HEADER, f"1..{len(rulings)}"]
     for number, ruling in enumerate(rulings, 1):
         name = one_line(ruling.key).replace("#", "\\#")
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             # The kernel's TAP parsers attach diagnostic lines to the result that follows them.
             lines += [
-                *(f"# {one_line(line)}" for line in [message, *_evidence(ruling)]),
+                *(f"# {one_line(line)}" for line in [message, *_evidence(ruling, reproduce)]),
                 f"not ok {number} {name}",
             ]
         elif _is_skipped(ruling):
@@ -74,3 +100,7 @@ def tap(rulings: Sequence[Ruling]) -> str:
             lines.append(f"ok {number} {name}")
     lines.append(f"# {_basis(rulings).sentence}")
     return "\n".join(lines) + "\n"
+
+
+def tap_error(reason: str) -> str:
+    return f"{TAP_HEADER}\nBail out! {one_line(' '.join(reason.split()))}\n"

@@ -1,23 +1,30 @@
-"""The output of `perfcompat diff`.
+"""The output of `perfcompat diff`, in full and in brief.
 
-It is plain ASCII in 72 columns, so that it can go into a commit message or a cover letter.
+It is plain ASCII in 72 columns, so that it can go into a cover letter or a commit message.
 """
 
 import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
-from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Change
+from perfcompat.judging.change_kinds import BETTER, CHANGED, DIRECTION_WORDS, WORSE, Change
 from perfcompat.judging.changes import Changes
+from perfcompat.judging.reader_names import reader_names
 from perfcompat.results.matrix import Cell, judged_fields
-from perfcompat.support.text import count, one_line
+from perfcompat.results.terms import NEW_TYPES_COMMAND, mode_of
+from perfcompat.support.text import count, listed, one_line, some_of
 
 WIDTH = 72
+BRIEF_LINES = 15
 MOST_LISTED = 8
-DIRECTIONS = {WORSE: "WORSE", CHANGED: "CHANGED", BETTER: "BETTER"}
+# What the recordings of a group are called, if they are all in one mode.
+MODE_NOUNS = {"file": "files", "pipe": "pipes", "dir": "directories"}
 
 
-def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
+def paragraph(
+    text: str, indent: str = "", hanging: str = "  ", most: int | None = None
+) -> list[str]:
     plain = one_line(text).encode("ascii", "backslashreplace").decode()
     return textwrap.wrap(
         plain,
@@ -25,6 +32,8 @@ def paragraph(text: str, indent: str = "", hanging: str = "  ") -> list[str]:
         initial_indent=indent,
         subsequent_indent=indent + hanging,
         break_on_hyphens=False,
+        max_lines=most,
+        placeholder=" ...",
     )
 
 
@@ -42,44 +51,90 @@ def command_lines(command: str, indent: str = "    ") -> list[str]:
     return lines
 
 
-def _places(changes: Sequence[Change]) -> Iterator[str]:
-    """Gives a line for each case, with its commands and deliveries, or readers if it is fresh."""
-    by_case: dict[str, list[Change]] = {}
-    for change in changes:
-        by_case.setdefault(change.subject.case, []).append(change)
-    for case, own in by_case.items():
-        where: dict[str, dict[str, None]] = {}
-        for change in own:
-            if isinstance(cell := change.subject, Cell):
-                where.setdefault(cell.command, {})[change.reader or cell.delivery] = None
-        commands: dict[str, list[str]] = {}
-        for command, places in where.items():
-            commands.setdefault(", ".join(places), []).append(command)
-        detail = "; ".join(f"{places}: {', '.join(names)}" for places, names in commands.items())
-        yield f"{case} ({'read by ' if own[0].reader else ''}{detail})" if detail else case
+@dataclass(frozen=True)
+class Section:
+    """The changes that are told under one heading. Each part has another message or field."""
+
+    direction: int
+    title: str
+    # The user's reason, if these regressions are intended.
+    reason: str
+    parts: list[list[Change]]
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for part in self.parts for change in part]
+
+    @property
+    def heading(self) -> str:
+        cells = [change.subject for change in self.changes if isinstance(change.subject, Cell)]
+        modes = {mode_of(cell.delivery) for cell in cells}
+        noun = MODE_NOUNS[modes.pop()] if len(modes) == 1 else "recordings"
+        readers = reader_names(change.reader for change in self.changes if change.reader)
+        title = self.title.replace("{files}", f"this build's {noun}").replace("{readers}", readers)
+        return f"{'Accepted' if self.reason else DIRECTION_WORDS[self.direction]}: {title}"
+
+    @property
+    def cases(self) -> list[str]:
+        return list(dict.fromkeys(change.subject.case for change in self.changes))
 
 
-def _group_lines(changes: Sequence[Change]) -> Iterator[str]:
-    for transition in dict.fromkeys(change.transition for change in changes):
-        places = list(_places([change for change in changes if change.transition == transition]))
-        if len(places) > MOST_LISTED + 1:
-            places[MOST_LISTED:] = [f"and {len(places) - MOST_LISTED} more cases"]
-        yield from paragraph(transition, "  ")
-        for place in places:
-            yield from paragraph(place, "    ")
+def _sections(changes: Changes) -> list[Section]:
+    sections: dict[tuple[int, str, str], Section] = {}
+    for kind, group in changes.groups.items():
+        key = (kind.direction, kind.title, kind.accepted_as)
+        sections.setdefault(key, Section(*key, [])).parts.append(group)
+    return list(sections.values())
+
+
+def _places(changes: Sequence[Change]) -> str:
+    """As in "script and report on plain and big"."""
+    cells = [change.subject for change in changes if isinstance(change.subject, Cell)]
+    commands = list(dict.fromkeys(cell.command for cell in cells))
+    cases = some_of(list(dict.fromkeys(cell.case for cell in cells)))
+    if readers := [change.reader for change in changes if change.reader]:
+        return f"{some_of(commands)} of {reader_names(readers)}, on {cases}"
+    deliveries = ", ".join(dict.fromkeys(cell.delivery for cell in cells))
+    return f"{some_of(commands)} on {cases} ({deliveries})"
+
+
+def _part_lines(changes: Sequence[Change]) -> Iterator[str]:
+    example = changes[0].subject
+    if isinstance(example, Cell) and (
+        changes[0].transition or example.command != NEW_TYPES_COMMAND
+    ):
+        for transition in dict.fromkeys(change.transition for change in changes):
+            places = _places([change for change in changes if change.transition == transition])
+            yield from paragraph(f"{transition or 'Seen'} in {places}.", "  ")
     for detail in changes[0].detail.splitlines():
         yield from paragraph(detail, "  ")
-    if isinstance(example := changes[0].subject, Cell):
-        if example.outcome in ("partial", "wrong"):
-            right = f"{example.right} of {count(example.expected, example.unit)} right"
-            yield f"  {right} in the first."
-        if not changes[0].detail:
-            yield from paragraph(example.cause, "  ")
-        if example.unit == "sample":
-            for name, text in example.mismatches.items():
-                yield from paragraph(f"{name}: {text}", "  ")
-        for said in example.output.splitlines()[:2]:
-            yield from paragraph(said, "  > ", "")
+    if not isinstance(example, Cell):
+        return
+    if example.unit == "sample" and example.outcome in ("partial", "wrong"):
+        yield f"  {example.right} of {count(example.expected, 'sample')} are right in the first."
+    if not changes[0].detail:
+        yield from paragraph(example.cause, "  ")
+    if example.unit == "sample":
+        for name, text in example.mismatches.items():
+            yield from paragraph(f"{name}: {text}", "  ")
+    for said in example.output.splitlines()[:2]:
+        yield from paragraph(said, "  > ", "")
+
+
+def _section_lines(section: Section, reproduce: Callable[[Change], str]) -> Iterator[str]:
+    yield from paragraph(section.heading)
+    first = section.changes[0]
+    if section.reason:
+        yield from paragraph(section.reason, "  ")
+        return
+    is_of_cells = isinstance(first.subject, Cell)
+    if section.direction == BETTER or not (is_of_cells or first.detail):
+        yield from paragraph(f"In {some_of(section.cases)}.", "  ")
+    else:
+        for part in section.parts:
+            yield from _part_lines(part)
+    if section.direction == WORSE:
+        yield from ["  Reproduce:", *command_lines(reproduce(first))]
 
 
 def _basis(cells: Sequence[Cell]) -> str:
@@ -95,32 +150,64 @@ def _basis(cells: Sequence[Cell]) -> str:
     return text + "."
 
 
+def _totals(changes: Changes) -> str:
+    sections = _sections(changes)
+    numbers = [
+        count(number, noun)
+        for noun, number in {
+            "regression": sum(s.direction == WORSE and not s.reason for s in sections),
+            "accepted change": sum(bool(s.reason) for s in sections),
+            "other change": sum(s.direction == CHANGED for s in sections),
+            "improvement": sum(s.direction == BETTER for s in sections),
+        }.items()
+        if number or noun == "regression"
+    ]
+    return (
+        f"{listed(numbers) if sections else 'No change'} in {count(len(changes.compared), 'cell')}."
+    )
+
+
 def format_changes(changes: Changes, reproduce: Callable[[Change], str]) -> list[str]:
     lines: list[str] = []
-    totals = dict.fromkeys(DIRECTIONS, 0)
-    for kind, group in changes.groups.items():
-        totals[kind.direction] += len(group)
-        lines += [
-            "",
-            *paragraph(f"{DIRECTIONS[kind.direction]}: {kind.title}"),
-            *_group_lines(group),
-        ]
-        lines += ["  Reproduce:", *command_lines(reproduce(group[0]))]
-    summary = "No change"
-    if changes.groups:
-        summary = f"{totals[WORSE]} worse, {totals[CHANGED]} changed and {totals[BETTER]} better"
-    lines += ["", f"{summary} in {count(len(changes.compared), 'cell')}."]
-    lines += paragraph(_basis(changes.compared))
+    for section in _sections(changes):
+        lines += ["", *_section_lines(section, reproduce)]
+    lines += ["", *paragraph(_totals(changes)), *paragraph(_basis(changes.compared))]
     if changes.one_sided:
         lines += paragraph(
             f"Not compared where only one side ran them: {', '.join(changes.one_sided)}"
         )
     if changes.incomparable:
-        names = ", ".join(changes.incomparable[:MOST_LISTED])
-        if len(changes.incomparable) > MOST_LISTED:
-            names += ", ..."
         lines += paragraph(
-            "Not compared, as the two sides differ in "
-            f"{count(len(changes.incomparable), 'case')}: {names}"
+            f"Not compared, as the two sides differ in {count(len(changes.incomparable), 'case')}: "
+            f"{some_of(changes.incomparable, MOST_LISTED)}"
         )
     return lines
+
+
+def _brief_item(section: Section) -> list[str]:
+    """Only headings, reasons and case ids are used, since a message or a value may hold a path."""
+    text = section.heading
+    first = section.changes[0]
+    if section.reason:
+        text += f" ({section.reason})"
+    elif isinstance(first.subject, Cell) and not first.subject.case.startswith(
+        ("recorded-", "new-")
+    ):
+        text += f", in {some_of(section.cases, 2)}"
+    return paragraph(f"- {text}", most=2)
+
+
+def format_brief(changes: Changes, sides: str, limits: Sequence[str]) -> list[str]:
+    """At most BRIEF_LINES lines. `limits` names what was not tested."""
+    untested = [*limits]
+    if changes.incomparable:
+        untested.append(f"{count(len(changes.incomparable), 'case')} that only one side has")
+    head = paragraph(f"perfcompat diff of {sides}: {_totals(changes)}", hanging="", most=3)
+    foot = paragraph(f"Not tested: {listed(untested)}." if untested else "", most=2)
+    room = BRIEF_LINES - len(head) - len(foot)
+    items = [_brief_item(section) for section in _sections(changes)]
+    shown = len(items)
+    while sum(map(len, items[:shown])) + (shown < len(items)) > room:
+        shown -= 1
+    rest = [f"- and {len(items) - shown} more, which the full report has"] * (shown < len(items))
+    return [*head, *(line for item in items[:shown] for line in item), *rest, *foot]

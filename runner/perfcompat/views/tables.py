@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from perfcompat.support.text import printable
@@ -17,16 +17,10 @@ def _text(cell: str | Text) -> Text:
 
 
 def table_lines(
-    headings: Sequence[str], rows: Iterable[Sequence[str | Text]], widths: Sequence[int] = ()
+    headings: Sequence[str], rows: Iterable[Sequence[str | Text]], gap: int = 2
 ) -> list[Text]:
-    """With `widths`, text that is too long for its column is cut, and one space parts columns."""
-    table = Table(
-        box=None, show_header=bool(headings), pad_edge=False, padding=(0, 1 if widths else 2, 0, 0)
-    )
-    rows = list(rows)
-    for index in range(max(map(len, [headings, *rows]))):
-        heading = _text(headings[index]) if headings else ""
-        table.add_column(heading, width=widths[index] if widths else None, no_wrap=True)
+    columns = (Column(_text(heading)) for heading in headings)
+    table = Table(*columns, box=None, show_header=bool(headings), padding=(0, gap, 0, 0))
     for row in rows:
         table.add_row(*map(_text, row))
     lines = Console(width=UNLIMITED_WIDTH).render_lines(table, pad=False)

@@ -6,7 +6,6 @@ Colour only repeats what the words say, so nothing is lost in a pipe or a log.
 import textwrap
 from collections.abc import Sequence
 
-from rich.console import Console
 from rich.text import Text
 
 from perfcompat.judging import agreement
@@ -26,9 +25,11 @@ from perfcompat.views.summary import (
     unchecked,
     word,
 )
+from perfcompat.views.tables import print_lines, table_lines
 
 WIDTH = 100
-CASE_WIDTH, DELIVERY_WIDTH, CELL_WIDTH = 29, 4, 9
+# The most that each column takes, with the space after it.
+CASE_WIDTH, DELIVERY_WIDTH, CELL_WIDTH, READER_WIDTH = 30, 4, 9, 25
 COLUMNS_PER_BLOCK = (WIDTH - CASE_WIDTH - DELIVERY_WIDTH) // CELL_WIDTH
 # How much is printed of the fields that a parser was judged on, and of what was amiss in them.
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
@@ -37,7 +38,7 @@ COLOURS = {"complete": "green", "refused": "yellow", "not-run": "dim", "erratic"
 
 def _fit(text: str, width: int) -> str:
     text = one_line(text)
-    return (text if len(text) < width else text[: width - 2] + "~").ljust(width)
+    return text if len(text) < width else text[: width - 2] + "~"
 
 
 def _cell_text(cells: Sequence[Cell]) -> tuple[str, str]:
@@ -58,27 +59,38 @@ def _heading(reader: ReaderInfo) -> tuple[str, str]:
     return reader.name.removeprefix("perf-"), reader.version
 
 
-def _group_lines(
+def _group_rows(
     results: Results, rows: Sequence[Row], readers: Sequence[ReaderInfo], every_row: bool
-) -> list[Text]:
-    """Deliveries of a case with the same results share a line."""
+) -> tuple[list[list[str | Text]], int]:
+    """Deliveries of a case with the same results share a row. Counts the hidden ones too."""
     merged: dict[tuple[str, tuple[tuple[str, str], ...]], str] = {}
     for row in rows:
         key = (row.file.case, tuple(_cell_text(row.cells(results, reader)) for reader in readers))
         if any(text for text, _ in key[1]):
             merged[key] = merged.get(key, "") + row.delivery[0]
-    lines, hidden = [], 0
-    for (case, cells), deliveries in merged.items():
-        if not every_row and all(text in ("ok", "") for text, _ in cells):
-            hidden += 1
-            continue
-        label = "  " + _fit(case, CASE_WIDTH - 1)[:-1] + " " + deliveries.ljust(DELIVERY_WIDTH)
-        lines.append(
-            Text.assemble(label, *((text.ljust(CELL_WIDTH), colour) for text, colour in cells))
-        )
-    if hidden:
-        lines.append(Text(f"  ({count(hidden, 'row')} with ok in every cell)", "dim"))
-    return lines
+    shown: list[list[str | Text]] = [
+        [_fit(f"  {case}", CASE_WIDTH), deliveries, *(Text(*cell) for cell in cells)]
+        for (case, cells), deliveries in merged.items()
+        if every_row or any(text not in ("ok", "") for text, _ in cells)
+    ]
+    return shown, len(merged) - len(shown)
+
+
+def _block(results: Results, readers: Sequence[ReaderInfo], every_row: bool) -> list[Text]:
+    """All groups are laid out as one table, so that their columns line up."""
+    kinds, versions = (
+        [Text(_fit(part, CELL_WIDTH), "bold") for part in parts]
+        for parts in zip(*map(_heading, readers), strict=True)
+    )
+    table: list[Sequence[str | Text]] = []
+    for group, rows in rows_by_group(results).items():
+        shown, hidden = _group_rows(results, rows, readers, every_row)
+        if shown or hidden:
+            title = Text(_fit(group, CASE_WIDTH), "bold")
+            table += [[""], ["", "", *kinds], [title, "", *versions], *shown]
+        if hidden:
+            table.append([Text(f"  ({count(hidden, 'row')} ok throughout)", "dim")])
+    return table_lines((), table, gap=1)
 
 
 def _matrix(results: Results, every_row: bool) -> list[Text]:
@@ -86,21 +98,7 @@ def _matrix(results: Results, every_row: bool) -> list[Text]:
     lines = []
     for start in range(0, len(readers), COLUMNS_PER_BLOCK):
         block = readers[start : start + COLUMNS_PER_BLOCK]
-        indent = " " * (CASE_WIDTH + 1 + DELIVERY_WIDTH)
-        kinds, versions = (
-            "".join(_fit(part, CELL_WIDTH + 1)[:-1] for part in parts)
-            for parts in zip(*map(_heading, block), strict=True)
-        )
-        for group, rows in rows_by_group(results).items():
-            own = _group_lines(results, rows, block, every_row or len(results.files) <= 12)
-            if not own:
-                continue
-            lines += [
-                Text(),
-                Text(indent + kinds, "bold"),
-                Text(_fit(group, len(indent)) + versions, "bold"),
-                *own,
-            ]
+        lines += _block(results, block, every_row or len(results.files) <= 12)
     legend = (
         f"{LEGEND} {STAR_LEGEND} "
         "f, p, s, d: file, pipe, pipe data stored in a file, directory. "
@@ -129,11 +127,13 @@ def _some_of(items: Sequence[str]) -> list[Text]:
 
 
 def _bases(results: Results) -> list[Text]:
-    lines = [Text(" " * 25 + "judged on", "bold")]
-    findings = []
-    for answer in answers(results):
+    found = answers(results)
+    rows = [(_fit(answer.reader.label, READER_WIDTH), answer.basis.summary) for answer in found]
+    heading, *summaries = table_lines(("", "judged on"), rows)
+    lines, findings = [heading], []
+    for answer, summary in zip(found, summaries, strict=True):
         reader = answer.reader
-        lines.append(Text(_fit(reader.label, 25) + answer.basis.summary))
+        lines.append(summary)
         if reader.kind != "parser":
             continue
         lines += _some_of(answer.basis.lines)
@@ -147,16 +147,15 @@ def _bases(results: Results) -> list[Text]:
 
 
 def _answers(results: Results) -> list[Text]:
-    row = "{}{:<17}{:<19}{:<16}{}".format
-    heading = row(" " * 25, "kind", "skips unknown type", "says to update", "silent losses")
-    lines = [Text(ANSWERS_LEGEND, "dim"), Text(heading, "bold")]
+    rows = []
     for answer in answers(results):
-        name, kind = _fit(answer.reader.label, 25), kind_of(answer.reader)
+        name, kind = _fit(answer.reader.label, READER_WIDTH), kind_of(answer.reader)
         losses = count(len(answer.silent_losses), "case") if answer.silent_losses else "none"
         if not answer.has_run:
             losses = "not run"
-        lines.append(Text(row(name, kind, answer.skips, answer.says_update, losses)))
-    return lines
+        rows.append((name, kind, answer.skips, answer.says_update, losses))
+    headings = ("", "kind", "skips unknown type", "says to update", "silent losses")
+    return [Text(ANSWERS_LEGEND, "dim"), *table_lines(headings, rows)]
 
 
 def disagreement_lines(real: Cell, model: Cell) -> list[str]:
@@ -178,7 +177,4 @@ def print_matrix(results: Results, notes: Sequence[str], *, every_row: bool = Fa
     remarks += [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
     for remark in [*remarks, *results.notes, *notes]:
         lines += map(Text, textwrap.wrap(printable(remark), WIDTH))
-    console = Console(soft_wrap=True, highlight=False)
-    for line in [*lines, Text(), *_bases(results), Text(), *_answers(results)]:
-        line.rstrip()
-        console.print(line)
+    print_lines([*lines, Text(), *_bases(results), Text(), *_answers(results)])

@@ -14,19 +14,21 @@ from support import PERFCOMPAT, run
 
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *DIFF_CASES, status=1)
-    assert titles(worse) == ["WORSE: now breaks skips-unknown"]
+    assert titles(worse) == ["Regression: it no longer skips what it does not know (skips-unknown)"]
     assert "complete, asks to update -> erratic, asks to update" in worse
-    assert "unknown-user (file: script)" in worse
+    assert "in script on unknown-user (file" in " ".join(worse.split())
     assert "plain" not in worse
     assert "The writing half did not run" in worse
-    assert titles(diff("model:6.12", "model:7.3", *DIFF_CASES, status=0))[0].startswith("BETTER")
+    assert titles(diff("model:6.12", "model:7.3", *DIFF_CASES, status=0))[0].startswith(
+        "Improvement"
+    )
 
 
 def test_changes_come_worst_first(tmp_path):
     text = diff("model:7.3", "model:7.3,-zstd,-skip-unknown", *DIFF_CASES, status=1)
     assert titles(text) == [
-        "WORSE: now breaks no-silent-loss and reads-old",
-        "WORSE: now breaks skips-unknown and says-update",
+        "Regression: it now loses or alters data in silence (no-silent-loss)",
+        "Regression: it no longer skips what it does not know (skips-unknown)",
     ]
 
 

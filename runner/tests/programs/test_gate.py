@@ -10,7 +10,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.judging.baseline import load_baseline
+from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from support import MARKUP, PERFCOMPAT, run, wait_for
 
@@ -293,7 +294,7 @@ def test_a_probe_that_a_case_gains_is_new_though_another_case_had_it(tmp_path):
     files = tuple(FileInfo(case, "file", "", "", "valid", "4.4", "", 1) for case in cases)
     cells = tuple(cell(case, command) for case, own in cases.items() for command in own)
     results = Results("0", (ReaderInfo("perf", "perf", "7.3"),), files, cells)
-    write_baseline(tmp_path / "base.toml", results, "perf", ())
+    write_baseline(tmp_path / "base.toml", results, "perf")
     baseline = load_baseline(tmp_path / "base.toml")
     assert all(map(baseline.has, cells))
     assert not baseline.has(cell("a", "header"))

@@ -9,7 +9,8 @@ import pytest
 from perfcompat.cli import matrix
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import gating
-from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.judging.baseline import load_baseline
+from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.perf import probes
 from perfcompat.readers.perf.probe import Probe
 from perfcompat.views import pages
@@ -50,7 +51,7 @@ def test_its_cells_are_run_judged_and_shown(before_and_after):
 
 def test_its_cells_are_new_to_an_old_baseline_and_gated_by_a_new_one(tmp_path, before_and_after):
     def status(results, cell):
-        write_baseline(tmp_path / "baseline.toml", results, "perf-6.12", ())
+        write_baseline(tmp_path / "baseline.toml", results, "perf-6.12")
         return gating.by_baseline(cell, load_baseline(tmp_path / "baseline.toml")).status
 
     before, after = before_and_after

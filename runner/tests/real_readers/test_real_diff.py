@@ -63,9 +63,11 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
     text = diff(
         tmp_path / "perf.plain", patched_perf(tmp_path, rewrite), "--case", "plain", status=1
     )
-    assert "WORSE: it now writes unaligned-size" in text
-    assert re.search(r"recorded-file \(read by itself,[^)]*perf-6.12", text)
-    assert "CHANGED: it writes other records: +200" in text
+    assert "Regression: it now writes unaligned-size" in text
+    assert "this build and perf 6.12 can no longer read this build's files" in " ".join(
+        text.split()
+    )
+    assert "Change: it writes a new record type 200" in text
 
 
 def test_where_recording_is_not_permitted_it_says_so(tmp_path):
@@ -93,7 +95,7 @@ def test_a_misread_field_is_named_with_the_value_wanted_and_seen(tmp_path):
 def test_other_output_is_a_change_but_no_failure(tmp_path):
     after = misreading_perf(tmp_path, "s/^# data offset /# data begins /")
     text = diff("perf-7.3", after, "--case", "fields-bpf", "--no-record", status=0)
-    assert "CHANGED: it prints something else" in text
+    assert "Change: it prints something else" in text
     assert "+# data begins" in text
 
 

@@ -1,15 +1,19 @@
 """What users stored with release 0.1.0 opens whole: every value in the file arrives."""
 
 import dataclasses
+import shutil
 import tomllib
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
-from perfcompat.judging.baseline import load_baseline, write_baseline
+from perfcompat.judging.baseline import load_baseline
+from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.definition import load_definition
+from perfcompat.results.completeness import missing_cells
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import key_of
@@ -48,12 +52,20 @@ def test_results_are_saved_again_byte_for_byte(tmp_path):
     assert (tmp_path / "again.json").read_bytes() == (RELEASED / "results.json").read_bytes()
 
 
-def test_a_baseline_is_written_again_byte_for_byte(tmp_path):
-    waivers = load_baseline(RELEASED / "baseline.toml").waiver
-    write_baseline(
-        tmp_path / "again", load_results(RELEASED / "results.json"), "perf-6.12", waivers
-    )
-    assert (tmp_path / "again").read_bytes() == (RELEASED / "baseline.toml").read_bytes()
+def test_an_update_keeps_every_value_of_a_baseline(tmp_path):
+    path = Path(shutil.copy(RELEASED / "baseline.toml", tmp_path))
+    write_baseline(path, load_results(RELEASED / "results.json"), "perf-6.12")
+    stored = tomllib.loads((RELEASED / "baseline.toml").read_text())
+    assert tomllib.loads(path.read_text()) == stored | {"ends_with": "end", "end": {}}
+
+
+def test_stored_results_that_have_lost_a_cell_are_noticed():
+    results = load_results(RELEASED / "results.json")
+    for name in results.by_name:
+        assert missing_cells(results, name) == 0
+        lost = next(iter(results.cells_of(name).values()))
+        fewer = replace(results, cells=tuple(cell for cell in results.cells if cell is not lost))
+        assert missing_cells(fewer, name) == 1
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,11 @@ BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent", "bpf": "libbpf"}
 # For the commands that resolve samples. -f accepts a file of another owner, and --itrace=e keeps
 # perf from synthesizing samples out of AUX data.
 READ_OPTIONS = ("-f", "--itrace=e", "--symfs", "$SYMFS")
-# What perf prints that differs from run to run, or with the place where it is installed.
-VOLATILE = re.compile(r"^# captured on .*|^# \((Tip:|Cannot load tips).*", re.MULTILINE)
+# What perf prints that differs from run to run, with the place where it is installed, or with the
+# line of its source that a message comes from.
+VOLATILE = re.compile(
+    r"^# captured on .*|^# \((Tip:|Cannot load tips).*|(?<=\.[ch]):\d+", re.MULTILINE
+)
 # Longer output, as of a user's own recording, is left out of the transcript.
 TRANSCRIPT_BYTES = 256 << 10
 
@@ -78,7 +81,7 @@ class PerfBinary:
     """Its abilities are asked for, since backports and build options make a version unreliable."""
 
     def __init__(self, executable: Executable, limits: Limits, reads: str = "") -> None:
-        """`reads` is the release that it reads like, if backports make that another than its own."""
+        """`reads` names the release that it reads like, if backports make that a later one."""
         self._executable = executable
         self._limits = limits
         self._patterns = perf_message_patterns()

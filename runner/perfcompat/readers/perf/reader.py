@@ -1,5 +1,6 @@
 """A real perf as a column of the matrix, with a cell for each probe."""
 
+import re
 from dataclasses import replace
 
 from perfcompat import programs
@@ -75,3 +76,18 @@ class PerfReader:
         fields = tuple(name for name in probe.shows if name in trial.file.fields)
         reading = probe.ask(self._binary, trial, fields)
         return replace(reading, transcript="".join(trial.transcript))
+
+    def name_of_type(self, trial: Trial, number: int) -> str:
+        """What `perf report -D` calls a record of this type in the trial's file.
+
+        It is empty unless this perf has taken the number. A type that it handles without having a
+        name for it is "UNKNOWN".
+        """
+        run = self._binary.run(trial, ["report", "-f", "--stdio", "-D"])
+        dumped = re.search(rf"\]: event: {number}\n.*?PERF_RECORD_(\w+)", run.stdout, re.DOTALL)
+        # The content is made up, so a perf that knows the type may well reject it, by its name.
+        refused = re.search(rf"of type:? (\w+) \({number}\)", run.stdout + run.stderr)
+        named = dumped or refused
+        if named and named[1] not in ("INVALID", "UNKNOWN"):
+            return named[1]
+        return "UNKNOWN" if dumped and not run.reading.ending and not run.reading.output else ""

@@ -27,6 +27,13 @@ def _git(repository: Path, *words: str | Path) -> str:
     return run_command(["git", "-C", repository, *words])
 
 
+def _version_in(makefile: str) -> str:
+    settings = re.findall(r"^(\w+) =[ \t]*([\w.+-]*)", makefile, re.MULTILINE)
+    parts: dict[str, str] = dict(reversed(settings))
+    numbers = ".".join(parts.get(name) or "0" for name in ("VERSION", "PATCHLEVEL", "SUBLEVEL"))
+    return numbers + parts.get("EXTRAVERSION", "")
+
+
 @dataclass(frozen=True)
 class Commit:
     repository: Path
@@ -45,10 +52,10 @@ class Commit:
         listing = _git(self.repository, "ls-tree", "-r", "-z", "--full-tree", self.id)
         entries = (entry.partition("\t") for entry in listing.split("\0"))
         sources = {path: content for content, _, path in entries if PERF_SOURCES.match(path)}
-        if "tools/perf/Makefile" not in sources:
+        if not {"Makefile", "tools/perf/Makefile"} <= sources.keys():
             raise PerfcompatError(
-                f"{self.revision} of {self.repository} has no tools/perf, so it is not a Linux "
-                "tree. Name one, as in git:../linux@HEAD"
+                f"{self.revision} of {self.repository} lacks Makefile or tools/perf, so it is "
+                "not a Linux tree. Name one, as in git:../linux@HEAD"
             )
         return sources
 
@@ -61,6 +68,9 @@ class Commit:
         directory.mkdir()
         run_command(["tar", "-xf", archive, "-C", directory])
         archive.unlink()
+        # Without this file perf asks `make kernelversion`, which needs more of the tree.
+        version = _version_in((directory / "Makefile").read_text(errors="replace"))
+        (directory / "PERF-VERSION-FILE").write_text(f'#define PERF_VERSION "{version}"\n')
 
 
 def _split(name: str, here: Path) -> tuple[str, str]:

@@ -14,6 +14,7 @@ from perfcompat.readers.perf.probes import (
     histogram,
     inject,
     inject_dump,
+    new_types,
     records,
     report,
     script,
@@ -33,6 +34,7 @@ PROBES: list[Probe] = [
     histogram.PROBE,
     counters.PROBE,
     *inject_dump.PROBES,
+    new_types.PROBE,
 ]
 
 

@@ -1,0 +1,87 @@
+"""The file of `perfcompat diff --accept`: regressions that are intended, each with its reason.
+
+An entry names the cell and how it fails, so that it does not hide a later fault of another kind.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import cast
+
+import tomlkit
+from tomlkit.items import AoT
+
+from perfcompat.judging.change_kinds import Change, ChangeKind
+from perfcompat.results.matrix import Cell
+from perfcompat.support.schema import SchemaError, load
+from perfcompat.support.text import one_line
+from perfcompat.support.toml_editing import open_document, save_document
+
+_EMPTY = """\
+# Changes that 'perfcompat diff --accept' lets pass. In a change, * stands for any text.
+schema = 1
+"""
+
+
+@dataclass(frozen=True)
+class Accepted:
+    reason: str
+    changes: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if not self.reason.strip():
+            raise SchemaError("reason", "expected a sentence that says why this is intended")
+
+    def covers(self, change: str) -> bool:
+        # Only * is special, since the names of fields hold brackets.
+        patterns = (".*".join(map(re.escape, own.split("*"))) for own in self.changes)
+        return any(re.fullmatch(pattern, change) for pattern in patterns)
+
+
+@dataclass(frozen=True)
+class _AcceptedFile:
+    accepted: tuple[Accepted, ...] = ()
+
+
+def load_accepted(path: Path) -> tuple[Accepted, ...]:
+    return load(_AcceptedFile, path).accepted
+
+
+def _failure(cell: Cell, *, is_fresh: bool) -> str:
+    """Just how a reader fails on a fresh recording varies with its content."""
+    if is_fresh:
+        text = "crashes" if "no-crash" in cell.broken else "fails"
+    else:
+        text = ", ".join([cell.outcome, *cell.broken])
+    if cell.unit == "value" and cell.mismatches:
+        text += f" in {' '.join(sorted(cell.mismatches))}"
+    return text
+
+
+def spelling_of(kind: ChangeKind, change: Change) -> str:
+    """How the file names this change."""
+    subject = change.subject
+    if not isinstance(subject, Cell):
+        return one_line(f"{subject.case}: {kind.title}")
+    if not change.transition:
+        return one_line(f"{subject.key}: {kind.title}")
+    if change.reader:
+        place = f"{subject.key}{' of before' * change.is_before_file}, read by {change.reader}"
+        return one_line(f"{place}: {_failure(subject, is_fresh=True)}")
+    return one_line(f"{subject.key}: {_failure(subject, is_fresh=False)}")
+
+
+def add_accepted(path: Path, reason: str, changes: Sequence[str]) -> None:
+    document = open_document(path, _EMPTY)
+    if not changes:
+        save_document(path, document)
+        return
+    entry = tomlkit.table()
+    entry["reason"] = one_line(reason)
+    entry["changes"] = tomlkit.item(sorted(set(changes))).multiline(True)
+    if not document.get("accepted"):
+        document.pop("accepted", None)
+        document["accepted"] = tomlkit.aot()
+    cast(AoT, document["accepted"]).append(entry)
+    save_document(path, document)

@@ -1,0 +1,77 @@
+"""What a patched perf does with the record types and features that perfcompat has no layout for.
+
+`perf inject` must keep them. perf swaps a record in place before inject copies it, so from a file
+of the other byte order the copy must have the bytes of the native file. A feature is copied
+unswapped, so there the header that perf prints must be the native file's instead.
+"""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+
+from perfcompat import programs
+from perfcompat.corpus.files import CorpusFile, prepare_file
+from perfcompat.programs import Line
+from perfcompat.readers.perf.binary import VOLATILE, PerfBinary, Run
+from perfcompat.readers.perf.probe import Probe, answer
+from perfcompat.readers.perf.probes.inject import run_inject
+from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.terms import NEW_TYPES_COMMAND
+
+HEADER = ("report", "-f", "--header-only", "-I")
+
+
+def label_of(line: Line) -> str:
+    return f"feature {line['id']}" if line["kind"] == "feature" else f"record type {line['type']}"
+
+
+def unknown_lines(lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if line.get("name") == "unknown"]
+
+
+def _summaries(lines: Sequence[Line], *, with_feature_bytes: bool) -> list[Line]:
+    return [
+        {"kind": "summary", "name": label_of(line)}
+        | ({"bytes": line.get("rest", "")} if with_feature_bytes or "type" in line else {})
+        for line in unknown_lines(lines)
+    ]
+
+
+def _native_twin(trial: Trial) -> CorpusFile | None:
+    """None if the file has this machine's byte order already."""
+    file = trial.file
+    if file.info.recording or file.lines[0].get("endian", "little") == sys.byteorder:
+        return None
+    case = replace(file.case, arguments=(*file.case.arguments, "--endian", sys.byteorder))
+    (trial.directory / "native").mkdir()
+    return prepare_file(case, file.info.mode, trial.directory / "native")
+
+
+def _header_lines(run: Run, unless_in: Run) -> list[Line]:
+    """The lines that the other run did not print, after a line that stands for all the rest."""
+    own, other = (VOLATILE.sub("", each.stdout).splitlines() for each in (run, unless_in))
+    differing = "; ".join(line for line in own if line not in other)
+    return [{"kind": "summary", "name": "header", "as printed": differing or "as the other"}]
+
+
+def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+    native = _native_twin(trial)
+    runs = [run_inject(perf, trial)]
+    if runs[0].reading.ending:
+        return runs[0].reading
+    # In a fresh recording, a feature that inject wrote anew looks just like one that it kept.
+    with_bytes = not native and not trial.file.info.recording
+    wanted = _summaries(programs.dump((native or trial.file).path), with_feature_bytes=with_bytes)
+    output = programs.dump(trial.out) if trial.out.exists() else []
+    labels = {line["name"] for line in wanted}
+    seen = [s for s in _summaries(output, with_feature_bytes=with_bytes) if s["name"] in labels]
+    if native:
+        swapped, plain = perf.run(trial, HEADER), perf.run(replace(trial, file=native), HEADER)
+        runs.insert(0, swapped)
+        wanted += _header_lines(plain, unless_in=swapped)
+        seen += _header_lines(swapped, unless_in=plain)
+    reading = answer(perf, runs, wanted, seen)
+    return replace(reading, run=f"{reading.run} && perfcompat-check --dump $OUT")
+
+
+PROBE = Probe(NEW_TYPES_COMMAND, ask, is_usual=False, suits_recording=lambda file: False)

@@ -1,0 +1,71 @@
+"""Keeps `--unknown TYPE` unknown to a perf that has taken that number for a new record.
+
+A case that uses the next free type tests the edge of what a perf knows. For a patched or newer
+perf that edge is further up, so it gets the same file with the first number that it has not taken.
+"""
+
+import functools
+import re
+import tempfile
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat import programs
+from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import CorpusFile, prepare_file
+from perfcompat.readers.perf.reader import PerfReader
+from perfcompat.readers.reading import Reader, open_trial
+from perfcompat.support.process import Supervisor
+
+# perf gains a type or two in a year, so a number further up than this is not asked about.
+WITHIN_REACH = 32
+
+
+@functools.cache
+def _types_within_reach() -> range:
+    first_free = max(record["number"] for record in programs.layouts()["records"]) + 1
+    return range(first_free, first_free + WITHIN_REACH)
+
+
+class FreeTypes:
+    def __init__(self, work: Path, supervisor: Supervisor) -> None:
+        self._work, self._supervisor = work, supervisor
+        self._lock = threading.Lock()
+        self._names: dict[tuple[PerfReader, int], str] = {}
+
+    def _directory(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="types.", dir=self._work))
+
+    def name_of(self, perf: PerfReader, number: int) -> str:
+        """What this perf calls the type, or nothing if it has not taken it."""
+        with self._lock:
+            if (perf, number) not in self._names:
+                case = Case("type", "", "", arguments=("--unknown", f"{number}:256,at=first"))
+                file = prepare_file(case, "file", self._directory())
+                with open_trial(file, "file", self._supervisor, self._work, None) as trial:
+                    self._names[perf, number] = perf.name_of_type(trial, number)
+            return self._names[perf, number]
+
+    def _moved_up(self, argument: str, perf: PerfReader) -> str:
+        found = re.match(r"\d+\b", argument)
+        if not found:
+            return argument
+        number = int(found[0])
+        while number in _types_within_reach() and self.name_of(perf, number):
+            number += 1
+        return f"{number}{argument[found.end() :]}"
+
+    def file_for(self, file: CorpusFile, reader: Reader) -> CorpusFile:
+        """Nearly always the file itself."""
+        if not isinstance(reader, PerfReader):
+            return file
+        given = file.case.arguments
+        arguments = tuple(
+            self._moved_up(word, reader) if option == "--unknown" else word
+            for option, word in zip(("", *given), given, strict=False)
+        )
+        if arguments == given:
+            return file
+        case = replace(file.case, arguments=arguments)
+        return prepare_file(case, file.info.mode, self._directory())

@@ -1,0 +1,53 @@
+"""Builds the C programs with make, and puts them into the wheel along with the cases and readers.
+
+Everything else about the package is stated in pyproject.toml.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from setuptools import Distribution, setup
+from setuptools.command.build_py import build_py
+from wheel.bdist_wheel import bdist_wheel
+
+PROGRAMS = ("perfcompat-gen", "perfcompat-check", "perfcompat-workload")
+DATA = ("fixtures/cases", "fixtures/recordings", "matrix")
+
+
+class BuildWithPrograms(build_py):  # type: ignore[misc]
+    def run(self) -> None:
+        shutil.rmtree(Path(self.build_lib, "perfcompat"), ignore_errors=True)
+        super().run()
+        jobs = f"-j{len(os.sched_getaffinity(0))}"
+        subprocess.run(["make", jobs, "BUILD=build", *(f"build/{p}" for p in PROGRAMS)], check=True)
+        bundled = Path(self.build_lib, "perfcompat", "bundled")
+        for directory in DATA:
+            shutil.copytree(
+                directory, bundled / directory, ignore=shutil.ignore_patterns("__pycache__")
+            )
+        shutil.copy("fixtures/reencodings.toml", bundled / "fixtures")
+        (bundled / "bin").mkdir()
+        for program in PROGRAMS:
+            shutil.copy(Path("build", program), bundled / "bin")
+
+
+class WithMachineCode(Distribution):  # type: ignore[misc]
+    def has_ext_modules(self) -> bool:
+        return True
+
+
+class WheelForAnyPython(bdist_wheel):  # type: ignore[misc]
+    """The programs tie the wheel to an architecture, but not to one version of Python."""
+
+    def get_tag(self) -> tuple[str, str, str]:
+        return "py3", "none", super().get_tag()[2]
+
+
+setup(
+    version=re.findall(r"^VERSION := (\S+)", Path("Makefile").read_text(), re.MULTILINE)[0],
+    distclass=WithMachineCode,
+    cmdclass={"build_py": BuildWithPrograms, "bdist_wheel": WheelForAnyPython},
+)
