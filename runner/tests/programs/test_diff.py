@@ -1,6 +1,8 @@
 """diff between models and between saved results."""
 
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +11,12 @@ from commands import (
     diff,
     titles,
 )
-from support import PERFCOMPAT, run
+from perfcompat.judging.change_kinds import Side
+from perfcompat.judging.changes import find_changes
+from perfcompat.results.matrix import load_results
+from perfcompat.support.locations import MATRIX
+from perfcompat.views.diff_report import format_brief
+from support import PERFCOMPAT, RECORDINGS, run
 
 
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
@@ -45,3 +52,44 @@ def test_saved_results_are_sides_too(tmp_path):
 @pytest.mark.parametrize("side", ["absent.json", "./absent", os.devnull])
 def test_a_missing_side_is_exit_2(tmp_path, side):
     assert side in run(PERFCOMPAT, "diff", "model:7.3", side, status=2).err
+
+
+SKIPS_TWICE = ("model:7.3", "model:7.3,+double-skip", *DIFF_CASES)
+
+
+def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
+    accept = ("--accept", "intended.toml")
+    assert "--reason" in run(PERFCOMPAT, "diff", *SKIPS_TWICE, *accept, status=2).err
+    Path("intended.toml").write_text("# For the series of May.\n")
+    diff(*SKIPS_TWICE, *accept, status=1)
+    diff(*SKIPS_TWICE, *accept, "--reason", 'It is "faster".', status=0)
+    assert Path("intended.toml").read_text().startswith("# For the series of May.\n")
+    text = diff(*SKIPS_TWICE, *accept, status=0)
+    assert titles(text) == ["Accepted: it no longer skips what it does not know (skips-unknown)"]
+    assert 'It is "faster".' in text
+    diff("model:7.3", "model:7.3,-skip-unknown", *DIFF_CASES, *accept, status=1)
+
+
+def test_a_clear_refusal_is_better_than_a_silent_loss(tmp_path, fake, few_cases):
+    silent, clear = fake("sed 1d samples", "silent"), fake("echo cannot >&2; exit 1", "clear")
+    text = diff(silent, clear, "--cases", few_cases, "--case", "plain", status=0)
+    assert titles(text) == ["Improvement: it now refuses a file in which it lost data in silence"]
+
+
+def test_your_own_recording_is_read_by_both_sides_and_the_brief_has_no_path(tmp_path):
+    own = shutil.copy(RECORDINGS / "6.1.z.data", tmp_path / "My Server.data")
+    arguments = ("model:7.3", "model:7.3,-zstd", "--case", "plain", "--from", own)
+    assert f"'{own}'" in diff(*arguments, status=1).replace("\\\n      ", "").replace("\\\n", "")
+    brief = diff(*arguments, "--brief", status=1)
+    assert "from-my-server.data" in brief
+    assert "/" not in brief
+    assert "not a readable" in run(PERFCOMPAT, "diff", *arguments[:-1], __file__, status=2).err
+
+
+def test_the_brief_has_at_most_15_lines_however_much_has_changed():
+    results = load_results(MATRIX / "results.json")
+    changes = find_changes(Side(results, "perf-7.3"), Side(results, "perf-5.10"))
+    lines = format_brief(changes, "a and b", ["what the builds record"])
+    assert len(lines) in (14, 15)
+    assert lines[-2].endswith("more, which the full report has")
+    assert lines[-1] == "Not tested: what the builds record."

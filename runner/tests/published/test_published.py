@@ -1,6 +1,8 @@
 """The recorded results, and all that is made from them."""
 
+import argparse
 import html
+import importlib
 import json
 import os
 import re
@@ -9,16 +11,26 @@ import shutil
 import pytest
 
 import publish
+from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
+from perfcompat.readers.definition import shipped_definitions
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import MATRIX, ROOT
 from perfcompat.views import pages
-from support import MARKUP, PERFCOMPAT, run
+from support import CHECK, GEN, MARKUP, PERFCOMPAT, run
 
 RESULTS = load_results(publish.RESULTS)
+OPTIONAL = load_results(publish.OPTIONAL_RESULTS)
 CHROMIUM = shutil.which("chromium")
+
+
+def subcommand_parsers():
+    for name in COMMANDS:
+        parser = argparse.ArgumentParser()
+        importlib.import_module(f"perfcompat.cli.{name}").configure(parser)
+        yield parser
 
 
 def test_the_generated_docs_are_not_stale():
@@ -36,6 +48,23 @@ def test_the_results_are_of_todays_cases_on_five_perfs_and_three_parsers():
     assert all(cell.outcome != "not-run" for cell in RESULTS.cells)
 
 
+def test_each_optional_reader_has_results_of_todays_cases():
+    optional = [definition.name for definition in shipped_definitions() if definition.optional]
+    assert [reader.name for reader in OPTIONAL.real_readers] == optional
+    assert OPTIONAL.files == RESULTS.files, "run 'make results'"
+    assert all(cell.outcome != "not-run" for cell in OPTIONAL.cells)
+    assert agreement.measure(OPTIONAL).disagreements == []
+
+
+def test_the_man_pages_have_every_option():
+    helps = {"perfcompat": "".join(parser.format_help() for parser in subcommand_parsers())}
+    helps |= {program.name: run(program, "--help").out for program in (GEN, CHECK)}
+    for name, text in helps.items():
+        page = (ROOT / "docs/man" / f"{name}.1").read_text().replace("\\-", "-")
+        options = set(re.findall(r"--\w[\w-]*\w\b(?!-)", text)) - {"--help"}
+        assert {option for option in options if option not in page} == set(), "run 'make docs'"
+
+
 def test_the_recorded_models_agree_and_are_seldom_erratic():
     measured = agreement.measure(RESULTS)
     assert measured.disagreements == []
@@ -48,11 +77,13 @@ def test_the_recorded_models_agree_and_are_seldom_erratic():
     )
 
 
-@pytest.mark.parametrize("reader", RESULTS.real_readers, ids=lambda reader: reader.name)
+@pytest.mark.parametrize(
+    "reader", [*RESULTS.real_readers, *OPTIONAL.real_readers], ids=lambda reader: reader.name
+)
 def test_the_baselines_match_the_results(reader):
     baseline, cells = (
         load_baseline(MATRIX / "baselines" / f"{reader.name}.toml"),
-        RESULTS.cells_of(reader.name),
+        (RESULTS if reader in RESULTS.readers else OPTIONAL).cells_of(reader.name),
     )
     assert {gating.by_baseline(cell, baseline).status for cell in cells.values()} <= {
         "pass",

@@ -86,6 +86,10 @@ check_inject() {
 	input="${work}/injected" check_script
 	is_right=$?
 	mv "${work}/inject-said" "${work}/said"
+	# inject claimed success, so an output that perf refuses is a loss.
+	if [ "${status}" -lt 124 ] || [ "${status}" -gt 159 ]; then
+		status=0
+	fi
 	return "${is_right}"
 }
 {% endif %}

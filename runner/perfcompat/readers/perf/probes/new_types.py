@@ -5,6 +5,7 @@ of the other byte order the copy must have the bytes of the native file. A featu
 unswapped, so there the header that perf prints must be the native file's instead.
 """
 
+import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +19,8 @@ from perfcompat.readers.perf.probes.inject import run_inject
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.terms import NEW_TYPES_COMMAND
 
+# The generator names a big-endian machine in a big-endian file.
+OF_THE_MACHINE = re.compile(r"# (arch|e_machine) ")
 HEADER = ("report", "-f", "--header-only", "-I")
 
 
@@ -48,9 +51,11 @@ def _native_twin(trial: Trial) -> CorpusFile | None:
 
 
 def _header_lines(run: Run, unless_in: Run) -> list[Line]:
-    """The lines that the other run did not print, after a line that stands for all the rest."""
+    """One line that holds whatever the other run did not print."""
     own, other = (VOLATILE.sub("", each.stdout).splitlines() for each in (run, unless_in))
-    differing = "; ".join(line for line in own if line not in other)
+    differing = "; ".join(
+        line for line in own if line not in other and not OF_THE_MACHINE.match(line)
+    )
     return [{"kind": "summary", "name": "header", "as printed": differing or "as the other"}]
 
 

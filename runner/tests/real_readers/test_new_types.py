@@ -1,0 +1,105 @@
+"""What diff and the gate do about a perf that has gained a record type or a feature."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from commands import diff, titles
+from perfcompat.corpus.cases import load_cases
+from perfcompat.readers import registry
+from real_perf import perf, record, recording_only, wrapped
+from support import CHECK, GEN, PERFCOMPAT, PLAIN, dump, lines_of, named, run
+
+pytestmark = pytest.mark.usefixtures("without_sanitizers")
+
+CASES = {case.id: case for case in load_cases()}
+# An inject that keeps everything as it is, so it knows the new types but swaps none.
+COPYING_INJECT = '[ "$1 $3 $5" = "inject -o -i" ] && exec cp "$6" "$4"'
+
+
+def with_new_types(tmp_path, name):
+    """perf 7.3, which also writes record type 87 and feature 35."""
+    plain = recording_only("7.3", "file", tmp_path / "perf.plain")
+    path = tmp_path / name
+    path.write_text(
+        f'#!/bin/sh\n[ "$1" = record ] || exec {plain} "$@"\n{plain} "$@" || exit\n'
+        f"{PLAIN / GEN.name} --from recorded-file --unknown 87 --feature 35 -o new > /dev/null\n"
+        "mv new recorded-file\n"
+    )
+    path.chmod(0o755)
+    return path
+
+
+def test_a_new_type_is_tested_without_being_asked(tmp_path, data, monkeypatch):
+    record("7.3", "", data)
+    older = perf("6.12").path
+    after = with_new_types(tmp_path, "perf.after")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    text = diff("perf.plain", after, "--case", "plain", "--with", older, status=1)
+    assert "Regression: perf inject drops record type 87" in titles(text)
+    assert "Regression: perf inject drops feature 35" in titles(text)
+    assert "Skipped with a request to update by the old build." in text
+    assert "The file is refused by perf." in text
+
+    saved = Path("perfcompat-results/new-types.toml")
+    assert tomllib.loads(text[text.index("  title = ") :].replace("\n  ", "\n")) == tomllib.loads(
+        saved.read_text()
+    )
+    cases = {case.id: case for case in load_cases(saved)}
+    assert len(cases) == 4
+    assert '"type": "u64"' in cases["new-record-type-87-big"].text.inline
+
+
+def test_a_record_that_is_not_swapped_is_found(tmp_path, engine):
+    Path("new.toml").write_text(
+        'title = "New"\n[[case]]\nid = "new-{order}"\nabout = ""\nargs = "--endian {order}"\n'
+        'each.order = ["little", "big"]\nprobes = ["new-types"]\nadd = \'{"kind": "record", '
+        '"name": "POWER", "type": 87, "fields": [{"type": "u64", "value": 5000}]}\'\n'
+    )
+    reader = registry.resolve(str(wrapped("7.3", tmp_path / "perf", COPYING_INJECT)))
+    little, big = engine.run_cells(engine.prepare_all(load_cases(Path("new.toml"))), [reader])
+    assert little.outcome == "complete"
+    assert list(big.mismatches) == ["record type 87.bytes"]
+
+
+def test_a_perf_that_has_taken_the_next_type_is_given_the_one_after(tmp_path, engine):
+    names_87 = (
+        f'case "$*" in *" -D "*) {PLAIN / CHECK.name} --dump "$6" | grep -q \'"type":87\' && '
+        "printf '0x1 [0x100]: event: 87\\n.\\n0 0x1 [0x100]: PERF_RECORD_POWER\\n' && exit; esac"
+    )
+    patched = registry.resolve(str(wrapped("7.3", tmp_path / "perf", names_87)))
+    file = engine.prepare(CASES["unknown-next-user"], "file")
+    assert named(lines_of(dump(file.path)), "unknown")[0]["type"] == 87
+    cell = engine.run_cell(file, patched, "file", "script")
+    assert (cell.arguments, cell.broken) == (("--unknown", "88"), ())
+    assert "type 88" in cell.output
+    for series in ("6.12", "7.3"):
+        assert engine.run_cell(file, perf(series), "file", "script").arguments == ()
+
+
+@pytest.mark.parametrize(
+    ("case", "sound", "faulty"),
+    [("unknown-user", "7.3", "6.12"), ("feature-empty", "6.12", "7.3")],
+)
+def test_a_shell_test_needs_only_perf(tmp_path, case, sound, faulty):
+    Path("test.sh").write_text(run(PERFCOMPAT, "show", case, "--shell-test", status=0).out)
+    (tmp_path / "tmp").mkdir()
+    environment = {"PATH": f"{tmp_path}:{os.defpath}", "TMPDIR": str(tmp_path / "tmp")}
+    wrapped(sound, tmp_path / "perf")
+    assert "[Success]" in run("bash", "test.sh", env=environment, status=0).out
+    wrapped(faulty, tmp_path / "perf")
+    assert "[Failed: not all 100" in run("bash", "test.sh", env=environment, status=1).out
+    wrapped(sound, tmp_path / "perf", after="| sed '/^ *4201 /s/4201/4202/'")
+    assert "script, file [Failed" in run("bash", "test.sh", env=environment, status=1).out
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_show_tells_a_cell_in_full_and_refuses_a_test_that_could_not_fail(tmp_path):
+    text = run(PERFCOMPAT, "show", "unknown-first", "--reader", perf("6.12").path, status=0).out
+    command = next(line for line in text.splitlines() if line.startswith("    $ "))
+    assert "It breaks skips-unknown" in text
+    assert "failed to process type: 200" in run("bash", "-c", command[6:]).err
+    refusal = run(PERFCOMPAT, "show", "counters-elsewhere", "--shell-test", status=2)
+    assert "is judged through counters" in refusal.err
