@@ -109,6 +109,8 @@ static void set_up_cs_etm(struct model *model, const struct record *record)
 
 	if (!knows_cs_etm_version(model, record))
 		model_stop(model, OUTCOME_REFUSED, REASON_AUX_VERSION, record->place);
+	else if (!model_has(model, ROW_OPENCSD))
+		model_stop(model, OUTCOME_REFUSED, REASON_NO_OPENCSD, record->place);
 	else if (!read_cs_etm_blocks(words_of(record), &has_virtual_time) ||
 		 !has_event_of_type(&model->recording->events, pmu_type) ||
 		 model->recording->mode == MODE_PIPE)

@@ -6,20 +6,9 @@ import sys
 from typing import Any
 
 # The module has a value for every field. Each counts only if this bit of sample_type is set.
-FIELD_BITS = {
-    "ip": 0,
-    "pid": 1,
-    "tid": 1,
-    "time": 2,
-    "addr": 3,
-    "id": 6,
-    "cpu": 7,
-    "period": 8,
-    "stream_id": 9,
-    "weight": 14,
-    "data_src": 15,
-    "phys_addr": 19,
-}
+# id and period are left out, since for a read of counters perf puts each counter's own there.
+FIELD_BITS = {"ip": 0, "pid": 1, "tid": 1, "time": 2, "addr": 3, "cpu": 7, "stream_id": 9}
+FIELD_BITS |= {"weight": 14, "data_src": 15, "phys_addr": 19}
 PERF_SAMPLE_READ = 1 << 4
 
 
@@ -31,11 +20,9 @@ class Printer:
         sample_type = sample.evsel.sample_type
         names = [name for name, bit in FIELD_BITS.items() if sample_type >> bit & 1]
         fields = {name: getattr(sample, f"sample_{name}") for name in names}
-        if sample_type & PERF_SAMPLE_READ:
-            # perf calls back for each counter in the record, with that counter's id and period.
-            fields = {name: fields[name] for name in names if name not in ("id", "period")}
-            if fields == self.last:
-                return
+        # perf calls back for each counter in such a record, and the text form has one line for it.
+        if sample_type & PERF_SAMPLE_READ and fields == self.last:
+            return
         self.last = fields
         print(json.dumps({"kind": "record", "name": "SAMPLE", **fields}))
 

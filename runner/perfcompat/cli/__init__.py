@@ -76,7 +76,12 @@ def _dispatch(argv: Sequence[str]) -> int:
             signal.signal(number, signal.SIG_DFL)
         os.execv(path, [path.name, *argv[1:]])
     parser = make_parser(argv[:1])
-    arguments = parser.parse_args(argv)
+    arguments, rest = parser.parse_known_args(argv)
+    # argparse cannot take a list of operands that follows an option, as in `fetch --refresh NAME`.
+    if "names" in arguments and not any(word.startswith("-") for word in rest):
+        arguments.names = [*arguments.names, *rest]
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     if arguments.version:
         print(f"perfcompat {programs.version()}")
         return EXIT_OK

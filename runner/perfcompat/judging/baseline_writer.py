@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 import tomlkit
-from tomlkit.items import AoT, Comment, Table, Whitespace
+from tomlkit.items import AoT, Comment, KeyType, SingleKey, Table, Whitespace
 
 from perfcompat.judging.baseline import END_TABLE, ORIGINAL_COMMANDS, PASSING, Baseline, entry_for
 from perfcompat.results.matrix import Cell, Results
@@ -61,12 +61,15 @@ def _refill(document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str
         if key_text in old:
             was = old.value.item(key_text).trivia
             value.trivia.comment_ws, value.trivia.comment = was.comment_ws, was.comment
-        table.add(key_text, value)
-    # What follows the last entry introduces the next table.
-    for item in waiting:
-        table.add(item)
+        table.add(SingleKey(key_text, KeyType.Basic), value)
     table.trivia.comment_ws, table.trivia.comment = old.trivia.comment_ws, old.trivia.comment
     document[name] = table
+    # What follows the last entry introduces the next table. tomlkit may have added its blank line.
+    ends_blank = any(isinstance(item, Whitespace) for _, item in table.value.body[-1:])
+    if ends_blank and waiting and isinstance(waiting[0], Whitespace):
+        del waiting[0]
+    for item in waiting:
+        table.add(item)
 
 
 def _drop_dead_waivers(
@@ -98,9 +101,7 @@ def write_baseline(path: Path, results: Results, reader: str) -> None:
         if entry_for(cell) != PASSING and not old.waiver_for(key)
     }
     _refill(document, "known", known)
-    _refill(
-        document, "cases", _words_by_case((c.case, c.delivery) for _, c in sorted(cells.items()))
-    )
+    _refill(document, "cases", _words_by_case((c.case, c.delivery) for c in cells.values()))
 
     # It is taken out first, so that it also comes after a table that is new.
     end = document.pop(END_TABLE, None)

@@ -79,7 +79,7 @@ def test_a_clear_refusal_is_better_than_a_silent_loss(tmp_path, fake, few_cases)
 def test_your_own_recording_is_read_by_both_sides_and_the_brief_has_no_path(tmp_path):
     own = shutil.copy(RECORDINGS / "6.1.z.data", tmp_path / "My Server.data")
     arguments = ("model:7.3", "model:7.3,-zstd", "--case", "plain", "--from", own)
-    assert f"'{own}'" in diff(*arguments, status=1).replace("\\\n      ", "").replace("\\\n", "")
+    assert f"'{own}'" in run(PERFCOMPAT, "diff", *arguments, status=1).out
     brief = diff(*arguments, "--brief", status=1)
     assert "from-my-server.data" in brief
     assert "/" not in brief

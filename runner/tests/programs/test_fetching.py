@@ -11,7 +11,7 @@ from perfcompat.readers.definition import load_definition
 from perfcompat.readers.sources.apt import machine_mirror
 from perfcompat.readers.sources.debian import DebianPackage, upstream_version
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.locations import FIXTURES, ROOT, SHIPPED_READERS
+from perfcompat.support.locations import ROOT, SHIPPED_READERS
 from support import PERFCOMPAT, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -71,7 +71,7 @@ def test_a_third_partys_repository_is_not_taken_for_a_mirror(tmp_path, monkeypat
 @needs_apt
 def test_a_suite_that_the_mirror_has_dropped_is_named_with_the_remedy(tmp_path, monkeypatch):
     monkeypatch.setenv("PERFCOMPAT_MIRROR", f"file:{tmp_path}/debian")
-    said = run(PERFCOMPAT, "readers", "fetch", "perf-5.10", status=2).out
+    said = run(PERFCOMPAT, "readers", "fetch", "--refresh", "perf-5.10", status=2).out
     assert f"file:{tmp_path}/debian has no suite 'bullseye'" in said
     assert "archive of old releases" in said
 
@@ -108,5 +108,7 @@ def test_a_users_file_is_fetched_from_conda_forge_beside_the_shipped_readers(tmp
 
 
 def test_a_stored_copy_of_a_shipped_reader_still_finds_its_program():
-    stored = load_definition(FIXTURES / "released/fetched-reader.toml")
-    assert (SHIPPED_READERS / f"{registry.cache_name(stored)}.toml").exists()
+    # Release 0.1.0 had no key `depends`.
+    shipped = (SHIPPED_READERS / "hotspot.toml").read_text()
+    Path("copy.toml").write_text(shipped.replace("\ndepends =", "\n# depends ="))
+    assert registry.cache_name(load_definition(Path("copy.toml"))) == "hotspot"

@@ -66,7 +66,7 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
         ("partial 5/10", {"outcome": "partial", "right": 4}, "new failure"),
         ("crashed, breaks no-crash", {"outcome": "hung", "broken": ("no-crash",)}, "changed"),
         ("partial 5/10, breaks no-silent-loss", {"broken": ("says-update",)}, "unexpected pass"),
-        ("partial 5/10, breaks no-silent-loss", {"notice": "none"}, "unexpected pass"),
+        ("partial 5/10, breaks no-silent-loss", {"notice": "none"}, "new failure"),
         ("partial 5/10, breaks no-silent-loss", {"broken": ("no-crash",)}, "new failure"),
         ("partial 5/10", {}, "new failure"),
         ("fine, I think", {}, "new failure"),

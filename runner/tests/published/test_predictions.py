@@ -54,12 +54,14 @@ def test_report_and_stat_report_end_as_predicted(engine):
 def test_each_rule_has_a_case_that_a_real_perf_checks():
     verdicts = {c["name"] for c in programs.history()["causes"] if c["state"] == "intact"}
     assert verdicts - cases_by_cause(RECORDED).keys() == {
+        # The optional perf 6.3 checks these.
+        *("no-traceevent", "no-opencsd"),
         # No fetched build behaves so.
-        *("no-traceevent", "pipe-in-file", "double-skip", "split-record"),
+        *("pipe-in-file", "double-skip", "split-record"),
         # No delivery gives a file to a pipe, and the generator never states too small a buffer.
         *("file-in-pipe", "unpack-overflow"),
         # These belong to other commands than perf script, and are checked by other tests.
-        *("high-feature-id", "stat-aggregation"),
+        *("high-feature-id", "stat-aggregation", "stat-scale"),
         # This warning has words of its own, which name the feature.
         "unknown-feature",
     }

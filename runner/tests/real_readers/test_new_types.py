@@ -15,6 +15,7 @@ from support import CHECK, GEN, PERFCOMPAT, PLAIN, dump, lines_of, named, run
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 CASES = {case.id: case for case in load_cases()}
+NEW_FEATURE = '{"kind": "feature", "name": "unknown", "id": 35, "rest": "e8fd000000000000"}'
 # An inject that keeps everything as it is, so it knows the new types but swaps none.
 COPYING_INJECT = '[ "$1 $3 $5" = "inject -o -i" ] && exec cp "$6" "$4"'
 
@@ -25,7 +26,8 @@ def with_new_types(tmp_path, name):
     path = tmp_path / name
     path.write_text(
         f'#!/bin/sh\n[ "$1" = record ] || exec {plain} "$@"\n{plain} "$@" || exit\n'
-        f"{PLAIN / GEN.name} --from recorded-file --unknown 87 --feature 35 -o new > /dev/null\n"
+        f"{{ {PLAIN / CHECK.name} --dump recorded-file; echo '{NEW_FEATURE}'; }} |\n"
+        f"{PLAIN / GEN.name} --assemble - --unknown 87 -o new > /dev/null\n"
         "mv new recorded-file\n"
     )
     path.chmod(0o755)

@@ -17,6 +17,8 @@ from perfcompat.support.process import Limits, ProcessResult, Sink
 QUERY_SECONDS = 30
 # Options of `perf version --build-options` that change what perf reads, with their history rows.
 BUILD_OPTIONS = {"zstd": "zstd", "libtraceevent": "traceevent", "bpf": "libbpf"}
+# Not every release lists OpenCSD there, but from 6.3 on a build without it holds this message.
+WITHOUT_OPENCSD = b"OpenCSD is not linked in"
 # For the commands that resolve samples. -f accepts a file of another owner, and --itrace=e keeps
 # perf from synthesizing samples out of AUX data.
 READ_OPTIONS = ("-f", "--itrace=e", "--symfs", "$SYMFS")
@@ -102,6 +104,8 @@ class PerfBinary:
         self.built_without = [
             row for option, row in BUILD_OPTIONS.items() if re.search(rf"\b{option}: \[ OFF", build)
         ]
+        if WITHOUT_OPENCSD in executable.file.read_bytes():
+            self.built_without.append("opencsd")
         self.has_libbpf = "libbpf" not in self.built_without
         # When `perf script -F` is given a field that does not exist, it lists those that do.
         usage = _query(executable, "script", "-F", "?")

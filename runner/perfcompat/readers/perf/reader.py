@@ -15,7 +15,7 @@ from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
-from perfcompat.support.text import series_of
+from perfcompat.support.text import listed, series_of
 
 
 def _is_chosen(probe: Probe, case: Case, delivery: Delivery) -> bool:
@@ -36,7 +36,9 @@ class PerfReader:
         release = self._binary.release
         # The model of this very build, such as "5.10.223,-zstd".
         self.model = ",-".join([release, *self._binary.built_without])
-        notes = [f"built without {row}" for row in self._binary.built_without]
+        notes = (
+            [f"built without {listed(without)}"] if (without := self._binary.built_without) else []
+        )
         if definition.reads:
             notes.append(f"taken to read as {definition.reads}")
         # The models replay a little-endian perf, which an emulated one need not be.

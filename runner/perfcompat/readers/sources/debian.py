@@ -111,6 +111,9 @@ class DebianPackage(DebianTree, Source):
         # A tree holds one architecture. Its multiarch name need not begin with that of uname -m.
         libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
         loaders = [path for library in libraries for path in sorted(library.glob("ld*.so.*"))]
+        # Some libraries keep a private one in a directory below, and name that by its full path.
+        private = (path.parent for library in libraries for path in library.glob("*/lib*.so"))
+        libraries += sorted(set(private) - {library / "gconv" for library in libraries})
         program = min(root.glob(self.program), default=None)
         started = min(root.glob(self.interpreter or self.program), default=None)
         # An entry that has lost a part counts as not fetched, so that fetching mends it.

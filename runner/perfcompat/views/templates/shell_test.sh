@@ -1,3 +1,4 @@
+{# This is a Jinja template, which shell_test.py fills in. #}
 #!/bin/bash
 # perf.data compatibility: {{ case.id }}
 #
