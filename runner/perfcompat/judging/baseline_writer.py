@@ -82,6 +82,7 @@ def _drop_dead_waivers(
 
 def write_baseline(path: Path, results: Results, reader: str) -> None:
     cells = results.cells_of(reader)
+    in_order = [cell for _, cell in sorted(cells.items())]
     old = load(Baseline, path) if path.exists() else Baseline()
     document = open_document(path, _EMPTY, replacing={_OUTDATED: _EMPTY.partition("\n")[0]})
     document["schema"] = 1
@@ -96,12 +97,12 @@ def write_baseline(path: Path, results: Results, reader: str) -> None:
         document["commands"] = usual.split()
     _drop_dead_waivers(document, old, cells)
     known = {
-        key: entry_for(cell)
-        for key, cell in sorted(cells.items())
-        if entry_for(cell) != PASSING and not old.waiver_for(key)
+        cell.key: entry_for(cell)
+        for cell in in_order
+        if entry_for(cell) != PASSING and not old.waiver_for(cell.key)
     }
     _refill(document, "known", known)
-    _refill(document, "cases", _words_by_case((c.case, c.delivery) for c in cells.values()))
+    _refill(document, "cases", _words_by_case((c.case, c.delivery) for c in in_order))
 
     # It is taken out first, so that it also comes after a table that is new.
     end = document.pop(END_TABLE, None)
