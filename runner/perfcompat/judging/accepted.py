@@ -21,6 +21,7 @@ from perfcompat.support.toml_editing import open_document, save_document
 _EMPTY = """\
 # Changes that 'perfcompat diff --accept' lets pass. In a change, * stands for any text.
 schema = 1
+
 """
 
 

@@ -80,6 +80,8 @@ def as_listed(cell: Cell, entry: str) -> Cell | None:
         outcome=cast(Outcome, found[1]),
         right=expected if found[1] == PASSING else int(found[2] or 0),
         expected=expected,
+        # An entry names no field, but it shows whether any value was wrong and not only missing.
+        mismatches=cell.mismatches if found[1] == "wrong" or cell.outcome != "wrong" else {},
         broken=tuple(rule for rule in RULES if rule in (found[4] or "").split()),
     )
 

@@ -134,6 +134,12 @@ def _cause_of(cell: Cell, detail: str) -> str:
     return re.sub(r"^reading back: .*|0x\w+|-?\d+", "", cell.output.partition("\n")[0])[:30]
 
 
+def _differing_words(detail: str) -> str:
+    """Of the two lines from _first_difference(). One change shows alike under several commands."""
+    old, _, new = re.sub(r"0x\w+|\d+", "", detail).partition("\n")
+    return " ".join(sorted(set(old[1:].split()) ^ set(new[1:].split())))
+
+
 def _refuses_in_place_of_losing(before: Cell, after: Cell) -> bool:
     """A user who is told that the file cannot be read is better off than one who is misled."""
     is_clear = after.outcome == "refused" and after.notice != "none"
@@ -156,7 +162,7 @@ def on_one_file(before: Cell, after: Cell) -> Found | None:
         return None
     direction, title, detail = verdict
     if title == PRINTS_DIFFERENTLY:
-        kind = ChangeKind(direction, rank + 1, title, re.sub(r"0x\w+|\d+", "", detail)[:30])
+        kind = ChangeKind(direction, rank + 1, title, _differing_words(detail))
         return kind, Change(after, detail=detail)
     kind = ChangeKind(direction, rank, title, _cause_of(after, detail))
     return kind, Change(after, f"{_state(before)} -> {_state(after)}", detail=detail)

@@ -129,7 +129,7 @@ class Recorder:
         return Run(
             kind=kind,
             arguments=tuple(filled.get(word, word) for word in arguments),
-            version=self._perf.info.release,
+            version=self._perf.info.version,
             stderr=process.stderr.decode(errors="replace"),
             statement=stated,
             machine=self._machine,

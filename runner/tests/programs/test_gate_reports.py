@@ -20,6 +20,7 @@ from support import PERFCOMPAT, run
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 STORED = load_results(FIXTURES / "released/results.json")
+WRONG_VALUES = {"outcome": "wrong", "right": 9, "unit": "value", "mismatches": {"COMM.pid": ""}}
 # The attributes that junit-10.xsd of Jenkins's xUnit plugin allows in each of its versions.
 JENKINS = {
     "testsuites": "name time tests failures errors",
@@ -68,6 +69,8 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
         ("partial 5/10, breaks no-silent-loss", {"broken": ("says-update",)}, "unexpected pass"),
         ("partial 5/10, breaks no-silent-loss", {"notice": "none"}, "new failure"),
         ("partial 5/10, breaks no-silent-loss", {"broken": ("no-crash",)}, "new failure"),
+        ("partial 1/10", WRONG_VALUES, "new failure"),
+        ("wrong 1/10", WRONG_VALUES, "unexpected pass"),
         ("partial 5/10", {}, "new failure"),
         ("fine, I think", {}, "new failure"),
     ],
