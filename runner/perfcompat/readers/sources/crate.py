@@ -9,12 +9,13 @@ from perfcompat.readers.sources.debian import DebianTree, upstream_version
 from perfcompat.readers.sources.source import CommandError, Request, Source, run_command
 from perfcompat.support.errors import PerfcompatError
 
-_CARGO_CONFIG = """\
+_CRATES = "root/usr/share/cargo/registry"
+_CARGO_CONFIG = f"""\
 [source.crates-io]
 replace-with = "debian"
 
 [source.debian]
-directory = "root/usr/share/cargo/registry"
+directory = "{_CRATES}"
 """
 
 
@@ -25,7 +26,7 @@ class DebianCrate(DebianTree, Source):
     # The -dev packages of C libraries that the crate needs in the suite's own version.
     c_packages: tuple[str, ...] = ()
 
-    def _c_settings(self, build: Path, request: Request) -> list[str]:
+    def _cargo_settings(self, build: Path, request: Request) -> list[str]:
         """Only static libraries are offered, so that the driver needs nothing of the tree."""
         tree, libraries = build / "c", build / "c-libraries"
         libraries.mkdir()
@@ -33,7 +34,9 @@ class DebianCrate(DebianTree, Source):
             DebianTree(self.suites, package, mirror=self.mirror).unpack(tree, request)
         for library in tree.glob("usr/lib/*/*.a"):
             shutil.copy(library, libraries)
-        return [f"CPATH={tree / 'usr/include'}", f"CARGO_ENCODED_RUSTFLAGS=-Lnative={libraries}"]
+        # A panic names its source file, and results must not hold a path of the building machine.
+        flags = [f"-Lnative={libraries}", f"--remap-path-prefix={build.resolve() / _CRATES}="]
+        return [f"CPATH={tree / 'usr/include'}", "CARGO_ENCODED_RUSTFLAGS=" + "\x1f".join(flags)]
 
     def install(self, directory: Path, request: Request) -> None:
         if not shutil.which("cargo"):
@@ -41,7 +44,7 @@ class DebianCrate(DebianTree, Source):
         build = directory / "build"
         shutil.copytree(request.here / self.driver, build / "driver")
         version = self.unpack(build / "root", request)
-        settings = self._c_settings(build, request)
+        settings = self._cargo_settings(build, request)
         (build / ".cargo").mkdir()
         (build / ".cargo/config.toml").write_text(_CARGO_CONFIG)
         cargo = ["cargo", "install", "--quiet", "--offline", "--path", "driver", "--root", ".."]
