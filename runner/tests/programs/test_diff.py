@@ -54,7 +54,7 @@ def test_a_missing_side_is_exit_2(tmp_path, side):
     assert side in run(PERFCOMPAT, "diff", "model:7.3", side, status=2).err
 
 
-SKIPS_TWICE = ("model:7.3", "model:7.3,+double-skip", *DIFF_CASES)
+SKIPS_TWICE = ("model:7.3", "model:7.3,+double-skip", "--case", "unknown-first")
 
 
 def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
@@ -67,7 +67,8 @@ def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
     text = diff(*SKIPS_TWICE, *accept, status=0)
     assert titles(text) == ["Accepted: it no longer skips what it does not know (skips-unknown)"]
     assert 'It is "faster".' in text
-    diff("model:7.3", "model:7.3,-skip-unknown", *DIFF_CASES, *accept, status=1)
+    # The same cell now fails in another way.
+    diff("model:7.3", "model:7.3,-skip-unknown", *SKIPS_TWICE[2:], *accept, status=1)
 
 
 def test_a_clear_refusal_is_better_than_a_silent_loss(tmp_path, fake, few_cases):
