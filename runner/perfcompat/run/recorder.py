@@ -180,8 +180,8 @@ class Recorder:
 
 def record(
     engine: Engine, perf: PerfReader, directory: Path, kinds: Sequence[str] = tuple(KINDS)
-) -> tuple[list[CorpusFile], list[str]]:
-    """Gives the recordings, and a reason for each one that could not be made."""
+) -> tuple[list[CorpusFile], dict[str, list[str]]]:
+    """Gives the recordings, and the kinds that could not be made, under their reasons."""
     recorder = Recorder(engine, perf, directory)
     paths = {name: directory / f"recorded-{name}" for name in kinds}
     made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), kinds)
@@ -189,5 +189,8 @@ def record(
     setting = recorder.settle()
     runs = [(run, paths[name]) for name, run in outcomes.items() if isinstance(run, Run)]
     files = engine.map("checking", lambda pair: recorder.describe(*pair, setting), runs)
-    failures = [f"{n}: {why.reason}" for n, why in outcomes.items() if isinstance(why, NotRecorded)]
+    failures: dict[str, list[str]] = {}
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, NotRecorded):
+            failures.setdefault(outcome.reason, []).append(name)
     return files, failures

@@ -17,6 +17,7 @@ from perfcompat.run import cross_reading, recorder
 from perfcompat.run.engine import Engine
 from perfcompat.run.new_types import try_new_types
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.text import listed
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,10 @@ def add_recordings(
     copies, of_others = cross_reading.read_by_releases(engine, recordings, audience.others)
     others = [reader for reader in (*audience.sides, *audience.others) if reader is not writer]
     new_types, of_new_types = try_new_types(engine, writer, recordings, others, directory)
-    # If nothing could be recorded, all the failures have one cause, so the first is enough.
-    notes = [f"{role} could not record {why}" for why in (failures if recordings else failures[:1])]
+    notes = [f"{role} could not record {listed(kinds)}: {why}" for why, kinds in failures.items()]
+    if not recordings:
+        # If nothing could be recorded, all the failures have one cause, so the first is enough.
+        notes = notes[:1]
     if not audience.others:
         notes.append(
             "No older perf read the recordings. Run 'perfcompat readers fetch', or name one, as "

@@ -64,9 +64,9 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
         tmp_path / "perf.plain", patched_perf(tmp_path, rewrite), "--case", "plain", status=1
     )
     assert "Regression: it now writes unaligned-size" in text
-    assert "this build and perf 6.12 can no longer read this build's files" in " ".join(
-        text.split()
-    )
+    words = " ".join(text.split())
+    assert "this build, perf 6.12 and 7.3 can no longer read this build's files" in words
+    assert words.count("after could not record") == 1
     assert "Change: it writes a new record type 200" in text
 
 

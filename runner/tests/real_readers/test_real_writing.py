@@ -203,8 +203,8 @@ def test_diff_names_a_wrong_pgoff_from_saved_results_too(recorded, tmp_path):
     environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
     arguments = ("--case", "plain", "--out", "out")
     text = run(PERFCOMPAT, "diff", real, patched, *arguments, env=environment, status=1).out
-    assert "Regression: it now writes MMAP2.pgoff at odds with the workload" in titles(text)
+    assert "Regression: it now writes MMAP2.pgoff at odds with the workload\n" in text
     assert re.search(r"at 0x\w+: wanted 0x\w+, seen 0x0", " ".join(text.split()))
-    assert set(re.findall(r"(?m)^    (recorded-[\w-]+)", text)) == {"recorded-attached"}
+    assert set(re.findall(r"recorded-[\w-]+", text)) == {"recorded-attached"}
     saved = run(PERFCOMPAT, "diff", "out/before.json", "out/after.json", status=1).out
     assert titles(saved) == titles(text)
