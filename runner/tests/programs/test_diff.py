@@ -54,7 +54,8 @@ def test_a_missing_side_is_exit_2(tmp_path, side):
     assert side in run(PERFCOMPAT, "diff", "model:7.3", side, status=2).err
 
 
-SKIPS_TWICE = ("model:7.3", "model:7.3,+double-skip", "--case", "unknown-first")
+ONE_CASE = ("--case", "unknown-first")
+SKIPS_TWICE = ("model:7.3", "model:7.3,+double-skip", *ONE_CASE)
 
 
 def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
@@ -68,7 +69,7 @@ def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
     assert titles(text) == ["Accepted: it no longer skips what it does not know (skips-unknown)"]
     assert 'It is "faster".' in text
     # The same cell now fails in another way.
-    diff("model:7.3", "model:7.3,-skip-unknown", *SKIPS_TWICE[2:], *accept, status=1)
+    diff("model:7.3", "model:7.3,-skip-unknown", *ONE_CASE, *accept, status=1)
 
 
 def test_a_clear_refusal_is_better_than_a_silent_loss(tmp_path, fake, few_cases):
