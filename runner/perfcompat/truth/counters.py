@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from perfcompat.programs import Line
 from perfcompat.truth.events import Event, events_by_id, updated_events
-from perfcompat.truth.lines import constants, features, records
+from perfcompat.truth.lines import constants, cpus_of, features, records
 
 # enum aggr_mode, as far as every release numbers it alike.
 AGGR_NONE, AGGR_GLOBAL, AGGR_SOCKET, AGGR_DIE = range(4)
@@ -38,10 +38,23 @@ def stat_config(lines: Sequence[Line]) -> dict[str, int]:
     return {terms[entry["tag"]]: entry["val"] for entry in entries if entry["tag"] in terms}
 
 
+def _cpus_by_index(lines: Sequence[Line]) -> dict[int, int]:
+    """Until 5.16 the CPU of a STAT record is an index into CPU_MAP, and nothing in a file says so.
+
+    This gives nothing unless the records' CPUs fit the map as indexes and do not as numbers.
+    """
+    mapped = [cpu for record in records(lines, "CPU_MAP")[:1] for cpu in cpus_of(record)]
+    stored = {record["cpu"] for record in records(lines, "STAT")}
+    if stored <= set(mapped) or not stored <= set(range(len(mapped))):
+        return {}
+    return dict(enumerate(mapped))
+
+
 def counts(lines: Sequence[Line]) -> list[Count]:
     """Under SCALE, a counter that shared its PMU is scaled up to the time that it was enabled."""
     events, scales = events_by_id(updated_events(lines)), stat_config(lines).get("SCALE")
     threads = [entry for record in records(lines, "THREAD_MAP") for entry in record["entries"]]
+    cpus = _cpus_by_index(lines)
     found: list[Count] = []
     waiting: list[Line] = []
     totals: dict[tuple[int, int, int], Line] = {}
@@ -59,8 +72,8 @@ def counts(lines: Sequence[Line]) -> list[Count]:
             if scales and 0 < running < enabled:
                 value = int(float(value) * enabled / running)
             event, thread = events[stat["id"]], threads[stat["thread"]]
-            time = record["time"]
-            found.append(Count(event, stat["cpu"], thread, value, enabled, running, time, stat))
+            cpu, time = cpus[stat["cpu"]] if cpus else stat["cpu"], record["time"]
+            found.append(Count(event, cpu, thread, value, enabled, running, time, stat))
         waiting = []
     return found
 
