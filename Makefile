@@ -29,7 +29,7 @@ PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-wor
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all setup matrix test tested-programs fetched-readers lint format bench sweep conversions fuzz docs results clean help
+.PHONY: all setup matrix test tested-programs fetched-readers lint format bench sweep conversions fuzz docs results predictions clean help
 .DELETE_ON_ERROR:
 
 all: $(PROGRAMS) ## build the programs into build/
@@ -92,6 +92,10 @@ results: all ## run every reader again and record the results in matrix/
 	@tools/setup/install-packages docs
 	$(BUILD)/perfcompat readers fetch --parsers --optional
 	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py results
+
+predictions: all ## record anew what the models predict of every writer and reader
+	@tools/setup/install-packages docs
+	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py predictions
 
 docs: all ## render the generated pages from the recorded results
 	@tools/setup/install-packages docs

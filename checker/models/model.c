@@ -159,7 +159,7 @@ void model_stop(struct model *model, enum outcome outcome, enum reason reason, s
 		set_outcome(model, outcome, reason, place);
 	model->samples = samples_seen(model);
 	model->running = false;
-	note_action(model, outcome == OUTCOME_ERRATIC ? "goes astray" : "stops", reason);
+	note_action(model, outcome == OUTCOME_ERRATIC ? "turns erratic" : "stops", reason);
 }
 
 void model_give_up(struct model *model, const char *content, struct place place)

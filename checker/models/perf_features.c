@@ -239,7 +239,7 @@ static void leave_features_unread(struct model *model, const struct feature *fai
 }
 
 /* Whether the parser of a broken section goes on with stray bytes, or with freed memory. */
-static bool parser_goes_astray(const struct model *model, const struct feature *feature)
+static bool parser_is_erratic(const struct model *model, const struct feature *feature)
 {
 	const struct recording *recording = model->recording;
 	bool is_broken = feature->health == HEALTH_BROKEN;
@@ -308,7 +308,7 @@ void perf_read_feature_sections(struct model *model)
 		}
 		enum reason failure = feature_failure(model, feature);
 
-		if (parser_goes_astray(model, feature)) {
+		if (parser_is_erratic(model, feature)) {
 			model_stop(model, OUTCOME_ERRATIC, failure ? failure : REASON_BAD_FEATURE,
 				   (struct place){ 0, feature->section.offset });
 		} else if (!failure) {

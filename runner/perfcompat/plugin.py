@@ -22,7 +22,7 @@ from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.engine import Engine
 from perfcompat.run.plan import Job, plan
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.text import printable, quote
+from perfcompat.support.text import printable
 from perfcompat.views.reproduce import from_scratch
 
 OPTIONS = {
@@ -166,6 +166,6 @@ def perfcompat_cell(request: pytest.FixtureRequest, perfcompat_engine: Engine) -
     cell = perfcompat_engine.run_cell(file, job.reader, job.delivery, job.command)
     return CellTest(
         cell,
-        from_scratch(file.info, cell, quote(job.reader.path)),
+        from_scratch(job.case, file.info, cell, job.reader),
         request.config.stash[SETTINGS],
     )

@@ -2,6 +2,7 @@
 
 `publish.py results` runs every reader, and records the results and baselines in matrix/.
 `publish.py optional` does that for the optional readers alone.
+`publish.py predictions` records only what the models predict for every writer and reader.
 `publish.py docs` only renders the pages of the manual from what is recorded there.
 """
 
@@ -10,31 +11,41 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import manual_pages
+import predicting
 import specification
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
+from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging import agreement, errata
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.predictions import PREDICTIONS
+from perfcompat.results.rules import REASONS, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole
 from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
 from perfcompat.support.text import listed
-from perfcompat.views import pages
-from perfcompat.views.reproduce import from_scratch
+from perfcompat.views import glossary, pages, terminal
+from perfcompat.views.reproduce import Commands
 
 RESULTS = MATRIX / "results.json"
 OPTIONAL_RESULTS = MATRIX / "optional-results.json"
 TEMPLATES = Path(__file__).parent / "templates"
+README_MARKS = (
+    "<!-- `make docs` generates this from matrix/results.json. -->",
+    "<!-- End of the generated part. -->",
+)
+README_WIDTH = 90
 
 
 def _record(path: Path, readers: Sequence[Reader]) -> None:
     with Engine() as engine:
-        results = engine.run_matrix(engine.prepare_all(load_cases()), readers)
+        files = engine.prepare_all(load_cases())
+        results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
     results.save(path)
     for reader in results.real_readers:
         write_baseline(MATRIX / "baselines" / f"{reader.name}.toml", results, reader.name)
@@ -74,7 +85,7 @@ def _errata_page(results: Results) -> str:
                 "cells": len(cells),
                 "example": example,
                 "reader": info,
-                "command": from_scratch(results.file_of(example), example, "$READER"),
+                "command": Commands().of(results.file_of(example), info, example),
             }
         )
     return pages.render(TEMPLATES / "errata.md", entries=entries)
@@ -107,6 +118,15 @@ def _checked_models(results: Results) -> str:
     )
 
 
+def _readme(results: Results) -> str:
+    """Only the output between its two marks is generated."""
+    lines = terminal.matrix_lines(results, [], README_WIDTH, full=False)
+    output = "".join(f"{line.plain.rstrip()}\n" for line in lines)
+    before, rest = (ROOT / "README.md").read_text().split(README_MARKS[0])
+    after = rest.partition(README_MARKS[1])[2]
+    return f"{before}{README_MARKS[0]}\n```\n{output}```\n{README_MARKS[1]}{after}"
+
+
 def generated_docs() -> dict[Path, str]:
     """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
@@ -118,6 +138,13 @@ def generated_docs() -> dict[Path, str]:
         ),
         ROOT / "lib/format/history/checked.def": _checked_models(results),
         docs / "errata.md": _errata_page(results),
+        docs / "glossary.md": pages.render(
+            TEMPLATES / "glossary.md", outcomes=glossary.OUTCOMES, terms=glossary.TERMS
+        ),
+        docs / "rules.md": pages.render(
+            TEMPLATES / "rules.md", statements=STATEMENTS, reasons=REASONS
+        ),
+        ROOT / "README.md": _readme(results),
         docs / "history.md": pages.render(TEMPLATES / "history.md", **programs.history()),
         docs / "causes.md": pages.render(
             TEMPLATES / "causes.md", **programs.history(), shown_by=cases_by_cause(results)
@@ -134,11 +161,13 @@ def main(what: str) -> None:
         record_results()
     if what in ("results", "optional"):
         record_optional_results()
+    if what in ("results", "predictions"):
+        predicting.predict_all().save(PREDICTIONS)
     for path, text in generated_docs().items():
         write_whole(path, text)
     for name, text in manual_pages.render().items():
         write_whole(ROOT / "docs" / "man" / f"{name}.1", text)
-    write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))
+    write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS), Commands()))
 
 
 if __name__ == "__main__":

@@ -15,11 +15,11 @@ from types import FrameType
 
 from perfcompat import programs
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
-from perfcompat.support.locations import PACKAGE, program
+from perfcompat.support.locations import PACKAGE, ROOT, program
 from perfcompat.support.text import printable
 
 COMMANDS = {
-    "matrix": "run every case against every reader, and show the matrix",
+    "matrix": "run every case against every reader, and show the scorecards",
     "diff": "show what changed between two readers, or two saved results",
     "gate": "fail if a reader breaks the rules, or departs from its baseline",
     "verify": "hold the models against the real readers, on any recordings",
@@ -27,6 +27,7 @@ COMMANDS = {
     "readers": "list the readers, or fetch or build real ones",
     "cases": "list the cases",
     "show": "tell all about one case, or print a test of it for perf's own tree",
+    "run": "start a reader as the cells do, with its own arguments",
     "render": "show saved results again, and write their Markdown and HTML pages",
     "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
     "convert": "rewrite a recording so that a given perf release reads it",
@@ -54,6 +55,11 @@ def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
         "--python-path",
         action="store_true",
         help="print the directory from which pytest can load the plugin",
+    )
+    parser.add_argument(
+        "--data-path",
+        action="store_true",
+        help="print the directory that holds fixtures/ and matrix/",
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
@@ -87,6 +93,9 @@ def _dispatch(argv: Sequence[str]) -> int:
         return EXIT_OK
     if arguments.python_path:
         print(PACKAGE.parent)
+        return EXIT_OK
+    if arguments.data_path:
+        print(ROOT)
         return EXIT_OK
     if "run" not in arguments:
         parser.print_help(sys.stderr)

@@ -27,7 +27,7 @@ from perfcompat.support.text import count, printable, quote
 from perfcompat.views import ci_reports
 from perfcompat.views.basis import basis_of
 from perfcompat.views.gate_report import format_rulings
-from perfcompat.views.reproduce import LocalCommands
+from perfcompat.views.reproduce import Commands
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -105,19 +105,20 @@ def _load(path: Path, name: str) -> Results:
     return results
 
 
-def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, LocalCommands]:
+def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, Commands]:
     """Gives the results, the reader's column in them, and the way to repeat a cell."""
     if arguments.results:
         results = _load(arguments.results, arguments.reader)
         saved = same_program(results.by_name[arguments.reader])
-        return results, arguments.reader, LocalCommands(load_cases(arguments.cases), saved)
+        here = [(arguments.reader, saved)] if saved else []
+        return results, arguments.reader, Commands(load_cases(arguments.cases), here, is_local=True)
     reader, cases = resolve(arguments.reader), options.chosen_cases(arguments)
     with options.open_engine(arguments) as engine:
         results = engine.run_matrix(
             engine.prepare_all(cases), [reader], partial=bool(arguments.case)
         )
     results.save(arguments.out / "gate.json")
-    return results, reader.info.name, LocalCommands(cases, reader)
+    return results, reader.info.name, Commands(cases, [(arguments.reader, reader)], is_local=True)
 
 
 def _baseline(arguments: argparse.Namespace) -> Baseline | None:
@@ -194,7 +195,7 @@ def _gate(arguments: argparse.Namespace) -> int:
     rulings = _rule(arguments, cells, baseline)
 
     def reproduce(cell: Cell) -> str:
-        return commands.of(results.file_of(cell), cell)
+        return commands.of(results.file_of(cell), results.by_name[cell.reader], cell)
 
     lines = format_rulings(rulings, reproduce)
     if (basis := basis_of(cells.values())).recorded:

@@ -1,4 +1,4 @@
-"""perfcompat matrix: run every case against every reader, and show the matrix."""
+"""perfcompat matrix: run every case against every reader, and show the scorecards."""
 
 import argparse
 from contextlib import ExitStack
@@ -6,12 +6,14 @@ from pathlib import Path
 
 from perfcompat.cli import options
 from perfcompat.corpus.cases import cases_from, select_cases
+from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
 from perfcompat.readers.perf.probes import probe_names
 from perfcompat.readers.reading import Reader
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.views.pages import write_pages
+from perfcompat.views.reproduce import Commands
 from perfcompat.views.terminal import print_matrix
 
 
@@ -40,9 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=probe_names(),
         help="only this perf command",
     )
-    parser.add_argument(
-        "--all-rows", action="store_true", help="also print the rows that every reader reads"
-    )
+    options.add_grid_options(parser)
     options.add_case_options(parser)
     options.add_engine_options(parser)
     options.add_out_option(parser)
@@ -74,16 +74,18 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             cases = options.chosen_cases(arguments)
         engine = stack.enter_context(options.open_engine(arguments))
-        results = engine.run_matrix(
-            engine.prepare_all(cases), readers, arguments.command, partial=bool(arguments.case)
-        )
+        files = engine.prepare_all(cases)
+        results = engine.run_matrix(files, readers, arguments.command, partial=bool(arguments.case))
+        results = with_diagnoses(results, engine, files, readers)
     results.save(arguments.out / "results.json")
-    write_pages(results, arguments.out)
+    lasting = arguments.source if arguments.source and not is_stream(arguments.source) else None
+    commands = Commands(cases, registry.with_names(arguments.reader, readers), lasting)
+    write_pages(results, arguments.out, commands)
     notes = [f"Saved in {arguments.out}: results.json, matrix.html and compatibility.md."]
     if not results.real_readers:
         notes.append(
             "No real reader ran: every column is a model's prediction."
             + ("" if arguments.reader else " 'perfcompat readers fetch' gets real ones.")
         )
-    print_matrix(results, notes, every_row=arguments.all_rows)
+    print_matrix(results, notes, full=arguments.full, every_row=arguments.all_rows)
     return EXIT_OK

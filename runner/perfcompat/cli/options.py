@@ -67,6 +67,13 @@ def add_out_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_grid_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--full", action="store_true", help="also print the grid of all the cases")
+    parser.add_argument(
+        "--all-rows", action="store_true", help="--full, with the rows that every reader reads"
+    )
+
+
 def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
     return select_cases(load_cases(arguments.cases), arguments.case)
 

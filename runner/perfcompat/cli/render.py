@@ -6,26 +6,33 @@ from pathlib import Path
 from perfcompat.cli import options
 from perfcompat.results.matrix import load_results
 from perfcompat.support.errors import EXIT_OK
+from perfcompat.support.locations import MATRIX
 from perfcompat.views.pages import write_pages
+from perfcompat.views.reproduce import Commands
 from perfcompat.views.terminal import print_matrix
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "results", type=Path, metavar="RESULTS", help="a results file, or its directory"
+        "results",
+        type=Path,
+        nargs="?",
+        default=MATRIX,
+        metavar="RESULTS",
+        help="a results file, or its directory (the results that perfcompat ships)",
     )
-    parser.add_argument(
-        "--all-rows", action="store_true", help="also print the rows that every reader reads"
-    )
+    options.add_grid_options(parser)
     options.add_out_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     results = load_results(arguments.results)
-    write_pages(results, arguments.out)
+    write_pages(results, arguments.out, Commands())
+    day = f" for the run of {results.date}" if results.date else ""
     print_matrix(
         results,
-        [f"Written to {arguments.out}: matrix.html and compatibility.md."],
+        [f"Written to {arguments.out}{day}: matrix.html and compatibility.md."],
+        full=arguments.full,
         every_row=arguments.all_rows,
     )
     return EXIT_OK

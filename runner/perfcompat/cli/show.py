@@ -7,14 +7,14 @@ from pathlib import Path
 
 from perfcompat.cli import options
 from perfcompat.corpus.cases import Case, load_cases
+from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
-from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import say
 from perfcompat.views.case_report import format_case
-from perfcompat.views.reproduce import LocalCommands
+from perfcompat.views.reproduce import Commands
 from perfcompat.views.shell_test import shell_test
 
 
@@ -73,17 +73,21 @@ def run(arguments: argparse.Namespace) -> int:
         with options.open_engine(arguments) as engine:
             print(shell_test(engine.prepare_all([_find(arguments.case, cases)])), end="")
         return EXIT_OK
-    readers: dict[str, Reader | None]
     if arguments.results or not (arguments.reader or arguments.cases):
         results, names = _saved(arguments)
-        readers = {name: registry.same_program(results.by_name[name]) for name in names}
-        origin = "These are saved results. With --reader alone, the case is run."
+        found = (registry.same_program(results.by_name[name]) for name in names)
+        here = registry.with_names((), [reader for reader in found if reader])
+        day = f" of {results.date}" if results.date else ""
+        origin = f"These are saved results{day}. With --reader alone, the case is run."
     else:
         case = _find(arguments.case, cases)
         chosen = registry.resolve_all(arguments.reader) or registry.default_perfs()
         with options.open_engine(arguments) as engine:
-            results = engine.run_matrix(engine.prepare_all([case]), chosen)
-        readers, origin = {reader.info.name: reader for reader in chosen}, "These were run now."
-    commands = {name: LocalCommands(cases, reader) for name, reader in readers.items()}
-    say(*format_case(results, arguments.case, commands), "", origin)
+            files = engine.prepare_all([case])
+            results = with_diagnoses(engine.run_matrix(files, chosen), engine, files, chosen)
+        names, here = list(results.by_name), registry.with_names(arguments.reader, chosen)
+        origin = "These were run now."
+    readers = [results.by_name[name] for name in names]
+    commands = Commands(cases, here, is_local=True)
+    say(*format_case(results, arguments.case, readers, commands), "", origin)
     return EXIT_OK

@@ -1,7 +1,7 @@
 """Finds a conversion that helps. Each is tried in a scratch directory before it is offered."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from perfcompat.converting import UNAVOIDABLE_CAUSES, convert
 from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
 from perfcompat.explaining.names import free_name
-from perfcompat.explaining.remedy import Remedy
+from perfcompat.explaining.remedy import Conversion, Remedy
 from perfcompat.programs import RefusedError
 from perfcompat.programs.reports import FileReport, Verdict
 from perfcompat.readers.reading import Reader
@@ -36,7 +36,7 @@ class Subject:
         return self.scratch / "converted" / "draft"
 
 
-def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Remedy:
+def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Conversion:
     """Leaves the output as the subject's draft, or raises a RefusedError."""
     shutil.rmtree(subject.draft.parent, ignore_errors=True)
     subject.draft.parent.mkdir()
@@ -46,14 +46,18 @@ def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Remed
         raise RefusedError(str(refusal).removeprefix(f"{as_operand(subject.path)}: ")) from refusal
     if not has_records(programs.check(subject.draft)["file"], *CONTENT):
         raise RefusedError("a copy would hold no samples and no counters")
-    losses = [change["text"] for change in stated["changes"] if change["lossy"]]
-    new = free_name(subject.name, "for-" + model.split(",", maxsplit=1)[0])
-    words = [as_operand(subject.name), "--for", model, *options]
+    losses = tuple(change["text"] for change in stated["changes"] if change["lossy"])
     if losses:
-        words.append("--allow-loss")
+        options = [*options, "--allow-loss"]
+    return Conversion(model, ("--for", model, *options), losses)
+
+
+def _remedy(subject: Subject, conversion: Conversion, *sentences: str) -> Remedy:
+    new = free_name(subject.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
+    words = [as_operand(subject.name), *conversion.options, "-o", new]
     return Remedy(
-        [f"The Fix has this loss: {loss}." for loss in losses],
-        "perfcompat convert " + " ".join(map(quote, [*words, "-o", new])),
+        [*sentences, *(f"The Fix has this loss: {loss}." for loss in conversion.losses)],
+        "perfcompat convert " + " ".join(map(quote, words)),
     )
 
 
@@ -96,7 +100,7 @@ def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict,
         yield (checked(group) or group)[0], releases.span(group, models)
 
 
-def _convert_for_series(subject: Subject, file: FileReport, series: str) -> Remedy:
+def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conversion:
     """Where no real perf has checked the model, the copy relies on as little as it can."""
     if series in _checked_builds():
         return _convert(subject, _checked_builds()[series])
@@ -109,9 +113,9 @@ def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> R
     sentences: list[str] = []
     for target, span in _targets(file, models):
         try:
-            remedy = _convert_for_series(subject, file, target["model"])
+            conversion = convert_for_series(subject, file, target["model"])
             if _gains(subject, file, target):
-                return Remedy([*sentences, *remedy.sentences], remedy.command)
+                return _remedy(subject, conversion, *sentences)
             reason = "it would get no more from a converted copy"
         except RefusedError as refusal:
             reason = str(refusal)
@@ -120,8 +124,10 @@ def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> R
     return Remedy(sentences)
 
 
-def for_reader(subject: Subject, reader: Reader) -> Remedy:
-    """The reader itself must read the copy."""
+def convert_for_reader(
+    subject: Subject, reader: Reader, reads: Callable[[Path], bool]
+) -> Conversion:
+    """`reads` tells whether the reader reads a copy. If it reads none, a RefusedError says why."""
     model = trial.model_of(reader)
     choices: list[tuple[str, Sequence[str]]] = [(model, ())]
     if reader.info.kind != "model":
@@ -131,11 +137,20 @@ def for_reader(subject: Subject, reader: Reader) -> Remedy:
     reasons = []
     for target, options in choices:
         try:
-            remedy = _convert(subject, target, options)
+            conversion = _convert(subject, target, options)
         except RefusedError as refusal:
             reasons.append(str(refusal))
             continue
-        if trial.attempt(reader, subject.draft).reads:
-            return remedy
+        if reads(subject.draft):
+            return conversion
         reasons.append("it does not read all of a converted copy either")
-    return Remedy([f"There is no remedy for {reader.info.label}: {reasons[0]}."])
+    raise RefusedError(reasons[0])
+
+
+def for_reader(subject: Subject, reader: Reader) -> Remedy:
+    """The reader itself must read the copy."""
+    try:
+        found = convert_for_reader(subject, reader, lambda copy: trial.attempt(reader, copy).reads)
+    except RefusedError as refusal:
+        return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
+    return _remedy(subject, found)

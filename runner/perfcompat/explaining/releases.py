@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from perfcompat.programs.reports import CommandVerdict, FileReport, Verdict
 from perfcompat.support.text import listed
 
+# Each outcome has the same name here as in the matrix.
 VERBS = {
     "refused": "Refused by",
-    "partial": "Loses samples in",
-    "wrong": "Misread by",
+    "partial": "Partial, with samples lost, in",
+    "wrong": "Wrong values in",
     "crashed": "Crashes",
     "hung": "Hangs",
-    "erratic": "Unreliable in",
+    "erratic": "Erratic in",
     "not-run": "Not predicted for",
 }
 
@@ -32,10 +33,10 @@ class Failure:
         return self.cause == "not-modelled"
 
 
-def _reason(file: FileReport, verdict: CommandVerdict) -> str:
+def reason(file: FileReport, verdict: CommandVerdict) -> str:
     if verdict["cause"] == "attr-too-large":
         size = max(event["attr_size"] for event in file["events"])
-        return f"its attr, of {size} bytes, is larger than theirs"
+        return f"the attr, of {size} bytes, is larger than this release's"
     if verdict["cause"] == "not-modelled":
         return f"the models do not cover {verdict['detail']}"
     return verdict["meaning"]
@@ -49,7 +50,7 @@ def failure_of(file: FileReport, model: Verdict) -> Failure | None:
     first, named = commands[failing[0]], ""
     if reading := [name for name in commands if name not in failing]:
         named = f" (perf {listed(failing)} only, not perf {listed(reading, 'or')})"
-    return Failure(first["outcome"], first["cause"] or "", _reason(file, first), named)
+    return Failure(first["outcome"], first["cause"] or "", reason(file, first), named)
 
 
 def by_failure(file: FileReport, models: list[Verdict]) -> dict[Failure | None, list[Verdict]]:
@@ -72,7 +73,7 @@ def sentences(file: FileReport, models: list[Verdict]) -> list[str]:
     groups, lines = by_failure(file, models), []
     for failure, chosen in groups.items():
         if failure:
-            verb = "Not known for" if failure.is_unknown else VERBS[failure.outcome]
+            verb = "Not modelled for" if failure.is_unknown else VERBS[failure.outcome]
             lines.append(f"{verb} {span(chosen, models)}{failure.commands}: {failure.reason}.")
         elif chosen:
             lines.append(f"Read by {span(chosen, models)}.")

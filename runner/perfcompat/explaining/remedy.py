@@ -8,3 +8,13 @@ class Remedy:
     sentences: list[str] = field(default_factory=list)
     # A line for a shell, or nothing.
     command: str = ""
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """A `perfcompat convert` that has been tried."""
+
+    model: str
+    # All of its options but -o.
+    options: tuple[str, ...]
+    losses: tuple[str, ...]

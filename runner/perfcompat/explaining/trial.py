@@ -38,7 +38,7 @@ def model_of(reader: Reader) -> str:
 def _predicted(model: str, failure: Failure | None) -> Attempt:
     if not failure:
         return Attempt(True, f"Predicted for {model}: complete.")
-    outcome = "not known" if failure.is_unknown else failure.outcome
+    outcome = "not modelled" if failure.is_unknown else failure.outcome
     return Attempt(False, f"Predicted for {model}: {outcome}{failure.commands}: {failure.reason}.")
 
 

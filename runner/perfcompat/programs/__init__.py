@@ -27,7 +27,7 @@ class RefusedError(PerfcompatError):
     """The generator declined, since samples would be lost or the source is no recording."""
 
 
-def _call(name: str, arguments: Sequence[Word]) -> object:
+def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> object:
     # Only the main thread lets a program show progress. Programs started by the workers would
     # draw over each other, and over the matrix's own progress bar.
     in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
@@ -37,6 +37,7 @@ def _call(name: str, arguments: Sequence[Word]) -> object:
         environment["PERFCOMPAT_PROGRESS_FD"] = str(terminal[0])
     with subprocess.Popen(
         [program(name), "--json", *arguments],
+        stdin=None if piped is None else subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         pass_fds=terminal,
@@ -45,7 +46,7 @@ def _call(name: str, arguments: Sequence[Word]) -> object:
         for descriptor in terminal:
             os.close(descriptor)
         try:
-            stdout, stderr = child.communicate()
+            stdout, stderr = child.communicate(piped)
         except KeyboardInterrupt:
             child.send_signal(signal.SIGTERM)
             child.wait()
@@ -66,6 +67,12 @@ def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> CheckRepo
     """Without `models`, the one verdict is that of the reference model."""
     words = [*(f"--as={model}" for model in models), *arguments, as_operand(path)]
     return cast(CheckReport, _call("perfcompat-check", words))
+
+
+def check_piped(content: bytes, *arguments: Word, models: Sequence[str]) -> CheckReport:
+    """perf reads a real pipe with other code than pipe data that is stored in a file."""
+    words = [*(f"--as={model}" for model in models), *arguments, "-"]
+    return cast(CheckReport, _call("perfcompat-check", words, content))
 
 
 def dump(path: Word) -> list[Line]:

@@ -136,6 +136,8 @@ class CheckReport(TypedDict):
 class HistoryRow(TypedDict):
     name: str
     kind: str
+    # The first release that has it.
+    first: str
 
 
 class Cause(TypedDict):

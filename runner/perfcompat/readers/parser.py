@@ -73,6 +73,8 @@ class ParserReader:
     ) -> None:
         """`here` is the directory of the reader's TOML file, and `origin` names it in messages."""
         self.path = executable.path
+        self.argv = (*launcher(definition.env, here), *executable.argv)
+        self.limits = definition.limits
         self.gaps = definition.gap
         self.first_event_only = bool(definition.samples and definition.samples.events == "first")
         self.info = ReaderInfo(

@@ -207,6 +207,14 @@ def resolve(name: str) -> Reader:
     )
 
 
+def name_for_any_directory(given: str, reader: Reader) -> str:
+    """A name that leads to the reader that `given` led to, from anywhere and at a later time."""
+    if os.path.isfile(given):
+        return os.path.abspath(given)
+    is_passing = given.startswith(GIT_PREFIX) or (os.path.exists(given) and is_stream(given))
+    return os.path.abspath(reader.path) if is_passing or given == "perf" else given
+
+
 def same_program(info: ReaderInfo) -> Reader | None:
     """The reader behind a column of saved results, if it is still on this machine."""
     try:
@@ -224,6 +232,16 @@ def resolve_all(names: Sequence[str]) -> list[Reader]:
             reader.info = replace(reader.info, name=f"{reader.info.name}.{len(readers) + 1}")
         readers[reader.info.name] = reader
     return list(readers.values())
+
+
+def with_names(names: Sequence[str], readers: Sequence[Reader]) -> list[tuple[str, Reader]]:
+    """Pairs each real reader with the name that it was given by.
+
+    `readers` starts with those that `resolve_all` made of `names`. The rest go by their own.
+    """
+    given = [*dict.fromkeys(names)]
+    given += [reader.info.name for reader in readers[len(given) :]]
+    return [pair for pair in zip(given, readers, strict=True) if pair[1].info.kind != "model"]
 
 
 def with_models(readers: Sequence[Reader], extra: Sequence[str] = ()) -> list[Reader]:

@@ -183,6 +183,11 @@ class Cell:
         return self.outcome == "erratic" and self.cause == NOT_MODELLED
 
     @property
+    def outcome_name(self) -> str:
+        """The outcome as every view spells it."""
+        return "not modelled" if self.is_not_modelled else self.outcome.replace("-", " ")
+
+    @property
     def scored_outcome(self) -> str:
         """The outcome, with the count of right samples where some are missing or wrong."""
         if self.outcome in ("partial", "wrong"):
@@ -208,6 +213,22 @@ def judged_fields(cells: Iterable[Cell]) -> list[str]:
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """Why a real reader does not read a file, and what helps, as `perfcompat explain` tells it."""
+
+    reader: str
+    case: str
+    delivery: Delivery
+    # Why the reader's model fails on the file too. This is a prediction.
+    cause: str = ""
+    # The options of a `perfcompat convert` whose output the reader then read, and what it loses.
+    fix: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()
+    # If a fix was sought in vain, the reason.
+    no_fix: str = ""
+
+
+@dataclass(frozen=True)
 class Results:
     perfcompat: str
     readers: tuple[ReaderInfo, ...]
@@ -220,6 +241,9 @@ class Results:
     notes: tuple[str, ...] = ()
     # How many cells each reader had when the run ended, so that a loss of some is noticed.
     cell_counts: dict[str, int] = field(default_factory=dict, hash=False)
+    # The day of the run in UTC, as in 2026-12-29. Release 0.1.0 did not record it.
+    date: str = field(default="", compare=False)
+    diagnoses: tuple[Diagnosis, ...] = ()
 
     def __post_init__(self) -> None:
         for number, cell in enumerate(self.cells, 1):
@@ -254,6 +278,14 @@ class Results:
                 rows.setdefault((reader, row_key(cell.case, cell.delivery)), []).append(cell)
         return rows
 
+    @cached_property
+    def _diagnoses(self) -> dict[tuple[str, str, Delivery], Diagnosis]:
+        return {(each.reader, each.case, each.delivery): each for each in self.diagnoses}
+
+    def diagnosis_of(self, cell: Cell) -> Diagnosis | None:
+        """It holds for the cell's file and reader, whatever the command."""
+        return self._diagnoses.get((cell.reader, cell.case, cell.delivery))
+
     def with_cells_counted(self) -> "Results":
         counts = {reader: len(cells) for reader, cells in self._cells.items()}
         return dataclasses.replace(self, cell_counts=counts)
@@ -277,10 +309,10 @@ class Results:
         return [reader for reader in self.readers if reader.kind != "model"]
 
     def save(self, path: Path) -> None:
-        """Writes each reader, file and cell on a line of its own, for the sake of `git diff`."""
+        """Writes each item of the long lists on a line of its own, for the sake of `git diff`."""
         members = [f'"schema": {SCHEMA}']
         for name, value in _entry(self).items():
-            if name in ("readers", "files", "cells"):
+            if name in ("readers", "files", "cells", "diagnoses"):
                 lines = ",\n".join(json.dumps(_entry(item)) for item in value)
                 members.append(f'"{name}": [\n{lines}\n]')
             else:

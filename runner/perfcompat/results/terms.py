@@ -30,6 +30,8 @@ NOT_MODELLED = "not-modelled"
 # The command that a reader's column leads with. A model predicts `perf script`, and another
 # parser has only the one command of its TOML file.
 PERF_MAIN_COMMAND, PARSER_COMMAND = "script", "read"
+# The cases that answer the first question, with a type of perf's own range and one of the kernel's.
+UNKNOWN_USER_CASE, UNKNOWN_KERNEL_CASE = "unknown-user", "unknown-kernel"
 # The group of the files that a perf under test recorded during the run.
 FRESH_GROUP = "Fresh recordings"
 # The group of their copies for the releases that cannot read them as they are.

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -113,6 +114,7 @@ class Engine:
             files=tuple(file.info for file in files),
             cells=tuple(self.run_cells(files, readers, only)),
             partial=partial or bool(only),
+            date=datetime.now(UTC).date().isoformat(),
         ).with_cells_counted()
 
     def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:

@@ -34,19 +34,29 @@ class Basis:
     failed: frozenset[str]
 
     @property
+    def _fields(self) -> int:
+        known = all_fields()
+        return sum(len(set(own) & set(known.get(label, ()))) for label, own in self.judged.items())
+
+    @property
+    def extent(self) -> str:
+        """How many of the format's fields were judged, as in "586 of 774"."""
+        if not self.recorded:
+            return "not recorded"
+        return f"{self._fields} of {sum(map(len, all_fields().values()))}"
+
+    @property
     def summary(self) -> str:
         if not self.recorded:
             return NOT_RECORDED
         if not self.judged:
             return "nothing"
-        known = all_fields()
-        pairs = [(label, name) for label, names in self.judged.items() for name in names]
-        fields = sum(name in known.get(label, ()) for label, name in pairs)
-        text = f"{fields} of {sum(map(len, known.values()))} fields"
-        if not pairs:
+        values = sum(map(len, self.judged.values()))
+        text = f"{self.extent} fields"
+        if not values:
             text += f", as its records were {ONLY_COUNTED}"
-        if len(pairs) > fields:
-            text += f" and {count(len(pairs) - fields, 'other value')}"
+        if values > self._fields:
+            text += f" and {count(values - self._fields, 'other value')}"
         if self.failed:
             text += f"; {len(self.failed)} failed"
         return text

@@ -12,7 +12,7 @@ from perfcompat.results.terms import file_name
 from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import as_operand, quote
-from perfcompat.views.reproduce import fill
+from perfcompat.views.reproduce import fill, started_directly
 
 
 def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
@@ -86,5 +86,7 @@ class ChangedFiles:
             return fill("perfcompat-check --symfs / $FILE", **names)
         if subject.reader in self.programs:
             program, here = self.programs[subject.reader]
-            names |= {"READER": _shortened(program), "HERE": _shortened(str(here))}
+            known = self.sides[0].results.by_name | self.sides[1].results.by_name
+            start = started_directly(known[subject.reader], _shortened(program))
+            names |= {"READER": start, "HERE": _shortened(str(here))}
         return fill(subject.run, SYMFS=quote(as_operand(self.directory)), OUT="out.data", **names)

@@ -1,80 +1,178 @@
-"""Shell commands that let a person repeat one cell.
+"""Shell commands that let a person repeat one cell, in an empty directory.
 
-A cell stores its command with names such as $READER and $FILE, which are filled in here.
+A cell stores its command with names such as $READER and $FILE, which are filled in here. The reader
+is started by `perfcompat run`, because its outcome can depend on the environment and the limits.
 """
 
 import os
 import re
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.corpus.cases import Case
+from perfcompat.readers.definition import shipped_definitions
 from perfcompat.readers.reading import Reader, shell_command
-from perfcompat.results.matrix import Cell, FileInfo
+from perfcompat.readers.registry import name_for_any_directory
+from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.terms import file_name
-from perfcompat.support.locations import program
-from perfcompat.support.text import quote
+from perfcompat.support.files import digest
+from perfcompat.support.locations import FIXTURES, ROOT, program
+from perfcompat.support.text import quote, series_of
+
+# A reader that hangs is stopped after this long.
+HUNG_SECONDS = 5
 
 
 def fill(command: str, **values: str) -> str:
     return re.sub(r"\$([A-Z]+)", lambda found: values.get(found[1], found[0]), command)
 
 
-def _writing(file: FileInfo, cell: Cell, generator: str) -> str:
-    symfs = ("--symfs", ".") if file.has_program else ()
-    words = [*(cell.arguments or file.arguments), *symfs, "-o", file_name(file.case, file.mode)]
-    write = f"{generator} {shell_command(words)}"
+def started_directly(reader: ReaderInfo, path: str) -> str:
+    """What $READER stands for in a command for people who may not have perfcompat.
+
+    After some failures perf returns a stale errno, which its search for config files would set.
+    """
+    return f"PERF_CONFIG=/dev/null {path}" if reader.kind == "perf" else path
+
+
+def _generating(file: FileInfo, words: str, generator: str) -> str:
+    symfs = " --symfs ." if file.has_program else ""
+    output = quote(file_name(file.case, file.mode))
+    write = " ".join(filter(None, [generator, words])) + f"{symfs} -o {output}"
     if file.text:
         lines = [line.strip() for line in file.text.split("\n") if line.strip()]
         return rf"printf '%s\n' {' '.join(map(quote, lines))} | {write}"
     return write
 
 
-def from_scratch(file: FileInfo, cell: Cell, reader: str = "perf") -> str:
-    """Gives a command that writes the file into the current directory and then reads it.
+def from_scratch(case: Case, file: FileInfo, cell: Cell, reader: Reader) -> str:
+    """The plugin's command, which needs only the generator and the reader."""
+    names = {"SYMFS": ".", "OUT": "out.data", "HERE": quote(getattr(reader, "here", "."))}
+    names["READER"] = started_directly(reader.info, quote(reader.path))
+    if case.recording:
+        return fill(cell.run, FILE=quote(case.recording), **names)
+    arguments = cell.arguments or file.arguments
+    if case.text and not case.text.inline:
+        arguments = (*arguments[:-1], str(case.text.path))
+    write = _generating(file, shell_command(arguments), "perfcompat-gen")
+    return f"{write} && {fill(cell.run, FILE=file_name(file.case, file.mode), **names)}"
 
-    It holds no path of this machine, and so is the one to publish.
-    """
-    names = {"READER": reader, "SYMFS": ".", "OUT": "out.data"}
-    if file.recording:
-        return fill(cell.run, FILE=f"fixtures/recordings/{file.recording}", **names)
-    read = fill(cell.run, FILE=file_name(file.case, file.mode), **names)
-    return f"{_writing(file, cell, 'perfcompat-gen')} && {read}"
+
+def _asked_for(variable: str, what: str) -> str:
+    """A word that stops the shell with a message, unless the person has set the variable."""
+    plain = re.sub(r"[^\w .,+-]", "", what, flags=re.ASCII)
+    return f'"${{{variable}:?set it to the path of {plain}}}"'
 
 
-def _as_typed(name: str) -> str:
-    """One of the C programs, by its name alone if PATH leads to it."""
-    on_path = shutil.which(name)
-    is_the_same = on_path and os.path.samefile(on_path, program(name))
-    return name if is_the_same else quote(program(name).absolute())
+def _is_shipped(reader: ReaderInfo) -> bool:
+    return any(definition.name == reader.name for definition in shipped_definitions())
+
+
+def _is_fetched_release(reader: ReaderInfo) -> bool:
+    """perf-backports and perf-testing appear in results under their version, as perf-7.3."""
+    return reader.kind == "perf" and reader.name == f"perf-{series_of(reader.version)}"
 
 
 @dataclass(frozen=True)
-class LocalCommands:
-    """Commands that run as they stand, in any directory of this machine."""
+class Commands:
+    """Only what perfcompat does not ship is named by its path on this machine."""
 
-    cases: Sequence[Case]
-    # None if the cells are saved ones, of a reader that is not here.
-    reader: Reader | None
+    cases: Sequence[Case] = ()
+    # The readers that the user named, each with that name.
+    readers: Sequence[tuple[str, Reader]] = ()
+    # The recording of `matrix --from`, unless it came through a pipe.
+    source: Path | None = None
+    # The commands are for this machine, where perfcompat need not be on PATH.
+    is_local: bool = False
+    _typed: dict[str, str] = field(default_factory=dict)
 
-    def _reader_names(self) -> dict[str, str]:
-        if not self.reader:
-            return {"READER": '"${READER:?set it to the reader}"'}
-        path = self.reader.path
-        typed = quote(os.path.abspath(path)) if "/" in path else _as_typed(path)
-        return {"READER": typed, "HERE": quote(getattr(self.reader, "here", "."))}
+    def _program(self, name: str) -> str:
+        if not self.is_local:
+            return name
+        if name not in self._typed:
+            path = Path(sys.argv[0]) if name == "perfcompat" else program(name)
+            on_path = shutil.which(name)
+            is_the_same = on_path and os.path.samefile(on_path, path)
+            self._typed[name] = name if is_the_same else quote(path.absolute())
+        return self._typed[name]
 
-    def of(self, file: FileInfo, cell: Cell) -> str:
+    def _path(self, path: Path) -> str:
+        if self.is_local or not any(path.is_relative_to(ROOT / d) for d in ("fixtures", "matrix")):
+            return quote(path.absolute())
+        return f'"$(perfcompat --data-path)"/{quote(path.relative_to(ROOT))}'
+
+    def _own(self, reader: ReaderInfo) -> tuple[str, Reader] | None:
+        return next((pair for pair in self.readers if pair[1].info.name == reader.name), None)
+
+    def _recording(self, file: FileInfo, case: Case | None) -> str:
+        if case and case.recording:
+            return self._path(case.recording)
+        shipped = FIXTURES / "recordings" / Path(file.recording).name
+        if shipped.exists() and digest(shipped) == file.digest:
+            return self._path(shipped)
+        return _asked_for("RECORDING", file.recording)
+
+    def _reader_names(self, reader: ReaderInfo) -> tuple[str, Mapping[str, str]]:
+        """The name for `perfcompat run`, and the other names that its cells' commands hold."""
+        if own := self._own(reader):
+            given, found = own
+            here = self._path(Path(getattr(found, "here", ".")))
+            names = {"READER": quote(os.path.abspath(found.path)), "HERE": here}
+            return quote(name_for_any_directory(given, found)), names
+        if _is_shipped(reader) or _is_fetched_release(reader):
+            return quote(reader.name), {"HERE": self._path(ROOT / "matrix" / "readers")}
+        what = reader.label + (" or of its TOML file" if reader.kind == "parser" else "")
+        here = _asked_for("HERE", "the directory of its TOML file")
+        return _asked_for("READER", what), {"HERE": here}
+
+    def fetching(self, reader: ReaderInfo) -> str:
+        """Gives nothing for a reader that cannot be fetched, or that is known to be here."""
+        if self.is_local and self._own(reader):
+            return ""
+        if self._reader_names(reader)[0] != reader.name:
+            return ""
+        name = f" {reader.name}" if _is_shipped(reader) else ""
+        return f"{self._program('perfcompat')} readers fetch{name}"
+
+    def writing(self, file: FileInfo, cell: Cell) -> str:
+        """Leaves the file in the current directory, under the name that `file_name` gives."""
         case = next((case for case in self.cases if case.id == file.case), None)
-        run = re.sub(r"(?<=&& )perfcompat-check\b", "$CHECK", cell.run)
-        names = {"SYMFS": ".", "OUT": "out.data", "CHECK": _as_typed("perfcompat-check")}
-        names |= self._reader_names()
         if file.recording:
-            recording = case.recording if case and case.recording else Path(file.recording)
-            return fill(run, FILE=quote(recording.absolute()), **names)
-        if case and case.text and not case.text.inline:
-            file = replace(file, arguments=(*file.arguments[:-1], str(case.text.path)))
-        read = fill(run, FILE=file_name(file.case, file.mode), **names)
-        return f"{_writing(file, cell, _as_typed('perfcompat-gen'))} && {read}"
+            return f"cp -RT {self._recording(file, case)} {quote(file_name(file.case, file.mode))}"
+        arguments = cell.arguments or file.arguments
+        words = shell_command(arguments)
+        if file.is_from_text and not file.text:
+            # Results name a built-in text from the top of the tree, and any other by its full path.
+            text = case.text.path if case and case.text else ROOT / arguments[-1]
+            words = f"{shell_command(arguments[:-1])} {self._path(text)}"
+        source = self._path(self.source) if self.source else _asked_for("SOURCE", "the recording")
+        return _generating(file, fill(words, SOURCE=source), self._program("perfcompat-gen"))
+
+    def reading(self, reader: ReaderInfo, cell: Cell) -> str:
+        """$FILE is left in it, so that the page can share one command among many cells."""
+        run = re.sub(r"(?:^|(?<=[&|] ))perfcompat-check\b", "$CHECK", cell.run)
+        # Where $READER is only part of a word, it can stand for nothing but a path.
+        run = re.sub(r"(?<!\S)\$READER(?!\S)", "$RUN", run)
+        name, others = self._reader_names(reader)
+        deadline = f"timeout {HUNG_SECONDS} " if cell.outcome == "hung" else ""
+        return fill(
+            run,
+            RUN=f"{deadline}{self._program('perfcompat')} run {name}",
+            CHECK=self._program("perfcompat-check"),
+            SYMFS=".",
+            OUT="out.data",
+            **others,
+        )
+
+    def converting(self, diagnosis: Diagnosis) -> str:
+        """$FILE is left in it, as in `reading`."""
+        options = " ".join(map(quote, diagnosis.fix))
+        return f"{self._program('perfcompat')} convert $FILE {options} -o converted.data"
+
+    def of(self, file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
+        """One line that writes the file and reads it."""
+        read = fill(self.reading(reader, cell), FILE=quote(file_name(file.case, file.mode)))
+        return " && ".join(filter(None, [self.writing(file, cell), read]))

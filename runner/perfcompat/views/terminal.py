@@ -1,6 +1,7 @@
-"""The matrix as text for a terminal of 100 columns.
+"""What `perfcompat matrix` prints: the answer and the scorecards, on one screen.
 
-Colour only repeats what the words say, so nothing is lost in a pipe or a log.
+Whatever else fits into that screen is printed too, so a run of a few cases shows its grid. With
+--full, everything is. Colour only repeats what the words say, so nothing is lost in a log.
 """
 
 import textwrap
@@ -9,112 +10,95 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from perfcompat.judging import agreement
+from perfcompat.judging.faults import Faults
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.results.rules import RULES
 from perfcompat.support.text import count, listed, one_line, printable
+from perfcompat.views import answers
 from perfcompat.views.basis import commonest_findings
-from perfcompat.views.summary import (
-    ANSWERS_LEGEND,
-    LEGEND,
-    STAR_LEGEND,
-    Row,
-    answers,
-    kind_of,
-    odd_cells,
-    rows_by_group,
-    shown_readers,
-    unchecked,
-    word,
-)
-from perfcompat.views.tables import print_lines, table_lines
+from perfcompat.views.grid import kind_of
+from perfcompat.views.scorecards import Scorecard, Tally, scorecards
+from perfcompat.views.tables import cut, fitted_table, print_lines, terminal_width
+from perfcompat.views.terminal_grid import grid_lines
 
-WIDTH = 100
-# The most that each column takes, with the space after it.
-CASE_WIDTH, DELIVERY_WIDTH, CELL_WIDTH, READER_WIDTH = 30, 4, 9, 25
-COLUMNS_PER_BLOCK = (WIDTH - CASE_WIDTH - DELIVERY_WIDTH) // CELL_WIDTH
+MOST_LINES = 45
+READER_WIDTH, HEADING_WIDTH = 25, 12
+# These have a column each in the scorecard by command. Perf's other commands share one.
+OWN_COLUMNS = ("script", "report", "inject", "read")
 # How much is printed of the fields that a parser was judged on, and of what was amiss in them.
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
-COLOURS = {"complete": "green", "refused": "yellow", "not-run": "dim", "erratic": "magenta"}
+VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
-def _fit(text: str, width: int) -> str:
-    text = one_line(text)
-    return text if len(text) < width else text[: width - 2] + "~"
+def _wrapped(text: str, width: int, style: str = "") -> list[Text]:
+    # A path stays whole, so that it can be copied.
+    lines = textwrap.wrap(printable(text), width, break_long_words=False, break_on_hyphens=False)
+    return [Text(line, style) for line in lines]
 
 
-def _cell_text(cells: Sequence[Cell]) -> tuple[str, str]:
-    if not cells:
-        return "", ""
-    star = "*" if odd_cells(cells) else ""
-    if cells[0].is_not_modelled:
-        return word(cells[0]) + star, "dim"
-    return word(cells[0]) + star, COLOURS.get(cells[0].outcome, "bold red")
+def _name(reader: ReaderInfo) -> str:
+    return cut(reader.label, READER_WIDTH)
 
 
-def _heading(reader: ReaderInfo) -> tuple[str, str]:
-    if reader.kind == "model":
-        version = "ref" if reader.version == "reference" else reader.version.split(",")[0]
-        return "model?" if unchecked(reader) else "model", version
-    if reader.is_perf_release:
-        return "perf", reader.version
-    return reader.name.removeprefix("perf-"), reader.version
-
-
-def _group_rows(
-    results: Results, rows: Sequence[Row], readers: Sequence[ReaderInfo], every_row: bool
-) -> tuple[list[list[str | Text]], int]:
-    """Deliveries of a case with the same results share a row. Counts the hidden ones too."""
-    merged: dict[tuple[str, tuple[tuple[str, str], ...]], str] = {}
-    for row in rows:
-        key = (row.file.case, tuple(_cell_text(row.cells(results, reader)) for reader in readers))
-        if any(text for text, _ in key[1]):
-            merged[key] = merged.get(key, "") + row.delivery[0]
-    shown: list[list[str | Text]] = [
-        [_fit(f"  {case}", CASE_WIDTH), deliveries, *(Text(*cell) for cell in cells)]
-        for (case, cells), deliveries in merged.items()
-        if every_row or any(text not in ("ok", "") for text, _ in cells)
+def _answers(found: Sequence[answers.Answer], width: int) -> list[Text]:
+    rows: list[list[str | Text]] = [
+        [
+            _name(answer.reader),
+            *(Text(reply.text, VERDICT_COLOURS.get(reply.verdict, "")) for reply in answer.replies),
+            kind_of(answer.reader),
+        ]
+        for answer in found
     ]
-    return shown, len(merged) - len(shown)
+    # A run of other cases has no answer.
+    if all(reply.verdict == "not run" for answer in found for reply in answer.replies):
+        return []
+    headings = (textwrap.fill(heading, HEADING_WIDTH) for heading in answers.HEADINGS)
+    table = fitted_table(("", *headings, ""), rows, width)
+    return [*_wrapped(answers.QUESTION, width, "bold"), *table, Text()]
 
 
-def _block(results: Results, readers: Sequence[ReaderInfo], every_row: bool) -> list[Text]:
-    """All groups are laid out as one table, so that their columns line up."""
-    kinds, versions = (
-        [Text(_fit(part, CELL_WIDTH), "bold") for part in parts]
-        for parts in zip(*map(_heading, readers), strict=True)
-    )
-    table: list[Sequence[str | Text]] = []
-    for group, rows in rows_by_group(results).items():
-        shown, hidden = _group_rows(results, rows, readers, every_row)
-        if shown or hidden:
-            title = Text(_fit(group, CASE_WIDTH), "bold")
-            table += [[""], ["", "", *kinds], [title, "", *versions], *shown]
-        if hidden:
-            table.append([Text(f"  ({count(hidden, 'row')} ok throughout)", "dim")])
-    return table_lines((), table, gap=1)
+def _faults(tally: Tally) -> Text:
+    if not tally.ran:
+        return Text("not run", "dim")
+    return Text(f"{tally.faults} ({tally.broken})", "red") if tally.broken else Text("0")
 
 
-def _matrix(results: Results, every_row: bool) -> list[Text]:
-    readers = shown_readers(results)
-    lines = []
-    for start in range(0, len(readers), COLUMNS_PER_BLOCK):
-        block = readers[start : start + COLUMNS_PER_BLOCK]
-        lines += _block(results, block, every_row or len(results.files) <= 12)
-    legend = (
-        f"{LEGEND} {STAR_LEGEND} "
-        "f, p, s, d: file, pipe, pipe data stored in a file, directory. "
-        "model: a prediction, not a run; model?: no binary has checked it."
-    )
-    return [*lines, Text(), *(Text(line, "dim") for line in textwrap.wrap(legend, WIDTH))]
+def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
+    # Each name is folded at its last hyphen, so that the table fits into 80 columns.
+    headings = ["-\n".join(rule.rsplit("-", 1)) for rule in RULES]
+    rows: list[list[str | Text]] = [
+        [_name(card.reader), *(_faults(card.tally(rule)) for rule in (None, *RULES))]
+        for card in cards
+    ]
+    title = _wrapped("Distinct faults (and cells) by the rule that they break", width, "bold")
+    return [*title, *fitted_table(("", "any\nrule", *headings), rows, width), Text()]
 
 
-def _some_of(items: Sequence[str]) -> list[Text]:
+def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
+    commands = dict.fromkeys(command for card in cards for command in card.commands)
+    columns = {command: [command] for command in OWN_COLUMNS if command in commands}
+    if others := [command for command in commands if command not in columns]:
+        columns[others[0] if len(others) == 1 else f"{len(others)} others"] = others
+
+    def row(card: Scorecard) -> list[str | Text]:
+        counts = (
+            _faults(card.tally(commands=own)) if set(own) & set(card.commands) else ""
+            for own in columns.values()
+        )
+        return [_name(card.reader), *counts, card.basis().extent]
+
+    title = _wrapped("The same by command, and what was judged", width, "bold")
+    return [*title, *fitted_table(("", *columns, "fields"), list(map(row, cards)), width), Text()]
+
+
+def _some_of(items: Sequence[str], width: int) -> list[Text]:
     """A few indented lines. The pages have room for all of them."""
     lines = [
         line
         for item in items[:MOST_ITEMS]
         for line in textwrap.wrap(
             one_line(item),
-            WIDTH,
+            width,
             initial_indent="  ",
             subsequent_indent="    ",
             max_lines=MOST_LINES_OF_AN_ITEM,
@@ -126,36 +110,17 @@ def _some_of(items: Sequence[str]) -> list[Text]:
     return [Text(line) for line in lines]
 
 
-def _bases(results: Results) -> list[Text]:
-    found = answers(results)
-    rows = [(_fit(answer.reader.label, READER_WIDTH), answer.basis.summary) for answer in found]
-    heading, *summaries = table_lines(("", "judged on"), rows)
-    lines, findings = [heading], []
-    for answer, summary in zip(found, summaries, strict=True):
-        reader = answer.reader
-        lines.append(summary)
-        if reader.kind != "parser":
+def _parser_findings(results: Results, cards: Sequence[Scorecard], width: int) -> list[Text]:
+    lines: list[Text] = []
+    for card in cards:
+        if card.reader.kind != "parser":
             continue
-        lines += _some_of(answer.basis.lines)
-        if own := commonest_findings(results, reader.name):
-            findings += [
-                Text(one_line(f"Found in {reader.label}:"), "bold"),
-                *_some_of(own),
-                Text(),
-            ]
-    return [*findings, *lines]
-
-
-def _answers(results: Results) -> list[Text]:
-    rows = []
-    for answer in answers(results):
-        name, kind = _fit(answer.reader.label, READER_WIDTH), kind_of(answer.reader)
-        losses = count(len(answer.silent_losses), "case") if answer.silent_losses else "none"
-        if not answer.has_run:
-            losses = "not run"
-        rows.append((name, kind, answer.skips, answer.says_update, losses))
-    headings = ("", "kind", "skips unknown type", "says to update", "silent losses")
-    return [Text(ANSWERS_LEGEND, "dim"), *table_lines(headings, rows)]
+        label, basis = one_line(card.reader.label), card.basis()
+        if found := commonest_findings(results, card.reader.name):
+            lines += [*_wrapped(f"Found in {label}:", width, "bold"), *_some_of(found, width)]
+        lines += _wrapped(f"{label}: {basis.sentence}", width, "bold")
+        lines += [*_some_of(basis.lines, width), Text()]
+    return lines
 
 
 def disagreement_lines(real: Cell, model: Cell) -> list[str]:
@@ -168,13 +133,66 @@ def disagreement_lines(real: Cell, model: Cell) -> list[str]:
     ]
 
 
-def print_matrix(results: Results, notes: Sequence[str], *, every_row: bool = False) -> None:
-    lines = [*_matrix(results, every_row), Text()]
-    measured = agreement.measure(results)
+def _disagreements(measured: agreement.Agreement, width: int) -> list[Text]:
+    told = [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
+    lines = [part for line in told for part in _wrapped(line, width)]
+    return [*lines, Text()] if lines else []
+
+
+def _remarks(results: Results, cards: Sequence[Scorecard], measured: agreement.Agreement) -> str:
     remarks = [f"{reader.label}: {reader.note}." for reader in results.readers if reader.note]
+    remarks += [
+        f"{card.reader.label} did not run in {count(card.not_run, 'cell')}."
+        for card in cards
+        if card.not_run
+    ]
+    if results.partial:
+        remarks.append("Only some cases or commands were run.")
     if measured.total:
         remarks.append(measured.sentence)
-    remarks += [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
-    for remark in [*remarks, *results.notes, *notes]:
-        lines += map(Text, textwrap.wrap(printable(remark), WIDTH))
-    print_lines([*lines, Text(), *_bases(results), Text(), *_answers(results)])
+    return " ".join([*remarks, *results.notes])
+
+
+def _summary(
+    found: Sequence[answers.Answer], cards: Sequence[Scorecard], width: int, room: float
+) -> tuple[list[Text], bool]:
+    """The three tables, for as many readers as there is room for. Tells if that was all of them."""
+    # Beside real readers, the models matter for the answer only.
+    real = [card for card in cards if card.reader.kind != "model"]
+    most = range(len(cards), 0, -1)
+    choices = [(found, cards), *((found[:number], (real or cards)[:number]) for number in most)]
+    for own_answers, own_cards in choices:
+        lines = _answers(own_answers, width)
+        lines += [*_by_rule(own_cards, width), *_by_command(own_cards, width)]
+        if omitted := len(found) - len(own_answers):
+            lines += _wrapped(f"There is no room for {count(omitted, 'more reader')}.", width)
+        if len(lines) <= room:
+            break
+    return lines, len(own_cards) == len(cards)
+
+
+def matrix_lines(
+    results: Results, notes: Sequence[str], width: int, *, full: bool, every_row: bool = False
+) -> list[Text]:
+    cards, measured = scorecards(results, Faults(results)), agreement.measure(results)
+    ending = _wrapped(_remarks(results, cards, measured), width)
+    ending += [line for note in notes for line in _wrapped(note, width)]
+    hint = _wrapped("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")
+    room = float("inf") if full else MOST_LINES - len(ending) - len(hint)
+    lines, is_whole = _summary(answers.answers(results), cards, width, room)
+    # These go above the summary, since the end of the output is what stays on the screen.
+    for part in (
+        _disagreements(measured, width),
+        _parser_findings(results, cards, width),
+        grid_lines(results, width, every_row),
+    ):
+        if len(part) + len(lines) <= room:
+            lines = [*part, *lines]
+        else:
+            is_whole = False
+    return [*lines, *ending, *([] if is_whole else hint)]
+
+
+def print_matrix(results: Results, notes: Sequence[str], *, full: bool, every_row: bool) -> None:
+    width = terminal_width()
+    print_lines(matrix_lines(results, notes, width, full=full or every_row, every_row=every_row))

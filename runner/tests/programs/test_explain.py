@@ -19,7 +19,7 @@ def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
         "Written by perf 7.3.8",
         "samples of cpu-clock:u",
         "Read by perf 6.19 to 7.3.",
-        "Refused by perf 4.4 to 6.18: its attr, of 144 bytes",
+        "Refused by perf 4.4 to 6.18: the attr, of 144 bytes",
     ):
         assert fact in text
     apply_fix(text)

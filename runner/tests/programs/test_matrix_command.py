@@ -20,7 +20,7 @@ def test_without_a_real_reader_the_models_stand_alone(tmp_path):
     text, results = matrix("--case", "unknown-user", env=bare)
     assert "No real reader ran" in text
     assert {reader["kind"] for reader in results["readers"]} == {"model"}
-    assert "real" not in [line[25:29] for line in text.splitlines()]
+    assert ("observed" in text, "predicted" in text) == (False, True)
 
 
 def test_saved_results_give_the_same_view(tmp_path):

@@ -86,7 +86,8 @@ def test_a_pattern_that_matches_nothing_is_no_fault_of_the_parser(
     text, results = matrix("--reader", reader, "--cases", few_cases)
     assert said in " ".join(text.split())
     assert {(c["outcome"], "broken" in c) for c in results["cells"]} == {("not-run", False)}
-    assert text.splitlines()[-1].split()[2:] == ["not", "run"] * 3
+    assert ["fake", *["not", "run"] * 7] in [line.split() for line in text.splitlines()]
+    assert "fake did not run in " in text
     assert said in run(PERFCOMPAT, "gate", "--reader", reader, "--cases", few_cases, status=2).err
 
 

@@ -5,7 +5,7 @@ import pytest
 from perfcompat.corpus.cases import load_cases
 from perfcompat.results.matrix import load_results
 from perfcompat.support.files import digest
-from perfcompat.views.reproduce import from_scratch
+from perfcompat.views.reproduce import Commands
 from support import GEN, PERFCOMPAT, run
 
 SAMPLE = '{"kind": "record", "name": "SAMPLE", "ip": "0x401000", "tid": 7, "time": 1000}'
@@ -43,7 +43,7 @@ def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, sampl
     (file,), cell = results.files, results.cells[0]
     assert (file.samples, file.class_) == (samples, class_)
     assert (cell.outcome, cell.right) == ("complete", samples)
-    write = from_scratch(file, cell).split(" && ")[0]
+    write = Commands().writing(file, cell)
     run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
     assert digest(tmp_path / write.split()[-1]) == file.digest
 

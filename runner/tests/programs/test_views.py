@@ -23,13 +23,16 @@ def pages():
     return [Path("out", name).read_text() for name in ("compatibility.md", "matrix.html")]
 
 
-def details(page):
-    """The texts of each cell of the page, with what it was judged on first."""
+def cells_of(page):
+    """The cells of the page, as its script unpacks them."""
     data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
+    values = []
+    for value in data["values"]:
+        values.append([values[place] for place in value] if isinstance(value, list) else value)
+    table = data["tables"]["cells"]
     return [
-        [data["texts"][index] for index in [*data["judged"][judged], *rest]]
-        for row in data["cells"].values()
-        for judged, *rest in row
+        {key: values[place] for key, place in zip(table["keys"], item, strict=True)}
+        for item in table["items"]
     ]
 
 
@@ -39,13 +42,10 @@ def test_the_matrix_and_its_pages_name_the_fields():
         assert re.search(r"\b2 of \d{3} fields; 1 failed", view)
         assert "SAMPLE: tid, period (failed)" in view
     assert "SAMPLE.period: wanted 250000, saw 7 (1 cell, first call-chains file)" in text
-    (cell,) = details(pages()[1])
-    assert cell[:3] == [
-        "SAMPLE: tid period",
-        "read",
-        "wrong; 299 of 300 values right; exit status 0",
-    ]
-    assert cell[-1] == "SAMPLE.period: wanted 250000, saw 7"
+    (cell,) = cells_of(pages()[1])
+    assert cell["judged"] == ["SAMPLE: tid period"]
+    assert cell["seen"] == "wrong; 299 of 300 values right; exit status 0"
+    assert cell["mismatches"] == ["SAMPLE.period: wanted 250000, saw 7"]
 
 
 def test_bare_lines_do_not_look_like_full_ones():
@@ -61,7 +61,7 @@ def test_bare_lines_do_not_look_like_full_ones():
 def test_a_pattern_counts_samples_and_no_field_of_an_empty_file(fake):
     text, _ = matrix("--reader", fake(), "--case", "big")
     assert "SAMPLE: tid, time\n" in text
-    assert details(pages()[1])[0][2] == "complete; 100 of 100 samples right; exit status 0"
+    assert cells_of(pages()[1])[0]["seen"] == "complete; 100 of 100 samples right; exit status 0"
     text, _ = matrix("--reader", fake(), "--case", "no-samples")
     assert "SAMPLE: only counted" in text
 
@@ -79,9 +79,9 @@ def test_junit_and_tap_name_them_too():
 def test_released_results_say_that_it_was_not_recorded():
     text = run(PERFCOMPAT, "render", FIXTURES / "released/results.json", "--out", "out", status=0)
     for view in (text.out, *pages()):
-        assert "not recorded in these results" in view
+        assert "not recorded" in view
         assert not re.search(r"\d+ of \d+ fields", view)
-    assert {cell[0] for cell in details(pages()[1])} == {"not recorded in these results"}
+    assert not re.search(r"\d+ of \d+$", text.out, re.MULTILINE)
 
 
 def test_a_row_without_a_script_cell_shows_its_worst_command():
@@ -92,12 +92,10 @@ def test_a_row_without_a_script_cell_shows_its_worst_command():
     replace(results, cells=cells).save(Path("made.json"))
     text = run(PERFCOMPAT, "render", "made.json", "--out", "out", status=0).out
     markdown, html = pages()
-    assert re.search(r"big +f +wrong\*", text)
-    assert "| big | records: wrong; header: ok |" in markdown
-    assert ">wrong*</button>" in html
-    # A row that has no cell at all has not passed, and the legend names no command in vain.
+    assert re.search(r"big +f +wrong\n", text)
+    assert "| big | wrong (records); complete (header) |" in markdown
+    # A row that has no cell at all has not passed, and no command is named in vain.
     assert "call-chains" not in text
-    assert "ok in every" not in text
     assert "sideband" not in text + markdown + html
 
 
@@ -105,5 +103,5 @@ def test_a_recording_that_a_reader_is_not_given_has_an_empty_cell(fake):
     reader = fake()
     reader.write_text(reader.read_text().replace('"$FILE"', '"$FILE", "$ELF"'))
     text, _ = matrix("--reader", reader, "--reader", "model:6.12", "--case", "real-6.12-file")
-    assert " of 6.12. |  | ok |" in pages()[0]
-    assert re.search(r"\nfake +nothing\n", text)
+    assert " of 6.12. | | complete |" in pages()[0]
+    assert "fake: Judged on nothing." in text

@@ -1,7 +1,6 @@
 """Each erratum is a fault that its reader shows today, and that a flawless reader would not."""
 
 import functools
-import os
 from dataclasses import replace
 
 import pytest
@@ -10,18 +9,12 @@ import publish
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import errata
 from perfcompat.readers import registry
-from perfcompat.readers.messages import Messages
-from perfcompat.readers.reading import KEPT_COLUMNS, pinned_environment
 from perfcompat.results.matrix import load_results
-from perfcompat.results.terms import RAN_TO_THE_END, file_name, mode_of
+from perfcompat.results.terms import RAN_TO_THE_END, mode_of
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import digest
-from perfcompat.support.locations import ROOT
-from perfcompat.support.process import Limits
 from perfcompat.support.schema import load
-from perfcompat.support.text import printable
-from perfcompat.views.reproduce import from_scratch
-from support import PLAIN
+from perfcompat.views.reproduce import Commands
+from shown_commands import assert_it_ends_as_the_cell_says
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -86,20 +79,6 @@ def assert_the_fault(erratum, example, cell):
     assert cell.outcome not in RAN_TO_THE_END or cell.cause == example.cause
 
 
-def run_in_shell(engine, directory, command, reader):
-    """Runs a command as the page of errata tells its reader to."""
-    (directory / "fixtures").symlink_to(ROOT / "fixtures")
-    environment = pinned_environment(directory) | {
-        "READER": reader.path,
-        "PATH": f"{PLAIN}:{os.environ['PATH']}",
-    }
-    # The last word keeps bash from replacing itself, so that a signal always shows as 128 + N.
-    argv = ["bash", "-c", f"{command}; exit"]
-    # Some parsers allocate without end.
-    limits = Limits(seconds=5, memory_mb=2048) if reader.info.kind == "parser" else Limits()
-    return engine.supervisor.run(argv, limits, cwd=directory, env=environment, confine=True)
-
-
 @pytest.mark.long_table
 @EACH_ERRATUM
 def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
@@ -110,25 +89,10 @@ def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
     cell = engine.run_cell(file, reader, example.delivery, example.command)
     assert_the_fault(erratum, example, cell)
 
-    # Many faults exit 0 and say nothing, so only the judge can see them. The shown command has
-    # the same fault if it gives the same bytes to the same command line, and ends the same way.
-    shown = from_scratch(RESULTS.file_of(example), example, "$READER")
-    assert shown == from_scratch(file.info, cell, "$READER")
-    done = run_in_shell(engine, tmp_path, shown, reader)
-    if not file.info.recording:
-        assert digest(tmp_path / file_name(file.info.case, file.info.mode)) == file.info.digest
-    if cell.outcome == "hung" or (cell.outcome == "crashed" and cell.status < 0):
-        assert done.exceeded or done.status > 128
-    elif cell.run.endswith("--dump $OUT"):
-        assert done.stdout.startswith(b'{"kind":"header"')
-    else:
-        assert done.status == cell.status
-        lines = (done.stderr + b"\n" + done.stdout).decode(errors="replace").split("\n")
-        said = Messages(printable(line) for line in lines)
-        for line in cell.output.splitlines():
-            # The results have names for paths, and may cut a line short.
-            if "$" not in line and len(line) < KEPT_COLUMNS:
-                assert line.removeprefix("reading back: ") in said
+    info = RESULTS.by_name[example.reader]
+    shown = Commands().of(RESULTS.file_of(example), info, example)
+    assert shown == Commands().of(file.info, info, replace(cell, outcome=example.outcome))
+    assert_it_ends_as_the_cell_says(shown, tmp_path, file.info, cell)
 
 
 @EACH_ERRATUM

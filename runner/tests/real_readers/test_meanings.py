@@ -59,7 +59,7 @@ def test_another_aggregation_is_no_reading(tmp_path, data):
     stat_record("6.1", "-a --per-core", data)
     assert stat_rows("6.12", data, tmp_path) != stat_rows("6.1", data, tmp_path)
     assert re.search(
-        r"Misread by [^:]*6.5 to [^:]*\(perf stat report only", explain(data, status=0)
+        r"Wrong values in [^:]*6.5 to [^:]*\(perf stat report only", explain(data, status=0)
     )
     assert "Fix: " in explain(data, "--reader", perf("6.12").path, status=1)
 

@@ -14,6 +14,7 @@ from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.perf import probes
 from perfcompat.readers.perf.probe import Probe
 from perfcompat.views import pages
+from perfcompat.views.reproduce import Commands
 from real_perf import perf
 
 
@@ -39,10 +40,9 @@ def test_its_cells_are_run_judged_and_shown(before_and_after):
     before, after = before_and_after
     assert [cell for cell in after.cells if cell.command != "stats"] == list(before.cells)
     assert after.cells_of("perf-6.12")["plain file stats"].outcome == "complete"
-    assert "--stats" in pages.html(after)
-    assert "| unknown-user | **stop**; report: **lost+w**; stats: **lost+w** |" in pages.markdown(
-        after
-    )
+    assert "--stats" in pages.html(after, Commands())
+    row = "| unknown-user | **partial+w** (report, stats); **refused** (script, inject) |"
+    assert row in pages.markdown(after)
 
     parser = argparse.ArgumentParser()
     matrix.configure(parser)

@@ -22,11 +22,16 @@ def test_the_first_question_is_answered_from_real_runs(tmp_path):
         assert outcomes(results, "perf-5.10")["compress-unaligned", delivery] == ("partial", "none")
     # report exits 0 after an abort, so only its samples give it away.
     assert outcomes(results, "perf-6.12", "report")["unknown-user", "file"] == ("partial", "other")
-    assert [line.split()[2:] for line in text.splitlines()[-2:]] == [
-        ["real", "no,", "stops", "no", "none"],
-        ["real", "yes", "yes", "none"],
+    assert [line.split()[2:] for line in text.splitlines() if line.endswith("observed")][1:] == [
+        ["no:", "refused", "no", "not", "run", "observed"],
+        ["yes", "yes", "not", "run", "observed"],
     ]
-    assert " 0 disagree" in text
+    fixes = {(d["reader"], d["case"], d["delivery"]): d for d in results["diagnoses"]}
+    assert "perf-7.3" not in {reader for reader, _, _ in fixes}
+    without_zstd = fixes["perf-5.10", "compress-unaligned", "pipe"]
+    assert "zstd" in without_zstd["cause"]
+    assert without_zstd["fix"] == ["--for", perf("5.10").model]
+    assert " 0 disagree" in " ".join(text.split())
     assert max(map(len, text.splitlines())) <= 100
     assert "\x1b" not in text
     injected = [

@@ -6,7 +6,7 @@ import pytest
 
 from perfcompat.judging.agreement import Agreement, compare, differences
 from perfcompat.results.matrix import Cell
-from perfcompat.views.summary import word
+from perfcompat.views.grid import word
 
 SOUND = Cell("perf", "case", "file", "script", "complete", "none", 10, 10, 10, "abc")
 WRONG = replace(
@@ -40,7 +40,7 @@ def test_a_fault_that_samples_cannot_show_is_no_agreement():
 
 
 def test_what_is_not_modelled_is_counted_apart_from_what_is_erratic():
-    assert (compare(SOUND, ERRATIC), word(ERRATIC)) == ("erratic", "stray")
-    assert (compare(SOUND, NOT_MODELLED), word(NOT_MODELLED)) == ("not-modelled", "?")
+    assert (compare(SOUND, ERRATIC), word(ERRATIC)) == ("erratic", "erratic")
+    assert (compare(SOUND, NOT_MODELLED), word(NOT_MODELLED)) == ("not-modelled", "not modelled")
     measured = Agreement(1, [(SOUND, ERRATIC)], [], [(SOUND, NOT_MODELLED)] * 2, [])
     assert measured.sentence.endswith("1 erratic (25.0%), 2 not modelled (50.0%).")

@@ -1,0 +1,94 @@
+"""Gives the results of a run what `perfcompat explain` knows about each file that was not read.
+
+The cause comes from the reader's model, so it is a prediction. The fix is an observation: the real
+reader has read the converted copy.
+"""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat import programs
+from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.explaining import releases, trial
+from perfcompat.explaining.conversion import Subject, convert_for_reader
+from perfcompat.programs import RefusedError
+from perfcompat.readers.reading import Reader
+from perfcompat.results.matrix import Cell, Diagnosis, Results
+from perfcompat.results.terms import DELIVERIES, NOT_MODELLED, PARSER_COMMAND, Delivery
+from perfcompat.run.engine import Engine
+
+# A conversion is for reading a file. The faults of the other commands are left to the errata.
+READING_COMMANDS = (*trial.PROBES.values(), PARSER_COMMAND)
+
+
+def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequence[Cell]) -> str:
+    """Gives nothing unless the model fails in a command in which the real reader failed."""
+    if not reader.info.model_column:
+        return ""
+    models = [trial.model_of(reader)]
+    if delivery == "pipe" and not file.is_large:
+        report = programs.check_piped(file.path.read_bytes(), "--every-command", models=models)
+    else:
+        report = programs.check(file.path, "--every-command", models=models)
+    commands = {cell.command for cell in failed if cell.delivery == delivery}
+    for name, verdict in report["readers"][0]["commands"].items():
+        is_foreseen = verdict["outcome"] != "complete" and verdict["cause"] != NOT_MODELLED
+        if is_foreseen and trial.PROBES[name] in commands:
+            return releases.reason(report["file"], verdict)
+    return ""
+
+
+def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell]) -> Diagnosis:
+    found = Diagnosis(reader.info.name, file.case.id, failed[0].delivery)
+    case = Case("copy", "", "", compare=file.case.compare, recording=file.path)
+    # A parser that needs the profiled program cannot be given a converted copy.
+    if not reader.commands(case, "file"):
+        return found
+    commands = dict.fromkeys([reader.info.main_command, *(cell.command for cell in failed)])
+    with tempfile.TemporaryDirectory(dir=engine.work) as scratch:
+
+        def reads(path: Path) -> bool:
+            copy = from_recording(case, path, Path(scratch))
+            delivery = DELIVERIES[copy.info.mode][-1]
+            cells = (engine.run_cell(copy, reader, delivery, command) for command in commands)
+            return all(cell.outcome == "complete" for cell in cells)
+
+        subject = Subject(file.path.name, file.path, Path(scratch))
+        try:
+            conversion = convert_for_reader(subject, reader, reads)
+        except RefusedError as refusal:
+            return replace(found, no_fix=str(refusal).replace(str(subject.draft), "the copy"))
+    return replace(found, fix=conversion.options, losses=conversion.losses)
+
+
+def with_diagnoses(
+    results: Results, engine: Engine, files: Sequence[CorpusFile], readers: Sequence[Reader]
+) -> Results:
+    def failed_cells(file: CorpusFile, reader: Reader) -> list[Cell]:
+        return [
+            cell
+            for delivery in DELIVERIES[file.info.mode]
+            for cell in results.cells_in_row(reader.info, file.case.id, delivery)
+            if cell.command in READING_COMMANDS and cell.outcome not in ("complete", "not-run")
+        ]
+
+    def diagnose(file: CorpusFile, reader: Reader) -> list[Diagnosis]:
+        failed = failed_cells(file, reader)
+        fixed = _fix(engine, file, reader, failed)
+        return [
+            replace(fixed, delivery=delivery, cause=_cause(file, reader, delivery, failed))
+            for delivery in dict.fromkeys(cell.delivery for cell in failed)
+        ]
+
+    work = [
+        (file, reader)
+        for file in files
+        for reader in readers
+        if reader.info.kind != "model" and failed_cells(file, reader)
+    ]
+    found = engine.map("seeking fixes", lambda pair: diagnose(*pair), work)
+    telling = (each for own in found for each in own if each.cause or each.fix or each.no_fix)
+    return replace(results, diagnoses=tuple(telling))

@@ -1,0 +1,69 @@
+"""What the models predict for every release, as a reader of every other release's recordings.
+
+These depend on no run, and trying each fix takes minutes. So they are recorded in
+matrix/predictions.json, and a test holds that file against the models.
+"""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from perfcompat.results.terms import Notice
+from perfcompat.support.files import write_whole
+from perfcompat.support.locations import MATRIX
+from perfcompat.support.schema import SCHEMA, load
+
+PREDICTIONS = MATRIX / "predictions.json"
+
+
+@dataclass(frozen=True)
+class Span:
+    """Releases in a row, whose models do the same with one file."""
+
+    first: str
+    last: str
+    # The outcome of each command, or "not-modelled".
+    outcomes: dict[str, str]
+    notice: Notice
+    cause: str = ""
+    # The options of a `perfcompat convert` whose output the model reads, and what it loses.
+    # $RELEASE stands for each release of the span.
+    fix: tuple[str, ...] = ()
+    losses: tuple[str, ...] = ()
+    no_fix: str = ""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One kind of recording by one release."""
+
+    kind: str
+    writer: str
+    # The case of the real recording that was replayed, or else the generator's arguments.
+    case: str
+    arguments: tuple[str, ...]
+    readers: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Predictions:
+    releases: tuple[str, ...]
+    # Those whose model a real perf has been held against.
+    checked: tuple[str, ...]
+    # For each kind of recording, the command that writes it.
+    kinds: dict[str, str]
+    # What the releases do with a record of a type that none of them knows.
+    unknown_record: tuple[Span, ...]
+    recordings: tuple[Prediction, ...]
+
+    def save(self, path: Path) -> None:
+        """Each recording gets a line of its own, for the sake of `git diff`."""
+        members = {"schema": SCHEMA, **dataclasses.asdict(self)}
+        lines = ",\n".join(map(json.dumps, members.pop("recordings")))
+        others = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in members.items())
+        write_whole(path, f'{{\n{others}"recordings": [\n{lines}\n]\n}}\n')
+
+
+def load_predictions() -> Predictions:
+    return load(Predictions, PREDICTIONS, "JSON")

@@ -1,0 +1,81 @@
+"""Tells one cell in sentences, for the page and for `perfcompat show`."""
+
+from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
+from perfcompat.results.rules import REASONS, STATEMENTS, Rule
+from perfcompat.support.text import count, listed
+from perfcompat.views.basis import score
+
+
+def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
+    """What the rules ask of this reader on this file."""
+    content = f"{count(cell.expected, cell.unit)}, all right"
+    if not cell.expected:
+        content = "A run to the end"
+    if file.class_ in ("malformed", "damaged"):
+        return f"{content}, or else a message, since the file is {file.class_}. No crash."
+    if not file.is_newer_than(reader.release):
+        return f"{content}, since the file is valid and no newer than the reader."
+    if "skips-unknown" in cell.broken:
+        content = "Everything but the unknown part"
+        if "says-update" in cell.broken:
+            content += ", and a request to update"
+    elif "says-update" not in cell.broken:
+        content += ", or else a message"
+    elif cell.outcome == "complete":
+        content += ", and a request to update"
+    else:
+        content += ", or else a request to update"
+    return f"{content}, since the file is newer than the reader."
+
+
+def ending(cell: Cell) -> str:
+    """The outcome and the notice. `seen` has the counts."""
+    return cell.summary.replace(cell.scored_outcome, cell.outcome_name, 1)
+
+
+def seen(reader: ReaderInfo, cell: Cell) -> str:
+    facts = [ending(cell), score(cell)]
+    # A model's status is the checker's, and a hung reader's is that of the signal that stopped it.
+    if reader.kind != "model" and cell.outcome not in ("hung", "not-run"):
+        is_signal = cell.status < 0
+        facts.append(f"signal {-cell.status}" if is_signal else f"exit status {cell.status}")
+    # Such a cause only repeats the first mismatches.
+    if not (cell.unit == "value" and cell.mismatches):
+        facts.append(cell.cause)
+    if cell.decompressed is not None:
+        facts.append(f"the output is {'no longer' if cell.decompressed else 'still'} compressed")
+    return "; ".join(filter(None, facts))
+
+
+def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
+    if rule == "no-crash":
+        has_ended = cell.outcome in ("crashed", "hung")
+        return f"it {cell.outcome}" if has_ended else "a sanitizer reported an error"
+    if rule == "no-silent-loss":
+        fault = "missing" if cell.outcome == "partial" else "wrong"
+        return f"it claimed success and said nothing, with {cell.unit}s {fault}"
+    if rule == "reads-old":
+        return f"it failed on a file that perf {file.oldest} could have written"
+    if rule == "skips-unknown":
+        return "it lost more than the part that it does not know"
+    if rule == "says-update":
+        return "it said nothing" if cell.notice == "none" else "its message does not ask to update"
+    return "it read everything, and yet it warned"
+
+
+def breaches(file: FileInfo, cell: Cell) -> dict[Rule, str]:
+    """For each broken rule, how the cell breaks it and why that matters."""
+    return {
+        rule: f"{_breach(file, cell, rule)}. The rule is that a reader {STATEMENTS[rule]}, "
+        f"because {REASONS[rule]}."
+        for rule in cell.broken
+    }
+
+
+def about_the_fix(diagnosis: Diagnosis) -> str:
+    if diagnosis.no_fix:
+        return f"No conversion helps: {diagnosis.no_fix}."
+    if not diagnosis.fix:
+        return ""
+    loss = f" The loss: {listed(diagnosis.losses)}." if diagnosis.losses else ""
+    return f"Convert the file. This reader was seen to read the copy.{loss}"

@@ -1,0 +1,47 @@
+"""The one name of each outcome and idea, for the page and for docs/glossary.md."""
+
+# The results file spells the last two `not-run`, and `erratic` with the cause `not-modelled`.
+OUTCOMES = {
+    "complete": "It ran to the end with nothing missing, and every value that it showed is right.",
+    "partial": "It claimed success, but samples, records or features are missing.",
+    "wrong": "It claimed success, but a value differs or something is invented.",
+    "refused": "It stopped with an error.",
+    "crashed": "It died of a signal or a panic. That is never a correct refusal.",
+    "hung": "It passed its deadline, or its limit on output.",
+    "erratic": "Of a model only: perf would go on with bytes that are not the record's, "
+    "so anything may follow.",
+    "not run": "The reader could not be started. That is never a pass.",
+    "not modelled": "Of a model only: the file holds something that the model cannot follow.",
+}
+
+TERMS = {
+    "reader": "A program that reads perf.data: a build of perf, another parser, or a model.",
+    "writer": "The perf that made a recording.",
+    "case": "One variant of the format, with the true value of all that is in it.",
+    "mode": "How a recording is laid out: `file`, `pipe` as by `perf record -o -`, "
+    "or `dir` as by `--threads`.",
+    "delivery": "How it reaches the reader: as in its mode, or `stored`, which is pipe data "
+    "in a regular file.",
+    "command": "One way of asking a reader, such as `script` or `inject`. Another parser has "
+    "only `read`.",
+    "probe": "The code that runs one of perf's commands and parses its output.",
+    "cell": "One case, in one delivery, given to one command of one reader.",
+    "square": "All the cells of one case, delivery and reader. It looks like the worst of them.",
+    "outcome": "How a cell ended.",
+    "notice": "What the reader told its user: it *asks to update* (`update`), "
+    "it *warns* of something else (`other`), or it says nothing (`none`).",
+    "rule": "One of the six things that every reader is held to. An outcome alone breaks none: "
+    "a damaged file may be refused.",
+    "judged": "Compared with the true value. A field that the reader did not show is not judged, "
+    "and has not passed.",
+    "fault": "One defect of a reader, however many cells it breaks. Cells without an erratum "
+    "count as one fault if they have the same outcome and the same first message or wrong field.",
+    "erratum": "A known fault of a real reader, with its explanation.",
+    "flaw": "Something that is wrong with a file, and not with its reader.",
+    "gap": "What a parser declares that it does not support. A clean refusal there breaks no rule.",
+    "model": "The checker's replay of one perf release, which follows the format's history.",
+    "observed": "A real reader ran.",
+    "predicted": "Only a model ran. It is *unchecked* if no real perf was held against that model.",
+    "cause": "Why a cell ended so. A model names one of a fixed list.",
+    "baseline": "The cells of one reader that are known to break a rule, for `perfcompat gate`.",
+}

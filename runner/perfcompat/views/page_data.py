@@ -1,0 +1,145 @@
+"""The data that the page's scripts work on. templates/page/data.js unpacks it."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+from perfcompat.judging import agreement
+from perfcompat.judging.faults import Faults
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.results.predictions import Predictions
+from perfcompat.results.rules import RULES
+from perfcompat.results.terms import DELIVERIES, file_name
+from perfcompat.support.text import printable, quote, series_of, version_key
+from perfcompat.views import basis, cell_text, grid
+from perfcompat.views.reproduce import Commands
+
+Value = str | Sequence["Value"]
+
+
+class _Values:
+    """Texts and lists repeat from cell to cell, so each is stored once and named by its place."""
+
+    def __init__(self) -> None:
+        self.places: dict[str | tuple[int, ...], int] = {}
+
+    def place_of(self, value: Value) -> int:
+        key = printable(value) if isinstance(value, str) else tuple(map(self.place_of, value))
+        return self.places.setdefault(key, len(self.places))
+
+    def table(self, items: Sequence[dict[str, Value]]) -> dict[str, Any]:
+        return {
+            "keys": list(items[0]) if items else [],
+            "items": [list(map(self.place_of, item.values())) for item in items],
+        }
+
+
+def _judged(cell: Cell, is_recorded: bool) -> list[str]:
+    lines = [f"{label}: {names or basis.ONLY_COUNTED}" for label, names in cell.judged.items()]
+    return lines or ["nothing" if is_recorded else basis.NOT_RECORDED]
+
+
+def _behaviour(cell: Cell) -> Value:
+    """Two readers differ in a cell if this does. What is expected can depend on the release."""
+    missed = cell.expected - cell.right if cell.outcome in ("partial", "wrong") else 0
+    return [cell_text.ending(cell), cell.broken, str(missed), sorted(cell.mismatches)]
+
+
+def _cells(results: Results, faults: Faults, commands: Commands) -> list[dict[str, Value]]:
+    is_recorded = basis.is_recorded(results.cells)
+
+    def describe(reader: ReaderInfo, cell: Cell) -> dict[str, Value]:
+        file, fault, diagnosis = results.file_of(cell), faults.of(cell), results.diagnosis_of(cell)
+        model = None
+        if reader.model_column in results.by_name:
+            model = results.cells_of(reader.model_column).get(cell.key)
+        return {
+            "reader": reader.name,
+            "case": cell.case,
+            "delivery": cell.delivery,
+            "command": cell.command,
+            "outcome": cell.outcome_name,
+            "notice": cell.notice,
+            "broken": cell.broken,
+            "fault": fault.id if fault else "",
+            "expected": cell_text.expected(file, reader, cell),
+            "seen": cell_text.seen(reader, cell),
+            "mismatches": basis.mismatch_lines(cell),
+            "output": cell.output,
+            "breaches": list(cell_text.breaches(file, cell).values()),
+            "gap": cell.gap,
+            "judged": _judged(cell, is_recorded),
+            "behaviour": _behaviour(cell),
+            "model": agreement.compare(cell, model) if model else "",
+            "predicted": model.summary if model else "",
+            "write": commands.writing(file, cell),
+            "read": commands.reading(reader, cell),
+            "cause": diagnosis.cause if diagnosis else "",
+            "aboutFix": cell_text.about_the_fix(diagnosis) if diagnosis else "",
+            "fix": commands.converting(diagnosis) if diagnosis and diagnosis.fix else "",
+        }
+
+    return [
+        describe(reader, cell)
+        for reader in grid.shown_readers(results)
+        for cell in results.cells_of(reader.name).values()
+    ]
+
+
+def _readers(results: Results, commands: Commands) -> list[dict[str, Value]]:
+    """The newest perf comes first, as a phone has room for only the first few columns."""
+    readers = grid.shown_readers(results)
+    releases = [reader for reader in readers if reader.is_perf_release]
+    own = [reader for reader in readers if reader.kind == "perf" and reader not in releases]
+    others = [reader for reader in readers if reader.kind != "perf"]
+    releases.sort(key=lambda reader: version_key(reader.version), reverse=True)
+    return [
+        {
+            "name": reader.name,
+            "label": reader.label,
+            "evidence": grid.kind_of(reader),
+            "note": reader.note,
+            "main": reader.main_command,
+            "release": series_of(reader.version) if reader.is_perf_release else "",
+            "fetch": commands.fetching(reader),
+        }
+        for reader in (*own, *releases, *others)
+    ]
+
+
+def _rows(results: Results) -> list[dict[str, Value]]:
+    return [
+        {
+            "case": file.case,
+            "delivery": delivery,
+            "group": file.group,
+            "about": file.about,
+            "class": file.class_,
+            "writer": file.writer,
+            "file": quote(file_name(file.case, file.mode)),
+            "arguments": "" if file.is_from_text else " ".join(file.arguments),
+        }
+        for file in results.files
+        for delivery in DELIVERIES[file.mode]
+    ]
+
+
+def page_data(
+    results: Results, predictions: Predictions, faults: Faults, commands: Commands
+) -> dict[str, Any]:
+    values = _Values()
+    shown = {reader.name for reader in grid.shown_readers(results)}
+    found = dict.fromkeys(faults.of(cell) for cell in results.cells if cell.reader in shown)
+    tables = {
+        "readers": values.table(_readers(results, commands)),
+        "rows": values.table(_rows(results)),
+        "cells": values.table(_cells(results, faults, commands)),
+        "faults": values.table([dataclasses.asdict(fault) for fault in found if fault]),
+    }
+    return {
+        "values": list(values.places),
+        "tables": tables,
+        "rules": RULES,
+        "worstFirst": grid.WORST_FIRST,
+        "predictions": dataclasses.asdict(predictions),
+    }

@@ -1,0 +1,97 @@
+// The controls above the grid. They are set from the address, and each change goes back into it.
+
+const sameLabel = (value) => [value, value];
+const CHOICES = {
+  reader: [...readers.values()].map((reader) => [reader.name, reader.label]),
+  rule: [["any", "breaks any rule"], ["none", "breaks none"], ...packed.rules.map(sameLabel)],
+  outcome: worstFirst.map(sameLabel),
+  command: distinct(cells.map((cell) => cell.command)).map(sameLabel),
+};
+const filterLists = [...document.querySelectorAll("[data-filter]")];
+
+// Each value in force, as a link that removes it.
+function chips(address) {
+  const names = [...Object.keys(FILTERS), "search"].filter((name) => name !== "reader" || !comparedReaders(address));
+  const links = names.flatMap((name) =>
+    address.getAll(name).map((value) => {
+      const others = address.getAll(name).filter((other) => other !== value);
+      const label = CHOICES[name]?.find(([choice]) => choice === value)?.[1] ?? value;
+      const attributes = { class: "chip", href: addressWith({ [name]: others, cell: "" }), title: "Remove" };
+      return element("a", attributes, `${name}: ${label} ×`);
+    }),
+  );
+  const isFiltered = links.length > 0 || comparedReaders(address);
+  return [...links, isFiltered && element("a", { href: cellsAddress({}) }, "Show everything")];
+}
+
+function showOwnFaults(chosen, address) {
+  const byFault = groupedBy(chosen.filter((cell) => cell.fault), (cell) => cell.fault);
+  const details = byId("own-faults");
+  details.hidden = byFault.size === 0 || Boolean(comparedReaders(address));
+  details.querySelector("summary").textContent = `They show ${counted(byFault.size, "distinct fault")}.`;
+  const items = [...byFault].sort(([, one], [, other]) => other.length - one.length).map(([id, own]) => {
+    const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "cell"));
+    return element("li", {}, prose(faults.get(id).title), ": ", link);
+  });
+  replaceContent(details.querySelector("ul"), items);
+}
+
+function showControls(address) {
+  for (const list of filterLists) {
+    const wanted = address.getAll(list.dataset.filter);
+    for (const box of list.querySelectorAll("input")) box.checked = wanted.includes(box.value);
+    // A comparison chooses its two readers itself.
+    list.querySelector("fieldset").disabled = list.dataset.filter === "reader" && Boolean(comparedReaders(address));
+  }
+  for (const name of ["compare", "with"]) byId(name).value = readers.has(address.get(name)) ? address.get(name) : "";
+}
+
+function showCells(address) {
+  const chosen = selection(address);
+  replaceContent(byId("chosen"), chips(address));
+  byId("count").textContent = chosen.summary;
+  showOwnFaults(chosen.cells, address);
+  drawGrid(chosen);
+}
+
+for (const list of filterLists) {
+  const name = list.dataset.filter;
+  const boxes = CHOICES[name].map(([value, label]) =>
+    element("label", {}, element("input", { type: "checkbox", name, value }), label),
+  );
+  replaceContent(list.querySelector("fieldset"), boxes);
+  list.addEventListener("change", () => {
+    go(addressWith({ [name]: [...list.querySelectorAll(":checked")].map((box) => box.value) }));
+  });
+}
+
+for (const name of ["compare", "with"]) {
+  for (const [value, label] of [["", "no reader"], ...CHOICES.reader]) byId(name).add(new Option(label, value));
+  byId(name).addEventListener("change", () => go(addressWith({ [name]: byId(name).value })));
+}
+
+// An open list covers part of the grid, so it closes when the visitor turns to something else.
+for (const type of ["click", "focusin"]) {
+  document.addEventListener(type, (event) => {
+    // A click on a label moves the focus to the view for a moment, before the box gets it.
+    if (type === "focusin" && event.target.matches("section")) return;
+    for (const list of filterLists) list.open &&= list.contains(event.target);
+  });
+}
+byId("filters").addEventListener("keydown", (event) => {
+  const list = event.target.closest("details");
+  if (event.key !== "Escape" || !list) return;
+  list.open = false;
+  list.querySelector("summary").focus();
+});
+
+byId("search").addEventListener("input", () => {
+  const address = currentAddress();
+  const search = byId("search").value;
+  if (address.get("view") === "cells") go(addressWith({ search }), { replace: address.has("search") });
+  else go(cellsAddress({ search }));
+});
+byId("search-form").addEventListener("submit", (event) => {
+  event.preventDefault();
+  byId("grid").querySelector("a")?.focus();
+});
