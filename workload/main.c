@@ -17,7 +17,7 @@
 #include "workload/tasks.h"
 
 /* The descriptor by which --wake reaches the workload. It is inherited through perf. */
-enum { WAKE_FD = 9, EXIT_TROUBLE = 2 };
+enum { WAKE_FD = 9, EXIT_ERROR = 2 };
 
 static const char usage[] =
 	"usage: perfcompat-workload STATEMENT [COMMAND...]\n"
@@ -60,10 +60,10 @@ static void map_windows(void)
 	close(memory);
 }
 
-static int trouble(const char *what)
+static int fail(const char *what)
 {
 	fprintf(stderr, "perfcompat-workload: %s: %m\n", what);
-	return EXIT_TROUBLE;
+	return EXIT_ERROR;
 }
 
 static int wake(void)
@@ -71,7 +71,7 @@ static int wake(void)
 	char byte = 0;
 
 	if (send(WAKE_FD, &byte, 1, MSG_NOSIGNAL) != 1 || recv(WAKE_FD, &byte, 1, 0) != 1)
-		return trouble("no workload answers");
+		return fail("no workload answers");
 	return EXIT_SUCCESS;
 }
 
@@ -85,10 +85,10 @@ static int work_under(struct team *team, char **command)
 	snprintf(pids, sizeof(pids), "%d,%d", getpid(), team->tasks[TASK_CHILD].pid);
 	snprintf(tid, sizeof(tid), "%d", team->tasks[TASK_SECOND_THREAD].tid);
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return trouble("socketpair");
+		return fail("socketpair");
 	child = fork();
 	if (child < 0)
-		return trouble("fork");
+		return fail("fork");
 	if (!child) {
 		for (char **word = command; *word; word++) {
 			if (!strcmp(*word, "PIDS"))
@@ -98,7 +98,7 @@ static int work_under(struct team *team, char **command)
 		}
 		if (dup2(ends[1], WAKE_FD) >= 0 && !fcntl(WAKE_FD, F_SETFD, 0))
 			execvp(command[0], command);
-		_exit(trouble(command[0]));
+		_exit(fail(command[0]));
 	}
 	close(ends[1]);
 	/* If the command ends without waking anyone, this reads the end of the stream. */
@@ -106,7 +106,7 @@ static int work_under(struct team *team, char **command)
 	team_work(team);
 	send(ends[0], "", 1, MSG_NOSIGNAL);
 	if (waitpid(child, &status, 0) < 0)
-		return trouble("waitpid");
+		return fail("waitpid");
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -118,9 +118,9 @@ static int run(FILE *statement, char **command)
 	map_windows();
 	team = team_start();
 	if (!team)
-		return trouble("cannot start its threads");
+		return fail("cannot start its threads");
 	if (!state_maps(statement, getpid()) || !state_maps(statement, team->tasks[TASK_CHILD].pid))
-		return trouble("cannot read its mappings");
+		return fail("cannot read its mappings");
 	state_build_ids(statement);
 	if (command[0])
 		status = work_under(team, command);
@@ -138,14 +138,14 @@ int main(int argc, char **argv)
 	if (argc == 2 && !strcmp(argv[1], "--wake"))
 		return wake();
 	if (argc == 2 && !strcmp(argv[1], "--help"))
-		return fputs(usage, stdout) < 0 ? EXIT_TROUBLE : EXIT_SUCCESS;
+		return fputs(usage, stdout) < 0 ? EXIT_ERROR : EXIT_SUCCESS;
 	if (argc < 2 || argv[1][0] == '-') {
 		fputs(usage, stderr);
-		return EXIT_TROUBLE;
+		return EXIT_ERROR;
 	}
 	statement = fopen(argv[1], "we");
 	if (!statement)
-		return trouble(argv[1]);
+		return fail(argv[1]);
 	status = run(statement, argv + 2);
-	return fclose(statement) ? trouble(argv[1]) : status;
+	return fclose(statement) ? fail(argv[1]) : status;
 }

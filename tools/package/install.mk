@@ -25,7 +25,7 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	@cp --parents $(DATA) "$(DATADIR)"
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md "$(DOCDIR)"
-	install -m 644 $(wildcard docs/*.md docs/*.png) "$(DOCDIR)/docs"
+	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
 	install -m 644 docs/man/*.1 "$(MANDIR)"
 
