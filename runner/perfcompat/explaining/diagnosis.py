@@ -14,11 +14,11 @@ from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.explaining import releases, trial
 from perfcompat.explaining.conversion import Subject, convert_for_reader
-from perfcompat.programs import RefusedError
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, Diagnosis, Results
 from perfcompat.results.terms import DELIVERIES, NOT_MODELLED, PARSER_COMMAND, Delivery
 from perfcompat.run.engine import Engine
+from perfcompat.support.errors import PerfcompatError
 
 # A conversion is for reading a file. The faults of the other commands are left to the errata.
 READING_COMMANDS = (*trial.PROBES.values(), PARSER_COMMAND)
@@ -47,6 +47,9 @@ def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell
     # A parser that needs the profiled program cannot be given a converted copy.
     if not reader.commands(case, "file"):
         return found
+    # Each try could take as long as the reader's deadline, or need as much room as the file.
+    if file.is_large or any(cell.outcome == "hung" for cell in failed):
+        return found
     commands = dict.fromkeys([reader.info.main_command, *(cell.command for cell in failed)])
     with tempfile.TemporaryDirectory(dir=engine.work) as scratch:
 
@@ -59,8 +62,10 @@ def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell
         subject = Subject(file.path.name, file.path, Path(scratch))
         try:
             conversion = convert_for_reader(subject, reader, reads)
-        except RefusedError as refusal:
-            return replace(found, no_fix=str(refusal).replace(str(subject.draft), "the copy"))
+        except PerfcompatError as error:
+            # Whatever went wrong with a copy, the run's own results are still good.
+            reason = str(error).replace(str(subject.draft), "the copy")
+            return replace(found, no_fix=reason.replace(str(file.path), "the file"))
     return replace(found, fix=conversion.options, losses=conversion.losses)
 
 

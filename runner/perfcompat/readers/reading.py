@@ -103,7 +103,10 @@ def _excerpt(lines: Iterable[str]) -> str:
 
 
 def pinned_environment(home: Path) -> dict[str, str]:
-    """Shuts out the user's perf config, build-id cache, locale, time zone and debuginfod."""
+    """Shuts out the user's perf config, build-id cache, locale, time zone and debuginfod.
+
+    A Rust parser's backtrace would crowd its message out of the lines that a cell keeps.
+    """
     pinned = {
         "HOME": str(home),
         "PERF_CONFIG": os.devnull,
@@ -111,6 +114,7 @@ def pinned_environment(home: Path) -> dict[str, str]:
         "TZ": "UTC",
         "DEBUGINFOD_URLS": "",
         "PERF_PAGER": "cat",
+        "RUST_BACKTRACE": "0",
     }
     return {**os.environ, **pinned}
 

@@ -86,8 +86,10 @@ def aggregations(lines: Sequence[Line]) -> dict[str, Callable[[Count], str]]:
         "thread": lambda count: f"{count.thread['comm']}-{count.thread['pid']}",
     }
     topology = features(lines).get("CPU_TOPOLOGY", {})
-    if "die_id" in topology:
-        cpus, dies = topology["cpu"], topology["die_id"]
+    cpus, dies = topology.get("cpu", []), topology.get("die_id", [])
+    # A faulty writer can give a counter a CPU that its own topology lacks.
+    known = min(len(cpus), len(dies))
+    if known and all(count.cpu < known for count in counts(lines)):
         ways["socket"] = lambda count: f"S{cpus[count.cpu]['socket_id']}"
         ways["die"] = lambda count: f"{ways['socket'](count)}-D{dies[count.cpu]}"
         ways["core"] = lambda count: f"{ways['die'](count)}-C{cpus[count.cpu]['core_id']}"

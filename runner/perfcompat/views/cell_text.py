@@ -74,7 +74,7 @@ def breaches(file: FileInfo, cell: Cell) -> dict[Rule, str]:
 
 def about_the_fix(diagnosis: Diagnosis) -> str:
     if diagnosis.no_fix:
-        return f"No conversion helps: {diagnosis.no_fix}."
+        return f"No conversion was found: {diagnosis.no_fix}."
     if not diagnosis.fix:
         return ""
     loss = f" The loss: {listed(diagnosis.losses)}." if diagnosis.losses else ""

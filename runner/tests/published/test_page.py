@@ -247,6 +247,10 @@ def test_the_chooser_tells_an_observation_from_a_prediction(browser, page):
 
 def test_the_keyboard_alone_gets_from_the_top_into_a_square_and_back(browser, page):
     browser.open(page)
+    assert browser.press(*["TAB"] * 7, "ENTER").get_attribute("id") == "read-by"
+    browser.press("DOWN")
+    assert browser.address["read-by"] == ["6.11"]
+    browser.open(page)
     assert browser.press("TAB").get_attribute("id") == "search"
     first = browser.press("unknown-user", "ENTER").get_attribute("data-square")
     assert first == "perf-7.3 unknown-user file"

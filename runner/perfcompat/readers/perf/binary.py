@@ -66,15 +66,20 @@ class Run:
 
 
 def joined(runs: Sequence[Run]) -> Reading:
-    """The reading of several commands in a row. The first that failed says how they ended."""
+    """The reading of several commands joined by &&, so those after a failure do not count."""
     readings = [run.reading for run in runs]
+    command = " && ".join(reading.run for reading in readings)
+    has_sanitizer_report = any(reading.sanitizer_report for reading in readings)
+    failures = [place for place, reading in enumerate(readings) if reading.ending]
+    if failures:
+        readings = readings[: failures[0] + 1]
     notices = [reading.notice for reading in readings]
     said = [line for reading in readings for line in reading.output.splitlines()]
     return replace(
-        next((reading for reading in readings if reading.ending), readings[0]),
+        readings[-1] if failures else readings[0],
         notice=max(notices, key=get_args(Notice).index),
-        sanitizer_report=any(reading.sanitizer_report for reading in readings),
-        run=" && ".join(reading.run for reading in readings),
+        sanitizer_report=has_sanitizer_report,
+        run=command,
         output="\n".join(list(dict.fromkeys(said))[:KEPT_LINES]),
     )
 

@@ -43,7 +43,7 @@ function observedAnswer(recording, { reader, cells: own, verdict }) {
 }
 
 function predictedFix(span, release) {
-  if (span.no_fix) return [titled("Fix:", `No conversion helps: ${span.no_fix}.`)];
+  if (span.no_fix) return [titled("Fix:", `No conversion was found: ${span.no_fix}.`)];
   if (!span.fix.length) return [];
   const loss = span.losses.length ? ` The loss: ${span.losses.join("; ")}.` : "";
   const options = span.fix.join(" ").replace("$RELEASE", release);
@@ -97,6 +97,7 @@ for (const release of [...releases].reverse()) {
 }
 for (const [kind, command] of Object.entries(predictions.kinds)) byId("kind").add(new Option(command, kind));
 byId("releases").hidden = false;
+byId("skip").addEventListener("click", () => byId("read-by").focus());
 byId("chooser").addEventListener("change", () => {
   choosePair({ reader: byId("read-by").value, writer: byId("written-by").value, kind: byId("kind").value });
 });
