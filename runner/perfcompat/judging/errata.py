@@ -4,6 +4,7 @@ Each erratum has filters that pick out the cells that show it. In the recorded r
 of a real reader that breaks a rule must belong to one.
 """
 
+import functools
 from dataclasses import dataclass
 
 from perfcompat.corpus.cases import matches
@@ -62,6 +63,7 @@ class _ErrataFile:
     erratum: tuple[Erratum, ...]
 
 
+@functools.cache
 def load_errata() -> tuple[Erratum, ...]:
     return load(_ErrataFile, MATRIX / "errata.toml").erratum
 

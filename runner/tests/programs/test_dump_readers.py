@@ -100,6 +100,7 @@ def test_what_it_never_prints_is_neither_failed_nor_judged():
         ),
     ],
 )
+@pytest.mark.long_table
 def test_a_fault_is_named(change, outcome, cause):
     cell = cell_of(change)
     assert (cell["outcome"], cell["broken"]) == (outcome, ["no-silent-loss", "reads-old"])

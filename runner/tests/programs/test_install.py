@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from pathlib import Path
 
 import pytest
 
@@ -26,7 +27,11 @@ def assert_runs_the_matrix(prefix):
     cases = ("--case", "unknown-user", "--case", "real-6.1-threads", "--case", "fields-bpf")
     arguments = ("matrix", *cases, "--command", "script", "--reader", "model:reference")
     done = run(prefix / "bin/perfcompat", *arguments, env=ENVIRONMENT, status=0)
-    assert done.out.split()[-6:] == ["model", "reference", "model", "yes", "yes", "none"]
+    answer = ["model", "reference", "yes", "yes", "not", "run", "predicted"]
+    assert answer in [line.split() for line in done.out.splitlines()]
+    # The commands on the page find the shipped files in this way.
+    data = run(prefix / "bin/perfcompat", "--data-path", env=ENVIRONMENT, status=0).out
+    assert Path(data.removesuffix("\n"), "fixtures/recordings/6.1.threads").is_dir()
 
 
 def install_with_pip(directory, requirement):

@@ -12,6 +12,7 @@ pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 @pytest.mark.parametrize("options", ["", "-z", "-o -", "-z -o -"])
 @pytest.mark.parametrize("series", SERIES)
+@pytest.mark.long_table
 def test_the_checker_counts_as_perf_does(tmp_path, data, series, options):
     model = perf(series).model
     if "-z" in options and "-zstd" in model:
