@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from pathlib import Path
 
 import pytest
 
