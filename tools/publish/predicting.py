@@ -44,9 +44,7 @@ KINDS = (
 
 def _replay(path: Path, is_piped: bool) -> CheckReport:
     models = programs.history()["series"]
-    if is_piped:
-        return programs.check_piped(path.read_bytes(), "--every-command", models=models)
-    return programs.check(path, "--every-command", models=models)
+    return programs.check(path, "--every-command", models=models, piped=is_piped)
 
 
 def _span_of(file: FileReport, model: Verdict) -> Span:

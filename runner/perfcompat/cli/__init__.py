@@ -15,6 +15,7 @@ from types import FrameType
 
 from perfcompat import programs
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
+from perfcompat.support.handover import hand_over
 from perfcompat.support.locations import PACKAGE, ROOT, program
 from perfcompat.support.text import printable
 
@@ -77,10 +78,7 @@ def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
 def _dispatch(argv: Sequence[str]) -> int:
     if argv and argv[0] in PROGRAMS:
         path = program(PROGRAMS[argv[0]])
-        # Python ignores these two, and a program would inherit that.
-        for number in (signal.SIGPIPE, signal.SIGXFSZ):
-            signal.signal(number, signal.SIG_DFL)
-        os.execv(path, [path.name, *argv[1:]])
+        hand_over(path, [path.name, *argv[1:]], os.environ)
     parser = make_parser(argv[:1])
     arguments, rest = parser.parse_known_args(argv)
     # argparse cannot take a list of operands that follows an option, as in `fetch --refresh NAME`.

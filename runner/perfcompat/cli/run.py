@@ -3,7 +3,6 @@
 import argparse
 import os
 import resource
-import signal
 from pathlib import Path
 
 from perfcompat.cli import options
@@ -12,7 +11,8 @@ from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import pinned_environment
 from perfcompat.readers.registry import resolve
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.process import MIB
+from perfcompat.support.handover import hand_over
+from perfcompat.support.process import MIB, forbid_core_dumps
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +38,7 @@ def _argv_and_memory(name: str) -> tuple[tuple[str, ...], int]:
 
 def run(arguments: argparse.Namespace) -> int:
     argv, memory_mb = _argv_and_memory(arguments.reader)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+    forbid_core_dumps()
     if memory_mb:
         resource.prlimit(0, resource.RLIMIT_AS, (memory_mb * MIB, memory_mb * MIB))
-    # Python ignores these two, and the reader would inherit that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(number, signal.SIG_DFL)
-    os.execve(argv[0], [*argv, *arguments.words], pinned_environment(Path.cwd()))
+    hand_over(argv[0], [*argv, *arguments.words], pinned_environment(Path.cwd()))

@@ -29,10 +29,8 @@ def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequenc
     if not reader.info.model_column:
         return ""
     models = [trial.model_of(reader)]
-    if delivery == "pipe" and not file.is_large:
-        report = programs.check_piped(file.path.read_bytes(), "--every-command", models=models)
-    else:
-        report = programs.check(file.path, "--every-command", models=models)
+    piped = delivery == "pipe" and not file.is_large
+    report = programs.check(file.path, "--every-command", models=models, piped=piped)
     commands = {cell.command for cell in failed if cell.delivery == delivery}
     for name, verdict in report["readers"][0]["commands"].items():
         is_foreseen = verdict["outcome"] != "complete" and verdict["cause"] != NOT_MODELLED
@@ -80,8 +78,7 @@ def with_diagnoses(
             if cell.command in READING_COMMANDS and cell.outcome not in ("complete", "not-run")
         ]
 
-    def diagnose(file: CorpusFile, reader: Reader) -> list[Diagnosis]:
-        failed = failed_cells(file, reader)
+    def diagnose(file: CorpusFile, reader: Reader, failed: Sequence[Cell]) -> list[Diagnosis]:
         fixed = _fix(engine, file, reader, failed)
         return [
             replace(fixed, delivery=delivery, cause=_cause(file, reader, delivery, failed))
@@ -89,11 +86,11 @@ def with_diagnoses(
         ]
 
     work = [
-        (file, reader)
+        (file, reader, failed)
         for file in files
         for reader in readers
-        if reader.info.kind != "model" and failed_cells(file, reader)
+        if reader.info.kind != "model" and (failed := failed_cells(file, reader))
     ]
-    found = engine.map("seeking fixes", lambda pair: diagnose(*pair), work)
+    found = engine.map("seeking fixes", lambda each: diagnose(*each), work)
     telling = (each for own in found for each in own if each.cause or each.fix or each.no_fix)
     return replace(results, diagnoses=tuple(telling))

@@ -63,15 +63,18 @@ def generate(*arguments: Word) -> GeneratorReport:
     return cast(GeneratorReport, _call("perfcompat-gen", arguments))
 
 
-def check(path: Word, *arguments: Word, models: Sequence[str] = ()) -> CheckReport:
-    """Without `models`, the one verdict is that of the reference model."""
-    words = [*(f"--as={model}" for model in models), *arguments, as_operand(path)]
-    return cast(CheckReport, _call("perfcompat-check", words))
+def check(
+    path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool = False
+) -> CheckReport:
+    """Without `models`, the one verdict is that of the reference model.
 
-
-def check_piped(content: bytes, *arguments: Word, models: Sequence[str]) -> CheckReport:
-    """perf reads a real pipe with other code than pipe data that is stored in a file."""
-    words = [*(f"--as={model}" for model in models), *arguments, "-"]
+    `piped` gives the file through a real pipe, which perf reads with other code than a stored one.
+    """
+    words = [*(f"--as={model}" for model in models), *arguments, "-" if piped else as_operand(path)]
+    content = None
+    if piped:
+        with open(path, "rb") as stream:
+            content = stream.read()
     return cast(CheckReport, _call("perfcompat-check", words, content))
 
 

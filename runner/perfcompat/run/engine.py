@@ -5,7 +5,6 @@ running and removes the files.
 """
 
 import os
-import resource
 import shutil
 import sys
 import tempfile
@@ -27,7 +26,7 @@ from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.controls import Controls
 from perfcompat.run.free_types import FreeTypes
 from perfcompat.run.plan import Job, jobs_for
-from perfcompat.support.process import Supervisor
+from perfcompat.support.process import Supervisor, forbid_core_dumps
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -45,8 +44,7 @@ class Engine:
         self.supervisor = Supervisor(self.work)
         self._controls = Controls(self.work, self._read)
         self.free_types = FreeTypes(self.work, self.supervisor)
-        # Some readers crash on some cases, and should not leave core dumps behind.
-        resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+        forbid_core_dumps()
 
     def __enter__(self) -> Self:
         return self

@@ -5,6 +5,7 @@ killed when the program ends.
 """
 
 import os
+import resource
 import secrets
 import selectors
 import signal
@@ -111,6 +112,11 @@ class _Exchange:
             return "time"
         finally:
             os.close(exit_fd)
+
+
+def forbid_core_dumps() -> None:
+    """Some readers crash on some cases, and should not leave core dumps behind."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
 
 
 def _limited(argv: Sequence[str], limits: Limits) -> list[str]:

@@ -9,7 +9,7 @@ from perfcompat.judging.faults import Faults
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
-from perfcompat.results.terms import DELIVERIES, file_name
+from perfcompat.results.terms import file_name
 from perfcompat.support.text import printable, quote, series_of, version_key
 from perfcompat.views import basis, cell_text, grid
 from perfcompat.views.reproduce import Commands
@@ -107,32 +107,29 @@ def _readers(results: Results, commands: Commands) -> list[dict[str, Value]]:
     ]
 
 
-def _rows(results: Results) -> list[dict[str, Value]]:
-    return [
-        {
-            "case": file.case,
-            "delivery": delivery,
-            "group": file.group,
-            "about": file.about,
-            "class": file.class_,
-            "writer": file.writer,
-            "file": quote(file_name(file.case, file.mode)),
-            "arguments": "" if file.is_from_text else " ".join(file.arguments),
-        }
-        for file in results.files
-        for delivery in DELIVERIES[file.mode]
-    ]
+def _row(row: grid.Row) -> dict[str, Value]:
+    file = row.file
+    return {
+        "case": file.case,
+        "delivery": row.delivery,
+        "group": file.group,
+        "about": file.about,
+        "class": file.class_,
+        "writer": file.writer,
+        "file": quote(file_name(file.case, file.mode)),
+        "arguments": "" if file.is_from_text else " ".join(file.arguments),
+    }
 
 
 def page_data(
     results: Results, predictions: Predictions, faults: Faults, commands: Commands
 ) -> dict[str, Any]:
-    values = _Values()
+    values, groups = _Values(), grid.rows_by_group(results)
     shown = {reader.name for reader in grid.shown_readers(results)}
     found = dict.fromkeys(faults.of(cell) for cell in results.cells if cell.reader in shown)
     tables = {
         "readers": values.table(_readers(results, commands)),
-        "rows": values.table(_rows(results)),
+        "rows": values.table([_row(row) for own in groups.values() for row in own]),
         "cells": values.table(_cells(results, faults, commands)),
         "faults": values.table([dataclasses.asdict(fault) for fault in found if fault]),
     }

@@ -33,6 +33,12 @@ function byWorst(own) {
   return [...own].sort((one, other) => rank(one) - rank(other));
 }
 
+// Each fault's id with its cells. The commonest comes first.
+function byFault(own) {
+  const groups = groupedBy(own.filter((cell) => cell.fault), (cell) => cell.fault);
+  return [...groups].sort(([, one], [, other]) => other.length - one.length);
+}
+
 // The class that colours some cells. It is never green if one of them breaks a rule.
 function severity(own) {
   if (own.some((cell) => cell.broken.includes("no-crash"))) return "fatal";
@@ -41,3 +47,5 @@ function severity(own) {
   if (outcome === "not run" || outcome === "not modelled") return "unknown";
   return outcome === "complete" ? "good" : "allowed";
 }
+
+const fallsShort = (cell) => severity([cell]) !== "good";

@@ -38,7 +38,6 @@ function cellSection(cell, isOpen) {
 function squareDetail(own) {
   const [{ row, cause, aboutFix, fix, write }] = own;
   const reader = readers.get(own[0].reader);
-  const isTelling = (cell) => cell.broken.length > 0 || cell.outcome !== "complete";
   const sorted = byWorst(own);
   return [
     element("h2", { id: "detail-title" }, `${row.case} (${row.delivery}) in ${reader.label}`),
@@ -48,7 +47,7 @@ function squareDetail(own) {
       ["Cause", cause && `By the model, ${cause}.`],
       ["Fix", aboutFix && [aboutFix, fix && commandBox([write, fix.replaceAll("$FILE", row.file)])]],
     ]),
-    ...sorted.map((cell, place) => cellSection(cell, place === 0 || isTelling(cell))),
+    ...sorted.map((cell, place) => cellSection(cell, place === 0 || fallsShort(cell))),
     element("p", { class: "faint" }, prose(
       "Run the commands in an empty directory, with perfcompat installed or its `build/` on PATH. " +
       "`perfcompat run` starts a reader with the suite's environment, and takes the path of your own build too.",

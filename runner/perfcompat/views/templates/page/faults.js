@@ -22,9 +22,7 @@ function faultEntry(id, own) {
 
 function showFaults(address) {
   if (!byId("faults").hasChildNodes()) {
-    const byFault = [...groupedBy(cells.filter((cell) => cell.fault), (cell) => cell.fault)];
-    byFault.sort(([, one], [, other]) => other.length - one.length);
-    const entries = byFault.map(([id, own]) => faultEntry(id, own));
+    const entries = byFault(cells).map(([id, own]) => faultEntry(id, own));
     replaceContent(byId("faults"), entries.length ? entries : "No cell breaks a rule.");
   }
   for (const entry of byId("faults").children) entry.classList.toggle("named", entry.id === `fault-${address.get("fault")}`);

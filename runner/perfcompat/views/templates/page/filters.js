@@ -25,11 +25,11 @@ function chips(address) {
 }
 
 function showOwnFaults(chosen, address) {
-  const byFault = groupedBy(chosen.filter((cell) => cell.fault), (cell) => cell.fault);
+  const found = byFault(chosen);
   const details = byId("own-faults");
-  details.hidden = byFault.size === 0 || Boolean(comparedReaders(address));
-  details.querySelector("summary").textContent = `They show ${counted(byFault.size, "distinct fault")}.`;
-  const items = [...byFault].sort(([, one], [, other]) => other.length - one.length).map(([id, own]) => {
+  details.hidden = found.length === 0 || Boolean(comparedReaders(address));
+  details.querySelector("summary").textContent = `They show ${counted(found.length, "distinct fault")}.`;
+  const items = found.map(([id, own]) => {
     const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "cell"));
     return element("li", {}, prose(faults.get(id).title), ": ", link);
   });

@@ -6,7 +6,7 @@ let pendingRows = 0;
 
 // The commands that a square stands for, unless that is all of them.
 function caption(own) {
-  const failing = own.filter((cell) => severity([cell]) !== "good");
+  const failing = own.filter(fallsShort);
   const named = failing.length ? failing : own;
   const commands = named.length < squares.get(squareName(own[0])).length ? named.map((cell) => cell.command) : [];
   // "complete" alone would not tell what is wrong.
