@@ -59,7 +59,6 @@ def _cells(results: Results, faults: Faults, commands: Commands) -> list[dict[st
             "delivery": cell.delivery,
             "command": cell.command,
             "outcome": cell.outcome_name,
-            "notice": cell.notice,
             "broken": cell.broken,
             "fault": fault.id if fault else "",
             "expected": cell_text.expected(file, reader, cell),

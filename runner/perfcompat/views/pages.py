@@ -32,7 +32,7 @@ def _markdown(value: object) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """HTML for the two marks of Markdown that the errata and the glossary use."""
+    """HTML for the two marks of Markdown that the glossary uses."""
     marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(printable(text))))
     return Markup(re.sub(r"(?<!\S)\*(\w[\w ]*)\*", r"<em>\1</em>", marked))
 

@@ -9,7 +9,7 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.corpus.cases import Case
@@ -87,17 +87,14 @@ class Commands:
     source: Path | None = None
     # The commands are for this machine, where perfcompat need not be on PATH.
     is_local: bool = False
-    _typed: dict[str, str] = field(default_factory=dict)
 
     def _program(self, name: str) -> str:
         if not self.is_local:
             return name
-        if name not in self._typed:
-            path = Path(sys.argv[0]) if name == "perfcompat" else program(name)
-            on_path = shutil.which(name)
-            is_the_same = on_path and os.path.samefile(on_path, path)
-            self._typed[name] = name if is_the_same else quote(path.absolute())
-        return self._typed[name]
+        path = Path(sys.argv[0]) if name == "perfcompat" else program(name)
+        on_path = shutil.which(name)
+        is_the_same = on_path and os.path.samefile(on_path, path)
+        return name if is_the_same else quote(path.absolute())
 
     def _path(self, path: Path) -> str:
         if self.is_local or not any(path.is_relative_to(ROOT / d) for d in ("fixtures", "matrix")):

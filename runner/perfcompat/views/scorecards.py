@@ -1,7 +1,9 @@
 """Counts the cells of each reader that break a rule, and the distinct faults behind them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from perfcompat.judging.faults import Fault, Faults
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
@@ -24,11 +26,10 @@ class Scorecard:
     # Each cell, with its fault if it breaks a rule.
     cells: Sequence[tuple[Cell, Fault | None]]
 
-    @property
+    @cached_property
     def commands(self) -> list[str]:
         """Those with the most cells come first."""
-        names = [cell.command for cell, _ in self.cells]
-        return sorted(dict.fromkeys(names), key=names.count, reverse=True)
+        return [name for name, _ in Counter(cell.command for cell, _ in self.cells).most_common()]
 
     @property
     def not_run(self) -> int:

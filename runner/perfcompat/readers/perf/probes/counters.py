@@ -1,7 +1,7 @@
 """`perf script` and `perf stat report` on the counters that `perf stat record` writes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
@@ -74,10 +74,11 @@ def _parse_sums(text: str, way: str, has_interval: bool) -> list[Line]:
     return [{"kind": "summary", "name": f"sum by {way}", **line} for line in found if line]
 
 
-def _ways(perf: PerfBinary, lines: Sequence[Line], counts: Sequence[Count]) -> dict[str, list[str]]:
+def _ways(
+    perf: PerfBinary, lines: Sequence[Line], counts: Sequence[Count], possible: Collection[str]
+) -> dict[str, list[str]]:
     """The way that the file asks for, and a finer one that shows the topology or the threads."""
-    possible = counters.aggregations(lines)
-    recorded = RECORDED_WAYS.get(counters.stat_config(lines).get("AGGR_MODE", -1))
+    recorded = RECORDED_WAYS.get(counters.stat_config(lines).get("AGGR_MODE", -1), "")
     ways: dict[str, list[str]] = {recorded: []} if recorded in possible else {}
     finer = "thread" if any(count.cpu < 0 for count in counts) else "core"
     if finer in possible and perf.has_option("stat report", f"--per-{finer}"):
@@ -97,9 +98,10 @@ def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
     if _numbers(wanted) != _numbers(seen):
         wanted = _table(counts)
     has_interval = bool(counters.stat_config(lines).get("INTERVAL"))
-    for way, options in _ways(perf, lines, counts).items():
+    aggregations = counters.aggregations(lines)
+    for way, options in _ways(perf, lines, counts, aggregations).items():
         runs.append(perf.run(trial, ["stat", "-x", SEPARATOR, "report", *options]))
-        wanted += _sums(counts, way, counters.aggregations(lines)[way])
+        wanted += _sums(counts, way, aggregations[way])
         seen += _parse_sums(runs[-1].stderr, way, has_interval)
     return answer(perf, runs, wanted, seen)
 
