@@ -3,9 +3,10 @@
 import pytest
 
 from perfcompat.corpus.cases import load_cases
+from perfcompat.readers.registry import resolve
 from perfcompat.results.matrix import load_results
 from perfcompat.support.files import digest
-from perfcompat.views.reproduce import Commands
+from perfcompat.views.reproduce import Commands, from_scratch
 from support import GEN, PERFCOMPAT, run
 
 SAMPLE = '{"kind": "record", "name": "SAMPLE", "ip": "0x401000", "tid": 7, "time": 1000}'
@@ -38,14 +39,19 @@ def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, sampl
     elsewhere = tmp_path / "my cases"
     elsewhere.mkdir()
     (elsewhere / "sample.jsonl").write_text(SAMPLE)
-    matrix(write_case(elsewhere, body))
+    case_file = write_case(elsewhere, body)
+    matrix(case_file)
     results = load_results(tmp_path / "out")
     (file,), cell = results.files, results.cells[0]
     assert (file.samples, file.class_) == (samples, class_)
     assert (cell.outcome, cell.right) == ("complete", samples)
-    write = Commands().writing(file, cell)
-    run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
-    assert digest(tmp_path / write.split()[-1]) == file.digest
+    (case,) = load_cases(case_file)
+    of_the_plugin = from_scratch(case, file, cell, resolve(cell.reader)).split(" && ")[0]
+    for write in (Commands().writing(file, cell), of_the_plugin):
+        run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
+        written = tmp_path / write.split()[-1]
+        assert digest(written) == file.digest
+        written.unlink()
 
 
 def test_each_fills_the_text_too(tmp_path):

@@ -78,8 +78,13 @@ def test_junit_and_tap_name_them_too():
 
 def test_released_results_say_that_it_was_not_recorded():
     text = run(PERFCOMPAT, "render", FIXTURES / "released/results.json", "--out", "out", status=0)
+    assert "not recorded" in text.out
+    for view in pages():
+        assert "not recorded in these results" in view
+    assert {tuple(c["judged"]) for c in cells_of(pages()[1])} == {
+        ("not recorded in these results",)
+    }
     for view in (text.out, *pages()):
-        assert "not recorded" in view
         assert not re.search(r"\d+ of \d+ fields", view)
     assert not re.search(r"\d+ of \d+$", text.out, re.MULTILINE)
 
