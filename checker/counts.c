@@ -151,9 +151,14 @@ static void note_kernel_record(struct counts *counts, const struct record *recor
 		counts->aux_collisions++;
 	if (record->type == RECORD_MMAP2 && record->misc & MISC_PROC_MAP_PARSE_TIMEOUT)
 		counts->map_timeouts++;
-	if (record->type == RECORD_MMAP2 &&
-	    mapping_read(record->type, record->misc, record->body).build_id.is_too_long)
+	if (record->type != RECORD_MMAP2)
+		return;
+	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
+
+	if (mapping.build_id.is_too_long)
 		finding_count(&counts->long_build_ids, record->place);
+	if (record->body.big_endian && mapping_may_hold_jit_code(&mapping))
+		finding_count(&counts->swapped_jit_mappings, record->place);
 }
 
 bool counts_add(struct counts *counts, const struct events *events, const struct record *record)

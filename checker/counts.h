@@ -48,6 +48,8 @@ struct counts {
 	struct finding odd_raw;
 	/* The PERF_RECORD_MMAP2 whose build id has more than BUILD_ID_MAX_SIZE bytes. */
 	struct finding long_build_ids;
+	/* Those of the other byte order that may hold JIT code. */
+	struct finding swapped_jit_mappings;
 	/* Samples whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
 	struct finding ids_differ;
 	/* Off-CPU samples whose ordinary fields differ from their raw data. */

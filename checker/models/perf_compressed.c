@@ -16,6 +16,10 @@ void perf_take_compressed(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_ERRATIC, REASON_UNSWAPPED, record->place);
 	} else if (!perf_state_of(model)->unpack_size) {
 		model_stop(model, OUTCOME_REFUSED, REASON_UNPACK_SIZE, record->place);
+	} else if (record->flaw == CAUSE_COMPRESSED_SIZE &&
+		   wire_get(record->body, RECORD_COMPRESSED2, data_size)) {
+		/* zstd gets a part of the data, or the bytes that follow the record as well. */
+		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	} else if (record->flaw) {
 		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(record->flaw), record->place);
 	} else if (record->continues && !model_has(model, ROW_SPLIT_RECORD)) {

@@ -185,12 +185,32 @@ static void check_mapped_build_ids(struct model *model)
 		perf_meet_long_build_id(model, ROW_MMAP2_BUILD_ID, too_long->places[0]);
 }
 
+/* perf_data__open_dir() takes the files that it finds, and misses none. */
+static void check_files(struct model *model)
+{
+	if (findings_have(&model->recording->findings, CAUSE_MISSING_FILE))
+		model_lose(model, OUTCOME_PARTIAL, REASON_MISSING_FILE, (struct place){ 0 });
+}
+
+/*
+ * perf_event__mmap2_swap() leaves prot as it is, and map__new() looks for /tmp/perf-PID.map only
+ * if that has PROT_EXEC.
+ */
+static void check_jit_mappings(struct model *model)
+{
+	const struct finding *mappings = &model->counts->swapped_jit_mappings;
+
+	if (mappings->count && counts_samples(model->counts))
+		model_lose(model, OUTCOME_WRONG, REASON_JIT_UNSWAPPED, mappings->places[0]);
+}
+
 static void finish(struct model *model)
 {
-	static void (*const steps[])(struct model *
-				     model) = { check_unswapped_ids, check_mapped_build_ids,
-						perf_finish_aux,     perf_finish_samples,
-						warn_about_errors,   perf_finish_compressed };
+	static void (*const steps[])(struct model *) = {
+		check_unswapped_ids, check_mapped_build_ids, perf_finish_aux,
+		check_files,	     perf_finish_samples,    check_jit_mappings,
+		warn_about_errors,   perf_finish_compressed,
+	};
 
 	/*
 	 * The counts are of the whole recording, so they say nothing about a reader that saw only

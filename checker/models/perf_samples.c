@@ -248,6 +248,16 @@ static bool script_omits_fields(const struct model *model, const struct event *e
 	return model->recording->mode == MODE_PIPE || !model_has(model, ROW_SCRIPT_PMU_TYPES);
 }
 
+/* perf_event__attr_swap() leaves out the mask, by which perf script -F iregs names the values. */
+static bool script_misnames_registers(const struct model *model, const struct event *event)
+{
+	uint64_t mask =
+		wire_get(buffer_view(&event->attr_bytes), perf_event_attr, sample_regs_intr);
+
+	return model->command == COMMAND_SCRIPT && model->recording->big_endian &&
+	       sample_has(&event->layout, FIELD_REGS_INTR) && mask != __builtin_bswap64(mask);
+}
+
 static void weigh_events(struct model *model)
 {
 	const struct events *events = &model->recording->events;
@@ -260,6 +270,8 @@ static void weigh_events(struct model *model)
 			model_give_up(model, unmodelled_event(model, event), start);
 		else if (event->samples && script_omits_fields(model, event))
 			model_stop(model, OUTCOME_ERRATIC, REASON_PMU_TYPE, start);
+		else if (event->samples && script_misnames_registers(model, event))
+			model_lose(model, OUTCOME_WRONG, REASON_REGS_UNSWAPPED, start);
 	}
 }
 

@@ -130,7 +130,13 @@ void perf_take_cpu_map(struct model *model, const struct record *record)
 /* perf_event__process_event_update() complains of a map that it rejects, and goes on. */
 void perf_take_event_update(struct model *model, const struct record *record)
 {
-	if (wire_get(record->body, RECORD_EVENT_UPDATE, type) != EVENT_UPDATE_CPUS)
+	uint64_t type = wire_get(record->body, RECORD_EVENT_UPDATE, type);
+
+	/* An old perf_event__event_update_swap() swaps only the type and the id. */
+	if (type == EVENT_UPDATE_SCALE && model->command == COMMAND_STAT_REPORT &&
+	    record->body.big_endian && !model_has(model, ROW_SWAP_ALL))
+		model_lose(model, OUTCOME_WRONG, REASON_SCALE_UNSWAPPED, record->place);
+	if (type != EVENT_UPDATE_CPUS)
 		return;
 	enum map_reading reading =
 		read_cpu_map(model, wire_from(record->body, RECORD_EVENT_UPDATE, unit));
@@ -319,4 +325,9 @@ void perf_take_stat_round(struct model *model, const struct record *record)
 	else if (model->command == COMMAND_STAT_REPORT && !model_has(model, ROW_STAT_SCALE_EACH) &&
 		 stat_scaling_differs(&model->counts->stat_scaling))
 		model_lose(model, OUTCOME_WRONG, REASON_STAT_SCALE, record->place);
+	/* Unlike process_interval(), it never calls evlist__reset_aggr_stats(). */
+	else if (model->command == COMMAND_STAT_REPORT &&
+		 model_has(model, ROW_STAT_INTERVALS_ADDED) &&
+		 model->counts->records[RECORD_STAT_ROUND])
+		model_lose(model, OUTCOME_WRONG, REASON_STAT_INTERVALS, record->place);
 }

@@ -103,6 +103,7 @@ static const enum cause losses[] = {
 	CAUSE_BAD_COMPRESSION,	 CAUSE_RECORD_OVERRUNS_DATA,
 	CAUSE_CUT_RECORD,	 CAUSE_CUT_RECORD_HEADER,
 	CAUSE_CUT_PAYLOAD,	 CAUSE_CUT_COMPRESSED,
+	CAUSE_MISSING_FILE,
 };
 
 /* Damage is judged last, so that the whole records of every file count. */

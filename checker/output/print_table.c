@@ -32,13 +32,21 @@ static void print_places(FILE *out, const struct recording *recording,
 	fputc('\n', out);
 }
 
+/* A file that is beyond a limit was not read through, and may well be sound. */
+static const char *state_in_words(const struct recording *recording)
+{
+	if (recording->findings.worst == CAUSE_OVER_LIMIT)
+		return "not checked";
+	return state_names[recording->findings.state];
+}
+
 static void print_summary(FILE *out, const struct walk *walk, const char *path)
 {
 	const struct recording *recording = walk->recording;
 	const char *compression = counts_compression(&walk->counts);
 	uint64_t samples = counts_samples(&walk->counts);
 
-	fprintf(out, "%s: %s", PRINTABLE(path), state_names[recording->findings.state]);
+	fprintf(out, "%s: %s", PRINTABLE(path), state_in_words(recording));
 	if (recording->findings.state != STATE_NOT_PERF) {
 		fprintf(out, "; %s mode, %s-endian", mode_names[recording->mode],
 			recording->big_endian ? "big" : "little");
@@ -231,7 +239,7 @@ void print_table(const struct walk *walk, const char *path, FILE *out)
 
 void print_flaws(const struct recording *recording, const char *path, FILE *out)
 {
-	fprintf(out, "%s: %s\n", PRINTABLE(path), state_names[recording->findings.state]);
+	fprintf(out, "%s: %s\n", PRINTABLE(path), state_in_words(recording));
 	print_findings(out, recording);
 }
 

@@ -18,7 +18,8 @@ static void add(const struct reading *reading, unsigned int kind, uint64_t value
 	digests_add(reading->state->digests, kind, reading->owner, value);
 }
 
-uint64_t hash_frames(struct cursor frames, uint64_t outer)
+/* Begins with the outermost frame, so that `outer` can be the hash of frames that lie elsewhere. */
+static uint64_t hash_frames(struct cursor frames, uint64_t outer)
 {
 	for (size_t end = frames.left; end >= sizeof(uint64_t); end -= sizeof(uint64_t))
 		outer = hash_word(outer, cursor_u64_at(frames, end - sizeof(uint64_t)));
@@ -34,11 +35,12 @@ static uint64_t hash_call_chain(const struct reading *reading)
 	if (!release_knows_record(state->release, RECORD_CALLCHAIN_DEFERRED) ||
 	    !sample_is_deferred(reading->event, &reading->sample))
 		return hash_frames(frames, 0);
-	const struct deferred_chain *user = deferred_index_find(&state->deferred, reading->event,
-								&reading->sample, state->position);
+	uint64_t user = 0;
 
-	frames = cursor_take(&frames, frames.left - DEFERRED_TAIL_SIZE);
-	return hash_frames(frames, user ? hash_word(user->value, (uint64_t)CONTEXT_USER) : 0);
+	if (state->user.has_frames)
+		user = hash_word(hash_frames(buffer_view(&state->user.frames), 0),
+				 (uint64_t)CONTEXT_USER);
+	return hash_frames(cursor_take(&frames, frames.left - DEFERRED_TAIL_SIZE), user);
 }
 
 /* What a counter's value means is its advance, which perf shows as a period of that counter. */

@@ -6,7 +6,5 @@
 
 /* For a readable sample. Returns false when out of memory. */
 bool sample_values_add(struct value_state *state, const struct record *record);
-/* Begins with the outermost frame, so that `outer` can be the hash of frames that lie elsewhere. */
-uint64_t hash_frames(struct cursor frames, uint64_t outer);
 
 #endif

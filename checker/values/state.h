@@ -13,7 +13,7 @@ struct value_state {
 	/* The number of records that the current pass has visited. */
 	uint64_t position;
 
-	/* From the first pass. The value of a deferred chain is the hash of its frames. */
+	/* From the first pass. The index is empty for a release that does not defer. */
 	struct deferred_index deferred;
 	struct stat_meaning stat;
 	/* By path: the build id that an entry states, and the one that its first mapping has. */
@@ -21,6 +21,8 @@ struct value_state {
 
 	/* The release's layout of each event's samples. */
 	struct sample_layout *layouts;
+	/* What the sample that is being digested has waited for. */
+	struct deferred_part user;
 	/* The last value of each counter, and the number of rounds of perf stat so far. */
 	struct map counts;
 	uint64_t rounds;

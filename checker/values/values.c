@@ -14,6 +14,7 @@
 static void state_free(struct value_state *state)
 {
 	deferred_index_free(&state->deferred);
+	deferred_part_free(&state->user);
 	stat_meaning_free(&state->stat);
 	map_free(&state->stated_ids);
 	map_free(&state->mapped_ids);
@@ -76,9 +77,6 @@ static bool learn(struct value_state *state, const struct record *record)
 	switch (record->type) {
 	case RECORD_SAMPLE:
 		return true;
-	case RECORD_CALLCHAIN_DEFERRED:
-		return deferred_index_add(&state->deferred, record, state->position,
-					  hash_frames(deferred_frames(record->body), 0));
 	case RECORD_MMAP2:
 		return learn_mapping(state, record);
 	case RECORD_BUILD_ID:
@@ -95,9 +93,12 @@ static bool learn_record(void *context, struct stream *stream, const struct reco
 
 	(void)stream;
 	state->position++;
-	if (is_seen(state, record) && !learn(state, record))
+	if (!is_seen(state, record))
+		return true;
+	if (!learn(state, record))
 		return fail_memory(error);
-	return true;
+	return deferred_index_add(&state->deferred, &state->recording->events, record,
+				  state->position, error);
 }
 
 static bool learn_recording(struct value_state *state, struct error *error)
@@ -122,14 +123,14 @@ static bool learn_recording(struct value_state *state, struct error *error)
 	/* What came before the events of a pipe can be read only now. */
 	if (findings_have(&recording->findings, CAUSE_BEFORE_ATTR) ||
 	    (recording->mode == MODE_PIPE && recording->facts.faults[FEATURE_GROUP_DESC])) {
-		state->position = state->deferred.count = 0;
+		state->position = 0;
+		deferred_index_free(&state->deferred);
 		if (!recording_visit_in_time_order(recording, learn_record, state, error))
 			return false;
 	}
 	state->position = 0;
-	deferred_index_sort(&state->deferred);
 	stat_meaning_settle(&state->stat, recording, release->is_reference ? NULL : release);
-	return true;
+	return deferred_index_finish(&state->deferred, error);
 }
 
 /* "/./" is taken for "/", since both lead to the same file. */
@@ -172,6 +173,23 @@ static void add_mapping(struct value_state *state, const struct record *record)
 
 	digests_add(state->digests, VALUE_MAPPINGS, owner, hash_path(mapping.path));
 	digests_add(state->digests, VALUE_BUILD_IDS, owner, build_id_of(state, &mapping));
+}
+
+/* A release that waits for user frames has their mappings, and any other must be given them. */
+static bool add_sample(struct value_state *state, const struct record *record, struct error *error)
+{
+	const struct events *events = &state->recording->events;
+	struct record mapping;
+
+	if (!deferred_index_find(&state->deferred, events, record, state->position, &state->user,
+				 error))
+		return false;
+	for (struct cursor rest = buffer_view(&state->user.mappings);
+	     deferred_next_mapping(events, &rest, &mapping);)
+		add_mapping(state, &mapping);
+	if (!sample_values_add(state, record))
+		return fail_memory(error);
+	return true;
 }
 
 static void add_counter(struct value_state *state, const struct record *record)
@@ -245,11 +263,8 @@ static bool add_record(void *context, struct stream *stream, const struct record
 	state->position++;
 	if (!is_seen(state, record))
 		return true;
-	if (record->type == RECORD_SAMPLE) {
-		if (!sample_values_add(state, record))
-			return fail_memory(error);
-		return true;
-	}
+	if (record->type == RECORD_SAMPLE)
+		return add_sample(state, record, error);
 	if (record->type == RECORD_AUXTRACE)
 		return add_payload(state, stream, hash_bytes(body), error);
 	if (record->type == RECORD_MMAP || record->type == RECORD_MMAP2)

@@ -15,16 +15,29 @@ void conversion_free(struct conversion *job)
 	map_free(&job->build_ids.spellings);
 	map_free(&job->build_ids.stated);
 	stat_meaning_free(&job->stat.meaning);
-	stat_scaling_free(&job->stat.scaling);
 	map_free(&job->stat.cpus);
 	buffer_free(&job->stat.updates);
 	map_free(&job->stat.updated_events);
 	deferred_index_free(&job->deferred);
-	if (job->deferred_frames.name)
-		sink_close(&job->deferred_frames);
+	deferred_part_free(&job->user);
 	map_free(&job->thread_counts);
 	map_free(&job->total_counts);
 	recording_close(job->source);
+}
+
+static bool refuse_loss(const char *loss, struct error *error)
+{
+	return refuse(error,
+		      "samples would be lost or altered: %s. Pass --allow-loss to accept that",
+		      loss);
+}
+
+static bool mark_as_loss(struct change *change, struct error *error)
+{
+	if (!change)
+		return fail_memory(error);
+	change->lossy = true;
+	return true;
 }
 
 bool conversion_accept_loss(struct conversion *job, struct error *error, const char *format, ...)
@@ -36,29 +49,36 @@ bool conversion_accept_loss(struct conversion *job, struct error *error, const c
 	vsnprintf(loss, sizeof(loss), format, arguments);
 	va_end(arguments);
 	if (!job->options->allow_loss)
-		return refuse(
-			error,
-			"samples would be lost or altered: %s. Pass --allow-loss to accept that",
-			loss);
-	struct change *change = change_log_add(job->changes, "%s", loss);
-
-	if (!change)
-		return fail_memory(error);
-	change->lossy = true;
-	return true;
+		return refuse_loss(loss, error);
+	return mark_as_loss(change_log_add(job->changes, "%s", loss), error);
 }
 
-struct cursor conversion_note(struct conversion *job, const struct record *record,
-			      struct cursor result, const char *what)
+static struct change *count_record(struct conversion *job, const struct record *record,
+				   const char *what)
 {
 	/* Each text is a literal, so its address tells it from the others. */
 	uint64_t key = scramble((uintptr_t)what);
 
 	/* A file can hold any number of unknown types, and the log must stay bounded. */
 	if (job->changes->count >= LIMIT_NAMED_TYPES && !record_kind(record->type))
-		change_log_count(job->changes, key, "further unknown types: %s", what);
-	else
-		change_log_count(job->changes, key + 1 + record->type, "type %" PRIu32 " (%s): %s",
-				 record->type, record_name(record->type), what);
+		return change_log_count(job->changes, key, "further unknown types: %s", what);
+	return change_log_count(job->changes, key + 1 + record->type, "type %" PRIu32 " (%s): %s",
+				record->type, record_name(record->type), what);
+}
+
+bool conversion_accept_record_loss(struct conversion *job, const struct record *record,
+				   const char *what, struct error *error)
+{
+	struct change *change = count_record(job, record, what);
+
+	if (change && !job->options->allow_loss)
+		return refuse_loss(change->text, error);
+	return mark_as_loss(change, error);
+}
+
+struct cursor conversion_note(struct conversion *job, const struct record *record,
+			      struct cursor result, const char *what)
+{
+	count_record(job, record, what);
 	return result;
 }

@@ -8,7 +8,6 @@
 
 #include "format/read/deferred.h"
 #include "format/read/stat_meaning.h"
-#include "format/read/stat_scaling.h"
 #include "generator/convert/options.h"
 #include "generator/encode/change_log.h"
 #include "generator/encode/encoding.h"
@@ -26,7 +25,6 @@ struct moved_build_ids {
 /* What becomes of the counters of perf stat; see stat.h. */
 struct stat_plan {
 	struct stat_meaning meaning;
-	struct stat_scaling scaling;
 	/* By stat_key(): the cpu to store in its place. */
 	struct map cpus;
 	/* EVENT_UPDATE records that give events their CPUs, and the indexes of those events. */
@@ -55,9 +53,8 @@ struct conversion {
 	uint64_t records[RECORD_TYPE_END];
 	uint32_t end_marker;
 	bool short_tracing_record;
-	uint64_t guest_samples;
-	/* Samples show beyond the damage that ends a file, or inside an unknown record. */
-	bool strands_samples, wraps_samples;
+	/* The bytes beyond the damage that ends a file may hold samples. */
+	bool strands_samples;
 	/* In a pipe: the id of the last feature, and whether perf needs another order. */
 	uint64_t last_feature;
 	bool features_are_misplaced;
@@ -77,9 +74,10 @@ struct conversion {
 
 	/* The number of records that the current pass has visited. */
 	uint64_t position;
-	/* Each value is the offset of a count and its frames in the temporary file. */
+	/* The index is empty unless the target needs the call chains merged. */
 	struct deferred_index deferred;
-	struct sink deferred_frames;
+	/* What the sample that is being copied has waited for. */
+	struct deferred_part user;
 	/* The last value of each counter in each thread, and its sum over all threads. */
 	struct map thread_counts, total_counts;
 };
@@ -88,6 +86,9 @@ void conversion_free(struct conversion *job);
 /* Refuses the conversion; or, with --allow-loss, logs the loss and succeeds. */
 bool conversion_accept_loss(struct conversion *job, struct error *error, const char *format, ...)
 	PRINTF_LIKE(3);
+/* The same for one record. `what` is a literal, as for conversion_note(). */
+bool conversion_accept_record_loss(struct conversion *job, const struct record *record,
+				   const char *what, struct error *error);
 
 /* Logs what was done to a record, in one entry for each literal and type. Returns `result`. */
 struct cursor conversion_note(struct conversion *job, const struct record *record,

@@ -8,6 +8,7 @@
 #include "generator/convert/encoding.h"
 #include "generator/convert/events.h"
 #include "generator/convert/features.h"
+#include "generator/convert/kcore.h"
 #include "generator/convert/record.h"
 #include "generator/convert/sample_survey.h"
 #include "generator/convert/stat.h"
@@ -50,16 +51,14 @@ static bool belongs_to_encoding(const struct conversion *job, uint32_t type)
 	       record_is_compressed(type);
 }
 
-static bool copy_record(void *context, struct stream *stream, const struct record *record,
-			struct error *error)
+/* `stream` is needed only for a record that has a payload. */
+static bool put_converted(struct copy *copy, struct stream *stream, const struct record *record,
+			  struct error *error)
 {
-	struct copy *copy = context;
 	struct cursor bytes;
 	bool has_room;
 
-	copy->job->position++;
-	if (copy->full || !record->whole || damage_cuts_payload(stream, record) ||
-	    belongs_to_encoding(copy->job, record->type))
+	if (copy->full)
 		return true;
 	if (!convert_record(copy->job, record, &bytes, error))
 		return false;
@@ -77,7 +76,42 @@ static bool copy_record(void *context, struct stream *stream, const struct recor
 		copy->encoder->truth->malformed = true;
 	if (!encoder_put(copy->encoder, bytes, error))
 		return false;
-	return copy_payload(copy, stream, error);
+	return !record->payload || copy_payload(copy, stream, error);
+}
+
+/* Finds the user frames that the sample has waited for, and writes the mappings that they need. */
+static bool put_mappings_of_user_frames(struct copy *copy, const struct record *sample,
+					struct error *error)
+{
+	struct conversion *job = copy->job;
+	const struct events *events = &job->source->events;
+	struct record mapping;
+
+	if (!deferred_index_find(&job->deferred, events, sample, job->position, &job->user, error))
+		return false;
+	for (struct cursor rest = buffer_view(&job->user.mappings);
+	     deferred_next_mapping(events, &rest, &mapping);) {
+		conversion_note(job, &mapping, mapping.bytes,
+				"added before a sample whose user frame was mapped after it");
+		if (!put_converted(copy, NULL, &mapping, error))
+			return false;
+	}
+	return true;
+}
+
+static bool copy_record(void *context, struct stream *stream, const struct record *record,
+			struct error *error)
+{
+	struct copy *copy = context;
+
+	copy->job->position++;
+	if (copy->full || !record->whole || damage_cuts_payload(stream, record) ||
+	    belongs_to_encoding(copy->job, record->type))
+		return true;
+	if (record->type == RECORD_SAMPLE && record_is_readable(record) &&
+	    !put_mappings_of_user_frames(copy, record, error))
+		return false;
+	return put_converted(copy, stream, record, error);
 }
 
 /* These must come before the maps, with which a reader settles the CPUs of each event. */
@@ -101,6 +135,9 @@ static bool write_result(struct conversion *job, const struct encoding_options *
 
 	if (!encoder_open(&encoder, options, &job->encoding, &job->description, truth, progress,
 			  error))
+		return false;
+	if (job->source->has_kcore && job->encoding.container.mode == MODE_DIR &&
+	    !kcore_copy(job, &encoder.writer.output, error))
 		return false;
 	if (!mode_change_put_build_ids(&encoder, job->changes, error) ||
 	    !put_event_updates(job, &encoder, error))

@@ -36,8 +36,9 @@ static bool begins_with_samples(const struct events *events, struct cursor bytes
 	return event && sample_split(&event->layout, body, &sample) && !sample.leftover;
 }
 
+/* `any_byte_counts` says that nothing explains the bytes, so all but zeros may be samples. */
 static bool search_rest_of_file(struct conversion *job, const struct stream *stream,
-				uint64_t offset, struct error *error)
+				uint64_t offset, bool any_byte_counts, struct error *error)
 {
 	SCOPED(window_free) struct window window = { 0 };
 	uint64_t end = stream->limit < stream->input.size ? stream->limit : stream->input.size;
@@ -48,33 +49,31 @@ static bool search_rest_of_file(struct conversion *job, const struct stream *str
 		if (window.unread.left < RECORD_MAX_SIZE && window.end < end &&
 		    !window_fill(&window, &stream->input, RECORD_MAX_SIZE, end, error))
 			return false;
-		job->strands_samples = begins_with_samples(&job->source->events, window.unread);
+		job->strands_samples = begins_with_samples(&job->source->events, window.unread) ||
+				       (any_byte_counts && cursor_number_at(window.unread, 0, 1));
 		if (!cursor_skip(&window.unread, 1))
 			break;
 	}
 	return true;
 }
 
-static void search_unknown_record(struct conversion *job, const struct record *record)
-{
-	for (struct cursor rest = record->body; rest.left; cursor_skip(&rest, 1))
-		if (begins_with_samples(&job->source->events, rest))
-			job->wraps_samples = true;
-}
-
 bool damage_survey(struct conversion *job, struct stream *stream, const struct record *record,
 		   struct error *error)
 {
-	if (record->whole && !record_kind(record->type) && job->target)
-		search_unknown_record(job, record);
 	if (record->whole && !damage_cuts_payload(stream, record))
 		return true;
 	/* Nothing shows what is in compressed data that cannot be unpacked to its end. */
 	if (record->wrapper || record_is_compressed(record->type))
 		job->strands_samples = true;
-	if (record->whole || stream->ended)
-		return search_rest_of_file(job, stream, record->place.offset + 1, error);
-	return true;
+	if (!record->whole && !stream->ended)
+		return true;
+	bool has_bad_size =
+		record->flaw == CAUSE_BAD_RECORD_SIZE || record->flaw == CAUSE_BYTES_BEYOND_SIZE;
+	bool is_opaque = record->bytes.left >= RECORD_HEADER_SIZE &&
+			 (!record_kind(record->type) || record->type == RECORD_AUXTRACE);
+
+	return search_rest_of_file(job, stream, record->place.offset + 1, has_bad_size || is_opaque,
+				   error);
 }
 
 bool damage_refuse(const struct conversion *job, enum cause cause, struct error *error)
@@ -107,7 +106,6 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 	case CAUSE_IMPOSSIBLE_FEATURE:
 	case CAUSE_BAD_FEATURE:
 	case CAUSE_UNALIGNED_SIZE:
-	case CAUSE_SHORT_RECORD:
 	case CAUSE_INFLATED_SIZE:
 	case CAUSE_BEFORE_ATTR:
 	case CAUSE_CPU_OUT_OF_RANGE:
@@ -115,6 +113,7 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 		return WEIGHT_NONE;
 	case CAUSE_THROUGH_TERMINAL:
 	case CAUSE_ODD_IDS:
+	case CAUSE_COMPRESSED_SIZE:
 		return WEIGHT_MENDED;
 	case CAUSE_BLANK_HEADER:
 	case CAUSE_UNFINISHED:
@@ -128,7 +127,7 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 	case CAUSE_BAD_RECORD_SIZE:
 	case CAUSE_BYTES_BEYOND_SIZE:
 	case CAUSE_RECORD_OVERRUNS_DATA:
-		/* A recorder that was killed can leave anything after its last whole record. */
+		/* A recorder that was killed can leave zeros after its last whole record. */
 		if (findings_have(&job->source->findings, CAUSE_UNFINISHED) &&
 		    !job->strands_samples)
 			return WEIGHT_REMARK;
@@ -174,9 +173,5 @@ bool damage_weigh(struct conversion *job, struct error *error)
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		if (findings_have(&job->source->findings, cause) && !weigh_flaw(job, cause, error))
 			return false;
-	if (job->wraps_samples)
-		return conversion_accept_loss(
-			job, error,
-			"a record of an unknown type holds samples, and must be dropped");
 	return true;
 }

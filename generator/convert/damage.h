@@ -9,7 +9,7 @@
 bool damage_cuts_payload(const struct stream *stream, const struct record *record);
 /*
  * Takes every record of the survey, and looks for samples in the bytes that will not be kept. A
- * wrong header.size can make a whole file look cut short, and an unknown record can wrap others.
+ * wrong header.size can make a whole file look cut short.
  */
 bool damage_survey(struct conversion *job, struct stream *stream, const struct record *record,
 		   struct error *error);

@@ -40,7 +40,10 @@ static void choose_for_target(struct conversion *job)
 	bool unswapped = job->source->big_endian && !release_has(target, ROW_SWAP_ALL);
 
 	/* A directory is always merged: one file suits every release, and every command. */
-	if (job->source->mode != MODE_PIPE || !target_reads_stored_pipe(job))
+	encoding->container.data_files = 0;
+	if (job->source->has_kcore && release_has(target, ROW_DIR_DATA_FILE))
+		encoding->container.mode = MODE_DIR;
+	else if (job->source->mode != MODE_PIPE || !target_reads_stored_pipe(job))
 		encoding->container.mode = MODE_FILE;
 	if (!release_knows_record(target, type) || !release_has(target, ROW_ZSTD) ||
 	    !release_has(target, ROW_SPLIT_RECORD) || unswapped)
@@ -59,9 +62,8 @@ static void note_encoding_changes(struct conversion *job)
 		change_log_add(job->changes, "mode %s -> %s%s", mode_names[source->mode],
 			       mode_names[container->mode],
 			       source->part_count > 1 ? ", merged in time order" : "");
-	if (source->has_kcore)
-		change_log_add(job->changes,
-			       "left out kcore_dir; give perf its kallsyms with --kallsyms");
+	else if (source->part_count > 1 && !container->data_files)
+		change_log_add(job->changes, "the data.N files merged into data, in time order");
 	if (job->encoding.compression != source_compression(job))
 		change_log_add(job->changes, "compression %s -> %s",
 			       compression_names[source_compression(job)],
@@ -121,6 +123,12 @@ bool convert_encoding(struct conversion *job, const struct encoding_options *opt
 	if (job->target)
 		choose_for_target(job);
 	if (!encoding_settle(&job->encoding, options, job->target, error))
+		return false;
+	if (job->source->has_kcore && job->encoding.container.mode != MODE_DIR &&
+	    !conversion_accept_loss(
+		    job, error,
+		    "only a directory, from perf 5.5 on, can hold kcore_dir; without "
+		    "it perf names the functions of the kernel that it runs on"))
 		return false;
 	note_encoding_changes(job);
 	note_usual_layout(job);

@@ -5,6 +5,7 @@
 #include "generator/convert/record.h"
 
 #include "format/layouts/cpumap.h"
+#include "format/layouts/mapping.h"
 #include "format/read/sniff.h"
 #include "generator/convert/build_ids.h"
 #include "generator/convert/sample.h"
@@ -89,8 +90,6 @@ static const char *reason_to_drop(const struct conversion *job, const struct rec
 		return "dropped; in a pipe its header would be taken for stray text";
 	if (!job->target)
 		return NULL;
-	if (!record_kind(record->type))
-		return "dropped, with whatever it holds";
 	if (!release_knows_record(job->target, record->type))
 		return "dropped; the target does not know it";
 	if (record->type == RECORD_EVENT_TYPE && release_has(job->target, ROW_SIZE_CHECK))
@@ -98,9 +97,33 @@ static const char *reason_to_drop(const struct conversion *job, const struct rec
 	return NULL;
 }
 
+static bool is_swapped_jit_mapping(const struct conversion *job, const struct record *record)
+{
+	if (record->type != RECORD_MMAP2 || !record->body.big_endian || job->target->is_reference)
+		return false;
+	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
+
+	return mapping_may_hold_jit_code(&mapping);
+}
+
+/* No perf swaps the prot of an MMAP2, but each takes an MMAP to be executable. */
+static struct cursor adapt_jit_mapping(struct conversion *job, const struct record *record)
+{
+	struct mapping mapping = mapping_read(record->type, record->misc, record->body);
+	size_t trailer = record->event->layout.trailer_size;
+
+	mapping_write(&mapping, FORM_MMAP, &job->scratch);
+	buffer_append(&job->scratch, cursor_from(record->body, record->body.left - trailer));
+	return conversion_note(
+		job, record, record_end(&job->scratch),
+		"rewritten as MMAP, so that a little-endian perf finds its JIT code");
+}
+
 /* For any record but a sample. */
 static struct cursor adapt(struct conversion *job, const struct record *record)
 {
+	if (is_swapped_jit_mapping(job, record))
+		return adapt_jit_mapping(job, record);
 	if (record->type == RECORD_MMAP2 && !release_has(job->target, ROW_MMAP2_BUILD_ID))
 		return build_ids_adapt_mapping(job, record);
 	if (record->type == RECORD_STAT)
@@ -121,6 +144,12 @@ bool convert_record(struct conversion *job, const struct record *record, struct 
 {
 	const char *reason = reason_to_drop(job, record);
 
+	/* The next type of compressed record will look just like this. */
+	if (reason && !record_kind(record->type) && !cursor_is_zeros(record->body)) {
+		*bytes = cursor_over(NULL, 0, false);
+		return conversion_accept_record_loss(
+			job, record, "dropped, though its bytes may hold samples", error);
+	}
 	if (reason)
 		*bytes = drop(job, record, reason);
 	else if (!job->target)

@@ -78,50 +78,31 @@ static void put_registers(struct rebuilding *work, enum sample_field field)
 	buffer_append(work->out, parts.registers);
 }
 
-/* Takes at most `room` bytes of frames. The survey of the samples has named any that are cut. */
-static bool load_user_frames(struct conversion *job, uint64_t offset, size_t room,
-			     struct buffer *frames, struct error *error)
-{
-	const struct sink *file = &job->deferred_frames;
-	struct input input = { file->fd, file->name, file->size, NULL };
-
-	if (!input_load(&input, offset, sizeof(uint64_t), frames, error))
-		return false;
-	uint64_t size = sizeof(uint64_t) * cursor_u64_at(buffer_view(frames), 0);
-
-	return input_load(&input, offset + sizeof(uint64_t), size < room ? size : room, frames,
-			  error);
-}
-
 /*
  * An old add_callchain_ip() discards a chain with a context that it does not know, so
  * PERF_CONTEXT_USER takes the place of PERF_CONTEXT_USER_DEFERRED.
  */
-static bool put_merged_chain(struct rebuilding *work, struct error *error)
+static void put_merged_chain(struct rebuilding *work)
 {
-	struct conversion *job = work->job;
+	const struct deferred_part *user = &work->job->user;
 	struct cursor frames =
 		wire_from(work->sample.fields[FIELD_CALLCHAIN], ip_callchain, callchain);
-	const struct deferred_chain *chain = deferred_index_find(
-		&job->deferred, work->record->event, &work->sample, job->position);
-	SCOPED_BUFFER user = { .big_endian = frames.big_endian };
-	size_t start = work->out->size;
+	struct cursor user_frames = buffer_view(&user->frames);
+	size_t start = work->out->size, room = sample_room_for_frames(work->record);
 
 	buffer_u64(work->out, 0);
 	buffer_append(work->out, cursor_take(&frames, frames.left - DEFERRED_TAIL_SIZE));
-	if (chain) {
-		if (!load_user_frames(job, chain->value, sample_room_for_frames(work->record),
-				      &user, error))
-			return false;
+	if (user->has_frames) {
 		buffer_u64(work->out, (uint64_t)CONTEXT_USER);
-		buffer_append(work->out, buffer_view(&user));
+		/* The survey of the samples has stated the loss of the frames that do not fit. */
+		buffer_append(work->out, user_frames.left > room ? cursor_take(&user_frames, room)
+								 : user_frames);
 	}
 	wire_set(work->out, start, ip_callchain, nr,
 		 (work->out->size - start) / sizeof(uint64_t) - 1);
-	conversion_note(job, work->record, frames,
-			chain ? "user frames merged in from their deferred record"
-			      : "dropped the cookie of user frames that never came");
-	return true;
+	conversion_note(work->job, work->record, frames,
+			user->has_frames ? "user frames merged in from their deferred record"
+					 : "dropped the cookie of user frames that never came");
 }
 
 /* Returns false for a field that the raw data has no value for. */
@@ -149,14 +130,14 @@ static bool put_off_cpu_value(struct rebuilding *work, enum sample_field field)
 	}
 }
 
-static bool put_field(struct rebuilding *work, enum sample_field field, struct error *error)
+static void put_field(struct rebuilding *work, enum sample_field field)
 {
 	if (work->plan->copies_off_cpu && put_off_cpu_value(work, field))
-		return true;
+		return;
 	if (field == FIELD_CALLCHAIN && work->plan->merges_chains &&
 	    sample_is_deferred(work->record->event, &work->sample))
-		return put_merged_chain(work, error);
-	if (field == FIELD_READ)
+		put_merged_chain(work);
+	else if (field == FIELD_READ)
 		put_counters(work);
 	else if (field == FIELD_BRANCH_STACK)
 		put_branches(work);
@@ -166,7 +147,6 @@ static bool put_field(struct rebuilding *work, enum sample_field field, struct e
 		buffer_u64(work->out, sample_weight(&work->sample));
 	else
 		buffer_append(work->out, work->sample.fields[field]);
-	return true;
 }
 
 bool sample_rewrite(struct conversion *job, const struct record *record, struct cursor *bytes,
@@ -182,9 +162,8 @@ bool sample_rewrite(struct conversion *job, const struct record *record, struct 
 		off_cpu_read(&work.sample, &work.off_cpu);
 	record_begin(work.out, RECORD_SAMPLE, record->misc);
 	for (size_t i = 0; i < FIELD_COUNT; i++)
-		if (sample_has(work.to, sample_field_order[i]) &&
-		    !put_field(&work, sample_field_order[i], error))
-			return false;
+		if (sample_has(work.to, sample_field_order[i]))
+			put_field(&work, sample_field_order[i]);
 	buffer_align(work.out, 8);
 	if (work.out->size > RECORD_MAX_SIZE)
 		return refuse(error, "a rewritten sample would have more than %d bytes",

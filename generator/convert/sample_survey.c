@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "format/layouts/sample_parts.h"
 #include "format/read/merge.h"
 #include "generator/convert/sample.h"
 
@@ -46,7 +47,43 @@ static const char *name_of(unsigned int loss)
 	}
 }
 
-/* A part that is zero is lost too, since the target cannot show that it was. */
+/* PERF_FORMAT_LOST comes last in each counter, after the `kept` bytes. */
+static bool has_lost_counts(const struct sample_layout *layout, struct cursor read, size_t kept)
+{
+	for (read = cursor_from(read, layout->read_head); read.left;)
+		if (!cursor_is_zeros(cursor_from(cursor_take(&read, layout->read_each), kept)))
+			return true;
+	return false;
+}
+
+static bool has_value(const struct sample *sample, enum sample_field field)
+{
+	/* The first of the three weights stays, as PERF_SAMPLE_WEIGHT. */
+	if (field == FIELD_WEIGHT_STRUCT)
+		return sample_word(sample, field) != sample_weight(sample);
+	return !cursor_is_zeros(sample->fields[field]);
+}
+
+static bool has_simd(const struct sample_layout *layout, const struct sample *sample,
+		     enum sample_field field)
+{
+	return sample_has(layout, field) &&
+	       !cursor_is_zeros(sample_register_parts(layout, sample, field).simd);
+}
+
+static void weigh_branches(struct sample_survey *survey, struct branch_parts parts,
+			   const struct sample_layout *to)
+{
+	uint64_t index = cursor_u64_at(parts.index, 0);
+
+	/* The kernel gives -1 as the index if the hardware has none. */
+	if (!to->branch_index && index && index != UINT64_MAX)
+		survey->losses[LOSS_BRANCH_INDEX]++;
+	if (!to->branch_counters && !cursor_is_zeros(parts.counters))
+		survey->losses[LOSS_BRANCH_COUNTERS]++;
+}
+
+/* A value of zero is no loss, since perf takes a field that a sample lacks for zero. */
 static void weigh_sample(struct sample_survey *survey, const struct record *record)
 {
 	struct conversion *job = survey->job;
@@ -58,15 +95,15 @@ static void weigh_sample(struct sample_survey *survey, const struct record *reco
 	if (!plan->is_rewritten || !sample_split(from, record->body, &sample))
 		return;
 	for (enum sample_field field = 0; field < FIELD_COUNT; field++)
-		if (sample_has(from, field) && !sample_has(to, field))
+		if (sample_has(from, field) && !sample_has(to, field) && has_value(&sample, field))
 			survey->losses[field]++;
-	if (sample_has(to, FIELD_READ) && from->read_each != to->read_each)
+	if (sample_has(to, FIELD_READ) &&
+	    has_lost_counts(from, sample.fields[FIELD_READ], to->read_each))
 		survey->losses[LOSS_LOST_COUNTS]++;
-	if (sample_has(from, FIELD_BRANCH_STACK) && from->branch_index && !to->branch_index)
-		survey->losses[LOSS_BRANCH_INDEX]++;
-	if (sample_has(from, FIELD_BRANCH_STACK) && from->branch_counters && !to->branch_counters)
-		survey->losses[LOSS_BRANCH_COUNTERS]++;
-	if (from->simd && !to->simd && (from->user_regs || from->intr_regs))
+	if (sample_has(from, FIELD_BRANCH_STACK))
+		weigh_branches(survey, sample_branch_parts(from, &sample), to);
+	if (!to->simd &&
+	    (has_simd(from, &sample, FIELD_REGS_USER) || has_simd(from, &sample, FIELD_REGS_INTR)))
 		survey->losses[LOSS_SIMD]++;
 	/* A field that no release knows can lie anywhere, so the others may be shifted as well. */
 	if (attr_unknown_bits(&event->attr, release_reference()).sample_type)
@@ -76,40 +113,25 @@ static void weigh_sample(struct sample_survey *survey, const struct record *reco
 		survey->least_room = sample_room_for_frames(record);
 }
 
-static bool keep_frames(struct sample_survey *survey, const struct record *record,
-			struct error *error)
-{
-	struct conversion *job = survey->job;
-	struct sink *file = &job->deferred_frames;
-	struct cursor frames = deferred_frames(record->body);
-
-	if (!file->name && !sink_open_temporary(file, NULL, error))
-		return false;
-	if (!deferred_index_add(&job->deferred, record, job->position, file->size))
-		return fail_memory(error);
-	if (frames.left > survey->most_frames)
-		survey->most_frames = frames.left;
-	job->scratch.size = 0;
-	buffer_u64(&job->scratch, frames.left / sizeof(uint64_t));
-	buffer_append(&job->scratch, frames);
-	return sink_put(file, buffer_view(&job->scratch), error);
-}
-
 static bool survey_record(void *context, struct stream *stream, const struct record *record,
 			  struct error *error)
 {
 	struct sample_survey *survey = context;
+	struct conversion *job = survey->job;
 
 	(void)stream;
-	survey->job->position++;
+	job->position++;
 	if (!record_is_readable(record))
 		return true;
 	if (record->type == RECORD_SAMPLE)
 		weigh_sample(survey, record);
+	if (release_knows_record(job->target, RECORD_CALLCHAIN_DEFERRED))
+		return true;
 	if (record->type == RECORD_CALLCHAIN_DEFERRED &&
-	    !release_knows_record(survey->job->target, record->type))
-		return keep_frames(survey, record, error);
-	return true;
+	    deferred_frames(record->body).left > survey->most_frames)
+		survey->most_frames = deferred_frames(record->body).left;
+	return deferred_index_add(&job->deferred, &job->source->events, record, job->position,
+				  error);
 }
 
 bool convert_needs_sample_survey(const struct conversion *job)
@@ -127,8 +149,7 @@ bool convert_sample_survey(struct conversion *job, struct error *error)
 	if (!recording_visit_in_time_order(job->source, survey_record, &survey, error))
 		return false;
 	job->position = 0;
-	deferred_index_sort(&job->deferred);
-	if (job->deferred_frames.name && !sink_flush(&job->deferred_frames, error))
+	if (!deferred_index_finish(&job->deferred, error))
 		return false;
 	for (unsigned int loss = 0; loss < LOSS_COUNT; loss++)
 		if (survey.losses[loss] &&

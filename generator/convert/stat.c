@@ -146,18 +146,6 @@ static bool plan_aggregation(struct conversion *job, struct error *error)
 	return true;
 }
 
-/* No other values would give the target both the right total and the right share of the time. */
-static bool accept_scaling(struct conversion *job, struct error *error)
-{
-	if (release_has(job->target, ROW_STAT_SCALE_EACH) ||
-	    !job->stat.scaling.differing_rounds.count)
-		return true;
-	return conversion_accept_loss(
-		job, error,
-		"counters ran for different shares of the time, and the target's perf stat report "
-		"scales their sum, not each one, so it shows other totals");
-}
-
 bool stat_plan(struct conversion *job, struct error *error)
 {
 	struct stat_meaning *meaning = &job->stat.meaning;
@@ -175,7 +163,7 @@ bool stat_plan(struct conversion *job, struct error *error)
 		change_log_add(job->changes, "stated the CPUs on which %zu event%s counted",
 			       job->stat.updated_events.count,
 			       plural(job->stat.updated_events.count));
-	return plan_aggregation(job, error) && accept_scaling(job, error);
+	return plan_aggregation(job, error);
 }
 
 struct cursor stat_adapt_counter(struct conversion *job, const struct record *record)

@@ -7,7 +7,6 @@
 #include "format/read/merge.h"
 #include "generator/convert/build_ids.h"
 #include "generator/convert/damage.h"
-#include "support/printable.h"
 
 /* Keeps the payload of PERF_RECORD_HEADER_TRACING_DATA as a feature, unless it was cut. */
 static bool keep_tracing_data(struct conversion *job, struct stream *stream,
@@ -69,12 +68,10 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 	job->records[record->type]++;
 	if (record->type == RECORD_SAMPLE) {
 		record->event->samples++;
-		job->guest_samples += misc_is_guest(record->misc);
 		return true;
 	}
 	if (!build_ids_survey(job, record) ||
-	    !stat_meaning_add(&job->stat.meaning, job->source, record) ||
-	    !stat_scaling_add(&job->stat.scaling, &job->source->events, record))
+	    !stat_meaning_add(&job->stat.meaning, job->source, record))
 		return fail_memory(error);
 	if (record->type == RECORD_TRACING_DATA)
 		return keep_tracing_data(job, stream, record, error);
@@ -126,10 +123,8 @@ static bool survey_again(struct conversion *job, struct error *error)
 	struct events *events = &job->source->events;
 
 	memset(job->records, 0, sizeof(job->records));
-	job->guest_samples = 0;
 	for (size_t i = 0; i < events->count; i++)
 		events->list[i].samples = 0;
-	stat_scaling_free(&job->stat.scaling);
 	if (!recording_visit_in_file_order(job->source, survey_record, job, error))
 		return false;
 	judge_features(job);
@@ -149,13 +144,7 @@ static bool weigh_unknown_to_target(struct conversion *job, struct error *error)
 					    "what they say",
 					    record_name(needed[i])))
 			return false;
-	if (!job->guest_samples || job->target->is_reference)
-		return true;
-	return conversion_accept_loss(
-		job, error,
-		"perf script and perf report leave out the %" PRIu64
-		" sample%s of a virtual machine; the file keeps all for perf kvm",
-		job->guest_samples, plural(job->guest_samples));
+	return true;
 }
 
 bool convert_survey(struct conversion *job, struct error *error)

@@ -35,19 +35,19 @@ struct change *change_log_add(struct change_log *log, const char *format, ...)
 	return change;
 }
 
-void change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
+struct change *change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
 {
 	uint64_t *index = map_find(&log->index_by_key, key);
 	va_list arguments;
 
 	if (index) {
 		log->list[*index].count++;
-		return;
+		return &log->list[*index];
 	}
 	struct change *change = append(log);
 
 	if (!change)
-		return;
+		return NULL;
 	change->count = 1;
 	va_start(arguments, format);
 	vsnprintf(change->text, sizeof(change->text), format, arguments);
@@ -55,6 +55,7 @@ void change_log_count(struct change_log *log, uint64_t key, const char *format, 
 	index = map_insert(&log->index_by_key, key);
 	if (index)
 		*index = log->count - 1;
+	return change;
 }
 
 void change_log_print(const struct change_log *log, FILE *out)

@@ -27,8 +27,12 @@ struct change_log {
 void change_log_free(struct change_log *log);
 /* Adds a change to the recording as a whole. Returns it, or NULL when out of memory. */
 struct change *change_log_add(struct change_log *log, const char *format, ...) PRINTF_LIKE(2);
-/* Counts one changed record. The first call with a `key` gives the text for all that share it. */
-void change_log_count(struct change_log *log, uint64_t key, const char *format, ...) PRINTF_LIKE(3);
+/*
+ * Counts one changed record. The first call with a `key` gives the text for all that share it.
+ * Returns their entry, or NULL when out of memory.
+ */
+struct change *change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
+	PRINTF_LIKE(3);
 
 void change_log_print(const struct change_log *log, FILE *out);
 /* Adds the array "changes" to `document`. */

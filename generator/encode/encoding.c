@@ -49,9 +49,12 @@ void encoding_choose_container(struct container *container, const struct encodin
 	if (options->mode != UNSET && (enum mode)options->mode != container->mode) {
 		container->mode = options->mode;
 		container->data_files = DEFAULT_DATA_FILES;
+		container->has_file_per_ring_buffer = true;
 	}
-	if (options->data_files != UNSET)
+	if (options->data_files != UNSET) {
 		container->data_files = options->data_files;
+		container->has_file_per_ring_buffer = false;
+	}
 	if (container->mode != MODE_DIR)
 		container->data_files = 0;
 }

@@ -154,4 +154,9 @@ static inline bool cursor_starts_with(struct cursor cursor, const void *bytes, s
 	return cursor.left >= size && memcmp(cursor.at, bytes, size) == 0;
 }
 
+static inline bool cursor_is_zeros(struct cursor cursor)
+{
+	return !cursor_without_trailing_zeros(cursor).left;
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include "support/sink.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,17 +34,17 @@ void sink_close(struct sink *sink)
 	if (sink->fd >= 0)
 		close(sink->fd);
 	sink->fd = -1;
+	free(sink->path);
+	sink->path = NULL;
 	buffer_free(&sink->pending);
 }
 
-static bool write_all(struct sink *sink, struct cursor bytes, struct error *error)
+static bool write_to(struct sink *sink, int fd, struct cursor bytes, struct error *error)
 {
-	if (bytes.overrun)
-		return fail_memory(error);
 	while (bytes.left) {
 		if (!progress_check(sink->progress, error))
 			return false;
-		ssize_t count = write(sink->fd, bytes.at, bytes.left);
+		ssize_t count = write(fd, bytes.at, bytes.left);
 
 		if (count < 0 && errno != EINTR)
 			return fail_errno(error, "cannot write %s", sink->name);
@@ -51,6 +52,23 @@ static bool write_all(struct sink *sink, struct cursor bytes, struct error *erro
 			cursor_skip(&bytes, count);
 	}
 	return true;
+}
+
+static bool write_all(struct sink *sink, struct cursor bytes, struct error *error)
+{
+	if (bytes.overrun)
+		return fail_memory(error);
+	if (!sink->path)
+		return write_to(sink, sink->fd, bytes, error);
+	int fd = open(sink->path, O_WRONLY | O_APPEND | O_CLOEXEC);
+
+	if (fd < 0)
+		return fail_errno(error, "cannot write %s", sink->name);
+	bool ok = write_to(sink, fd, bytes, error);
+
+	if (close(fd) != 0 && ok)
+		return fail_errno(error, "cannot write %s", sink->name);
+	return ok;
 }
 
 bool sink_put(struct sink *sink, struct cursor bytes, struct error *error)
@@ -76,6 +94,15 @@ bool sink_flush(struct sink *sink, struct error *error)
 
 	sink->pending.size = 0;
 	return ok;
+}
+
+bool sink_finish(struct sink *sink, struct error *error)
+{
+	if (!sink_flush(sink, error))
+		return false;
+	if (!sink->path && close(dup(sink->fd)) != 0)
+		return fail_errno(error, "cannot write %s", sink->name);
+	return true;
 }
 
 bool sink_rewrite_start(struct sink *sink, struct cursor bytes, struct error *error)

@@ -7,6 +7,11 @@
 
 struct sink {
 	int fd;
+	/*
+	 * If this is set, there is no `fd`, and the file is opened for each write. A process may
+	 * have more such sinks than file descriptors.
+	 */
+	char *path;
 	const char *name;
 	struct progress *progress;
 	struct buffer pending;
@@ -25,6 +30,8 @@ void sink_close(struct sink *sink);
 /* A cursor that is overrun, as the view of a failed buffer is, counts as a lack of memory. */
 bool sink_put(struct sink *sink, struct cursor bytes, struct error *error);
 bool sink_flush(struct sink *sink, struct error *error);
+/* Flushes, and fails for a full disk that the file system reports only on close(). */
+bool sink_finish(struct sink *sink, struct error *error);
 /* Overwrites the beginning of a flushed file. On a pipe, the error's code is ESPIPE. */
 bool sink_rewrite_start(struct sink *sink, struct cursor bytes, struct error *error);
 

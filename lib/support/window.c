@@ -2,6 +2,7 @@
 #include "support/window.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -38,6 +39,22 @@ void window_extend(struct window *window, size_t size)
 	window->end += size;
 }
 
+static ssize_t read_at(const struct input *input, uint64_t offset, uint8_t *into, size_t size)
+{
+	if (input_is_pipe(input))
+		return read(input->fd, into, size);
+	if (input->fd >= 0)
+		return pread(input->fd, into, size, (off_t)offset);
+	int fd = open(input->name, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+	ssize_t count = pread(fd, into, size, (off_t)offset);
+
+	close(fd);
+	return count;
+}
+
 /* `*got` is zero only at the end of a pipe. */
 static bool read_some(const struct input *input, uint64_t offset, uint8_t *into, size_t size,
 		      size_t *got, struct error *error)
@@ -47,8 +64,7 @@ static bool read_some(const struct input *input, uint64_t offset, uint8_t *into,
 	do {
 		if (!progress_check(input->progress, error))
 			return false;
-		count = input_is_pipe(input) ? read(input->fd, into, size)
-					     : pread(input->fd, into, size, (off_t)offset);
+		count = read_at(input, offset, into, size);
 	} while (count < 0 && errno == EINTR);
 	if (count < 0)
 		return fail_errno(error, "cannot read %s at offset %" PRIu64, input->name, offset);

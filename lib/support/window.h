@@ -11,8 +11,12 @@
 /* This holds two items of 64 KiB, yet is small enough to stay in the CPU's cache. */
 enum { WINDOW_SIZE = 128 << 10 };
 
-/* An open file or pipe. */
+/* A file or a pipe. */
 struct input {
+	/*
+	 * If this is negative, `name` is opened for each read. A process may have more such inputs
+	 * than file descriptors.
+	 */
 	int fd;
 	const char *name;
 	/* This is UINT64_MAX for a pipe. */

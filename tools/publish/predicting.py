@@ -65,7 +65,7 @@ def _with_fix(span: Span, subject: Subject, file: FileReport) -> Span:
     except RefusedError as refusal:
         return replace(span, no_fix=str(refusal))
     options = tuple("$RELEASE" if word == span.first else word for word in conversion.options)
-    return replace(span, fix=options, losses=conversion.losses)
+    return replace(span, fix=options, losses=tuple(conversion.converted.losses))
 
 
 def _joined(spans: list[Span]) -> tuple[Span, ...]:

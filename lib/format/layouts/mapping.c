@@ -2,6 +2,7 @@
 #include "format/layouts/mapping.h"
 
 #include <limits.h>
+#include <sys/mman.h>
 
 #include "support/map.h"
 
@@ -66,6 +67,18 @@ void mapping_write(const struct mapping *mapping, enum mapping_form form, struct
 		wire_set(out, body, RECORD_MMAP2, flags, mapping->flags);
 	}
 	buffer_put_string(out, mapping->path, 8);
+}
+
+/* The names are those of is_anon_memory() and is_no_dso_memory(). */
+bool mapping_may_hold_jit_code(const struct mapping *mapping)
+{
+	static const char *const prefixes[] = { "//anon", "/dev/zero", "/anon_hugepage",
+						"[stack", "/SYSV",     "[heap]" };
+
+	for (size_t i = 0; mapping->protection & PROT_EXEC && i < COUNT_OF(prefixes); i++)
+		if (strncmp(mapping->path, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	return false;
 }
 
 const char *mapping_file_name(const char *path)

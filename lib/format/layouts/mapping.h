@@ -37,6 +37,8 @@ void mapping_write(const struct mapping *mapping, enum mapping_form form, struct
  * like: perf finds those by itself, but with a build id it would look for a file.
  */
 const char *mapping_file_name(const char *path);
+/* Whether perf takes the symbols of this MMAP2 from /tmp/perf-PID.map. */
+bool mapping_may_hold_jit_code(const struct mapping *mapping);
 /* Each is a hash, for use as the key of a map. An id is the same with or without its padding. */
 uint64_t mapping_path_key(const char *path);
 uint64_t build_id_key(const struct build_id *id);

@@ -73,3 +73,20 @@ struct cursor record_end(struct buffer *out)
 		cursor_fail(&bytes);
 	return bytes;
 }
+
+uint64_t record_ring_buffer_count(struct cursor id_index)
+{
+	struct cursor entries = wire_from(id_index, RECORD_ID_INDEX, entries);
+	uint64_t count = 0;
+
+	for (uint64_t left = wire_get(id_index, RECORD_ID_INDEX, nr); left && entries.left;
+	     left--) {
+		struct cursor entry = cursor_take(&entries, WIRE_SIZE(id_index_entry));
+		/* An id without a ring buffer has the index -1, which counts as none here. */
+		uint64_t end = wire_get(entry, id_index_entry, idx) + 1;
+
+		if (end > count)
+			count = end;
+	}
+	return count;
+}

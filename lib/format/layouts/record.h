@@ -16,6 +16,8 @@ bool record_is_complete(uint32_t type, struct cursor body, const struct layout_c
 bool record_may_be_unaligned(uint32_t type);
 /* The number of bytes that follow the record beyond its header.size. */
 uint64_t record_payload_size(uint32_t type, struct cursor body);
+/* The number of ring buffers that the body of a PERF_RECORD_ID_INDEX names. */
+uint64_t record_ring_buffer_count(struct cursor id_index);
 /*
  * The body of a kernel record up to where its sample_id ends if that follows the content at once.
  * Only the three types whose size some kernels overstate are cut; see evsel__event_size().

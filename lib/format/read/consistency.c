@@ -2,6 +2,7 @@
 #include "format/read/consistency.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 void consistency_note_feature(struct recording *recording, const struct feature *feature,
 			      struct place place)
@@ -67,4 +68,46 @@ void consistency_check_events(struct recording *recording)
 	if (!events_agree(events))
 		recording_reject(recording, CAUSE_EVENTS_DISAGREE, recording->attrs_offset,
 				 "%zu events", events->count);
+}
+
+static void note_missing_file(struct recording *recording, size_t number)
+{
+	if (!findings_have(&recording->findings, CAUSE_MISSING_FILE))
+		findings_add(&recording->findings, CAUSE_MISSING_FILE, (struct place){ 0 },
+			     "data.%zu", number);
+}
+
+void consistency_check_file_names(struct recording *recording)
+{
+	size_t next = 0;
+
+	for (size_t i = 1; i < recording->part_count; i++) {
+		const char *suffix = recording->parts[i].name + strlen("data.");
+		char wanted[32];
+
+		snprintf(wanted, sizeof(wanted), "%zu", next);
+		if (strcmp(suffix, wanted) == 0)
+			next++;
+		else if (*suffix && strspn(suffix, "0123456789") == strlen(suffix))
+			note_missing_file(recording, next);
+	}
+}
+
+/*
+ * Only in a directory that perf record --threads wrote does each ring buffer have a file. The
+ * CMDLINE of perf 7.3 has no arguments, and so cannot show that it was another program.
+ */
+static bool may_be_from_threads(const struct feature_facts *facts)
+{
+	return facts->seen[FEATURE_CMDLINE] &&
+	       (strstr(facts->command, " --threads") || !strchr(facts->command, ' '));
+}
+
+void consistency_check_file_count(struct recording *recording, struct cursor id_index)
+{
+	size_t files = recording->part_count - 1;
+
+	if (files && may_be_from_threads(&recording->facts) &&
+	    record_ring_buffer_count(id_index) > files)
+		note_missing_file(recording, files);
 }

@@ -14,5 +14,9 @@ void consistency_check_tracepoints(struct recording *recording, struct place pla
 bool consistency_has_simpleperf_feature(const struct recording *recording);
 /* For a file or a directory, after its attrs and features have been read. */
 void consistency_check_events(struct recording *recording);
+/* perf numbers a directory's data.N files from 0, so a gap shows that one is missing. */
+void consistency_check_file_names(struct recording *recording);
+/* The body of PERF_RECORD_ID_INDEX shows whether the last ones are. */
+void consistency_check_file_count(struct recording *recording, struct cursor id_index);
 
 #endif

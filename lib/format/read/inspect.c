@@ -128,6 +128,8 @@ static enum cause inspect_content(struct recording *recording, struct record *re
 		return event ? CAUSE_NONE : CAUSE_UNKNOWN_ID;
 	if (record->type == RECORD_ID_INDEX && !ids_are_known(events, record->body))
 		return CAUSE_UNKNOWN_ID;
+	if (record->type == RECORD_ID_INDEX)
+		consistency_check_file_count(recording, record->body);
 	if (record->type == RECORD_EVENT_UPDATE)
 		return inspect_event_update(recording, record->body);
 	if (record->type == RECORD_CPU_MAP && !recording->has_cpus) {

@@ -7,12 +7,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/read/consistency.h"
 #include "format/read/header.h"
 #include "format/read/limits.h"
 #include "format/read/salvage.h"
@@ -70,6 +70,8 @@ static bool list_directory(struct recording *recording, const char *path, struct
 	}
 	qsort(recording->parts + 1, recording->part_count - 1, sizeof(*recording->parts),
 	      compare_parts);
+	if (recording->has_records)
+		consistency_check_file_names(recording);
 	return true;
 }
 
@@ -118,7 +120,7 @@ static bool spool(struct recording *recording, struct error *error)
 /* A pipe that never gets beyond text or zeros may have no end, and is not worth copying. */
 static bool is_uniform(struct cursor start)
 {
-	return sniff_text_length(start) == start.left || !cursor_without_trailing_zeros(start).left;
+	return sniff_text_length(start) == start.left || cursor_is_zeros(start);
 }
 
 static bool read_without_magic(struct recording *recording, struct error *error)
@@ -199,11 +201,25 @@ static bool is_no_regular_file(const char *path)
 	return !S_ISREG(status.st_mode);
 }
 
+/* perf's has_kcore_dir() too goes by the start of the name. */
+bool recording_is_kcore_dir(const char *name)
+{
+	return strncmp(name, "kcore_dir", strlen("kcore_dir")) == 0;
+}
+
+static bool holds_kcore_dir(const char *path)
+{
+	SCOPED_DIR directory = opendir(path);
+
+	for (const struct dirent *entry; directory && (entry = readdir(directory));)
+		if (recording_is_kcore_dir(entry->d_name))
+			return true;
+	return false;
+}
+
 static bool open_directory(struct recording *recording, const char *path, bool rereadable,
 			   struct error *error)
 {
-	char kcore[PATH_MAX];
-
 	recording->mode = MODE_DIR;
 	if (!add_part(recording, path, "data", error))
 		return false;
@@ -211,8 +227,7 @@ static bool open_directory(struct recording *recording, const char *path, bool r
 		findings_add_bare(&recording->findings, CAUSE_NO_DATA_FILE, (struct place){ 0 });
 		return true;
 	}
-	snprintf(kcore, sizeof(kcore), "%s/kcore_dir", path);
-	recording->has_kcore = access(kcore, F_OK) == 0;
+	recording->has_kcore = holds_kcore_dir(path);
 	if (!open_input(recording, false, error) || !read_start(recording, rereadable, error))
 		return false;
 	if (recording->mode != MODE_DIR || !recording->has_records)

@@ -13,5 +13,7 @@
  */
 bool recording_open(const char *path, bool rereadable, struct progress *progress,
 		    struct recording **recording, struct error *error);
+/* Whether this entry of a directory recording is its kcore_dir, or a guest's kcore_dir__PID. */
+bool recording_is_kcore_dir(const char *name);
 
 #endif

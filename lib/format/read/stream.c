@@ -4,8 +4,6 @@
  */
 #include "format/read/stream.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -22,9 +20,7 @@ static bool open_part(struct stream *stream, struct error *error)
 
 	input->name = file->path;
 	input->size = file->size;
-	input->fd = open(file->path, O_RDONLY | O_CLOEXEC);
-	if (input->fd < 0)
-		return fail_errno(error, "cannot open %s", file->path);
+	input->fd = -1;
 	if (recording->added_returns &&
 	    !transfer_remove_returns(input, recording->added_returns, error))
 		return false;
@@ -176,19 +172,34 @@ static bool are_whole_records(struct cursor bytes)
 	return !bytes.left;
 }
 
+/*
+ * PERF_RECORD_COMPRESSED2 is padded to 8 bytes, so it states the length of its data. If that
+ * length cannot be right, the data is taken to fill the record.
+ */
+static struct cursor compressed_data(struct stream *stream, struct record *record)
+{
+	if (record->type != RECORD_COMPRESSED2)
+		return record->body;
+	uint64_t stated = wire_get(record->body, RECORD_COMPRESSED2, data_size);
+	struct cursor all = wire_from(record->body, RECORD_COMPRESSED2, data), padding = all;
+	struct cursor data = cursor_take(&padding, stated);
+
+	if (!data.overrun && (cursor_is_zeros(padding) || (stated && padding.left < 8)))
+		return data;
+	if (!all.overrun)
+		report_damage(stream, record, CAUSE_COMPRESSED_SIZE,
+			      "it is %" PRIu64 ", and %zu bytes follow", stated, all.left);
+	return all;
+}
+
 static enum step start_unpacking(struct stream *stream, struct record *record, struct error *error)
 {
 	struct unpacker *unpacker = &stream->unpacker;
-	struct cursor packed = record->body;
 
 	if (unpacker->broken)
 		return STEP_RECORD;
-	/* PERF_RECORD_COMPRESSED2 is padded, so it states the length of its data. */
-	if (record->type == RECORD_COMPRESSED2) {
-		packed = wire_from(record->body, RECORD_COMPRESSED2, data);
-		packed =
-			cursor_take(&packed, wire_get(record->body, RECORD_COMPRESSED2, data_size));
-	}
+	struct cursor packed = compressed_data(stream, record);
+
 	record->continues = unpacker->window.unread.left != 0;
 	if (!unpacker_feed(unpacker, packed, error))
 		return STEP_ERROR;

@@ -118,7 +118,8 @@ bool transfer_remove_returns(struct input *input, unsigned int count, struct err
 			return false;
 	if (!sink_flush(&copy, error))
 		return false;
-	close(input->fd);
+	if (input->fd >= 0)
+		close(input->fd);
 	input->fd = copy.fd;
 	input->size = copy.size;
 	copy.fd = -1;

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/read/open.h"
+
 static bool is_recording_file(const char *name)
 {
 	if (strcmp(name, "data") == 0)
@@ -53,10 +55,15 @@ static bool is_part_of(const char *path, const char *directory)
 		snprintf(real, sizeof(real), "%s", path);
 	const char *slash = strrchr(real, '/');
 	const char *name = slash ? slash + 1 : real;
+	bool has_own_name =
+		strncmp(name, "data", strlen("data")) == 0 || recording_is_kcore_dir(name);
+	char *parent = dirname(real);
 
-	if (strncmp(name, "data", strlen("data")) != 0)
-		return false;
-	return same_file(directory, dirname(real));
+	if (has_own_name && same_file(directory, parent))
+		return true;
+	slash = strrchr(parent, '/');
+	return recording_is_kcore_dir(slash ? slash + 1 : parent) &&
+	       same_file(directory, dirname(parent));
 }
 
 bool destination_spares_input(const char *path, const char *input, struct error *error)

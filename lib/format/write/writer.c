@@ -7,13 +7,15 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include "format/layouts/record.h"
+#include "format/read/limits.h"
 #include "format/read/sniff.h"
 #include "format/write/destination.h"
 #include "format/write/feature_content.h"
 #include "format/write/terminal.h"
+#include "support/scoped.h"
 
 /* What `perf record PROGRAM > perf.data` leaves of the program's output behind the attrs. */
 static const char program_output[] = "step 12 of 12: all jobs are done\n";
@@ -257,22 +259,38 @@ static bool open_file(struct writer *writer, const char *path, struct progress *
 	return true;
 }
 
+/* The file stays writable until the writer is finished, since its sink opens it again. */
+static bool add_data_file(struct writer *writer, size_t number, struct sink *sink,
+			  struct error *error)
+{
+	SCOPED_FD fd = -1;
+	char name[32];
+
+	snprintf(name, sizeof(name), "data.%zu", number);
+	if (!output_add_file(&writer->output, name, &fd, error))
+		return false;
+	if (fchmod(fd, 0600) != 0)
+		return fail_errno(error, "cannot create %s/%s", writer->output.path, name);
+	if (asprintf(&sink->path, "%s/%s", writer->output.draft, name) < 0) {
+		sink->path = NULL;
+		return fail_memory(error);
+	}
+	return true;
+}
+
 static bool open_directory(struct writer *writer, const char *path, struct progress *progress,
 			   struct error *error)
 {
 	if (!destination_begin_directory(&writer->output, path, writer->container.permissions,
 					 error))
 		return false;
-	for (size_t i = 0; i <= writer->container.data_files; i++) {
-		char name[32] = "data";
-		int fd;
-
-		if (i > 0)
-			snprintf(name, sizeof(name), "data.%zu", i - 1);
-		if (!output_add_file(&writer->output, name, &fd, error))
+	while (writer->sink_count <= writer->container.data_files)
+		writer->sinks[writer->sink_count++] = sink_over(-1, path, progress);
+	if (!output_add_file(&writer->output, "data", &writer->sinks->fd, error))
+		return false;
+	for (size_t i = 1; i < writer->sink_count; i++)
+		if (!add_data_file(writer, i - 1, &writer->sinks[i], error))
 			return false;
-		writer->sinks[writer->sink_count++] = sink_over(fd, path, progress);
-	}
 	return true;
 }
 
@@ -340,6 +358,9 @@ bool writer_put(struct writer *writer, size_t sink, struct cursor record, struct
 	if (record_type_of(record) == RECORD_AUXTRACE && !sink && keeps_auxtrace_index(writer))
 		feature_add_auxtrace_entry(&writer->description->features[FEATURE_AUXTRACE],
 					   writer->sinks->size, record.left);
+	if (record_type_of(record) == RECORD_ID_INDEX && writer->container.has_file_per_ring_buffer)
+		writer->ring_buffers =
+			record_ring_buffer_count(cursor_from(record, RECORD_HEADER_SIZE));
 	if (!sink)
 		return put_data(writer, record, error);
 	return put_bytes(&writer->sinks[sink], record, error);
@@ -419,20 +440,39 @@ static bool pass_through_terminal(struct writer *writer, struct error *error)
 	return terminal_copy(&writer->behind_terminal, writer->sinks, error);
 }
 
+static bool finish_sink(const struct writer *writer, struct sink *sink, struct error *error)
+{
+	if (!sink_finish(sink, error))
+		return false;
+	if (sink->path && chmod(sink->path, writer->container.permissions) != 0)
+		return fail_errno(error, "cannot set the permissions of %s", sink->name);
+	return true;
+}
+
+/* perf record leaves an empty file for an idle ring buffer, so a reader can miss a lost one. */
+static bool add_files_of_idle_ring_buffers(struct writer *writer, struct error *error)
+{
+	if (!writer->container.data_files || writer->ring_buffers > LIMIT_DIRECTORY_FILES)
+		return true;
+	for (size_t i = writer->container.data_files; i < writer->ring_buffers; i++) {
+		SCOPED(sink_close) struct sink empty = sink_over(-1, writer->output.path, NULL);
+
+		if (!add_data_file(writer, i, &empty, error) || !finish_sink(writer, &empty, error))
+			return false;
+	}
+	return true;
+}
+
 bool writer_finish(struct writer *writer, struct error *error)
 {
 	if (writer->container.mode != MODE_PIPE && !finish_file(writer, error))
 		return false;
 	if (writer->container.through_terminal && !pass_through_terminal(writer, error))
 		return false;
-	for (size_t i = 0; i < writer->sink_count; i++) {
-		struct sink *sink = &writer->sinks[i];
-
-		if (!sink_flush(sink, error))
+	for (size_t i = 0; i < writer->sink_count; i++)
+		if (!finish_sink(writer, &writer->sinks[i], error))
 			return false;
-		/* Some file systems report a full disk only when a descriptor is closed. */
-		if (close(dup(sink->fd)) != 0)
-			return fail_errno(error, "cannot write %s", sink->name);
-	}
+	if (!add_files_of_idle_ring_buffers(writer, error))
+		return false;
 	return output_commit(&writer->output, error);
 }

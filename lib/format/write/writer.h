@@ -29,6 +29,8 @@ struct container {
 	mode_t permissions;
 	/* The data.N files of a directory; zero for its single-file form. */
 	unsigned int data_files;
+	/* Empty ones are added until each ring buffer of PERF_RECORD_ID_INDEX has a file. */
+	bool has_file_per_ring_buffer;
 	/* Pipe mode: the id that closes the features, or zero for none. */
 	uint32_t end_marker;
 	/* Pipe mode: PERF_RECORD_HEADER_TRACING_DATA has its old size of 12 bytes, not 16. */
@@ -71,6 +73,7 @@ struct writer {
 	/* The main file, then each data.N. */
 	struct sink *sinks;
 	size_t sink_count;
+	uint64_t ring_buffers;
 	/* With `through_terminal`, the main file waits here while a temporary one stands in. */
 	struct sink behind_terminal;
 	struct section attrs, data, event_types;

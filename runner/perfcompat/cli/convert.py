@@ -1,7 +1,7 @@
 """perfcompat convert: rewrite a recording so that a given perf release reads it.
 
 The generator does the rewriting. Its output is put in place only after the model of that release
-has read all of it, and has found the input's values in it.
+has read it, and has found the input's values in it.
 """
 
 import argparse
@@ -9,12 +9,12 @@ import os
 import sys
 from pathlib import Path
 
-from perfcompat.converting import convert
+from perfcompat.converting import Converted, convert
 from perfcompat.programs import RefusedError
-from perfcompat.programs.reports import GeneratorReport
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
-from perfcompat.support.files import draft_of, link_target, parts_of
+from perfcompat.support.files import draft_of, link_target
 from perfcompat.support.inputs import STANDARD_INPUT, is_stream, rereadable
+from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, printable, quote, say
 
 
@@ -33,7 +33,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mode",
         choices=["file", "pipe", "dir"],
-        help="of the output (a file; pipe data stays so if the target reads it)",
+        help="of the output (a file; a pipe stays one if the target reads it, and a directory "
+        "if it has a kcore_dir)",
     )
     parser.add_argument(
         "--compress",
@@ -55,17 +56,11 @@ def _check_paths(path: str, output: Path) -> None:
             f"-o {output}: expected the name of a new or regular file, since the output is "
             "checked before it is put in place"
         )
-    source = _source_of(path)
-    inside = (
-        source.is_dir() and source.resolve() == output.parent and output.name.startswith("data")
-    )
-    both_exist = output.exists() and source.exists()
-    if inside or (both_exist and any(part.samefile(output) for part in parts_of(source))):
-        raise PerfcompatError(f"writing {output} would change the input; choose another name")
+    spare_inputs([output], [_source_of(path)])
 
 
 def _put_in_place(draft: Path, output: Path) -> None:
-    for part in parts_of(draft):
+    for part in filter(Path.is_file, [draft, *draft.rglob("*")]):
         with part.open("rb") as stream:
             os.fsync(stream.fileno())
     if draft.is_dir() and output.exists():
@@ -75,7 +70,7 @@ def _put_in_place(draft: Path, output: Path) -> None:
     draft.replace(output)
 
 
-def _convert(arguments: argparse.Namespace, model: str, draft: Path) -> GeneratorReport:
+def _convert(arguments: argparse.Namespace, model: str, draft: Path) -> Converted:
     options = [
         f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
     ]
@@ -94,17 +89,21 @@ def _convert(arguments: argparse.Namespace, model: str, draft: Path) -> Generato
             raise type(error)(message) from error
 
 
-def _report(stated: GeneratorReport, model: str, output: Path) -> None:
-    for change in stated["changes"]:
+def _report(converted: Converted, model: str, output: Path) -> None:
+    for change in converted.changes:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
-    written = count(stated["samples"], "sample")
-    if not stated["changes"]:
+    written = count(converted.samples, "sample")
+    if converted.has_trace:
+        written += " and the hardware trace"
+    if not converted.changes:
         written += ", nothing changed"
     claim = "reads all of it"
-    if any(change["lossy"] for change in stated["changes"]):
+    if converted.losses:
         claim = "reads it, with the losses above"
-    say(f"Wrote {quote(output)}: {written}. The model of {model} {claim}.")
+    elif converted.exceptions:
+        claim = "finds the input's values in it"
+    say(f"Wrote {quote(output)}: {written}. The model of {model} {claim}.", *converted.caveats)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -113,10 +112,10 @@ def run(arguments: argparse.Namespace) -> int:
     _check_paths(arguments.path, output)
     with draft_of(output) as draft:
         try:
-            stated = _convert(arguments, model, draft)
+            converted = _convert(arguments, model, draft)
         except RefusedError as refusal:
             print(printable(f"perfcompat: refused: {refusal}"), file=sys.stderr)
             return EXIT_FINDINGS
         _put_in_place(draft, output)
-    _report(stated, model, arguments.output)
+    _report(converted, model, arguments.output)
     return EXIT_OK

@@ -46,15 +46,23 @@ def _replay(path: Path) -> CheckReport:
     return programs.check(path, "--every-command", models=programs.history()["series"])
 
 
-def _try_reader(reader: Reader, subject: Subject) -> bool:
+def _try_reader(reader: Reader, subject: Subject, *, forced: bool = False) -> trial.Attempt:
     try:
-        attempt = trial.attempt(reader, subject.path)
+        return trial.attempt(reader, subject.path, forced=forced)
     except trial.NotJudgedError as error:
         raise PerfcompatError(
             f"{reader.info.label} cannot be judged on this file: {error}"
         ) from error
-    _tell(attempt.sentence)
-    return attempt.reads
+
+
+def _remedy_for_reader(reader: Reader, subject: Subject, attempt: trial.Attempt) -> Remedy:
+    if attempt.reads:
+        return Remedy()
+    if attempt.is_at_best:
+        return Remedy(["There is no remedy but a reader that knows those records."])
+    if trial.needs_force(subject.path) and _try_reader(reader, subject, forced=True).reads:
+        return Remedy(["With -f it reads the file. Pass that to perf, or chown the file."])
+    return conversion.for_reader(subject, reader)
 
 
 def _whole_directory(subject: Subject, reader: Reader | None) -> Remedy:
@@ -78,19 +86,31 @@ def _explain(given: str, subject: Subject, reader: Reader | None) -> tuple[Remed
         say(f"{quote(given)} is not a perf.data recording: {file['flaws'][0]['meaning']}.")
         return unwrap(subject.name, subject.path, file, subject.scratch), EXIT_FINDINGS
 
+    for flaw in file["flaws"]:
+        if flaw["cause"] == "over-limit":
+            raise PerfcompatError(
+                f"{quote(given)} is beyond a limit of perfcompat ({flaw['detail']}), so nothing is "
+                "known of it. The file may well be sound, and perf may read it"
+            )
+
     _tell(*description.state(quote(given), file))
     if file["events"]:
         _tell(*description.writer(file), description.content(file))
         _tell(*releases.sentences(file, models))
-    reads = not reader or _try_reader(reader, subject)
+    attempt = _try_reader(reader, subject) if reader else None
+    if attempt:
+        _tell(attempt.sentence)
+    elif trial.needs_force(subject.path):
+        _tell(f"Whatever the release, {trial.OWNER}.")
     if file.get("cause") == "directory-part":
         remedy = _whole_directory(subject, reader)
     elif not file["events"] and file["state"] != "intact":
         remedy = Remedy(["There is no remedy: without an attr, no sample can be read."])
-    elif not reader:
-        remedy = conversion.for_releases(subject, file, models)
+    elif reader and attempt:
+        remedy = _remedy_for_reader(reader, subject, attempt)
     else:
-        remedy = Remedy() if reads else conversion.for_reader(subject, reader)
+        remedy = conversion.for_releases(subject, file, models)
+    reads = not attempt or attempt.reads
     return remedy, EXIT_OK if reads and file["state"] == "intact" else EXIT_FINDINGS
 
 

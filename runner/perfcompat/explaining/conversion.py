@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.converting import UNAVOIDABLE_CAUSES, convert
+from perfcompat.converting import GUEST_SAMPLES, convert
 from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
 from perfcompat.explaining.names import free_name
@@ -14,6 +14,7 @@ from perfcompat.explaining.remedy import Conversion, Remedy
 from perfcompat.programs import RefusedError
 from perfcompat.programs.reports import FileReport, Verdict
 from perfcompat.readers.reading import Reader
+from perfcompat.results.terms import NOT_MODELLED
 from perfcompat.support.text import as_operand, quote, series_of, version_key
 
 # A recording with none of these has nothing that a conversion could bring to light.
@@ -41,37 +42,35 @@ def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Conve
     shutil.rmtree(subject.draft.parent, ignore_errors=True)
     subject.draft.parent.mkdir()
     try:
-        stated = convert(subject.path, model, subject.draft, allow_loss=True, options=options)
+        converted = convert(subject.path, model, subject.draft, allow_loss=True, options=options)
     except RefusedError as refusal:
         raise RefusedError(str(refusal).removeprefix(f"{as_operand(subject.path)}: ")) from refusal
     if not has_records(programs.check(subject.draft)["file"], *CONTENT):
         raise RefusedError("a copy would hold no samples and no counters")
-    losses = tuple(change["text"] for change in stated["changes"] if change["lossy"])
-    if losses:
+    if converted.losses:
         options = [*options, "--allow-loss"]
-    return Conversion(model, ("--for", model, *options), losses)
+    return Conversion(model, ("--for", model, *options), converted)
 
 
 def _remedy(subject: Subject, conversion: Conversion, *sentences: str) -> Remedy:
     new = free_name(subject.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
     words = [as_operand(subject.name), *conversion.options, "-o", new]
-    return Remedy(
-        [*sentences, *(f"The Fix has this loss: {loss}." for loss in conversion.losses)],
-        "perfcompat convert " + " ".join(map(quote, words)),
-    )
+    losses = (f"The Fix has this loss: {loss}." for loss in conversion.converted.losses)
+    return Remedy([*sentences, *losses], "perfcompat convert " + " ".join(map(quote, words)))
 
 
-def _gains(subject: Subject, file: FileReport, before: Verdict) -> bool:
+def _gains(file: FileReport, before: Verdict, after: Verdict) -> bool:
     """Whether the release gets more from the copy, or is at least spared a complaint."""
-    after = programs.check(subject.draft, models=[before["model"]])["readers"][0]
-    # No copy has the samples that the file has lost, or removes one of the unavoidable causes.
-    beyond_help = [None, *UNAVOIDABLE_CAUSES, *(flaw["cause"] for flaw in file["flaws"])]
+    # No copy has the samples that the file has lost.
+    flaws = (flaw["cause"] for flaw in file["flaws"])
+    beyond_help = [None, GUEST_SAMPLES, *flaws]
     return any(
         verdict["outcome"] not in ("complete", "partial")
         or verdict["cause"] not in beyond_help
         or verdict["samples"] < after["samples"]
         or verdict["notice"] not in ("none", after["notice"])
         for verdict in before["commands"].values()
+        if verdict["cause"] != NOT_MODELLED or after["cause"] != NOT_MODELLED
     )
 
 
@@ -94,7 +93,8 @@ def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict,
         return [model for model in group if model["model"] in _checked_builds()]
 
     groups = releases.by_failure(file, models)
-    reading = groups.pop(None)
+    # A release that skips unknown records gets as much of the file as a copy could give it.
+    reading = groups.pop(None) + groups.pop(releases.skipping(file), [])
     failing = sorted(groups.values(), key=lambda group: not checked(group))
     for group in filter(None, [*failing, reading if file["state"] != "intact" else []]):
         yield (checked(group) or group)[0], releases.span(group, models)
@@ -109,19 +109,31 @@ def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conve
 
 
 def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> Remedy:
-    """Where the first release that fails has no remedy, that is said, and the next is tried."""
+    """Where the first release that fails has no remedy, that is said, and the next is tried.
+
+    A copy that its release would still misread is the Fix only if no other helps.
+    """
     sentences: list[str] = []
+    misread: list[Remedy] = []
     for target, span in _targets(file, models):
+        failure = releases.failure_of(file, target)
         try:
             conversion = convert_for_series(subject, file, target["model"])
-            if _gains(subject, file, target):
-                return _remedy(subject, conversion, *sentences)
+            converted = conversion.converted
             reason = "it would get no more from a converted copy"
+            if _gains(file, target, converted.verdict):
+                remedy = _remedy(subject, conversion, *sentences, *converted.caveats)
+                if not converted.misreadings:
+                    return remedy
+                if target["outcome"] != "complete":
+                    misread.append(remedy)
+                reason = converted.misreadings[0]
         except RefusedError as refusal:
             reason = str(refusal)
-        if releases.failure_of(file, target) and not sentences:
+        # Nothing is known to be amiss with the one, and the other has an option for its remedy.
+        if failure and failure.cause not in (NOT_MODELLED, GUEST_SAMPLES) and not sentences:
             sentences.append(f"There is no remedy for {span}: {reason}.")
-    return Remedy(sentences)
+    return misread[0] if misread else Remedy(sentences)
 
 
 def convert_for_reader(
@@ -153,4 +165,5 @@ def for_reader(subject: Subject, reader: Reader) -> Remedy:
         found = convert_for_reader(subject, reader, lambda copy: trial.attempt(reader, copy).reads)
     except RefusedError as refusal:
         return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
-    return _remedy(subject, found)
+    caveats = found.converted.caveats if reader.info.kind == "model" else []
+    return _remedy(subject, found, *caveats)

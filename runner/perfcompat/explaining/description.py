@@ -15,6 +15,14 @@ def has_records(file: FileReport, *names: str) -> bool:
     return any(record["name"] in names for record in file["records"])
 
 
+def unknown_records(file: FileReport) -> int:
+    return sum(
+        record["count"]
+        for record in file["records"]
+        if record["name"] == "simpleperf" or "unknown" in record["name"]
+    )
+
+
 def state(name: str, file: FileReport) -> list[str]:
     lines = [f"{name}: {STATES[file['state']]}."]
     for flaw in file["flaws"]:
@@ -22,7 +30,10 @@ def state(name: str, file: FileReport) -> list[str]:
         if flaw["cause"] == "cut-features" and file["cause"] != "cut-features":
             continue
         detail = f" ({flaw['detail']})" if flaw["detail"] else ""
-        lines.append(f"At offset {flaw['first'][0]['offset']}, {flaw['meaning']}{detail}.")
+        place = f"At offset {flaw['first'][0]['offset']}, "
+        if flaw["cause"] == "missing-file":
+            place = "Samples may be lost: "
+        lines.append(f"{place}{flaw['meaning']}{detail}.")
     return lines
 
 
@@ -49,11 +60,7 @@ def content(file: FileReport) -> str:
     names = [event["name"] for event in file["events"] if event["name"]]
     events = listed(names) if 0 < len(names) <= 4 else count(len(file["events"]), "event")
     fields = {name for event in file["events"] for name in event["fields"]}
-    unknown_records = sum(
-        record["count"]
-        for record in file["records"]
-        if record["name"] == "simpleperf" or "unknown" in record["name"]
-    )
+    unknown = unknown_records(file)
     unknown_features = any(not feature["name"] for feature in file["features"])
     directory = f"a directory of {count(len(file['files']), 'file')}"
     traits = {
@@ -67,7 +74,7 @@ def content(file: FileReport) -> str:
         f"{file['lost']} lost": file["lost"],
         f"{count(file['aux_gaps'], 'gap')} in the AUX data": file["aux_gaps"],
         f"{file['guest_samples']} of a virtual machine": file["guest_samples"],
-        f"{count(unknown_records, 'record')} of types that perf does not have": unknown_records,
+        f"{count(unknown, 'record')} of types that perf does not have": unknown,
         "features that perf does not have": unknown_features,
     }
     present = ", ".join(text for text, has in traits.items() if has)

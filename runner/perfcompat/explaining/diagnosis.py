@@ -64,7 +64,7 @@ def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell
             # Whatever went wrong with a copy, the run's own results are still good.
             reason = str(error).replace(str(subject.draft), "the copy")
             return replace(found, no_fix=reason.replace(str(file.path), "the file"))
-    return replace(found, fix=conversion.options, losses=conversion.losses)
+    return replace(found, fix=conversion.options, losses=tuple(conversion.converted.losses))
 
 
 def with_diagnoses(

@@ -3,8 +3,9 @@
 import itertools
 from dataclasses import dataclass
 
+from perfcompat.explaining.description import unknown_records
 from perfcompat.programs.reports import CommandVerdict, FileReport, Verdict
-from perfcompat.support.text import listed
+from perfcompat.support.text import count, listed
 
 # Each outcome has the same name here as in the matrix.
 VERBS = {
@@ -14,8 +15,9 @@ VERBS = {
     "crashed": "Crashes",
     "hung": "Hangs",
     "erratic": "Erratic in",
-    "not-run": "Not predicted for",
 }
+# The cause of a failure that is none to the models, since skipping is what the rules ask for.
+SKIPPED = "skipped"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,12 @@ class Failure:
     def is_unknown(self) -> bool:
         return self.cause == "not-modelled"
 
+    @property
+    def verb(self) -> str:
+        if self.cause == SKIPPED:
+            return "Read only in part by"
+        return "Not modelled for" if self.is_unknown else VERBS[self.outcome]
+
 
 def reason(file: FileReport, verdict: CommandVerdict) -> str:
     if verdict["cause"] == "attr-too-large":
@@ -42,11 +50,18 @@ def reason(file: FileReport, verdict: CommandVerdict) -> str:
     return verdict["meaning"]
 
 
+def skipping(file: FileReport) -> Failure:
+    """What is said of a release that steps over the records which nobody knows."""
+    skipped = count(unknown_records(file), "record")
+    reason = f"it skips {skipped} of a type that no release knows, which may hold samples"
+    return Failure("partial", SKIPPED, reason, "")
+
+
 def failure_of(file: FileReport, model: Verdict) -> Failure | None:
     commands = model["commands"]
     failing = [name for name, verdict in commands.items() if verdict["outcome"] != "complete"]
     if not failing:
-        return None
+        return skipping(file) if unknown_records(file) else None
     first, named = commands[failing[0]], ""
     if reading := [name for name in commands if name not in failing]:
         named = f" (perf {listed(failing)} only, not perf {listed(reading, 'or')})"
@@ -73,8 +88,8 @@ def sentences(file: FileReport, models: list[Verdict]) -> list[str]:
     groups, lines = by_failure(file, models), []
     for failure, chosen in groups.items():
         if failure:
-            verb = "Not modelled for" if failure.is_unknown else VERBS[failure.outcome]
-            lines.append(f"{verb} {span(chosen, models)}{failure.commands}: {failure.reason}.")
+            releases = span(chosen, models)
+            lines.append(f"{failure.verb} {releases}{failure.commands}: {failure.reason}.")
         elif chosen:
             lines.append(f"Read by {span(chosen, models)}.")
         elif any(other and other.is_unknown for other in groups):

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from perfcompat.converting import Converted
+
 
 @dataclass(frozen=True)
 class Remedy:
@@ -17,4 +19,4 @@ class Conversion:
     model: str
     # All of its options but -o.
     options: tuple[str, ...]
-    losses: tuple[str, ...]
+    converted: Converted

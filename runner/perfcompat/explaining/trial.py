@@ -1,12 +1,14 @@
 """Tries the reader that the user has named on one recording."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import from_recording
-from perfcompat.explaining.releases import Failure, failure_of
+from perfcompat.explaining.description import unknown_records
+from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skipping
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
 from perfcompat.run.engine import Engine
@@ -15,6 +17,7 @@ from perfcompat.support.text import listed
 
 # For each command that the models predict, the probe that runs it.
 PROBES = {"script": "script", "report": "report", "stat report": "counters"}
+OWNER = "the file belongs to another user, so perf refuses it without -f"
 
 
 class NotJudgedError(PerfcompatError):
@@ -25,6 +28,13 @@ class NotJudgedError(PerfcompatError):
 class Attempt:
     reads: bool
     sentence: str
+    # It gets all that perfcompat itself can read, so no converted copy would give it more.
+    is_at_best: bool = False
+
+
+def needs_force(path: Path) -> bool:
+    """Without -f, open_file_read() refuses a file that is neither root's nor the user's own."""
+    return (path / "data" if path.is_dir() else path).stat().st_uid not in (0, os.geteuid())
 
 
 def model_of(reader: Reader) -> str:
@@ -39,13 +49,14 @@ def _predicted(model: str, failure: Failure | None) -> Attempt:
     if not failure:
         return Attempt(True, f"Predicted for {model}: complete.")
     outcome = "not modelled" if failure.is_unknown else failure.outcome
-    return Attempt(False, f"Predicted for {model}: {outcome}{failure.commands}: {failure.reason}.")
+    sentence = f"Predicted for {model}: {outcome}{failure.commands}: {failure.reason}."
+    return Attempt(False, sentence, is_at_best=failure.cause == SKIPPED)
 
 
-def _run(reader: Reader, path: Path, commands: list[str]) -> dict[str, Cell]:
+def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> dict[str, Cell]:
     """Stops after the first command that fails."""
     cells = {}
-    with Engine() as engine:
+    with Engine(forced=forced) as engine:
         file = from_recording(Case("recording", "", "", recording=path), path, engine.work)
         delivery = "stored" if file.info.mode == "pipe" else file.info.mode
         probes = {f"perf {name}": PROBES[name] for name in commands}
@@ -64,19 +75,24 @@ def _run(reader: Reader, path: Path, commands: list[str]) -> dict[str, Cell]:
     return cells
 
 
-def attempt(reader: Reader, path: Path) -> Attempt:
+def attempt(reader: Reader, path: Path, *, forced: bool = False) -> Attempt:
+    """`forced` gives perf -f, which a user passes only when told to."""
     info, model = reader.info, model_of(reader)
     report = programs.check(path, "--every-command", models=[model])
     verdict = report["readers"][0]
     foreseen = failure_of(report["file"], verdict)
+    if needs_force(path) and not forced:
+        foreseen = Failure("refused", "owner", OWNER, "")
     if info.kind == "model":
         return _predicted(model, foreseen)
     if not info.model_column or (foreseen and foreseen.is_unknown):
         foreseen = None
-    cells = _run(reader, path, list(verdict["commands"]))
+    cells = _run(reader, path, list(verdict["commands"]), forced=forced)
     *passed, last = cells
     if cells[last].outcome != "complete":
-        why = foreseen.reason if foreseen else cells[last].output.partition("\n")[0]
+        why = cells[last].output.partition("\n")[0]
+        if foreseen and foreseen.cause != SKIPPED:
+            why = foreseen.reason
         which = f"{listed(passed)} reads it, but not {last}" if passed else ""
         parts = [f"Ran {info.label}", which, cells[last].summary, why.rstrip(".")]
         return Attempt(False, ": ".join(filter(None, parts)) + ".")
@@ -89,4 +105,8 @@ def attempt(reader: Reader, path: Path) -> Attempt:
     # The probes do not show everything, such as the aggregation that perf stat report chooses.
     if foreseen and foreseen.outcome == "wrong":
         return Attempt(False, f"{sentence}. Yet by its model it misreads it: {foreseen.reason}.")
+    if unknown_records(report["file"]):
+        return Attempt(
+            False, f"{sentence}. Yet {skipping(report['file']).reason}.", is_at_best=True
+        )
     return Attempt(True, f"{sentence}.")

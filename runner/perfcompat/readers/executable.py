@@ -3,11 +3,12 @@
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 HERE = r"\$HERE\b"
+SHORTEST_SECRET = 8
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,8 @@ class Executable:
     commit: str = ""
     # It was built for another architecture, and runs under an emulator.
     is_emulated: bool = False
-    # The words that set its environment in a command that is shown, such as `env A=1`.
-    shown_environment: tuple[str, ...] = ()
+    # The variables of its TOML file. Their values may be secrets, and are never shown.
+    variables: Mapping[str, str] = field(default_factory=dict, hash=False)
 
     @classmethod
     def local(cls, file: Path, path: str = "") -> Self:
@@ -36,7 +37,7 @@ class Executable:
         return replace(
             self,
             argv=(*launcher(variables, here), *self.argv),
-            shown_environment=shown_environment(variables),
+            variables=variables,
         )
 
 
@@ -53,6 +54,6 @@ def launcher(variables: Mapping[str, str], here: Path) -> tuple[str, ...]:
     return ("/bin/sh", "-c", f'export {shlex.join(settings)}; exec "$@"', "sh")
 
 
-def shown_environment(variables: Mapping[str, str]) -> tuple[str, ...]:
-    settings = [f"{name}={value}" for name, value in variables.items()]
-    return ("env", *settings) if settings else ()
+def secret_names(variables: Mapping[str, str]) -> dict[str, str]:
+    """What stands for each value in a reader's messages. A short one may be any ordinary word."""
+    return {value: f"${name}" for name, value in variables.items() if len(value) >= SHORTEST_SECRET}

@@ -25,6 +25,7 @@ from perfcompat.readers.definition import Gap, MessagePatterns
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery, Notice, Outcome
 from perfcompat.support.process import MIB, Limits, ProcessResult, Sink, Supervisor
+from perfcompat.support.room import require_room
 from perfcompat.support.text import printable, quote
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
@@ -129,6 +130,8 @@ class Trial:
     directory: Path
     # The user's --timeout, which overrides the reader's own deadline.
     seconds: float | None
+    # perf is given -f, with which it reads a file whoever owns it.
+    forced: bool = True
     # What each command has printed, for `perfcompat diff` to compare.
     transcript: list[str] = field(default_factory=list)
 
@@ -136,6 +139,11 @@ class Trial:
     def out(self) -> Path:
         """The file that $OUT stands for."""
         return self.directory / "out"
+
+    @property
+    def short_symfs(self) -> Path:
+        """$SYMFS from the trial's directory. perf 7.3 would split the full path at a comma."""
+        return Path(os.path.relpath(self.file.symfs, self.directory))
 
     def execute(
         self,
@@ -154,7 +162,7 @@ class Trial:
             seconds=self.seconds or limits.seconds + samples // SAMPLES_PER_SECOND,
             output_mb=limits.output_mb + (samples * OUTPUT_BYTES_PER_SAMPLE + 100 * size) // MIB,
         )
-        return self.supervisor.run(
+        process = self.supervisor.run(
             argv,
             limits,
             cwd=self.directory,
@@ -163,12 +171,15 @@ class Trial:
             confine=confine,
             sink=sink,
         )
+        require_room(self.directory, process, self.out)
+        return process
 
     def scrub(self, text: str, names: dict[str, str]) -> str:
         """Puts names in place of this machine's paths."""
         own = {
             str(self.file.path): "$FILE",
             str(self.file.symfs): "$SYMFS",
+            str(self.short_symfs): "$SYMFS",
             str(self.out): "$OUT",
             str(self.directory): "$HOME",
         }
@@ -254,6 +265,8 @@ class Reader(Protocol):
     # What a person types to run it.
     path: str
     gaps: tuple[Gap, ...]
+    # The names of the environment variables that its TOML file sets.
+    variables: tuple[str, ...]
     # It makes samples only of the file's first event, so the others are not expected of it.
     first_event_only: bool
 

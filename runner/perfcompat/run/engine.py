@@ -4,6 +4,7 @@ The command line and the pytest plugin both use it. Closing the engine kills wha
 running and removes the files.
 """
 
+import errno
 import os
 import shutil
 import sys
@@ -35,10 +36,13 @@ Made = TypeVar("Made")
 class Engine:
     """Owns a scratch directory and every process started in it."""
 
-    def __init__(self, jobs: int | None = None, seconds: float | None = None) -> None:
+    def __init__(
+        self, jobs: int | None = None, seconds: float | None = None, *, forced: bool = True
+    ) -> None:
+        """`forced` gives perf -f, with which it reads a file whoever owns it."""
         # The extra worker keeps the CPUs busy while another is waiting for Python's global lock.
         self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
-        self._seconds = seconds
+        self._seconds, self._forced = seconds, forced
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
         self.supervisor = Supervisor(self.work)
@@ -69,8 +73,10 @@ class Engine:
     def _read(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Reading:
         with open_trial(file, delivery, self.supervisor, self.work, self._seconds) as trial:
             try:
-                return reader.read(trial, command)
+                return reader.read(replace(trial, forced=self._forced), command)
             except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise
                 return Reading("not-run", cause=error.strerror or "interrupted")
 
     def run_cell(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:

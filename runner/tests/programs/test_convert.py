@@ -44,7 +44,8 @@ def test_a_directory_is_merged_in_time_order(data):
 
 def test_every_change_is_listed(data):
     generate("--writer 7.3 --mode pipe --compress auto --unknown 200", data)
-    assert [line.strip() for line in convert(data, "5.10,-zstd").out.splitlines()] == [
+    text = convert(data, "5.10,-zstd", "--allow-loss").out
+    assert [line.strip() for line in text.splitlines()] == [
         "compression aligned -> none",
         "end marker 35 -> 30",
         "attr size 144 -> 120 (the rest was zeros)",
@@ -57,8 +58,8 @@ def test_every_change_is_listed(data):
         "type 74 (CPU_MAP): CPUs rewritten as a list (1 record)",
         "type 10 (MMAP2): build ids moved out to entries of their own (1 record)",
         "type 82 (FINISHED_INIT): dropped; the target does not know it (1 record)",
-        "type 200 (unknown): dropped, with whatever it holds (1 record)",
-        "Wrote out.data: 100 samples. The model of 5.10,-zstd reads all of it.",
+        "LOSS: type 200 (unknown): dropped, though its bytes may hold samples (1 record)",
+        "Wrote out.data: 100 samples. The model of 5.10,-zstd reads it, with the losses above.",
     ]
 
 

@@ -27,7 +27,7 @@ def check_the_fix(source, tmp_path, capsys):
     text = capsys.readouterr().out
     if "\nFix: " not in text:
         is_read = "Read by perf 4.4 to" in text and not re.search("^(Refused|Misread)", text, re.M)
-        assert is_read or re.search("no remedy|whole directory", text), text
+        assert is_read or re.search("no remedy|whole directory|--guestkallsyms", text), text
         return
     apply_fix(text, PLAIN)
     [result] = set(tmp_path.iterdir()) - {tmp_path / "perf.data"}

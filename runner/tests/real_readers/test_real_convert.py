@@ -9,7 +9,18 @@ from commands import (
     convert,
 )
 from real_perf import perf, record, run_perf, script_lines
-from support import PUBLIC, RECORDINGS, check, generate, listing, run, stored_records, verdict
+from support import (
+    PUBLIC,
+    RECORDINGS,
+    assemble,
+    check,
+    dump,
+    generate,
+    listing,
+    run,
+    stored_records,
+    verdict,
+)
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -102,6 +113,8 @@ def test_a_pipe_whose_attrs_come_last_is_put_in_order(tmp_path):
 )
 def test_altering_samples_takes_a_flag(tmp_path, data, arguments, reason):
     generate(f"{arguments} --sample-type phys_addr", data)
+    # The generator leaves these two at zero, which is no loss.
+    assemble(re.sub(r'("lost"|"var2_w"):0', r"\1:7", dump(data)), data)
     assert reason in convert(data, "5.10", status=1).err
     assert list(tmp_path.iterdir()) == [data]
     assert "LOSS: " in convert(data, "5.10", "--allow-loss").out

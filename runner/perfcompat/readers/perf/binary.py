@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from perfcompat.readers.definition import perf_message_patterns
-from perfcompat.readers.executable import Executable
+from perfcompat.readers.executable import Executable, secret_names
 from perfcompat.readers.reading import KEPT_LINES, Reading, Trial
 from perfcompat.results.terms import Notice
 from perfcompat.support.errors import PerfcompatError
@@ -129,18 +129,18 @@ class PerfBinary:
 
         $FILE, $OUT and $SYMFS stand for the trial's paths, and stay as they are in the results.
         """
-        paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.file.symfs}
+        paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.short_symfs}
         piped = trial.delivery == "pipe"
-        words = [*words, "-i", "-" if piped else source]
+        words = [word for word in words if trial.forced or word != "-f"]
+        words += ["-i", "-" if piped else source]
         process = trial.execute(
             [*self._executable.argv, *(str(paths.get(word, word)) for word in words)],
             self._limits,
             piped=paths[source] if piped else None,
             sink=sink,
         )
-        names = {str(self._executable.file): "$READER"}
-        shown = [*self._executable.shown_environment, "$READER", *words]
-        reading = trial.conclude(process, self._patterns, shown, names)
+        names = {str(self._executable.file): "$READER"} | secret_names(self._executable.variables)
+        reading = trial.conclude(process, self._patterns, ["$READER", *words], names)
         command = reading.run.replace("cat $FILE", f"cat {source}")
         run = Run(process, replace(reading, run=command))
         # The standard output of `perf inject` is a recording, which its probes look into.
