@@ -23,6 +23,7 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
+from perfcompat.results.sharing import shareable
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
@@ -46,7 +47,7 @@ def _record(path: Path, readers: Sequence[Reader]) -> None:
     with Engine() as engine:
         files = engine.prepare_all(load_cases())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
-    results.save(path)
+    shareable(results).save(path)
     for reader in results.real_readers:
         write_baseline(MATRIX / "baselines" / f"{reader.name}.toml", results, reader.name)
 

@@ -22,12 +22,14 @@ from perfcompat.readers.definition import GIT_PREFIX, load_definition
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.sharing import shareable
 from perfcompat.results.terms import ROLES
 from perfcompat.run.engine import Engine
 from perfcompat.run.side import Audience, add_recordings, own_recordings
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import write_whole
 from perfcompat.support.inputs import is_stream, rereadable
+from perfcompat.support.outputs import is_same_file, spare_inputs
 from perfcompat.support.text import quote, say
 from perfcompat.views.case_text import case_text
 from perfcompat.views.changed_files import ChangedFiles
@@ -35,6 +37,8 @@ from perfcompat.views.diff_report import format_brief, format_changes, paragraph
 
 # A longer text of a case is only saved.
 MOST_CASE_LINES = 60
+# The names of two outputs in --out.
+CHANGED, NEW_TYPES = "changed", "new-types.toml"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -174,12 +178,14 @@ def _without_paths(side: Side) -> str:
     return f"{_label(side)} ({info.digest[:12] or 'a prediction'})"
 
 
-def _new_case(before: Side, after: Side, out: Path) -> list[str]:
+def _new_case(before: Side, after: Side, out: Path, inputs: Sequence[Path]) -> list[str]:
     """Saves the text of a case for the new types, and gives the lines that tell of it."""
     new = [file for label, file in type_files(after).items() if label not in type_files(before)]
-    if not new:
+    path = out / NEW_TYPES
+    # The user may have edited that file as advised, and given it to this run.
+    if not new or any(is_same_file(path, given) for given in inputs):
         return []
-    path, text = out / "new-types.toml", case_text(new)
+    text = case_text(new)
     write_whole(path, text)
     advice = (
         f"To test the other byte order, give the fields in {path} their real types, which are "
@@ -202,14 +208,16 @@ def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> l
     return [f"The writing half did not run: {reason}.", *notes]
 
 
-def _check_outputs(operands: Sequence[Operand], out: Path) -> None:
-    inputs = {Path(operand.argument).resolve() for operand in operands}
-    for operand in operands:
-        saved = out / f"{operand.role}.json"
-        if not isinstance(operand.source, Results) and saved.resolve() in inputs:
-            raise PerfcompatError(
-                f"this run would overwrite {saved}, which it reads; choose another --out"
-            )
+def _spare_inputs(
+    operands: Sequence[Operand], inputs: Sequence[Path], arguments: argparse.Namespace
+) -> None:
+    roles = [operand.role for operand in operands if not isinstance(operand.source, Results)]
+    outputs = [arguments.out / f"{role}.json" for role in roles]
+    outputs += [] if arguments.brief else [arguments.out / CHANGED]
+    if arguments.accept:
+        spare_inputs([*outputs, arguments.out / NEW_TYPES], [arguments.accept])
+        outputs += [arguments.accept] if arguments.reason else []
+    spare_inputs(outputs, inputs)
 
 
 def _check_options(arguments: argparse.Namespace) -> None:
@@ -240,6 +248,11 @@ def _print_full(
         say(*paragraph(_describe(operand, side)))
     say(*format_changes(changes, kept.reproduce))
     notes = [f"The file of each change is in {kept.directory}."] * bool(kept.kept)
+    if kept.has_private_files:
+        notes.append(
+            "Only you can read the recordings there. They describe this machine, and one made with "
+            "-a or -C lists all its processes, so look before you send one."
+        )
     notes += _writing_note(*kept.sides, arguments)
     if changes.regressions:
         notes.append("If a regression is intended, record it with --accept FILE --reason TEXT.")
@@ -285,7 +298,7 @@ def _results_of(
         results = operand.source
         if not isinstance(results, Results):
             results = _run(operand, engine, files, arguments, audience)
-            results.save(arguments.out / f"{operand.role}.json")
+            shareable(results).save(arguments.out / f"{operand.role}.json")
         options.require_every_cell_ran(results)
         sides.append(results)
     return sides
@@ -297,9 +310,9 @@ def run(arguments: argparse.Namespace) -> int:
     accepted = load_accepted(accept) if accept and accept.exists() else ()
     cases = options.chosen_cases(arguments)
     operands = [_open("before", arguments.before), _open("after", arguments.after)]
-    _check_outputs(operands, arguments.out)
     audience, readers = _open_sides(operands, arguments.others)
-    programs = {r.info.name: (r.path, getattr(r, "here", Path())) for r in readers}
+    inputs = options.inputs_of(arguments, cases, readers)
+    _spare_inputs(operands, inputs, arguments)
     lasting = [path.absolute() for path in arguments.sources if not is_stream(path)]
     status = EXIT_OK
     with ExitStack() as stack:
@@ -320,14 +333,12 @@ def run(arguments: argparse.Namespace) -> int:
                 _print_brief(changes, sides, arguments)
                 continue
             recordings = [operand.files for operand in operands]
-            kept = ChangedFiles(
-                arguments.out / "changed", sides, recordings, programs, cases, lasting
-            )
+            kept = ChangedFiles(arguments.out / CHANGED, sides, recordings, readers, cases, lasting)
             for group in changes.groups.values():
                 for change in group:
                     kept.keep(change)
             _print_full(changes, operands, kept, arguments)
-            say(*_new_case(*sides, arguments.out))
+            say(*_new_case(*sides, arguments.out, inputs))
     # Even without a regression, a later run must find the file that it is told to read.
     if arguments.reason and not accept.exists():
         add_accepted(accept, arguments.reason, [])

@@ -6,22 +6,27 @@ This is the command for CI. The decision on each cell is made in judging/gating.
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from perfcompat.cli import options
-from perfcompat.corpus.cases import load_cases
+from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.judging.gating import Ruling
+from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve, same_program
 from perfcompat.results.completeness import missing_cells
 from perfcompat.results.matrix import Cell, ReaderInfo, Results, load_results
 from perfcompat.results.rules import RULES
+from perfcompat.results.sharing import shareable
+from perfcompat.results.terms import RAN_TO_THE_END
+from perfcompat.run.controls import PLAIN
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import write_whole
+from perfcompat.support.outputs import OverwriteError, spare_inputs
 from perfcompat.support.schema import load
 from perfcompat.support.text import count, printable, quote
 from perfcompat.views import ci_reports
@@ -80,6 +85,19 @@ def _check_options(arguments: argparse.Namespace) -> None:
         )
 
 
+def _spare_inputs(
+    arguments: argparse.Namespace, cases: Sequence[Case] = (), readers: Sequence[Reader] = ()
+) -> None:
+    tap = None if arguments.tap == "-" else arguments.tap
+    saved = None if arguments.results else arguments.out / "gate.json"
+    outputs = [Path(name) for name in (arguments.junit, tap, saved) if name]
+    inputs = options.inputs_of(arguments, cases, readers)
+    if arguments.baseline:
+        spare_inputs(outputs, [arguments.baseline])
+        outputs += [arguments.baseline] if arguments.update else []
+    spare_inputs(outputs, inputs)
+
+
 def _update_command(arguments: argparse.Namespace) -> str:
     values = {
         "--reader": arguments.reader,
@@ -113,11 +131,12 @@ def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, Commands]:
         here = [(arguments.reader, saved)] if saved else []
         return results, arguments.reader, Commands(load_cases(arguments.cases), here, is_local=True)
     reader, cases = resolve(arguments.reader), options.chosen_cases(arguments)
+    _spare_inputs(arguments, cases, [reader])
     with options.open_engine(arguments) as engine:
         results = engine.run_matrix(
             engine.prepare_all(cases), [reader], partial=bool(arguments.case)
         )
-    results.save(arguments.out / "gate.json")
+    shareable(results).save(arguments.out / "gate.json")
     return results, reader.info.name, Commands(cases, [(arguments.reader, reader)], is_local=True)
 
 
@@ -177,7 +196,30 @@ def _write_reports(
         write_whole(Path(arguments.tap), tap())
 
 
+def _require_a_working_reader(arguments: argparse.Namespace, cells: Collection[Cell]) -> None:
+    """A baseline that expects nothing but failures would let any program pass."""
+    if any(cell.outcome in RAN_TO_THE_END and cell.right for cell in cells):
+        return
+    failed = next(iter(cells))
+    if arguments.cases and not arguments.results:
+        # The user's own cases may all be ones that a sound reader fails on.
+        with options.open_engine(arguments) as engine:
+            reader = resolve(arguments.reader)
+            plain = engine.prepare(PLAIN, "file")
+            failed = engine.run_cell(plain, reader, "file", reader.info.main_command)
+        if failed.outcome == "complete":
+            return
+    elif all(cell.outcome in ("complete", "refused") and cell.case != PLAIN.id for cell in cells):
+        return
+    said = failed.cause or failed.output.partition("\n")[0] or f"exit status {failed.status}"
+    raise PerfcompatError(
+        f"{failed.reader} reads no file at all, so no baseline can stand for it. In {failed.key} "
+        f"the outcome is {failed.outcome}: {said}"
+    )
+
+
 def _gate(arguments: argparse.Namespace) -> int:
+    _spare_inputs(arguments)
     _check_options(arguments)
     baseline = _baseline(arguments)
     results, name, commands = _obtain(arguments)
@@ -190,9 +232,13 @@ def _gate(arguments: argparse.Namespace) -> int:
     if not cells:
         raise PerfcompatError(f"{name} cannot be given any of these cases, so nothing was judged")
     if arguments.update:
+        _require_a_working_reader(arguments, cells.values())
         write_baseline(arguments.baseline, results, name)
         baseline = load_baseline(arguments.baseline)
     rulings = _rule(arguments, cells, baseline)
+    judged = [ruling.cell for ruling in rulings if ruling.cell and ruling.status == "known"]
+    if len(judged) == len(rulings) and not arguments.update:
+        _require_a_working_reader(arguments, judged)
 
     def reproduce(cell: Cell) -> str:
         return commands.of(results.file_of(cell), results.by_name[cell.reader], cell)
@@ -213,6 +259,8 @@ def _gate(arguments: argparse.Namespace) -> int:
 def run(arguments: argparse.Namespace) -> int:
     try:
         return _gate(arguments)
+    except OverwriteError:
+        raise
     except PerfcompatError as error:
         reason = str(error)
         # A report that cannot be written must not hide why the gate could not judge.

@@ -10,10 +10,11 @@ from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
 from perfcompat.readers.perf.probes import probe_names
 from perfcompat.readers.reading import Reader
+from perfcompat.results.sharing import shareable
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
-from perfcompat.views.pages import write_pages
-from perfcompat.views.reproduce import Commands
+from perfcompat.support.outputs import spare_inputs
+from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
 
@@ -73,14 +74,16 @@ def run(arguments: argparse.Namespace) -> int:
             cases = select_cases(cases_from(source), arguments.case)
         else:
             cases = options.chosen_cases(arguments)
+        spare_inputs(
+            [arguments.out / name for name in ("results.json", *PAGES)],
+            options.inputs_of(arguments, cases, readers),
+        )
         engine = stack.enter_context(options.open_engine(arguments))
         files = engine.prepare_all(cases)
         results = engine.run_matrix(files, readers, arguments.command, partial=bool(arguments.case))
         results = with_diagnoses(results, engine, files, readers)
-    results.save(arguments.out / "results.json")
-    lasting = arguments.source if arguments.source and not is_stream(arguments.source) else None
-    commands = Commands(cases, registry.with_names(arguments.reader, readers), lasting)
-    write_pages(results, arguments.out, commands)
+    shareable(results).save(arguments.out / "results.json")
+    write_pages(results, arguments.out)
     notes = [f"Saved in {arguments.out}: results.json, matrix.html and compatibility.md."]
     if not results.real_readers:
         notes.append(

@@ -1,9 +1,13 @@
 """The options that several commands share, and the helpers that act on them."""
 
 import argparse
+import itertools
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from perfcompat.corpus.cases import Case, load_cases, select_cases
+from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
@@ -14,6 +18,8 @@ from perfcompat.support.text import count
 READER_HELP = (
     "a reader's name, a perf binary, a reader's TOML file, git:[REPOSITORY@]REV or model:MODEL"
 )
+# Where argparse keeps each option or operand that can name a file which is only read.
+INPUT_OPTIONS = ("reader", "others", "before", "after", "cases", "results", "source", "sources")
 
 
 def _positive(text: str) -> float:
@@ -76,6 +82,22 @@ def add_grid_options(parser: argparse.ArgumentParser) -> None:
 
 def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
     return select_cases(load_cases(arguments.cases), arguments.case)
+
+
+def inputs_of(
+    arguments: argparse.Namespace, cases: Iterable[Case] = (), readers: Iterable[Reader] = ()
+) -> list[Path]:
+    """The files that a command reads: those of its options, and those that they lead to."""
+    named: list[str | Path | None] = [reader.path for reader in readers]
+    for option in INPUT_OPTIONS:
+        value = getattr(arguments, option, None)
+        named += value if isinstance(value, list) else [value]
+    for case in cases:
+        named += [case.recording, case.text.path if case.text else None]
+    paths = [Path(name) for name in dict.fromkeys(named) if name and os.path.exists(name)]
+    # A directory stands for its results, or for its case files.
+    inside = ([path / "results.json", *path.glob("*.toml")] for path in paths if path.is_dir())
+    return [*paths, *filter(Path.exists, itertools.chain(*inside))]
 
 
 def open_engine(arguments: argparse.Namespace) -> Engine:

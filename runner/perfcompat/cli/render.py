@@ -7,8 +7,8 @@ from perfcompat.cli import options
 from perfcompat.results.matrix import load_results
 from perfcompat.support.errors import EXIT_OK
 from perfcompat.support.locations import MATRIX
-from perfcompat.views.pages import write_pages
-from perfcompat.views.reproduce import Commands
+from perfcompat.support.outputs import spare_inputs
+from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
 
@@ -27,7 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     results = load_results(arguments.results)
-    write_pages(results, arguments.out, Commands())
+    spare_inputs([arguments.out / name for name in PAGES], options.inputs_of(arguments))
+    write_pages(results, arguments.out)
     day = f" for the run of {results.date}" if results.date else ""
     print_matrix(
         results,

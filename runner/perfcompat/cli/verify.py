@@ -16,9 +16,11 @@ from perfcompat.judging import agreement
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results
+from perfcompat.results.sharing import shareable
 from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import rereadable
+from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, one_line, say
 from perfcompat.views.basis import basis_of
 from perfcompat.views.terminal import disagreement_lines
@@ -88,15 +90,24 @@ def _read(arguments: argparse.Namespace, paths: list[Path], perfs: list[Reader])
 
         def examine(number: int) -> CorpusFile:
             case = Case(f"recording-{number}", "", "Recordings")
-            file = from_recording(case, copies[number], engine.work)
-            name = one_line(str(paths[number]))
-            return replace(file, case=replace(case, id=name), info=replace(file.info, case=name))
+            return from_recording(case, copies[number], engine.work)
 
         return engine.run_matrix(
             engine.map("checking", examine, range(len(paths))),
             registry.with_models(perfs),
             [PERF_MAIN_COMMAND],
         )
+
+
+def _named_by_path(results: Results, paths: list[Path]) -> Results:
+    names = {
+        file.case: one_line(str(path)) for file, path in zip(results.files, paths, strict=True)
+    }
+    return replace(
+        results,
+        files=tuple(replace(file, case=names[file.case]) for file in results.files),
+        cells=tuple(replace(cell, case=names[cell.case]) for cell in results.cells),
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -115,8 +126,11 @@ def run(arguments: argparse.Namespace) -> int:
     paths = search.found
     if not paths:
         raise PerfcompatError(f"no recording was found in {', '.join(map(str, arguments.paths))}")
+    saved = arguments.out / "verify.json"
+    spare_inputs([saved], [*paths, *options.inputs_of(arguments, readers=perfs)])
     results = _read(arguments, paths, perfs)
-    results.save(arguments.out / "verify.json")
+    shareable(results).save(saved)
+    results = _named_by_path(results, paths)
     options.require_every_cell_ran(results)
     measured = agreement.measure(results)
     undecided = {

@@ -48,14 +48,14 @@ class CaseText:
     def operand(self) -> str:
         """What follows the option in a command that repeats the case by hand.
 
-        A built-in file is named from the top of the checkout, as a built-in recording is, so that
-        published results hold no path of the machine that made them.
+        A built-in file is named from the top of the checkout, and any other by its last part, so
+        that results hold no path of the machine that made them.
         """
         if self.inline:
             return "-"
         if self.path.is_relative_to(FIXTURES):
             return str(self.path.relative_to(FIXTURES.parent))
-        return str(self.path)
+        return self.path.name
 
 
 @dataclass(frozen=True)

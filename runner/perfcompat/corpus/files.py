@@ -24,6 +24,7 @@ from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import FileClass, Mode, file_name
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
+from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import version_key
 from perfcompat.truth.address_space import Program
 from perfcompat.truth.effects import resolved_samples
@@ -155,6 +156,7 @@ def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
         writer=case.writer,
         flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in report["flaws"]),
         traits=_traits(report),
+        is_private=not path.absolute().is_relative_to(FIXTURES),
     )
     return CorpusFile(
         case=case,

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Change, ChangeKind, Side
 from perfcompat.results.matrix import FileInfo
+from perfcompat.results.sharing import saved_trait
 from perfcompat.writing.audit import MACHINE, contrasted
 from perfcompat.writing.kinds import BASIC_KINDS
 from perfcompat.writing.traits import PRESENT, is_choice
@@ -72,6 +73,13 @@ def _content_changes(old: FileInfo, new: FileInfo) -> Found:
         # If a whole feature or record came or went, its fields are not listed one by one.
         is_part = whole != name and (whole in old.traits) != (whole in new.traits)
         if was == value or name in SUMMARY_TRAITS or is_part or field in judged:
+            continue
+        # One side may be saved, and the other just run.
+        if (
+            was is not None
+            and value is not None
+            and saved_trait(name, was) == saved_trait(name, value)
+        ):
             continue
         if whole == "unknown":
             continue

@@ -37,6 +37,7 @@ def _fault_of_the_reader(report: CheckReport) -> Outcome | None:
 
 class ModelReader:
     gaps: tuple[Gap, ...] = ()
+    variables: tuple[str, ...] = ()
     first_event_only = False
 
     def __init__(self, model: str) -> None:

@@ -15,7 +15,7 @@ from perfcompat.corpus.cases import Case
 from perfcompat.programs import newest_series
 from perfcompat.programs.listing import Values
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
-from perfcompat.readers.executable import Executable, launcher, shown_environment
+from perfcompat.readers.executable import Executable, launcher, secret_names
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import PARSER_COMMAND, Delivery
@@ -76,6 +76,7 @@ class ParserReader:
         self.argv = (*launcher(definition.env, here), *executable.argv)
         self.limits = definition.limits
         self.gaps = definition.gap
+        self.variables = tuple(definition.env)
         self.first_event_only = bool(definition.samples and definition.samples.events == "first")
         self.info = ReaderInfo(
             name=definition.name,
@@ -89,6 +90,7 @@ class ParserReader:
         self._executable = executable
         self.here = here
         self._names = {str(executable.file): "$READER", f"{here}/": "$HERE/"}
+        self._names |= secret_names(definition.env)
 
     def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
         # Only a generated file comes with the ELF file that it profiled.
@@ -165,11 +167,13 @@ class ParserReader:
             return reading
         return replace(reading, unmatched=self._explain_no_match(trial, samples, outputs))
 
-    def _with_dump(self, reading: Reading, process: ProcessResult) -> Reading:
+    def _with_dump(self, reading: Reading, trial: Trial, process: ProcessResult) -> Reading:
         lines = [] if process.exceeded else process.stdout.decode(errors="replace").split("\n")
         # A notice leaves a blank line, so that the other lines keep their numbers.
         kept = ("" if self._definition.lines.is_a("stdout", line) else line for line in lines)
-        return replace(reading, dump="\n".join(kept))
+        # A line that is not JSON is quoted in the cell.
+        shown = (line if line.startswith("{") else trial.scrub(line, self._names) for line in kept)
+        return replace(reading, dump="\n".join(shown))
 
     def read(self, trial: Trial, command: str) -> Reading:
         definition = self._definition
@@ -184,8 +188,8 @@ class ParserReader:
         if samples and samples.from_ == "stderr":
             # The lines that state samples are not warnings.
             patterns = replace(patterns, noise=(*patterns.noise, samples.pattern))
-        shown = [*shown_environment(definition.env), *words]
+        shown = [word.replace(f"{self.here}/", "$HERE/") for word in words]
         reading = trial.conclude(process, patterns, shown, self._names)
         if samples:
             return self._with_samples(reading, trial, samples, process)
-        return self._with_dump(reading, process)
+        return self._with_dump(reading, trial, process)

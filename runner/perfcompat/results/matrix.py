@@ -101,6 +101,8 @@ class FileInfo:
     # For a fresh recording, a digest of the machine, its boot, the permissions and the workload.
     # Recordings with the same one describe the same things.
     setting: str = ""
+    # It was made from a recording that perfcompat does not ship, and so describes some machine.
+    is_private: bool = field(default=False, compare=False, metadata={"stored": False})
 
     @property
     def is_from_text(self) -> bool:

@@ -72,6 +72,7 @@ def try_new_types(
     """Gives a file for each such type, which it writes into `directory`, and all the cells."""
     lines, holders = _find(recordings)
     files = [prepare_file(_case(engine, writer, ln), "file", directory) for ln in lines.values()]
+    files = [replace(file, info=replace(file.info, is_private=True)) for file in files]
     work: list[tuple[CorpusFile, Reader, Delivery, str]] = [
         (file, writer, DELIVERIES[file.info.mode][0], NEW_TYPES_COMMAND) for file in holders
     ]

@@ -19,6 +19,7 @@ from perfcompat.run.engine import Engine
 from perfcompat.support.files import digest
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits, ProcessResult
+from perfcompat.support.room import require_room
 from perfcompat.support.text import one_line
 from perfcompat.writing import checks, made_up_machine
 from perfcompat.writing.audit import Run
@@ -114,7 +115,10 @@ class Recorder:
                 env=environment,
             )
             end = now(with_processes=kind.is_on_cpus)
+        require_room(self._directory, process, path)
         if kind.mode == "pipe":
+            # perf gives a file that it writes itself these permissions too.
+            path.touch(mode=0o600)
             path.write_bytes(process.stdout)
         if process.status or not path.exists():
             return NotRecorded(_why_it_failed(process))

@@ -7,6 +7,7 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.judging.change_kinds import Change, Side
+from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, FileInfo
 from perfcompat.results.terms import file_name
 from perfcompat.support.files import copy_recording, write_whole
@@ -54,12 +55,18 @@ class ChangedFiles:
     sides: tuple[Side, Side]
     # For each side, the paths of its real recordings, by case.
     recordings: Sequence[Mapping[str, Path]]
-    # What a person types to run each reader, and the directory of its TOML file, by column.
-    programs: Mapping[str, tuple[str, Path]]
+    # Those that this run has started.
+    readers: Sequence[Reader]
     cases: Sequence[Case]
     # The user's own recordings, which may be large, and stay where they are.
     lasting: Collection[Path]
     kept: dict[tuple[bool, str, str], Path | None] = field(default_factory=dict)
+
+    @property
+    def has_private_files(self) -> bool:
+        return any(
+            path and case.startswith("recorded-") for (_, case, _), path in self.kept.items()
+        )
 
     def keep(self, change: Change) -> Path | None:
         """Both sides' recordings have the same names, so BEFORE's go into a directory apart."""
@@ -84,9 +91,7 @@ class ChangedFiles:
         names = {"FILE": quote(as_operand(path))} if path else {}
         if not isinstance(subject, Cell):
             return fill("perfcompat-check --symfs / $FILE", **names)
-        if subject.reader in self.programs:
-            program, here = self.programs[subject.reader]
-            known = self.sides[0].results.by_name | self.sides[1].results.by_name
-            start = started_directly(known[subject.reader], _shortened(program))
-            names |= {"READER": start, "HERE": _shortened(str(here))}
+        if reader := next((r for r in self.readers if r.info.name == subject.reader), None):
+            names["READER"] = started_directly(reader, _shortened(reader.path))
+            names["HERE"] = _shortened(str(getattr(reader, "here", ".")))
         return fill(subject.run, SYMFS=quote(as_operand(self.directory)), OUT="out.data", **names)

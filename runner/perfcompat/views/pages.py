@@ -17,6 +17,7 @@ from perfcompat.judging.faults import Faults
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import load_predictions
 from perfcompat.results.rules import REASONS, RULES, STATEMENTS
+from perfcompat.results.sharing import shareable
 from perfcompat.support.files import write_whole
 from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
@@ -25,6 +26,7 @@ from perfcompat.views.reproduce import Commands
 from perfcompat.views.scorecards import scorecards
 
 TEMPLATES = Path(__file__).parent / "templates"
+PAGES = HTML_PAGE, MARKDOWN_PAGE = "matrix.html", "compatibility.md"
 
 
 def _markdown(value: object) -> str:
@@ -107,6 +109,8 @@ def html(results: Results, commands: Commands) -> str:
     )
 
 
-def write_pages(results: Results, out: Path, commands: Commands) -> None:
-    write_whole(out / "matrix.html", html(results, commands))
-    write_whole(out / "compatibility.md", markdown(results))
+def write_pages(results: Results, out: Path) -> None:
+    """Pages are for publishing, so they hold nothing of this machine."""
+    results = shareable(results)
+    write_whole(out / HTML_PAGE, html(results, Commands()))
+    write_whole(out / MARKDOWN_PAGE, markdown(results))

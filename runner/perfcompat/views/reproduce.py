@@ -30,12 +30,15 @@ def fill(command: str, **values: str) -> str:
     return re.sub(r"\$([A-Z]+)", lambda found: values.get(found[1], found[0]), command)
 
 
-def started_directly(reader: ReaderInfo, path: str) -> str:
+def started_directly(reader: Reader, path: str) -> str:
     """What $READER stands for in a command for people who may not have perfcompat.
 
     After some failures perf returns a stale errno, which its search for config files would set.
+    The values in a reader's `env` may be secrets, so the command only asks for them.
     """
-    return f"PERF_CONFIG=/dev/null {path}" if reader.kind == "perf" else path
+    asked = [f'{name}="${{{name}:?set it as in the TOML file}}"' for name in reader.variables]
+    pinned = ["PERF_CONFIG=/dev/null"] if reader.info.kind == "perf" else []
+    return " ".join([*(["env"] if asked else []), *pinned, *asked, path])
 
 
 def _generating(file: FileInfo, words: str, generator: str) -> str:
@@ -51,7 +54,7 @@ def _generating(file: FileInfo, words: str, generator: str) -> str:
 def from_scratch(case: Case, file: FileInfo, cell: Cell, reader: Reader) -> str:
     """The plugin's command, which needs only the generator and the reader."""
     names = {"SYMFS": ".", "OUT": "out.data", "HERE": quote(getattr(reader, "here", "."))}
-    names["READER"] = started_directly(reader.info, quote(reader.path))
+    names["READER"] = started_directly(reader, quote(reader.path))
     if case.recording:
         return fill(cell.run, FILE=quote(case.recording), **names)
     arguments = cell.arguments or file.arguments
@@ -78,13 +81,11 @@ def _is_fetched_release(reader: ReaderInfo) -> bool:
 
 @dataclass(frozen=True)
 class Commands:
-    """Only what perfcompat does not ship is named by its path on this machine."""
+    """Without arguments, the commands hold no path of this machine, and ask for what they need."""
 
     cases: Sequence[Case] = ()
     # The readers that the user named, each with that name.
     readers: Sequence[tuple[str, Reader]] = ()
-    # The recording of `matrix --from`, unless it came through a pipe.
-    source: Path | None = None
     # The commands are for this machine, where perfcompat need not be on PATH.
     is_local: bool = False
 
@@ -111,6 +112,13 @@ class Commands:
         if shipped.exists() and digest(shipped) == file.digest:
             return self._path(shipped)
         return _asked_for("RECORDING", file.recording)
+
+    def _text(self, name: str, case: Case | None) -> str:
+        if case and case.text:
+            return self._path(case.text.path)
+        if name.startswith(f"{FIXTURES.name}/"):
+            return self._path(ROOT / name)
+        return _asked_for("TEXT", Path(name).name)
 
     def _reader_names(self, reader: ReaderInfo) -> tuple[str, Mapping[str, str]]:
         """The name for `perfcompat run`, and the other names that its cells' commands hold."""
@@ -142,10 +150,8 @@ class Commands:
         arguments = cell.arguments or file.arguments
         words = shell_command(arguments)
         if file.is_from_text and not file.text:
-            # Results name a built-in text from the top of the tree, and any other by its full path.
-            text = case.text.path if case and case.text else ROOT / arguments[-1]
-            words = f"{shell_command(arguments[:-1])} {self._path(text)}"
-        source = self._path(self.source) if self.source else _asked_for("SOURCE", "the recording")
+            words = f"{shell_command(arguments[:-1])} {self._text(arguments[-1], case)}"
+        source = _asked_for("SOURCE", "the recording")
         return _generating(file, fill(words, SOURCE=source), self._program("perfcompat-gen"))
 
     def reading(self, reader: ReaderInfo, cell: Cell) -> str:

@@ -162,7 +162,8 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
 
 
 def test_a_new_case_is_listed_and_a_dead_entry_fails(tmp_path, fake, few_cases):
-    reader, old_cases = fake("exit 1"), few_cases.read_text()
+    reader = fake('case "$1" in */plain.data) cat samples ;; *) exit 1 ;; esac')
+    old_cases = few_cases.read_text()
     gate(reader, few_cases, "--baseline", "base.toml", "--update", status=0)
     few_cases.write_text(old_cases + '[[case]]\nid = "later"\nabout = "x"\nargs = "--seed 2"\n')
     assert (

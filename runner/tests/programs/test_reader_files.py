@@ -12,12 +12,11 @@ pytestmark = pytest.mark.usefixtures("without_sanitizers")
 ENVIRONMENT = """[env]\nGREETING = "it's $HERE/a b"\nLC_ALL = "POSIX"\n"""
 
 
-def test_a_parser_gets_its_environment_and_the_command_shows_it(tmp_path, fake):
+def test_a_parser_gets_its_environment_and_the_command_does_not_show_it(tmp_path, fake):
     reader = fake(f'echo "$GREETING,$LC_ALL" >{tmp_path}/seen; cat samples', extra=ENVIRONMENT)
     _, results = matrix("--reader", reader, "--case", "call-chains")
     assert (tmp_path / "seen").read_text() == f"it's {tmp_path}/a b,POSIX\n"
-    assert results["cells"][0]["run"].startswith("env 'GREETING=it")
-    assert results["cells"][0]["run"].endswith(" LC_ALL=POSIX $READER $FILE")
+    assert results["cells"][0]["run"] == "$READER $FILE"
 
 
 def test_a_perf_gets_its_environment_even_to_tell_its_version(tmp_path):
@@ -31,7 +30,7 @@ def test_a_perf_gets_its_environment_even_to_tell_its_version(tmp_path):
     _, results = matrix("--reader", "perf.toml", "--case", "call-chains", "--command", "script")
     assert results["readers"][0]["version"] == "6.12.3"
     assert results["cells"][0]["output"] == "ran 6.12.3"
-    assert results["cells"][0]["run"].startswith("env RELEASE=6.12.3 $READER script")
+    assert results["cells"][0]["run"].startswith("$READER script")
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,7 @@ class PerfReader:
         self.argv = executable.argv
         self.path = executable.path
         self.gaps = definition.gap
+        self.variables = tuple(definition.env)
         self._binary = PerfBinary(executable, definition.limits, definition.reads)
 
         release = self._binary.release

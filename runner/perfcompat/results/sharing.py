@@ -1,0 +1,122 @@
+"""Takes out of results what they tell of the machine, before they are saved or put on a page.
+
+Results get attached to mail and kept by CI. The terminal still shows the values of a run.
+"""
+
+import hmac
+import os
+import re
+import socket
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from perfcompat.results.matrix import Cell, FileInfo, Results
+from perfcompat.support.locations import ROOT, cache_home
+
+NOT_SAVED = "the values are not saved"
+_DIGEST_MARK = "hidden-"
+# The traits that follow from perf and its options. Any other may describe the machine.
+_PUBLIC_TRAIT = re.compile(
+    r"attr|(features|records|sample fields|compression|end marker)$|choice of (added|kernel)"
+    r"|(VERSION|EVENT_DESC|GROUP_DESC|COMPRESSED|SAMPLE_TIME|STAT_CONFIG)\.|.*\.(misc|sample_id)$"
+)
+# The flaws whose values are those of perfcompat's own workload and command line.
+_PUBLIC_FLAW = re.compile(r".* (the workload|the command line)$")
+_REST = re.compile(r'(?<="rest": ")[0-9a-f]+')
+_ANY_PATH = re.compile(r"(?<![\w$.\]])/[^\s'\":,]+")
+
+
+def saved_trait(name: str, value: str) -> str:
+    """A private value becomes a digest, which still shows whether two values are equal.
+
+    Such traits are compared only within one boot. So the boot's id can be the key of the digest,
+    without which nobody can try out host names.
+    """
+    if value == "present" or value.startswith(_DIGEST_MARK) or _PUBLIC_TRAIT.match(name):
+        return value
+    key = Path("/proc/sys/kernel/random/boot_id").read_bytes()
+    return _DIGEST_MARK + hmac.digest(key, os.fsencode(value), "sha256").hex()[:12]
+
+
+class _Scrubber:
+    def __init__(self) -> None:
+        places = (Path.home(), Path.cwd(), tempfile.gettempdir(), cache_home(), ROOT)
+        # A file right in /tmp, such as perf's own /tmp/perf-PID.map, tells nothing.
+        roots = sorted({str(place) for place in places} - {"/", "/tmp"}, key=len, reverse=True)
+        part = r"/[^\s/'\"]+"
+        self._directories = re.compile(
+            rf"(?<![\w$.])(?:{'|'.join(map(re.escape, roots))}|/tmp{part}(?=/))(?:{part}(?=/))*"
+            r"(?![\w.-])"
+        )
+        self._host = re.compile(rf"(?<![\w.-]){re.escape(socket.gethostname())}(?![\w-])")
+
+    def text(self, text: str) -> str:
+        """Leaves only the last part of a path in one of the user's directories."""
+        return self._directories.sub("...", text) if "/" in text else text
+
+    def message(self, text: str) -> str:
+        return self._host.sub("<host>", self.text(text))
+
+    def private(self, text: str) -> str:
+        """For text about a recording of this machine, which can name any of its files."""
+        return _ANY_PATH.sub("<path>", self.message(text))
+
+    def file(self, file: FileInfo) -> FileInfo:
+        text = file.text
+        if file.is_private:
+            # These are the bytes of a new record or feature, as this machine filled them in.
+            text = _REST.sub(lambda found: "0" * len(found[0]), text)
+        return replace(
+            file,
+            text=text,
+            arguments=tuple(map(self.text, file.arguments)),
+            traits={name: saved_trait(name, value) for name, value in file.traits.items()},
+            details={
+                flaw: self.private(values) if _PUBLIC_FLAW.match(flaw) else NOT_SAVED
+                for flaw, values in file.details.items()
+            },
+        )
+
+    def cell(self, cell: Cell, file: FileInfo, *, is_parser: bool) -> Cell:
+        cell = replace(cell, run=self.text(cell.run))
+        if file.is_private:
+            is_of_fields = cell.unit == "value" and cell.mismatches
+            has_values = is_of_fields or re.search(r"\b(wanted|saw)\b", cell.cause)
+            return replace(
+                cell,
+                output=self.private(cell.output),
+                cause=", ".join(cell.mismatches) if has_values else self.private(cell.cause),
+                mismatches=dict.fromkeys(cell.mismatches, NOT_SAVED),
+            )
+        # perf does not print the name of the host that reads, but a parser's log may.
+        scrub = self.message if is_parser else self.text
+        return replace(
+            cell,
+            output=scrub(cell.output),
+            cause=self.text(cell.cause),
+            mismatches={name: self.text(values) for name, values in cell.mismatches.items()},
+        )
+
+
+def shareable(results: Results) -> Results:
+    scrubber = _Scrubber()
+    return replace(
+        results,
+        files=tuple(map(scrubber.file, results.files)),
+        cells=tuple(
+            scrubber.cell(
+                cell, results.file_of(cell), is_parser=results.by_name[cell.reader].kind == "parser"
+            )
+            for cell in results.cells
+        ),
+        notes=tuple(map(scrubber.private, results.notes)),
+        diagnoses=tuple(
+            replace(
+                each,
+                no_fix=scrubber.text(each.no_fix),
+                losses=tuple(map(scrubber.text, each.losses)),
+            )
+            for each in results.diagnoses
+        ),
+    )
