@@ -107,6 +107,10 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_terminal_summary(terminalreporter):
+    from support import IS_FULL, SHARE
+
+    rows = "every row" if IS_FULL else f"the third that PERFCOMPAT_TEST_SHARE={SHARE} selects"
+    terminalreporter.write_line(f"Of the long tables, this ran {rows}.")
     passed = terminalreporter.stats.get("passed", [])
     ran = sorted(
         {

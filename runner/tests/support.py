@@ -22,6 +22,7 @@ RECORDINGS = FIXTURES / "recordings"
 PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
 FIELD_INPUTS = sorted((ROOT.parent / "shared" / "field-inputs").glob("*.data"))
 IS_FULL = bool(os.environ.get("PERFCOMPAT_FULL_TESTS"))
+SHARES = 3
 SANITIZER_STATUS = 99
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
@@ -42,9 +43,21 @@ def run(command, *arguments, status=None, **options):
     return done
 
 
+def _share_of_this_commit():
+    """Each commit takes its own third of the long tables, so that in time CI runs every row."""
+    if chosen := os.environ.get("PERFCOMPAT_TEST_SHARE"):
+        return int(chosen) % SHARES
+    if not (ROOT / ".git").exists():
+        return 0
+    return int(run("git", "rev-parse", "HEAD", cwd=ROOT, status=0).out, 16) % SHARES
+
+
+SHARE = _share_of_this_commit()
+
+
 def is_in_share(name):
-    """Whether a run that is not full takes this row of a long table. It takes one in three."""
-    return IS_FULL or zlib.crc32(name.encode()) % 3 == 0
+    """Whether a run that is not full takes this row of a long table."""
+    return IS_FULL or zlib.crc32(name.encode()) % SHARES == SHARE
 
 
 def run_tool(script, *arguments, **options):

@@ -1,4 +1,4 @@
-"""Each erratum is a fault that its reader shows today, and that a flawless reader would not."""
+"""Each erratum is a fault that its reader shows today, and that explain takes into account."""
 
 import functools
 from dataclasses import replace
@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 import publish
+from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
+from perfcompat.explaining import releases
 from perfcompat.judging import errata
 from perfcompat.readers import registry
 from perfcompat.results.matrix import load_results
@@ -21,7 +23,6 @@ pytestmark = pytest.mark.usefixtures("without_sanitizers")
 RESULTS = load_results(publish.RESULTS)
 CLAIMED, UNCLAIMED = errata.assign(RESULTS)
 CASES = {case.id: case for case in load_cases()}
-EACH_ERRATUM = pytest.mark.parametrize("erratum", CLAIMED, ids=lambda erratum: erratum.id)
 
 
 def test_every_fault_has_an_erratum():
@@ -68,8 +69,8 @@ def example_and_file(engine, erratum):
 
 
 def assert_the_fault(erratum, example, cell):
-    """`cell` is a new judgement of the example's file, which may be another reader's."""
-    cell = replace(cell, reader=example.reader, command=example.command)
+    """`cell` is a new judgement of the example's file."""
+    cell = replace(cell, reader=example.reader)
     assert erratum.claims(cell), "the erratum does not claim this cell"
     assert cell.broken == example.broken
     # A reader that allocates without end meets either the deadline or the limit on memory.
@@ -80,7 +81,7 @@ def assert_the_fault(erratum, example, cell):
 
 
 @pytest.mark.long_table
-@EACH_ERRATUM
+@pytest.mark.parametrize("erratum", CLAIMED, ids=lambda erratum: erratum.id)
 def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
     example, file = example_and_file(engine, erratum)
     reader = fetched().get(RESULTS.by_name[example.reader].digest)
@@ -95,21 +96,39 @@ def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
     assert_it_ends_as_the_cell_says(shown, tmp_path, file.info, cell)
 
 
-@EACH_ERRATUM
-def test_a_flawless_reader_would_fail_that_test(engine, erratum):
-    example, file = example_and_file(engine, erratum)
-    flawless = registry.resolve("model:reference")
-    cell = engine.run_cell(file, flawless, example.delivery, flawless.info.main_command)
-    assert_the_fault(erratum, example, example)
-    with pytest.raises(AssertionError, match="does not claim"):
-        assert_the_fault(erratum, example, cell)
+def test_explain_never_says_that_a_release_reads_what_an_erratum_says_it_misreads(engine):
+    """These probes all run perf script, perf report or perf stat report."""
+    probes = ("script", "report", "counters", "effects", "histogram")
+    runs = {
+        (erratum.id, cell.case, cell.delivery, RESULTS.by_name[cell.reader].model_column)
+        for erratum, cells in CLAIMED.items()
+        for cell in cells
+        # A wrong CPU map shows only under report -D.
+        if cell.command in probes and cell.outcome != "complete" and "cpus:" not in cell.cause
+    }
+    by_file = {}
+    for name, case, delivery, model in runs:
+        if model:
+            by_file.setdefault((case, delivery), []).append((name, model.removeprefix("model:")))
+    assert len(by_file) > 100
+    missed = []
+    for (case, delivery), wanted in by_file.items():
+        path = engine.prepare(CASES[case], mode_of(delivery)).path
+        models = [model for _, model in wanted]
+        report = programs.check(path, "--every-command", models=models, piped=delivery == "pipe")
+        missed += [
+            (name, case, delivery, model)
+            for (name, model), verdict in zip(wanted, report["readers"], strict=True)
+            if not releases.failure_of(report["file"], verdict)
+        ]
+    assert missed == []
 
 
 def test_a_fault_with_no_message_is_known_by_its_cause():
     wrong = next(c for c in RESULTS.cells if c.outcome == "wrong" and c.broken and not c.output)
     example = replace(wrong, cause="MMAP2.prot: wanted 0x5, saw 0x5000000")
     erratum = errata.Erratum("prot", "", "", readers=(wrong.reader,), cause="MMAP2.prot")
-    assert_the_fault(erratum, example, example)
+    assert erratum.claims(example)
     for cause in ("MMAP2.pgoff: wanted 0x1000, saw 0x0", "MMAP2.prot: wanted 0x5, saw 0x0"):
         with pytest.raises(AssertionError):
             assert_the_fault(erratum, example, replace(example, cause=cause))
