@@ -65,5 +65,5 @@ class Predictions:
         write_whole(path, f'{{\n{others}"recordings": [\n{lines}\n]\n}}\n')
 
 
-def load_predictions() -> Predictions:
-    return load(Predictions, PREDICTIONS, "JSON")
+def load_predictions(path: Path = PREDICTIONS) -> Predictions:
+    return load(Predictions, path, "JSON")

@@ -1,5 +1,6 @@
 """Scripts and test suites that were written against release 0.1.0 keep working."""
 
+import json
 import os
 import sys
 
@@ -76,3 +77,23 @@ def test_stored_results_pass_their_stored_baseline(tmp_path):
     stored = ["--results", RELEASED / "results.json", "--baseline", RELEASED / "baseline.toml"]
     done = run(PERFCOMPAT, "gate", "--reader", "perf-6.12", *stored, status=0)
     assert done.out == "perf 6.12.117 passes: pass 6, known 15, waived 3.\n"
+
+
+def test_stored_accepted_changes_still_cover_their_cells(tmp_path):
+    stored = RELEASED / "c83469d"
+    results = json.loads((stored / "results.json").read_text())
+    for cell in results["cells"]:
+        cell |= {"outcome": "complete", "right": cell["expected"], "broken": []}
+    (tmp_path / "sound.json").write_text(json.dumps(results))
+    sides = ("sound.json", stored / "results.json", "--reader", "perf-6.12")
+    diff(*sides, status=1)
+    diff(*sides, "--accept", stored / "accepted.toml", status=0)
+
+
+def test_the_corpus_index_keeps_every_key_and_value(tmp_path):
+    run(PERFCOMPAT, "corpus", "corpus", "--case", "unknown-user", status=0)
+    stored = json.loads((RELEASED / "c83469d/index.json").read_text())
+    index = json.loads((tmp_path / "corpus/index.json").read_text())
+    assert index["schema"] == stored["schema"]
+    for entry, old in zip(index["files"], stored["files"], strict=True):
+        assert entry | old == entry

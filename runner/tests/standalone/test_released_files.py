@@ -1,6 +1,7 @@
 """What users stored with release 0.1.0 opens whole: every value in the file arrives."""
 
 import dataclasses
+import json
 import shutil
 import tomllib
 from dataclasses import replace
@@ -10,11 +11,13 @@ import pytest
 
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
+from perfcompat.judging.accepted import load_accepted
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.definition import load_definition
 from perfcompat.results.completeness import missing_cells
 from perfcompat.results.matrix import load_results
+from perfcompat.results.predictions import load_predictions
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import key_of
 
@@ -39,17 +42,29 @@ def assert_holds(loaded, stored):
         ("reader.toml", load_definition),
         ("fetched-reader.toml", load_definition),
         ("baseline.toml", load_baseline),
+        ("c83469d/baseline.toml", load_baseline),
     ],
 )
 def test_a_reader_or_a_baseline_keeps_every_value(name, load):
     assert_holds(load(RELEASED / name), tomllib.loads((RELEASED / name).read_text()))
 
 
-def test_results_are_saved_again_byte_for_byte(tmp_path):
-    results = load_results(RELEASED / "results.json")
+def test_accepted_changes_keep_every_value():
+    path = RELEASED / "c83469d/accepted.toml"
+    assert_holds(load_accepted(path), tomllib.loads(path.read_text())["accepted"])
+
+
+def test_predictions_keep_every_value():
+    path = RELEASED / "c83469d/predictions.json"
+    assert_holds(load_predictions(path), json.loads(path.read_text()))
+
+
+@pytest.mark.parametrize("name", ["results.json", "c83469d/results.json"])
+def test_results_are_saved_again_byte_for_byte(tmp_path, name):
+    results = load_results(RELEASED / name)
     assert results.by_name["perf-6.12"].model_column == "model:6.12.117"
     results.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == (RELEASED / "results.json").read_bytes()
+    assert (tmp_path / "again.json").read_bytes() == (RELEASED / name).read_bytes()
 
 
 def test_an_update_keeps_every_value_of_a_baseline(tmp_path):
