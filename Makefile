@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 1200
 FUZZERS ?= read convert dump assemble
 
 # These are expanded late, so that `make setup matrix` sees what setup has installed.
-LIBRARIES := libzstd libelf json-c
+LIBRARIES := libzstd libelf json-c yajl
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERFCOMPAT_VERSION='"$(VERSION)"' -I. -Ilib \

@@ -3,7 +3,7 @@
 
 #include "format/text/field_builder.h"
 #include "format/text/task.h"
-#include "support/json_input.h"
+#include "support/json_parse.h"
 #include "support/scoped.h"
 
 bool fields_parse(const char *text, json_object **fields, struct error *error)

@@ -5,10 +5,10 @@
 #ifndef SUPPORT_JSON_INPUT_H
 #define SUPPORT_JSON_INPUT_H
 
-#include <json.h>
 #include <stdio.h>
 
 #include "support/buffer.h"
+#include "support/json_parse.h"
 #include "support/progress.h"
 
 struct json_input {
@@ -31,11 +31,5 @@ void json_input_close(struct json_input *input);
 bool json_input_next(struct json_input *input, struct error *error);
 /* Puts a file's name and a line's number before the error's text. It is always false. */
 bool json_blame_line(const char *path, uint64_t line_number, struct error *error);
-
-/*
- * Parses one object. An integer that json-c would misread, because it is hexadecimal or beyond 64
- * bits, comes back as a string. A key that is given twice is an error.
- */
-bool json_parse_object(struct cursor text, json_object **object, struct error *error);
 
 #endif

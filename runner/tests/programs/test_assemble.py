@@ -49,7 +49,7 @@ def test_three_lines_make_a_recording(data):
         "\n \t\n" + TYPED.replace("\n", "  \n\n"),
         "# A comment.\n" + TYPED.rstrip(),
         TYPED.replace('"0x401446"', "4199494").replace("4200", '"0x1068"'),
-        TYPED.replace('"0x401446"', "0x401446").replace("4200", '"4200"').replace("1000", "1e3"),
+        TYPED.replace("4200", '"4200"').replace("4201", "4201.0").replace("1000", "1e3"),
         TYPED.replace("COMM", "PERF_RECORD_COMM").replace("HOSTNAME", "header_hostname"),
         "".join(json.dumps(line, sort_keys=True) + "\n" for line in lines_of(TYPED)),
     ],
