@@ -138,6 +138,17 @@ static void note_unswapped_bytes(struct assembly *assembly)
 			       plural(count));
 }
 
+static void note_digit_paddings(struct assembly *assembly)
+{
+	uint64_t count = assembly->digit_paddings;
+
+	if (count)
+		change_log_add(assembly->changes,
+			       "took %" PRIu64 " padding%s of decimal digits for bytes, as a dump "
+			       "means them; a number of zeros goes without quotes",
+			       count, plural(count));
+}
+
 static bool copy_payload(struct spool *spool, uint64_t size, struct encoder *encoder,
 			 struct error *error)
 {
@@ -208,5 +219,6 @@ bool assemble_text(const char *path, const struct encoding_options *options,
 	if (!settle_file_header(&assembly, error))
 		return false;
 	note_unswapped_bytes(&assembly);
+	note_digit_paddings(&assembly);
 	return write_result(&assembly, progress, error);
 }

@@ -29,6 +29,8 @@ struct assembly {
 	/* Every event so far, whether it went to the description or became a record. */
 	struct events events;
 	struct line_builder builder;
+	/* How many paddings such as "16" were taken for bytes. */
+	uint64_t digit_paddings;
 	/* The records in the spool, by type. */
 	uint64_t records[RECORD_TYPE_END];
 	/* The type of the compressed record that the first `inside` names, or zero. */

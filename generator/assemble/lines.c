@@ -269,6 +269,7 @@ static bool take_line(struct line *line, json_object *json, bool is_first, struc
 		return fail(error, "expected the header line before all others, and only once");
 	if (kind == LINE_HEADER) {
 		assembly->has_header = true;
+		assembly->builder.digit_paddings = &assembly->digit_paddings;
 		return header_line_take(assembly, &line->object, error);
 	}
 	if (is_first && !header_line_take(assembly, &no_header, error))

@@ -220,10 +220,11 @@ static bool check_surrogates(struct cursor text, struct error *error)
 		unsigned long unit = take_escape(&text), half = unit & HALF_MASK;
 
 		if (half == LOW || (half == HIGH && (take_escape(&text) & HALF_MASK) != LOW))
-			return fail(error,
-				    "\\u%04lx is half of a surrogate pair, and so no character; give "
-				    "a string that is not UTF-8 as {\"hex\": ...}",
-				    unit);
+			return fail(
+				error,
+				"\\u%04lx is half of a surrogate pair, and so no character; give "
+				"a string that is not UTF-8 as {\"hex\": ...}",
+				unit);
 	}
 	return true;
 }

@@ -28,13 +28,18 @@ struct builder_binding {
 	} state;
 };
 
-/* Set the first four members, and leave the others zero. */
+/* Set the first members, and leave the others zero. */
 struct field_builder {
 	struct buffer *out;
 	struct layout_context *context;
 	/* Numbers, by name, for fields that the text leaves out. It may be NULL. */
 	json_object *defaults;
 	struct error *error;
+	/*
+	 * Counts each padding such as "16" that is taken for bytes, because a stored dump can hold
+	 * it in that place. NULL if the text is no dump.
+	 */
+	uint64_t *digit_paddings;
 
 	/* Set once bytes were written whose byte order is unknown. */
 	bool wrote_opaque_bytes;

@@ -2,6 +2,7 @@
 #include "format/text/field_builder.h"
 
 #include <inttypes.h>
+#include <strings.h>
 
 #include "format/text/typed_fields.h"
 
@@ -77,14 +78,28 @@ static bool put_bit_fields(struct field_builder *builder, const struct field *fi
 	return true;
 }
 
-/* A number of zeros, or the bytes themselves. */
-static bool put_padding(struct field_builder *builder, const struct text_value *value)
+/* For put_padding(): a dump can show any number of stale bytes in this place. */
+#define ANY_GAP SIZE_MAX
+
+/* A number of zeros, or the bytes themselves. A dump can show `gap` stale bytes in this place. */
+static bool put_padding(struct field_builder *builder, const struct text_value *value, size_t gap)
 {
+	const char *text = text_value_spelling(value);
+	bool is_string = json_object_is_type(value->json, json_type_string);
 	uint64_t count = 0;
 
-	if (json_object_is_type(value->json, json_type_string) &&
-	    strncmp(json_object_get_string(value->json), "0x", 2) != 0)
+	if (is_string && strncasecmp(text, "0x", 2) != 0 && !spells_padding_count(text))
 		return text_value_bytes(value, builder->out, builder->error);
+	if (is_string && spells_padding_count(text) && strlen(text) % 2 == 0) {
+		if (!builder->digit_paddings || (gap != ANY_GAP && gap != strlen(text) / 2))
+			return fail_at(value, builder->error,
+				       "\"%s\" can be a number of zeros or bytes in hexadecimal; "
+				       "expected %s for the zeros, or \"%s \" with a space for the "
+				       "bytes",
+				       text, text, text);
+		++*builder->digit_paddings;
+		return text_value_bytes(value, builder->out, builder->error);
+	}
 	if (!text_value_in_range(value, 0, MOST_MADE_UP, &count, builder->error))
 		return false;
 	return builder_put_zeros(builder, count, value);
@@ -142,7 +157,8 @@ static bool put_string_object(struct field_builder *builder, const struct field 
 {
 	struct text_object object;
 
-	text_object_open(&object, *value, builder->error);
+	if (!text_object_open(&object, *value, builder->error))
+		return false;
 	struct text_value text = text_object_take(&object, "text");
 	struct text_value hex = text_object_take(&object, "hex");
 	struct text_value padding = text_object_take(&object, "padding");
@@ -156,7 +172,7 @@ static bool put_string_object(struct field_builder *builder, const struct field 
 		return fail_at(value, builder->error, "expected text or hex, but not both");
 	if (!text_value_bytes(&hex, builder->out, builder->error))
 		return false;
-	return put_padding(builder, &padding);
+	return put_padding(builder, &padding, 0);
 }
 
 static bool put_string(struct field_builder *builder, const struct field *field,
@@ -393,8 +409,11 @@ bool field_builder_put(struct field_builder *builder, const struct layout *layou
 	struct text_value rest = text_object_take(object, "rest");
 	struct text_value padding = text_object_take(object, "padding");
 
-	if (!put_typed_fields(builder, &typed) ||
-	    !put_bytes(builder, layout_opaque.fields, &rest) || !put_padding(builder, &padding))
+	if (!put_typed_fields(builder, &typed) || !put_bytes(builder, layout_opaque.fields, &rest))
+		return false;
+	size_t gap = alignment == ALIGNED_TO_8 ? -(builder->out->size - start) % 8 : 0;
+
+	if (!put_padding(builder, &padding, layout == &layout_build_id_entry ? ANY_GAP : gap))
 		return false;
 	if (alignment == ALIGNED_TO_8 && !align(builder, object, start))
 		return false;

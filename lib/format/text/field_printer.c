@@ -47,12 +47,27 @@ static void print_number(void *json, const struct field *field, uint64_t value)
 		json_stream_unsigned(json, field->name, value);
 }
 
+/* A space after the bytes keeps them from reading as a number of zeros. */
+static void print_stale_padding(struct json_stream *json, struct cursor padding)
+{
+	char text[MOST_PADDING_DIGITS + sizeof(" ")] = "", *end = text;
+
+	for (struct cursor rest = padding; rest.left && padding.left <= MOST_PADDING_DIGITS / 2;)
+		end += sprintf(end, "%02x", cursor_u8(&rest));
+	if (spells_padding_count(text)) {
+		*end = ' ';
+		json_stream_string(json, "padding", text);
+	} else {
+		json_stream_bytes(json, "padding", padding);
+	}
+}
+
 static void print_padding(struct json_stream *json, struct cursor padding)
 {
 	if (is_all_zeros(padding))
 		json_stream_unsigned(json, "padding", padding.left);
 	else
-		json_stream_bytes(json, "padding", padding);
+		print_stale_padding(json, padding);
 }
 
 static void print_string(struct json_stream *json, const struct field *field, struct cursor padding)
@@ -118,7 +133,7 @@ static void print_leftover(struct json_stream *json, struct cursor leftover, siz
 	if (!is_all_zeros(cursor_from(leftover, gap)))
 		json_stream_bytes(json, "rest", leftover);
 	else if (!is_all_zeros(leftover))
-		json_stream_bytes(json, "padding", leftover);
+		print_stale_padding(json, leftover);
 	else if (leftover.left > gap)
 		json_stream_unsigned(json, "padding", leftover.left - gap);
 }

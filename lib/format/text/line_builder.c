@@ -20,16 +20,19 @@ bool line_open(struct text_object *line, json_object *json, enum line_kind *kind
 		return false;
 	struct text_value value = text_object_take(line, "kind");
 
+	if (!value.json && !text_object_refuse_null(line, error))
+		return false;
 	if (!value.json)
 		return fail_at(&value, error, "missing; expected header, attr, feature or record");
 	if (!text_value_choice(&value, kinds, &index, error))
 		return false;
 	*kind = index;
-	if (*kind == LINE_HEADER || *kind == LINE_ATTR)
-		line->value.key = kinds[index];
 	/* The dump says here what is wrong with a line's bytes, which changes none of them. */
 	text_object_take(line, "flaw");
-	return true;
+	if (*kind == LINE_FEATURE || *kind == LINE_RECORD)
+		return true;
+	line->value.key = kinds[index];
+	return text_object_refuse_null(line, error);
 }
 
 static const char *without_prefix(const char *name, const char *prefix)
@@ -68,12 +71,14 @@ static bool take_number(struct text_object *line, const struct naming *naming, u
 			struct error *error)
 {
 	struct text_value name = text_object_take(line, "name");
-	const char *given = name.json ? json_object_get_string(name.json) : NULL;
+	const char *given = text_value_spelling(&name);
 
 	if (given && find_by_name(naming, given, number)) {
 		line->value.key = naming->name_of(*number);
-		return true;
+		return text_object_refuse_null(line, error);
 	}
+	if (!text_object_refuse_null(line, error))
+		return false;
 	struct text_value value = text_object_take(line, naming->number_key);
 
 	if (!value.json && !given)
@@ -114,7 +119,8 @@ static struct field_builder fields_into(const struct line_builder *builder, stru
 					struct layout_context *context, struct error *error)
 {
 	out->size = 0;
-	return (struct field_builder){ out, context, builder->defaults, error };
+	return (struct field_builder){ out, context, builder->defaults, error,
+				       builder->digit_paddings };
 }
 
 bool line_build_attr(struct line_builder *builder, struct text_object *line, struct buffer *attr,

@@ -16,6 +16,8 @@ struct line_builder {
 	json_object *defaults;
 	/* What earlier features have stated, such as the number of CPUs. */
 	struct layout_context context;
+	/* As in struct field_builder. */
+	uint64_t *digit_paddings;
 
 	/* The lines that held bytes whose byte order is unknown. */
 	uint64_t opaque_lines;

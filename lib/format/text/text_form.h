@@ -15,6 +15,20 @@ enum line_kind { LINE_HEADER, LINE_ATTR, LINE_FEATURE, LINE_RECORD };
 /* Whether the assembler pads what it has written to a multiple of 8, unless it is told not to. */
 enum alignment { NOT_ALIGNED, ALIGNED_TO_8 };
 
+/*
+ * A padding is a number of zeros, or its bytes in hexadecimal. Up to this many decimal digits can
+ * be either, unless the first is 0.
+ */
+enum { MOST_PADDING_DIGITS = 8 };
+
+static inline bool spells_padding_count(const char *text)
+{
+	size_t digits = strspn(text, "0123456789");
+
+	return digits && digits <= MOST_PADDING_DIGITS && !text[digits] &&
+	       (*text != '0' || digits == 1);
+}
+
 /* How many zeros follow a string of this length, its NUL included, unless the text says. */
 static inline size_t usual_string_padding(const struct field *field, size_t length)
 {

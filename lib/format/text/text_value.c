@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -62,13 +63,28 @@ static bool expected(const struct text_value *value, const char *what, struct er
 	return fail_at(value, error, "expected %s; got %.80s", what, given);
 }
 
+bool text_object_refuse_null(const struct text_object *object, struct error *error)
+{
+	struct json_object_iter entry;
+
+	if (!object->value.json)
+		return true;
+	json_object_object_foreachC(object->value.json, entry) {
+		struct text_value value = { entry.val, &object->value, entry.key };
+
+		if (!value.json)
+			return expected(&value, "a value, or the key left out", error);
+	}
+	return true;
+}
+
 bool text_object_open(struct text_object *object, struct text_value value, struct error *error)
 {
 	object->value = value;
 	object->taken_count = 0;
 	if (value.json && !json_object_is_type(value.json, json_type_object))
 		return expected(&value, "an object, in braces", error);
-	return true;
+	return !value.parent || text_object_refuse_null(object, error);
 }
 
 static bool was_taken(const struct text_object *object, const char *key)
@@ -141,11 +157,9 @@ static bool report_key(const struct text_value *value, const struct layout *layo
 	if (*search.conditions.text)
 		return fail_at(value, error, "this field is there only if %s",
 			       search.conditions.text);
-	if (search.field && search.field->alias && value->json)
+	if (search.field && search.field->alias)
 		return fail_at(value, error, "expected only one of %s and %s, which are one field",
 			       search.field->name, search.field->alias);
-	if (search.field && !value->json)
-		return fail_at(value, error, "expected a value, or the key left out; got null");
 	if (*other_keys)
 		words_list(&search.known_keys, other_keys);
 	return fail_at(value, error, "no such field; expected one of %s", search.known_keys.text);
@@ -168,6 +182,16 @@ bool text_object_close(const struct text_object *object, const struct layout *la
 	return true;
 }
 
+const char *text_value_spelling(const struct text_value *value)
+{
+	const char *text = json_object_get_string(value->json);
+
+	if (json_object_is_type(value->json, json_type_string) &&
+	    strlen(text) != (size_t)json_object_get_string_len(value->json))
+		return json_object_to_json_string(value->json);
+	return text;
+}
+
 /* A sign and a magnitude, which together cover int64_t and uint64_t. */
 struct integer {
 	bool is_negative;
@@ -186,54 +210,75 @@ static bool parse_integer(const char *text, struct integer *integer)
 	return isdigit((unsigned char)*text) && !*end && !errno;
 }
 
-/* jq before 1.7 prints a large integer as 1.7e+18. */
-static bool parse_whole_double(const char *text, struct integer *integer)
+static bool append_digit(uint64_t *number, unsigned int digit)
 {
-	long double value = strtold(text, NULL);
-
-	integer->is_negative = value < 0;
-	if (integer->is_negative)
-		value = -value;
-	if (!(value < 0x1p64L))
-		return false;
-	integer->magnitude = (uint64_t)value;
-	return (long double)integer->magnitude == value;
+	return !__builtin_mul_overflow(*number, 10, number) &&
+	       !__builtin_add_overflow(*number, digit, number);
 }
 
-static bool read_integer(json_object *json, struct integer *integer)
+/* A JSON number such as 1e9 or 2.0. It is read by its digits, since a double would round it. */
+static bool parse_whole_double(const char *text, struct integer *integer)
 {
-	int64_t value;
+	*integer = (struct integer){ .is_negative = *text == '-' };
+	text += integer->is_negative;
+	const char *end = text + strcspn(text, "eE");
+	long exponent = *end ? strtol(end + 1, NULL, 10) : 0;
 
-	switch (json_object_get_type(json)) {
-	case json_type_boolean:
+	if (exponent < -DBL_MAX_10_EXP || exponent > DBL_MAX_10_EXP)
+		return false;
+	int64_t whole_digits = (int64_t)strcspn(text, ".eE") + exponent;
+
+	for (; text < end; text++) {
+		if (*text == '.')
+			continue;
+		if (whole_digits-- > 0 ? !append_digit(&integer->magnitude, *text - '0')
+				       : *text != '0')
+			return false;
+	}
+	while (whole_digits-- > 0)
+		if (!append_digit(&integer->magnitude, 0))
+			return false;
+	return true;
+}
+
+static bool read_integer(const struct text_value *value, struct integer *integer)
+{
+	int64_t number;
+
+	switch (json_object_get_type(value->json)) {
 	case json_type_int:
-		value = json_object_get_int64(json);
-		integer->is_negative = value < 0;
-		integer->magnitude = value < 0 ? -(uint64_t)value : json_object_get_uint64(json);
+		number = json_object_get_int64(value->json);
+		integer->is_negative = number < 0;
+		integer->magnitude =
+			number < 0 ? -(uint64_t)number : json_object_get_uint64(value->json);
 		return true;
 	case json_type_double:
-		return parse_whole_double(json_object_get_string(json), integer);
+		return parse_whole_double(text_value_spelling(value), integer);
 	case json_type_string:
-		return parse_integer(json_object_get_string(json), integer);
+		return parse_integer(text_value_spelling(value), integer);
 	default:
 		return false;
 	}
 }
 
-/* A name may keep the prefix that it has in Linux's headers, as PERF_SAMPLE_IP does. */
+/*
+ * A name may keep the prefix that it has in Linux's headers, as PERF_SAMPLE_IP does. The list's
+ * description gives that prefix, as in PERF_SAMPLE_*.
+ */
 static const struct constant *find_constant(const struct constants *constants, const char *word,
 					    size_t length)
 {
-	bool has_prefix = strncasecmp(word, "PERF_", 5) == 0;
+	const char *prefix = strstr(constants->about, "PERF_");
+	size_t prefix_length = prefix ? strcspn(prefix, "*") : 0;
 
-	for (size_t skipped = 0; skipped < length; skipped += strcspn(word + skipped, "_") + 1) {
-		for (const struct constant *constant = constants->list; constant->name; constant++)
-			if (strlen(constant->name) == length - skipped &&
-			    strncasecmp(constant->name, word + skipped, length - skipped) == 0)
-				return constant;
-		if (!has_prefix)
-			break;
+	if (prefix && prefix_length < length && strncasecmp(word, prefix, prefix_length) == 0) {
+		word += prefix_length;
+		length -= prefix_length;
 	}
+	for (const struct constant *constant = constants->list; constant->name; constant++)
+		if (strlen(constant->name) == length &&
+		    strncasecmp(constant->name, word, length) == 0)
+			return constant;
 	return NULL;
 }
 
@@ -242,7 +287,7 @@ static bool read_names(const struct text_value *value, const struct constants *c
 {
 	static const char separators[] = "|, ";
 	bool are_bits = constants->kind == CONSTANTS_BITS;
-	const char *word = json_object_get_string(value->json);
+	const char *word = text_value_spelling(value);
 	struct words names = { "" }, what = { "" };
 
 	for (*number = 0; *word; word += strspn(word, separators)) {
@@ -271,7 +316,7 @@ bool text_value_in_range(const struct text_value *value, uint64_t least, uint64_
 
 	if (!value->json)
 		return true;
-	if (read_integer(value->json, &integer) && (!integer.is_negative || !integer.magnitude) &&
+	if (read_integer(value, &integer) && (!integer.is_negative || !integer.magnitude) &&
 	    integer.magnitude >= least && integer.magnitude <= most) {
 		*number = integer.magnitude;
 		return true;
@@ -288,12 +333,18 @@ bool text_value_number(const struct text_value *value, const struct field *field
 	struct integer integer;
 
 	if (field->constants && json_object_is_type(value->json, json_type_string) &&
-	    isalpha((unsigned char)*json_object_get_string(value->json)))
+	    isalpha((unsigned char)*text_value_spelling(value)))
 		return read_names(value, field->constants, number, error);
+	/* The format keeps its flags in unsigned fields of any width. */
+	if (field->style == STYLE_UNSIGNED && !field->constants &&
+	    json_object_is_type(value->json, json_type_boolean)) {
+		*number = json_object_get_boolean(value->json);
+		return true;
+	}
 	if (!value->json || field->style != STYLE_SIGNED)
 		return text_value_in_range(value, 0, most, number, error);
 	/* Linux's headers declare most such fields unsigned, so that spelling is right too. */
-	if (read_integer(value->json, &integer) &&
+	if (read_integer(value, &integer) &&
 	    integer.magnitude <= (integer.is_negative ? most_negative : most)) {
 		*number = (integer.is_negative ? -integer.magnitude : integer.magnitude) & most;
 		return true;
@@ -306,15 +357,21 @@ bool text_value_double(const struct text_value *value, uint64_t *bits, struct er
 {
 	if (!value->json)
 		return true;
-	const char *text = json_object_get_string(value->json);
+	const char *text = text_value_spelling(value);
 	char *end;
 
-	if (strncasecmp(text, "0x", 2) == 0)
+	/* With fewer digits it could as well be meant as a whole number. */
+	if (strncasecmp(text, "0x", 2) == 0 && strlen(text + 2) == 2 * sizeof(*bits))
 		return text_value_in_range(value, 0, UINT64_MAX, bits, error);
+	errno = 0;
 	double number = strtod(text, &end);
 
-	if (end == text || *end || !isfinite(number))
-		return expected(value, "a number, or the bits of a double in hexadecimal", error);
+	if (end == text || *end || strpbrk(text, "xX") || !isfinite(number) ||
+	    (number == 0 && errno))
+		return expected(value,
+				"a decimal number that a double can hold, or its bits as 0x and 16 "
+				"hexadecimal digits",
+				error);
 	memcpy(bits, &number, sizeof(*bits));
 	return true;
 }
@@ -325,7 +382,11 @@ bool text_value_flag(const struct text_value *value, bool *flag, struct error *e
 
 	if (!value->json)
 		return true;
-	if (!read_integer(value->json, &integer) || integer.is_negative || integer.magnitude > 1)
+	if (json_object_is_type(value->json, json_type_boolean)) {
+		*flag = json_object_get_boolean(value->json);
+		return true;
+	}
+	if (!read_integer(value, &integer) || integer.is_negative || integer.magnitude > 1)
 		return expected(value, "true or false", error);
 	*flag = integer.magnitude;
 	return true;
@@ -339,7 +400,7 @@ bool text_value_choice(const struct text_value *value, const char *const *choice
 	if (!value->json)
 		return true;
 	for (int i = 0; choices[i]; i++) {
-		if (strcasecmp(json_object_get_string(value->json), choices[i]) == 0) {
+		if (strcasecmp(text_value_spelling(value), choices[i]) == 0) {
 			*index = i;
 			return true;
 		}

@@ -34,8 +34,12 @@ void text_value_complain(const struct text_value *value, struct error *error, co
 			 ...) PRINTF_LIKE(3);
 #define fail_at(value, error, ...) (text_value_complain(value, error, __VA_ARGS__), false)
 
-/* A value that is left out opens as an empty object. */
+/*
+ * A value that is left out opens as an empty object. No key may be null. For a whole line that is
+ * left to text_object_refuse_null(), so that the message can have the line's name.
+ */
 bool text_object_open(struct text_object *object, struct text_value value, struct error *error);
+bool text_object_refuse_null(const struct text_object *object, struct error *error);
 /* Each key can be taken once. After that, it seems to be left out. */
 struct text_value text_object_take(struct text_object *object, const char *key);
 /* Leaves the key to be taken. */
@@ -45,6 +49,12 @@ bool text_object_is_used_up(const struct text_object *object);
 /* Fails if a key was not taken. The layout, which may be NULL, tells what was expected. */
 bool text_object_close(const struct text_object *object, const struct layout *layout,
 		       const char *other_keys, struct error *error);
+
+/*
+ * The value as a C string, or NULL if it is left out. A string that holds a NUL is given in JSON's
+ * quotes, so that it does not pass for the name or number that it begins with.
+ */
+const char *text_value_spelling(const struct text_value *value);
 
 /* Each of these leaves its result as it is if the value is left out. */
 

@@ -54,12 +54,12 @@ bool typed_field_parse(struct text_object *object, struct field *field, struct t
 		return false;
 	if (!type.json)
 		return fail_at(&type, error, "missing; expected %s", type_list);
-	if (!parse_type(json_object_get_string(type.json), field))
+	if (!parse_type(text_value_spelling(&type), field))
 		return fail_at(&type, error, "expected %s; got %.80s", type_list,
-			       json_object_get_string(type.json));
+			       text_value_spelling(&type));
 	/* The name is for people, and so for the messages about the value. */
 	if (name.json)
-		value->key = json_object_get_string(name.json);
+		value->key = text_value_spelling(&name);
 	field->is_array = json_object_is_type(value->json, json_type_array);
 	return true;
 }

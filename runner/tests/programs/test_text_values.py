@@ -76,3 +76,107 @@ def test_a_string_keeps_every_character(data, name):
 def test_every_integer_of_64_bits_is_exact(data, spelling, number):
     assemble(TYPED % ("s64", spelling % number), data)
     assert body_of(data) == struct.pack("<Q", number % 2**64)
+
+
+@pytest.mark.parametrize(
+    ("spelling", "number"),
+    [("1.8446744073709551615e19", 2**64 - 1), ("1200e-2", 12), ("0.05E+2", 5), ("-0", 0)],
+)
+def test_a_whole_number_may_have_a_point_or_an_exponent(data, spelling, number):
+    assemble(TYPED % ("u64", spelling), data)
+    assert body_of(data) == struct.pack("<Q", number)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (LOST % "9223372036854775808.25", "LOST.lost: expected a whole number"),
+        (LOST % "1.00000000000000000000001", "LOST.lost: expected a whole number"),
+        (LOST % "1e-9999", "LOST.lost: expected a whole number"),
+        (LOST % "2e19", "LOST.lost: expected a whole number"),
+        (LOST % r'"12\u000034"', "LOST.lost: expected a whole number"),
+        (COMM % '"pid": true', "COMM.pid: expected a whole number"),
+        (COMM % '"size": false', "COMM.size: expected a whole number"),
+        (COMM % '"padding": true', "COMM.padding: expected a whole number"),
+        (COMM % r'"misc": "USER\u0000|COMM_EXEC"', "COMM.misc: expected a whole number"),
+        (r'{"kind": "record", "name": "COMM\u0000x"}', "no record type is named"),
+        (r'{"kind": "attr\u0000x"}', "kind: expected one of"),
+        ('{"kind": "attr", "sample_type": "PERF_SAMPLE_PHYSICAL_ADDR"}', "expected a number, or"),
+        (TYPED % (r"u8\u0000x", 1), "type: expected u8"),
+        (TYPED % ("double", '"0x10"'), "or its bits as 0x and 16 hexadecimal digits"),
+        (TYPED % ("double", '"-0x10"'), "or its bits as 0x and 16 hexadecimal digits"),
+        (TYPED % ("double", "1e-400"), "a decimal number that a double can hold"),
+    ],
+)
+def test_a_value_is_not_taken_for_one_that_it_resembles(data, text, message):
+    assert message in refusal(text, data)
+
+
+def test_names_keep_their_prefix_and_flags_are_true_or_false(data):
+    attr = {"kind": "attr", "sample_type": "PERF_SAMPLE_PHYS_ADDR|ip", "disabled": True}
+    assemble([attr], data)
+    written = lines_of(dump(data))[1]
+    assert (written["sample_type"], written["disabled"]) == ("0x80001", 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        *(
+            (COMM % f'"{key}": null', f"COMM.{key}")
+            for key in ("misc", "size", "rest", "padding", "sample_id", "event", "file", "flaw")
+        ),
+        (COMM % '"comm": {"hex": null}', "COMM.comm.hex"),
+        ('{"kind": null}', "kind"),
+        ('{"kind": "record", "name": null}', "name"),
+        ('{"kind": "feature", "id": null}', "id"),
+        ('{"kind": "attr", "ids": null}', "attr.ids"),
+        ('{"kind": "header", "mode": null, "files": 2}', "header.mode"),
+        (TYPED % ("u8", "null"), "fields[0].value"),
+    ],
+)
+def test_null_is_named_as_the_mistake(data, text, key):
+    assert f"line 1: {key}: expected a value, or the key left out; got null" in refusal(text, data)
+
+
+def padded_comm(comm, padding):
+    return {"kind": "record", "name": "COMM", "comm": comm, "padding": padding}
+
+
+@pytest.mark.parametrize(
+    ("padding", "written"),
+    [(16, bytes(16)), ("0x10", bytes(16)), ("8", bytes(8)), ("16 ", b"\x16"), ("0016", b"\0\x16")],
+)
+def test_a_padding_is_a_number_of_zeros_or_bytes(data, padding, written):
+    assemble([padded_comm("1234567", padding)], data)
+    assert body_of(data)[16:] == written.ljust(8, b"\0")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [padded_comm("123456", "16")],
+        [{"kind": "header"}, padded_comm("12345", "16")],
+        [{"kind": "header"}, padded_comm({"text": "123456", "padding": "16"}, 0)],
+    ],
+)
+def test_a_padding_that_could_be_either_is_refused(data, lines):
+    assert 'expected 16 for the zeros, or "16 " with a space' in refusal(lines, data)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        padded_comm("123456", "16 "),
+        padded_comm("123", "12345678 "),
+        {"kind": "feature", "name": "BUILD_ID", "build_ids": [{"padding": "1234 "}]},
+    ],
+)
+def test_a_stored_dump_with_such_a_padding_gives_its_bytes(tmp_path, data, line):
+    assemble([{"kind": "attr"}, line], data)
+    text, copy = dump(data), tmp_path / "copy"
+    assert assemble(text, copy).err == ""
+    assert copy.read_bytes() == data.read_bytes()
+    # Release 0.1.0 printed no space.
+    assert "took 1 padding of decimal digits for bytes" in assemble(text.replace(' "', '"'), copy).err
+    assert copy.read_bytes() == data.read_bytes()
