@@ -4,8 +4,6 @@
  */
 #include "checker/output/listing.h"
 
-#include <inttypes.h>
-
 #include "checker/models/reading.h"
 #include "format/layouts/cpumap.h"
 #include "format/text/task.h"
@@ -46,7 +44,7 @@ static void add_registers(json_object *row, enum sample_field field, unsigned in
 	if (!cursor_u64(&words))
 		return;
 	for (unsigned int i = 0; i < count; i++)
-		json_add_number(values, NULL, cursor_u64(&words));
+		json_add_wide_number(values, NULL, cursor_u64(&words));
 }
 
 static void add_branches(json_object *row, const struct sample_layout *layout,
@@ -60,8 +58,8 @@ static void add_branches(json_object *row, const struct sample_layout *layout,
 	for (; count; count--) {
 		struct cursor entry = cursor_take(&branches, WIRE_SIZE(perf_branch_entry));
 
-		json_add_number(addresses, NULL, wire_get(entry, perf_branch_entry, from));
-		json_add_number(addresses, NULL, wire_get(entry, perf_branch_entry, to));
+		json_add_wide_number(addresses, NULL, wire_get(entry, perf_branch_entry, from));
+		json_add_wide_number(addresses, NULL, wire_get(entry, perf_branch_entry, to));
 	}
 }
 
@@ -86,12 +84,12 @@ static void list_sample(void *context, const struct delivered_sample *sample)
 		json_add_number(row, "cpu", sample->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
-			json_add_number(row, sample_field_name(plain_words[i]),
-					value_of(sample, plain_words[i]));
+			json_add_wide_number(row, sample_field_name(plain_words[i]),
+					     value_of(sample, plain_words[i]));
 	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
 		json_add_number(row, "weight", (uint32_t)sample_word(fields, FIELD_WEIGHT_STRUCT));
 	if (sample->has_period)
-		json_add_number(row, "period", sample->period);
+		json_add_wide_number(row, "period", sample->period);
 	if (sample_has(layout, FIELD_BRANCH_STACK))
 		add_branches(row, layout, fields->fields[FIELD_BRANCH_STACK]);
 	add_registers(row, FIELD_REGS_USER, layout->user_regs, fields);
@@ -135,6 +133,14 @@ static void list_cpus(struct listing *listing, const struct record *record)
 	json_print_line(line, listing->out);
 }
 
+static void list_lost(struct listing *listing, uint64_t count)
+{
+	json_object *line = json_object_new_object();
+
+	json_add_wide_number(line, "lost", count);
+	json_print_line(line, listing->out);
+}
+
 static void list_comm(struct listing *listing, struct cursor body)
 {
 	struct task task = {
@@ -170,7 +176,7 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 	if (record->type == RECORD_CPU_MAP)
 		list_cpus(listing, record);
 	else if (record_lost_count(record))
-		fprintf(listing->out, "{\"lost\":%" PRIu64 "}\n", record_lost_count(record));
+		list_lost(listing, record_lost_count(record));
 	else if (record_is_aux_gap(record))
 		fprintf(listing->out, "{\"gaps\":%d}\n",
 			__builtin_popcount(wire_get(record->body, RECORD_AUX, flags) &

@@ -294,7 +294,7 @@ static void state_words(json_object *row, const struct plan *plan, enum sample_f
 				     : NULL;
 
 	for (unsigned int i = 0; words && i < count; i++)
-		json_add_number(words, NULL, word_for(plan, field, i));
+		json_add_wide_number(words, NULL, word_for(plan, field, i));
 }
 
 static void state_row(const struct synthetic *synthetic, const struct plan *plan, uint64_t member)
@@ -311,16 +311,17 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 		json_add_number(row, "cpu", plan->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		if (sample_has(layout, words[i]))
-			json_add_number(row, sample_field_name(words[i]),
-					word_for(plan, words[i], 0));
+			json_add_wide_number(row, sample_field_name(words[i]),
+					     word_for(plan, words[i], 0));
 	if (sample_has(layout, FIELD_PERIOD))
 		json_add_number(row, "period", PROFILE_PERIOD * (member + 1));
 	if (sample_has(layout, FIELD_WEIGHT) || sample_has(layout, FIELD_WEIGHT_STRUCT))
-		json_add_number(row, "weight",
-				word_for(plan,
-					 sample_has(layout, FIELD_WEIGHT) ? FIELD_WEIGHT
-									  : FIELD_WEIGHT_STRUCT,
-					 0));
+		json_add_wide_number(row, "weight",
+				     word_for(plan,
+					      sample_has(layout, FIELD_WEIGHT)
+						      ? FIELD_WEIGHT
+						      : FIELD_WEIGHT_STRUCT,
+					      0));
 	state_words(row, plan, FIELD_BRANCH_STACK, 2 * BRANCHES);
 	state_words(row, plan, FIELD_REGS_USER, layout->user_regs);
 	state_words(row, plan, FIELD_REGS_INTR, layout->intr_regs);

@@ -1,8 +1,10 @@
 /* Thin wrappers that spare the callers json-c's ownership rules and error checks. */
 #include "support/json_output.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 
+#include "support/json_stream.h"
 #include "support/printable.h"
 
 /* Hands `child` over to `parent` and returns it. If that fails, frees it and returns NULL. */
@@ -42,6 +44,14 @@ json_object *json_add_array(json_object *parent, const char *key)
 void json_add_number(json_object *parent, const char *key, uint64_t value)
 {
 	attach(parent, key, json_object_new_uint64(value));
+}
+
+void json_add_wide_number(json_object *parent, const char *key, uint64_t value)
+{
+	if (value > JSON_LARGEST_BARE)
+		json_add_format(parent, key, "%" PRIu64, value);
+	else
+		json_add_number(parent, key, value);
 }
 
 void json_add_signed(json_object *parent, const char *key, int64_t value)

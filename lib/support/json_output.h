@@ -19,6 +19,8 @@ json_object *json_new_document(void);
 json_object *json_add_object(json_object *parent, const char *key);
 json_object *json_add_array(json_object *parent, const char *key);
 void json_add_number(json_object *parent, const char *key, uint64_t value);
+/* For lines that go through pipes: beyond JSON_LARGEST_BARE it is a string of decimal digits. */
+void json_add_wide_number(json_object *parent, const char *key, uint64_t value);
 void json_add_signed(json_object *parent, const char *key, int64_t value);
 void json_add_flag(json_object *parent, const char *key, bool value);
 /* The text is made printable first. NULL becomes null. */

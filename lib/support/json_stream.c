@@ -108,18 +108,30 @@ static char *put_decimal(char *at, uint64_t value)
 	return mempcpy(at, first, digits + sizeof(digits) - first);
 }
 
+static void put_integer(struct json_stream *stream, const char *key, bool is_negative,
+			uint64_t magnitude)
+{
+	char *at = begin_value(stream, key);
+	bool is_quoted = magnitude > JSON_LARGEST_BARE;
+
+	if (is_quoted)
+		*at++ = '"';
+	if (is_negative)
+		*at++ = '-';
+	at = put_decimal(at, magnitude);
+	if (is_quoted)
+		*at++ = '"';
+	advance(stream, at);
+}
+
 void json_stream_unsigned(struct json_stream *stream, const char *key, uint64_t value)
 {
-	advance(stream, put_decimal(begin_value(stream, key), value));
+	put_integer(stream, key, false, value);
 }
 
 void json_stream_signed(struct json_stream *stream, const char *key, int64_t value)
 {
-	char *at = begin_value(stream, key);
-
-	if (value < 0)
-		*at++ = '-';
-	advance(stream, put_decimal(at, value < 0 ? -(uint64_t)value : (uint64_t)value));
+	put_integer(stream, key, value < 0, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
 void json_stream_hex(struct json_stream *stream, const char *key, uint64_t value)

@@ -11,6 +11,9 @@
 
 #include "support/cursor.h"
 
+/* jq before 1.7 and JavaScript hold numbers as doubles, and so round larger integers. */
+#define JSON_LARGEST_BARE (UINT64_C(1) << 53)
+
 enum { JSON_STREAM_BUFFER_SIZE = 64 << 10 };
 
 struct json_stream {
@@ -32,6 +35,7 @@ void json_stream_open_object(struct json_stream *stream, const char *key);
 void json_stream_open_array(struct json_stream *stream, const char *key);
 void json_stream_close(struct json_stream *stream);
 
+/* Beyond JSON_LARGEST_BARE, the decimal digits are put in quotes. */
 void json_stream_unsigned(struct json_stream *stream, const char *key, uint64_t value);
 void json_stream_signed(struct json_stream *stream, const char *key, int64_t value);
 /* As a string, such as "0x401000". */

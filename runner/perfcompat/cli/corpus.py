@@ -14,7 +14,8 @@ from perfcompat.corpus.answers import answer_lines, duties, freedoms
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
 from perfcompat.judging import dump_check
-from perfcompat.programs import check
+from perfcompat.programs import check, format_line
+from perfcompat.programs.listing import format_sample
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -30,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_case_options(parser)
 
 
-def _write_lines(path: Path, lines: Iterable[object]) -> None:
-    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    path.write_text("".join(line + "\n" for line in lines))
 
 
 def _export_script(directory: Path) -> None:
@@ -45,8 +46,8 @@ def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
     name = file_name(info.case, info.mode)
     reference = check(file.path)["readers"][0]
     copy_recording(file.path, directory / name)
-    _write_lines(directory / f"{name}.jsonl", file.truth.rows)
-    _write_lines(directory / f"{name}.answer.jsonl", answer_lines(file))
+    _write_lines(directory / f"{name}.jsonl", map(format_sample, file.truth.rows))
+    _write_lines(directory / f"{name}.answer.jsonl", map(format_line, answer_lines(file)))
     return {
         "case": info.case,
         "about": info.about,

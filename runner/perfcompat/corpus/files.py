@@ -6,7 +6,6 @@ generator's too for its own samples, and otherwise what the checker's reference 
 """
 
 import dataclasses
-import json
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,7 +60,7 @@ class CorpusFile:
     def text_form(self) -> list[Line]:
         if not self.statement:
             return programs.dump(self.path)
-        return [json.loads(line) for line in self.statement.read_bytes().splitlines()]
+        return programs.parse_text(self.statement.read_bytes())
 
     @cached_property
     def lines(self) -> list[Line]:

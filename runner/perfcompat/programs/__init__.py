@@ -13,6 +13,7 @@ import threading
 from collections.abc import Generator, Sequence
 from typing import Any, cast
 
+from perfcompat.programs import wide_numbers
 from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Layouts, Verdict
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
@@ -78,6 +79,29 @@ def check(
     return cast(CheckReport, _call("perfcompat-check", words, content))
 
 
+@functools.cache
+def _places_of_numbers() -> wide_numbers.Places:
+    return wide_numbers.places_of_numbers(layouts())
+
+
+def _places_in(line: Line) -> frozenset[str]:
+    places = _places_of_numbers()
+    return places.get((line["kind"], line.get("name")), places[line["kind"], None])
+
+
+def parse_line(text: str) -> Line:
+    """A line as the programs print it, with an int for each decimal number, however large."""
+    return cast(Line, wide_numbers.loads(text, _places_in))
+
+
+def format_line(line: Line) -> str:
+    return wide_numbers.dumps(line, _places_in(line))
+
+
+def parse_text(text: bytes) -> list[Line]:
+    return [parse_line(line.decode()) for line in text.splitlines()]
+
+
 def dump(path: Word) -> list[Line]:
     """The text form of a recording. A damaged one is given as far as it goes."""
     done = subprocess.run(
@@ -86,7 +110,7 @@ def dump(path: Word) -> list[Line]:
     if not 0 <= done.returncode <= EXIT_FINDINGS:
         complaint = done.stderr.decode(errors="replace").strip().removeprefix("perfcompat-check: ")
         raise PerfcompatError(complaint or f"perfcompat-check ended with status {done.returncode}")
-    return [json.loads(line) for line in done.stdout.splitlines()]
+    return parse_text(done.stdout)
 
 
 def dumped_lines(path: Word, containing: bytes) -> Generator[Line, None, None]:
@@ -94,7 +118,7 @@ def dumped_lines(path: Word, containing: bytes) -> Generator[Line, None, None]:
     argv: list[Word] = [program("perfcompat-check"), "--dump", as_operand(path)]
     with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         assert child.stdout
-        yield from (json.loads(line) for line in child.stdout if containing in line)
+        yield from (parse_line(line.decode()) for line in child.stdout if containing in line)
     if not 0 <= child.returncode <= EXIT_FINDINGS:
         raise PerfcompatError(f"perfcompat-check --dump ended with status {child.returncode}")
 

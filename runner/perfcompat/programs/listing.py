@@ -4,12 +4,13 @@ The generator lists what it wrote, which is the expected answer. The checker lis
 delivers. Most lines are samples, and the others hold what a few other record types said.
 """
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
+
+from perfcompat.programs import wide_numbers
 
 
 class Sample(TypedDict, total=False):
@@ -64,6 +65,7 @@ class Facts(TypedDict):
 Values = tuple[object, ...]
 
 _SAMPLE_KEYS = Sample.__optional_keys__
+_PLACES_OF_NUMBERS = _SAMPLE_KEYS - {"function", "stack"} | {"lost"}
 
 
 def values_of(sample: Sample, fields: Sequence[str]) -> Values:
@@ -99,12 +101,17 @@ class Listing:
     facts: Facts
 
 
+def format_sample(sample: Sample) -> str:
+    return wide_numbers.dumps(sample, _PLACES_OF_NUMBERS)
+
+
 def read_listing(path: Path) -> Listing:
     """A line with none of the keys above is of a kind that was added later, and is passed over."""
     rows: list[Sample] = []
     facts = Facts(cpus=None, lost=0, gaps=0, tasks=[])
     # Parsing the lines as one array is much faster than parsing each by itself.
-    for line in json.loads(b"[" + path.read_bytes().rstrip().replace(b"\n", b",") + b"]"):
+    array = "[" + path.read_text(encoding="utf-8").rstrip().replace("\n", ",") + "]"
+    for line in wide_numbers.loads(array, lambda _: _PLACES_OF_NUMBERS):
         # A sample is an empty object if its event has none of the listed fields.
         if not line or not _SAMPLE_KEYS.isdisjoint(line):
             rows.append(line)
