@@ -28,6 +28,7 @@ struct assembly {
 	struct spool spool;
 	/* Every event so far, whether it went to the description or became a record. */
 	struct events events;
+	size_t largest_attr;
 	struct line_builder builder;
 	/* How many paddings such as "16" were taken for bytes. */
 	uint64_t digit_paddings;

@@ -6,6 +6,7 @@
 #include "format/layouts/record.h"
 #include "format/read/limits.h"
 #include "generator/assemble/header_line.h"
+#include "generator/assemble/limits.h"
 #include "support/json_input.h"
 #include "support/scoped.h"
 
@@ -101,10 +102,9 @@ static bool learn_event(struct line *line, struct cursor attr, struct cursor ids
 	struct assembly *assembly = line->assembly;
 	struct events *events = &assembly->events;
 
-	if (events->count == LIMIT_EVENTS || attr.left > LIMIT_ATTR_SIZE)
-		return fail_at(&line->object.value, error,
-			       "expected at most %d events, and at most %d bytes in an attr",
-			       LIMIT_EVENTS, LIMIT_ATTR_SIZE);
+	if (!limits_admit_event(events, attr, ids, &assembly->largest_attr, &line->object.value,
+				error))
+		return false;
 	if (!events_add(events, attr, ids))
 		return fail_memory(error);
 	rows_used_add_event(&assembly->truth->used, &events->list[events->count - 1]);
@@ -158,9 +158,8 @@ static bool describe_feature(struct line *line, uint64_t id, struct error *error
 	if (assembly->description.has_feature[id] && assembly->text_mode != MODE_PIPE)
 		return fail_at(&line->object.value, error,
 			       "an earlier line has given this feature");
-	buffer_append(description_set_feature(&assembly->description, id),
-		      buffer_view(&line->content));
-	return true;
+	return limits_keep_feature(&assembly->description, id, &line->content, &line->object.value,
+				   error);
 }
 
 static bool take_feature(struct line *line, struct error *error)
@@ -224,11 +223,7 @@ static bool moves_to_description(struct line *line, uint32_t type)
 		container->end_marker = wire_get(body, RECORD_FEATURE, feat_id);
 		return true;
 	}
-	if (type != RECORD_TRACING_DATA)
-		return false;
-	buffer_append(description_set_feature(&assembly->description, FEATURE_TRACING_DATA),
-		      buffer_view(&line->extra));
-	return true;
+	return type == RECORD_TRACING_DATA;
 }
 
 static bool take_record(struct line *line, struct error *error)
@@ -249,7 +244,9 @@ static bool take_record(struct line *line, struct error *error)
 	if (type == RECORD_ATTR && !learn_event_of_record(line, error))
 		return false;
 	if (moves_to_description(line, type))
-		return true;
+		return type != RECORD_TRACING_DATA ||
+		       limits_keep_feature(&assembly->description, FEATURE_TRACING_DATA,
+					   &line->extra, &line->object.value, error);
 	/* The rounds of one file say nothing about the others, so they go when files are joined. */
 	if (type == RECORD_FINISHED_ROUND && assembly->text_files > 0 &&
 	    line->placement.sink == UNSET)

@@ -8,8 +8,12 @@
 
 #include "format/text/line_builder.h"
 #include "format/write/destination.h"
+#include "generator/assemble/limits.h"
 #include "support/json_input.h"
 #include "support/scoped.h"
+
+/* The lines stay in memory, since each is written at its own place among the samples. */
+enum { MOST_ADDED_TEXT = 64 << 20 };
 
 static bool blame(const struct synthetic *synthetic, const struct addition *addition,
 		  struct error *error)
@@ -29,14 +33,31 @@ static bool keep_line(struct synthetic *synthetic, const struct json_input *inpu
 		return fail(error,
 			    "kind: expected feature or record, since the options describe the "
 			    "header and the events; --assemble takes a whole text");
+	if (input->text.left > MOST_ADDED_TEXT - synthetic->added_text.size)
+		return fail(error,
+			    "expected at most %d MiB of text for --add; --assemble takes more",
+			    MOST_ADDED_TEXT >> 20);
 	if (!array_grow(&synthetic->additions, synthetic->addition_count, sizeof(struct addition)))
 		return fail_memory(error);
 	synthetic->additions[synthetic->addition_count++] = (struct addition){
-		.line = json_object_get(input->object),
+		.offset = synthetic->added_text.size,
+		.length = input->text.left,
 		.line_number = input->line_number,
 		.is_feature = kind == LINE_FEATURE,
 	};
-	return true;
+	buffer_append(&synthetic->added_text, input->text);
+	return !synthetic->added_text.failed || fail_memory(error);
+}
+
+/* The caller releases `json`, even if this fails. */
+static bool open_line(const struct synthetic *synthetic, const struct addition *addition,
+		      json_object **json, struct text_object *line, struct error *error)
+{
+	struct cursor text = cursor_from(buffer_view(&synthetic->added_text), addition->offset);
+	enum line_kind kind;
+
+	return json_parse_object(cursor_take(&text, addition->length), json, error) &&
+	       line_open(line, *json, &kind, error);
 }
 
 bool additions_load(struct synthetic *synthetic, struct error *error)
@@ -49,6 +70,7 @@ bool additions_load(struct synthetic *synthetic, struct error *error)
 	if (!destination_spares_input(synthetic->recipe->encoding.output, path, error) ||
 	    !json_input_open(&input, path, synthetic->progress, error))
 		return false;
+	input.longest_line = MOST_ADDED_TEXT;
 	for (;;) {
 		if (!json_input_next(&input, error))
 			return false;
@@ -65,8 +87,7 @@ bool additions_load(struct synthetic *synthetic, struct error *error)
 
 void additions_free(struct synthetic *synthetic)
 {
-	for (size_t i = 0; i < synthetic->addition_count; i++)
-		json_object_put(synthetic->additions[i].line);
+	buffer_free(&synthetic->added_text);
 	free(synthetic->additions);
 }
 
@@ -79,29 +100,31 @@ bool additions_have_features(const struct synthetic *synthetic)
 }
 
 static bool add_feature(struct synthetic *synthetic, const struct addition *addition,
-			struct feature_facts *facts, struct error *error)
+			struct feature_facts *facts, uint64_t *made_up, struct error *error)
 {
 	struct description *description = &synthetic->description;
 	SCOPED(json_release) json_object *defaults = synthetic_defaults(synthetic);
-	struct line_builder builder = { &description->events, defaults };
+	SCOPED(json_release) json_object *json = NULL;
+	SCOPED_BUFFER content = { .big_endian = description->big_endian };
+	struct line_builder builder = { &description->events, defaults, .made_up = *made_up };
 	struct text_object line;
-	enum line_kind kind;
 	uint64_t id;
 
 	/* The defaults are those of a sample. In a feature, the same names mean other things. */
 	json_object_object_del(defaults, "id");
 	builder.context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	builder.context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
-	if (!line_open(&line, addition->line, &kind, error) ||
+	if (!open_line(synthetic, addition, &json, &line, error) ||
 	    !line_take_feature_id(&line, &id, error))
 		return false;
 	if (id >= FEATURE_BITS)
 		return fail_at(&line.value, error, "expected an id from 0 to %d", FEATURE_BITS - 1);
-	struct buffer *content = description_set_feature(description, id);
-
-	if (!line_build_feature(&builder, &line, id, content, error))
+	if (!line_build_feature(&builder, &line, id, &content, error))
 		return false;
-	truth_judge_feature(synthetic->truth, id, buffer_view(content), facts);
+	*made_up = builder.made_up;
+	truth_judge_feature(synthetic->truth, id, buffer_view(&content), facts);
+	if (!limits_keep_feature(description, id, &content, &line.value, error))
+		return false;
 	if (synthetic->encoding.container.mode == MODE_PIPE && id != FEATURE_TRACING_DATA &&
 	    !writer_can_pipe_feature(description, id))
 		return fail_at(
@@ -123,20 +146,22 @@ static bool take_position(struct text_object *line, uint32_t type, int *position
 
 /* Leaves the record in `synthetic->record`. */
 static bool build_record(struct synthetic *synthetic, struct addition *addition,
-			 struct buffer *payload, struct error *error)
+			 struct buffer *payload, uint64_t *made_up, struct error *error)
 {
 	SCOPED(json_release) json_object *defaults = synthetic_defaults(synthetic);
-	struct line_builder builder = { &synthetic->description.events, defaults };
+	SCOPED(json_release) json_object *json = NULL;
+	struct line_builder builder = { &synthetic->description.events, defaults,
+					.made_up = *made_up };
 	struct text_object line;
-	enum line_kind kind;
 	uint32_t type;
 
 	payload->big_endian = synthetic->description.big_endian;
-	if (!line_open(&line, addition->line, &kind, error) ||
+	if (!open_line(synthetic, addition, &json, &line, error) ||
 	    !line_take_record_type(&line, &type, error) ||
 	    !take_position(&line, type, &addition->position, error) ||
 	    !line_build_record(&builder, &line, type, &synthetic->record, payload, error))
 		return false;
+	*made_up = builder.made_up;
 	addition->size = synthetic->record.size + payload->size;
 	return true;
 }
@@ -145,6 +170,7 @@ bool additions_describe(struct synthetic *synthetic, struct error *error)
 {
 	struct feature_facts facts = { 0 };
 	SCOPED_BUFFER payload = { 0 };
+	uint64_t made_up = 0;
 
 	if (synthetic->description.has_feature[FEATURE_NRCPUS]) {
 		facts.cpus_available = PROFILE_CPUS;
@@ -153,8 +179,9 @@ bool additions_describe(struct synthetic *synthetic, struct error *error)
 	for (size_t i = 0; i < synthetic->addition_count; i++) {
 		struct addition *addition = &synthetic->additions[i];
 
-		if (addition->is_feature ? !add_feature(synthetic, addition, &facts, error)
-					 : !build_record(synthetic, addition, &payload, error))
+		if (addition->is_feature
+			    ? !add_feature(synthetic, addition, &facts, &made_up, error)
+			    : !build_record(synthetic, addition, &payload, &made_up, error))
 			return blame(synthetic, addition, error);
 	}
 	return true;
@@ -164,8 +191,9 @@ static bool put_record(struct synthetic *synthetic, struct addition *addition, s
 {
 	struct placement placement = PLACEMENT_USUAL;
 	SCOPED_BUFFER payload = { 0 };
+	uint64_t made_up = 0;
 
-	if (!build_record(synthetic, addition, &payload, error))
+	if (!build_record(synthetic, addition, &payload, &made_up, error))
 		return blame(synthetic, addition, error);
 	struct cursor record = buffer_view(&synthetic->record);
 

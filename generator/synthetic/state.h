@@ -15,7 +15,8 @@ enum { FIRST_ID = 100, IDS_PER_EVENT = PROFILE_THREADS * PROFILE_CPUS };
 
 /* One line of --add. */
 struct addition {
-	json_object *line;
+	/* Where it lies in `added_text`. Parsed, it would take up to 300 times the room. */
+	size_t offset, length;
 	uint64_t line_number;
 	bool is_feature;
 	/* Of a record: where it goes, as an enum position, and its bytes with their payload. */
@@ -40,6 +41,7 @@ struct synthetic {
 	/* Samples taken on each counter, by id. */
 	struct map ticks;
 	/* The lines of --add. */
+	struct buffer added_text;
 	struct addition *additions;
 	size_t addition_count;
 };

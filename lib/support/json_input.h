@@ -16,11 +16,17 @@ struct json_input {
 	/* For messages. */
 	const char *name;
 	struct progress *progress;
+	/* A longer line is an error. The caller may lower this. */
+	size_t longest_line;
 	uint64_t line_number;
-	char *line;
-	size_t capacity;
-	/* The latest line. The next call releases it. */
+	/* The latest line, as text and parsed. The next call releases both. */
+	struct cursor text;
 	json_object *object;
+
+	struct buffer line;
+	/* What has been read of the lines that follow. */
+	struct cursor unread;
+	uint8_t chunk[64 << 10];
 };
 
 /* "-" is standard input. On failure too, the input must be closed. */

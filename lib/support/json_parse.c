@@ -105,13 +105,16 @@ static int on_string(void *tree, const unsigned char *bytes, size_t length)
 static int on_key(void *context, const unsigned char *bytes, size_t length)
 {
 	struct tree *tree = context;
+	json_object *object = tree->open[tree->depth - 1];
 	const char *key = terminated(&tree->key, bytes, length);
 
 	if (!key)
 		return fail_memory(tree->error);
 	if (strlen(key) != length)
 		return fail(tree->error, "expected no NUL in a key; got one after \"%.80s\"", key);
-	if (json_object_object_get_ex(tree->open[tree->depth - 1], key, NULL))
+	if (json_object_object_length(object) == JSON_MOST_KEYS)
+		return fail(tree->error, "expected at most %d keys in an object", JSON_MOST_KEYS);
+	if (json_object_object_get_ex(object, key, NULL))
 		return fail(tree->error, "a key is given twice: \"%.80s\"", key);
 	return true;
 }

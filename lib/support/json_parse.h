@@ -8,7 +8,12 @@
 #include "support/error.h"
 
 /* These bound the memory of one object. A value takes about 100 bytes, and a container 800. */
-enum { JSON_MOST_DEPTH = 32, JSON_MOST_VALUES = 5000000, JSON_MOST_CONTAINERS = 250000 };
+enum {
+	JSON_MOST_DEPTH = 32,
+	JSON_MOST_KEYS = 256,
+	JSON_MOST_VALUES = 5000000,
+	JSON_MOST_CONTAINERS = 250000,
+};
 
 /*
  * A number that is no 64-bit integer becomes a double that keeps its spelling, which

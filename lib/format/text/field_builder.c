@@ -123,8 +123,7 @@ static bool fit_bytes(struct field_builder *builder, const struct field *field, 
 	if (length > field->width)
 		return fail_at(value, builder->error, "expected at most %" PRIu32 " bytes; got %zu",
 			       field->width, length);
-	buffer_fill(builder->out, 0, field->width - length);
-	return true;
+	return builder_put_zeros(builder, field->width - length, value);
 }
 
 static bool put_bytes(struct field_builder *builder, const struct field *field,
@@ -194,8 +193,9 @@ static bool put_string(struct field_builder *builder, const struct field *field,
 	}
 	if (field->type == TYPE_CHARS || field->type == TYPE_TEXT)
 		return fit_bytes(builder, field, start, value);
-	if (!is_padded)
-		buffer_fill(out, 0, usual_string_padding(field, out->size - start));
+	if (!is_padded &&
+	    !builder_put_zeros(builder, usual_string_padding(field, out->size - start), value))
+		return false;
 	if (field->type == TYPE_HEADER_STRING)
 		buffer_set_number(out, length_offset, sizeof(uint32_t), out->size - start);
 	return true;

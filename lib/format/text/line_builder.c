@@ -9,6 +9,8 @@
 
 /* As much as the largest section that perfcompat reads. */
 enum { MOST_FEATURE_SIZE = 64 << 20 };
+/* Without this, a text of some kilobytes could fill a disk. */
+enum { MOST_MADE_UP_IN_A_TEXT = 256 << 20 };
 
 bool line_open(struct text_object *line, json_object *json, enum line_kind *kind,
 	       struct error *error)
@@ -123,6 +125,20 @@ static struct field_builder fields_into(const struct line_builder *builder, stru
 				       builder->digit_paddings };
 }
 
+/* Adds what one part of a line has done to the totals of the text. */
+static bool account_for(struct line_builder *builder, const struct field_builder *fields,
+			const struct text_object *line)
+{
+	if (fields->made_up > RECORD_MAX_SIZE)
+		builder->made_up += fields->made_up;
+	if (builder->made_up > MOST_MADE_UP_IN_A_TEXT)
+		return fail_at(&line->value, fields->error,
+			       "sizes, counts and paddings ask for too many bytes that the text "
+			       "does not give; expected at most %d MiB in all lines together",
+			       MOST_MADE_UP_IN_A_TEXT >> 20);
+	return true;
+}
+
 bool line_build_attr(struct line_builder *builder, struct text_object *line, struct buffer *attr,
 		     struct buffer *ids, struct error *error)
 {
@@ -147,7 +163,7 @@ bool line_build_attr(struct line_builder *builder, struct text_object *line, str
 		return false;
 	if (fields.wrote_opaque_bytes)
 		builder->opaque_lines++;
-	return true;
+	return account_for(builder, &fields, line);
 }
 
 bool line_build_feature(struct line_builder *builder, struct text_object *line, uint64_t id,
@@ -162,6 +178,10 @@ bool line_build_feature(struct line_builder *builder, struct text_object *line, 
 	uint64_t size = content->size;
 
 	if (!text_value_in_range(&forced, 0, MOST_FEATURE_SIZE, &size, error))
+		return false;
+	if (size > content->size)
+		fields.made_up += size - content->size;
+	if (!account_for(builder, &fields, line))
 		return false;
 	buffer_resize(content, size);
 	if (content->failed)
@@ -360,7 +380,8 @@ bool line_build_record(struct line_builder *builder, struct text_object *line, u
 	record_begin(record, type, misc);
 	if (!put_payload(&beyond, &draft) ||
 	    !field_builder_put(&fields, draft.layout, line, ALIGNED_TO_8) ||
-	    !put_trailer(&fields, &draft) || !put_size(record, line, error))
+	    !put_trailer(&fields, &draft) || !put_size(record, line, error) ||
+	    !account_for(builder, &beyond, line) || !account_for(builder, &fields, line))
 		return false;
 	if (record->failed)
 		return fail_memory(error);

@@ -21,6 +21,9 @@ struct line_builder {
 
 	/* The lines that held bytes whose byte order is unknown. */
 	uint64_t opaque_lines;
+	/* What the lines have asked for without giving it, where that is more than a record holds.
+	 */
+	uint64_t made_up;
 };
 
 /* Opens a line and takes its kind. */
