@@ -91,6 +91,10 @@ static bool dump(const struct request *request, struct progress *progress, enum 
 	if (!dump_recording(walk.recording, stdout, error))
 		return false;
 	progress_clear(progress);
+	if (walk.recording->has_kcore)
+		fputs("perfcompat-check: the text does not hold kcore_dir; copy each kcore_dir* "
+		      "into a directory that is assembled from it\n",
+		      stderr);
 	if (walk.recording->findings.state != STATE_INTACT) {
 		print_flaws(walk.recording, request->path, stderr);
 		*status = EXIT_FINDINGS;

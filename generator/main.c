@@ -19,7 +19,8 @@ static bool assemble(const struct recipe *recipe, struct progress *progress, str
 {
 	struct program program = profile_program(BUILD_ID_MAX_SIZE);
 
-	if (!assemble_text(recipe->assemble, &recipe->encoding, progress, truth, changes, error))
+	if (!assemble_text(recipe->assemble, &recipe->encoding, recipe->convert.allow_loss,
+			   progress, truth, changes, error))
 		return false;
 	if (!recipe->symfs)
 		return true;

@@ -82,7 +82,8 @@ const struct option_row option_table[] = {
 	  AT(convert.from) },
 	{ "for", "MODEL", "change whatever this release would not read", OPTION_RELEASE,
 	  AT(convert.target), .companion = AT(convert.has_target) },
-	{ "allow-loss", NULL, "go on even if samples are lost or altered", OPTION_SWITCH,
+	{ "allow-loss", NULL,
+	  "go on even if values are lost or altered;\nit also goes with --assemble", OPTION_SWITCH,
 	  AT(convert.allow_loss) },
 
 	{ .help = "Records from text" },

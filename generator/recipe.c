@@ -90,8 +90,10 @@ bool recipe_settle(struct recipe *recipe, struct error *error)
 	if ((convert->from || recipe->assemble) && recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE)
 		return fail(error, "--damage %s works on synthetic samples only",
 			    damage_names[recipe->encoding.damage]);
-	if (!convert->from && (convert->has_target || convert->allow_loss))
-		return fail(error, "--for and --allow-loss need --from RECORDING");
+	if (!convert->from && convert->has_target)
+		return fail(error, "--for needs --from RECORDING");
+	if (!convert->from && !recipe->assemble && convert->allow_loss)
+		return fail(error, "--allow-loss needs --from RECORDING or --assemble TEXT");
 	if (recipe->added_text && recipe->samples_to)
 		return fail(error, "--samples-to cannot state what --add supplies; list the output "
 				   "with perfcompat-check --samples-to");

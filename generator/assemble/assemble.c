@@ -39,17 +39,43 @@ static bool settle_compression(struct assembly *assembly, struct error *error)
 	return encoding_settle(encoding, options, NULL, error);
 }
 
-static void drop_what_a_pipe_cannot_carry(struct assembly *assembly)
+/* Refuses to go on; or, with --allow-loss, marks the change as a loss. */
+static bool accept_loss(const struct assembly *assembly, struct change *change, struct error *error)
+{
+	if (!change)
+		return fail_memory(error);
+	change->lossy = true;
+	return assembly->allows_loss ||
+	       refuse(error,
+		      "values would be lost or altered: %s. Pass --allow-loss to accept that",
+		      change->text);
+}
+
+static bool drop_what_a_pipe_cannot_carry(struct assembly *assembly, struct error *error)
 {
 	struct description *description = &assembly->description;
 
 	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
+		size_t size = description->features[id].size;
+
 		if (!description->has_feature[id] || id == FEATURE_TRACING_DATA ||
 		    id == FEATURE_BUILD_ID || writer_can_pipe_feature(description, id))
 			continue;
-		mode_change_drop_feature(description, id, "a pipe cannot carry it",
-					 assembly->changes);
+		/* These hold no value, or only say how a file is arranged. */
+		if (!size || id == FEATURE_AUXTRACE || id == FEATURE_DIR_FORMAT) {
+			mode_change_drop_feature(description, id, "a pipe cannot carry it",
+						 assembly->changes);
+			continue;
+		}
+		struct change *change = change_log_add(
+			assembly->changes, "feature %u (%s) has %zu bytes, too many for a pipe", id,
+			feature_name(id) ? feature_name(id) : "unknown", size);
+
+		description->has_feature[id] = false;
+		if (!accept_loss(assembly, change, error))
+			return false;
 	}
+	return true;
 }
 
 /* perf reads a file's attrs one after another, so they must all have the header's one size. */
@@ -80,7 +106,7 @@ static bool give_attrs_one_size(struct assembly *assembly, struct error *error)
 }
 
 /* A text that is written as it says is never corrected, since its mistakes may be the point. */
-static void fit_features_to_output(struct assembly *assembly)
+static bool fit_features_to_output(struct assembly *assembly, struct error *error)
 {
 	struct description *description = &assembly->description;
 	const struct container *container = &assembly->encoding.container;
@@ -88,16 +114,15 @@ static void fit_features_to_output(struct assembly *assembly)
 
 	if (assembly->text_mode == MODE_DIR && assembly->text_files != 0 && !container->data_files)
 		description->has_feature[FEATURE_DIR_FORMAT] = false;
-	if (container->mode == MODE_PIPE) {
-		drop_what_a_pipe_cannot_carry(assembly);
-		return;
-	}
+	if (container->mode == MODE_PIPE)
+		return drop_what_a_pipe_cannot_carry(assembly, error);
 	if (container->header_size < FILE_HEADER_SIZE)
-		return;
+		return true;
 	if (assembly_changes_mode(assembly))
 		mode_change_add_file_features(description, assembly->records);
 	if (assembly_changes_mode(assembly) || changes_byte_order)
 		mode_change_add_hostname(description, assembly->changes);
+	return true;
 }
 
 /* What the header line's sizes mean for the file's class, and for its features. */
@@ -128,14 +153,18 @@ static bool settle_file_header(struct assembly *assembly, struct error *error)
 	return true;
 }
 
-static void note_unswapped_bytes(struct assembly *assembly)
+static bool accept_unswapped_bytes(struct assembly *assembly, struct error *error)
 {
 	uint64_t count = assembly->builder.opaque_lines;
 
-	if (count && assembly->description.big_endian != assembly->text_is_big_endian)
-		change_log_add(assembly->changes,
-			       "%" PRIu64 " line%s held rest, whose bytes were not swapped", count,
-			       plural(count));
+	if (!count || assembly->description.big_endian == assembly->text_is_big_endian)
+		return true;
+	struct change *change = change_log_add(assembly->changes,
+					       "the bytes of rest cannot be swapped, in %" PRIu64
+					       " line%s from line %" PRIu64,
+					       count, plural(count), assembly->first_opaque_line);
+
+	return accept_loss(assembly, change, error);
 }
 
 static void note_digit_paddings(struct assembly *assembly)
@@ -199,12 +228,14 @@ static bool write_result(struct assembly *assembly, struct progress *progress, s
 	return encoder_finish(&encoder, error);
 }
 
-bool assemble_text(const char *path, const struct encoding_options *options,
+bool assemble_text(const char *path, const struct encoding_options *options, bool allows_loss,
 		   struct progress *progress, struct truth *truth, struct change_log *changes,
 		   struct error *error)
 {
 	SCOPED(assembly_free)
-	struct assembly assembly = { .options = options, .truth = truth, .changes = changes };
+	struct assembly assembly = {
+		.options = options, .allows_loss = allows_loss, .truth = truth, .changes = changes
+	};
 
 	assembly.builder.events = &assembly.events;
 	if (!destination_spares_input(options->output, path, error) ||
@@ -215,10 +246,9 @@ bool assemble_text(const char *path, const struct encoding_options *options,
 		return false;
 	if (!give_attrs_one_size(&assembly, error))
 		return false;
-	fit_features_to_output(&assembly);
-	if (!settle_file_header(&assembly, error))
+	if (!fit_features_to_output(&assembly, error) || !settle_file_header(&assembly, error) ||
+	    !accept_unswapped_bytes(&assembly, error))
 		return false;
-	note_unswapped_bytes(&assembly);
 	note_digit_paddings(&assembly);
 	return write_result(&assembly, progress, error);
 }

@@ -5,8 +5,11 @@
 #include "generator/encode/change_log.h"
 #include "generator/encode/truth.h"
 
-/* `changes` gets what another mode or byte order could not keep. */
-bool assemble_text(const char *path, const struct encoding_options *options,
+/*
+ * `changes` gets what another mode or byte order has changed. If that loses a value, the text is
+ * refused unless `allows_loss` is set.
+ */
+bool assemble_text(const char *path, const struct encoding_options *options, bool allows_loss,
 		   struct progress *progress, struct truth *truth, struct change_log *changes,
 		   struct error *error);
 

@@ -8,6 +8,7 @@
 
 struct assembly {
 	const struct encoding_options *options;
+	bool allows_loss;
 	struct truth *truth;
 	struct change_log *changes;
 
@@ -30,6 +31,8 @@ struct assembly {
 	struct events events;
 	size_t largest_attr;
 	struct line_builder builder;
+	/* The number of the first of the builder's `opaque_lines`, or zero. */
+	uint64_t first_opaque_line;
 	/* How many paddings such as "16" were taken for bytes. */
 	uint64_t digit_paddings;
 	/* The records in the spool, by type. */

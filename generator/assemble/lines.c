@@ -299,6 +299,8 @@ bool lines_read(struct assembly *assembly, const char *path, struct progress *pr
 			break;
 		if (!take_line(&line, input.object, is_first, error))
 			return json_blame_line(path, input.line_number, error);
+		if (assembly->builder.opaque_lines && !assembly->first_opaque_line)
+			assembly->first_opaque_line = input.line_number;
 	}
 	if (is_first)
 		return fail(error, "%s is empty; expected lines of JSON, as --dump prints them",

@@ -49,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!command_line_parse(COUNT_OF(arguments), (char **)arguments, &recipe, &error))
 		abort();
 	if (recipe.assemble)
-		is_written = assemble_text(recipe.assemble, &recipe.encoding, NULL, &truth,
+		is_written = assemble_text(recipe.assemble, &recipe.encoding, true, NULL, &truth,
 					   &changes, &error);
 	else
 		is_written = synthetic_write(&recipe, &truth, NULL, &error);

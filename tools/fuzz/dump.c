@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	options.output = "fuzz-copy";
 	if (text.size && !assemble_text(fuzz_input_path((const uint8_t *)text.bytes, text.size),
-					&options, NULL, &truth, &changes, &error)) {
+					&options, false, NULL, &truth, &changes, &error)) {
 		fprintf(stderr, "%s\n", error.text);
 		abort();
 	}

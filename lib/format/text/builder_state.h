@@ -41,7 +41,7 @@ struct field_builder {
 	 */
 	uint64_t *digit_paddings;
 
-	/* Set once bytes were written whose byte order is unknown. */
+	/* Set once bytes were written that may hold numbers in the file's byte order. */
 	bool wrote_opaque_bytes;
 	/* Bytes and elements that a number in the text asked for, which could be any amount. */
 	uint64_t made_up;

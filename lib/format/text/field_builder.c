@@ -133,7 +133,9 @@ static bool put_bytes(struct field_builder *builder, const struct field *field,
 
 	if (!text_value_bytes(value, builder->out, builder->error))
 		return false;
-	if (strcmp(field->name, "rest") == 0 && builder->out->size > start)
+	struct cursor written = cursor_from(buffer_view(builder->out), start);
+
+	if (strcmp(field->name, "rest") == 0 && cursor_without_trailing_zeros(written).left)
 		builder->wrote_opaque_bytes = true;
 	return fit_bytes(builder, field, start, value);
 }
@@ -344,11 +346,22 @@ static bool gives_any(const struct text_object *object, const struct field *fiel
 	return false;
 }
 
+/*
+ * Hardware traces and BPF programs are in the order of the machine that ran them, and BTF states
+ * its own. No reader swaps them, so they are the same bytes in a file of either byte order.
+ */
+static bool ignores_byte_order(const struct layout *layout)
+{
+	return layout == &layout_opaque || layout == &layout_aux_sample ||
+	       layout == &layout_btf_node;
+}
+
 static bool put_fields(struct field_builder *builder, const struct layout *layout,
 		       struct text_object *object)
 {
 	size_t start = builder->out->size;
 	bool big_endian = builder->out->big_endian;
+	bool wrote_opaque_bytes = builder->wrote_opaque_bytes;
 
 	for (const struct field *field = layout->fields; field->name; field++) {
 		if (field->is_appended && !gives_any(object, field))
@@ -358,6 +371,8 @@ static bool put_fields(struct field_builder *builder, const struct layout *layou
 	}
 	/* A field with ROLE_BYTE_ORDER speaks for its own layout only. */
 	builder->out->big_endian = big_endian;
+	if (ignores_byte_order(layout))
+		builder->wrote_opaque_bytes = wrote_opaque_bytes;
 	return true;
 }
 

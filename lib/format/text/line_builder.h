@@ -19,7 +19,7 @@ struct line_builder {
 	/* As in struct field_builder. */
 	uint64_t *digit_paddings;
 
-	/* The lines that held bytes whose byte order is unknown. */
+	/* The lines that held bytes which cannot be put in another byte order. */
 	uint64_t opaque_lines;
 	/* What the lines have asked for without giving it, where that is more than a record holds.
 	 */

@@ -175,10 +175,37 @@ def test_the_attrs_of_a_file_get_one_size(data):
     assert [event["attr_size"] for event in check(data)["file"]["events"]] == [72, 72]
 
 
-def test_bytes_that_cannot_be_swapped_are_reported(tmp_path, data):
-    generate("--samples 3 --sample-type stack_user", data)
-    done = assemble(dump(data), tmp_path / "big", "--endian", "big")
-    assert done.err == "3 lines held rest, whose bytes were not swapped\n"
+@pytest.mark.parametrize("field", ["stack_user", "raw"])
+def test_bytes_that_cannot_be_swapped_need_allow_loss(tmp_path, field):
+    sample = record(
+        "SAMPLE", **{field: {"rest": "01" + "00" * (7 if field == "stack_user" else 3)}}
+    )
+    text, big = [{"kind": "header", "endian": "little"}, *[sample] * 3], tmp_path / "big"
+    loss = "the bytes of rest cannot be swapped, in 3 lines from line 2"
+    assert f"{loss}. Pass --allow-loss" in assemble(text, big, "--endian", "big", status=1).err
+    assert not big.exists()
+    assert f"LOSS: {loss}\n" in assemble(text, big, "--endian", "big", "--allow-loss").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        record("AUXTRACE", payload={"rest": "0102"}),
+        record("SAMPLE", aux={"rest": "0102030405060708"}),
+        record("NEW", type=90, rest="0000"),
+        {"kind": "feature", "name": "BPF_BTF", "btfs": [{"rest": "9feb"}]},
+    ],
+)
+def test_bytes_that_need_no_swapping_are_no_loss(data, line):
+    done = assemble([{"kind": "header", "endian": "little"}, line], data, "--endian", "big")
+    assert "rest" not in done.err
+
+
+def test_a_feature_that_is_too_large_for_a_pipe_needs_allow_loss(data):
+    lines = [{"kind": "feature", "name": "HOSTNAME", "hostname": "x" * 65536}]
+    loss = "feature 3 (HOSTNAME) has 65604 bytes, too many for a pipe"
+    assert loss in assemble(lines, data, "--mode", "pipe", status=1).err
+    assert assemble(lines, data, "--mode", "pipe", "--allow-loss").err == f"LOSS: {loss}\n"
 
 
 def add(tmp_path, lines, options="", status=0):

@@ -132,7 +132,9 @@ def test_a_dump_can_be_assembled_in_any_encoding(tmp_path, data, source, mode, c
 @pytest.mark.parametrize("path", REAL, ids=lambda path: path.name)
 def test_a_real_recording_says_the_same_when_turned_big_endian(data, path):
     text = dump(path, status=None)
-    assemble(text, data, "--endian", "big")
+    # A record that comes before any attr has no layout to be swapped by.
+    options = ["--allow-loss"] if '"flaw":"record-before-attr"' in text else []
+    assemble(text, data, "--endian", "big", *options)
     # Damage is not copied, and a big-endian file gains a HOSTNAME if it has none.
     before, after = (
         [line for line in lines_of(side)[1:] if line.get("hostname") != ""]
@@ -146,6 +148,14 @@ def test_a_real_recording_says_the_same_when_turned_big_endian(data, path):
 def test_standard_input_gives_the_same_text(data, mode):
     generate(f"--mode {mode} --compress aligned", data)
     assert run(PERFCOMPAT, "dump", "-", input=data.read_bytes(), status=0).out == dump(data)
+
+
+@pytest.mark.parametrize("name", ["kcore_dir", "kcore_dir__4200"])
+def test_the_dump_says_that_it_leaves_out_kcore_dir(data, name):
+    generate("--mode dir", data)
+    assert run(CHECK, "--dump", data, status=0).err == ""
+    (data / name).mkdir()
+    assert "the text does not hold kcore_dir" in run(CHECK, "--dump", data, status=0).err
 
 
 def test_a_damaged_file_is_dumped_as_far_as_it_goes(data):

@@ -18,7 +18,9 @@ def generate_from(option, text, memory_mb, status):
 
 
 def features(count, **keys):
-    return "".join(json.dumps({"kind": "feature", "id": 40 + i, **keys}) + "\n" for i in range(count))
+    return "".join(
+        json.dumps({"kind": "feature", "id": 40 + i, **keys}) + "\n" for i in range(count)
+    )
 
 
 def listed(item, count):
@@ -62,13 +64,14 @@ def test_attrs_count_as_large_as_the_largest():
 
 
 def test_the_ids_of_all_attrs_add_up():
-    text = ('{"kind": "attr", "ids": [%s]}\n' % listed("1", 1 << 16)) * 65
+    text = (json.dumps({"kind": "attr", "ids": [1] * 65536}) + "\n") * 65
     complaint = generate_from("--assemble", text, 128, status=2)
     assert "line 65: attr: expected at most 4194304 ids" in complaint
 
 
 @pytest.mark.parametrize(
-    ("lines", "message"), [(1, "a line of at most 64 MiB"), (64, "at most 64 MiB of text for --add")]
+    ("lines", "message"),
+    [(1, "a line of at most 64 MiB"), (64, "at most 64 MiB of text for --add")],
 )
 def test_added_text_has_a_limit(lines, message):
     text = SWITCH % f'"{"x" * (64 * MIB // lines)}"' * lines

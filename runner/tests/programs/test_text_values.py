@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from support import assemble, dump, lines_of, named, stored_records
+from support import assemble, dump, lines_of, stored_records
 
 LOST = '{"kind": "record", "name": "LOST", "lost": %s}'
 COMM = '{"kind": "record", "name": "COMM", %s}'
@@ -178,5 +178,7 @@ def test_a_stored_dump_with_such_a_padding_gives_its_bytes(tmp_path, data, line)
     assert assemble(text, copy).err == ""
     assert copy.read_bytes() == data.read_bytes()
     # Release 0.1.0 printed no space.
-    assert "took 1 padding of decimal digits for bytes" in assemble(text.replace(' "', '"'), copy).err
+    assert (
+        "took 1 padding of decimal digits for bytes" in assemble(text.replace(' "', '"'), copy).err
+    )
     assert copy.read_bytes() == data.read_bytes()
