@@ -48,11 +48,23 @@ static bool check_truth_path(const struct recipe *recipe, struct error *error)
 	const char *inputs[] = { recipe->assemble, recipe->added_text, recipe->convert.from };
 	const char *path = recipe->encoding.truth_to;
 
-	if (strcmp(path, recipe->encoding.output) == 0)
-		return fail(error, "--truth-to and -o name the same file");
 	for (size_t i = 0; i < COUNT_OF(inputs); i++)
 		if (inputs[i] && !destination_spares_input(path, inputs[i], error))
 			return false;
+	return true;
+}
+
+static bool check_outputs_differ(const struct recipe *recipe, struct error *error)
+{
+	static const char *const options[] = { "--samples-to", "--truth-to", "-o" };
+	const char *paths[] = { recipe->samples_to, recipe->encoding.truth_to,
+				recipe->encoding.output };
+
+	for (size_t i = 0; i < COUNT_OF(paths); i++)
+		for (size_t j = i + 1; j < COUNT_OF(paths); j++)
+			if (paths[i] && paths[j] && destination_is_shared(paths[i], paths[j]))
+				return fail(error, "%s and %s name the same file", options[i],
+					    options[j]);
 	return true;
 }
 
@@ -74,7 +86,7 @@ bool recipe_settle(struct recipe *recipe, struct error *error)
 {
 	struct convert_options *convert = &recipe->convert;
 
-	if (!settle_output(&recipe->encoding, error))
+	if (!settle_output(&recipe->encoding, error) || !check_outputs_differ(recipe, error))
 		return false;
 	if (recipe->assemble && !check_assembly(recipe, error))
 		return false;

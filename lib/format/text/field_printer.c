@@ -7,11 +7,6 @@
 #include "format/layouts/field_reader.h"
 #include "support/utf8.h"
 
-static bool is_all_zeros(struct cursor bytes)
-{
-	return !cursor_without_trailing_zeros(bytes).left;
-}
-
 static void print_double(struct json_stream *json, const char *key, uint64_t bits)
 {
 	char text[32];
@@ -64,7 +59,7 @@ static void print_stale_padding(struct json_stream *json, struct cursor padding)
 
 static void print_padding(struct json_stream *json, struct cursor padding)
 {
-	if (is_all_zeros(padding))
+	if (cursor_is_zeros(padding))
 		json_stream_unsigned(json, "padding", padding.left);
 	else
 		print_stale_padding(json, padding);
@@ -76,7 +71,7 @@ static void print_string(struct json_stream *json, const struct field *field, st
 	struct cursor text = cursor_take(&padding, end < padding.left ? end : padding.left);
 	bool is_utf8 = utf8_is_valid(text);
 	bool has_usual_padding =
-		padding.left == usual_string_padding(field, text.left) && is_all_zeros(padding);
+		padding.left == usual_string_padding(field, text.left) && cursor_is_zeros(padding);
 
 	if (is_utf8 && has_usual_padding) {
 		bool is_expected = field->role == ROLE_RESERVED &&
@@ -101,7 +96,7 @@ static void print_bytes(void *json, const struct field *field, struct cursor byt
 {
 	if (field->type != TYPE_BYTES && field->type != TYPE_GAP)
 		print_string(json, field, bytes);
-	else if (field->role != ROLE_RESERVED || !is_all_zeros(bytes))
+	else if (field->role != ROLE_RESERVED || !cursor_is_zeros(bytes))
 		json_stream_bytes(json, field->name, bytes);
 }
 
@@ -130,9 +125,9 @@ static void open_struct(void *json, const struct field *field, struct cursor byt
  */
 static void print_leftover(struct json_stream *json, struct cursor leftover, size_t gap)
 {
-	if (!is_all_zeros(cursor_from(leftover, gap)))
+	if (!cursor_is_zeros(cursor_from(leftover, gap)))
 		json_stream_bytes(json, "rest", leftover);
-	else if (!is_all_zeros(leftover))
+	else if (!cursor_is_zeros(leftover))
 		print_stale_padding(json, leftover);
 	else if (leftover.left > gap)
 		json_stream_unsigned(json, "padding", leftover.left - gap);

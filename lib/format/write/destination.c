@@ -75,3 +75,18 @@ bool destination_spares_input(const char *path, const char *input, struct error 
 			    path, input);
 	return true;
 }
+
+bool destination_is_shared(const char *one, const char *other)
+{
+	char paths[4][PATH_MAX];
+
+	if (strcmp(one, "-") == 0 || strcmp(other, "-") == 0)
+		return strcmp(one, other) == 0;
+	if (access(one, F_OK) == 0)
+		return same_file(one, other);
+	/* basename() and dirname() each change their argument. */
+	for (size_t i = 0; i < sizeof(paths) / sizeof(*paths); i++)
+		snprintf(paths[i], PATH_MAX, "%s", i % 2 ? other : one);
+	return strcmp(basename(paths[0]), basename(paths[1])) == 0 &&
+	       same_file(dirname(paths[2]), dirname(paths[3]));
+}

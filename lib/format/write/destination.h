@@ -15,5 +15,7 @@ bool destination_begin_directory(struct output *output, const char *path, mode_t
 				 struct error *error);
 /* Fails if writing `path` would replace or change the recording at `input`. */
 bool destination_spares_input(const char *path, const char *input, struct error *error);
+/* Whether two outputs would be one file. It need not exist yet. */
+bool destination_is_shared(const char *one, const char *other);
 
 #endif

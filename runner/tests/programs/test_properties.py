@@ -13,6 +13,8 @@ from support import (
     CHECK,
     GEN,
     IS_FULL,
+    SHARE,
+    SHARES,
     PLAIN,
     check,
     generate,
@@ -140,7 +142,7 @@ def test_a_file_cut_at_any_byte_is_not_intact(tmp_path, data, arguments):
     generate(f"--samples 3 {arguments}", data)
     whole, cut = data.read_bytes(), tmp_path / "cut"
     boundaries = {at for at, _, _ in stored_records(whole)} if "pipe" in arguments else set()
-    for length in range(0, len(whole), 1 if IS_FULL else 3):
+    for length in range(len(whole)) if IS_FULL else range(SHARE, len(whole), SHARES):
         cut.write_bytes(whole[:length])
         checker = CHECK if length % 41 == 0 else PLAIN / CHECK.name
         status = subprocess.call([checker, "--as", "reference", cut], stdout=subprocess.DEVNULL)

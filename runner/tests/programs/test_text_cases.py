@@ -48,7 +48,8 @@ def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, sampl
     (case,) = load_cases(case_file)
     of_the_plugin = from_scratch(case, file, cell, resolve(cell.reader)).split(" && ")[0]
     for write in (Commands().writing(file, cell), of_the_plugin):
-        run("bash", "-c", f'PATH="$0:$PATH"; {write}', GEN.parent, status=0)
+        script = f'PATH="$0:$PATH" TEXT=$1; {write}'
+        run("bash", "-c", script, GEN.parent, elsewhere / "sample.jsonl", status=0)
         written = tmp_path / write.split()[-1]
         assert digest(written) == file.digest
         written.unlink()
