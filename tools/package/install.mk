@@ -24,7 +24,7 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	@install -d "$(DATADIR)"
 	@cp --parents $(DATA) "$(DATADIR)"
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
-	install -m 644 README.md "$(DOCDIR)"
+	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
 	install -m 644 docs/man/*.1 "$(MANDIR)"
@@ -41,7 +41,7 @@ dist: ## pack the committed sources as build/perfcompat-VERSION.tar.gz
 deb: | $(SETUP) ## build a Debian package in build/
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/$(DIST)
-	cp -R Makefile README.md debian docs lib generator checker workload runner fixtures matrix tools \
+	cp -R Makefile README.md CHANGELOG.md debian docs lib generator checker workload runner fixtures matrix tools \
 		$(BUILD)/deb/$(DIST)
 	cd $(BUILD)/deb/$(DIST) && env -u MAKEFLAGS -u BUILD -u DESTDIR dpkg-buildpackage --build=binary --no-sign
 	cp $(BUILD)/deb/*.deb $(BUILD)
