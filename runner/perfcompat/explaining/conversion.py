@@ -14,7 +14,7 @@ from perfcompat.explaining.remedy import Conversion, Remedy
 from perfcompat.programs import RefusedError
 from perfcompat.programs.reports import FileReport, Verdict
 from perfcompat.readers.reading import Reader
-from perfcompat.results.terms import NOT_MODELLED
+from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
 from perfcompat.support.text import as_operand, quote, series_of, version_key
 
 # A recording with none of these has nothing that a conversion could bring to light.
@@ -82,8 +82,8 @@ def _checked_builds() -> dict[str, str]:
     }
 
 
-def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict, str]]:
-    """A release for each way of failing, with the span of those that fail alike.
+def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[list[Verdict], str]]:
+    """The releases to try for each way of failing, with the span of those that fail alike.
 
     Those whose model is checked against a real perf come first, from the newest down. A release
     that reads a damaged file comes last, since at best it is spared a warning.
@@ -97,7 +97,7 @@ def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[Verdict,
     reading = groups.pop(None) + groups.pop(releases.skipping(file), [])
     failing = sorted(groups.values(), key=lambda group: not checked(group))
     for group in filter(None, [*failing, reading if file["state"] != "intact" else []]):
-        yield (checked(group) or group)[0], releases.span(group, models)
+        yield checked(group) or group[:1], releases.span(group, models)
 
 
 def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conversion:
@@ -108,32 +108,48 @@ def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conve
     return _convert(subject, series, () if is_plain else PLAINEST)
 
 
+def _helpful_copy(subject: Subject, file: FileReport, targets: list[Verdict]) -> Conversion:
+    """For the first target that would not misread its copy, or else for the first of all."""
+    misread = []
+    for target in targets:
+        try:
+            conversion = convert_for_series(subject, file, target["model"])
+            if not _gains(file, target, conversion.converted.verdict):
+                raise RefusedError("it would get no more from a converted copy")
+        except RefusedError:
+            if not misread:
+                raise
+            break
+        if not conversion.converted.misreadings:
+            return conversion
+        misread.append(conversion)
+    return misread[0]
+
+
 def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> Remedy:
     """Where the first release that fails has no remedy, that is said, and the next is tried.
 
-    A copy that its release would still misread is the Fix only if no other helps.
+    A copy that its release would still misread is the Fix only if no other helps, and only for a
+    release that cannot open the original.
     """
     sentences: list[str] = []
-    misread: list[Remedy] = []
-    for target, span in _targets(file, models):
-        failure = releases.failure_of(file, target)
+    last_resort = None
+    for targets, span in _targets(file, models):
         try:
-            conversion = convert_for_series(subject, file, target["model"])
-            converted = conversion.converted
-            reason = "it would get no more from a converted copy"
-            if _gains(file, target, converted.verdict):
-                remedy = _remedy(subject, conversion, *sentences, *converted.caveats)
-                if not converted.misreadings:
-                    return remedy
-                if target["outcome"] != "complete":
-                    misread.append(remedy)
-                reason = converted.misreadings[0]
+            conversion = _helpful_copy(subject, file, targets)
+            remedy = _remedy(subject, conversion, *sentences, *conversion.converted.caveats)
+            if not conversion.converted.misreadings:
+                return remedy
+            if not last_resort and targets[0]["outcome"] not in RAN_TO_THE_END:
+                last_resort = remedy
+            reason = conversion.converted.misreadings[0]
         except RefusedError as refusal:
             reason = str(refusal)
+        failure = releases.failure_of(file, targets[0])
         # Nothing is known to be amiss with the one, and the other has an option for its remedy.
         if failure and failure.cause not in (NOT_MODELLED, GUEST_SAMPLES) and not sentences:
             sentences.append(f"There is no remedy for {span}: {reason}.")
-    return misread[0] if misread else Remedy(sentences)
+    return last_resort or Remedy(sentences)
 
 
 def convert_for_reader(

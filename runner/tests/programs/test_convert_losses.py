@@ -174,6 +174,14 @@ def test_intervals_that_the_target_adds_up_are_a_loss(engine):
     assert "--allow-loss" not in text
 
 
+def test_the_fix_is_for_a_release_that_shows_the_intervals_rightly(engine, data):
+    lines = lines_of(dump(engine.prepare(CASES["fields-counters-in-intervals"], "file").path))
+    for attr in (line for line in lines if line["kind"] == "attr"):
+        attr["size"] = 144
+    assemble(lines, data)
+    assert explain(data, status=0).endswith("--for 6.1 -o perf.for-6.1.data")
+
+
 def test_values_that_are_all_zero_are_no_loss(data):
     generate("--group --read-format lost --sample-type code_page_size", data)
     convert(data, "5.10", status=1)
