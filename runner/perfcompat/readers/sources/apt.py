@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from perfcompat.readers.sources.source import CommandError, run_command
+from perfcompat.readers.sources.commands import CommandError, run_command
 from perfcompat.support.errors import PerfcompatError
 
 KEYRINGS = [

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.sources.source import Request, Source, run_command
+from perfcompat.readers.sources.commands import run_command
+from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import SchemaError
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
+from perfcompat.readers.sources.commands import CommandError, run_command
 from perfcompat.readers.sources.debian import DebianTree, upstream_version
-from perfcompat.readers.sources.source import CommandError, Request, Source, run_command
+from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.errors import PerfcompatError
 
 _CRATES = "root/usr/share/cargo/registry"

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.sources.apt import PrivateApt, machine_mirror, require_apt
-from perfcompat.readers.sources.source import Request, Source, run_command
+from perfcompat.readers.sources.commands import run_command
+from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import SchemaError
 

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from perfcompat.readers.sources.source import CommandError, run_command
+from perfcompat.readers.sources.commands import CommandError, run_command
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import cache_home
 

@@ -17,8 +17,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
+from perfcompat.readers.sources.commands import run_command
 from perfcompat.readers.sources.kernel_tree import Commit
-from perfcompat.readers.sources.source import run_command
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import draft_of
 from perfcompat.support.locations import cache_home
