@@ -22,9 +22,31 @@ mode_t output_default_permissions(void)
 	return 0666 & ~mask;
 }
 
+static void empty_draft_directory(const struct output *output)
+{
+	SCOPED_DIR directory = opendir(output->draft);
+
+	if (!directory)
+		return;
+	for (struct dirent *entry; (entry = readdir(directory));)
+		if (output->owns_name(entry->d_name))
+			unlinkat(dirfd(directory), entry->d_name, 0);
+}
+
+static void remove_draft(const void *subject)
+{
+	const struct output *output = subject;
+
+	if (output->owns_name)
+		empty_draft_directory(output);
+	remove(output->draft);
+}
+
+/* The draft is watched before it exists, so that there is no moment at which a kill leaves it. */
 static bool name_draft(struct output *output, const char *path, struct error *error)
 {
 	char parent[PATH_MAX];
+	unsigned long long tag;
 
 	/* If the path is a symbolic link, its target is replaced and the link stays. */
 	output->path = realpath(path, NULL);
@@ -34,16 +56,20 @@ static bool name_draft(struct output *output, const char *path, struct error *er
 		output->path = strdup(path);
 	if (!output->path)
 		return fail_memory(error);
+	if (getentropy(&tag, sizeof(tag)) != 0)
+		return fail_errno(error, "cannot name a draft of %s", path);
 	snprintf(parent, sizeof(parent), "%s", output->path);
-	if (asprintf(&output->draft, "%s/.perfcompat-draft.XXXXXX", dirname(parent)) < 0) {
+	if (asprintf(&output->draft, "%s/.perfcompat-draft.%llx", dirname(parent), tag) < 0) {
 		output->draft = NULL;
 		return fail_memory(error);
 	}
+	output->watchdog = watchdog_start(remove_draft, output);
 	return true;
 }
 
 static void forget_draft(struct output *output)
 {
+	watchdog_dismiss(&output->watchdog);
 	free(output->draft);
 	output->draft = NULL;
 }
@@ -63,7 +89,7 @@ bool output_begin_file(struct output *output, const char *path, mode_t permissio
 	}
 	if (!name_draft(output, path, error))
 		return false;
-	*fd = mkostemp(output->draft, O_CLOEXEC);
+	*fd = open(output->draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (*fd < 0) {
 		error_set(error, errno, "cannot create %s", path);
 		forget_draft(output);
@@ -95,7 +121,7 @@ bool output_begin_directory(struct output *output, const char *path, mode_t perm
 	*output = (struct output){ .permissions = permissions, .owns_name = owns_name };
 	if (!name_draft(output, path, error))
 		return false;
-	if (!mkdtemp(output->draft)) {
+	if (mkdir(output->draft, 0700) != 0) {
 		error_set(error, errno, "cannot create %s", path);
 		forget_draft(output);
 		return false;
@@ -140,24 +166,10 @@ bool output_commit(struct output *output, struct error *error)
 	return fail_errno(error, "cannot put %s in place", output->path);
 }
 
-static void empty_draft_directory(const struct output *output)
-{
-	SCOPED_DIR directory = opendir(output->draft);
-
-	if (!directory)
-		return;
-	for (struct dirent *entry; (entry = readdir(directory));)
-		if (output->owns_name(entry->d_name))
-			unlinkat(dirfd(directory), entry->d_name, 0);
-}
-
 void output_end(struct output *output)
 {
-	if (output->draft) {
-		if (output->owns_name)
-			empty_draft_directory(output);
-		remove(output->draft);
-	}
+	if (output->draft)
+		remove_draft(output);
 	forget_draft(output);
 	free(output->path);
 	output->path = NULL;

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "support/error.h"
+#include "support/watchdog.h"
 
 /* Says whether a file of this name belongs to the output, and so may be removed with it. */
 typedef bool output_name_filter(const char *name);
@@ -19,6 +20,8 @@ struct output {
 	mode_t permissions;
 	/* Set for a directory, and NULL for a file. */
 	output_name_filter *owns_name;
+	/* It removes the draft if the program is killed. */
+	struct watchdog watchdog;
 };
 
 /* The permissions that a new file gets under the user's umask. */

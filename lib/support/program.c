@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "support/printable.h"
+#include "support/watchdog.h"
 
 /* This is static because a signal handler can reach nothing else. */
 static volatile sig_atomic_t stop_signal;
@@ -69,6 +70,7 @@ struct progress program_start(void)
 	stop_with_parent();
 	catch_signals();
 	raise_open_file_limit();
+	watchdog_allow();
 	return (struct progress){
 		.stop = &stop_signal,
 		.fd = terminal ? (int)strtol(terminal, NULL, 10) : STDERR_FILENO,
