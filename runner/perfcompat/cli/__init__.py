@@ -11,9 +11,11 @@ import os
 import signal
 import sys
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from types import FrameType
 
 from perfcompat import programs
+from perfcompat.support import cleanup
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.handover import hand_over
 from perfcompat.support.locations import PACKAGE, ROOT, program
@@ -42,7 +44,25 @@ class Stopped(KeyboardInterrupt):
 
 
 def _stop(number: int, _frame: FrameType | None) -> None:
+    cleanup.stop_children()
     raise Stopped(number)
+
+
+def _die_of(number: int) -> None:
+    """Dying of the signal itself tells the calling shell that the command was interrupted."""
+    signal.signal(number, signal.SIG_DFL)
+    cleanup.finish()
+    # After a hangup there is no terminal to write to.
+    with suppress(OSError):
+        print("perfcompat: interrupted", file=sys.stderr)
+    signal.raise_signal(number)
+
+
+def _unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops what a finalizer raises, but a run whose children are killed must not go on."""
+    if isinstance(unraisable.exc_value, Stopped):
+        _die_of(unraisable.exc_value.args[0])
+    sys.__unraisablehook__(unraisable)
 
 
 def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
@@ -79,6 +99,7 @@ def _dispatch(argv: Sequence[str]) -> int:
     if argv and argv[0] in PROGRAMS:
         path = program(PROGRAMS[argv[0]])
         hand_over(path, [path.name, *argv[1:]], os.environ)
+    cleanup.adopt_all_children()
     parser = make_parser(argv[:1])
     arguments, rest = parser.parse_known_args(argv)
     # argparse cannot take a list of operands that follows an option, as in `fetch --refresh NAME`.
@@ -106,6 +127,7 @@ def _dispatch(argv: Sequence[str]) -> int:
 def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
+    sys.unraisablehook = _unraisable
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # A signal that the caller ignores, as nohup does SIGHUP, stays ignored.
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -113,10 +135,7 @@ def main() -> int:
     try:
         return _dispatch(sys.argv[1:])
     except Stopped as stopped:
-        print("perfcompat: interrupted", file=sys.stderr)
-        # Dying of the signal itself tells the calling shell that the command was interrupted.
-        signal.signal(stopped.args[0], signal.SIG_DFL)
-        signal.raise_signal(stopped.args[0])
+        _die_of(stopped.args[0])
     except BrokenPipeError:
         # Otherwise Python reports the broken pipe again when it flushes stdout on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

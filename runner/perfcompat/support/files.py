@@ -6,25 +6,24 @@ An output is made under a temporary name beside its destination, and then rename
 import errno
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
 
 
 @contextmanager
 def draft_of(path: Path) -> Iterator[Path]:
     """Gives an unused name beside `path`. Whatever is not renamed away from it is removed."""
-    try:
-        directory = tempfile.mkdtemp(prefix=".perfcompat-draft.", dir=path.absolute().parent)
-    except OSError as error:
-        raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
-    try:
-        yield Path(directory) / "draft"
-    finally:
-        shutil.rmtree(directory, ignore_errors=True)
+    with ExitStack() as stack:
+        try:
+            scratch = scratch_directory(path.absolute().parent, ".perfcompat-draft.")
+            directory = stack.enter_context(scratch)
+        except OSError as error:
+            raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
+        yield directory / "draft"
 
 
 def link_target(path: Path) -> Path:

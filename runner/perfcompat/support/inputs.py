@@ -3,11 +3,11 @@
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
 
 STANDARD_INPUT = "-"
@@ -42,12 +42,12 @@ def rereadable(path: str | os.PathLike[str]) -> Iterator[Path]:
     if not is_stream(path):
         yield Path(path)
         return
-    with tempfile.TemporaryDirectory(prefix="perfcompat.") as directory:
+    with scratch_directory() as directory:
         copy = Path(directory, "stdin" if os.fspath(path) == STANDARD_INPUT else Path(path).name)
         try:
             _copy(path, copy)
         except OSError as error:
             raise PerfcompatError(
-                f"cannot copy {path} to {tempfile.gettempdir()}: {error.strerror}"
+                f"cannot copy {path} to {directory.parent}: {error.strerror}"
             ) from error
         yield copy

@@ -6,11 +6,8 @@ killed when the program ends.
 
 import os
 import resource
-import secrets
 import selectors
-import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -19,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
 
-from perfcompat.support import watchdog
+from perfcompat.support import cleanup
+from perfcompat.support.watchdog import kill_group
 
 CHUNK = 1 << 16
 MIB = 1 << 20
@@ -132,14 +130,9 @@ class Supervisor:
 
     def __init__(self, *scratch: Path) -> None:
         """The `scratch` directories are removed if this process dies without calling `close`."""
-        self._mark = ("PERFCOMPAT_RUN", secrets.token_hex(16))
-        self._watchdog = subprocess.Popen(
-            [sys.executable, "-I", "-S", watchdog.__file__, "=".join(self._mark), *scratch],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
+        self._family, self._scratch = cleanup.Family(), scratch
+        for directory in scratch:
+            cleanup.watch(directory)
         self._groups: set[int] = set()
         self._lock = threading.Lock()
         self._closed = False
@@ -162,7 +155,7 @@ class Supervisor:
                 subprocess.Popen(
                     _limited(argv, limits) if confine else argv,
                     cwd=cwd,
-                    env={**env, self._mark[0]: self._mark[1]},
+                    env={**env, **self._family.variables},
                     stdin=subprocess.PIPE if source else subprocess.DEVNULL,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
@@ -170,6 +163,7 @@ class Supervisor:
                 )
             )
             try:
+                cleanup.watch(child.pid)
                 with self._lock:
                     self._groups.add(child.pid)
                     if self._closed:
@@ -180,7 +174,8 @@ class Supervisor:
                 # The group is killed before the child is reaped, while its pid cannot be reused.
                 with self._lock:
                     self._groups.discard(child.pid)
-                    _kill_group(child.pid)
+                    kill_group(child.pid)
+                cleanup.forget(child.pid)
         # After a flood, only the beginning of the output is worth keeping.
         kept = CHUNK if exceeded == "output" else None
         stdout, stderr = (bytes(stream[:kept]) for stream in exchange.output.values())
@@ -190,11 +185,7 @@ class Supervisor:
         with self._lock:
             self._closed = True
             for group in self._groups:
-                _kill_group(group)
-        if self._watchdog.returncode is None:
-            self._watchdog.communicate(b"closed")
-
-
-def _kill_group(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+                kill_group(group)
+        self._family.kill()
+        for directory in self._scratch:
+            cleanup.forget(directory)

@@ -5,11 +5,11 @@ Only Debian's own keys are trusted, whichever repositories the machine has been 
 
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from perfcompat.readers.sources.commands import CommandError, run_command
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
 
 KEYRINGS = [
@@ -119,9 +119,9 @@ class PrivateApt:
 
 
 def _is_signed_by_debian(url: str, suite: str) -> bool:
-    with tempfile.TemporaryDirectory(prefix="perfcompat.") as state:
+    with scratch_directory() as state:
         try:
-            apt = PrivateApt(Path(state), url, [suite], architecture="")
+            apt = PrivateApt(state, url, [suite], architecture="")
             apt.update("-oAcquire::IndexTargets::deb::Packages::DefaultEnabled=false")
         except CommandError:
             return False

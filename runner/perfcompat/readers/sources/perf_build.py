@@ -12,7 +12,7 @@ import shlex
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,6 +108,12 @@ def _progress(log: Path) -> Iterator[Sink]:
             yield take
 
 
+def _environment(scratch: Path) -> dict[str, str]:
+    inherited = {k: v for k, v in os.environ.items() if k not in INHERITED_FROM_MAKE}
+    # A compiler that is killed leaves its temporary files.
+    return inherited | {"LC_ALL": "C", "TMPDIR": str(scratch)}
+
+
 def _make(commit: Commit, flags: Sequence[str], home: Path) -> None:
     log = home.with_suffix(".log")
     print(
@@ -115,23 +121,17 @@ def _make(commit: Commit, flags: Sequence[str], home: Path) -> None:
         file=sys.stderr,
         flush=True,
     )
-    environment = {k: v for k, v in os.environ.items() if k not in INHERITED_FROM_MAKE}
     with draft_of(home) as draft:
         sources, objects = draft.with_name("linux"), draft.with_name("objects")
-        supervisor = Supervisor(draft.parent)
-        try:
-            commit.export(sources)
-            objects.mkdir()
-            jobs = len(os.sched_getaffinity(0))
-            make = ["make", "-C", "tools/perf", f"-j{jobs}", f"O={objects}", *flags]
-            with _progress(log) as sink:
-                sink(f"$ {shlex.join(make)}\n".encode(errors="replace"))
-                argv = ["/bin/sh", "-c", '"$@" 2>&1', "sh", *make]
-                done = supervisor.run(
-                    argv, LIMITS, cwd=sources, env=environment | {"LC_ALL": "C"}, sink=sink
-                )
-        finally:
-            supervisor.close()
+        commit.export(sources)
+        objects.mkdir()
+        jobs = len(os.sched_getaffinity(0))
+        make = ["make", "-C", "tools/perf", f"-j{jobs}", f"O={objects}", *flags]
+        with closing(Supervisor()) as supervisor, _progress(log) as sink:
+            sink(f"$ {shlex.join(make)}\n".encode(errors="replace"))
+            argv = ["/bin/sh", "-c", '"$@" 2>&1', "sh", *make]
+            environment = _environment(draft.parent)
+            done = supervisor.run(argv, LIMITS, cwd=sources, env=environment, sink=sink)
         if done.status or not (objects / "perf").is_file():
             raise PerfcompatError(
                 f"perf did not build from {commit.describe()}."
