@@ -4,6 +4,7 @@ An output is made under a temporary name beside its destination, and then rename
 """
 
 import errno
+import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -24,6 +25,14 @@ def draft_of(path: Path) -> Iterator[Path]:
         except OSError as error:
             raise PerfcompatError(f"cannot write {path}: {error.strerror}") from error
         yield directory / "draft"
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Waits for its turn. The kernel drops the lock when its holder dies, so it is never stale."""
+    with path.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def link_target(path: Path) -> Path:

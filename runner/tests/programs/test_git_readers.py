@@ -1,10 +1,10 @@
 """Readers that are built from a kernel tree, here a stand-in whose perf only says what it is."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
 
+from kernel_trees import PERF, commit, git, said_by, start_in
 from perfcompat.readers import registry
 from perfcompat.readers.sources.perf_build import why_it_failed
 from perfcompat.support.errors import PerfcompatError
@@ -12,43 +12,10 @@ from support import PERFCOMPAT, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
-MAKEFILE = """\
-VERSION := $(shell cut -d'"' -f2 ../../PERF-VERSION-FILE)
-$(O)/perf:
-\t$(FIRST)
-\tsed 's/@VERSION@/$(VERSION)/; s/@DEBUG@/$(DEBUG)/' perf.sh > $@ && chmod +x $@
-"""
-PERF = "#!/bin/sh\necho 'perf version @VERSION@'\necho 'debug @DEBUG@, {mark}'\n"
-
-
-def git(*words):
-    identity = ("-c", "user.name=test", "-c", "user.email=", "-c", "commit.gpgsign=false")
-    return run("git", "-C", "linux", *identity, *words, status=0).out.strip()
-
-
-def commit(subject, files):
-    for name, text in files.items():
-        Path("linux", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("linux", name).write_text(text)
-    git("add", ".")
-    git("commit", "-qm", subject)
-
 
 @pytest.fixture(autouse=True)
 def _linux(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.delenv("PERFCOMPAT_BUILD_FLAGS", raising=False)
-    run("git", "init", "-q", "linux", status=0)
-    version = "VERSION = 6\nPATCHLEVEL = 16\nSUBLEVEL = 0\nEXTRAVERSION = -rc7\n"
-    perf = {"tools/perf/Makefile": MAKEFILE, "tools/perf/perf.sh": PERF.format(mark="old")}
-    commit("Linux 6.16-rc7", {"Makefile": version, **perf})
-    git("tag", "v6.16-rc7")
-    commit("perf: Change it", {"tools/perf/perf.sh": PERF.format(mark="new")})
-
-
-def said_by(name):
-    return subprocess.check_output([registry.resolve(name).path], text=True).splitlines()[1]
+    start_in(tmp_path, monkeypatch)
 
 
 def test_the_commit_is_built_and_the_checkout_is_left_alone(tmp_path, monkeypatch):

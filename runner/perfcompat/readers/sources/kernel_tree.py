@@ -1,16 +1,20 @@
 """Finds the commit that `git:REV` or `git:REPOSITORY@REV` names, and exports perf's part of it.
 
-The repository is only read: its work tree, index and refs stay as they are.
+The repository is only read: its work tree, index, refs, objects and settings stay as they are.
 """
 
-import hashlib
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from perfcompat.readers.sources.commands import CommandError, run_command
+from perfcompat.readers.sources import git_remote
+from perfcompat.readers.sources.commands import CommandError
+from perfcompat.readers.sources.git import READ_ONLY, Repository, detached_environment
+from perfcompat.readers.sources.git_objects import Blob, Objects, objects_of
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.locations import cache_home
 
 # What the build of perf reads. tools/perf/MANIFEST has a shorter list, but in some releases that
 # leaves out files that the build needs.
@@ -23,10 +27,6 @@ PERF_SOURCES = re.compile(
 _URL = re.compile(r"[^/]+:")
 
 
-def _git(repository: Path, *words: str | Path) -> str:
-    return run_command(["git", "-C", repository, *words])
-
-
 def _version_in(makefile: str) -> str:
     settings = re.findall(r"^(\w+) =[ \t]*([\w.+-]*)", makefile, re.MULTILINE)
     parts: dict[str, str] = dict(reversed(settings))
@@ -36,38 +36,46 @@ def _version_in(makefile: str) -> str:
 
 @dataclass(frozen=True)
 class Commit:
-    repository: Path
+    repository: Repository
     id: str
     # What the user called it.
     revision: str
+    # The repository's path or URL, for messages.
+    origin: str
 
     def describe(self) -> str:
         """In the form that kernel developers cite a commit in."""
         form = '--format=%h ("%s")'
-        words = ("log", "-1", "--no-show-signature", "--abbrev=12", form, self.id)
-        return _git(self.repository, *words).strip()
+        words = ("rev-list", "--no-walk", "--encoding=UTF-8", "--abbrev=12", form, self.id)
+        return self.repository.git("--no-replace-objects", *words).partition("\n")[2].strip()
 
-    def perf_sources(self) -> dict[str, str]:
-        """By path, the mode and object of each file."""
-        listing = _git(self.repository, "ls-tree", "-r", "-z", "--full-tree", self.id)
-        entries = (entry.partition("\t") for entry in listing.split("\0"))
-        sources = {path: content for content, _, path in entries if PERF_SOURCES.match(path)}
+    @contextmanager
+    def _objects(self) -> Iterator[Objects]:
+        try:
+            with objects_of(self.repository) as objects:
+                yield objects
+        except CommandError as error:
+            raise PerfcompatError(
+                f"cannot read the files of {self.revision} of {self.origin}: {error}"
+            ) from error
+
+    def _sources_in(self, objects: Objects) -> dict[str, Blob]:
+        files = objects.files(self.id)
+        sources = {path: blob for path, blob in files.items() if PERF_SOURCES.match(path)}
         if not {"Makefile", "tools/perf/Makefile"} <= sources.keys():
             raise PerfcompatError(
-                f"{self.revision} of {self.repository} lacks Makefile or tools/perf, so it is "
+                f"{self.revision} of {self.origin} lacks Makefile or tools/perf, so it is "
                 "not a Linux tree. Name one, as in git:../linux@HEAD"
             )
         return sources
 
+    def perf_sources(self) -> dict[str, Blob]:
+        with self._objects() as objects:
+            return self._sources_in(objects)
+
     def export(self, directory: Path) -> None:
-        tops = {found[0] for path in self.perf_sources() if (found := PERF_SOURCES.match(path))}
-        archive = directory.with_name("sources.tar")
-        # In a subdirectory, git archive would take only that directory.
-        git_directory = _git(self.repository, "rev-parse", "--absolute-git-dir").strip()
-        _git(Path(git_directory), "--git-dir=.", "archive", "-o", archive, self.id, *sorted(tops))
-        directory.mkdir()
-        run_command(["tar", "-xf", archive, "-C", directory])
-        archive.unlink()
+        with self._objects() as objects:
+            objects.write(self.id, self._sources_in(objects), directory)
         # Without this file perf asks `make kernelversion`, which needs more of the tree.
         version = _version_in((directory / "Makefile").read_text(errors="replace"))
         (directory / "PERF-VERSION-FILE").write_text(f'#define PERF_VERSION "{version}"\n')
@@ -81,23 +89,32 @@ def _split(name: str, here: Path) -> tuple[str, str]:
             return name[:place], name[place + 1 :]
     if places:
         return name[: places[-1]], name[places[-1] + 1 :]
-    return ".", name
+    return "", name
 
 
-def _fetched(url: str, revision: str) -> Commit:
-    """Takes one commit without its history, so the revision must be one that the server knows."""
-    repository = cache_home() / "git" / hashlib.sha256(url.encode()).hexdigest()[:16]
-    repository.mkdir(parents=True, exist_ok=True)
-    _git(repository, "init", "--quiet", "--bare")
-    ref = f"refs/perfcompat/{hashlib.sha256(revision.encode()).hexdigest()[:16]}"
+def _local(place: str, here: Path) -> Repository:
+    if not place:
+        # git's variables say which repository is the current one, by paths that start from here.
+        start = Path.cwd() if "GIT_DIR" in os.environ else here.resolve()
+        return Repository(start, {**os.environ, **READ_ONLY})
+    path = (here / Path(place).expanduser()).resolve()
+    # safe.bareRepository=explicit is against one that git stumbles on, and this one was named.
+    # --git-dir would say so too, but skips git's check of who owns it.
+    options = ("-c", "safe.bareRepository=all") if (path / "HEAD").is_file() else ()
+    return Repository(path, detached_environment() | READ_ONLY, options)
+
+
+def _commit(repository: Repository, expression: str, revision: str, origin: str) -> Commit:
     try:
-        _git(repository, "fetch", "--quiet", "--depth=1", "--", url, f"+{revision}:{ref}")
+        # A revision such as :/text takes all that follows for its text, so this needs two steps.
+        found = repository.git("rev-parse", "--verify", expression).strip()
+        commit = repository.git("rev-parse", "--verify", f"{found}^{{commit}}").strip()
     except CommandError as error:
-        raise PerfcompatError(
-            f"cannot fetch '{revision}' from {url}, where only a branch, a tag or a whole commit "
-            f"id will do: {str(error).splitlines()[0]}"
-        ) from error
-    return Commit(repository, _git(repository, "rev-parse", f"{ref}^{{commit}}").strip(), revision)
+        # git ends with this line whatever went wrong.
+        said = str(error).removesuffix("fatal: Needed a single revision").strip()
+        cause = f". git says: {said}" if said else ""
+        raise PerfcompatError(f"{origin} has no commit '{revision}'{cause}") from error
+    return Commit(repository, commit, revision, origin)
 
 
 def find_commit(name: str, here: Path) -> Commit:
@@ -105,20 +122,15 @@ def find_commit(name: str, here: Path) -> Commit:
     place, revision = _split(name, here)
     if not revision or revision.startswith("-"):
         raise PerfcompatError(f"git:{name}: expected git:REV or git:REPOSITORY@REV")
-    repository = (here / Path(place).expanduser()).resolve()
-    if not repository.is_dir() and _URL.match(place):
-        return _fetched(place, revision)
+    repository = _local(place, here)
+    if not repository.path.is_dir() and _URL.match(place):
+        return _commit(*git_remote.fetch(place, revision), revision, place)
+    origin = str(repository.path / repository.environment.get("GIT_DIR", ""))
     try:
-        _git(repository, "rev-parse", "--git-dir")
+        repository.git("rev-parse", "--git-dir")
     except CommandError as error:
         raise PerfcompatError(
-            f"git:{name}: {repository} cannot be read as a git repository. Run this in a Linux "
+            f"git:{name}: {origin} cannot be read as a git repository. Run this in a Linux "
             f"clone, or name one, as in git:../linux@{revision}. git says: {error}"
         ) from error
-    try:
-        # A revision such as :/text takes all that follows for its text, so this needs two steps.
-        found = _git(repository, "rev-parse", "--verify", "--quiet", revision).strip()
-        commit = _git(repository, "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
-    except CommandError as error:
-        raise PerfcompatError(f"git:{name}: {repository} has no commit '{revision}'") from error
-    return Commit(repository, commit.strip(), revision)
+    return _commit(repository, revision, revision, origin)

@@ -4,7 +4,6 @@ A build is known by the content of perf's sources, the flags and the compiler. S
 was only reworded or rebased over other subsystems is not built again.
 """
 
-import fcntl
 import hashlib
 import os
 import re
@@ -18,9 +17,10 @@ from pathlib import Path
 
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.sources.commands import run_command
+from perfcompat.readers.sources.git import repository_variables
 from perfcompat.readers.sources.kernel_tree import Commit
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import draft_of
+from perfcompat.support.files import draft_of, locked
 from perfcompat.support.locations import cache_home
 from perfcompat.support.process import Limits, Sink, Supervisor
 from perfcompat.support.text import listed, one_line
@@ -37,7 +37,10 @@ DEFAULT_FLAGS = (
 LIBRARIES = ("libtraceevent", "libzstd", "libelf")
 LIMITS = Limits(seconds=3600, output_mb=256)
 # What the user's own make passes on, such as O= or a jobserver, is not meant for this build.
-INHERITED_FROM_MAKE = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "O", "OUTPUT")
+INHERITED_FROM_MAKE = (
+    *("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"),
+    *("O", "OUTPUT", "srctree", "objtree"),
+)
 # The variables of the environment that perf's makefiles build by.
 BUILD_VARIABLES = ("CC", "CXX", "LLVM", "ARCH", "CROSS_COMPILE", "EXTRA_CFLAGS", "LDFLAGS")
 
@@ -109,9 +112,14 @@ def _progress(log: Path) -> Iterator[Sink]:
 
 
 def _environment(scratch: Path) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if k not in INHERITED_FROM_MAKE}
-    # A compiler that is killed leaves its temporary files.
-    return inherited | {"LC_ALL": "C", "TMPDIR": str(scratch)}
+    dropped = repository_variables().union(INHERITED_FROM_MAKE)
+    return {name: value for name, value in os.environ.items() if name not in dropped} | {
+        "LC_ALL": "C",
+        # A compiler that is killed leaves its temporary files.
+        "TMPDIR": str(scratch),
+        # perf's makefiles run git, which must not find a repository that the cache lies in.
+        "GIT_CEILING_DIRECTORIES": str(scratch),
+    }
 
 
 def _make(commit: Commit, flags: Sequence[str], home: Path) -> None:
@@ -170,8 +178,7 @@ def build(commit: Commit, own_flags: Sequence[str] = ()) -> Executable:
             )
         home.parent.mkdir(parents=True, exist_ok=True)
         # Each of pytest's workers asks for the reader, and one build serves them all.
-        with (home.parent / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(home.parent / "lock"):
             if not (home / "perf").is_file():
                 _make(commit, flags, home)
     return replace(Executable.local(home / "perf"), commit=commit.describe())

@@ -1,0 +1,109 @@
+"""Reads a commit's files exactly as they are stored.
+
+`git archive` and a checkout will not do, since attributes and settings make them drop, convert and
+filter files. Replacements made with `git replace` are passed over too, so an id has one content.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from perfcompat.readers.sources.commands import CommandError
+from perfcompat.readers.sources.git import Repository
+from perfcompat.support.cleanup import scratch_directory
+from perfcompat.support.errors import PerfcompatError
+
+_LINK, _EXECUTABLE = "120000", "100755"
+
+
+class Blob(NamedTuple):
+    mode: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Objects:
+    repository: Repository
+    # The remotes that have what a partial clone lacks.
+    promisors: tuple[str, ...] = ()
+
+    @contextmanager
+    def _output(self, *words: str, stdin: str = "") -> Iterator[IO[bytes]]:
+        with tempfile.TemporaryFile() as stream:
+            self.repository.git("--no-replace-objects", *words, stdin=stdin, stdout=stream)
+            stream.seek(0)
+            yield stream
+
+    def files(self, commit: str) -> dict[str, Blob]:
+        """By path. A submodule is no file."""
+        with self._output("ls-tree", "-r", "-z", "--full-tree", commit) as stream:
+            entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]*)\0", os.fsdecode(stream.read()))
+        return {path: Blob(mode, name) for mode, kind, name, path in entries if kind == "blob"}
+
+    def _fetch_missing(self, commit: str, wanted: set[str]) -> None:
+        """In one request, where git by itself would make one for each file."""
+        with self._output("rev-list", "--objects", "--missing=print", f"{commit}^{{tree}}") as out:
+            missing = wanted & {line[1:].decode().strip() for line in out if line.startswith(b"?")}
+        for remote in self.promisors if missing else ():
+            try:
+                self.repository.fetch("--stdin", "--", remote, stdin="\n".join(missing) + "\n")
+                return
+            except CommandError:
+                if remote == self.promisors[-1]:
+                    raise
+
+    def write(self, commit: str, files: Mapping[str, Blob], directory: Path) -> None:
+        """Writes some of the commit's files into a new directory."""
+        for path in files:
+            if {"", ".", "..", ".git"} & set(path.split("/")):
+                raise PerfcompatError(f"commit {commit} holds a path that git forbids: {path}")
+        if self.promisors:
+            self._fetch_missing(commit, {blob.id for blob in files.values()})
+        # With every directory made first, no file can be written through a link.
+        for parent in {(directory / path).parent for path in files}:
+            parent.mkdir(parents=True, exist_ok=True)
+        requests = "".join(f"{blob.id}\n" for blob in files.values())
+        with self._output("cat-file", "--batch", "--buffer", stdin=requests) as stream:
+            for path, blob in files.items():
+                header = stream.readline().split()
+                if header[1] != b"blob":
+                    raise CommandError(f"the object {blob.id} of {path} is missing")
+                content = stream.read(int(header[2]) + 1)[:-1]
+                if blob.mode == _LINK:
+                    os.symlink(content, directory / path)
+                    continue
+                with (directory / path).open("xb") as file:
+                    file.write(content)
+                if blob.mode == _EXECUTABLE:
+                    (directory / path).chmod(0o755)
+
+
+def _promisors(repository: Repository) -> tuple[str, ...]:
+    settings = repository.git("config", "--list")
+    pattern = r"^(?:remote\.(.+)\.promisor=true|extensions\.partialclone=(.+))$"
+    found = re.findall(pattern, settings, re.MULTILINE)
+    return tuple(dict.fromkeys(marked or named for marked, named in found))
+
+
+@contextmanager
+def objects_of(repository: Repository) -> Iterator[Objects]:
+    """A partial clone is read through a scratch repository, which takes what must be fetched."""
+    promisors = _promisors(repository)
+    if not promisors:
+        yield Objects(repository)
+        return
+    questions = ("--show-object-format", "--git-path", "objects", "--git-path", "config")
+    hash_name, objects, config = repository.git("rev-parse", *questions).splitlines()
+    with scratch_directory() as scratch:
+        borrower = Repository.create(scratch / "git", hash_name, repository.path / objects)
+        # The clone's own settings say where its remotes are, and how to log in to them.
+        borrower.git("config", "include.path", repository.path / config)
+        borrower.git("config", "extensions.partialClone", promisors[0])
+        # To offer the clone's commits would tell the remote that their files are here.
+        options = (*borrower.options, "-c", "fetch.negotiationAlgorithm=noop")
+        yield Objects(replace(borrower, path=repository.path, options=options), promisors)
