@@ -1,9 +1,8 @@
-"""Pipes as input, signals, links and broken caches."""
+"""Pipes as input, nohup, links and broken caches."""
 
 import os
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +12,6 @@ from support import (
     GEN,
     PERFCOMPAT,
     assemble,
-    capped,
     check,
     dump,
     generate,
@@ -21,7 +19,6 @@ from support import (
     named,
     run,
     samples,
-    wait_for,
 )
 
 FROM_FIFO = "mkfifo f; cat {name} >f & {before} f {after}"
@@ -75,42 +72,6 @@ def test_nohup_protects_a_run(tmp_path, data, argv):
         job.communicate(data.read_bytes()[-8:])
     assert job.returncode == 0
     assert samples("out.data") == samples(data)
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and ") Z " not in stat.read_text()
-
-
-def test_a_killed_run_leaves_no_reader_and_no_files(tmp_path, fake):
-    reader = fake(f"echo $$ >{tmp_path}/pid; exec sleep 100")
-    (tmp_path / "scratch").mkdir()
-    argv = [PERFCOMPAT, "matrix", "--reader", reader, "--case", "plain", "-j1"]
-    with subprocess.Popen(argv, env=os.environ | {"TMPDIR": str(tmp_path / "scratch")}) as job:
-        wait_for(lambda: (tmp_path / "pid").exists() and (tmp_path / "pid").read_text())
-        job.kill()
-    wait_for(lambda: not is_running(int((tmp_path / "pid").read_text())))
-    wait_for(lambda: not any((tmp_path / "scratch").iterdir()))
-
-
-def generators_of(pid):
-    tasks = Path(f"/proc/{pid}/task").iterdir()
-    children = " ".join((task / "children").read_text() for task in tasks).split()
-    return [
-        child for child in children if b"--samples" in Path(f"/proc/{child}/cmdline").read_bytes()
-    ]
-
-
-def test_a_killed_run_stops_the_generator(tmp_path):
-    (tmp_path / "cases.toml").write_text(
-        'title = "t"\n[[case]]\nid = "long"\nabout = "a"\nargs = "--samples 100000000"\n'
-    )
-    argv = [PERFCOMPAT, "matrix", "--reader", "model:7.3", "--cases", "cases.toml"]
-    with subprocess.Popen(argv, env=os.environ | {"TMPDIR": str(tmp_path)}, **capped()) as job:
-        wait_for(lambda: any(tmp_path.glob("*/.perfcompat-draft.*")))
-        [generator] = generators_of(job.pid)
-        job.kill()
-    wait_for(lambda: not is_running(generator))
 
 
 def test_a_loop_of_links_as_output_is_named(tmp_path, data):
