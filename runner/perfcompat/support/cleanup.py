@@ -4,7 +4,9 @@ One watchdog serves the whole process, and is started when it is first needed.
 """
 
 import atexit
+import functools
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,13 +24,20 @@ _starting = threading.Lock()
 _watchdogs: list[subprocess.Popen[bytes]] = []
 
 
+@functools.cache
+def _alarm() -> tuple[int, int]:
+    """The two ends of a pipe on which the watchdog hears of a signal."""
+    return os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+
+
 def _start() -> None:
     with _starting:
         if _watchdogs:
             return
         mark = f"{MARK_VARIABLE}={_OWN_MARK}"
         process = subprocess.Popen(
-            [sys.executable, "-I", "-S", watchdog.__file__, mark],
+            [sys.executable, "-I", "-S", watchdog.__file__, mark, str(_alarm()[0])],
+            pass_fds=[_alarm()[0]],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -92,8 +101,14 @@ class Family:
 
 
 def adopt_all_children() -> None:
-    """Marks every child that inherits the environment. Only the owner of the process calls this."""
+    """Marks every child that inherits the environment, and has them killed on any handled signal.
+
+    Only the owner of the process calls this.
+    """
     os.environ.update(Family().variables)
+    # If a worker thread takes the signal, Python runs no handler until the main thread wakes. That
+    # one waits for the worker, and the worker for its child, so the watchdog must hear directly.
+    signal.set_wakeup_fd(_alarm()[1])
 
 
 def stop_children() -> None:

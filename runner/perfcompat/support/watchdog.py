@@ -58,11 +58,16 @@ def remove_tree(directory: str) -> None:
     shutil.rmtree(directory, ignore_errors=True)
 
 
-def _messages() -> Iterator[bytes]:
-    """Gives an empty one for each pause, once the runner has said that it is stopping."""
+def _messages(alarm: int) -> Iterator[bytes]:
+    """Once the runner is stopping, there is an empty one for each pause."""
     rest, timeout = b"", None
     while True:
-        if not select.select([sys.stdin], [], [], timeout)[0]:
+        sources = [sys.stdin.fileno()] if timeout else [sys.stdin.fileno(), alarm]
+        ready = select.select(sources, [], [], timeout)[0]
+        if alarm in ready:
+            timeout = PAUSE_SECONDS
+            yield STOPPING
+        elif not ready:
             yield b""
         elif piece := os.read(sys.stdin.fileno(), 1 << 16):
             *whole, rest = (rest + piece).split(b"\0")
@@ -73,14 +78,15 @@ def _messages() -> Iterator[bytes]:
             return
 
 
-def main(mark: str) -> None:
+def main(mark: str, alarm: int) -> None:
+    """The descriptor `alarm` becomes readable when the runner gets a terminating signal."""
     # A service manager signals every process of a job, and this one must be the last to go.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)
     directories: set[str] = set()
     groups: set[str] = set()
     is_stopping = False
-    for message in _messages():
+    for message in _messages(alarm):
         kind, subject = message[:1], os.fsdecode(message[1:])
         watched = groups if subject.isdigit() else directories
         is_stopping |= kind == STOPPING
@@ -107,4 +113,4 @@ def main(mark: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(sys.argv[1], int(sys.argv[2]))

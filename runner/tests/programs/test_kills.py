@@ -203,3 +203,22 @@ def test_a_signal_inside_a_finalizer_still_ends_the_run():
         "cli._dispatch = lambda _: bool(Unlucky())\ncli.main()"
     )
     assert done.returncode == -signal.SIGTERM
+
+
+def test_a_signal_that_a_worker_thread_takes_still_ends_the_run():
+    done = python(f"""
+import concurrent.futures, signal, subprocess
+from perfcompat import cli
+def work():
+    child = subprocess.Popen(["sh", "-c", "while :; do sleep 1; done"])
+    # The main thread goes to sleep while this one waits for a program.
+    subprocess.run(["{GEN}", "--version"])
+    signal.raise_signal(signal.SIGTERM)
+    try:
+        child.wait(30)
+    except subprocess.TimeoutExpired:
+        print("stuck")
+cli.make_parser = lambda _: concurrent.futures.ThreadPoolExecutor().submit(work).result()
+cli.main()
+""")
+    assert (done.returncode, "stuck" in done.out) == (-signal.SIGTERM, False)
