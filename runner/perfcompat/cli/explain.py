@@ -6,7 +6,6 @@ sentences. With --reader, one real reader is run as well. A Fix is tried before 
 
 import argparse
 import os
-import tempfile
 import textwrap
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from perfcompat.explaining.unwrapping import unwrap
 from perfcompat.programs.reports import CheckReport
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.text import as_operand, quote, say
@@ -118,8 +118,8 @@ def run(arguments: argparse.Namespace) -> int:
     given = os.fspath(arguments.path)
     reader = resolve(arguments.reader) if arguments.reader else None
     was_piped = is_stream(given)
-    with rereadable(given) as path, tempfile.TemporaryDirectory(prefix="perfcompat.") as scratch:
-        subject = Subject(SAVED_NAME if was_piped else given, path, Path(scratch))
+    with rereadable(given) as path, scratch_directory() as scratch:
+        subject = Subject(SAVED_NAME if was_piped else given, path, scratch)
         remedy, status = _explain(given, subject, reader)
     _tell(*remedy.sentences)
     if remedy.command and was_piped:

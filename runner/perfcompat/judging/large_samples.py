@@ -7,11 +7,11 @@ share.
 import hashlib
 import os
 import subprocess
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.programs.tables import LargeListing, SampleTable
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
 
 BYTE_ORDER = {**os.environ, "LC_ALL": "C"}
@@ -50,7 +50,7 @@ def _only_in(first: Path, second: Path) -> list[str]:
 
 
 def _overlap(true: SampleTable, seen: SampleTable) -> Overlap:
-    with tempfile.TemporaryDirectory(prefix="perfcompat.") as directory:
+    with scratch_directory() as directory:
         wanted, got = _sort(true, Path(directory, "true")), _sort(seen, Path(directory, "seen"))
         totals = subprocess.check_output(["comm", "--total", "-123", wanted, got], env=BYTE_ORDER)
         missing, invented, right = map(int, totals.split()[:3])

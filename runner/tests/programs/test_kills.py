@@ -122,7 +122,7 @@ def test_a_killed_explanation_leaves_no_decompressor(data, stop):
     stalling("gzip")
     with killed_afterwards(stop, PERFCOMPAT, "explain", f"{data}.gz"):
         wait_for(Path("pids").exists)
-    assert_soon(stop, lambda: not running_children())
+    assert_soon(stop, lambda: not running_children() and not any(Path("tmp").glob("perfcompat.*")))
 
 
 @by_each_signal
