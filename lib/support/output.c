@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -22,15 +23,30 @@ mode_t output_default_permissions(void)
 	return 0666 & ~mask;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status;
+	(void)type;
+	(void)place;
+	remove(path);
+	return 0;
+}
+
+/* Only a draft has subdirectories, since a directory that holds one is never replaced. */
 static void empty_draft_directory(const struct output *output)
 {
 	SCOPED_DIR directory = opendir(output->draft);
+	char path[PATH_MAX];
+	struct stat status;
 
-	if (!directory)
-		return;
-	for (struct dirent *entry; (entry = readdir(directory));)
+	for (struct dirent *entry; directory && (entry = readdir(directory));) {
+		snprintf(path, sizeof(path), "%s/%s", output->draft, entry->d_name);
 		if (output->owns_name(entry->d_name))
-			unlinkat(dirfd(directory), entry->d_name, 0);
+			unlink(path);
+		else if (entry->d_name[0] != '.' && lstat(path, &status) == 0 &&
+			 S_ISDIR(status.st_mode))
+			nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+	}
 }
 
 static void remove_draft(const void *subject)

@@ -75,10 +75,9 @@ def _convert(arguments: argparse.Namespace, model: str, draft: Path) -> Converte
         f"--{name}={value}" for name in ("mode", "compress") if (value := getattr(arguments, name))
     ]
     with rereadable(arguments.path) as path:
-        if is_stream(arguments.path):
-            # The output gets the copy's permissions. perf keeps a new recording private.
-            source = _source_of(arguments.path)
-            path.chmod(source.stat().st_mode & 0o777 if source.is_file() else 0o600)
+        if is_stream(arguments.path) and (source := _source_of(arguments.path)).is_file():
+            # The output gets the copy's permissions.
+            path.chmod(source.stat().st_mode & 0o777)
         try:
             return convert(path, model, draft, allow_loss=arguments.allow_loss, options=options)
         except PerfcompatError as error:

@@ -6,15 +6,13 @@ running and removes the files.
 
 import errno
 import os
-import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Self, TypeVar
 
 from perfcompat import programs
@@ -27,6 +25,7 @@ from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.controls import Controls
 from perfcompat.run.free_types import FreeTypes
 from perfcompat.run.plan import Job, jobs_for
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.process import Supervisor, forbid_core_dumps
 
 Item = TypeVar("Item")
@@ -44,8 +43,9 @@ class Engine:
         self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
         self._seconds, self._forced = seconds, forced
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
-        self.work = Path(tempfile.mkdtemp(prefix="perfcompat."))
-        self.supervisor = Supervisor(self.work)
+        self._stack = ExitStack()
+        self.work = self._stack.enter_context(scratch_directory())
+        self.supervisor = Supervisor()
         self._controls = Controls(self.work, self._read)
         self.free_types = FreeTypes(self.work, self.supervisor)
         forbid_core_dumps()
@@ -55,7 +55,7 @@ class Engine:
 
     def __exit__(self, *_: object) -> None:
         self.supervisor.close()
-        shutil.rmtree(self.work, ignore_errors=True)
+        self._stack.close()
 
     def prepare(self, case: Case, mode: Mode) -> CorpusFile:
         """Writes the file the first time that it is asked for."""

@@ -24,6 +24,8 @@ def is_stream(path: str | os.PathLike[str]) -> bool:
 
 
 def _copy(path: str | os.PathLike[str], copy: Path) -> None:
+    # Copies of this copy get its permissions, and perf keeps a recording private.
+    copy.touch(mode=0o600)
     with copy.open("wb") as target:
         if os.fspath(path) == STANDARD_INPUT:
             shutil.copyfileobj(sys.stdin.buffer, target)

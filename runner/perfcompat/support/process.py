@@ -128,11 +128,8 @@ def _limited(argv: Sequence[str], limits: Limits) -> list[str]:
 class Supervisor:
     """Owns the processes that it starts, and their descendants, and ends them all on `close`."""
 
-    def __init__(self, *scratch: Path) -> None:
-        """The `scratch` directories are removed if this process dies without calling `close`."""
-        self._family, self._scratch = cleanup.Family(), scratch
-        for directory in scratch:
-            cleanup.watch(directory)
+    def __init__(self) -> None:
+        self._family = cleanup.Family()
         self._groups: set[int] = set()
         self._lock = threading.Lock()
         self._closed = False
@@ -187,5 +184,3 @@ class Supervisor:
             for group in self._groups:
                 kill_group(group)
         self._family.kill()
-        for directory in self._scratch:
-            cleanup.forget(directory)
