@@ -27,11 +27,12 @@ from perfcompat.support.text import listed, one_line
 
 FLAGS_VARIABLE = "PERFCOMPAT_BUILD_FLAGS"
 # These leave out what has no part in reading or writing a recording. DEBUG=1 compiles faster, and
-# without WERROR=0 an old release fails on the warnings of a new compiler.
+# without WERROR=0 an old release fails on the warnings of a new compiler. perf 6.1 takes any
+# value of BUILD_BPF_SKEL for a yes, even 0.
 DEFAULT_FLAGS = (
     *("NO_JEVENTS=1", "NO_LIBPYTHON=1", "NO_LIBPERL=1", "NO_SLANG=1", "NO_GTK2=1", "NO_JVMTI=1"),
     *("NO_LIBLLVM=1", "NO_RUST=1", "NO_LIBDW=1", "NO_DWARF=1", "NO_LIBUNWIND=1", "NO_LIBBFD=1"),
-    *("NO_SHELLCHECK=1", "BUILD_BPF_SKEL=0", "WERROR=0", "DEBUG=1"),
+    *("NO_SHELLCHECK=1", "BUILD_BPF_SKEL=", "WERROR=0", "DEBUG=1"),
 )
 # perf builds without these libraries, and then reads less.
 LIBRARIES = ("libtraceevent", "libzstd", "libelf")
