@@ -23,6 +23,7 @@ _PUBLIC_TRAIT = re.compile(
 )
 # The flaws whose values are those of perfcompat's own workload and command line.
 _PUBLIC_FLAW = re.compile(r".* (the workload|the command line)$")
+_COUNT_OF_LINES = re.compile(r"wanted \d+ lines?, saw \d+")
 _REST = re.compile(r'(?<="rest": ")[0-9a-f]+')
 _ANY_PATH = re.compile(r"(?<![\w$.\]])/[^\s'\":,]+")
 
@@ -87,7 +88,10 @@ class _Scrubber:
                 cell,
                 output=self.private(cell.output),
                 cause=", ".join(cell.mismatches) if has_values else self.private(cell.cause),
-                mismatches=dict.fromkeys(cell.mismatches, NOT_SAVED),
+                mismatches={
+                    name: values if _COUNT_OF_LINES.fullmatch(values) else NOT_SAVED
+                    for name, values in cell.mismatches.items()
+                },
             )
         # perf does not print the name of the host that reads, but a parser's log may.
         scrub = self.message if is_parser else self.text
