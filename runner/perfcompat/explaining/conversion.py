@@ -110,7 +110,7 @@ def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conve
 
 def _helpful_copy(subject: Subject, file: FileReport, targets: list[Verdict]) -> Conversion:
     """For the first target that would not misread its copy, or else for the first of all."""
-    misread = []
+    misread: list[Conversion] = []
     for target in targets:
         try:
             conversion = convert_for_series(subject, file, target["model"])
