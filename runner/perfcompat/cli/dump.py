@@ -7,6 +7,7 @@ import argparse
 import os
 from typing import NoReturn
 
+from perfcompat.support.handover import hand_over
 from perfcompat.support.locations import program
 from perfcompat.support.text import as_operand
 
@@ -17,4 +18,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> NoReturn:
     checker = program("perfcompat-check")
-    os.execv(checker, [checker.name, "--dump", as_operand(arguments.path)])
+    hand_over(checker, [checker.name, "--dump", as_operand(arguments.path)], os.environ)
