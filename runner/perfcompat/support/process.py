@@ -98,7 +98,9 @@ class _Exchange:
                 ready = [key.fd for key, _ in self.selector.select(min(left, 3600))]
                 # Waiting for end of file will not do, as a descendant may hold the pipes open.
                 # The run is over when the child has exited and nothing is left to read.
-                if ready == [exit_fd]:
+                # poll() looks at one descriptor after the other, so the child may have written
+                # and exited in between. Only a second look shows that it has not.
+                if ready == [exit_fd] and len(self.selector.select(0)) == 1:
                     return None
                 for fd in ready:
                     if fd in self.output:
