@@ -105,7 +105,8 @@ def attempt(reader: Reader, path: Path, *, forced: bool = False) -> Attempt:
     # The probes do not show everything, such as the aggregation that perf stat report chooses.
     if foreseen and foreseen.outcome == "wrong":
         return Attempt(False, f"{sentence}. Yet by its model it misreads it: {foreseen.reason}.")
-    if unknown_records(report["file"]):
+    # A reader that does not ask for an update may know the type, as a patched perf does.
+    if unknown_records(report["file"]) and any(cell.notice == "update" for cell in cells.values()):
         return Attempt(
             False, f"{sentence}. Yet {skipping(report['file']).reason}.", is_at_best=True
         )

@@ -53,7 +53,7 @@ def test_the_fix_gives_a_copy_that_the_reader_reads(browser, page, tmp_path):
     assert (done.returncode, len(done.out.splitlines())) == (0, wanted)
 
 
-def test_a_page_names_a_users_own_reader_or_asks_for_it(browser, tmp_path, fake, few_cases):
+def test_a_page_asks_for_a_users_own_reader(browser, tmp_path, fake, few_cases):
     reader = fake('echo "$LC_ALL $FLAVOUR" >&2; exit 7', name="it's")
     reader.write_text(
         'env = { FLAVOUR = "mint" }\n'
@@ -75,8 +75,8 @@ def test_a_page_names_a_users_own_reader_or_asks_for_it(browser, tmp_path, fake,
     for out in ("ran", "saved"):
         browser.open(tmp_path / out / "matrix.html", "cell=own plain file")
         commands.append(browser.text(".cell .commands pre"))
-    asking = in_clean_shell(commands[1], tmp_path)
+    assert commands[0] == commands[1]
+    asking = in_clean_shell(commands[0], tmp_path)
     assert "READER: set it to the path of own or of its TOML file" in asking.err
-    for command in (commands[0], f'READER="{reader}"\n{commands[1]}'):
-        done = in_clean_shell(command, tmp_path)
-        assert (done.returncode, done.err) == (7, "C mint\n")
+    done = in_clean_shell(f'READER="{reader}"\n{commands[0]}', tmp_path)
+    assert (done.returncode, done.err) == (7, "C mint\n")

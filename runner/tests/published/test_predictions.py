@@ -62,6 +62,8 @@ def test_each_rule_has_a_case_that_a_real_perf_checks():
         *("file-in-pipe", "unpack-overflow"),
         # These belong to other commands than perf script, and are checked by other tests.
         *("high-feature-id", "stat-aggregation", "stat-scale"),
+        # Only the other probes show these, and test_errata.py holds the models to their cells.
+        *("stat-intervals", "scale-unswapped", "jit-unswapped"),
         # This warning has words of its own, which name the feature.
         "unknown-feature",
     }

@@ -4,7 +4,7 @@ from commands import (
     explain,
 )
 from real_perf import perf, wrapped
-from support import PERFCOMPAT, RECORDINGS, run
+from support import PERFCOMPAT, RECORDINGS, generate, run
 
 
 def test_a_named_reader_decides_the_status(tmp_path):
@@ -31,4 +31,11 @@ def test_a_fix_that_does_not_help_the_reader_is_not_printed(tmp_path):
     lossy = wrapped("6.12", tmp_path / "perf", after="| sed 9d")
     text = explain(RECORDINGS / "6.1.data", "--reader", lossy, status=1)
     assert "it does not read all of a converted copy either" in text
+    assert "Fix" not in text
+
+
+def test_a_reader_that_skips_unknown_records_has_not_read_them(data):
+    generate("--unknown 200", data)
+    text = explain(data, "--reader", perf("7.3").path, status=1)
+    assert "Yet it skips 1 record of a type that no release knows" in text
     assert "Fix" not in text

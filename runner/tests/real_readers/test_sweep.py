@@ -9,7 +9,8 @@ from support import assemble, lines_of, named, run_tool
 def test_a_short_sweep_finds_no_disagreement(tmp_path):
     readers = [f"--reader={perf(series).info.name}" for series in SERIES]
     report = run_tool("sweep/sweep.py", "--files=100", "--case=*fields-*", *readers, status=0).out
-    assert int(re.search(r"agrees +(\d+)", report)[1]) > 400
+    # In an unconfirmed cell the samples agree too, and the model predicts a fault beside them.
+    assert sum(map(int, re.findall(r"(?:agrees|unconfirmed) +(\d+)", report))) > 400
 
 
 def test_a_disagreement_is_shrunk_to_a_text_that_shows_it(tmp_path, data):
