@@ -28,7 +28,8 @@ static bool fails_attr_check(const struct model *model)
 
 static enum feature_fault fault_of(const struct model *model, const struct feature *feature)
 {
-	if (feature->health == HEALTH_OUTSIDE)
+	/* perf may leave a piped id unswapped or cut it to 32 bits, and so know a huge one. */
+	if (feature->health == HEALTH_OUTSIDE || feature->id >= FEATURE_ID_END)
 		return FAULT_NONE;
 	return model->recording->facts.faults[feature->id];
 }
