@@ -51,7 +51,7 @@ static bool belongs_to_encoding(const struct conversion *job, uint32_t type)
 	       record_is_compressed(type);
 }
 
-/* `stream` is needed only for a record that has a payload. */
+/* `stream` is NULL for a record that the converter has made itself. */
 static bool put_converted(struct copy *copy, struct stream *stream, const struct record *record,
 			  struct error *error)
 {
@@ -76,7 +76,7 @@ static bool put_converted(struct copy *copy, struct stream *stream, const struct
 		copy->encoder->truth->malformed = true;
 	if (!encoder_put(copy->encoder, bytes, error))
 		return false;
-	return !record->payload || copy_payload(copy, stream, error);
+	return !stream || copy_payload(copy, stream, error);
 }
 
 /* Finds the user frames that the sample has waited for, and writes the mappings that they need. */
