@@ -6,6 +6,8 @@ import pytest
 
 from support import GEN, PLAIN, capped, run
 
+pytestmark = pytest.mark.usefixtures("tmp_path")
+
 MIB = 1 << 20
 THREAD_MAP = '{"kind": "record", "name": "THREAD_MAP", "entries": [%s]}\n'
 SWITCH = '{"kind": "record", "name": "SWITCH", "flaw": %s}\n'
