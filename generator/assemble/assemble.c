@@ -39,18 +39,6 @@ static bool settle_compression(struct assembly *assembly, struct error *error)
 	return encoding_settle(encoding, options, NULL, error);
 }
 
-/* Refuses to go on; or, with --allow-loss, marks the change as a loss. */
-static bool accept_loss(const struct assembly *assembly, struct change *change, struct error *error)
-{
-	if (!change)
-		return fail_memory(error);
-	change->lossy = true;
-	return assembly->allows_loss ||
-	       refuse(error,
-		      "values would be lost or altered: %s. Pass --allow-loss to accept that",
-		      change->text);
-}
-
 static bool drop_what_a_pipe_cannot_carry(struct assembly *assembly, struct error *error)
 {
 	struct description *description = &assembly->description;
@@ -72,7 +60,7 @@ static bool drop_what_a_pipe_cannot_carry(struct assembly *assembly, struct erro
 			feature_name(id) ? feature_name(id) : "unknown", size);
 
 		description->has_feature[id] = false;
-		if (!accept_loss(assembly, change, error))
+		if (!change_accept_loss(change, "values", assembly->allows_loss, error))
 			return false;
 	}
 	return true;
@@ -164,7 +152,7 @@ static bool accept_unswapped_bytes(struct assembly *assembly, struct error *erro
 					       " line%s from line %" PRIu64,
 					       count, plural(count), assembly->first_opaque_line);
 
-	return accept_loss(assembly, change, error);
+	return change_accept_loss(change, "values", assembly->allows_loss, error);
 }
 
 static void note_digit_paddings(struct assembly *assembly)

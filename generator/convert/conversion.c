@@ -25,21 +25,6 @@ void conversion_free(struct conversion *job)
 	recording_close(job->source);
 }
 
-static bool refuse_loss(const char *loss, struct error *error)
-{
-	return refuse(error,
-		      "samples would be lost or altered: %s. Pass --allow-loss to accept that",
-		      loss);
-}
-
-static bool mark_as_loss(struct change *change, struct error *error)
-{
-	if (!change)
-		return fail_memory(error);
-	change->lossy = true;
-	return true;
-}
-
 bool conversion_accept_loss(struct conversion *job, struct error *error, const char *format, ...)
 {
 	char loss[CHANGE_TEXT_SIZE];
@@ -48,9 +33,8 @@ bool conversion_accept_loss(struct conversion *job, struct error *error, const c
 	va_start(arguments, format);
 	vsnprintf(loss, sizeof(loss), format, arguments);
 	va_end(arguments);
-	if (!job->options->allow_loss)
-		return refuse_loss(loss, error);
-	return mark_as_loss(change_log_add(job->changes, "%s", loss), error);
+	return change_accept_loss(change_log_add(job->changes, "%s", loss), "samples",
+				  job->options->allow_loss, error);
 }
 
 static struct change *count_record(struct conversion *job, const struct record *record,
@@ -69,11 +53,8 @@ static struct change *count_record(struct conversion *job, const struct record *
 bool conversion_accept_record_loss(struct conversion *job, const struct record *record,
 				   const char *what, struct error *error)
 {
-	struct change *change = count_record(job, record, what);
-
-	if (change && !job->options->allow_loss)
-		return refuse_loss(change->text, error);
-	return mark_as_loss(change, error);
+	return change_accept_loss(count_record(job, record, what), "samples",
+				  job->options->allow_loss, error);
 }
 
 struct cursor conversion_note(struct conversion *job, const struct record *record,

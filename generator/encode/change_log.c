@@ -58,6 +58,19 @@ struct change *change_log_count(struct change_log *log, uint64_t key, const char
 	return change;
 }
 
+bool change_accept_loss(struct change *change, const char *what, bool is_allowed,
+			struct error *error)
+{
+	if (!change)
+		return fail_memory(error);
+	if (!is_allowed)
+		return refuse(error,
+			      "%s would be lost or altered: %s. Pass --allow-loss to accept that",
+			      what, change->text);
+	change->lossy = true;
+	return true;
+}
+
 void change_log_print(const struct change_log *log, FILE *out)
 {
 	for (size_t i = 0; i < log->count; i++) {

@@ -5,6 +5,7 @@
 #ifndef GENERATOR_ENCODE_CHANGE_LOG_H
 #define GENERATOR_ENCODE_CHANGE_LOG_H
 
+#include "support/error.h"
 #include "support/json_output.h"
 #include "support/map.h"
 
@@ -14,7 +15,7 @@ struct change {
 	char text[CHANGE_TEXT_SIZE];
 	/* The number of records that it affected; zero for a change to the recording as a whole. */
 	uint64_t count;
-	/* Samples were lost or altered. */
+	/* Samples or other values were lost or altered. */
 	bool lossy;
 };
 
@@ -33,6 +34,12 @@ struct change *change_log_add(struct change_log *log, const char *format, ...) P
  */
 struct change *change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
 	PRINTF_LIKE(3);
+/*
+ * Takes what either of those has returned, and marks it as a loss of `what`, such as "samples".
+ * Refuses to go on unless `is_allowed`, which is --allow-loss.
+ */
+bool change_accept_loss(struct change *change, const char *what, bool is_allowed,
+			struct error *error);
 
 void change_log_print(const struct change_log *log, FILE *out);
 /* Adds the array "changes" to `document`. */
