@@ -123,11 +123,8 @@ bool stat_scaling_add(struct stat_scaling *scaling, const struct events *events,
 		take_config(scaling, record->body);
 	if (record->type == RECORD_STAT && scaling->scales_global_sums)
 		return take_counter(scaling, events, record->body);
-	if (record->type == RECORD_STAT_ROUND) {
-		if (stat_scaling_differs(scaling))
-			finding_count(&scaling->differing_rounds, record->place);
+	if (record->type == RECORD_STAT_ROUND)
 		scaling->sum_count = 0;
-	}
 	return true;
 }
 

@@ -18,14 +18,12 @@ struct stat_scaling {
 	/* By the index of an event: what it has counted in this round. */
 	struct stat_sum *sums;
 	size_t sum_count;
-	/* The PERF_RECORD_STAT_ROUND whose totals depend on the order of scaling and summing. */
-	struct finding differing_rounds;
 };
 
 /* Takes any readable record. Returns false when out of memory. */
 bool stat_scaling_add(struct stat_scaling *scaling, const struct events *events,
 		      const struct record *record);
-/* Whether a STAT_ROUND that came now would be one of `differing_rounds`. */
+/* Whether the two would come to different totals if a STAT_ROUND came now. */
 bool stat_scaling_differs(const struct stat_scaling *scaling);
 void stat_scaling_free(struct stat_scaling *scaling);
 

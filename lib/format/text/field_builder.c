@@ -135,7 +135,7 @@ static bool put_bytes(struct field_builder *builder, const struct field *field,
 		return false;
 	struct cursor written = cursor_from(buffer_view(builder->out), start);
 
-	if (strcmp(field->name, "rest") == 0 && cursor_without_trailing_zeros(written).left)
+	if (strcmp(field->name, "rest") == 0 && !cursor_is_zeros(written))
 		builder->wrote_opaque_bytes = true;
 	return fit_bytes(builder, field, start, value);
 }
