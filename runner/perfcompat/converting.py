@@ -14,6 +14,7 @@ from perfcompat.programs.reports import (
     Alteration,
     CheckReport,
     CommandVerdict,
+    FileReport,
     GeneratorReport,
     Verdict,
 )
@@ -43,9 +44,8 @@ def differing_values(path: Word, converted: Word, model: str) -> list[str]:
 class Converted(NamedTuple):
     """What a conversion wrote, and what is known of how the release reads that."""
 
-    samples: int
-    # It has AUXTRACE records, from which perf makes further samples.
-    has_trace: bool
+    # The checker's report of the output.
+    file: FileReport
     # How the output differs from the input. The losses are `lossy`.
     changes: list[Alteration]
     # The losses that come from a defect of the release, which no copy could avoid.
@@ -129,8 +129,7 @@ def convert(
         raise RefusedError(f"{losses[0]}. Pass --allow-loss to accept that")
     exceptions = (_exception(each, model) for each in verdict["commands"].values())
     return Converted(
-        stated["samples"],
-        any(record["name"] == "AUXTRACE" for record in report["file"]["records"]),
+        report["file"],
         [*stated["changes"], *(Alteration(text=loss, records=0, lossy=True) for loss in losses)],
         misreadings,
         list(dict.fromkeys(filter(None, exceptions))),

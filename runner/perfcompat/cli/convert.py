@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from perfcompat.converting import Converted, convert
+from perfcompat.explaining.description import has_records
 from perfcompat.programs import RefusedError
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import draft_of, link_target
@@ -92,8 +93,8 @@ def _report(converted: Converted, model: str, output: Path) -> None:
     for change in converted.changes:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
-    written = count(converted.samples, "sample")
-    if converted.has_trace:
+    written = count(converted.file["samples"], "sample")
+    if has_records(converted.file, "AUXTRACE"):
         written += " and the hardware trace"
     if not converted.changes:
         written += ", nothing changed"

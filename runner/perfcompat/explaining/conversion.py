@@ -45,7 +45,7 @@ def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Conve
         converted = convert(subject.path, model, subject.draft, allow_loss=True, options=options)
     except RefusedError as refusal:
         raise RefusedError(str(refusal).removeprefix(f"{as_operand(subject.path)}: ")) from refusal
-    if not has_records(programs.check(subject.draft)["file"], *CONTENT):
+    if not has_records(converted.file, *CONTENT):
         raise RefusedError("a copy would hold no samples and no counters")
     if converted.losses:
         options = [*options, "--allow-loss"]
