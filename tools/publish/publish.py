@@ -168,7 +168,7 @@ def main(what: str) -> None:
         write_whole(path, text)
     for name, text in manual_pages.render().items():
         write_whole(ROOT / "docs" / "man" / f"{name}.1", text)
-    write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS), Commands()))
+    write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ from perfcompat.views import basis, cell_text, grid
 from perfcompat.views.reproduce import Commands
 
 Value = str | Sequence["Value"]
+# The page is for publishing, so its commands name no file of this machine.
+COMMANDS = Commands()
 
 
 class _Values:
@@ -45,7 +47,7 @@ def _behaviour(cell: Cell) -> Value:
     return [cell_text.ending(cell), cell.broken, str(missed), sorted(cell.mismatches)]
 
 
-def _cells(results: Results, faults: Faults, commands: Commands) -> list[dict[str, Value]]:
+def _cells(results: Results, faults: Faults) -> list[dict[str, Value]]:
     is_recorded = basis.is_recorded(results.cells)
 
     def describe(reader: ReaderInfo, cell: Cell) -> dict[str, Value]:
@@ -71,11 +73,11 @@ def _cells(results: Results, faults: Faults, commands: Commands) -> list[dict[st
             "behaviour": _behaviour(cell),
             "model": agreement.compare(cell, model) if model else "",
             "predicted": model.summary if model else "",
-            "write": commands.writing(file, cell),
-            "read": commands.reading(reader, cell),
+            "write": COMMANDS.writing(file, cell),
+            "read": COMMANDS.reading(reader, cell),
             "cause": diagnosis.cause if diagnosis else "",
             "aboutFix": cell_text.about_the_fix(diagnosis) if diagnosis else "",
-            "fix": commands.converting(diagnosis) if diagnosis and diagnosis.fix else "",
+            "fix": COMMANDS.converting(diagnosis) if diagnosis and diagnosis.fix else "",
         }
 
     return [
@@ -85,7 +87,7 @@ def _cells(results: Results, faults: Faults, commands: Commands) -> list[dict[st
     ]
 
 
-def _readers(results: Results, commands: Commands) -> list[dict[str, Value]]:
+def _readers(results: Results) -> list[dict[str, Value]]:
     """The newest perf comes first, as a phone has room for only the first few columns."""
     readers = grid.shown_readers(results)
     releases = [reader for reader in readers if reader.is_perf_release]
@@ -100,7 +102,7 @@ def _readers(results: Results, commands: Commands) -> list[dict[str, Value]]:
             "note": reader.note,
             "main": reader.main_command,
             "release": series_of(reader.version) if reader.is_perf_release else "",
-            "fetch": commands.fetching(reader),
+            "fetch": COMMANDS.fetching(reader),
         }
         for reader in (*own, *releases, *others)
     ]
@@ -120,16 +122,14 @@ def _row(row: grid.Row) -> dict[str, Value]:
     }
 
 
-def page_data(
-    results: Results, predictions: Predictions, faults: Faults, commands: Commands
-) -> dict[str, Any]:
+def page_data(results: Results, predictions: Predictions, faults: Faults) -> dict[str, Any]:
     values, groups = _Values(), grid.rows_by_group(results)
     shown = {reader.name for reader in grid.shown_readers(results)}
     found = dict.fromkeys(faults.of(cell) for cell in results.cells if cell.reader in shown)
     tables = {
-        "readers": values.table(_readers(results, commands)),
+        "readers": values.table(_readers(results)),
         "rows": values.table([_row(row) for own in groups.values() for row in own]),
-        "cells": values.table(_cells(results, faults, commands)),
+        "cells": values.table(_cells(results, faults)),
         "faults": values.table([dataclasses.asdict(fault) for fault in found if fault]),
     }
     return {

@@ -22,7 +22,6 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
 from perfcompat.views.page_data import page_data
-from perfcompat.views.reproduce import Commands
 from perfcompat.views.scorecards import scorecards
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -96,13 +95,13 @@ def markdown(results: Results) -> str:
     )
 
 
-def html(results: Results, commands: Commands) -> str:
+def html(results: Results) -> str:
     faults, predictions = Faults(results), load_predictions()
     return render(
         TEMPLATES / "page" / "page.html",
         **_context(results, faults),
         predictions=predictions,
-        data=page_data(results, predictions, faults, commands),
+        data=page_data(results, predictions, faults),
         cells_link=_cells_link,
         reasons=REASONS,
         terms=glossary.TERMS,
@@ -112,5 +111,5 @@ def html(results: Results, commands: Commands) -> str:
 def write_pages(results: Results, out: Path) -> None:
     """Pages are for publishing, so they hold nothing of this machine."""
     results = shareable(results)
-    write_whole(out / HTML_PAGE, html(results, Commands()))
+    write_whole(out / HTML_PAGE, html(results))
     write_whole(out / MARKDOWN_PAGE, markdown(results))

@@ -6,13 +6,12 @@ import publish
 from browser import started_browser
 from perfcompat.results.matrix import load_results
 from perfcompat.views import pages
-from perfcompat.views.reproduce import Commands
 
 
 @pytest.fixture(scope="session")
 def page(tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "matrix.html"
-    path.write_text(pages.html(load_results(publish.RESULTS), Commands()))
+    path.write_text(pages.html(load_results(publish.RESULTS)))
     return path
 
 
