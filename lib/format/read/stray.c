@@ -92,6 +92,14 @@ static bool is_feature_table(const struct stream *stream, const struct record *r
 	return size && size <= (uint64_t)FEATURE_BITS * SECTION_SIZE && size % SECTION_SIZE == 0;
 }
 
+/* Had a byte been lost before it, the record would not end just where the records do. */
+static bool is_last_record(const struct stream *stream, const struct record *record)
+{
+	uint64_t end = record->place.offset + record->size;
+
+	return end == stream->limit || end == stream->input.size;
+}
+
 /*
  * Looks whether the records go on a little before this place, with a line feed before them, but
  * nowhere a carriage return before a line feed.
@@ -155,7 +163,7 @@ static bool examine_odd_header(struct stream *stream, struct record *record, str
 	}
 	if (stream->has_sought_lost_byte || stream->after_unknown || input_is_pipe(&stream->input))
 		return true;
-	return seek_lost_byte(stream, record, error);
+	return is_last_record(stream, record) || seek_lost_byte(stream, record, error);
 }
 
 bool stray_examine(struct stream *stream, struct record *record, struct error *error)
