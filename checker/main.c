@@ -88,7 +88,7 @@ static bool dump(const struct request *request, struct progress *progress, enum 
 	/* A progress line would get in the way of text that reaches a terminal, as through jq. */
 	if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
 		progress_begin(progress, "dumping", recording_size(walk.recording));
-	if (!dump_recording(walk.recording, stdout, error))
+	if (!dump_recording(walk.recording, request->offsets, stdout, error))
 		return false;
 	progress_clear(progress);
 	if (walk.recording->has_kcore)

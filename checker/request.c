@@ -10,7 +10,7 @@
 
 static const char usage[] =
 	"Usage: perfcompat-check [--as MODEL]... [--json] [--trace] PATH|-\n"
-	"  or:  perfcompat-check --dump PATH|-\n"
+	"  or:  perfcompat-check --dump [--offsets] PATH|-\n"
 	"  or:  perfcompat-check --values [--as MODEL] [--json] PATH|-\n"
 	"\n"
 	"Replay a perf.data file, directory or pipe as each perf release would.\n"
@@ -29,6 +29,7 @@ static const char usage[] =
 	"  --columns LIST     with --samples-to, write only these values of each\n"
 	"                     sample, such as tid,time,ip, as perf script spells them\n"
 	"  --dump             print the recording in the text form, as lines of JSON\n"
+	"  --offsets          with --dump, end each line with its offset in the file\n"
 	"  --values           print a digest of each kind of value, as the model takes\n"
 	"                     it; the reference takes it as the writer meant it\n"
 	"  --layouts          print the layout of every record and feature, and exit\n"
@@ -97,6 +98,7 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		{ "samples-to", required_argument, NULL, 'l' },
 		{ "columns", required_argument, NULL, 'c' },
 		{ "dump", no_argument, NULL, 'd' },
+		{ "offsets", no_argument, NULL, 'o' },
 		{ "values", no_argument, NULL, 'v' },
 		{ "layouts", no_argument, NULL, 'L' },
 		{ "history", no_argument, NULL, 'H' },
@@ -133,6 +135,9 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		case 'd':
 			request->dump = true;
 			break;
+		case 'o':
+			request->offsets = DUMP_WITH_OFFSETS;
+			break;
 		case 'v':
 			request->values = true;
 			break;
@@ -162,6 +167,8 @@ bool request_parse(struct request *request, int argc, char **argv, struct error 
 		return fail(error,
 			    "--dump shows the file and not a replay, so it goes with none of "
 			    "--as, --trace, --symfs and --samples-to");
+	if (request->offsets == DUMP_WITH_OFFSETS && !request->dump)
+		return fail(error, "--offsets goes with --dump");
 	if (request->columns.count && !request->samples_to)
 		return fail(error, "--columns goes with --samples-to");
 	if (request->values && (request->model_count > 1 || request->dump || request->trace ||

@@ -4,11 +4,13 @@
 
 #include "checker/models/model.h"
 #include "checker/output/columns.h"
+#include "format/text/dump.h"
 
 struct request {
 	const char *path, *symfs, *samples_to;
 	bool json, trace, dump, values, history, layouts, help, version;
 	bool every_command;
+	enum dump_offsets offsets;
 	struct columns columns;
 	/* One for each --as; with --every-command, that many for each command. */
 	struct model *models;

@@ -27,7 +27,7 @@ static void dump_output(const char *path)
 		nowhere = fopen("/dev/null", "w");
 	if (!recording_open(path, false, NULL, &recording, &error) ||
 	    recording->findings.state == STATE_NOT_PERF ||
-	    !dump_recording(recording, nowhere, &error))
+	    !dump_recording(recording, DUMP_WITH_OFFSETS, nowhere, &error))
 		abort();
 	recording_close(recording);
 }

@@ -21,7 +21,7 @@ static struct text dump_of(const char *path)
 	struct error error;
 
 	if (!out || !recording_open(path, false, NULL, &recording, &error) ||
-	    !dump_recording(recording, out, &error))
+	    !dump_recording(recording, DUMP_WITHOUT_OFFSETS, out, &error))
 		abort();
 	fclose(out);
 	text.state = recording->findings.state;

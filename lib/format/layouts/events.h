@@ -13,6 +13,8 @@ struct event {
 	/* The attr and the ids as stored. */
 	struct buffer attr_bytes, ids;
 	char *name;
+	/* Where its attr lies in the main file, if it was read from a recording. */
+	uint64_t offset;
 	/* The true layout of its samples, as far as any release knows it. */
 	struct sample_layout layout;
 	/* The offset of PERF_SAMPLE_CPU in a sample's body, or negative. */

@@ -84,5 +84,6 @@ bool recording_add_event(struct recording *recording, struct cursor attr, struct
 	}
 	if (!events_add(events, attr, ids))
 		return fail_memory(error);
+	events->list[events->count - 1].offset = place.offset;
 	return true;
 }

@@ -14,6 +14,7 @@
 
 struct dump {
 	struct recording *recording;
+	enum dump_offsets offsets;
 	struct layout_context context;
 	/* The AUXTRACE records so far, in the form in which the AUXTRACE feature lists them. */
 	uint64_t auxtrace_count, auxtrace_hash;
@@ -26,6 +27,14 @@ static bool check_output(const struct dump *dump, struct error *error)
 		return true;
 	error_set(error, dump->json.write_error, "cannot write the dump");
 	return false;
+}
+
+/* Ends the line of an attr, feature or record that lies at `offset` in its file. */
+static void end_line_at(struct dump *dump, uint64_t offset)
+{
+	if (dump->offsets == DUMP_WITH_OFFSETS)
+		json_stream_unsigned(&dump->json, "at", offset);
+	json_stream_end_line(&dump->json);
 }
 
 /* Where the writer would put the data section if nothing told it otherwise. */
@@ -97,7 +106,7 @@ static bool print_header(struct dump *dump, struct error *error)
 	json_stream_end_line(json);
 	for (size_t i = 0; i < recording->events.count; i++) {
 		print_attr_line(json, &recording->events.list[i]);
-		json_stream_end_line(json);
+		end_line_at(dump, recording->events.list[i].offset);
 	}
 	return true;
 }
@@ -215,7 +224,7 @@ static bool print_record(struct dump *dump, struct stream *stream, const struct 
 		json_stream_unsigned(json, "inside", record->wrapper);
 	if (record->flaw)
 		json_stream_string(json, "flaw", causes[record->flaw].name);
-	json_stream_end_line(json);
+	end_line_at(dump, record->place.offset);
 	if (record->type == RECORD_AUXTRACE && !record->place.part) {
 		dump->auxtrace_count++;
 		dump->auxtrace_hash =
@@ -294,7 +303,7 @@ static bool print_features(struct dump *dump, struct error *error)
 					      &dump->context);
 		if (feature->health == HEALTH_BROKEN)
 			json_stream_string(&dump->json, "flaw", causes[CAUSE_BAD_FEATURE].name);
-		json_stream_end_line(&dump->json);
+		end_line_at(dump, feature->section.offset);
 	}
 	return true;
 }
@@ -315,11 +324,12 @@ static bool print_all(struct dump *dump, struct error *error)
 	return true;
 }
 
-bool dump_recording(struct recording *recording, FILE *out, struct error *error)
+bool dump_recording(struct recording *recording, enum dump_offsets offsets, FILE *out,
+		    struct error *error)
 {
 	if (recording->findings.state == STATE_NOT_PERF)
 		return true;
-	struct dump dump = { .recording = recording, .json.out = out };
+	struct dump dump = { .recording = recording, .offsets = offsets, .json.out = out };
 
 	if (!print_all(&dump, error))
 		return false;

@@ -6,7 +6,10 @@
 
 #include "format/read/recording.h"
 
+enum dump_offsets { DUMP_WITHOUT_OFFSETS, DUMP_WITH_OFFSETS };
+
 /* Damage is no error. It is in the recording's findings afterwards. */
-bool dump_recording(struct recording *recording, FILE *out, struct error *error);
+bool dump_recording(struct recording *recording, enum dump_offsets offsets, FILE *out,
+		    struct error *error);
 
 #endif

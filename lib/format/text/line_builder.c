@@ -31,6 +31,9 @@ bool line_open(struct text_object *line, json_object *json, enum line_kind *kind
 	*kind = index;
 	/* The dump says here what is wrong with a line's bytes, which changes none of them. */
 	text_object_take(line, "flaw");
+	/* Nor does the offset at which they lay. A word such as "first" is left for --add. */
+	if (json_object_is_type(text_object_peek(line, "at").json, json_type_int))
+		text_object_take(line, "at");
 	if (*kind == LINE_FEATURE || *kind == LINE_RECORD)
 		return true;
 	line->value.key = kinds[index];

@@ -1,6 +1,7 @@
 """The dump shows every byte of a recording, so that the assembler can give it back."""
 
 import itertools
+import struct
 import subprocess
 
 import pytest
@@ -24,6 +25,7 @@ from support import (
     named,
     run,
     samples,
+    stored_records,
 )
 
 REAL = [*sorted(RECORDINGS.iterdir()), *PUBLIC]
@@ -148,6 +150,67 @@ def test_a_real_recording_says_the_same_when_turned_big_endian(data, path):
 def test_standard_input_gives_the_same_text(data, mode):
     generate(f"--mode {mode} --compress aligned", data)
     assert run(PERFCOMPAT, "dump", "-", input=data.read_bytes(), status=0).out == dump(data)
+
+
+def with_offsets(path):
+    return lines_of(run(CHECK, "--dump", "--offsets", path, status=0).out)
+
+
+@pytest.mark.parametrize("mode", ["file", "pipe", "dir"])
+def test_offsets_are_a_last_key_that_the_assembler_ignores(tmp_path, data, mode):
+    generate(f"--mode {mode} --auxtrace", data)
+    header, *lines = with_offsets(data)
+    assemble([header, *lines], tmp_path / "copy")
+    assert digest(tmp_path / "copy") == digest(data)
+    assert {line.popitem()[0] for line in lines} == {"at"}
+    assert [header, *lines] == lines_of(dump(data))
+
+
+def test_offsets_lead_to_the_attrs_records_and_features_of_a_file(data):
+    generate("--events 2 --auxtrace", data)
+    stored, lines = data.read_bytes(), with_offsets(data)
+    at = {
+        kind: [line["at"] for line in lines if line["kind"] == kind]
+        for kind in ("attr", "record", "feature")
+    }
+    entry_size, attrs, attrs_size, start, size = struct.unpack_from("<5Q", stored, 16)
+    assert at["attr"] == list(range(attrs, attrs + attrs_size, entry_size))
+    assert at["record"] == [offset for offset, _, _ in stored_records(stored)]
+    table = stored[start + size :][: 16 * len(at["feature"])]
+    assert at["feature"] == [offset for offset, _ in struct.iter_unpack("<QQ", table)]
+
+
+def test_offsets_of_a_pipe_are_those_of_its_records(data):
+    generate("--mode pipe", data)
+    piped = run(CHECK, "--dump", "--offsets", "-", input=data.read_bytes(), status=0)
+    assert [line["at"] for line in lines_of(piped.out)[1:]] == [
+        offset for offset, _, _ in stored_records(data.read_bytes())
+    ]
+
+
+def test_offsets_in_a_directory_count_from_the_start_of_each_file(data):
+    generate("--mode dir --files 2", data)
+    lines = with_offsets(data)
+    for number in (0, 1):
+        stored, offsets = (data / f"data.{number}").read_bytes(), [0]
+        while offsets[-1] < len(stored):
+            offsets.append(offsets[-1] + struct.unpack_from("<H", stored, offsets[-1] + 6)[0])
+        assert [line["at"] for line in lines if line.get("file") == number] == offsets[:-1]
+
+
+def test_a_compressed_sample_is_at_the_record_that_completes_it(data):
+    generate("--mode pipe --compress aligned", data)
+    stored, offsets = data.read_bytes(), [s["at"] for s in named(with_offsets(data), "SAMPLE")]
+    wrappers = [(at, at + size) for at, kind, size in stored_records(stored) if kind == 83]
+    assert len(set(offsets)) > 1
+    assert set(offsets) <= {at for at, _ in wrappers}
+    for at, end in wrappers:
+        readable = named(lines_of(run(CHECK, "--dump", "-", input=stored[:end]).out), "SAMPLE")
+        assert len(readable) == sum(offset <= at for offset in offsets)
+
+
+def test_offsets_need_the_dump(data):
+    assert "--offsets goes with --dump" in run(CHECK, "--offsets", data, status=2).err
 
 
 @pytest.mark.parametrize("name", ["kcore_dir", "kcore_dir__4200"])
