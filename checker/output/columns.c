@@ -3,10 +3,14 @@
 
 #include "format/layouts/sample_parts.h"
 
-#define COLUMN_INSIDE FIELD_COUNT
 #define NSEC_PER_SEC 1000000000
 
-static const enum sample_field printable_fields[] = {
+/* The columns that are no field of a PERF_RECORD_SAMPLE. */
+enum { COLUMN_INSIDE = FIELD_COUNT, COLUMN_EVENT, COLUMN_MEMBER, COLUMN_FUNCTION, COLUMN_STACK };
+
+static const char *const derived_names[] = { "inside", "event", "member", "function", "stack" };
+
+static const unsigned int printable_fields[] = {
 	FIELD_TID,
 	FIELD_CPU,
 	FIELD_TIME,
@@ -21,13 +25,18 @@ static const enum sample_field printable_fields[] = {
 	FIELD_DATA_PAGE_SIZE,
 	FIELD_CODE_PAGE_SIZE,
 	COLUMN_INSIDE,
+	COLUMN_EVENT,
+	COLUMN_MEMBER,
+	COLUMN_FUNCTION,
+	COLUMN_STACK,
 };
 
 static bool add_column(struct columns *columns, const char *name, size_t length)
 {
 	for (size_t i = 0; i < COUNT_OF(printable_fields) && columns->count < COLUMNS_MAX; i++) {
-		enum sample_field field = printable_fields[i];
-		const char *own = field == COLUMN_INSIDE ? "inside" : sample_field_name(field);
+		unsigned int field = printable_fields[i];
+		const char *own = field < FIELD_COUNT ? sample_field_name(field)
+						      : derived_names[field - FIELD_COUNT];
 
 		if (strlen(own) == length && strncmp(own, name, length) == 0) {
 			columns->fields[columns->count++] = field;
@@ -122,18 +131,55 @@ static void put_branches(const struct delivered_sample *sample, FILE *out)
 	}
 }
 
-static bool has_value(const struct delivered_sample *sample, enum sample_field field)
+/* White space in a name would split the column. */
+static void put_function(const struct columns *columns, uint32_t pid, uint64_t address, FILE *out)
 {
-	if (field == COLUMN_INSIDE || sample_has(sample->layout, field))
+	for (const char *name = symbols_name_at(columns->symbols, pid, address); *name; name++)
+		putc_unlocked((unsigned char)*name <= ' ' ? '_' : *name, out);
+}
+
+static void put_frames(const struct columns *columns, uint32_t pid, struct cursor frames, FILE *out)
+{
+	while (frames.left) {
+		uint64_t address = cursor_u64(&frames);
+
+		if (address < (uint64_t)CONTEXT_MAX) {
+			put_function(columns, pid, address, out);
+			putc_unlocked(',', out);
+		}
+	}
+}
+
+static bool has_value(const struct columns *columns, const struct delivered_sample *sample,
+		      unsigned int field)
+{
+	if (field == COLUMN_FUNCTION || field == COLUMN_STACK)
+		return columns->symbols &&
+		       (field == COLUMN_FUNCTION || sample_has(sample->layout, FIELD_CALLCHAIN));
+	if (field >= FIELD_COUNT || sample_has(sample->layout, field))
 		return true;
 	if (field == FIELD_WEIGHT)
 		return sample_has(sample->layout, FIELD_WEIGHT_STRUCT);
 	return field == FIELD_PERIOD && sample->has_period;
 }
 
-static void put_value(const struct delivered_sample *sample, enum sample_field field, FILE *out)
+static void put_value(const struct columns *columns, const struct delivered_sample *sample,
+		      unsigned int field, FILE *out)
 {
 	switch (field) {
+	case COLUMN_EVENT:
+		put_decimal(events_index_of(columns->events, sample->event), 1, out);
+		break;
+	case COLUMN_MEMBER:
+		put_decimal(sample->member, 1, out);
+		break;
+	case COLUMN_FUNCTION:
+		put_function(columns, sample->identity.pid, sample->ip, out);
+		break;
+	case COLUMN_STACK:
+		put_frames(columns, sample->identity.pid, sample->frames, out);
+		put_frames(columns, sample->identity.pid, sample->deferred_frames, out);
+		break;
 	case COLUMN_INSIDE:
 		put_decimal(sample->wrapper, 1, out);
 		break;
@@ -176,8 +222,8 @@ static void put_value(const struct delivered_sample *sample, enum sample_field f
 void columns_print(const struct columns *columns, const struct delivered_sample *sample, FILE *out)
 {
 	for (size_t i = 0; i < columns->count; i++) {
-		if (has_value(sample, columns->fields[i]))
-			put_value(sample, columns->fields[i], out);
+		if (has_value(columns, sample, columns->fields[i]))
+			put_value(columns, sample, columns->fields[i], out);
 		else
 			putc_unlocked('-', out);
 		putc_unlocked(i + 1 < columns->count ? ' ' : '\n', out);

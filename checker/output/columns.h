@@ -9,13 +9,18 @@
 #include <stdio.h>
 
 #include "checker/models/delivery.h"
+#include "checker/symbols/symbols.h"
 
-enum { COLUMNS_MAX = 16 };
+enum { COLUMNS_MAX = 20 };
 
 struct columns {
-	/* Each is an enum sample_field, or FIELD_COUNT for the column named "inside". */
-	enum sample_field fields[COLUMNS_MAX];
+	/* Each is an enum sample_field, or from FIELD_COUNT on one of the columns that follow from
+	 * them. */
+	unsigned int fields[COLUMNS_MAX];
 	size_t count;
+	const struct events *events;
+	/* Without them, a sample has no function and no stack. */
+	struct symbols *symbols;
 };
 
 /* `names` is a list with commas, such as "tid,time,ip". */

@@ -13,13 +13,6 @@ static const enum sample_field plain_words[] = {
 	FIELD_WEIGHT, FIELD_PHYS_ADDR, FIELD_DATA_PAGE_SIZE, FIELD_CODE_PAGE_SIZE,
 };
 
-static const char *name_at(struct listing *listing, uint32_t pid, uint64_t address)
-{
-	const struct function *function = symbols_resolve(listing->symbols, pid, address);
-
-	return function ? function->name : "[unknown]";
-}
-
 static void add_frames(struct listing *listing, json_object *stack, uint32_t pid,
 		       struct cursor frames)
 {
@@ -27,7 +20,7 @@ static void add_frames(struct listing *listing, json_object *stack, uint32_t pid
 		uint64_t address = cursor_u64(&frames);
 
 		if (address < (uint64_t)CONTEXT_MAX)
-			json_add_text(stack, NULL, name_at(listing, pid, address));
+			json_add_text(stack, NULL, symbols_name_at(listing->symbols, pid, address));
 	}
 }
 
@@ -101,7 +94,8 @@ static void list_sample(void *context, const struct delivered_sample *sample)
 	if (sample->wrapper)
 		json_add_number(row, "inside", sample->wrapper);
 	if (listing->symbols)
-		json_add_text(row, "function", name_at(listing, sample->identity.pid, sample->ip));
+		json_add_text(row, "function",
+			      symbols_name_at(listing->symbols, sample->identity.pid, sample->ip));
 	if (listing->symbols && sample_has(layout, FIELD_CALLCHAIN)) {
 		json_object *stack = json_add_array(row, "stack");
 
@@ -115,6 +109,8 @@ static void list_columns(void *context, const struct delivered_sample *sample)
 {
 	struct listing *listing = context;
 
+	listing->columns.events = &listing->model->recording->events;
+	listing->columns.symbols = listing->symbols;
 	columns_print(&listing->columns, sample, listing->out);
 }
 

@@ -333,3 +333,10 @@ bool symbols_finish(struct symbols *symbols, struct error *error)
 		return fail_memory(error);
 	return true;
 }
+
+const char *symbols_name_at(struct symbols *symbols, uint32_t pid, uint64_t address)
+{
+	const struct function *function = symbols_resolve(symbols, pid, address);
+
+	return function ? function->name : "[unknown]";
+}

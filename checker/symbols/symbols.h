@@ -53,6 +53,8 @@ bool symbols_take(struct symbols *symbols, const struct record *record, struct e
 bool symbols_finish(struct symbols *symbols, struct error *error);
 /* Returns NULL if no file with the right build id has a function there. */
 struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t address);
+/* The name of that function, or "[unknown]" as perf prints it. */
+const char *symbols_name_at(struct symbols *symbols, uint32_t pid, uint64_t address);
 
 enum build_id_check { BUILD_ID_MATCH, BUILD_ID_MISMATCH, BUILD_ID_MISSING, BUILD_ID_UNSTATED };
 

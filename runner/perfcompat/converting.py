@@ -6,18 +6,10 @@ values that the release takes from the output must be those that the input's wri
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, TypedDict, cast
+from typing import NamedTuple
 
 from perfcompat import programs
-from perfcompat.programs import RefusedError, Word
-from perfcompat.programs.reports import (
-    Alteration,
-    CheckReport,
-    CommandVerdict,
-    FileReport,
-    GeneratorReport,
-    Verdict,
-)
+from perfcompat.programs import RefusedError, Report, Word
 from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
 from perfcompat.support.text import as_operand, count
 
@@ -25,19 +17,10 @@ from perfcompat.support.text import as_operand, count
 GUEST_SAMPLES = "guest-samples"
 
 
-class ValuesReport(TypedDict):
-    """The output of perfcompat-check --values: a digest for each kind of value that is there."""
-
-    values: dict[str, str]
-
-
-def _values(path: Word, model: str) -> dict[str, str]:
-    return cast(ValuesReport, programs.check(path, "--values", models=[model]))["values"]
-
-
 def differing_values(path: Word, converted: Word, model: str) -> list[str]:
     """The kinds of value that `model` does not find in `converted` as they were meant in `path`."""
-    meant, found = _values(path, "reference"), _values(converted, model)
+    meant = programs.check(path, "--values", models=["reference"])["values"]
+    found = programs.check(converted, "--values", models=[model])["values"]
     return [kind for kind in meant | found if meant.get(kind) != found.get(kind)]
 
 
@@ -45,15 +28,15 @@ class Converted(NamedTuple):
     """What a conversion wrote, and what is known of how the release reads that."""
 
     # The checker's report of the output.
-    file: FileReport
+    file: Report
     # How the output differs from the input. The losses are `lossy`.
-    changes: list[Alteration]
+    changes: list[Report]
     # The losses that come from a defect of the release, which no copy could avoid.
     misreadings: list[str]
     # Sentences that say where "it reads all of it" would be too much to claim.
     exceptions: list[str]
     # The verdict of the release's model on the output.
-    verdict: Verdict
+    verdict: Report
 
     @property
     def caveats(self) -> list[str]:
@@ -72,7 +55,7 @@ class Converted(NamedTuple):
         return [change["text"] for change in self.changes if change["lossy"]]
 
 
-def _read_back(draft: Path, model: str, stated: GeneratorReport) -> CheckReport:
+def _read_back(draft: Path, model: str, stated: Report) -> Report:
     report = programs.check(draft, "--every-command", models=[model])
     file = report["file"]
     if file["samples"] != stated["samples"] or file["state"] not in ("intact", "malformed"):
@@ -83,7 +66,7 @@ def _read_back(draft: Path, model: str, stated: GeneratorReport) -> CheckReport:
     return report
 
 
-def _exception(verdict: CommandVerdict, model: str) -> str:
+def _exception(verdict: Report, model: str) -> str:
     if verdict["cause"] == NOT_MODELLED:
         return (
             f"It is not known whether perf {model} reads the copy, since the model does not cover "
@@ -94,7 +77,7 @@ def _exception(verdict: CommandVerdict, model: str) -> str:
     return ""
 
 
-def _misreadings(commands: dict[str, CommandVerdict], model: str) -> list[str]:
+def _misreadings(commands: dict[str, Report], model: str) -> list[str]:
     """Raises a RefusedError if a command would not even run to its end."""
     found = []
     for command, verdict in commands.items():
@@ -130,7 +113,7 @@ def convert(
     exceptions = (_exception(each, model) for each in verdict["commands"].values())
     return Converted(
         report["file"],
-        [*stated["changes"], *(Alteration(text=loss, records=0, lossy=True) for loss in losses)],
+        [*stated["changes"], *({"text": loss, "records": 0, "lossy": True} for loss in losses)],
         misreadings,
         list(dict.fromkeys(filter(None, exceptions))),
         verdict,

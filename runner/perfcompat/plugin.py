@@ -1,29 +1,33 @@
-"""A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the matrix.
+"""A pytest plugin: a test that takes `perfcompat_cell` runs once for each cell of the gate.
 
-Other projects load it as `perfcompat.plugin`; see docs/gating.md. Its options, its fixtures and the
-attributes of what they hand out are a stable interface. It needs nothing beyond pytest.
+Other projects load it as `perfcompat.plugin`; see docs/gating.md. It needs nothing beyond pytest.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
 from perfcompat.corpus.cases import Case, load_cases
-from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
+from perfcompat.judging.gating import Ruling
+from perfcompat.judging.side import Side
+from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.registry import resolve_all
-from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, Rule
-from perfcompat.results.terms import Delivery, Mode
+from perfcompat.results.terms import RECORD_COMMAND, Delivery, cell_key, mode_of
 from perfcompat.run.engine import Engine
-from perfcompat.run.plan import Job, plan
+from perfcompat.run.plan import Job, asked
+from perfcompat.run.side import Writing, run_side
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import printable
-from perfcompat.views.reproduce import from_scratch
+from perfcompat.views.findings_report import evidence
+from perfcompat.views.reproduce import Commands
+from perfcompat.writing.kinds import KINDS, RECORDED
 
 OPTIONS = {
     "reader": "a reader to test: a name, a perf binary, a TOML file, git:REV or model:MODEL",
@@ -31,13 +35,16 @@ OPTIONS = {
     "rule": "gate on this rule only",
     "cases": "a case file or directory, in place of the built-in cases",
 }
+NO_RECORD = "judge only reading, and not what perf records"
 
 
 @dataclass(frozen=True)
-class Settings:
-    jobs: list[Job]
-    baseline: Baseline | None
-    rules: tuple[Rule, ...]
+class Planned:
+    """A cell that pytest lists before it is run. One of a fresh recording has no case."""
+
+    reader: Reader
+    name: str
+    of_case: tuple[Case, Delivery, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -45,59 +52,75 @@ class CellTest:
     """One cell, already run."""
 
     cell: Cell
-    reproduce: str
-    settings: Settings
+    ruling: Ruling
+    # What is amiss, with the commands that show it.
+    evidence: str
 
     def check(self) -> None:
         """Passes, fails or is an expected failure, as `perfcompat gate` would rule."""
-        baseline = self.settings.baseline
         if self.cell.outcome == "not-run":
             pytest.fail(printable(f"the reader did not run: {self.cell.cause}"), pytrace=False)
-        if baseline:
-            ruling = gating.by_baseline(self.cell, baseline)
-        else:
-            ruling = gating.by_rules(self.cell, self.settings.rules)
-        message = printable(f"{ruling.status}: {ruling.message}")
-        if ruling.fails:
-            pytest.fail(
-                printable(f"{message}\n$ {self.reproduce}\n{self.cell.output}"), pytrace=False
-            )
-        if ruling.status != "pass" and (self.cell.broken or self.cell.outcome != "complete"):
+        message = printable(f"{self.ruling.status}: {self.ruling.message}")
+        if self.evidence or self.ruling.fails:
+            pytest.fail(printable(f"{message}\n{self.evidence}"), pytrace=False)
+        if self.ruling.status != "pass" and (self.cell.broken or self.cell.outcome != "complete"):
             pytest.xfail(message)
 
 
-class PluginEngine(Engine):
-    """The engine that `perfcompat_engine` hands out.
+@dataclass
+class Gate:
+    """It gives each cell to the same code as `perfcompat gate`. A perf records only once."""
 
-    Other projects' tests call these methods, so their names and parameters are stable.
-    """
+    baseline: Baseline | None
+    rules: Sequence[Rule]
+    commands: Commands
+    planned: list[Planned] = field(default_factory=list)
+    recorded: dict[Reader, tuple[Side, dict[str, Ruling]]] = field(default_factory=dict)
 
-    def specimen(self, case: Case, mode: Mode) -> CorpusFile:
-        return self.prepare(case, mode)
+    def _rule(self, side: Side, baseline: Baseline | None) -> tuple[Side, dict[str, Ruling]]:
+        rulings = (
+            gating.by_baseline(side, baseline) if baseline else gating.by_rules(side, self.rules)
+        )
+        return side, {ruling.name: ruling for ruling in rulings}
 
-    def specimens(self, cases: Sequence[Case]) -> list[CorpusFile]:
-        return self.prepare_all(cases)
+    def _record(self, engine: Engine, reader: Reader) -> tuple[Side, dict[str, Ruling]]:
+        if reader not in self.recorded:
+            releases = registry.releases_beside(reader) if self.baseline else []
+            results, paths = run_side(engine, reader, [], Writing(releases))
+            self.commands = replace(self.commands, kept=paths)
+            self.recorded[reader] = self._rule(Side(results, reader.info.name), self.baseline)
+        if self.baseline:
+            gating.require_recordings(self.recorded[reader][0], self.baseline)
+        return self.recorded[reader]
 
-    def cell(self, specimen: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
-        return self.run_cell(specimen, reader, delivery, command)
+    def run(self, engine: Engine, planned: Planned) -> CellTest:
+        reader, own = planned.reader, [planned.name]
+        if planned.of_case:
+            case, delivery, command = planned.of_case
+            job = Job(engine.prepare(case, mode_of(delivery)), reader, delivery, command)
+            results = replace(engine.run_matrix([], [reader]), files=(job.file.info,))
+            results = replace(results, cells=(engine.run_cell(*job),))
+            side, rulings = self._rule(Side(results, reader.info.name), self.baseline)
+        else:
+            side, rulings = self._record(engine, reader)
+            # The cells that no baseline could name beforehand go with the first recording's.
+            if planned is next(p for p in self.planned if p.reader is reader and not p.of_case):
+                own += rulings.keys() - {each.name for each in self.planned}
+        ruling = rulings.get(planned.name)
+        if not ruling or not ruling.cell:
+            pytest.skip(f"not run: {'; '.join(side.results.notes) or 'its reader is not here'}")
+        failing = (
+            change for name in own if rulings[name].fails for change in rulings[name].changes
+        )
+        told = (
+            line
+            for c in failing
+            for line in (c.title, *evidence(c), f"$ {self.commands.of_change(side, c)}")
+        )
+        return CellTest(ruling.cell, ruling, "\n".join(filter(None, told)))
 
-    def cells(
-        self, specimens: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
-    ) -> list[Cell]:
-        return self.run_cells(specimens, readers, only)
 
-    def results(
-        self,
-        specimens: Sequence[CorpusFile],
-        readers: Sequence[Reader],
-        only: Sequence[str] = (),
-        *,
-        partial: bool = False,
-    ) -> Results:
-        return self.run_matrix(specimens, readers, only, partial=partial)
-
-
-SETTINGS = pytest.StashKey[Settings]()
+GATE = pytest.StashKey[Gate]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -105,67 +128,75 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, text in OPTIONS.items():
         group.addoption(f"--perfcompat-{name}", action="append", default=[], help=text)
         parser.addini(f"perfcompat_{name}", text, type="args")
+    group.addoption("--perfcompat-no-record", action="store_true", help=NO_RECORD)
+    parser.addini("perfcompat_no_record", NO_RECORD, type="bool")
 
 
 def _values(config: pytest.Config, name: str) -> list[str]:
     """The command line overrides pytest's configuration file, whose paths are relative to it."""
-    values: list[str] = list(config.getoption(f"perfcompat_{name}"))
-    if values:
-        return values
-    for value in config.getini(f"perfcompat_{name}"):
-        path = config.rootpath / value
-        values.append(str(path) if path.exists() else value)
-    return values
+    paths = {value: config.rootpath / value for value in config.getini(f"perfcompat_{name}")}
+    configured = [str(path) if path.exists() else value for value, path in paths.items()]
+    return list(config.getoption(f"perfcompat_{name}")) or configured
 
 
-def _read_settings(config: pytest.Config) -> Settings:
-    readers, baselines, cases, rules = (
-        _values(config, name) for name in ("reader", "baseline", "cases", "rule")
-    )
-    if not readers:
+def _plan(config: pytest.Config) -> Gate:
+    names, baselines, rules, paths = (_values(config, name) for name in OPTIONS)
+    if not names:
         raise PerfcompatError(
             "name the reader with --perfcompat-reader, or perfcompat_reader in the configuration"
         )
     if unknown := set(rules) - set(RULES):
         raise PerfcompatError(f"no rule '{unknown.pop()}'; expected one of {', '.join(RULES)}")
-    jobs = plan(resolve_all(readers), load_cases(Path(cases[-1]) if cases else None))
+    readers, cases = registry.resolve_all(names), load_cases(Path(paths[-1]) if paths else None)
     baseline = load_baseline(Path(baselines[-1])) if baselines else None
-    if baseline and not baseline.cases:
-        raise PerfcompatError(f"{baselines[-1]}: cases: missing, so every case would pass as new")
-    if baseline and (dead := gating.dead_entries([job.key for job in jobs], baseline)):
+    commands = Commands(cases, registry.with_names(names, readers), is_local=True)
+    gate = Gate(baseline, [rule for rule in RULES if not rules or rule in rules], commands)
+    for case in cases:
+        for reader, delivery, command in chain(*(asked(case, m, readers) for m in case.modes)):
+            name = cell_key(case.id, delivery, command)
+            gate.planned.append(Planned(reader, name, (case, delivery, command)))
+    beyond = (
+        list(gating.not_run([each.name for each in gate.planned], baseline)) if baseline else []
+    )
+    if dead := [ruling.name for ruling in beyond if ruling.fails]:
         raise PerfcompatError(
-            f"{baselines[-1]} has a dead entry, '{dead[0].key}'; update it with 'perfcompat "
-            "gate --update'"
+            f"{baselines[-1]} has a dead entry, '{dead[0]}'; run 'perfcompat gate --update'"
         )
-    return Settings(jobs, baseline, tuple(rule for rule in RULES if not rules or rule in rules))
+    no_record = config.getoption("perfcompat_no_record") or config.getini("perfcompat_no_record")
+    if not no_record and (baseline or not paths):
+        fresh = [
+            cell_key(RECORDED + name, kind.mode, RECORD_COMMAND) for name, kind in KINDS.items()
+        ]
+        fresh = list(dict.fromkeys([*fresh, *(ruling.name for ruling in beyond)]))
+        gate.planned += (
+            Planned(r, name) for r in readers if r.info.kind == "perf" for name in fresh
+        )
+    return gate
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "perfcompat_cell" not in metafunc.fixturenames:
         return
-    config = metafunc.config
+    stash = metafunc.config.stash
     try:
-        if SETTINGS not in config.stash:
-            config.stash[SETTINGS] = _read_settings(config)
+        if GATE not in stash:
+            stash[GATE] = _plan(metafunc.config)
     except PerfcompatError as error:
         pytest.fail(printable(f"perfcompat: {error}"), pytrace=False)
-    jobs = config.stash[SETTINGS].jobs
-    metafunc.parametrize("perfcompat_cell", jobs, ids=[job.test_id for job in jobs], indirect=True)
+    planned = stash[GATE].planned
+    ids = [f"{each.reader.info.name}-{each.name}".replace(" ", "-") for each in planned]
+    metafunc.parametrize("perfcompat_cell", planned, ids=ids, indirect=True)
 
 
 @pytest.fixture(scope="session")
-def perfcompat_engine() -> Iterator[PluginEngine]:
-    with PluginEngine() as engine:
+def perfcompat_engine() -> Iterator[Engine]:
+    with Engine() as engine:
         yield engine
 
 
 @pytest.fixture
 def perfcompat_cell(request: pytest.FixtureRequest, perfcompat_engine: Engine) -> CellTest:
-    job: Job = request.param
-    file = perfcompat_engine.prepare(job.case, job.mode)
-    cell = perfcompat_engine.run_cell(file, job.reader, job.delivery, job.command)
-    return CellTest(
-        cell,
-        from_scratch(job.case, file.info, cell, job.reader),
-        request.config.stash[SETTINGS],
-    )
+    try:
+        return request.config.stash[GATE].run(perfcompat_engine, request.param)
+    except PerfcompatError as error:
+        pytest.fail(printable(f"perfcompat: {error}"), pytrace=False)

@@ -7,7 +7,6 @@ conversion is meant to change, is judged by the copy.
 
 import argparse
 import itertools
-import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,16 +16,17 @@ from perfcompat import programs
 from perfcompat.converting import convert
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers import registry
-from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.perf.reader import PerfReader
-from perfcompat.results.matrix import Cell, load_results
+from perfcompat.results.matrix import Cell
+from perfcompat.results.stored import load_results
 from perfcompat.results.terms import DELIVERIES
 from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
+from perfcompat.run.plan import suitable_probes
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import count, say
-from perfcompat.writing.kinds import KINDS
+from perfcompat.writing.kinds import KINDS, RECORDED
 
 JUDGED_BY_ORIGINAL = ("script", "report", "inject", "effects", "histogram")
 
@@ -39,7 +39,7 @@ class Crossing:
     target: PerfReader
 
     def __str__(self) -> str:
-        kind = self.file.case.id.removeprefix("recorded-")
+        kind = self.file.id.removeprefix(RECORDED)
         return f"{kind} by {self.file.info.writer} for {self.target.info.version}"
 
 
@@ -54,26 +54,21 @@ def read_with_every_probe(
     engine: Engine, perf: PerfReader, file: CorpusFile, original: CorpusFile
 ) -> Iterator[Cell]:
     delivery = DELIVERIES[file.info.mode][0]
-    has = perf.commands(replace(file.case, probes=("*",)), delivery)
-    for probe in PROBES:
-        if probe.name in has and probe.suits_recording(file):
-            judged = original if probe.name in JUDGED_BY_ORIGINAL else file
-            yield engine.run_cell(judged, perf, delivery, probe.name)
+    for command in perf.commands(replace(file, probes=suitable_probes(file)), delivery):
+        judged = original if command in JUDGED_BY_ORIGINAL else file
+        yield engine.run_cell(judged, perf, delivery, command)
 
 
 def cross(engine: Engine, crossing: Crossing) -> Result:
     file, target = crossing.file, crossing.target
-    case = replace(file.case, id=f"{file.case.id}-for-{target.info.version}")
-    path = file.path.with_name(case.id)
+    path = file.path.with_name(f"{file.id}-for-{target.info.version}")
     try:
         convert(file.path, target.model, path)
     except programs.RefusedError as refusal:
         return Result(crossing, refusal=str(refusal))
-    copy = from_recording(case, path, path.parent)
-    truth = path.with_name(f"{path.name}.original")
-    truth.write_text("".join(json.dumps(line) + "\n" for line in file.text_form()))
+    copy = from_recording(path, path.parent, path.name)
     fields = tuple(name for name in copy.fields if name in file.fields)
-    as_original = replace(copy, truth=file.truth, fields=fields, statement=truth)
+    as_original = replace(copy, truth=file.truth, fields=fields)
     return Result(crossing, cells=list(read_with_every_probe(engine, target, copy, as_original)))
 
 

@@ -12,9 +12,8 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.explaining import releases
-from perfcompat.explaining.conversion import Subject, convert_for_series
-from perfcompat.programs import RefusedError
-from perfcompat.programs.reports import CheckReport, FileReport, Verdict
+from perfcompat.explaining.conversion import Original, convert_for_series
+from perfcompat.programs import RefusedError, Report
 from perfcompat.results.predictions import Prediction, Predictions, Span
 from perfcompat.results.terms import NOT_MODELLED, UNKNOWN_USER_CASE
 from perfcompat.run.engine import Engine
@@ -42,12 +41,12 @@ KINDS = (
 )
 
 
-def _replay(path: Path, is_piped: bool) -> CheckReport:
+def _replay(path: Path, is_piped: bool) -> Report:
     models = programs.history()["series"]
     return programs.check(path, "--every-command", models=models, piped=is_piped)
 
 
-def _span_of(file: FileReport, model: Verdict) -> Span:
+def _span_of(file: Report, model: Report) -> Span:
     failure = releases.failure_of(file, model)
     outcomes = {
         command: NOT_MODELLED if verdict["cause"] == NOT_MODELLED else verdict["outcome"]
@@ -57,11 +56,11 @@ def _span_of(file: FileReport, model: Verdict) -> Span:
     return Span(model["model"], model["model"], outcomes, model["notice"], cause)
 
 
-def _with_fix(span: Span, subject: Subject, file: FileReport) -> Span:
+def _with_fix(span: Span, original: Original, file: Report) -> Span:
     if not span.cause:
         return span
     try:
-        conversion = convert_for_series(subject, file, span.first)
+        conversion = convert_for_series(original, file, span.first)
     except RefusedError as refusal:
         return replace(span, no_fix=str(refusal))
     options = tuple("$RELEASE" if word == span.first else word for word in conversion.options)
@@ -86,8 +85,8 @@ def predict(kind: Kind, writer: str, real: Case | None, *, with_fixes: bool = Tr
         report = _replay(path, is_piped=kind.name == "pipe")
         spans = [_span_of(report["file"], model) for model in report["readers"]]
         if with_fixes:
-            subject = Subject(path.name, path, Path(scratch))
-            spans = [_with_fix(span, subject, report["file"]) for span in spans]
+            original = Original(path.name, path, Path(scratch))
+            spans = [_with_fix(span, original, report["file"]) for span in spans]
     return Prediction(kind.name, writer, real.id if real else "", arguments, _joined(spans))
 
 

@@ -20,10 +20,11 @@ from perfcompat.judging import agreement, errata
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
 from perfcompat.results.sharing import shareable
+from perfcompat.results.stored import load_results
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError

@@ -10,14 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from perfcompat.programs.reports import (
-    ConstantList,
-    Field,
-    Layout,
-    Layouts,
-    RecordLayout,
-    StructLayout,
-)
+from perfcompat.programs import Report
 from perfcompat.support.text import version_key
 from perfcompat.views import pages
 
@@ -97,14 +90,14 @@ def _struct_link(name: str) -> str:
     return _link(name, f"struct {name}")
 
 
-def _type_of(member: Field) -> str:
+def _type_of(member: Report) -> str:
     text = member["type"].replace("[", r"\[")
     if layout := member["layout"]:
         return text.replace(f"struct {layout}", _struct_link(layout))
     return text
 
 
-def _notes_on(member: Field) -> Iterator[str]:
+def _notes_on(member: Report) -> Iterator[str]:
     if condition := member["condition"]:
         yield f"If {condition}."
     if member["appended"]:
@@ -121,7 +114,7 @@ def _notes_on(member: Field) -> Iterator[str]:
         yield _prose(note)
 
 
-def _layout_table(kind: str, layout: Layout, start: int = 0) -> Table:
+def _layout_table(kind: str, layout: Report, start: int = 0) -> Table:
     rows: list[tuple[str, ...]] = [
         (
             VARIES if member["offset"] is None else str(start + member["offset"]),
@@ -138,11 +131,11 @@ def _layout_table(kind: str, layout: Layout, start: int = 0) -> Table:
     )
 
 
-def _has_trailer(record: RecordLayout) -> bool:
+def _has_trailer(record: Report) -> bool:
     return record["number"] < FIRST_USER_TYPE and record["name"] != "SAMPLE"
 
 
-def _record_table(record: RecordLayout, trailer_first: str) -> Table:
+def _record_table(record: Report, trailer_first: str) -> Table:
     """The description holds only the body, so the rows that frame it are added here."""
     table, first = _layout_table("Record", record, RECORD_HEADER_SIZE), record["first"]
     table.number = record["number"]
@@ -162,7 +155,7 @@ def _record_table(record: RecordLayout, trailer_first: str) -> Table:
     return table
 
 
-def _struct_table(struct: StructLayout) -> Table:
+def _struct_table(struct: Report) -> Table:
     table = _layout_table("struct", struct)
     if struct["bit_order"]:
         table.columns = ("Bit", *table.columns[1:])
@@ -175,7 +168,7 @@ def _struct_table(struct: StructLayout) -> Table:
     return table
 
 
-def _constants_table(constants: ConstantList, first: str) -> Table:
+def _constants_table(constants: Report, first: str) -> Table:
     """`first` is the release of the oldest field that holds them."""
     are_bits = constants["kind"] == "bits"
     rows: list[tuple[str, ...]] = [
@@ -191,7 +184,7 @@ def _constants_table(constants: ConstantList, first: str) -> Table:
     return Table(f"Constants {constants['name']}", _prose(constants["about"]), first, columns, rows)
 
 
-def _tables(layouts: Layouts) -> Iterator[Table]:
+def _tables(layouts: Report) -> Iterator[Table]:
     structs = {struct["name"]: struct for struct in layouts["structs"]}
     for record in layouts["records"]:
         yield _record_table(record, structs["sample_id"]["first"])
@@ -201,7 +194,7 @@ def _tables(layouts: Layouts) -> Iterator[Table]:
         table.remarks.append(f"Its id is {table.number}.")
         yield table
     yield from map(_struct_table, structs.values())
-    everything: list[Layout] = [*layouts["records"], *layouts["features"], *layouts["structs"]]
+    everything: list[Report] = [*layouts["records"], *layouts["features"], *layouts["structs"]]
     for constants in layouts["constants"]:
         releases = [
             member["first"]
@@ -244,7 +237,7 @@ def _arrange(tables: dict[str, Table]) -> dict[str, list[Table]]:
     return arranged
 
 
-def render(layouts: Layouts) -> dict[str, str]:
+def render(layouts: Report) -> dict[str, str]:
     """Gives the text of each page by its file name."""
     arranged = _arrange({table.title: table for table in _tables(layouts)})
     places = {table.title: (page, table.anchor) for page in arranged for table in arranged[page]}

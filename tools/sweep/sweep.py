@@ -22,7 +22,6 @@ from shrink import shrink
 from texts import Text, read_text, valid_texts
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
 from perfcompat.readers import registry
@@ -84,7 +83,7 @@ def assembled(text: Text, work: Path) -> Iterator[CorpusFile | None]:
                 raise PerfcompatError(f"{text.story}: {error}") from error
             yield None
         else:
-            yield from_recording(Case("altered", "", ""), path, directory)
+            yield from_recording(path, directory, "altered")
     finally:
         shutil.rmtree(directory)
 

@@ -57,7 +57,7 @@ def valid_texts(engine: Engine, patterns: Sequence[str]) -> list[Text]:
     """One for each valid file of the cases that `patterns` select, or of all cases."""
 
     def text_of(file: CorpusFile) -> Text:
-        return Text(f"{file.case.id} ({file.info.mode})", _shortened(programs.dump(file.path)))
+        return Text(f"{file.id} ({file.info.mode})", _shortened(programs.dump(file.path)))
 
     files = engine.prepare_all(select_cases(load_cases(), patterns))
     return engine.map("dumping", text_of, [file for file in files if file.info.class_ == "valid"])

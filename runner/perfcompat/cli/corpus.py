@@ -5,17 +5,17 @@ The directory that it writes lets another project test its parser without perfco
 
 import argparse
 import json
+import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
 from perfcompat.cli import options
+from perfcompat.comparing import comparer, dump_check
 from perfcompat.corpus.answers import answer_lines, duties, freedoms
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
-from perfcompat.judging import dump_check
-from perfcompat.programs import check, format_line
-from perfcompat.programs.listing import format_sample
+from perfcompat.programs import Line, check, format_line, wide_numbers
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -23,6 +23,7 @@ from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, draft_of
 from perfcompat.support.schema import SCHEMA
 from perfcompat.support.text import count, say
+from perfcompat.truth.samples import SPELLINGS
 from perfcompat.views.pages import TEMPLATES, render
 
 
@@ -36,9 +37,20 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def _export_script(directory: Path) -> None:
-    shutil.copyfile(dump_check.__file__, directory / "check.py")
+    """The script is the comparer and the reader of dumps, as one file."""
+    first, second = (Path(str(each.__file__)).read_text() for each in (comparer, dump_check))
+    second = re.sub(r"(?m)^from perfcompat\..*\n", "", second)
+    (directory / "check.py").write_text(f"#!/usr/bin/env python3\n{first}\n\n{second}")
     (directory / "check.py").chmod(0o755)
     (directory / "keys.json").write_text(json.dumps(text_keys(), indent=1) + "\n")
+
+
+def _sample(file: CorpusFile, values: Line) -> str:
+    """The generator's own samples are resolved further than the file says, as by their period."""
+    if file.truth.is_made_up:
+        marks = [name for name in ("event", "member", "inside", "stack") if values.get(name)]
+        values = {name: values[name] for name in (*file.fields, *marks) if name in values}
+    return wide_numbers.dumps(values, SPELLINGS.keys() - {"function", "stack"})
 
 
 def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
@@ -46,7 +58,9 @@ def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
     name = file_name(info.case, info.mode)
     reference = check(file.path)["readers"][0]
     copy_recording(file.path, directory / name)
-    _write_lines(directory / f"{name}.jsonl", map(format_sample, file.truth.rows))
+    _write_lines(
+        directory / f"{name}.jsonl", (_sample(file, each) for each in file.truth.sample_lines())
+    )
     _write_lines(directory / f"{name}.answer.jsonl", map(format_line, answer_lines(file)))
     return {
         "case": info.case,
@@ -56,8 +70,8 @@ def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
         "mode": info.mode,
         "class": info.class_,
         "oldest": info.oldest,
-        "rules": list(file.case.rules),
-        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")} | file.facts,
+        "rules": list(file.rules),
+        "expected": {key: reference[key] for key in ("outcome", "notice", "samples")} | file.totals,
         "samples_file": f"{name}.jsonl",
         "answer_file": f"{name}.answer.jsonl",
         "must": duties(file),

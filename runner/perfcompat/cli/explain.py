@@ -13,10 +13,10 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.explaining import conversion, description, releases, trial
-from perfcompat.explaining.conversion import Subject
+from perfcompat.explaining.conversion import Original
 from perfcompat.explaining.remedy import Remedy
 from perfcompat.explaining.unwrapping import unwrap
-from perfcompat.programs.reports import CheckReport
+from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.registry import resolve
 from perfcompat.support.cleanup import scratch_directory
@@ -42,35 +42,35 @@ def _tell(*sentences: str) -> None:
         say(*wrapper.wrap(sentence))
 
 
-def _replay(path: Path) -> CheckReport:
+def _replay(path: Path) -> Report:
     return programs.check(path, "--every-command", models=programs.history()["series"])
 
 
-def _try_reader(reader: Reader, subject: Subject, *, forced: bool = False) -> trial.Attempt:
+def _try_reader(reader: Reader, original: Original, *, forced: bool = False) -> trial.Attempt:
     try:
-        return trial.attempt(reader, subject.path, forced=forced)
+        return trial.attempt(reader, original.path, forced=forced)
     except trial.NotJudgedError as error:
         raise PerfcompatError(
             f"{reader.info.label} cannot be judged on this file: {error}"
         ) from error
 
 
-def _remedy_for_reader(reader: Reader, subject: Subject, attempt: trial.Attempt) -> Remedy:
+def _remedy_for_reader(reader: Reader, original: Original, attempt: trial.Attempt) -> Remedy:
     if attempt.reads:
         return Remedy()
     if attempt.is_at_best:
         return Remedy(["There is no remedy but a reader that knows those records."])
-    if trial.needs_force(subject.path) and _try_reader(reader, subject, forced=True).reads:
+    if trial.needs_force(original.path) and _try_reader(reader, original, forced=True).reads:
         return Remedy(["With -f it reads the file. Pass that to perf, or chown the file."])
-    return conversion.for_reader(subject, reader)
+    return conversion.for_reader(original, reader)
 
 
-def _whole_directory(subject: Subject, reader: Reader | None) -> Remedy:
+def _whole_directory(original: Original, reader: Reader | None) -> Remedy:
     """For the header file of a directory recording, given without its directory."""
-    directory = subject.path.parent
-    if subject.path.name != "data" or not any(directory.glob("data.*")):
+    directory = original.path.parent
+    if original.path.name != "data" or not any(directory.glob("data.*")):
         return Remedy(["Its samples lie in the data.N files; fetch the whole directory."])
-    whole, report = replace(subject, name=str(directory), path=directory), _replay(directory)
+    whole, report = replace(original, name=str(directory), path=directory), _replay(directory)
     if reader:
         remedy = conversion.for_reader(whole, reader)
     else:
@@ -79,12 +79,12 @@ def _whole_directory(subject: Subject, reader: Reader | None) -> Remedy:
     return replace(remedy, sentences=[advice, *remedy.sentences])
 
 
-def _explain(given: str, subject: Subject, reader: Reader | None) -> tuple[Remedy, int]:
-    report = _replay(subject.path)
+def _explain(given: str, original: Original, reader: Reader | None) -> tuple[Remedy, int]:
+    report = _replay(original.path)
     file, models = report["file"], report["readers"]
     if file["state"] == "not-perf":
         say(f"{quote(given)} is not a perf.data recording: {file['flaws'][0]['meaning']}.")
-        return unwrap(subject.name, subject.path, file, subject.scratch), EXIT_FINDINGS
+        return unwrap(original.name, original.path, file, original.scratch), EXIT_FINDINGS
 
     for flaw in file["flaws"]:
         if flaw["cause"] == "over-limit":
@@ -97,19 +97,19 @@ def _explain(given: str, subject: Subject, reader: Reader | None) -> tuple[Remed
     if file["events"]:
         _tell(*description.writer(file), description.content(file))
         _tell(*releases.sentences(file, models))
-    attempt = _try_reader(reader, subject) if reader else None
+    attempt = _try_reader(reader, original) if reader else None
     if attempt:
         _tell(attempt.sentence)
-    elif trial.needs_force(subject.path):
+    elif trial.needs_force(original.path):
         _tell(f"Whatever the release, {trial.OWNER}.")
     if file.get("cause") == "directory-part":
-        remedy = _whole_directory(subject, reader)
+        remedy = _whole_directory(original, reader)
     elif not file["events"] and file["state"] != "intact":
         remedy = Remedy(["There is no remedy: without an attr, no sample can be read."])
     elif reader and attempt:
-        remedy = _remedy_for_reader(reader, subject, attempt)
+        remedy = _remedy_for_reader(reader, original, attempt)
     else:
-        remedy = conversion.for_releases(subject, file, models)
+        remedy = conversion.for_releases(original, file, models)
     reads = not attempt or attempt.reads
     return remedy, EXIT_OK if reads and file["state"] == "intact" else EXIT_FINDINGS
 
@@ -119,8 +119,8 @@ def run(arguments: argparse.Namespace) -> int:
     reader = resolve(arguments.reader) if arguments.reader else None
     was_piped = is_stream(given)
     with rereadable(given) as path, scratch_directory() as scratch:
-        subject = Subject(SAVED_NAME if was_piped else given, path, scratch)
-        remedy, status = _explain(given, subject, reader)
+        original = Original(SAVED_NAME if was_piped else given, path, scratch)
+        remedy, status = _explain(given, original, reader)
     _tell(*remedy.sentences)
     if remedy.command and was_piped:
         say(f"A pipe cannot be read again. Save it as {SAVED_NAME}, then run: {remedy.command}")

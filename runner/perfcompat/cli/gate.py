@@ -6,33 +6,39 @@ This is the command for CI. The decision on each cell is made in judging/gating.
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.cli import options
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
-from perfcompat.judging.baseline import Baseline, load_baseline
+from perfcompat.judging.baseline import Baseline, load_baseline, open_baseline
 from perfcompat.judging.baseline_writer import write_baseline
+from perfcompat.judging.findings import group
 from perfcompat.judging.gating import Ruling
+from perfcompat.judging.side import WORSE, Change, Side
+from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
-from perfcompat.readers.registry import resolve, same_program
-from perfcompat.results.completeness import missing_cells
-from perfcompat.results.matrix import Cell, ReaderInfo, Results, load_results
 from perfcompat.results.rules import RULES
-from perfcompat.results.sharing import shareable
-from perfcompat.results.terms import RAN_TO_THE_END
+from perfcompat.results.sharing import save_results
+from perfcompat.results.stored import load_results
+from perfcompat.results.terms import RAN_TO_THE_END, file_name
 from perfcompat.run.controls import PLAIN
+from perfcompat.run.side import Writing, run_side
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
-from perfcompat.support.files import write_whole
+from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.outputs import OverwriteError, spare_inputs
-from perfcompat.support.schema import load
-from perfcompat.support.text import count, printable, quote
+from perfcompat.support.text import count, printable, quote, some_of
 from perfcompat.views import ci_reports
 from perfcompat.views.basis import basis_of
-from perfcompat.views.gate_report import format_rulings
+from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE
+from perfcompat.views.findings_report import WORDS, format_findings, paragraph
 from perfcompat.views.reproduce import Commands
+
+# So many dead entries, and so many cells that the baseline does not cover, are listed.
+MOST_LISTED = 25
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,6 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
     parser.add_argument("--tap", metavar="FILE", help="write TAP; with -, to standard output")
+    options.add_record_option(parser)
     options.add_case_options(parser)
     options.add_engine_options(parser)
     options.add_out_option(parser)
@@ -90,7 +97,8 @@ def _spare_inputs(
 ) -> None:
     tap = None if arguments.tap == "-" else arguments.tap
     saved = None if arguments.results else arguments.out / "gate.json"
-    outputs = [Path(name) for name in (arguments.junit, tap, saved) if name]
+    kept = saved and arguments.out / CHANGED_FILES
+    outputs = [Path(name) for name in (arguments.junit, tap, saved, kept) if name]
     inputs = options.inputs_of(arguments, cases, readers)
     if arguments.baseline:
         spare_inputs(outputs, [arguments.baseline])
@@ -106,81 +114,87 @@ def _update_command(arguments: argparse.Namespace) -> str:
         "--baseline": arguments.baseline,
     }
     given = " ".join(f"{name} {quote(value)}" for name, value in values.items() if value)
-    return f"perfcompat gate {given} --update"
+    return f"perfcompat gate {given}{' --no-record' if arguments.no_record else ''} --update"
 
 
-def _load(path: Path, name: str) -> Results:
-    results = load_results(path)
+def _saved_side(arguments: argparse.Namespace) -> tuple[Side, Commands]:
+    path, name, results = arguments.results, arguments.reader, load_results(arguments.results)
     if name not in results.by_name:
         raise PerfcompatError(f"{path} has no reader '{name}', only {', '.join(results.by_name)}")
-    if results.partial or not results.cells_of(name):
+    has, total = len(results.cells_of(name)), results.cell_counts.get(name, 0)
+    if results.partial or not has:
         raise PerfcompatError(f"{path} holds a partial run")
-    if missing := missing_cells(results, name):
-        total = missing + len(results.cells_of(name))
+    if has < total:
         raise PerfcompatError(
-            f"{path} holds a partial run: {name} lacks {missing} of {total} cells"
+            f"{path} holds a partial run: {name} lacks {total - has} of {total} cells"
         )
-    return results
+    if arguments.no_record:
+        files = tuple(file for file in results.files if not file.is_of_this_run)
+        cells = tuple(cell for cell in results.cells if not results.file_of(cell).is_of_this_run)
+        results = replace(results, files=files, cells=cells, setting="")
+    saved = registry.same_program(results.by_name[name])
+    here = [(name, saved)] if saved else []
+    return Side(results, name), Commands(load_cases(arguments.cases), here, is_local=True)
 
 
-def _obtain(arguments: argparse.Namespace) -> tuple[Results, str, Commands]:
-    """Gives the results, the reader's column in them, and the way to repeat a cell."""
-    if arguments.results:
-        results = _load(arguments.results, arguments.reader)
-        saved = same_program(results.by_name[arguments.reader])
-        here = [(arguments.reader, saved)] if saved else []
-        return results, arguments.reader, Commands(load_cases(arguments.cases), here, is_local=True)
-    reader, cases = resolve(arguments.reader), options.chosen_cases(arguments)
+def _run_side(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Side, Commands]:
+    """The commands name the fresh recordings where they lie until `stack` is closed."""
+    reader, cases = registry.resolve(arguments.reader), options.chosen_cases(arguments)
     _spare_inputs(arguments, cases, [reader])
-    with options.open_engine(arguments) as engine:
-        results = engine.run_matrix(
-            engine.prepare_all(cases), [reader], partial=bool(arguments.case)
-        )
-    shareable(results).save(arguments.out / "gate.json")
-    return results, reader.info.name, Commands(cases, [(arguments.reader, reader)], is_local=True)
+    # Without a baseline, the faults of other releases are nothing to this one.
+    releases = registry.releases_beside(reader) if arguments.baseline else []
+    is_choosy = not arguments.baseline and (arguments.case or arguments.cases)
+    writing = None if arguments.no_record or is_choosy else Writing(releases)
+    engine = stack.enter_context(options.open_engine(arguments))
+    results, paths = run_side(engine, reader, engine.prepare_all(cases), writing)
+    save_results(replace(results, partial=bool(arguments.case)), arguments.out / "gate.json")
+    here = registry.with_names([arguments.reader], [reader, *releases])
+    return Side(results, reader.info.name), Commands(cases, here, is_local=True, kept=paths)
+
+
+def _keep_recordings(
+    side: Side, rulings: Sequence[Ruling], commands: Commands, out: Path
+) -> Commands:
+    """A fresh recording cannot be made again, so those of the cells that fail are kept."""
+    failing = {ruling.cell.case for ruling in rulings if ruling.fails and ruling.cell}
+    kept = {}
+    for file in side.results.files:
+        if file.is_of_this_run and file.case in failing and file.case in commands.kept:
+            kept[file.case] = out / file_name(file.case, file.mode)
+            copy_recording(commands.kept[file.case], kept[file.case])
+    return replace(commands, kept=kept)
 
 
 def _baseline(arguments: argparse.Namespace) -> Baseline | None:
-    if arguments.baseline and not arguments.baseline.exists() and not arguments.update:
+    path = arguments.baseline
+    if path and not path.exists() and not arguments.update:
         raise PerfcompatError(
-            f"{arguments.baseline} does not exist; create it with: {_update_command(arguments)}"
+            f"{path} does not exist; create it with: {_update_command(arguments)}"
         )
-    if not arguments.baseline or not arguments.baseline.exists():
+    if not path or not path.exists():
         return None
-    if arguments.update:
-        # It may be cut short, since it is about to be rewritten. A mistake is named before the run.
-        return load(Baseline, arguments.baseline)
-    baseline = load_baseline(arguments.baseline)
-    if not baseline.cases:
-        raise PerfcompatError(
-            f"{arguments.baseline}: cases: missing, so every case would pass as new; run: "
-            f"{_update_command(arguments)}"
-        )
-    return baseline
+    return open_baseline(path) if arguments.update else load_baseline(path)
 
 
-def _rule(
-    arguments: argparse.Namespace, cells: dict[str, Cell], baseline: Baseline | None
-) -> list[Ruling]:
-    if not baseline:
-        return [gating.by_rules(cell, arguments.rule or RULES) for cell in cells.values()]
-    only = arguments.regressions_only
-    return [
-        *(gating.by_baseline(cell, baseline, regressions_only=only) for cell in cells.values()),
-        *gating.dead_entries(list(cells), baseline),
-    ]
-
-
-def _conclusion(
-    arguments: argparse.Namespace, info: ReaderInfo, rulings: list[Ruling]
-) -> list[str]:
+def _summary(arguments: argparse.Namespace, side: Side, rulings: Sequence[Ruling]) -> list[str]:
+    lines = []
+    for status in ("dead entry", "new case"):
+        own = [ruling for ruling in rulings if ruling.status == status]
+        own.sort(key=lambda ruling: "erratum" not in ruling.message)
+        lines += [f"{status}: {ruling.name}: {ruling.message}" for ruling in own[:MOST_LISTED]]
+        lines += [f"    and {len(own) - MOST_LISTED} more"] if len(own) > MOST_LISTED else []
+    notes = list(side.results.notes)
+    if missed := [ruling.name for ruling in rulings if ruling.status == "not run"]:
+        notes.append(f"Not run, and so not passed: {some_of(missed, 2)}.")
+    lines += (line for note in notes for line in paragraph(note))
     statuses = Counter(ruling.status for ruling in rulings)
     totals = ", ".join(f"{status} {number}" for status, number in statuses.items())
+    label = side.info.label + (" (a prediction)" if side.info.kind == "model" else "")
     verdict = "FAILS" if any(ruling.fails for ruling in rulings) else "passes"
-    lines = [f"{info.label}{' (a prediction)' * (info.kind == 'model')} {verdict}: {totals}."]
+    lines += [basis_of(side.cells.values()).sentence, f"{label} {verdict}: {totals}."]
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
-    elif arguments.baseline and statuses.keys() & {*gating.FAILING, "new case"}:
+    elif arguments.baseline and statuses.keys() - {"pass", "known", "waived", "not run"}:
         lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
     return lines
 
@@ -196,15 +210,16 @@ def _write_reports(
         write_whole(Path(arguments.tap), tap())
 
 
-def _require_a_working_reader(arguments: argparse.Namespace, cells: Collection[Cell]) -> None:
+def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None:
     """A baseline that expects nothing but failures would let any program pass."""
+    cells = side.results.cells_of(side.reader).values()
     if any(cell.outcome in RAN_TO_THE_END and cell.right for cell in cells):
         return
     failed = next(iter(cells))
     if arguments.cases and not arguments.results:
         # The user's own cases may all be ones that a sound reader fails on.
         with options.open_engine(arguments) as engine:
-            reader = resolve(arguments.reader)
+            reader = registry.resolve(arguments.reader)
             plain = engine.prepare(PLAIN, "file")
             failed = engine.run_cell(plain, reader, "file", reader.info.main_command)
         if failed.outcome == "complete":
@@ -218,39 +233,53 @@ def _require_a_working_reader(arguments: argparse.Namespace, cells: Collection[C
     )
 
 
+def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) -> list[Ruling]:
+    if missed := [cell for cell in side.cells.values() if cell.outcome == "not-run"]:
+        raise PerfcompatError(
+            f"the run is partial: {missed[0].reader} did not run in {count(len(missed), 'cell')}, "
+            f"such as {missed[0].key}: {missed[0].cause}"
+        )
+    if not side.cells:
+        raise PerfcompatError(
+            f"{side.reader} cannot be given any of these cases, so nothing was judged"
+        )
+    if baseline and not arguments.no_record:
+        gating.require_recordings(side, baseline)
+    if arguments.update:
+        _require_a_working_reader(arguments, side)
+        write_baseline(arguments.baseline, side.results, side.reader)
+        baseline = load_baseline(arguments.baseline)
+    if not baseline:
+        return list(gating.by_rules(side, arguments.rule or RULES))
+    rulings = list(gating.by_baseline(side, baseline, arguments.regressions_only))
+    if all(ruling.status == "known" for ruling in rulings) and not arguments.update:
+        _require_a_working_reader(arguments, side)
+    return [*rulings, *gating.not_run([ruling.name for ruling in rulings], baseline)]
+
+
 def _gate(arguments: argparse.Namespace) -> int:
     _spare_inputs(arguments)
     _check_options(arguments)
-    baseline = _baseline(arguments)
-    results, name, commands = _obtain(arguments)
-    cells, info = results.cells_of(name), results.by_name[name]
-    if missed := [cell for cell in cells.values() if cell.outcome == "not-run"]:
-        raise PerfcompatError(
-            f"the run is partial: {name} did not run in {count(len(missed), 'cell')}, such "
-            f"as {missed[0].key}: {missed[0].cause}"
+    baseline, out = _baseline(arguments), arguments.out / CHANGED_FILES
+    with ExitStack() as stack:
+        side, commands = (
+            _saved_side(arguments) if arguments.results else _run_side(arguments, stack)
         )
-    if not cells:
-        raise PerfcompatError(f"{name} cannot be given any of these cases, so nothing was judged")
-    if arguments.update:
-        _require_a_working_reader(arguments, cells.values())
-        write_baseline(arguments.baseline, results, name)
-        baseline = load_baseline(arguments.baseline)
-    rulings = _rule(arguments, cells, baseline)
-    judged = [ruling.cell for ruling in rulings if ruling.cell and ruling.status == "known"]
-    if len(judged) == len(rulings) and not arguments.update:
-        _require_a_working_reader(arguments, judged)
+        rulings = _rule(arguments, side, baseline)
+        commands = _keep_recordings(side, rulings, commands, out)
 
-    def reproduce(cell: Cell) -> str:
-        return commands.of(results.file_of(cell), results.by_name[cell.reader], cell)
+    def reproduce(change: Change) -> str:
+        return commands.of_change(side, change)
 
-    lines = format_rulings(rulings, reproduce)
-    if (basis := basis_of(cells.values())).recorded:
-        lines.append(basis.sentence)
-    lines += _conclusion(arguments, info, rulings)
+    findings = group(change for ruling in rulings for change in ruling.changes)
+    lines = [*format_findings(findings, reproduce, WORDS if baseline else {WORSE: "Failure"})]
+    if commands.kept:
+        lines += paragraph(f"The recording of each failure is in {out}. {PRIVATE_NOTE}")
+    lines += _summary(arguments, side, rulings)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
     _write_reports(
         arguments,
-        lambda: ci_reports.junit(info.label, rulings, reproduce),
+        lambda: ci_reports.junit(side.info.label, rulings, reproduce),
         lambda: ci_reports.tap(rulings, reproduce),
     )
     return EXIT_FINDINGS if any(ruling.fails for ruling in rulings) else EXIT_OK

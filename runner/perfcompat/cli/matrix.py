@@ -4,13 +4,14 @@ import argparse
 from contextlib import ExitStack
 from pathlib import Path
 
+from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.cases import cases_from, select_cases
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
 from perfcompat.readers.perf.probes import probe_names
 from perfcompat.readers.reading import Reader
-from perfcompat.results.sharing import shareable
+from perfcompat.results.sharing import save_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.outputs import spare_inputs
@@ -59,9 +60,8 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
         )
     perfs = registry.default_perfs()
     # Without the fetched releases, only models can show how perf has changed over time.
-    return registry.with_models(
-        [*perfs, *parsers], registry.EXTRA_MODELS if len(perfs) > 1 else registry.MODELS_ALONE
-    )
+    checked = programs.checked_models().values() if len(perfs) < 2 else ()
+    return registry.with_models([*perfs, *parsers], [*checked, *registry.EXTRA_MODELS])
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -82,8 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
         files = engine.prepare_all(cases)
         results = engine.run_matrix(files, readers, arguments.command, partial=bool(arguments.case))
         results = with_diagnoses(results, engine, files, readers)
-    shareable(results).save(arguments.out / "results.json")
-    write_pages(results, arguments.out)
+    write_pages(save_results(results, arguments.out / "results.json"), arguments.out)
     notes = [f"Saved in {arguments.out}: results.json, matrix.html and compatibility.md."]
     if not results.real_readers:
         notes.append(

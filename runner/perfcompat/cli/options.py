@@ -63,6 +63,12 @@ def add_engine_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_record_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--no-record", action="store_true", help="judge only reading, and not what perf records"
+    )
+
+
 def add_out_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out",

@@ -4,7 +4,8 @@ import argparse
 from pathlib import Path
 
 from perfcompat.cli import options
-from perfcompat.results.matrix import load_results
+from perfcompat.results.sharing import shareable
+from perfcompat.results.stored import load_results
 from perfcompat.support.errors import EXIT_OK
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.outputs import spare_inputs
@@ -28,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     results = load_results(arguments.results)
     spare_inputs([arguments.out / name for name in PAGES], options.inputs_of(arguments))
-    write_pages(results, arguments.out)
+    write_pages(shareable(results), arguments.out)
     day = f" for the run of {results.date}" if results.date else ""
     print_matrix(
         results,

@@ -9,7 +9,8 @@ from perfcompat.cli import options
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
-from perfcompat.results.matrix import Results, load_results
+from perfcompat.results.matrix import Results
+from perfcompat.results.stored import load_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.text import say
@@ -71,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
     cases = load_cases(arguments.cases)
     if arguments.shell_test:
         with options.open_engine(arguments) as engine:
-            print(shell_test(engine.prepare_all([_find(arguments.case, cases)])), end="")
+            case = _find(arguments.case, cases)
+            print(shell_test(case, engine.prepare_all([case])), end="")
         return EXIT_OK
     if arguments.results or not (arguments.reader or arguments.cases):
         results, names = _saved(arguments)

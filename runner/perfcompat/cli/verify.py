@@ -10,13 +10,12 @@ from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.cli import options
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results
-from perfcompat.results.sharing import shareable
+from perfcompat.results.sharing import save_results
 from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import rereadable
@@ -50,7 +49,7 @@ def _why_passed_over(path: Path) -> str:
     if not path.is_dir() and not path.is_file():
         return "it is not a regular file"
     file = programs.check(path)["file"]
-    return file["flaws"][0]["meaning"] if file["state"] == "not-perf" else ""
+    return str(file["flaws"][0]["meaning"]) if file["state"] == "not-perf" else ""
 
 
 @dataclass
@@ -89,8 +88,7 @@ def _read(arguments: argparse.Namespace, paths: list[Path], perfs: list[Reader])
         engine = stack.enter_context(options.open_engine(arguments))
 
         def examine(number: int) -> CorpusFile:
-            case = Case(f"recording-{number}", "", "Recordings")
-            return from_recording(case, copies[number], engine.work)
+            return from_recording(copies[number], engine.work, f"recording-{number}")
 
         return engine.run_matrix(
             engine.map("checking", examine, range(len(paths))),
@@ -129,7 +127,7 @@ def run(arguments: argparse.Namespace) -> int:
     saved = arguments.out / "verify.json"
     spare_inputs([saved], [*paths, *options.inputs_of(arguments, readers=perfs)])
     results = _read(arguments, paths, perfs)
-    shareable(results).save(saved)
+    save_results(results, saved)
     results = _named_by_path(results, paths)
     options.require_every_cell_ran(results)
     measured = agreement.measure(results)

@@ -20,7 +20,7 @@ from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import SchemaError, load
 
-# These are compared only where a case asks, since each needs perf to be run in another way.
+# A `script` cell compares these only where its case asks, since each needs another run of perf.
 Extra = Literal["stack", "cpus", "lost", "gaps", "tasks"]
 _TEXT_KEYS = ("text", "text_file", "add", "add_file")
 
@@ -83,9 +83,10 @@ class Case:
     # Its text holds values that cannot be right, whether or not the checker sees that.
     is_malformed: bool = False
 
-    def lists_probe(self, name: str, delivery: Delivery) -> bool:
-        """Stored pipe data differs from a real pipe only in framing, which other cases cover."""
-        return delivery != "stored" and matches(name, self.probes or ())
+    @property
+    def has_program(self) -> bool:
+        """Whether the generator makes up its samples, and so writes their ELF file."""
+        return not (self.recording or self.source or (self.text and self.text.is_whole))
 
 
 @dataclass(frozen=True)
@@ -204,6 +205,11 @@ def load_cases(path: Path | None = None) -> list[Case]:
 
 def matches(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def lists_probe(probes: Sequence[str], name: str, delivery: Delivery) -> bool:
+    """Stored pipe data differs from a real pipe only in framing, which other cases cover."""
+    return delivery != "stored" and matches(name, probes)
 
 
 def select_cases(cases: Sequence[Case], patterns: Sequence[str]) -> list[Case]:

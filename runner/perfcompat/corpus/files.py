@@ -1,45 +1,41 @@
-"""Puts a case's perf.data file on disk, together with the answer that a reader should give.
+"""Puts a perf.data file before the readers, together with its truth.
 
-The full answer is in the text form: what the generator says it wrote, or the dump of a real
-recording. Beside it is a listing of the samples, for the probes that show nothing else. That is the
-generator's too for its own samples, and otherwise what the checker's reference model reads.
+The file comes from a case, or is a recording that already exists.
 """
 
-import dataclasses
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, CaseText
-from perfcompat.corpus.judged_fields import IDENTITY, VALUES, fields_of_recording
+from perfcompat.corpus.cases import Case
 from perfcompat.corpus.text_keys import PERF_RECORD_USER_TYPE_START
-from perfcompat.programs import Line
-from perfcompat.programs.listing import Listing, read_listing
-from perfcompat.programs.reports import FileReport, GeneratorReport
-from perfcompat.programs.tables import MOST_SAMPLES_IN_MEMORY, LargeListing
+from perfcompat.programs import Line, Report
 from perfcompat.results.matrix import FileInfo
-from perfcompat.results.terms import FileClass, Mode, file_name
+from perfcompat.results.rules import Rule
+from perfcompat.results.terms import FileClass, Mode, Origin, file_name
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import version_key
 from perfcompat.truth.address_space import Program
-from perfcompat.truth.effects import resolved_samples
-from perfcompat.truth.lines import comparable
+from perfcompat.truth.file_truth import Truth
+from perfcompat.truth.lines import attrs, with_numbers
+from perfcompat.truth.samples import SPELLINGS, TOTALS, printable_fields, totals
+
+# Above this, a file is given only to the commands whose output is compared as a stream.
+MOST_SAMPLES_IN_MEMORY = 20_000
 
 
 @dataclass(frozen=True)
 class CorpusFile:
-    """The file of one case in one mode, ready to be given to readers."""
-
-    case: Case
     info: FileInfo
     path: Path
     # The directory to pass as --symfs.
     symfs: Path
-    truth: Listing | LargeListing
+    truth: Truth
     # The sample fields that a reader is judged on, as far as it can print them.
     fields: tuple[str, ...]
     compressed: bool
@@ -47,39 +43,29 @@ class CorpusFile:
     has_unknown: bool
     expects_warning: bool
     history_rows: tuple[str, ...] = ()
-    # The path of the profiled ELF file under `symfs`.
-    program: str = ""
-    elf: Program = dataclasses.field(default_factory=Program)
-    # Where the generator has stated every field, if it wrote the file.
-    statement: Path | None = None
+    # These are as in a case.
+    rules: tuple[Rule, ...] = ()
+    compare: tuple[str, ...] = ()
+    probes: tuple[str, ...] | None = None
+    has_program: bool = False
+    # The case that the generator wrote it from, so that it can write a variant.
+    case: Case | None = None
+
+    @property
+    def id(self) -> str:
+        return self.info.case
 
     @property
     def is_large(self) -> bool:
-        return isinstance(self.truth, LargeListing)
-
-    def text_form(self) -> list[Line]:
-        if not self.statement:
-            return programs.dump(self.path)
-        return programs.parse_text(self.statement.read_bytes())
-
-    @cached_property
-    def lines(self) -> list[Line]:
-        """The truth of every field. It is loaded only for the probes that need it."""
-        return comparable(self.text_form())
-
-    @cached_property
-    def resolved_samples(self) -> list[Line]:
-        return resolved_samples(self.lines, self.elf)
+        return self.info.samples > MOST_SAMPLES_IN_MEMORY
 
     @property
-    def facts(self) -> dict[str, object]:
-        """The facts that the case asks to have compared, with their true values."""
-        if not self.case.compare:
-            return {}
-        return {name: fact for name, fact in self.truth.facts.items() if name in self.case.compare}
+    def totals(self) -> Line:
+        """Those that `compare` asks for, with their true values."""
+        return {name: totals(self.truth.lines)[name] for name in TOTALS if name in self.compare}
 
 
-def _traits(report: FileReport) -> dict[str, str]:
+def _traits(report: Report) -> dict[str, str]:
     """What a given perf writes alike in every run, so that a difference is a change in perf."""
     # The kernel's known record types are left out, since they depend on the workload.
     own_records = (
@@ -87,203 +73,160 @@ def _traits(report: FileReport) -> dict[str, str]:
         for r in report["records"]
         if r["type"] is None or r["type"] >= PERF_RECORD_USER_TYPE_START or r["name"] == "unknown"
     )
+    events = report["events"]
     return {
-        "attr size": " ".join(sorted({str(event["attr_size"]) for event in report["events"]})),
-        "sample fields": " ".join(
-            sorted({name for event in report["events"] for name in event["fields"]})
-        ),
+        "attr size": " ".join(sorted({str(event["attr_size"]) for event in events})),
+        "sample fields": " ".join(sorted({name for event in events for name in event["fields"]})),
         "compression": report["compression"],
         "end marker": str(report.get("end_marker", "none")),
-        "features": " ".join(
-            feature["name"] or str(feature["id"]) for feature in report["features"]
-        ),
+        "features": " ".join(each["name"] or str(each["id"]) for each in report["features"]),
         "records": " ".join(
             r["name"] if r["name"] != "unknown" else str(r["type"]) for r in own_records
         ),
     }
 
 
-def _class_of(report: FileReport) -> FileClass:
+def _class_of(report: Report) -> FileClass:
     if report["state"] == "intact":
         return "future" if report["writer"]["future"] else "valid"
     return "malformed" if report["state"] == "malformed" else "damaged"
 
 
-def _read_back(path: Path, listing: Path, *options: str | Path) -> tuple[FileReport, Listing]:
-    report = programs.check(path, "--samples-to", listing, *options)["file"]
-    truth = read_listing(listing)
-    listing.unlink()
-    return report, truth
-
-
-def _no_symbols(work: Path) -> Path:
-    directory = work / "no-symbols"
-    directory.mkdir(exist_ok=True)
-    return directory
-
-
-def _recorder_warns(report: FileReport, samples: int) -> bool:
+def _recorder_warns(report: Report, samples: int) -> bool:
     """Whether perf is right to warn: about data that the recorder lost, or about no samples."""
     return bool(report["lost"] or report["aux_gaps"]) or not samples
 
 
-def from_recording(case: Case, path: Path, work: Path) -> CorpusFile:
+def _judged_fields(truth: Truth, events: Sequence[Line], compare: Sequence[str]) -> tuple[str, ...]:
+    fields = printable_fields(events) - ({"stack"} - set(compare))
+    if not truth.symfs:
+        fields -= {"function", "stack"}
+    # The two sets of registers are printed alike, so the second would pass for an absent first.
+    if {"regs_intr", "regs_user"} <= fields and any(
+        b"" in rows for rows in truth.table(["regs_intr"]).chunks()
+    ):
+        fields.discard("regs_intr")
+    # With only lists to print, a sample could be a blank line.
+    if fields <= {"regs_intr", "regs_user", "branch_stack"}:
+        return ()
+    return tuple(name for name in SPELLINGS if name in fields)
+
+
+def from_recording(
+    path: Path, work: Path, name: str = "recording", about: str = "", origin: Origin = "case"
+) -> CorpusFile:
     """Describes a recording that already exists. `work` is a scratch directory."""
-    report = programs.check(path)["file"]
+    report, truth = programs.check(path)["file"], Truth(path.absolute())
     samples = report["samples"]
-    truth: Listing | LargeListing
-    # What a case asks to have compared beside the samples' values is only in a listing.
-    if samples > MOST_SAMPLES_IN_MEMORY and not case.compare:
-        truth = LargeListing(path.absolute(), work)
-        # A record that reads counters yields a sample for each that has advanced, and a flawed
-        # one yields none.
-        if report["flaws"] or any("read" in event["fields"] for event in report["events"]):
-            samples = truth.table(["inside"]).count
-    else:
-        truth = _read_back(path, work / f"{file_name(case.id, case.modes[0])}.samples")[1]
-        samples = len(truth.rows)
+    # A record that reads counters yields a sample for each that has advanced, and a flawed one
+    # yields none.
+    if report["flaws"] or any("read" in event["fields"] for event in report["events"]):
+        samples = truth.table(()).count
+    with closing(programs.dumped_lines(path, containing=b'"kind":"attr"')) as lines:
+        events = list(map(with_numbers, islice(lines, len(report["events"]))))
+    flaws = {f"{each['cause']}: {each['meaning']}": each for each in report["flaws"]}
     info = FileInfo(
-        case=case.id,
+        case=name,
         mode=report["mode"] or ("dir" if path.is_dir() else "file"),
-        group=case.group,
-        about=case.about,
+        group="Recordings",
+        about=about,
         class_=_class_of(report),
-        oldest=case.writer or report["writer"]["oldest"],
+        oldest=report["writer"]["oldest"],
         digest=digest(path),
         samples=samples,
         recording=path.name,
-        writer=case.writer,
-        flaws=tuple(f"{flaw['cause']}: {flaw['meaning']}" for flaw in report["flaws"]),
+        flaws=tuple(flaws),
+        details={flaw: each["detail"] for flaw, each in flaws.items() if each["detail"]},
+        offsets={flaw: each["first"][0]["offset"] for flaw, each in flaws.items()},
         traits=_traits(report),
+        origin=origin,
         is_private=not path.absolute().is_relative_to(FIXTURES),
     )
+    (work / "no-symbols").mkdir(exist_ok=True)
     return CorpusFile(
-        case=case,
         info=info,
         path=path.absolute(),
-        symfs=_no_symbols(work),
+        symfs=work / "no-symbols",
         truth=truth,
-        fields=fields_of_recording(path, report, truth),
+        fields=_judged_fields(truth, events, ()),
         compressed=report["compression"] != "none",
         has_unknown=any(record["name"] == "unknown" for record in report["records"]),
-        expects_warning=case.expects_warning or _recorder_warns(report, samples),
+        expects_warning=_recorder_warns(report, samples),
         history_rows=tuple(report["rows"]),
     )
 
 
-def _reencode(case: Case, mode: Mode, source: Path, work: Path) -> CorpusFile:
-    path = work / file_name(case.id, mode)
-    arguments = ("--mode", mode, *case.arguments)
+def _reencoded(case: Case, source: Path, mode: Mode, work: Path) -> CorpusFile:
+    path, arguments = work / file_name(case.id, mode), ("--mode", mode, *case.arguments)
     stated = programs.generate("--from", source, *arguments, "-o", path)
-    file = from_recording(dataclasses.replace(case, modes=(mode,)), path, work)
-    info = dataclasses.replace(
-        file.info,
-        class_=stated["class"],
-        recording="",
-        arguments=("--from", "$SOURCE", *arguments),
-    )
-    return dataclasses.replace(file, info=info, history_rows=tuple(stated["rows"]))
+    file, arguments = from_recording(path, work), ("--from", "$SOURCE", *arguments)
+    info = replace(file.info, class_=stated["class"], recording="", arguments=arguments)
+    return replace(file, info=info, history_rows=tuple(stated["rows"]))
 
 
-def _statement_of(path: Path) -> Path:
-    return path.with_name(path.name + ".truth")
-
-
-def _generate(case: Case, mode: Mode, path: Path, *arguments: str | Path) -> GeneratorReport:
+def _generated(case: Case, mode: Mode, work: Path) -> CorpusFile:
+    path, symfs, text = work / file_name(case.id, mode), work / "symfs", case.text
+    stated, inline = (path.with_name(path.name + end) for end in (".truth", ".jsonl"))
+    arguments = ("--mode", mode, *case.arguments) if text or mode != "file" else case.arguments
+    if text and text.inline:
+        inline.write_text(text.inline, encoding="utf-8")
+    source = (text.option, inline if text.inline else text.path) if text else ()
     try:
-        return programs.generate(*arguments, "--truth-to", _statement_of(path), "-o", path)
+        said = programs.generate(
+            *arguments, *source, "--symfs", symfs, "--truth-to", stated, "-o", path
+        )
     except PerfcompatError as error:
-        raise PerfcompatError(f"case {case.id}, {mode} mode: {error}") from error
-
-
-def _generated_file(
-    case: Case,
-    mode: Mode,
-    arguments: tuple[str, ...],
-    path: Path,
-    symfs: Path,
-    stated: GeneratorReport,
-    truth: Listing,
-) -> CorpusFile:
-    rows: Sequence[Container[str]] = truth.rows or [IDENTITY]
+        message = f"case {case.id}, {mode} mode: {error}"
+        if text and text.inline:
+            message = f"{text.path}: {message}".replace(str(inline), text.key)
+        raise PerfcompatError(message) from error
+    elf = Program(said["program"], said["program_build_id"], tuple(said["program_symbols"]))
+    # The checker names functions only for the generator's own samples, which all lie in one.
+    truth = Truth(path, stated, not text, elf, symfs if case.has_program else None)
+    samples = truth.table(()).count
+    info = FileInfo(case.id, mode, "", "", said["class"], said["oldest"], digest(path), samples)
+    info, warns = replace(info, arguments=arguments), False
+    if text:
+        # Only reading shows some of what makes a text new or malformed, such as where off-CPU
+        # samples put their values, or a CPU beyond NRCPUS.
+        report = programs.check(path)["file"]
+        claimed = "malformed" if case.is_malformed else info.class_
+        warns = _recorder_warns(report, samples)
+        info = replace(
+            info,
+            class_=claimed if report["state"] == "intact" else _class_of(report),
+            oldest=max(info.oldest, report["writer"]["oldest"], key=version_key),
+            arguments=(*arguments, text.option, text.operand),
+            text=text.inline,
+        )
     return CorpusFile(
-        case=case,
-        info=FileInfo(
-            case=case.id,
-            mode=mode,
-            group=case.group,
-            about=case.about,
-            class_=stated["class"],
-            oldest=stated["oldest"],
-            digest=digest(path),
-            samples=len(truth.rows),
-            arguments=arguments,
-        ),
+        info=info,
         path=path,
         symfs=symfs,
         truth=truth,
-        fields=tuple(name for name in (*VALUES, *case.compare) if all(name in row for row in rows)),
-        compressed=stated["compression"] != "none",
-        has_unknown=stated["has_unknown"],
-        expects_warning=case.expects_warning,
-        history_rows=tuple(stated["rows"]),
-        program=stated["program"],
-        elf=Program(
-            stated["program"], stated["program_build_id"], tuple(stated["program_symbols"])
-        ),
-        statement=_statement_of(path),
-    )
-
-
-def _synthesise(case: Case, mode: Mode, work: Path) -> CorpusFile:
-    path, symfs = work / file_name(case.id, mode), work / "symfs"
-    listing = path.with_name(path.name + ".samples")
-    arguments = case.arguments
-    if mode != "file":
-        arguments = ("--mode", mode, *arguments)
-    stated = _generate(case, mode, path, *arguments, "--symfs", symfs, "--samples-to", listing)
-    truth = read_listing(listing)
-    listing.unlink()
-    return _generated_file(case, mode, arguments, path, symfs, stated, truth)
-
-
-def _from_text(case: Case, text: CaseText, mode: Mode, work: Path) -> CorpusFile:
-    path, lines = work / file_name(case.id, mode), text.path
-    if text.inline:
-        lines = path.with_name(path.name + ".jsonl")
-        lines.write_text(text.inline, encoding="utf-8")
-    symfs = work / "symfs"
-    # The listing names functions only for the generator's own samples, which all lie in one.
-    symbols = () if text.is_whole else ("--symfs", symfs)
-    arguments = ("--mode", mode, *case.arguments, text.option)
-    try:
-        stated = _generate(case, mode, path, *arguments, lines, "--symfs", symfs)
-    except PerfcompatError as error:
-        if not text.inline:
-            raise
-        raise PerfcompatError(f"{text.path}: {error}".replace(str(lines), text.key)) from error
-    report, truth = _read_back(path, path.with_name(path.name + ".samples"), *symbols)
-    file = _generated_file(case, mode, (*arguments, text.operand), path, symfs, stated, truth)
-    # Only reading shows some of what makes a file new, such as where off-CPU samples put values.
-    oldest = max(stated["oldest"], report["writer"]["oldest"], key=version_key)
-    info = dataclasses.replace(file.info, text=text.inline, oldest=oldest)
-    # A text can be malformed in ways that only reading it shows, such as a CPU beyond NRCPUS.
-    if report["state"] != "intact":
-        info = dataclasses.replace(info, class_=_class_of(report))
-    elif case.is_malformed:
-        info = dataclasses.replace(info, class_="malformed")
-    return dataclasses.replace(
-        file,
-        info=info,
-        expects_warning=case.expects_warning or _recorder_warns(report, len(truth.rows)),
+        fields=_judged_fields(truth, attrs(truth.lines) if samples else (), case.compare),
+        compressed=said["compression"] != "none",
+        has_unknown=said["has_unknown"],
+        expects_warning=warns,
+        history_rows=tuple(said["rows"]),
+        case=case,
     )
 
 
 def prepare_file(case: Case, mode: Mode, work: Path) -> CorpusFile:
     if case.recording:
-        return from_recording(case, case.recording, work)
-    if case.source:
-        return _reencode(case, mode, case.source, work)
-    if case.text:
-        return _from_text(case, case.text, mode, work)
-    return _synthesise(case, mode, work)
+        file = from_recording(case.recording, work)
+    elif case.source:
+        file = _reencoded(case, case.source, mode, work)
+    else:
+        file = _generated(case, mode, work)
+    info = replace(file.info, case=case.id, group=case.group, about=case.about)
+    return replace(
+        file,
+        info=replace(info, writer=case.writer, oldest=case.writer or info.oldest),
+        expects_warning=file.expects_warning or case.expects_warning,
+        rules=case.rules,
+        compare=case.compare,
+        probes=case.probes,
+        has_program=case.has_program,
+    )

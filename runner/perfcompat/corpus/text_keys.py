@@ -8,7 +8,7 @@ HEADER_HOSTNAME, and the others as "attr" and "header". A key inside an object i
 import functools
 
 from perfcompat import programs
-from perfcompat.programs.reports import Layout, RecordLayout
+from perfcompat.programs import Report
 
 PERF_RECORD_USER_TYPE_START = 64
 # The text form leaves out the fields that have these roles, as a rule.
@@ -23,13 +23,13 @@ _OF_THE_HEADER = (
 
 
 @functools.cache
-def _layouts() -> dict[str, Layout]:
+def _layouts() -> dict[str, Report]:
     described = programs.layouts()
-    layouts: dict[str, Layout] = {struct["name"]: struct for struct in described["structs"]}
+    layouts: dict[str, Report] = {struct["name"]: struct for struct in described["structs"]}
     return layouts | {f"RECORD_{record['name']}": record for record in described["records"]}
 
 
-def _keys_of(layout: Layout, prefix: str = "") -> dict[str, str]:
+def _keys_of(layout: Report, prefix: str = "") -> dict[str, str]:
     keys = {prefix + key: "" for key in _OF_ANY_OBJECT}
     for field in layout["fields"]:
         name = prefix + field["name"]
@@ -44,7 +44,7 @@ def _keys_of(layout: Layout, prefix: str = "") -> dict[str, str]:
     return keys
 
 
-def _record_keys(record: RecordLayout) -> dict[str, str]:
+def _record_keys(record: Report) -> dict[str, str]:
     keys = {"misc": "misc"} | _keys_of(record)
     is_kernels = record["number"] < PERF_RECORD_USER_TYPE_START
     if record["may_have_trailer"] or (is_kernels and record["name"] != "SAMPLE"):

@@ -11,11 +11,10 @@ from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
 from perfcompat.explaining.names import free_name
 from perfcompat.explaining.remedy import Conversion, Remedy
-from perfcompat.programs import RefusedError
-from perfcompat.programs.reports import FileReport, Verdict
+from perfcompat.programs import RefusedError, Report
 from perfcompat.readers.reading import Reader
 from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
-from perfcompat.support.text import as_operand, quote, series_of, version_key
+from perfcompat.support.text import as_operand, quote, version_key
 
 # A recording with none of these has nothing that a conversion could bring to light.
 CONTENT = ("SAMPLE", "STAT", "AUXTRACE", "SCHEDSTAT_CPU")
@@ -24,7 +23,7 @@ PLAINEST = ("--mode", "file", "--compress", "none")
 
 
 @dataclass(frozen=True)
-class Subject:
+class Original:
     """The recording to convert."""
 
     # What the user calls it, and where it can be read.
@@ -37,14 +36,14 @@ class Subject:
         return self.scratch / "converted" / "draft"
 
 
-def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Conversion:
-    """Leaves the output as the subject's draft, or raises a RefusedError."""
-    shutil.rmtree(subject.draft.parent, ignore_errors=True)
-    subject.draft.parent.mkdir()
+def _convert(original: Original, model: str, options: Sequence[str] = ()) -> Conversion:
+    """Leaves the output as the original's draft, or raises a RefusedError."""
+    shutil.rmtree(original.draft.parent, ignore_errors=True)
+    original.draft.parent.mkdir()
     try:
-        converted = convert(subject.path, model, subject.draft, allow_loss=True, options=options)
+        converted = convert(original.path, model, original.draft, allow_loss=True, options=options)
     except RefusedError as refusal:
-        raise RefusedError(str(refusal).removeprefix(f"{as_operand(subject.path)}: ")) from refusal
+        raise RefusedError(str(refusal).removeprefix(f"{as_operand(original.path)}: ")) from refusal
     if not has_records(converted.file, *CONTENT):
         raise RefusedError("a copy would hold no samples and no counters")
     if converted.losses:
@@ -52,14 +51,14 @@ def _convert(subject: Subject, model: str, options: Sequence[str] = ()) -> Conve
     return Conversion(model, ("--for", model, *options), converted)
 
 
-def _remedy(subject: Subject, conversion: Conversion, *sentences: str) -> Remedy:
-    new = free_name(subject.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
-    words = [as_operand(subject.name), *conversion.options, "-o", new]
+def _remedy(original: Original, conversion: Conversion, *sentences: str) -> Remedy:
+    new = free_name(original.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
+    words = [as_operand(original.name), *conversion.options, "-o", new]
     losses = (f"The Fix has this loss: {loss}." for loss in conversion.converted.losses)
     return Remedy([*sentences, *losses], "perfcompat convert " + " ".join(map(quote, words)))
 
 
-def _gains(file: FileReport, before: Verdict, after: Verdict) -> bool:
+def _gains(file: Report, before: Report, after: Report) -> bool:
     """Whether the release gets more from the copy, or is at least spared a complaint."""
     # No copy has the samples that the file has lost.
     flaws = (flaw["cause"] for flaw in file["flaws"])
@@ -74,23 +73,15 @@ def _gains(file: FileReport, before: Verdict, after: Verdict) -> bool:
     )
 
 
-def _checked_builds() -> dict[str, str]:
-    """By series, the model to convert for. It keeps what the checked build was built without."""
-    return {
-        series_of(build): ",".join([series_of(build), *build.split(",")[1:]])
-        for build in programs.history()["checked"]
-    }
-
-
-def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[list[Verdict], str]]:
+def _targets(file: Report, models: list[Report]) -> Iterator[tuple[list[Report], str]]:
     """The releases to try for each way of failing, with the span of those that fail alike.
 
     Those whose model is checked against a real perf come first, from the newest down. A release
     that reads a damaged file comes last, since at best it is spared a warning.
     """
 
-    def checked(group: list[Verdict]) -> list[Verdict]:
-        return [model for model in group if model["model"] in _checked_builds()]
+    def checked(group: list[Report]) -> list[Report]:
+        return [model for model in group if model["model"] in programs.checked_models()]
 
     groups = releases.by_failure(file, models)
     # A release that skips unknown records gets as much of the file as a copy could give it.
@@ -100,20 +91,20 @@ def _targets(file: FileReport, models: list[Verdict]) -> Iterator[tuple[list[Ver
         yield checked(group) or group[:1], releases.span(group, models)
 
 
-def convert_for_series(subject: Subject, file: FileReport, series: str) -> Conversion:
+def convert_for_series(original: Original, file: Report, series: str) -> Conversion:
     """Where no real perf has checked the model, the copy relies on as little as it can."""
-    if series in _checked_builds():
-        return _convert(subject, _checked_builds()[series])
+    if series in programs.checked_models():
+        return _convert(original, programs.checked_models()[series])
     is_plain = file["mode"] != "pipe" and file["compression"] == "none"
-    return _convert(subject, series, () if is_plain else PLAINEST)
+    return _convert(original, series, () if is_plain else PLAINEST)
 
 
-def _helpful_copy(subject: Subject, file: FileReport, targets: list[Verdict]) -> Conversion:
+def _helpful_copy(original: Original, file: Report, targets: list[Report]) -> Conversion:
     """For the first target that would not misread its copy, or else for the first of all."""
     misread: list[Conversion] = []
     for target in targets:
         try:
-            conversion = convert_for_series(subject, file, target["model"])
+            conversion = convert_for_series(original, file, target["model"])
             if not _gains(file, target, conversion.converted.verdict):
                 raise RefusedError("it would get no more from a converted copy")
         except RefusedError:
@@ -126,7 +117,7 @@ def _helpful_copy(subject: Subject, file: FileReport, targets: list[Verdict]) ->
     return misread[0]
 
 
-def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> Remedy:
+def for_releases(original: Original, file: Report, models: list[Report]) -> Remedy:
     """Where the first release that fails has no remedy, that is said, and the next is tried.
 
     A copy that its release would still misread is the Fix only if no other helps, and only for a
@@ -136,8 +127,8 @@ def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> R
     last_resort = None
     for targets, span in _targets(file, models):
         try:
-            conversion = _helpful_copy(subject, file, targets)
-            remedy = _remedy(subject, conversion, *sentences, *conversion.converted.caveats)
+            conversion = _helpful_copy(original, file, targets)
+            remedy = _remedy(original, conversion, *sentences, *conversion.converted.caveats)
             if not conversion.converted.misreadings:
                 return remedy
             if not last_resort and targets[0]["outcome"] not in RAN_TO_THE_END:
@@ -153,7 +144,7 @@ def for_releases(subject: Subject, file: FileReport, models: list[Verdict]) -> R
 
 
 def convert_for_reader(
-    subject: Subject, reader: Reader, reads: Callable[[Path], bool]
+    original: Original, reader: Reader, reads: Callable[[Path], bool]
 ) -> Conversion:
     """`reads` tells whether the reader reads a copy. If it reads none, a RefusedError says why."""
     model = trial.model_of(reader)
@@ -161,25 +152,25 @@ def convert_for_reader(
     if reader.info.kind != "model":
         choices.append((model, PLAINEST))
     if reader.info.kind == "parser":
-        choices.append((min(_checked_builds(), key=version_key), PLAINEST))
+        choices.append((min(programs.checked_models(), key=version_key), PLAINEST))
     reasons = []
     for target, options in choices:
         try:
-            conversion = _convert(subject, target, options)
+            conversion = _convert(original, target, options)
         except RefusedError as refusal:
             reasons.append(str(refusal))
             continue
-        if reads(subject.draft):
+        if reads(original.draft):
             return conversion
         reasons.append("it does not read all of a converted copy either")
     raise RefusedError(reasons[0])
 
 
-def for_reader(subject: Subject, reader: Reader) -> Remedy:
+def for_reader(original: Original, reader: Reader) -> Remedy:
     """The reader itself must read the copy."""
     try:
-        found = convert_for_reader(subject, reader, lambda copy: trial.attempt(reader, copy).reads)
+        found = convert_for_reader(original, reader, lambda copy: trial.attempt(reader, copy).reads)
     except RefusedError as refusal:
         return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
     caveats = found.converted.caveats if reader.info.kind == "model" else []
-    return _remedy(subject, found, *caveats)
+    return _remedy(original, found, *caveats)

@@ -1,6 +1,6 @@
 """Puts the checker's report of a file into sentences."""
 
-from perfcompat.programs.reports import FileReport
+from perfcompat.programs import Report
 from perfcompat.support.text import count, listed
 
 STATES = {
@@ -11,11 +11,11 @@ STATES = {
 }
 
 
-def has_records(file: FileReport, *names: str) -> bool:
+def has_records(file: Report, *names: str) -> bool:
     return any(record["name"] in names for record in file["records"])
 
 
-def unknown_records(file: FileReport) -> int:
+def unknown_records(file: Report) -> int:
     return sum(
         record["count"]
         for record in file["records"]
@@ -23,7 +23,7 @@ def unknown_records(file: FileReport) -> int:
     )
 
 
-def state(name: str, file: FileReport) -> list[str]:
+def state(name: str, file: Report) -> list[str]:
     lines = [f"{name}: {STATES[file['state']]}."]
     for flaw in file["flaws"]:
         # The features come last in a file, so any earlier cut loses them. That goes without saying.
@@ -37,7 +37,7 @@ def state(name: str, file: FileReport) -> list[str]:
     return lines
 
 
-def writer(file: FileReport) -> list[str]:
+def writer(file: Report) -> list[str]:
     stated = file["writer"]
     is_newer = stated["future"] and stated["tool"] == "perf"
     if stated["tool"] == "simpleperf":
@@ -56,7 +56,7 @@ def writer(file: FileReport) -> list[str]:
     return lines
 
 
-def content(file: FileReport) -> str:
+def content(file: Report) -> str:
     names = [event["name"] for event in file["events"] if event["name"]]
     events = listed(names) if 0 < len(names) <= 4 else count(len(file["events"]), "event")
     fields = {name for event in file["events"] for name in event["fields"]}

@@ -10,10 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.explaining import releases, trial
-from perfcompat.explaining.conversion import Subject, convert_for_reader
+from perfcompat.explaining.conversion import Original, convert_for_reader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, Diagnosis, Results
 from perfcompat.results.terms import DELIVERIES, NOT_MODELLED, PARSER_COMMAND, Delivery
@@ -40,10 +39,9 @@ def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequenc
 
 
 def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell]) -> Diagnosis:
-    found = Diagnosis(reader.info.name, file.case.id, failed[0].delivery)
-    case = Case("copy", "", "", compare=file.case.compare, recording=file.path)
+    found = Diagnosis(reader.info.name, file.id, failed[0].delivery)
     # A parser that needs the profiled program cannot be given a converted copy.
-    if not reader.commands(case, "file"):
+    if not reader.commands(replace(file, has_program=False, probes=None), "file"):
         return found
     # Each try could take as long as the reader's deadline, or need as much room as the file.
     if file.is_large or any(cell.outcome == "hung" for cell in failed):
@@ -52,17 +50,17 @@ def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell
     with tempfile.TemporaryDirectory(dir=engine.work) as scratch:
 
         def reads(path: Path) -> bool:
-            copy = from_recording(case, path, Path(scratch))
+            copy = replace(from_recording(path, Path(scratch), "copy"), compare=file.compare)
             delivery = DELIVERIES[copy.info.mode][-1]
             cells = (engine.run_cell(copy, reader, delivery, command) for command in commands)
             return all(cell.outcome == "complete" for cell in cells)
 
-        subject = Subject(file.path.name, file.path, Path(scratch))
+        original = Original(file.path.name, file.path, Path(scratch))
         try:
-            conversion = convert_for_reader(subject, reader, reads)
+            conversion = convert_for_reader(original, reader, reads)
         except PerfcompatError as error:
             # Whatever went wrong with a copy, the run's own results are still good.
-            reason = str(error).replace(str(subject.draft), "the copy")
+            reason = str(error).replace(str(original.draft), "the copy")
             return replace(found, no_fix=reason.replace(str(file.path), "the file"))
     return replace(found, fix=conversion.options, losses=tuple(conversion.converted.losses))
 
@@ -74,7 +72,7 @@ def with_diagnoses(
         return [
             cell
             for delivery in DELIVERIES[file.info.mode]
-            for cell in results.cells_in_row(reader.info, file.case.id, delivery)
+            for cell in results.cells_in_row(reader.info, file.id, delivery)
             if cell.command in READING_COMMANDS and cell.outcome not in ("complete", "not-run")
         ]
 

@@ -4,7 +4,7 @@ import itertools
 from dataclasses import dataclass
 
 from perfcompat.explaining.description import unknown_records
-from perfcompat.programs.reports import CommandVerdict, FileReport, Verdict
+from perfcompat.programs import Report
 from perfcompat.support.text import count, listed
 
 # Each outcome has the same name here as in the matrix.
@@ -41,23 +41,23 @@ class Failure:
         return "Not modelled for" if self.is_unknown else VERBS[self.outcome]
 
 
-def reason(file: FileReport, verdict: CommandVerdict) -> str:
+def reason(file: Report, verdict: Report) -> str:
     if verdict["cause"] == "attr-too-large":
         size = max(event["attr_size"] for event in file["events"])
         return f"the attr, of {size} bytes, is larger than this release's"
     if verdict["cause"] == "not-modelled":
         return f"the models do not cover {verdict['detail']}"
-    return verdict["meaning"]
+    return str(verdict["meaning"])
 
 
-def skipping(file: FileReport) -> Failure:
+def skipping(file: Report) -> Failure:
     """What is said of a release that steps over the records which nobody knows."""
     skipped = count(unknown_records(file), "record")
     reason = f"it skips {skipped} of a type that no release knows, which may hold samples"
     return Failure("partial", SKIPPED, reason, "")
 
 
-def failure_of(file: FileReport, model: Verdict) -> Failure | None:
+def failure_of(file: Report, model: Report) -> Failure | None:
     commands = model["commands"]
     failing = [name for name, verdict in commands.items() if verdict["outcome"] != "complete"]
     if not failing:
@@ -68,15 +68,15 @@ def failure_of(file: FileReport, model: Verdict) -> Failure | None:
     return Failure(first["outcome"], first["cause"] or "", reason(file, first), named)
 
 
-def by_failure(file: FileReport, models: list[Verdict]) -> dict[Failure | None, list[Verdict]]:
+def by_failure(file: Report, models: list[Report]) -> dict[Failure | None, list[Report]]:
     """The releases that read the file come first, and then the others from the newest down."""
-    groups: dict[Failure | None, list[Verdict]] = {None: []}
+    groups: dict[Failure | None, list[Report]] = {None: []}
     for model in reversed(models):
         groups.setdefault(failure_of(file, model), []).append(model)
     return groups
 
 
-def span(chosen: list[Verdict], models: list[Verdict]) -> str:
+def span(chosen: list[Report], models: list[Report]) -> str:
     """Such as "perf 5.8 to 5.12 and 6.1"."""
     names = {model["model"] for model in chosen}
     series = (model["model"] for model in models)
@@ -84,7 +84,7 @@ def span(chosen: list[Verdict], models: list[Verdict]) -> str:
     return "perf " + listed(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
 
 
-def sentences(file: FileReport, models: list[Verdict]) -> list[str]:
+def sentences(file: Report, models: list[Report]) -> list[str]:
     groups, lines = by_failure(file, models), []
     for failure, chosen in groups.items():
         if failure:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import from_recording
 from perfcompat.explaining.description import unknown_records
 from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skipping
@@ -57,11 +56,11 @@ def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> di
     """Stops after the first command that fails."""
     cells = {}
     with Engine(forced=forced) as engine:
-        file = from_recording(Case("recording", "", "", recording=path), path, engine.work)
+        file = from_recording(path, engine.work)
         delivery = "stored" if file.info.mode == "pipe" else file.info.mode
         probes = {f"perf {name}": PROBES[name] for name in commands}
         if reader.info.kind == "parser":
-            if not reader.commands(file.case, delivery):
+            if not reader.commands(file, delivery):
                 raise NotJudgedError("it needs the profiled program, which a recording lacks")
             if not file.info.samples:
                 raise NotJudgedError("it is judged on samples, and the file has none")

@@ -7,7 +7,7 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.explaining.names import free_name
 from perfcompat.explaining.remedy import Remedy
-from perfcompat.programs.reports import FileReport
+from perfcompat.programs import Report
 from perfcompat.support.text import as_operand, listed, quote
 
 # For each cause, the words of a command that writes the content of a file to standard output.
@@ -66,7 +66,7 @@ def _extract(name: str, path: Path, cause: str, scratch: Path) -> Remedy:
     )
 
 
-def unwrap(name: str, path: Path, file: FileReport, scratch: Path) -> Remedy:
+def unwrap(name: str, path: Path, file: Report, scratch: Path) -> Remedy:
     """`name` is what the user calls `path`."""
     cause = file["cause"]
     if cause in ARCHIVES:

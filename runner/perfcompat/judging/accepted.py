@@ -5,18 +5,20 @@ An entry names the cell and how it fails, so that it does not hide a later fault
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
 import tomlkit
 from tomlkit.items import AoT
 
-from perfcompat.judging.change_kinds import Change, ChangeKind
+from perfcompat.judging.side import WORSE, Change
 from perfcompat.results.matrix import Cell
+from perfcompat.results.terms import RECORD_COMMAND
+from perfcompat.support.files import write_whole
 from perfcompat.support.schema import SchemaError, load
 from perfcompat.support.text import one_line
-from perfcompat.support.toml_editing import open_document, save_document
+from perfcompat.support.toml_editing import open_document
 
 _EMPTY = """\
 # Changes that 'perfcompat diff --accept' lets pass. In a change, * stands for any text.
@@ -60,29 +62,32 @@ def _failure(cell: Cell, *, is_fresh: bool) -> str:
     return text
 
 
-def spelling_of(kind: ChangeKind, change: Change) -> str:
+def spelling_of(change: Change) -> str:
     """How the file names this change."""
-    subject = change.subject
-    if not isinstance(subject, Cell):
-        return one_line(f"{subject.case}: {kind.title}")
+    cell = change.cell
+    if cell.command == RECORD_COMMAND:
+        return one_line(f"{cell.case}: {change.title}")
     if not change.transition:
-        return one_line(f"{subject.key}: {kind.title}")
+        return one_line(f"{cell.key}: {change.title}")
     if change.reader:
-        place = f"{subject.key}{' of before' * change.is_before_file}, read by {change.reader}"
-        return one_line(f"{place}: {_failure(subject, is_fresh=True)}")
-    return one_line(f"{subject.key}: {_failure(subject, is_fresh=False)}")
+        place = f"{cell.key} of before" if change.is_before_file else cell.key
+        return one_line(f"{place}, read by {change.reader}: {_failure(cell, is_fresh=True)}")
+    return one_line(f"{cell.key}: {_failure(cell, is_fresh=False)}")
+
+
+def with_reason(change: Change, entries: Sequence[Accepted]) -> Change:
+    covering = (e for e in entries if change.direction == WORSE and e.covers(spelling_of(change)))
+    return replace(change, accepted_as=next((entry.reason for entry in covering), ""))
 
 
 def add_accepted(path: Path, reason: str, changes: Sequence[str]) -> None:
     document = open_document(path, _EMPTY)
-    if not changes:
-        save_document(path, document)
-        return
-    entry = tomlkit.table()
-    entry["reason"] = one_line(reason)
-    entry["changes"] = tomlkit.item(sorted(set(changes))).multiline(True)
-    if not document.get("accepted"):
-        document.pop("accepted", None)
-        document["accepted"] = tomlkit.aot()
-    cast(AoT, document["accepted"]).append(entry)
-    save_document(path, document)
+    if changes:
+        entry = tomlkit.table()
+        entry["reason"] = one_line(reason)
+        entry["changes"] = tomlkit.item(sorted(set(changes))).multiline(True)
+        if not document.get("accepted"):
+            document.pop("accepted", None)
+            document["accepted"] = tomlkit.aot()
+        cast(AoT, document["accepted"]).append(entry)
+    write_whole(path, tomlkit.dumps(document))

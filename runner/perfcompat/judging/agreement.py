@@ -25,8 +25,6 @@ Pair = tuple[Cell, Cell]
 def _sample_differences(real: Cell, model: Cell) -> list[str]:
     if (real.right, real.delivered) != (model.right, model.delivered):
         return ["the number of samples"]
-    if real.samples_digest != model.samples_digest:
-        return ["tid or time"]
     return [
         name
         for name, digest in real.value_digests.items()

@@ -1,25 +1,26 @@
-"""A baseline: the TOML file that lists the cells in which a reader is known to fall short.
-
-It also lists the cases and commands that existed when it was written. A cell beyond those is
-reported as new and never fails, so upgrading perfcompat does not break a user's gate.
-"""
+"""A baseline: one side of a diff, stored as a TOML file that a person can review."""
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from perfcompat.corpus.cases import matches
-from perfcompat.results.matrix import Cell
+from perfcompat.judging.side import Side
+from perfcompat.results.matrix import Cell, FileInfo
 from perfcompat.results.rules import RULES
-from perfcompat.results.terms import Outcome
+from perfcompat.results.terms import RAN_TO_THE_END, RECORD_COMMAND, Mode, Notice, Outcome
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import SchemaError, load
 
-END_TABLE = "end"
-PASSING = "complete"
-# The commands of a baseline that names none. Users' files depend on this, so it must never grow.
-ORIGINAL_COMMANDS = ("script", "report", "inject", "read")
+SCHEMA = 2
+SCHEMA_1_KEYS = ("cases", "commands", "case_commands")
+_ENTRY = re.compile(
+    rf"(?P<outcome>{'|'.join(get_args(Outcome))})(?: (?P<right>\d+)/(?P<expected>\d+))?"
+    r"(?:, (?P<notice>asks to update|warns))?(?:, breaks (?P<rules>.+))?"
+)
+_NOTICES: dict[str | None, Notice] = {"asks to update": "update", "warns": "other", None: "none"}
 
 
 @dataclass(frozen=True)
@@ -40,57 +41,127 @@ class Waiver:
 @dataclass(frozen=True)
 class Baseline:
     reader: str = ""
+    # The release of perfcompat that wrote it. Schema 1 names none, and has no fields or notices.
+    perfcompat: str = ""
+    # That of its recordings.
+    setting: str = ""
     waiver: tuple[Waiver, ...] = ()
-    # By cell key. A cell that is not here must be complete and break no rule.
+    # How each cell ended, by its name. Those that are not complete or break a rule are `known`.
     known: dict[str, str] = field(default_factory=dict)
-    # The deliveries of each case that existed when the baseline was written.
-    cases: dict[str, str] = field(default_factory=dict)
-    commands: tuple[str, ...] = ORIGINAL_COMMANDS
-    # For each case that had other commands than those, its own.
-    case_commands: dict[str, str] = field(default_factory=dict)
+    passing: dict[str, str] = field(default_factory=dict)
+    # By cell, the fields that were wrong or missing, or the flaws of the recording.
+    wrong: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By "COMMAND: LABEL: FIELDS", each CASE/DELIVERY in which that command was judged on those.
+    judged: dict[str, str] = field(default_factory=dict)
+    # By "TRAIT = VALUE", the recordings that have it.
+    traits: dict[str, str] = field(default_factory=dict)
     # A file that has this key near its top must have that empty table, which is written last.
     ends_with: Literal["", "end"] = ""
     end: dict[str, str] | None = None
 
-    def has(self, cell: Cell) -> bool:
-        """Whether the run that this baseline was written from had such a cell."""
-        deliveries = self.cases.get(cell.case, "").split()
-        commands = self.case_commands.get(cell.case, "").split() or self.commands
-        return cell.delivery in deliveries and cell.command in commands
+    def __post_init__(self) -> None:
+        for name, entry in self.entries.items():
+            if not _ENTRY.fullmatch(entry) or len(name.split()) not in (3, 5):
+                table = "known" if name in self.known else "passing"
+                example = '"plain file script" = "partial 5/10, breaks reads-old"'
+                raise SchemaError(f"{table}.{name}", f"expected a line such as {example}")
 
-    def waiver_for(self, key: str) -> Waiver | None:
-        return next((waiver for waiver in self.waiver if waiver.covers(key)), None)
+    @cached_property
+    def entries(self) -> dict[str, str]:
+        return self.passing | self.known
+
+    @cached_property
+    def judged_by_cell(self) -> dict[str, dict[str, str]]:
+        judged: dict[str, dict[str, str]] = {}
+        for key, rows in self.judged.items():
+            command, label, fields = [*map(str.strip, key.split(":", 2)), "", ""][:3]
+            for row in rows.split():
+                judged.setdefault(f"{row.replace('/', ' ')} {command}", {})[label] = fields
+        return judged
+
+    @cached_property
+    def recordings(self) -> dict[str, FileInfo]:
+        files = {}
+        for name in self.entries:
+            case, mode, command = name.split()[:3]
+            if command == RECORD_COMMAND:
+                own = (key for key, cases in self.traits.items() if case in cases.split())
+                files[case] = FileInfo(
+                    *(case, cast(Mode, mode), "", "", "valid", "", "", 0),
+                    flaws=self.wrong.get(name, ()),
+                    traits=dict(key.partition(" = ")[::2] for key in own),
+                    setting=self.setting,
+                    origin="fresh",
+                )
+        return files
+
+    def waiver_for(self, name: str) -> Waiver | None:
+        return next((waiver for waiver in self.waiver if waiver.covers(name)), None)
+
+    def _as_it_was(self, name: str, now: Cell, perfcompat: str) -> Cell:
+        """What the baseline does not say of the cell is taken to have been as it is now."""
+        entry = cast(re.Match[str], _ENTRY.fullmatch(self.entries[name]))
+        broken = tuple(rule for rule in RULES if rule in (entry["rules"] or "").split())
+        outcome = cast(Outcome, entry["outcome"])
+        was = replace(now, outcome=outcome, broken=broken, printed="", right=now.expected)
+        # Another release of perfcompat may count other values in a cell that passes.
+        if entry["right"] and (outcome != "complete" or self.perfcompat == perfcompat):
+            was = replace(was, right=int(entry["right"]), expected=int(entry["expected"]))
+        if self.perfcompat:
+            notice = _NOTICES[entry["notice"]]
+            wrong = dict.fromkeys(self.wrong.get(name, ()), "")
+            return replace(
+                was, notice=notice, mismatches=wrong, judged=self.judged_by_cell.get(name, {})
+            )
+        # In schema 1, only the rules show what the notice was, and the outcome whether values were.
+        if differing := set(broken) ^ set(now.broken):
+            silent: Notice = "none" if now.notice != "none" else "other"
+            asking: Notice = "other" if now.notice == "update" else "update"
+            notice = asking if "says-update" in differing else now.notice
+            was = replace(was, notice=silent if "no-false-alarm" in differing else notice)
+        is_unknown = outcome == "wrong" or (outcome in RAN_TO_THE_END and now.outcome != "wrong")
+        return replace(
+            was, mismatches=now.mismatches if is_unknown and outcome != "complete" else {}
+        )
+
+    def as_side(self, after: Side) -> Side:
+        """It has those of the baseline's cells that `after` has too, and all of its recordings."""
+        results = after.results
+        cells = [
+            self._as_it_was(name, cell, results.perfcompat)
+            for name, cell in after.cells.items()
+            if name in self.entries and cell.command != RECORD_COMMAND
+        ]
+        # A file that the baseline has no flaws and traits for must not count as its recording.
+        files = [
+            replace(f, origin="converted") if f.origin == "fresh" else f for f in results.files
+        ]
+        files += self.recordings.values()
+        stored = replace(results, files=tuple(files), cells=tuple(cells), setting=self.setting)
+        return Side(stored, after.reader)
 
 
-def entry_for(cell: Cell) -> str:
-    """The cell's value in `known`, such as "partial 50/100, breaks reads-old"."""
-    if cell.broken:
-        return f"{cell.scored_outcome}, breaks {' '.join(cell.broken)}"
-    return cell.scored_outcome
+def _from_schema_1(stored: dict[str, Any]) -> None:
+    """It lists no passing cells, but the deliveries and commands that its cases had."""
+    usual = stored.get("commands", ["script", "report", "inject", "read"])
+    passing = stored.setdefault("passing", {})
+    for case, deliveries in stored.get("cases", {}).items():
+        commands = stored.get("case_commands", {}).get(case, "").split() or usual
+        passing |= {f"{case} {d} {c}": "complete" for d in deliveries.split() for c in commands}
+    for key in SCHEMA_1_KEYS:
+        stored.pop(key, None)
 
 
-def as_listed(cell: Cell, entry: str) -> Cell | None:
-    """The cell as it would be if `entry` described it. None if that is no entry at all."""
-    found = re.fullmatch(r"([a-z-]+)(?: (\d+)/(\d+))?(?:, breaks (.+))?", entry)
-    if not found or found[1] not in get_args(Outcome):
-        return None
-    expected = int(found[3] or cell.expected)
-    return replace(
-        cell,
-        outcome=cast(Outcome, found[1]),
-        right=expected if found[1] == PASSING else int(found[2] or 0),
-        expected=expected,
-        # An entry names no field, but it shows whether any value was wrong and not only missing.
-        mismatches=cell.mismatches if found[1] == "wrong" or cell.outcome != "wrong" else {},
-        broken=tuple(rule for rule in RULES if rule in (found[4] or "").split()),
-    )
+def open_baseline(path: Path) -> Baseline:
+    """It may be incomplete, as one that is about to be rewritten may."""
+    return load(Baseline, path, "TOML", _from_schema_1, SCHEMA)
 
 
 def load_baseline(path: Path) -> Baseline:
-    baseline = load(Baseline, path)
+    baseline = open_baseline(path)
+    advice = "Restore the file, or write it again with 'perfcompat gate --update'"
     if baseline.ends_with and baseline.end is None:
-        raise PerfcompatError(
-            f"{path} was cut short: its last table, [{END_TABLE}], is missing, so the cases that "
-            "were lost would pass as new. Restore the file, or write it again with --update"
-        )
+        raise PerfcompatError(f"{path} was cut short: its last table, [end], is missing. {advice}")
+    if not (baseline.passing or baseline.perfcompat):
+        raise PerfcompatError(f"{path}: passing: missing, so it covers no cell. {advice}")
     return baseline

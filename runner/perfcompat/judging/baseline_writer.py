@@ -1,44 +1,52 @@
 """Writes a baseline, or brings one up to date while keeping the comments that people put in it."""
 
-import statistics
+import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import cast
 
 import tomlkit
-from tomlkit.items import AoT, Comment, KeyType, SingleKey, Table, Whitespace
+from tomlkit.items import AoT, Comment, Item, KeyType, SingleKey, Table, Whitespace
 
-from perfcompat.judging.baseline import END_TABLE, ORIGINAL_COMMANDS, PASSING, Baseline, entry_for
-from perfcompat.results.matrix import Cell, Results
-from perfcompat.support.schema import load
-from perfcompat.support.toml_editing import open_document, save_document
+from perfcompat.judging.baseline import SCHEMA, SCHEMA_1_KEYS, Baseline, open_baseline
+from perfcompat.judging.gating import entry_for
+from perfcompat.judging.side import Side
+from perfcompat.results.matrix import Results
+from perfcompat.results.sharing import saved_trait
+from perfcompat.support.files import write_whole
+from perfcompat.support.text import one_line
+from perfcompat.support.toml_editing import open_document
 
-_EMPTY = f"""\
-# 'perfcompat gate --update' rewrites this file, and keeps its comments and waivers.
-schema = 1
-reader = ""
-ends_with = "{END_TABLE}"
-
-# Every cell that is not listed must be complete and break no rule.
-[known]
-
-# A case that is not listed is newer than this baseline.
-[cases]
-"""
-# Release 0.1.0 began a baseline with this, which no longer holds.
-_OUTDATED = (
-    "# Written by 'perfcompat gate --update', which keeps only the waivers from the old file."
-)
+_EMPTY = "# 'perfcompat gate --update' rewrites this file, and keeps its comments and waivers.\n"
+_TABLES = {
+    "known": "The cells that are not complete, or that break a rule.",
+    "wrong": "Their wrong or missing fields, and the flaws of each recording.",
+    "passing": "The other cells.",
+    "judged": "For each command and some fields, the cases in which it shows them.",
+    "traits": "What each recording is like. A hidden value compares only on the same boot.",
+}
+WIDTH = 100
 
 
-def _words_by_case(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    words: dict[str, dict[str, None]] = {}
-    for case, word in pairs:
-        words.setdefault(case, {})[word] = None
-    return {case: " ".join(own) for case, own in words.items()}
+def _item(value: str | list[str]) -> Item:
+    if isinstance(value, list):
+        return tomlkit.item(value).multiline(len(value) > 1)
+    if len(value) < WIDTH:
+        return tomlkit.string(value)
+    lines = textwrap.fill(value, WIDTH, break_on_hyphens=False, break_long_words=False)
+    return tomlkit.string(f"\n{lines}", multiline=True, escape=False)
 
 
-def _refill(document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str]) -> None:
+def _words_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    words: dict[str, list[str]] = {}
+    for key, word in sorted(pairs):
+        words.setdefault(one_line(key), []).append(word)
+    return {key: " ".join(own) for key, own in words.items()}
+
+
+def _refill(
+    document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str | list[str]]
+) -> None:
     """A comment on a line of its own stays above the next entry that is kept.
 
     One at the end of a line stays for as long as its entry does.
@@ -46,6 +54,7 @@ def _refill(document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str
     old = document.get(name)
     if not isinstance(old, Table):
         old = tomlkit.table()
+        old.comment(_TABLES[name])
     above: dict[str, list[Comment | Whitespace]] = {}
     waiting: list[Comment | Whitespace] = []
     for key, item in old.value.body:
@@ -57,7 +66,7 @@ def _refill(document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str
     for key_text, text in entries.items():
         for line in above.get(key_text, ()):
             table.add(line)
-        value = tomlkit.string(text)
+        value = _item(text)
         if key_text in old:
             was = old.value.item(key_text).trivia
             value.trivia.comment_ws, value.trivia.comment = was.comment_ws, was.comment
@@ -72,44 +81,43 @@ def _refill(document: tomlkit.TOMLDocument, name: str, entries: Mapping[str, str
         table.add(item)
 
 
-def _drop_dead_waivers(
-    document: tomlkit.TOMLDocument, old: Baseline, cells: Mapping[str, Cell]
-) -> None:
+def write_baseline(path: Path, results: Results, reader: str) -> None:
+    side = Side(results, reader)
+    old = open_baseline(path) if path.exists() else Baseline()
+    document = open_document(path, _EMPTY)
+    # It is taken out first, so that it also comes after a table that is new.
+    end = document.pop("end", tomlkit.table().comment("Without this line, the file was cut short."))
+    for key in SCHEMA_1_KEYS:
+        document.pop(key, None)
+    document.update(schema=SCHEMA, reader=side.info.label, perfcompat=results.perfcompat)
+    document.update(setting=side.setting, ends_with="end")
     for index, waiver in reversed(list(enumerate(old.waiver))):
-        if not any(map(waiver.covers, cells)):
+        if not any(map(waiver.covers, side.cells)):
             del cast(AoT, document["waiver"])[index]
 
-
-def write_baseline(path: Path, results: Results, reader: str) -> None:
-    cells = results.cells_of(reader)
-    in_order = [cell for _, cell in sorted(cells.items())]
-    old = load(Baseline, path) if path.exists() else Baseline()
-    document = open_document(path, _EMPTY, replacing={_OUTDATED: _EMPTY.partition("\n")[0]})
-    document["schema"] = 1
-    document["reader"] = results.by_name[reader].label
-    document["ends_with"] = END_TABLE
-
-    by_case = _words_by_case((cell.case, cell.command) for cell in cells.values())
-    usual = statistics.mode(by_case.values())
-    if set(usual.split()) <= set(ORIGINAL_COMMANDS):
-        document.pop("commands", None)
-    else:
-        document["commands"] = usual.split()
-    _drop_dead_waivers(document, old, cells)
+    cells = {name: cell for name, cell in sorted(side.cells.items()) if not old.waiver_for(name)}
     known = {
-        cell.key: entry_for(cell)
-        for cell in in_order
-        if entry_for(cell) != PASSING and not old.waiver_for(cell.key)
+        name: cell for name, cell in cells.items() if cell.broken or cell.outcome != "complete"
     }
-    _refill(document, "known", known)
-    _refill(document, "cases", _words_by_case((c.case, c.delivery) for c in in_order))
-
-    # It is taken out first, so that it also comes after a table that is new.
-    end = document.pop(END_TABLE, None)
-    unusual = {case: own for case, own in by_case.items() if own != usual}
-    if unusual or "case_commands" in document:
-        _refill(document, "case_commands", unusual)
-    if end is None:
-        end = tomlkit.table().comment("Without this line, the file was cut short.")
-    document[END_TABLE] = end
-    save_document(path, document)
+    entries = {name: entry_for(cell, is_fresh=side.is_fresh(cell)) for name, cell in cells.items()}
+    judged = (
+        (
+            f"{cell.command}: {label}: {' '.join(sorted(fields.split()))}",
+            f"{cell.case}/{cell.delivery}",
+        )
+        for cell in cells.values()
+        for label, fields in cell.judged.items()
+        if fields and not side.is_fresh(cell)
+    )
+    traits = (
+        (f"{name} = {saved_trait(name, value)}", case)
+        for case, file in side.recordings.items()
+        for name, value in file.traits.items()
+    )
+    _refill(document, "known", {name: entries[name] for name in known})
+    _refill(document, "wrong", {n: sorted(c.mismatches) for n, c in known.items() if c.mismatches})
+    _refill(document, "passing", {name: entries[name] for name in cells if name not in known})
+    _refill(document, "judged", _words_by_key(judged))
+    _refill(document, "traits", _words_by_key(traits))
+    document["end"] = end
+    write_whole(path, tomlkit.dumps(document))

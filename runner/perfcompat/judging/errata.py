@@ -1,61 +1,79 @@
-"""The known faults of real readers, from matrix/errata.toml.
+"""The faults of readers. matrix/errata.toml explains those of the real ones.
 
-Each erratum has filters that pick out the cells that show it. In the recorded results, every cell
-of a real reader that breaks a rule must belong to one.
+One fault can break hundreds of cells. Each erratum has filters that pick out its cells, and in the
+recorded results every cell of a real reader that breaks a rule must belong to one. Other cells,
+such as those of a user's own parser, are taken for one fault if they show the same symptom.
 """
 
 import functools
+import hashlib
+import re
 from dataclasses import dataclass
 
 from perfcompat.corpus.cases import matches
-from perfcompat.results.matrix import Cell, Results
+from perfcompat.judging.cell_changes import on_one_file
+from perfcompat.judging.side import WORSE
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
+from perfcompat.results.stored import load_results
 from perfcompat.results.terms import PARSER_COMMAND, PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.schema import SchemaError, load
+from perfcompat.support.text import series_of, version_key
 
 
-@dataclass(frozen=True)
-class Erratum:
-    """It claims the cells that break a rule and pass every filter. An empty filter passes all."""
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """A cell must pass each of these that is not empty. Of a list, any one item will do."""
 
-    id: str
-    title: str
-    text: str
+    # A perf goes by its release, as perf-6.12, whatever its column is called.
     readers: tuple[str, ...] = ("perf-*",)
     cases: tuple[str, ...] = ()
     deliveries: tuple[Delivery, ...] = ()
     commands: tuple[str, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     rules: tuple[Rule, ...] = ()
-    # Text that the cell's messages hold. Of several, any one will do.
-    output: tuple[str, ...] | str = ""
-    # Text that the cell's cause holds, such as the name of the field that came out wrong.
+    # Text that the cell's messages hold, and text that its cause holds.
+    output: tuple[str, ...] = ()
     cause: str = ""
-    # Globs over the fields that came out wrong, such as MMAP2.prot. Any one will do.
+    # Globs over the fields that came out wrong, such as MMAP2.prot.
     fields: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if any(not pattern.strip("*") for pattern in self.cases):
             raise SchemaError("cases", "expected patterns that leave some case out")
-        if not (self.cases or self.output or self.cause or self.fields):
-            raise SchemaError(
-                "cases", "expected at least one of 'cases', 'output', 'cause' and 'fields'"
-            )
 
-    def claims(self, cell: Cell) -> bool:
-        messages = (self.output,) if isinstance(self.output, str) else self.output
+    def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
+        name = f"perf-{series_of(reader.release)}" if reader.kind == "perf" else reader.name
         return (
-            matches(cell.reader, self.readers)
+            # It must say more than who runs which command.
+            bool(self.cases or self.output or self.cause or self.fields)
+            and matches(name, self.readers)
             and matches(cell.case, self.cases or ["*"])
             and cell.delivery in (self.deliveries or [cell.delivery])
-            and cell.command in (self.commands or [cell.command])
+            and matches(cell.command, self.commands or ["*"])
             and cell.outcome in (self.outcomes or [cell.outcome])
-            and any(rule in (self.rules or cell.broken) for rule in cell.broken)
-            and any(message in cell.output for message in messages)
+            and (not self.rules or any(rule in self.rules for rule in cell.broken))
+            and any(message in cell.output for message in self.output or [""])
             and self.cause in cell.cause
-            and (not self.fields or any(matches(name, self.fields) for name in cell.mismatches))
+            and (not self.fields or any(matches(each, self.fields) for each in cell.mismatches))
         )
+
+
+@dataclass(frozen=True)
+class Erratum(Filter):
+    """Its own filters pick out the cells of cases."""
+
+    id: str
+    title: str
+    text: str = ""
+    # The row of the history table that brought or ended it, and the cause that the models give.
+    history_row: str = ""
+    model_cause: str = ""
+    # The reader uses memory that is not its own, so how it ends varies from run to run.
+    varies: bool = False
+    # How it shows on fresh recordings, and in the cells that say whether those are sound.
+    recorded: tuple[Filter, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -68,18 +86,31 @@ def load_errata() -> tuple[Erratum, ...]:
     return load(_ErrataFile, MATRIX / "errata.toml").erratum
 
 
-def assign(results: Results) -> tuple[dict[Erratum, list[Cell]], list[Cell]]:
-    """Gives each faulty cell to the first erratum that claims it, and lists those left over."""
-    claimed: dict[Erratum, list[Cell]] = {erratum: [] for erratum in load_errata()}
-    unclaimed: list[Cell] = []
-    for cell in results.cells:
-        if cell.broken and results.by_name[cell.reader].kind != "model":
-            owner = next((erratum for erratum in claimed if erratum.claims(cell)), None)
-            if owner:
-                claimed[owner].append(cell)
-            else:
-                unclaimed.append(cell)
-    return claimed, unclaimed
+def _claiming(cell: Cell, reader: ReaderInfo) -> Erratum | None:
+    if not cell.broken or reader.kind == "model":
+        return None
+    return next((erratum for erratum in load_errata() if erratum.passes(cell, reader)), None)
+
+
+def assign(results: Results) -> dict[Erratum, list[Cell]]:
+    """Gives each cell that breaks a rule to the first erratum that claims it, or to its symptom.
+
+    A symptom is an erratum without a text.
+    """
+    claimed: dict[Erratum, list[Cell]] = {}
+    for cell in (cell for cell in results.cells if cell.broken):
+        reader = results.by_name[cell.reader]
+        # Offsets, sizes and times differ from case to case.
+        message = re.sub(r"\b\w*\d[\w.:]*", "N", cell.output.partition("\n")[0] or cell.cause)
+        symptom = (reader.kind == "model" and cell.cause) or next(iter(cell.mismatches), message)
+        title = f"{cell.outcome_name}: {symptom or 'no message'}"
+        name = "symptom-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
+        claimed.setdefault(_claiming(cell, reader) or Erratum(name, title), []).append(cell)
+    return claimed
+
+
+def faults_by_cell(results: Results) -> dict[Cell, Erratum]:
+    return {cell: erratum for erratum, cells in assign(results).items() for cell in cells}
 
 
 def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
@@ -93,3 +124,36 @@ def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
 
     first = min(cells, key=preference)
     return [cell for cell in cells if cell.key == first.key][-1]
+
+
+@functools.cache
+def _shipped() -> Results:
+    return load_results(MATRIX)
+
+
+def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
+    """The shipped columns of a reader. For a perf that has none, the releases on either side."""
+    if reader.kind != "perf":
+        return [each for each in _shipped().real_readers if each.name == reader.name]
+    own = version_key(reader.release)[:2]
+    perfs = {version_key(r.release)[:2]: r for r in _shipped().readers if r.kind == "perf"}
+    older, newer = ([s for s in perfs if s <= own], [s for s in perfs if s >= own])
+    return [perfs[series] for series in {*sorted(older)[-1:], *sorted(newer)[:1]}]
+
+
+def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> list[str]:
+    """The ids of the errata that explain all that is amiss in the cell, for that release."""
+    if is_fresh:
+        found = [(e.id, f) for e in load_errata() for f in e.recorded if f.passes(cell, reader)]
+        fields = [pattern for _, own in found for pattern in own.fields or ["*"]]
+        is_whole = all(matches(name, fields) for name in cell.mismatches)
+        return list(dict.fromkeys(name for name, _ in found)) if is_whole else []
+    for column in _stand_ins(reader):
+        # The release was seen to have this fault in this very cell, and to do no better.
+        seen = _shipped().cells_of(column.name).get(cell.key)
+        erratum = _claiming(seen, column) if seen else None
+        if seen and erratum and (erratum.varies or erratum.passes(cell, column)):
+            change = on_one_file(seen, cell)
+            if not change or change.direction != WORSE or erratum.varies:
+                return [erratum.id]
+    return []

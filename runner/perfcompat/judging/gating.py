@@ -1,107 +1,142 @@
-"""Decides, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
+"""Rules, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
 
-Without a baseline, a cell fails if it breaks a rule. With one, it fails if it differs from the
-baseline in either direction, so that the baseline cannot go stale. Which direction that is, and
-how much it matters, is decided by the same code as for `perfcompat diff`.
+With a baseline, the gate is a diff against that stored side. A cell fails if it differs in either
+direction, so that the baseline cannot go stale. The rules decide on any other cell.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from perfcompat.judging.baseline import PASSING, Baseline, as_listed, entry_for
-from perfcompat.judging.cell_changes import ENDS_DIFFERENTLY, on_one_file
-from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, ChangeKind
+from perfcompat.judging import errata
+from perfcompat.judging.baseline import Baseline
+from perfcompat.judging.cell_changes import without_volatile_parts
+from perfcompat.judging.changes import find_changes
+from perfcompat.judging.side import BETTER, CHANGED, SELF, WORSE, Change, Side
+from perfcompat.judging.writer_changes import flaw_change, platform_of
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, STATEMENTS, Rule
-from perfcompat.results.terms import row_key, row_of
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.writing.kinds import RECORDED
 
-Status = Literal[
-    "pass",
-    "known",
-    "waived",
-    "new case",
-    "failure",
-    "new failure",
-    "changed",
-    "unexpected pass",
-    "dead entry",
-]
-FAILING: tuple[Status, ...] = ("failure", "new failure", "changed", "unexpected pass", "dead entry")
-BY_DIRECTION: dict[int, Status] = {
-    WORSE: "new failure",
-    CHANGED: "changed",
-    BETTER: "unexpected pass",
-}
+STATUSES = {WORSE: "new failure", CHANGED: "changed", BETTER: "unexpected pass"}
 
 
 @dataclass(frozen=True)
 class Ruling:
-    key: str
-    status: Status
+    name: str
+    # One of STATUSES, "failure" or "dead entry", which fail; or "pass", "known", "waived", "new
+    # case" or "not run".
+    status: str
     message: str
     cell: Cell | None = None
-    # For a cell that fails, what it has in common with others, and its place among them.
-    kind: ChangeKind | None = None
-    # It departs from the baseline, but is no regression, and only those were to fail.
-    is_allowed: bool = False
-
-    @property
-    def fails(self) -> bool:
-        return self.status in FAILING and not self.is_allowed
+    # The worst comes first.
+    changes: Sequence[Change] = ()
+    fails: bool = False
 
 
-def by_rules(cell: Cell, rules: Collection[Rule]) -> Ruling:
+def entry_for(cell: Cell, *, is_fresh: bool = False) -> str:
+    """How a baseline spells the cell, such as "partial 50/100, warns, breaks reads-old"."""
+    if is_fresh:
+        cell = without_volatile_parts(cell)
+    text = cell.ending if is_fresh else cell.summary
+    text = text.replace(cell.outcome_name, cell.outcome)
+    if cell.unit == "value" and not is_fresh:
+        text = text.replace("complete", f"complete {cell.right}/{cell.expected}")
+    return f"{text}, breaks {' '.join(cell.broken)}" if cell.broken else text
+
+
+def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Change]:
+    if cell.command == RECORD_COMMAND and len(rules) == len(RULES):
+        yield from (flaw_change(cell, flaw) for flaw in cell.mismatches)
     if worst := next((rule for rule in cell.broken if rule in rules), None):
         title = f"it breaks {worst}, by which a reader {STATEMENTS[worst]}"
-        kind = ChangeKind(WORSE, RULES.index(worst), title)
-        return Ruling(cell.key, "failure", entry_for(cell), cell, kind)
-    if cell.gap:
-        return Ruling(cell.key, "waived", f"declared gap: {cell.gap}", cell)
-    return Ruling(cell.key, "pass", entry_for(cell), cell)
+        reader = (
+            "" if not side.is_fresh(cell) else SELF if cell.reader == side.reader else cell.reader
+        )
+        fields = tuple(cell.mismatches.items())
+        yield Change(WORSE, RULES.index(worst), title, cell, entry_for(cell), fields, reader=reader)
 
 
-def _kind_of_change(cell: Cell, expected: str) -> ChangeKind:
-    before = as_listed(cell, expected)
-    if not before:
-        return ChangeKind(WORSE, len(RULES), "the baseline has an entry that no cell can match")
-    if found := on_one_file(before, cell):
-        return replace(found[0], message="")
-    return ChangeKind(CHANGED, len(RULES), ENDS_DIFFERENTLY)
+def by_rules(side: Side, rules: Collection[Rule] = RULES) -> Iterator[Ruling]:
+    for name, cell in side.cells.items():
+        if changes := list(_failures(side, cell, rules)):
+            yield Ruling(name, "failure", entry_for(cell), cell, changes, fails=True)
+        elif cell.gap:
+            yield Ruling(name, "waived", f"declared gap: {cell.gap}", cell)
+        else:
+            yield Ruling(name, "pass", entry_for(cell), cell)
 
 
-def by_baseline(cell: Cell, baseline: Baseline, *, regressions_only: bool = False) -> Ruling:
-    now, expected = entry_for(cell), baseline.known.get(cell.key, PASSING)
-    if waiver := baseline.waiver_for(cell.key):
-        return Ruling(cell.key, "waived", waiver.reason, cell)
-    if not baseline.has(cell) and cell.key not in baseline.known:
-        return Ruling(cell.key, "new case", now, cell)
-    if now == expected:
-        return Ruling(cell.key, "pass" if now == PASSING else "known", now, cell)
-    kind = _kind_of_change(cell, expected)
-    return Ruling(
-        cell.key,
-        BY_DIRECTION[kind.direction],
-        f"{now}; expected {expected}",
-        cell,
-        kind,
-        is_allowed=regressions_only and kind.direction != WORSE,
-    )
+def _is_covered(name: str, cell: Cell, baseline: Baseline, perfcompat: str) -> bool:
+    """A later perfcompat may judge fields in a cell that the baseline's release did not."""
+    if name not in baseline.entries or baseline.perfcompat in ("", perfcompat):
+        return name in baseline.entries
+    judged = baseline.judged_by_cell.get(name, {})
+    new = [
+        each.partition(".") for each in cell.mismatches if each not in baseline.wrong.get(name, ())
+    ]
+    return not new or any(not own or own in judged.get(label, "").split() for label, _, own in new)
 
 
-def dead_entries(keys: Sequence[str], baseline: Baseline) -> list[Ruling]:
-    """Finds what the baseline lists in vain. `keys` has every cell key of a full run."""
-    dead = []
-    cells_run, rows_run = set(keys), set(map(row_of, keys))
-    for key in baseline.known:
-        if key not in cells_run:
-            dead.append(Ruling(key, "dead entry", "no such cell was run"))
-    for case, deliveries in baseline.cases.items():
-        for delivery in deliveries.split():
-            row = row_key(case, delivery)
-            if row not in rows_run:
-                dead.append(Ruling(row, "dead entry", "no such case was run"))
+def _uncovered(name: str, side: Side, cell: Cell) -> Ruling:
+    """Upgrading perfcompat must fail no stock perf, and hide no fault of a patched one."""
+    now, reader = entry_for(cell), side.results.by_name[cell.reader]
+    changes = list(_failures(side, cell, RULES))
+    if not changes:
+        return Ruling(name, "new case", now, cell)
+    if known := errata.explaining(cell, reader, is_fresh=side.is_fresh(cell)):
+        return Ruling(name, "new case", f"{now}; erratum {' and '.join(known)}", cell)
+    why = "The baseline does not cover this, and no erratum explains it."
+    told = [replace(change, detail=why) for change in changes]
+    return Ruling(name, "new failure", f"{now}; not in the baseline", cell, told, fails=True)
+
+
+def require_recordings(side: Side, baseline: Baseline) -> None:
+    """On the baseline's own kind of machine, a perf that makes only some has a regression."""
+    is_alike = side.recordings and platform_of(side.setting) == platform_of(baseline.setting)
+    missing = [case for case in baseline.recordings if case not in side.recordings]
+    if missing and not is_alike:
+        why = "; ".join(side.results.notes) or "it was not asked to record"
+        raise PerfcompatError(
+            f"the baseline has recordings that were not made here, such as {missing[0]}: {why}. "
+            "Permit perf to record, or ask for less with --no-record"
+        )
+
+
+def by_baseline(side: Side, baseline: Baseline, regressions_only: bool = False) -> Iterator[Ruling]:
+    changes: dict[str, list[Change]] = {}
+    found = find_changes(baseline.as_side(side), side).changes
+    for change in sorted(found, key=lambda change: (change.direction, change.rank)):
+        changes.setdefault(side.name_of(change.cell), []).append(change)
+    # A recording that can no longer be made has a change, and no cell.
+    for name, cell in ({name: own[0].cell for name, own in changes.items()} | side.cells).items():
+        own, now = changes.get(name, []), entry_for(cell)
+        # What a build does with a type that it has added is judged without a cell to compare with.
+        is_of_new_type = own and cell.command == NEW_TYPES_COMMAND
+        if waiver := baseline.waiver_for(name):
+            yield Ruling(name, "waived", waiver.reason, cell)
+        elif not (is_of_new_type or _is_covered(name, cell, baseline, side.results.perfcompat)):
+            yield _uncovered(name, side, cell)
+        elif own:
+            fails = own[0].direction == WORSE or not regressions_only
+            message = (
+                f"{own[0].title}: {now}; expected {baseline.entries.get(name, 'no such cell')}"
+            )
+            yield Ruling(name, STATUSES[own[0].direction], message, cell, own, fails)
+        else:
+            yield Ruling(name, "known" if name in baseline.known else "pass", now, cell)
+
+
+def not_run(names: Collection[str], baseline: Baseline) -> Iterator[Ruling]:
+    """Finds what the baseline lists beyond `names`, which are the cells of a full run."""
+    rows = {name.rpartition(" ")[0] for name in names}
+    for name in sorted(baseline.entries.keys() - set(names)):
+        if name.startswith((RECORDED, "new-record-type-", "new-feature-")) and baseline.setting:
+            yield Ruling(name, "not run", "its recording was not made, or its reader is not here")
+        # Schema 1 also covers commands that its reader never had.
+        elif baseline.perfcompat or name in baseline.known or name.rpartition(" ")[0] not in rows:
+            yield Ruling(name, "dead entry", "no such cell was run", fails=True)
     for waiver in baseline.waiver:
-        if not any(map(waiver.covers, keys)):
-            dead.append(Ruling(waiver.cells, "dead entry", "this waiver covers no cell"))
-    return dead
+        if not any(map(waiver.covers, names)) and not waiver.cells.startswith(RECORDED):
+            yield Ruling(waiver.cells, "dead entry", "this waiver covers no cell", fails=True)

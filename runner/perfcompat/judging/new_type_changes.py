@@ -1,48 +1,53 @@
-"""What `perfcompat diff` says of the record types and features that perfcompat has no layout for.
+"""What is said of the record types and features that perfcompat has no layout for.
 
 Such a type has no cell on the other side to be compared with, so it is judged on its own.
 """
 
 from collections.abc import Iterator
 
-from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Change, ChangeKind, Side
-from perfcompat.judging.reader_names import reader_names
+from perfcompat.judging.findings import reader_names
+from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change, Side, record_cell
 from perfcompat.results.matrix import Cell, FileInfo
-from perfcompat.results.terms import NEW_TYPES_COMMAND, NEW_TYPES_GROUP, RAN_TO_THE_END
-
-Found = tuple[ChangeKind, Change]
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RAN_TO_THE_END
 
 
-def type_files(side: Side) -> dict[str, FileInfo]:
-    """By label, such as "record type 87"."""
-    files = (file for file in side.results.files if file.group == NEW_TYPES_GROUP)
-    return {file.about.partition(" (")[0]: file for file in files}
+def _label(type_file: FileInfo) -> str:
+    """Such as "record type 87"."""
+    return type_file.about.partition(" (")[0]
 
 
-def _inject_cells(side: Side, label: str) -> list[Cell]:
+def _holders(side: Side, type_file: FileInfo) -> list[FileInfo]:
+    """The side's recordings that hold the type."""
+    kind, *_, number = _label(type_file).split()
+    files = side.recordings.values()
+    return [file for file in files if number in file.traits.get(f"{kind}s", "").split()]
+
+
+def _type_files(side: Side) -> list[FileInfo]:
+    return [file for file in side.results.files if file.origin == "new-type"]
+
+
+def new_types(before: Side, after: Side) -> list[FileInfo]:
+    """The file of each type that only AFTER writes."""
+    return [file for file in _type_files(after) if not _holders(before, file)]
+
+
+def _inject_cells(side: Side, file: FileInfo) -> list[Cell]:
     """The cells of the side's own inject on files that hold the type."""
-    kind, number = label.split()[0] + "s", label.split()[-1]
-    return [
-        cell
-        for cell in side.results.cells_of(side.reader).values()
-        if cell.command == NEW_TYPES_COMMAND
-        and (
-            cell.case == type_files(side)[label].case
-            or number in side.results.file_of(cell).traits.get(kind, "").split()
-        )
-    ]
+    cases = [file.case, *(holder.case for holder in _holders(side, file))]
+    return [c for c in side.cells.values() if c.command == NEW_TYPES_COMMAND and c.case in cases]
 
 
-def _inject_faults(side: Side, label: str) -> dict[str, list[Cell]]:
+def _inject_faults(side: Side, file: FileInfo) -> dict[str, list[Cell]]:
     """By what inject does to the type."""
     faults: dict[str, list[Cell]] = {}
-    for cell in _inject_cells(side, label):
-        is_recording = cell.case in side.fresh_files
+    for cell in _inject_cells(side, file):
+        is_recording = cell.case != file.case
         if cell.outcome not in RAN_TO_THE_END and is_recording:
             faults.setdefault("fails on", []).append(cell)
-        elif label in cell.mismatches:
+        elif _label(file) in cell.mismatches:
             faults.setdefault("drops", []).append(cell)
-        elif f"{label}.bytes" in cell.mismatches:
+        elif f"{_label(file)}.bytes" in cell.mismatches:
             faults.setdefault("alters" if is_recording else "replaces", []).append(cell)
     return faults
 
@@ -62,7 +67,7 @@ def _reaction(cell: Cell) -> str:
     }.get(cell.outcome, "Samples are lost or misread by")
 
 
-def _description(after: Side, label: str, file: FileInfo) -> str:
+def _description(after: Side, file: FileInfo) -> str:
     reactions: dict[str, list[str]] = {}
     for cell in after.results.cells:
         if cell.case == file.case and cell.reader != after.reader:
@@ -70,28 +75,24 @@ def _description(after: Side, label: str, file: FileInfo) -> str:
     lines = [f"{words} {reader_names(names)}." for words, names in reactions.items()]
     if not lines:
         lines.append("No older reader was tried; name some with --with.")
-    cells = _inject_cells(after, label)
-    if not _inject_faults(after, label):
+    cells = _inject_cells(after, file)
+    if not _inject_faults(after, file):
         is_known = cells and all(cell.outcome in RAN_TO_THE_END for cell in cells)
         lines.append("perf inject keeps it." if is_known else "Whether inject keeps it is unknown.")
     return "\n".join(lines)
 
 
-def new_type_changes(before: Side, after: Side) -> Iterator[Found]:
+def new_type_changes(before: Side, after: Side) -> Iterator[Change]:
     # Without recordings on the other side, there is no telling that a type is new.
-    if not before.fresh_files:
-        return
-    old_files = type_files(before)
-    for label, file in type_files(after).items():
-        faults = _inject_faults(after, label)
-        old_faults = _inject_faults(before, label) if label in old_files else {}
-        if label not in old_files:
-            kind = ChangeKind(CHANGED, -1, f"it writes a new {file.about}")
-            yield kind, Change(file, detail=_description(after, label, file))
+    for file in _type_files(after) if before.recordings else ():
+        faults, old_faults = _inject_faults(after, file), _inject_faults(before, file)
+        written = record_cell((_holders(after, file) or [file])[0], after.reader)
+        if not _holders(before, file):
+            title = f"it writes a new {file.about}"
+            yield Change(CHANGED, -1, title, written, detail=_description(after, file))
         for verb in faults.keys() - old_faults.keys():
-            kind = ChangeKind(WORSE, 1, f"perf inject {verb} {file.about}")
-            detail = "It writes the feature anew, for the machine that it runs on."
-            for cell in faults[verb]:
-                yield kind, Change(cell, detail=detail if verb == "replaces" else "")
+            anew = "It writes the feature anew, for the machine that it runs on."
+            title, detail = f"perf inject {verb} {file.about}", anew if verb == "replaces" else ""
+            yield from (Change(WORSE, 1, title, cell, detail=detail) for cell in faults[verb])
         if old_faults and not faults:
-            yield ChangeKind(BETTER, 1, f"perf inject now keeps {file.about}"), Change(file)
+            yield Change(BETTER, 1, f"perf inject now keeps {file.about}", written)

@@ -1,47 +1,62 @@
-"""Finds what differs between the recordings that the two sides of `perfcompat diff` made.
+"""Finds what differs between the recordings that two sides made.
 
-A recording's flaws were found by holding it against its own run, so they compare anywhere. Its
-traits describe the machine too, so most of them compare only if both sides had the same setting.
+A recording's flaws were found by holding it against its own run, so most compare anywhere. Its
+traits compare only on the same kind of machine, and those that describe it only on the same boot.
 """
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
-from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Change, ChangeKind, Side
-from perfcompat.results.matrix import FileInfo
-from perfcompat.results.sharing import saved_trait
-from perfcompat.writing.audit import MACHINE, contrasted
-from perfcompat.writing.kinds import BASIC_KINDS
+from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change, Side, record_cell
+from perfcompat.readers.reading import shell_command
+from perfcompat.results.matrix import Cell, FileInfo
+from perfcompat.results.sharing import is_public_trait, saved_trait
+from perfcompat.writing.audit import AT_ODDS, MACHINE, contrasted
+from perfcompat.writing.kinds import KINDS, RECORDED, is_basic
 from perfcompat.writing.traits import PRESENT, is_choice
 
 # The traits that every recording has, whatever version of perfcompat described it.
 WORD_LISTS = ("features", "records", "sample fields")
 SUMMARY_TRAITS = (*WORD_LISTS, "attr size", "compression", "end marker")
 
-Found = Iterator[tuple[ChangeKind, str]]
+# The direction, rank and title of a change, and the values behind it.
+Found = Iterator[tuple[int, int, str, str]]
 
 
-def _flaw_changes(old: FileInfo, new: FileInfo) -> Found:
-    def can_compare(flaw: str, file: FileInfo) -> bool:
+def platform_of(setting: str) -> str:
+    """The part of a setting that stands for the kind of machine and the permissions."""
+    return setting.partition(".")[0]
+
+
+def _showing(cell: Cell, field: str, offset: int | None = None) -> Cell:
+    """Gives the cell a command that prints the lines of the dump which hold the field."""
+    label = re.search(r"\b[A-Z][A-Z_\d]{2,}|^attr", field)
+    if not label:
+        return cell
+    pattern = f'"at":{offset}}}' if offset else f'"{label[0].removesuffix("s")}"'
+    return replace(cell, run=f"perfcompat-check --dump --offsets $FILE | grep -F '{pattern}'")
+
+
+def flaw_change(written: Cell, flaw: str) -> Change:
+    """A file that is malformed ranks before one whose content is at odds with a witness."""
+    cell = _showing(written, flaw, written.offsets.get(flaw)) if AT_ODDS in flaw else written
+    fields = ((flaw, written.mismatches[flaw]),)
+    return Change(WORSE, int(AT_ODDS in flaw), f"it now writes {flaw}", cell, fields=fields)
+
+
+def _flaw_changes(old: FileInfo, new: FileInfo, written: Cell) -> Iterator[Change]:
+    def can_compare(flaw: str) -> bool:
         """A flaw is news only if the other side would have shown it too."""
-        if flaw not in file.details or old.setting == new.setting:
+        if AT_ODDS not in flaw or platform_of(old.setting) == platform_of(new.setting):
             return True
         return bool(old.setting and new.setting) and not flaw.endswith(MACHINE)
 
-    for flaw in new.flaws:
-        if flaw not in old.flaws and can_compare(flaw, new):
-            yield ChangeKind(WORSE, 1, f"it now writes {flaw}"), new.details.get(flaw, "")
-    for flaw in old.flaws:
-        if flaw not in new.flaws and can_compare(flaw, old):
-            yield ChangeKind(BETTER, 1, f"it no longer writes {flaw}"), old.details.get(flaw, "")
-
-
-def _list_changes(name: str, was: list[str], now: list[str]) -> Found:
-    # A number is a type that no layout covers, which new_type_changes.py has more to say about.
-    if added := [word for word in now if word not in was and not word.isdigit()]:
-        yield ChangeKind(CHANGED, 0, f"it writes new {name}: {', '.join(added)}"), ""
-    if gone := [word for word in was if word not in now]:
-        yield ChangeKind(CHANGED, 0, f"it no longer writes these {name}: {', '.join(gone)}"), ""
+    for flaw in filter(can_compare, dict.fromkeys([*new.flaws, *old.flaws])):
+        if flaw not in old.flaws:
+            yield flaw_change(written, flaw)
+        elif flaw not in new.flaws:
+            yield Change(BETTER, 1, f"it no longer writes {flaw}", written)
 
 
 def _summary_changes(old: FileInfo, new: FileInfo) -> Found:
@@ -49,13 +64,14 @@ def _summary_changes(old: FileInfo, new: FileInfo) -> Found:
         was, value = old.traits.get(name), new.traits.get(name)
         if was is None or value is None or was == value:
             continue
-        if name in WORD_LISTS:
-            yield from _list_changes(name, was.split(), value.split())
-        else:
-            yield (
-                ChangeKind(CHANGED, 0, f"the {name} that it writes goes from {was} to {value}"),
-                "",
-            )
+        if name not in WORD_LISTS:
+            yield CHANGED, 0, f"the {name} that it writes goes from {was} to {value}", ""
+            continue
+        # A number is a type that no layout covers, which new_type_changes.py has more to say about.
+        if added := [w for w in value.split() if w not in was.split() and not w.isdigit()]:
+            yield CHANGED, 0, f"it writes new {name}: {', '.join(added)}", ""
+        if gone := [word for word in was.split() if word not in value.split()]:
+            yield CHANGED, 0, f"it no longer writes these {name}: {', '.join(gone)}", ""
 
 
 def _field_of(name: str) -> str:
@@ -65,14 +81,16 @@ def _field_of(name: str) -> str:
 
 def _content_changes(old: FileInfo, new: FileInfo) -> Found:
     # A flaw says which of two values is the wrong one, so its field needs no second mention.
-    judged = {flaw.partition(" at odds")[0] for flaw in old.details.keys() ^ new.details.keys()}
+    judged = {flaw.partition(AT_ODDS)[0] for flaw in set(old.flaws) ^ set(new.flaws)}
     summarised = {word for f in (old, new) for n in WORD_LISTS for word in f.traits[n].split()}
     for name in old.traits | new.traits:
         was, value = old.traits.get(name), new.traits.get(name)
         whole, field = name.partition(".")[0], _field_of(name)
         # If a whole feature or record came or went, its fields are not listed one by one.
         is_part = whole != name and (whole in old.traits) != (whole in new.traits)
-        if was == value or name in SUMMARY_TRAITS or is_part or field in judged:
+        if name in SUMMARY_TRAITS or is_part or field in judged or whole == "unknown":
+            continue
+        if old.setting != new.setting and not is_public_trait(name, was or value or ""):
             continue
         # One side may be saved, and the other just run.
         if (
@@ -81,8 +99,6 @@ def _content_changes(old: FileInfo, new: FileInfo) -> Found:
             and saved_trait(name, was) == saved_trait(name, value)
         ):
             continue
-        if whole == "unknown":
-            continue
         detail = "{}: {} -> {}".format(name.removeprefix("choice of "), *contrasted(was, value))
         if PRESENT in (was, value):
             detail = ""
@@ -90,42 +106,42 @@ def _content_changes(old: FileInfo, new: FileInfo) -> Found:
             if name.removeprefix("unused ") not in summarised:
                 verb = "now writes" if was is None else "writes another"
                 verb = "no longer writes" if value is None else verb
-                yield ChangeKind(CHANGED, 1, f"it {verb} {field}"), detail
+                yield CHANGED, 1, f"it {verb} {field}", detail
         elif value is None:
-            yield ChangeKind(WORSE, 2, f"it no longer writes {field}"), detail
+            yield WORSE, 2, f"it no longer writes {field}", detail
         else:
-            yield ChangeKind(WORSE, 2, f"it writes another {field} for the same thing"), detail
+            yield WORSE, 2, f"it writes another {field} for the same thing", detail
 
 
-def _recording_changes(old: FileInfo, new: FileInfo) -> Found:
-    yield from _flaw_changes(old, new)
-    yield from _summary_changes(old, new)
-    if old.setting and old.setting == new.setting:
-        yield from _content_changes(old, new)
+def _recording_changes(old: FileInfo, new: FileInfo, written: Cell) -> Iterator[Change]:
+    yield from _flaw_changes(old, new, written)
+    is_alike = platform_of(old.setting) == platform_of(new.setting)
+    # On another kind of machine perf writes other features. Older results do not say which kind.
+    found = [*_summary_changes(old, new)] if is_alike or "." not in old.setting else []
+    found += _content_changes(old, new) if old.setting and is_alike else ()
+    # Several events or PMUs can have the same change, and one stands for them all.
+    for direction, rank, title, detail in {each[2]: each for each in reversed(found)}.values():
+        yield Change(direction, rank, title, _showing(written, title), detail=detail)
 
 
-def have_one_setting(before: Side, after: Side) -> bool:
-    """Whether both recorded the same workload on one boot of one machine, with the same rights."""
-    return len({f.setting for side in (before, after) for f in side.fresh_files.values()}) <= 1
-
-
-def writer_changes(before: Side, after: Side) -> Iterator[tuple[ChangeKind, Change]]:
-    old_files, new_files = before.fresh_files, after.fresh_files
-    # If a side recorded nothing at all, it was not allowed to, which is no fault of the build.
-    if not old_files or not new_files:
+def writer_changes(before: Side, after: Side) -> Iterator[Change]:
+    is_alike = platform_of(before.setting) == platform_of(after.setting)
+    # Elsewhere, a side that has recorded nothing at all was not allowed to.
+    if not (is_alike or (before.recordings and after.recordings)):
         return
-    is_alike = have_one_setting(before, after)
-    for case in old_files | new_files:
-        old, new = old_files.get(case), new_files.get(case)
+    for case in before.recordings | after.recordings:
+        old, new = before.recordings.get(case), after.recordings.get(case)
         if old and new:
-            # Several events or PMUs can have the same change, and the first stands for them all.
-            found: dict[ChangeKind, str] = {}
-            for kind, detail in _recording_changes(old, new):
-                found.setdefault(kind, detail)
-            yield from ((kind, Change(new, detail=detail)) for kind, detail in found.items())
-        # In another setting, the other kinds may have been forbidden or never tried.
-        elif is_alike or case.removeprefix("recorded-") in BASIC_KINDS:
-            if old:
-                yield ChangeKind(WORSE, 0, "it can no longer record"), Change(old)
-            elif new:
-                yield ChangeKind(BETTER, 0, "it can now record"), Change(new)
+            yield from _recording_changes(old, new, record_cell(new, after.reader))
+        # On another kind of machine, the other kinds may have been forbidden or never tried.
+        elif old and (is_alike or is_basic(case)):
+            kind = KINDS.get(case.removeprefix(RECORDED), KINDS["file"])
+            run = shell_command(["$READER", *kind.command, "-o", "$OUT", "--", "true"])
+            cell = replace(
+                record_cell(old, after.reader), outcome="refused", mismatches={}, run=run
+            )
+            notes = (note for note in after.results.notes if "could not record" in note)
+            why = next((note for note in notes if case.partition("-")[2] in note), "")
+            yield Change(WORSE, 0, "it can no longer record", cell, detail=why, is_before_file=True)
+        elif new and (is_alike or is_basic(case)):
+            yield Change(BETTER, 0, "it can now record", record_cell(new, after.reader))

@@ -11,24 +11,26 @@ import subprocess
 import sys
 import threading
 from collections.abc import Generator, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 from perfcompat.programs import wide_numbers
-from perfcompat.programs.reports import CheckReport, GeneratorReport, History, Layouts, Verdict
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
-from perfcompat.support.text import as_operand
+from perfcompat.support.text import as_operand, series_of
 
 Word = str | os.PathLike[str]
 # One line of the text form.
 Line = dict[str, Any]
+# What a program prints with --json, or a part of that. docs/checker.md describes the keys.
+Report = dict[str, Any]
 
 
 class RefusedError(PerfcompatError):
     """The generator declined, since samples would be lost or the source is no recording."""
 
 
-def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> object:
+def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> Report:
     # Only the main thread lets a program show progress. Programs started by the workers would
     # draw over each other, and over the matrix's own progress bar.
     in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
@@ -57,16 +59,14 @@ def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> o
         raise RefusedError(complaint)
     if not 0 <= child.returncode <= EXIT_FINDINGS or complaint:
         raise PerfcompatError(complaint or f"{name} ended with status {child.returncode}")
-    return json.loads(stdout)
+    return cast(Report, json.loads(stdout))
 
 
-def generate(*arguments: Word) -> GeneratorReport:
-    return cast(GeneratorReport, _call("perfcompat-gen", arguments))
+def generate(*arguments: Word) -> Report:
+    return _call("perfcompat-gen", arguments)
 
 
-def check(
-    path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool = False
-) -> CheckReport:
+def check(path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool = False) -> Report:
     """Without `models`, the one verdict is that of the reference model.
 
     `piped` gives the file through a real pipe, which perf reads with other code than a stored one.
@@ -76,7 +76,7 @@ def check(
     if piped:
         with open(path, "rb") as stream:
             content = stream.read()
-    return cast(CheckReport, _call("perfcompat-check", words, content))
+    return _call("perfcompat-check", words, content)
 
 
 @functools.cache
@@ -102,45 +102,61 @@ def parse_text(text: bytes) -> list[Line]:
     return [parse_line(line.decode()) for line in text.splitlines()]
 
 
-def dump(path: Word) -> list[Line]:
-    """The text form of a recording. A damaged one is given as far as it goes."""
-    done = subprocess.run(
-        [program("perfcompat-check"), "--dump", as_operand(path)], capture_output=True, check=False
-    )
-    if not 0 <= done.returncode <= EXIT_FINDINGS:
-        complaint = done.stderr.decode(errors="replace").strip().removeprefix("perfcompat-check: ")
-        raise PerfcompatError(complaint or f"perfcompat-check ended with status {done.returncode}")
-    return parse_text(done.stdout)
-
-
-def dumped_lines(path: Word, containing: bytes) -> Generator[Line, None, None]:
-    """Some lines of the text form, as they come. Closing the generator ends the checker."""
-    argv: list[Word] = [program("perfcompat-check"), "--dump", as_operand(path)]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-        assert child.stdout
+def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
+    """The text form, as it comes and as far as it goes. Closing the generator ends the checker."""
+    argv: list[Word] = [program("perfcompat-check"), "--dump", *options, as_operand(path)]
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.stdout and child.stderr
         yield from (parse_line(line.decode()) for line in child.stdout if containing in line)
+        complaint = child.stderr.read().decode(errors="replace").strip()
     if not 0 <= child.returncode <= EXIT_FINDINGS:
-        raise PerfcompatError(f"perfcompat-check --dump ended with status {child.returncode}")
+        raise PerfcompatError(complaint or f"perfcompat-check ended with status {child.returncode}")
+
+
+def dump(path: Word, *options: str) -> list[Line]:
+    return list(dumped_lines(path, *options))
+
+
+def read_listing(path: Path) -> tuple[list[Line], Line]:
+    """The samples that the checker wrote with --samples-to, and the totals of its other lines."""
+    samples: list[Line] = []
+    totals: Line = {"cpus": None, "lost": 0, "gaps": 0, "tasks": []}
+    for line in map(json.loads, path.read_bytes().splitlines()):
+        if "task" in line:
+            totals["tasks"].append(line["task"])
+        elif "cpus" in line:
+            totals["cpus"] = line["cpus"] if totals["cpus"] is None else totals["cpus"]
+        elif counted := line.keys() & {"lost", "gaps"}:
+            totals |= {name: totals[name] + int(line[name]) for name in counted}
+        else:
+            samples.append(line)
+    return samples, totals
 
 
 @functools.cache
-def history() -> History:
-    return cast(History, _call("perfcompat-check", ["--history"]))
+def history() -> Report:
+    return _call("perfcompat-check", ["--history"])
 
 
 @functools.cache
-def layouts() -> Layouts:
-    return cast(Layouts, _call("perfcompat-check", ["--layouts"]))
+def layouts() -> Report:
+    return _call("perfcompat-check", ["--layouts"])
 
 
 def newest_series() -> str:
-    return history()["series"][-1]
+    return str(history()["series"][-1])
+
+
+def checked_models() -> dict[str, str]:
+    """By series, the models that a real perf has checked, with what that perf was built without."""
+    builds = history()["checked"]
+    return {series_of(each): ",".join([series_of(each), *each.split(",")[1:]]) for each in builds}
 
 
 @functools.cache
-def describe_model(model: str) -> Verdict:
+def describe_model(model: str) -> Report:
     """Replays an empty file, to learn `checked` and `beyond_history`. A bad name is an error."""
-    return check(os.devnull, models=[model])["readers"][0]
+    return dict(check(os.devnull, models=[model])["readers"][0])
 
 
 @functools.cache

@@ -9,8 +9,6 @@ import re
 from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
-from perfcompat.programs.reports import Layout, Layouts
-
 _LARGEST_BARE = 2**53
 _QUOTED = re.compile(r'"-?[1-9][0-9]{15,19}"')
 _DIGITS = re.compile(r"-?[1-9][0-9]{15,19}")
@@ -19,7 +17,9 @@ _DIGITS = re.compile(r"-?[1-9][0-9]{15,19}")
 Places = dict[tuple[str, str | None], frozenset[str]]
 
 
-def _places_in(layout: Layout, known: Mapping[str, Layout], prefix: str = "") -> Iterator[str]:
+def _places_in(
+    layout: Mapping[str, Any], known: Mapping[str, Mapping[str, Any]], prefix: str = ""
+) -> Iterator[str]:
     for field in layout["fields"]:
         place = prefix + field["name"]
         if field["number"]:
@@ -29,8 +29,8 @@ def _places_in(layout: Layout, known: Mapping[str, Layout], prefix: str = "") ->
             yield from _places_in(known[field["layout"]], known, inner)
 
 
-def places_of_numbers(described: Layouts) -> Places:
-    known: dict[str, Layout] = {struct["name"]: struct for struct in described["structs"]}
+def places_of_numbers(described: Mapping[str, Any]) -> Places:
+    known = {struct["name"]: struct for struct in described["structs"]}
     known |= {f"RECORD_{record['name']}": record for record in described["records"]}
     trailer = frozenset(_places_in(known["sample_id"], known, "sample_id."))
     places: Places = {

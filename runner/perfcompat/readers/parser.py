@@ -6,14 +6,15 @@ expression finds the samples in what it prints. It is judged only on the values 
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from perfcompat.comparing.tables import SampleTable
 from perfcompat.corpus.cases import Case
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import newest_series
-from perfcompat.programs.listing import Values
 from perfcompat.readers.definition import PLACEHOLDER, Definition, Samples
 from perfcompat.readers.executable import Executable, launcher, secret_names
 from perfcompat.readers.reading import Reading, Trial
@@ -22,6 +23,7 @@ from perfcompat.results.terms import PARSER_COMMAND, Delivery
 from perfcompat.support.files import digest
 from perfcompat.support.process import ProcessResult
 from perfcompat.support.text import hexadecimal, nanoseconds, one_line
+from perfcompat.truth.samples import row_of
 
 # For each named group of `samples.each`, the sample field that it gives and how to convert it.
 GROUPS: dict[str, tuple[str, Callable[[str], object]]] = {
@@ -42,29 +44,31 @@ def _number(text: str | None) -> int:
     return int(digits) if digits.isdecimal() and len(digits) < 20 else 0
 
 
-def find_samples(
-    text: str, samples: Samples, wanted: Sequence[str]
-) -> tuple[tuple[str, ...], Counter[Values]]:
-    """Gives the fields of `wanted` that the parser shows, and how often each sample came out."""
-    found: Counter[Values] = Counter()
+def _row(match: re.Match[str], groups: Sequence[str], ip_base: int) -> bytes:
+    try:
+        values: dict[str, Any] = {GROUPS[each][0]: GROUPS[each][1](match[each]) for each in groups}
+        if "ip" in values:
+            values["ip"] += ip_base
+        return row_of(values, list(values))
+    except (ValueError, TypeError, AttributeError):
+        # A garbled value makes this a wrong sample, and is no error of ours.
+        return b" ".join([b"?"] * len(groups))
+
+
+def _find_samples(text: str, samples: Samples, trial: Trial) -> SampleTable:
+    """The table has those of the file's fields that the parser shows."""
     if samples.count:
-        found[()] = sum(map(_number, re.findall(samples.count, text, re.MULTILINE)))
-        return (), found
+        counts = map(_number, re.findall(samples.count, text, re.MULTILINE))
+        return trial.table((), [(b"", sum(counts))])
     pattern = re.compile(samples.each, re.MULTILINE)
-    groups = [
-        group for group in GROUPS if group in pattern.groupindex and GROUPS[group][0] in wanted
-    ]
-    for match in pattern.finditer(text):
-        try:
-            values = [
-                hexadecimal(match[g]) + samples.ip_base if g == "ip" else GROUPS[g][1](match[g])
-                for g in groups
-            ]
-        except (ValueError, TypeError, AttributeError):
-            # A garbled value makes this a wrong sample, and is no error of ours.
-            values = [None] * len(groups)
-        found[tuple(values)] += _number(match["count"]) if "count" in pattern.groupindex else 1
-    return tuple(GROUPS[group][0] for group in groups), found
+    shown = {GROUPS[group][0]: group for group in GROUPS if group in pattern.groupindex}
+    fields = [name for name in trial.file.fields if name in shown]
+    groups, is_counted = [shown[name] for name in fields], "count" in pattern.groupindex
+    rows = (
+        (_row(match, groups, samples.ip_base), _number(match["count"]) if is_counted else 1)
+        for match in pattern.finditer(text)
+    )
+    return trial.table(fields, rows)
 
 
 class ParserReader:
@@ -92,10 +96,8 @@ class ParserReader:
         self._names = {str(executable.file): "$READER", f"{here}/": "$HERE/"}
         self._names |= secret_names(definition.env)
 
-    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
-        # Only a generated file comes with the ELF file that it profiled.
-        is_generated = not (case.recording or case.source or (case.text and case.text.is_whole))
-        lacks_program = not is_generated and any("$ELF" in word for word in self._definition.words)
+    def commands(self, file: Case | CorpusFile, delivery: Delivery) -> tuple[str, ...]:
+        lacks_program = not file.has_program and any("$ELF" in w for w in self._definition.words)
         if lacks_program or (delivery == "pipe" and not self._definition.stdin):
             return ()
         return (PARSER_COMMAND,)
@@ -111,7 +113,7 @@ class ParserReader:
             word = template
             if trial.delivery == "pipe":
                 word = word.replace("$FILE", definition.stdin)
-            word = re.sub(r"\$ELF\b", lambda _: "$SYMFS" + trial.file.program, word)
+            word = re.sub(r"\$ELF\b", lambda _: "$SYMFS" + trial.file.truth.elf.path, word)
             # Each run has its own directory, so a script beside the TOML file needs a full path.
             if self._is_beside(word):
                 word = f"$HERE/{word}"
@@ -161,8 +163,7 @@ class ParserReader:
             if trial.out.is_file():
                 outputs["file"] = trial.out.read_text(errors="replace")
         text = outputs[samples.from_]
-        fields, found = find_samples(text, samples, trial.file.fields)
-        reading = replace(reading, fields=fields, samples=found)
+        reading = replace(reading, samples=_find_samples(text, samples, trial))
         if re.search(samples.pattern, text, re.MULTILINE):
             return reading
         return replace(reading, unmatched=self._explain_no_match(trial, samples, outputs))

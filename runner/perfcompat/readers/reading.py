@@ -1,10 +1,11 @@
 """What all readers have in common.
 
 A `Reader` is given a `Trial`, which is one file with a directory to run in, and returns a
-`Reading`: how the program ended, what it said, and the samples that it showed. A reading is only
-an observation. Comparing it with the expected answer is left to the judge.
+`Reading`: how the program ended, what it said, and the lines that it showed. Comparing those with
+the truth is left to the judge.
 """
 
+import errno
 import os
 import re
 import shutil
@@ -14,13 +15,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from perfcompat.comparing.tables import SampleTable
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
-from perfcompat.programs.listing import Facts, Values
-from perfcompat.programs.tables import SampleTable
 from perfcompat.readers.definition import Gap, MessagePatterns
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery, Notice, Outcome
@@ -42,12 +42,8 @@ OUTPUT_BYTES_PER_SAMPLE = 1000
 SAMPLES_PER_SECOND = 5000
 
 
-@dataclass(frozen=True)
-class TextAnswer:
-    """What a reader showed, in the text form, beside the part of the truth that it was asked for.
-
-    A wanted line with the key `optional` is judged only if it was shown.
-    """
+class Answer(NamedTuple):
+    """What perf showed, in the text form, beside the part of the truth that it was asked for."""
 
     wanted: Sequence[Line]
     seen: Sequence[Line]
@@ -60,26 +56,23 @@ class Reading:
     # How the reader failed. None means that it claimed success, and then its samples decide.
     ending: Outcome | None
     notice: Notice = "none"
-    # How often each sample came out, where a sample is its values for `fields`.
-    samples: dict[Values, int] = field(default_factory=dict)
-    fields: tuple[str, ...] = ()
-    # For a large recording, this holds the samples instead.
-    table: SampleTable | None = None
-    # What it showed of the other records. None means that it was not asked, or cannot show them.
-    facts: Facts | None = None
-    # What a model predicts even if its samples and facts are right: "partial" or "wrong".
-    predicted: Outcome | None = None
-    # If there is one, it decides in place of the samples.
-    answer: TextAnswer | None = None
-    # What a parser with `output = "dump"` printed, which decides likewise, and what it prints for
-    # the plain file.
+    # What it showed is one of these: a table of samples, an answer, or a parser's dump. Beside the
+    # dump is what the parser prints for the plain file.
+    samples: SampleTable | None = None
+    answer: Answer | None = None
     dump: str | None = None
     plain_dump: str = ""
+    # What it showed of truth.samples.totals(), if it was asked and can show them.
+    totals: Line | None = None
+    # What a model predicts even if its samples and totals are right: "partial" or "wrong".
+    predicted: Outcome | None = None
     # If a parser printed something but its pattern matched none of it, a sentence that says so.
     unmatched: str = ""
     sanitizer_report: bool = False
     # Each distinct line that tells the user something, and whether it asks for an update.
     messages: dict[str, bool] = field(default_factory=dict)
+    # Those of them that the case's control does not draw.
+    incidental: frozenset[str] = frozenset()
     # The rest go into the cell's fields of the same names.
     run: str = ""
     status: int = 0
@@ -87,10 +80,6 @@ class Reading:
     cause: str = ""
     decompressed: bool | None = None
     transcript: str = ""
-
-    @property
-    def delivered(self) -> int:
-        return self.table.count if self.table else sum(self.samples.values())
 
     def keeping(self, is_kept: Callable[[str], bool]) -> "Reading":
         """The reading as it would be if the reader had printed only some of its messages."""
@@ -174,6 +163,13 @@ class Trial:
         require_room(self.directory, process, self.out)
         return process
 
+    def table(self, fields: Sequence[str], counts: Iterable[tuple[bytes, int]]) -> SampleTable:
+        """For a reader that says how often each row occurs."""
+        table = SampleTable(fields)
+        for row, times in counts:
+            table.add_times(row, times, most=2 * self.file.info.samples + 1)
+        return table
+
     def scrub(self, text: str, names: dict[str, str]) -> str:
         """Puts names in place of this machine's paths."""
         own = {
@@ -243,35 +239,49 @@ def shell_command(words: Sequence[str], *, piped: bool = False) -> str:
     return ("cat $FILE | " if piped else "") + " ".join(map(spell, words))
 
 
-@contextmanager
-def open_trial(
-    file: CorpusFile,
-    delivery: Delivery,
-    supervisor: Supervisor,
-    work: Path,
-    seconds: float | None,
-) -> Iterator[Trial]:
-    directory = Path(tempfile.mkdtemp(prefix="run.", dir=work))
-    try:
-        yield Trial(file, delivery, supervisor, directory, seconds)
-    finally:
-        shutil.rmtree(directory, ignore_errors=True)
-
-
 class Reader(Protocol):
     """A real perf, another parser or a model."""
 
     info: ReaderInfo
     # What a person types to run it.
     path: str
+    # The directory of its TOML file.
+    here: Path
     gaps: tuple[Gap, ...]
     # The names of the environment variables that its TOML file sets.
     variables: tuple[str, ...]
     # It makes samples only of the file's first event, so the others are not expected of it.
     first_event_only: bool
 
-    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
+    def commands(self, file: Case | CorpusFile, delivery: Delivery) -> tuple[str, ...]:
         """The commands that get a cell. There are none if it cannot be given this file."""
 
     def read(self, trial: Trial, command: str) -> Reading:
         """Runs one of those commands."""
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Gives each run of a reader a directory of its own under `work`."""
+
+    supervisor: Supervisor
+    work: Path
+    seconds: float | None
+    forced: bool
+
+    @contextmanager
+    def open(self, file: CorpusFile, delivery: Delivery) -> Iterator[Trial]:
+        directory = Path(tempfile.mkdtemp(prefix="run.", dir=self.work))
+        try:
+            yield Trial(file, delivery, self.supervisor, directory, self.seconds, self.forced)
+        finally:
+            shutil.rmtree(directory, ignore_errors=True)
+
+    def read(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Reading:
+        with self.open(file, delivery) as trial:
+            try:
+                return reader.read(trial, command)
+            except OSError as error:
+                if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise
+                return Reading("not-run", cause=error.strerror or "interrupted")

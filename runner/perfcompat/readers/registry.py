@@ -4,13 +4,15 @@ A name is tried as a file, then by its prefix, then as the perf on PATH, then as
 matrix/readers/, and last as the version of a fetched perf.
 """
 
+import copy
 import hashlib
 import os
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from perfcompat.programs import history
 from perfcompat.readers.definition import (
@@ -35,8 +37,6 @@ from perfcompat.support.text import quote, series_of, version_key
 # The models that are shown beside the real readers. 6.16 skips an unknown record twice, a fault
 # that none of the fetched releases has, and `reference` keeps every rule.
 EXTRA_MODELS = ("6.16", "reference")
-# The models that are shown when the releases have not been fetched.
-MODELS_ALONE = ("5.10,-zstd", "6.1", "6.12", "6.16", "7.2", "7.3", "reference")
 
 
 def _perf_from_git(name: str) -> Reader:
@@ -56,6 +56,13 @@ PREFIXES: dict[str, Callable[[str], Reader]] = {
     "model:": ModelReader,
     GIT_PREFIX: _perf_from_git,
 }
+
+
+def renamed(reader: Reader, name: str, **changes: Any) -> Reader:
+    """The same program as another column."""
+    other = copy.copy(reader)
+    other.info = replace(reader.info, name=name, **changes)
+    return other
 
 
 def _find_program(word: str, here: Path) -> Path:
@@ -123,33 +130,29 @@ def _perf_at(path: str) -> Reader:
     return PerfReader(Definition(name="perf", kind="perf", program=path), executable)
 
 
-def released_perfs() -> list[Reader]:
-    """The fetched releases, oldest first. Each is named for its version, as in perf-7.3."""
-    readers: dict[str, Reader] = {}
-    for definition in shipped_definitions():
-        if definition.is_default_perf and is_fetched(definition):
-            reader = from_definition(definition, SHIPPED_READERS)
-            name = f"perf-{series_of(reader.info.version)}"
-            reader.info = replace(reader.info, name=definition.name if name in readers else name)
-            readers[reader.info.name] = reader
-    return sorted(readers.values(), key=lambda reader: version_key(reader.info.version))
+def fetched(is_wanted: Callable[[Definition], bool]) -> list[Reader]:
+    definitions = filter(is_fetched, filter(is_wanted, shipped_definitions()))
+    return [from_definition(definition, SHIPPED_READERS) for definition in definitions]
 
 
 def fetched_parsers() -> list[Reader]:
-    return [
-        from_definition(definition, SHIPPED_READERS)
-        for definition in shipped_definitions()
-        if definition.is_default_parser and is_fetched(definition)
-    ]
+    return fetched(lambda definition: definition.is_default_parser)
 
 
-def optional_readers() -> list[Reader]:
-    """Those that have been fetched."""
-    return [
-        from_definition(definition, SHIPPED_READERS)
-        for definition in shipped_definitions()
-        if definition.optional and is_fetched(definition)
-    ]
+def released_perfs() -> list[Reader]:
+    """The fetched releases, oldest first. Each is named for its version, as in perf-7.3."""
+    readers: dict[str, Reader] = {}
+    for reader in fetched(lambda definition: definition.is_default_perf):
+        name = f"perf-{series_of(reader.info.version)}"
+        name = reader.info.name if name in readers else name
+        readers[name] = renamed(reader, name)
+    return sorted(readers.values(), key=lambda reader: version_key(reader.info.version))
+
+
+def releases_beside(reader: Reader) -> list[Reader]:
+    """Those that read its recordings in a gate. Only a real perf has any."""
+    releases = released_perfs() if reader.info.kind == "perf" else []
+    return [release for release in releases if release.info.name != reader.info.name]
 
 
 def perf_on_path() -> Reader | None:
@@ -224,14 +227,18 @@ def same_program(info: ReaderInfo) -> Reader | None:
     return reader if reader.info.digest == info.digest else None
 
 
-def resolve_all(names: Sequence[str]) -> list[Reader]:
+def with_distinct_names(readers: Iterable[Reader], taken: Container[str] = ()) -> list[Reader]:
     """Two builds may both be called perf, so a name that is already taken gets a number."""
-    readers: dict[str, Reader] = {}
-    for reader in map(resolve, dict.fromkeys(names)):
-        if reader.info.name in readers:
-            reader.info = replace(reader.info, name=f"{reader.info.name}.{len(readers) + 1}")
-        readers[reader.info.name] = reader
-    return list(readers.values())
+    named: dict[str, Reader] = {}
+    for reader in readers:
+        name = reader.info.name
+        name += f".{len(named) + 1}" if name in named or name in taken else ""
+        named[name] = renamed(reader, name)
+    return list(named.values())
+
+
+def resolve_all(names: Sequence[str]) -> list[Reader]:
+    return with_distinct_names(map(resolve, dict.fromkeys(names)))
 
 
 def with_names(names: Sequence[str], readers: Sequence[Reader]) -> list[tuple[str, Reader]]:

@@ -4,32 +4,28 @@ Every view, diff and gate is made from one of these, so saved results serve as w
 The fields' names are the JSON keys of a stored format.
 """
 
-import dataclasses
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from perfcompat.results.rules import Rule
 from perfcompat.results.terms import (
     NOT_MODELLED,
-    OWN_GROUP,
     PARSER_COMMAND,
     PERF_MAIN_COMMAND,
     RAN_TO_THE_END,
+    RECORD_COMMAND,
     Delivery,
     FileClass,
     Mode,
     Notice,
+    Origin,
     Outcome,
     cell_key,
     mode_of,
-    row_key,
 )
-from perfcompat.support.files import write_whole
-from perfcompat.support.schema import SCHEMA, SchemaError, key_of, load
+from perfcompat.support.schema import SchemaError
 from perfcompat.support.text import version_key
 
 
@@ -44,17 +40,12 @@ class ReaderInfo:
     release: str = ""
     digest: str = ""
     # For a real perf, the name of the column that holds its model's predictions.
-    model_column: str = field(default="", metadata={"key": "twin"})
+    model_column: str = ""
     # For a model, whether it has been compared with a real perf that has the same history rows.
     checked: bool = False
     note: str = ""
     # For a perf that was built from a kernel tree, the commit's id and subject.
     commit: str = ""
-
-    @property
-    def twin(self) -> str:
-        """`model_column`, under the name that users of the pytest plugin know."""
-        return self.model_column
 
     @property
     def label(self) -> str:
@@ -96,11 +87,13 @@ class FileInfo:
     traits: dict[str, str] = field(default_factory=dict)
     # The lines of the text form that the arguments read from standard input.
     text: str = ""
-    # For a fresh recording, the values behind each flaw that was found by checking its content.
+    # The values behind each flaw, and where in the file it is, as far as those are known.
     details: dict[str, str] = field(default_factory=dict)
-    # For a fresh recording, a digest of the machine, its boot, the permissions and the workload.
-    # Recordings with the same one describe the same things.
+    offsets: dict[str, int] = field(default_factory=dict)
+    # For a fresh recording, two digests with a dot between them. The first is of the kind of
+    # machine and the permissions. The second is of this very machine, its boot and the workload.
     setting: str = ""
+    origin: Origin = "case"
     # It was made from a recording that perfcompat does not ship, and so describes some machine.
     is_private: bool = field(default=False, compare=False, metadata={"stored": False})
 
@@ -117,9 +110,14 @@ class FileInfo:
     @property
     def recipe(self) -> tuple[str, ...]:
         """What a generated file was made from. A file of text counts by content, not by path."""
-        if self.group == OWN_GROUP:
+        if self.origin == "own":
             return (self.digest,)
         return (*self.arguments[:-1], self.digest) if self.is_from_text else self.arguments
+
+    @property
+    def is_of_this_run(self) -> bool:
+        """Whether it differs from run to run, as all does that comes from a fresh recording."""
+        return self.origin not in ("case", "own")
 
     def is_newer_than(self, release: str) -> bool:
         if self.class_ == "future":
@@ -142,8 +140,6 @@ class Cell:
     right: int
     expected: int
     delivered: int
-    # A digest of the tid and time of every delivered sample, to compare a model with its perf.
-    samples_digest: str = ""
     broken: tuple[Rule, ...] = ()
     # The reason of the declared gap that excuses this refusal, if there is one.
     gap: str = ""
@@ -162,6 +158,8 @@ class Cell:
     judged: dict[str, str] = field(default_factory=dict, hash=False)
     # For each field that was wrong or missing, the value wanted and the value seen.
     mismatches: dict[str, str] = field(default_factory=dict, hash=False)
+    # For those of them that lie in one record, feature or attr, its offset in the file.
+    offsets: dict[str, int] = field(default_factory=dict, hash=False)
     # A digest of all that perf printed, with the volatile parts masked, and that text itself.
     printed: str = ""
     transcript: str = field(default="", compare=False, repr=False, metadata={"stored": False})
@@ -192,7 +190,7 @@ class Cell:
     @property
     def scored_outcome(self) -> str:
         """The outcome, with the count of right samples where some are missing or wrong."""
-        if self.outcome in ("partial", "wrong"):
+        if self.outcome in ("partial", "wrong") and self.command != RECORD_COMMAND:
             return f"{self.outcome} {self.right}/{self.expected}"
         return self.outcome
 
@@ -205,6 +203,11 @@ class Cell:
         if self.notice == "other" and self.outcome in RAN_TO_THE_END:
             return f"{self.scored_outcome}, warns"
         return self.scored_outcome
+
+    @property
+    def ending(self) -> str:
+        """The outcome and the notice, without the counts."""
+        return self.summary.replace(self.scored_outcome, self.outcome_name, 1)
 
 
 def judged_fields(cells: Iterable[Cell]) -> list[str]:
@@ -243,9 +246,11 @@ class Results:
     notes: tuple[str, ...] = ()
     # How many cells each reader had when the run ended, so that a loss of some is noticed.
     cell_counts: dict[str, int] = field(default_factory=dict, hash=False)
-    # The day of the run in UTC, as in 2026-12-29. Release 0.1.0 did not record it.
+    # The day of the run in UTC, as in 2026-12-29.
     date: str = field(default="", compare=False)
     diagnoses: tuple[Diagnosis, ...] = ()
+    # If the subject was asked to record, the setting of its recordings, even if it made none.
+    setting: str = ""
 
     def __post_init__(self) -> None:
         for number, cell in enumerate(self.cells, 1):
@@ -273,11 +278,10 @@ class Results:
         return cells
 
     @cached_property
-    def _rows(self) -> dict[tuple[str, str], list[Cell]]:
-        rows: dict[tuple[str, str], list[Cell]] = {}
-        for reader, cells in self._cells.items():
-            for cell in cells.values():
-                rows.setdefault((reader, row_key(cell.case, cell.delivery)), []).append(cell)
+    def _rows(self) -> dict[tuple[str, str, Delivery], list[Cell]]:
+        rows: dict[tuple[str, str, Delivery], list[Cell]] = {}
+        for cell in self.cells:
+            rows.setdefault((cell.reader, cell.case, cell.delivery), []).append(cell)
         return rows
 
     @cached_property
@@ -288,19 +292,12 @@ class Results:
         """It holds for the cell's file and reader, whatever the command."""
         return self._diagnoses.get((cell.reader, cell.case, cell.delivery))
 
-    def with_cells_counted(self) -> "Results":
-        counts = {reader: len(cells) for reader, cells in self._cells.items()}
-        return dataclasses.replace(self, cell_counts=counts)
-
     def cells_of(self, reader: str) -> dict[str, Cell]:
         return self._cells[reader]
 
-    def main_cell(self, reader: ReaderInfo, case: str, delivery: Delivery) -> Cell | None:
-        return self._cells[reader.name].get(cell_key(case, delivery, reader.main_command))
-
     def cells_in_row(self, reader: ReaderInfo, case: str, delivery: Delivery) -> list[Cell]:
         """A cell for each command that was run, with the main command's first."""
-        cells = self._rows.get((reader.name, row_key(case, delivery)), [])
+        cells = self._rows.get((reader.name, case, delivery), [])
         return sorted(cells, key=lambda cell: cell.command != reader.main_command)
 
     def file_of(self, cell: Cell) -> FileInfo:
@@ -309,28 +306,3 @@ class Results:
     @property
     def real_readers(self) -> list[ReaderInfo]:
         return [reader for reader in self.readers if reader.kind != "model"]
-
-    def save(self, path: Path) -> None:
-        """Writes each item of the long lists on a line of its own, for the sake of `git diff`."""
-        members = [f'"schema": {SCHEMA}']
-        for name, value in _entry(self).items():
-            if name in ("readers", "files", "cells", "diagnoses"):
-                lines = ",\n".join(json.dumps(_entry(item)) for item in value)
-                members.append(f'"{name}": [\n{lines}\n]')
-            else:
-                members.append(f'"{name}": {json.dumps(value)}')
-        write_whole(path, "{\n" + ",\n".join(members) + "\n}\n")
-
-
-def _entry(item: Any) -> dict[str, Any]:
-    """The fields that differ from their defaults."""
-    values = (
-        (f, getattr(item, f.name))
-        for f in dataclasses.fields(item)
-        if f.metadata.get("stored", True)
-    )
-    return {key_of(f): value for f, value in values if value not in (f.default, {})}
-
-
-def load_results(path: Path) -> Results:
-    return load(Results, path / "results.json" if path.is_dir() else path, "JSON")

@@ -4,15 +4,12 @@ These depend on no run, and trying each fix takes minutes. So they are recorded 
 matrix/predictions.json, and a test holds that file against the models.
 """
 
-import dataclasses
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.results.terms import Notice
-from perfcompat.support.files import write_whole
 from perfcompat.support.locations import MATRIX
-from perfcompat.support.schema import SCHEMA, load
+from perfcompat.support.schema import load
 
 PREDICTIONS = MATRIX / "predictions.json"
 
@@ -56,13 +53,6 @@ class Predictions:
     # What the releases do with a record of a type that none of them knows.
     unknown_record: tuple[Span, ...]
     recordings: tuple[Prediction, ...]
-
-    def save(self, path: Path) -> None:
-        """Each recording gets a line of its own, for the sake of `git diff`."""
-        members = {"schema": SCHEMA, **dataclasses.asdict(self)}
-        lines = ",\n".join(map(json.dumps, members.pop("recordings")))
-        others = "".join(f'"{name}": {json.dumps(value)},\n' for name, value in members.items())
-        write_whole(path, f'{{\n{others}"recordings": [\n{lines}\n]\n}}\n')
 
 
 def load_predictions(path: Path = PREDICTIONS) -> Predictions:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from perfcompat.results.matrix import Cell, FileInfo, Results
 from perfcompat.support.locations import ROOT, cache_home
+from perfcompat.support.schema import save_json
 
 NOT_SAVED = "the values are not saved"
 _DIGEST_MARK = "hidden-"
@@ -28,13 +29,17 @@ _REST = re.compile(r'(?<="rest": ")[0-9a-f]+')
 _ANY_PATH = re.compile(r"(?<![\w$.\]])/[^\s'\":,]+")
 
 
+def is_public_trait(name: str, value: str) -> bool:
+    return value == "present" or bool(_PUBLIC_TRAIT.match(name))
+
+
 def saved_trait(name: str, value: str) -> str:
     """A private value becomes a digest, which still shows whether two values are equal.
 
     Such traits are compared only within one boot. So the boot's id can be the key of the digest,
     without which nobody can try out host names.
     """
-    if value == "present" or value.startswith(_DIGEST_MARK) or _PUBLIC_TRAIT.match(name):
+    if is_public_trait(name, value) or value.startswith(_DIGEST_MARK):
         return value
     key = Path("/proc/sys/kernel/random/boot_id").read_bytes()
     return _DIGEST_MARK + hmac.digest(key, os.fsencode(value), "sha256").hex()[:12]
@@ -68,13 +73,17 @@ class _Scrubber:
         if file.is_private:
             # These are the bytes of a new record or feature, as this machine filled them in.
             text = _REST.sub(lambda found: "0" * len(found[0]), text)
+
+        def is_public(flaw: str) -> bool:
+            return not file.is_private or bool(_PUBLIC_FLAW.match(flaw))
+
         return replace(
             file,
             text=text,
             arguments=tuple(map(self.text, file.arguments)),
             traits={name: saved_trait(name, value) for name, value in file.traits.items()},
             details={
-                flaw: self.private(values) if _PUBLIC_FLAW.match(flaw) else NOT_SAVED
+                flaw: self.private(values) if is_public(flaw) else NOT_SAVED
                 for flaw, values in file.details.items()
             },
         )
@@ -101,6 +110,14 @@ class _Scrubber:
             cause=self.text(cell.cause),
             mismatches={name: self.text(values) for name, values in cell.mismatches.items()},
         )
+
+
+def save_results(results: Results, path: Path) -> Results:
+    """Gives what was saved. The count of each reader's cells lets a later loss be noticed."""
+    counts = {name: len(results.cells_of(name)) for name in results.by_name}
+    saved = replace(shareable(results), cell_counts=counts)
+    save_json(saved, path)
+    return saved
 
 
 def shareable(results: Results) -> Results:

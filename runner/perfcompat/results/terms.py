@@ -15,6 +15,9 @@ Outcome = Literal[
 ]
 # What a reader told its user: nothing, a warning of any kind, or a request to update.
 Notice = Literal["none", "other", "update"]
+# Where a file comes from: a case; the user's `diff --from`; a perf under test, during the run; a
+# copy of such a recording for an older release; or a plain file with one new type from it.
+Origin = Literal["case", "own", "fresh", "converted", "new-type"]
 FileClass = Literal["valid", "future", "malformed", "damaged"]
 
 DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
@@ -32,20 +35,12 @@ NOT_MODELLED = "not-modelled"
 PERF_MAIN_COMMAND, PARSER_COMMAND = "script", "read"
 # The cases that answer the first question, with a type of perf's own range and one of the kernel's.
 UNKNOWN_USER_CASE, UNKNOWN_KERNEL_CASE = "unknown-user", "unknown-kernel"
-# The group of the files that a perf under test recorded during the run.
-FRESH_GROUP = "Fresh recordings"
-# The group of their copies for the releases that cannot read them as they are.
-CONVERTED_GROUP = "Converted recordings"
-# The group of the plain files that each hold a type which a perf under test wrote and no layout
-# covers, and the probe that asks what that perf itself does with such types.
-NEW_TYPES_GROUP, NEW_TYPES_COMMAND = "New types of the recordings", "new-types"
-# The files of these groups differ from run to run.
-RECORDED_GROUPS = (FRESH_GROUP, CONVERTED_GROUP, NEW_TYPES_GROUP)
+# The command of the cell that says whether a perf wrote a sound recording, and that of the probe
+# which asks what it does with the types that it wrote and no layout covers.
+RECORD_COMMAND, NEW_TYPES_COMMAND = "record", "new-types"
 # These follow the content of a feature in such a file. perf passes over them, so they survive only
 # if inject copies the feature, and not if it writes it anew.
 SPARE_BYTES = "5a" * 8
-# The group of the user's own recordings, from `perfcompat diff --from`.
-OWN_GROUP = "Your recordings"
 # The columns of the two readers that `perfcompat diff` compares.
 ROLES = ("before", "after")
 
@@ -58,16 +53,6 @@ def file_name(case_id: str, mode: Mode) -> str:
     return case_id + {"file": ".data", "pipe": ".pipe.data", "dir": ".dir"}[mode]
 
 
-def row_key(case_id: str, delivery: str) -> str:
-    """Names a row of the matrix, which has a cell for each reader and command."""
-    return f"{case_id} {delivery}"
-
-
 def cell_key(case_id: str, delivery: Delivery, command: str) -> str:
     """Names one of a reader's cells, as baselines and waivers spell it."""
-    return f"{row_key(case_id, delivery)} {command}"
-
-
-def row_of(key: str) -> str:
-    """The row key that a cell key starts with."""
-    return key.rpartition(" ")[0]
+    return f"{case_id} {delivery} {command}"

@@ -1,6 +1,6 @@
-"""Keeps what a parser does from counting for or against a case that did not cause it.
+"""Runs a parser on control files too, so that a case is blamed only for what it caused.
 
-Where it matters, a parser is also run on control files, which get no cell:
+The controls get no cell. They settle four things:
 
 - What it prints for the plain file, such as a start-up banner, is no notice. It neither excuses a
   loss nor asks for an update, and it is no false alarm.
@@ -15,18 +15,13 @@ perf needs none of this, since matrix/perf-lines.toml lists what it says about o
 """
 
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
-from perfcompat.judging.judge import judge
 from perfcompat.readers.messages import Messages
-from perfcompat.readers.reading import Reader, Reading
-from perfcompat.results.terms import Delivery, Mode, mode_of
-
-Read = Callable[[CorpusFile, Reader, Delivery, str], Reading]
+from perfcompat.readers.reading import Reader, Reading, Trials
+from perfcompat.results.terms import PARSER_COMMAND, Delivery, Mode, mode_of
 
 # It is made here, since a run's own cases may have no plain one, or another by that name.
 PLAIN = Case("plain", "", "")
@@ -45,66 +40,48 @@ class _Control:
 
 
 class Controls:
-    def __init__(self, work: Path, read: Read) -> None:
-        self._directory = work / "controls"
-        self._read = read
-        self._lock = threading.RLock()
+    def __init__(self, trials: Trials) -> None:
+        self._trials = trials
+        self._lock = threading.Lock()
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
-        self._plain: dict[tuple[Reader, Delivery, str], _Control] = {}
+        self._controls: dict[tuple[Case, Reader, Delivery], _Control] = {}
 
-    def read(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Reading:
-        """Runs the reader, and leaves in its reading only what the case caused."""
-        reading = self._read(file, reader, delivery, command)
-        if reader.info.kind != "parser":
-            return reading
-        if reading.dump is not None:
-            plain = self._on_plain(reader, "file", command).reading
-            reading = replace(reading, plain_dump=plain.dump or "")
-        elif not (reading.ending or any(reading.samples.values())):
-            reading = self._blame_pattern(reading, reader, command)
-        if reading.messages:
-            reading = self._own_messages(reading, file, reader, delivery, command)
-        return reading
+    def _on(self, case: Case, reader: Reader, delivery: Delivery) -> _Control:
+        directory, mode = self._trials.work / "controls", mode_of(delivery)
+        with self._lock:
+            if (case, mode) not in self._files:
+                directory.mkdir(exist_ok=True)
+                self._files[case, mode] = prepare_file(case, mode, directory)
+            if (case, reader, delivery) not in self._controls:
+                file = self._files[case, mode]
+                reading = self._trials.read(file, reader, delivery, PARSER_COMMAND)
+                said = Messages(_unnamed(line, file) for line in reading.messages)
+                has_failed = reading.ending or reading.sanitizer_report
+                self._controls[case, reader, delivery] = _Control(
+                    reading, None if has_failed else said
+                )
+            return self._controls[case, reader, delivery]
 
-    def _blame_pattern(self, reading: Reading, reader: Reader, command: str) -> Reading:
-        plain = self._on_plain(reader, "file", command).reading
-        if plain.ending or not plain.unmatched:
-            return reading
-        return replace(reading, ending="not-run", cause=plain.unmatched)
-
-    def _own_messages(
-        self, reading: Reading, file: CorpusFile, reader: Reader, delivery: Delivery, command: str
+    def apply(
+        self, reading: Reading, file: CorpusFile, parser: Reader, delivery: Delivery
     ) -> Reading:
+        if reading.dump is not None:
+            reading = replace(
+                reading, plain_dump=self._on(PLAIN, parser, "file").reading.dump or ""
+            )
+        elif not reading.ending and not (reading.samples and reading.samples.count):
+            plain = self._on(PLAIN, parser, "file").reading
+            if plain.unmatched and not plain.ending:
+                reading = replace(reading, ending="not-run", cause=plain.unmatched)
+        if not reading.messages:
+            return reading
         # A banner that names the input reads differently when the input is piped.
-        plain = self._on_plain(reader, "pipe" if delivery == "pipe" else "file", command)
-        if routine := plain.messages:
+        if routine := self._on(PLAIN, parser, "pipe" if delivery == "pipe" else "file").messages:
             reading = reading.keeping(lambda line: _unnamed(line, file) not in routine)
-        if not (file.case.control and reading.messages):
+        if not (file.case and file.case.control and reading.messages):
             return reading
-        # If samples were lost or wrong, any message tells the user something, whatever its cause.
-        if judge(file, reader, delivery, command, reading).outcome != "complete":
+        control = replace(file.case, id=f"{file.id}.control", arguments=file.case.control)
+        if (own := self._on(control, parser, delivery).messages) is None:
             return reading
-        control = replace(file.case, id=f"{file.case.id}.control", arguments=file.case.control)
-        own = self._on(control, reader, delivery, command).messages
-        if own is None:
-            return reading
-        return reading.keeping(lambda line: _unnamed(line, file) in own)
-
-    def _on_plain(self, reader: Reader, delivery: Delivery, command: str) -> _Control:
-        key = (reader, delivery, command)
-        with self._lock:
-            if key not in self._plain:
-                self._plain[key] = self._on(PLAIN, *key)
-            return self._plain[key]
-
-    def _on(self, case: Case, reader: Reader, delivery: Delivery, command: str) -> _Control:
-        key = (case, mode_of(delivery))
-        with self._lock:
-            if key not in self._files:
-                self._directory.mkdir(exist_ok=True)
-                self._files[key] = prepare_file(*key, self._directory)
-            file = self._files[key]
-        reading = self._read(file, reader, delivery, command)
-        if reading.ending or reading.sanitizer_report:
-            return _Control(reading, None)
-        return _Control(reading, Messages(_unnamed(line, file) for line in reading.messages))
+        incidental = (line for line in reading.messages if _unnamed(line, file) not in own)
+        return replace(reading, incidental=frozenset(incidental))

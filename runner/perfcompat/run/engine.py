@@ -4,11 +4,10 @@ The command line and the pytest plugin both use it. Closing the engine kills wha
 running and removes the files.
 """
 
-import errno
 import os
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -19,12 +18,12 @@ from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.judging.judge import judge
-from perfcompat.readers.reading import Reader, Reading, open_trial
+from perfcompat.readers.reading import Reader, Trials
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.terms import Delivery, Mode
 from perfcompat.run.controls import Controls
 from perfcompat.run.free_types import FreeTypes
-from perfcompat.run.plan import Job, jobs_for
+from perfcompat.run.plan import Job, asked
 from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.process import Supervisor, forbid_core_dumps
 
@@ -41,13 +40,12 @@ class Engine:
         """`forced` gives perf -f, with which it reads a file whoever owns it."""
         # The extra worker keeps the CPUs busy while another is waiting for Python's global lock.
         self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
-        self._seconds, self._forced = seconds, forced
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self._stack = ExitStack()
         self.work = self._stack.enter_context(scratch_directory())
         self.supervisor = Supervisor()
-        self._controls = Controls(self.work, self._read)
-        self.free_types = FreeTypes(self.work, self.supervisor)
+        self._trials = Trials(self.supervisor, self.work, seconds, forced)
+        self._controls, self.free_types = Controls(self._trials), FreeTypes(self._trials)
         forbid_core_dumps()
 
     def __enter__(self) -> Self:
@@ -70,39 +68,21 @@ class Engine:
             [(case, mode) for case in cases for mode in case.modes],
         )
 
-    def _read(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Reading:
-        with open_trial(file, delivery, self.supervisor, self.work, self._seconds) as trial:
-            try:
-                return reader.read(replace(trial, forced=self._forced), command)
-            except OSError as error:
-                if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                    raise
-                return Reading("not-run", cause=error.strerror or "interrupted")
-
     def run_cell(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
+        """The whole way from a file to its cell."""
         start = time.monotonic()
         given = self.free_types.file_for(file, reader)
-        reading = self._controls.read(given, reader, delivery, command)
+        reading = self._trials.read(given, reader, delivery, command)
+        if reader.info.kind == "parser":
+            reading = self._controls.apply(reading, given, reader, delivery)
         return replace(
             judge(given, reader, delivery, command, reading),
             arguments=() if given is file else given.info.arguments,
             seconds=time.monotonic() - start,
         )
 
-    def run_cells(
-        self, files: Sequence[CorpusFile], readers: Sequence[Reader], only: Sequence[str] = ()
-    ) -> list[Cell]:
-        """`only` names the perf commands to run. If it is empty, all of them run."""
-
-        def run(file: CorpusFile, job: Job) -> Cell:
-            return self.run_cell(file, job.reader, job.delivery, job.command)
-
-        work = [
-            (file, job)
-            for file in files
-            for job in jobs_for(file.case, file.info.mode, readers, only)
-        ]
-        return self.map("reading", lambda pair: run(*pair), work)
+    def run_jobs(self, jobs: Iterable[Job]) -> list[Cell]:
+        return self.map("reading", lambda job: self.run_cell(*job), list(jobs))
 
     def run_matrix(
         self,
@@ -112,14 +92,16 @@ class Engine:
         *,
         partial: bool = False,
     ) -> Results:
+        """`only` names the perf commands to run. If it is empty, all of them run."""
+        jobs = [Job(f, *each) for f in files for each in asked(f, f.info.mode, readers, only)]
         return Results(
             perfcompat=programs.version(),
             readers=tuple(reader.info for reader in readers),
             files=tuple(file.info for file in files),
-            cells=tuple(self.run_cells(files, readers, only)),
+            cells=tuple(self.run_jobs(jobs)),
             partial=partial or bool(only),
             date=datetime.now(UTC).date().isoformat(),
-        ).with_cells_counted()
+        )
 
     def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
         """Does the work in parallel. On a terminal, a progress bar is labelled `activity`."""

@@ -15,8 +15,7 @@ from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.readers.perf.reader import PerfReader
-from perfcompat.readers.reading import Reader, open_trial
-from perfcompat.support.process import Supervisor
+from perfcompat.readers.reading import Reader, Trials
 
 # perf gains a type or two in a year, so a number further up than this is not asked about.
 WITHIN_REACH = 32
@@ -29,13 +28,13 @@ def _types_within_reach() -> range:
 
 
 class FreeTypes:
-    def __init__(self, work: Path, supervisor: Supervisor) -> None:
-        self._work, self._supervisor = work, supervisor
+    def __init__(self, trials: Trials) -> None:
+        self._trials = trials
         self._lock = threading.Lock()
         self._names: dict[tuple[PerfReader, int], str] = {}
 
     def _directory(self) -> Path:
-        return Path(tempfile.mkdtemp(prefix="types.", dir=self._work))
+        return Path(tempfile.mkdtemp(prefix="types.", dir=self._trials.work))
 
     def name_of(self, perf: PerfReader, number: int) -> str:
         """What this perf calls the type, or nothing if it has not taken it."""
@@ -43,7 +42,7 @@ class FreeTypes:
             if (perf, number) not in self._names:
                 case = Case("type", "", "", arguments=("--unknown", f"{number}:256,at=first"))
                 file = prepare_file(case, "file", self._directory())
-                with open_trial(file, "file", self._supervisor, self._work, None) as trial:
+                with self._trials.open(file, "file") as trial:
                     self._names[perf, number] = perf.name_of_type(trial, number)
             return self._names[perf, number]
 
@@ -58,7 +57,7 @@ class FreeTypes:
 
     def file_for(self, file: CorpusFile, reader: Reader) -> CorpusFile:
         """Nearly always the file itself."""
-        if not isinstance(reader, PerfReader):
+        if not isinstance(reader, PerfReader) or not file.case:
             return file
         given = file.case.arguments
         arguments = tuple(

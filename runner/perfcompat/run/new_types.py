@@ -1,4 +1,4 @@
-"""Tests each record type and feature that a side of `perfcompat diff` writes and no layout covers.
+"""Tests each record type and feature that a perf under test writes and no layout covers.
 
 The side's own inject gets the recordings that hold one. The other readers get a plain file with
 that one thing added, since many of them refuse a newer perf's recordings for their attrs alone.
@@ -12,18 +12,17 @@ from pathlib import Path
 from perfcompat.corpus.cases import Case, CaseText
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.programs import Line
-from perfcompat.readers.perf.probes.new_types import label_of, unknown_lines
+from perfcompat.readers.perf.probes.new_types import type_label, unknown_lines
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import (
     DELIVERIES,
     NEW_TYPES_COMMAND,
-    NEW_TYPES_GROUP,
     SPARE_BYTES,
-    Delivery,
 )
 from perfcompat.run.engine import Engine
+from perfcompat.run.plan import Job
 
 
 def _has_unknown(file: CorpusFile) -> bool:
@@ -36,16 +35,16 @@ def _find(recordings: Sequence[CorpusFile]) -> tuple[dict[str, Line], list[Corpu
     lines: dict[str, Line] = {}
     holders: dict[tuple[str, str], CorpusFile] = {}
     for file in filter(_has_unknown, recordings):
-        for line in unknown_lines(file.text_form()):
-            lines.setdefault(label_of(line), line)
+        for line in unknown_lines(file.truth.text_form()):
+            lines.setdefault(type_label(line), line)
             # inject does not look into compressed records or a directory's data.N.
             if "inside" not in line and file.info.mode != "dir":
-                holders.setdefault((label_of(line), file.info.mode), file)
-    return lines, list({file.case.id: file for file in holders.values()}.values())
+                holders.setdefault((type_label(line), file.info.mode), file)
+    return lines, list({file.id: file for file in holders.values()}.values())
 
 
 def _case(engine: Engine, writer: PerfReader, line: Line) -> Case:
-    label = label_of(line)
+    label = type_label(line)
     added: Line = {key: line[key] for key in ("kind", "name", "type", "id", "misc") if key in line}
     added["rest"] = line.get("rest", "")
     about = label
@@ -56,7 +55,7 @@ def _case(engine: Engine, writer: PerfReader, line: Line) -> Case:
     return Case(
         id=f"new-{label.replace(' ', '-')}",
         about=about,
-        group=NEW_TYPES_GROUP,
+        group="New types",
         rules=("skips-unknown", "says-update"),
         text=CaseText(is_whole=False, path=Path(label), inline=json.dumps(added) + "\n"),
     )
@@ -72,13 +71,12 @@ def try_new_types(
     """Gives a file for each such type, which it writes into `directory`, and all the cells."""
     lines, holders = _find(recordings)
     files = [prepare_file(_case(engine, writer, ln), "file", directory) for ln in lines.values()]
-    files = [replace(file, info=replace(file.info, is_private=True)) for file in files]
-    work: list[tuple[CorpusFile, Reader, Delivery, str]] = [
-        (file, writer, DELIVERIES[file.info.mode][0], NEW_TYPES_COMMAND) for file in holders
+    files = [
+        replace(file, info=replace(file.info, origin="new-type", is_private=True)) for file in files
     ]
+    jobs = [Job(file, writer, DELIVERIES[file.info.mode][0], NEW_TYPES_COMMAND) for file in holders]
     for file, line in zip(files, lines.values(), strict=True):
-        work += ((file, reader, "file", reader.info.main_command) for reader in others)
+        jobs += (Job(file, reader, "file", reader.info.main_command) for reader in others)
         if line["kind"] == "feature":
-            own = replace(file, case=replace(file.case, rules=()))
-            work.append((own, writer, "file", NEW_TYPES_COMMAND))
-    return files, engine.map("reading", lambda each: engine.run_cell(*each), work)
+            jobs.append(Job(replace(file, rules=()), writer, "file", NEW_TYPES_COMMAND))
+    return files, engine.run_jobs(jobs)

@@ -1,20 +1,19 @@
 """Has a real perf record a short workload in several ways, and checks what it wrote.
 
-`perfcompat diff` does this for both sides, so that a patch to `perf record` is tested too.
+`diff` and `gate` do this, so that a patch to `perf record` is tested too.
 """
 
 import hashlib
+import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import pinned_environment
-from perfcompat.results.terms import FRESH_GROUP
 from perfcompat.run.engine import Engine
 from perfcompat.support.files import digest
 from perfcompat.support.locations import program
@@ -23,12 +22,12 @@ from perfcompat.support.room import require_room
 from perfcompat.support.text import one_line
 from perfcompat.writing import checks, made_up_machine
 from perfcompat.writing.audit import Run
-from perfcompat.writing.kinds import KINDS, ONE_CPU, TARGET_OPTIONS, Kind
+from perfcompat.writing.kinds import KINDS, ONE_CPU, RECORDED, TARGET_OPTIONS, Kind
 from perfcompat.writing.machine import SYSFS, now, this_machine
 from perfcompat.writing.machine_features import machine_features
 from perfcompat.writing.recording import Recording
-from perfcompat.writing.statement import read_statement
 from perfcompat.writing.traits import traits
+from perfcompat.writing.workload import read_workload
 
 # Without --no-bpf-event, every recording takes a second longer. Without the timeout, perf on a busy
 # machine may give up on a process's mappings.
@@ -125,7 +124,7 @@ class Recorder:
         # A newer perf goes on without an event that it may not open.
         if b"which will be removed" in process.stderr:
             return NotRecorded("perf could not open one of the events")
-        stated = read_statement(statement) if statement.exists() else None
+        stated = read_workload(statement) if statement.exists() else None
         if not stated or not stated.tasks:
             return NotRecorded("the workload did not run to its end")
         filled = {"PIDS": f"{stated.main.pid},{stated.tasks[-1].pid}"}
@@ -135,7 +134,7 @@ class Recorder:
             arguments=tuple(filled.get(word, word) for word in arguments),
             version=self._perf.info.version,
             stderr=process.stderr.decode(errors="replace"),
-            statement=stated,
+            workload=stated,
             machine=self._machine,
             sysfs=self._sysfs[kind.made_up],
             features=self._features[kind.made_up],
@@ -144,7 +143,7 @@ class Recorder:
         )
 
     def settle(self) -> str:
-        """Gives a digest of the setting. Call it between making the recordings and checking them.
+        """Gives the setting. Call it between making the recordings and checking them.
 
         What changed meanwhile, such as the memory of a virtual machine, is no longer expected.
         """
@@ -153,29 +152,28 @@ class Recorder:
         for name, features in self._features.items():
             for key in [key for key, value in features.items() if later[name].get(key) != value]:
                 del features[key]
-        machine = replace(self._machine, cgroups={})
-        setting = (machine, states, digest(self._workload), KINDS, programs.version())
-        return hashlib.sha256(repr(setting).encode()).hexdigest()[:16]
+        machine, fixed = replace(self._machine, cgroups={}), (KINDS, programs.version())
+        # The features and attrs that perf writes follow from the kernel and the hardware.
+        kernel = (os.uname().release, os.uname().machine, bool(machine.kernel_symbols))
+        rights = (machine.permissions, bool(machine.tracefs), machine.online, machine.allowed)
+        platform = (kernel, rights, sorted(later[None]), fixed)
+        parts = (platform, (machine, states, digest(self._workload)))
+        return ".".join(hashlib.sha256(repr(part).encode()).hexdigest()[:12] for part in parts)
 
     def describe(self, run: Run, path: Path, setting: str) -> CorpusFile:
         kind = run.kind
-        options = (*TARGET_OPTIONS[kind.target], *kind.options, *("-o -",) * (kind.mode == "pipe"))
-        case = Case(
-            path.name,
-            f"perf {'stat ' * kind.is_stat}record {' '.join(options)}",
-            FRESH_GROUP,
-            modes=(kind.mode,),
-            recording=path,
-            writer=self._perf.info.release,
-        )
-        file = from_recording(case, path, self._directory)
-        recording = Recording(programs.dump(path))
-        findings = checks.findings(run, recording)
+        about = f"perf {' '.join(kind.command)}{' -o -' if kind.mode == 'pipe' else ''}"
+        file = from_recording(path, self._directory, path.name, about, "fresh")
+        recording = Recording(programs.dump(path, "--offsets"))
+        audit, release = checks.audited(run, recording), self._perf.info.release
         info = replace(
             file.info,
             mode=kind.mode,
-            flaws=(*file.info.flaws, *_symbol_flaws(path, kind), *findings),
-            details=findings,
+            writer=release,
+            oldest=release,
+            flaws=(*file.info.flaws, *_symbol_flaws(path, kind), *audit.flaws),
+            details=file.info.details | audit.flaws,
+            offsets=file.info.offsets | audit.offsets,
             traits=file.info.traits | traits(run, recording),
             setting=setting,
         )
@@ -184,10 +182,10 @@ class Recorder:
 
 def record(
     engine: Engine, perf: PerfReader, directory: Path, kinds: Sequence[str] = tuple(KINDS)
-) -> tuple[list[CorpusFile], dict[str, list[str]]]:
-    """Gives the recordings, and the kinds that could not be made, under their reasons."""
+) -> tuple[list[CorpusFile], dict[str, list[str]], str]:
+    """Gives the recordings, the kinds that failed under their reasons, and the setting."""
     recorder = Recorder(engine, perf, directory)
-    paths = {name: directory / f"recorded-{name}" for name in kinds}
+    paths = {name: directory / (RECORDED + name) for name in kinds}
     made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), kinds)
     outcomes = dict(zip(kinds, made, strict=True))
     setting = recorder.settle()
@@ -197,4 +195,4 @@ def record(
     for name, outcome in outcomes.items():
         if isinstance(outcome, NotRecorded):
             failures.setdefault(outcome.reason, []).append(name)
-    return files, failures
+    return files, failures, setting

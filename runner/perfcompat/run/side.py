@@ -1,33 +1,34 @@
-"""Runs one side of `perfcompat diff`: on the cases, on the user's recordings, and as a writer."""
+"""Runs one side of a diff, or the reader of a gate: on the cases, and as a writer."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, from_recording
-from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Results
-from perfcompat.results.terms import OWN_GROUP
-from perfcompat.run import cross_reading, recorder
+from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.terms import PERF_MAIN_COMMAND
+from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
 from perfcompat.run.new_types import try_new_types
+from perfcompat.run.plan import Job, jobs_on_recording, suitable_probes
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.files import digest
 from perfcompat.support.text import listed
 
 
 @dataclass(frozen=True)
-class Audience:
-    """Those who read what a side records."""
+class Writing:
+    """What a side is to record, and who reads that beside the side itself."""
 
-    # The sides that are real perfs.
-    sides: Sequence[PerfReader]
     # The fetched releases, and the readers of --with.
-    others: Sequence[Reader]
+    releases: Sequence[Reader]
+    # The other side of a diff, if it is a real perf.
+    other_builds: Sequence[Reader] = ()
 
 
 def own_recordings(paths: dict[Path, Path], work: Path) -> list[CorpusFile]:
@@ -43,44 +44,67 @@ def own_recordings(paths: dict[Path, Path], work: Path) -> list[CorpusFile]:
         name = "from-" + re.sub(r"[^a-z0-9.]+", "-", given.resolve().name.lower())[:40]
         if name in files:
             name += f"-{len(files) + 1}"
-        case = Case(name, "One of your own recordings.", OWN_GROUP, recording=path)
-        file = from_recording(case, path, work)
+        file = from_recording(path, work, name, "One of your own recordings.", "own")
         # The probes that answer in the text form hold all of it in memory.
-        probes = [
-            p.name for p in PROBES if p.is_usual or (not file.is_large and p.suits_recording(file))
-        ]
-        files[name] = replace(
-            file, case=replace(case, modes=(file.info.mode,), probes=tuple(probes))
-        )
+        further = () if file.is_large else suitable_probes(file)
+        files[name] = replace(file, probes=("script", "report", "inject", *further))
     return list(files.values())
 
 
-def add_recordings(
-    results: Results, writer: PerfReader, engine: Engine, audience: Audience
-) -> tuple[Results, list[CorpusFile]]:
-    """Has a side record, and gives its results with the cells of that, and the recordings."""
-    role = writer.info.name
-    directory = engine.work / role
-    recordings, failures = recorder.record(engine, writer, directory)
-    cells = cross_reading.read_by_sides(engine, recordings, writer, audience.sides)
-    copies, of_others = cross_reading.read_by_releases(engine, recordings, audience.others)
-    others = [reader for reader in (*audience.sides, *audience.others) if reader is not writer]
-    new_types, of_new_types = try_new_types(engine, writer, recordings, others, directory)
-    notes = [f"{role} could not record {listed(kinds)}: {why}" for why, kinds in failures.items()]
-    if not recordings:
-        # If nothing could be recorded, all the failures have one cause, so the first is enough.
-        notes = notes[:1]
-    if not audience.others:
-        notes.append(
-            "No older perf read the recordings. Run 'perfcompat readers fetch', or name one, as "
-            "in --with git:v6.12."
+def _converted(file: CorpusFile, reader: Reader) -> Job | None:
+    """The copy is judged by the truth of the original. None if it would have to lose samples."""
+    assert isinstance(reader, PerfReader)
+    path = file.path.with_name(f"{file.id}-for-{reader.info.name.removeprefix('perf-')}")
+    try:
+        programs.generate("--from", file.path, "--for", reader.model, "--mode=file", "-o", path)
+    except programs.RefusedError:
+        return None
+    about = f"{file.info.about}, converted for {reader.info.label}"
+    info = replace(file.info, case=path.name, recording=path.name, mode="file", origin="converted")
+    info = replace(info, about=about, digest=digest(path), flaws=(), traits={}, details={})
+    return Job(replace(file, info=info, path=path), reader, "file", PERF_MAIN_COMMAND)
+
+
+def _read_recordings(
+    engine: Engine, recordings: Sequence[CorpusFile], writer: Reader, writing: Writing
+) -> tuple[list[CorpusFile], list[Cell]]:
+    """A release that fails on a recording has checked nothing, so it gets a converted copy too.
+
+    Gives those copies, and all the cells.
+    """
+    builds = [writer, *writing.other_builds]
+    jobs = [job for f in recordings for job in jobs_on_recording(f, builds, writing.releases)]
+    cells = engine.run_jobs(jobs)
+    failed = {
+        (job.file.id, job.reader): (job.file, job.reader)
+        for job, cell in zip(jobs, cells, strict=True)
+        if cell.outcome != "complete" and job.reader not in builds and job.reader.info.model_column
+    }
+    made = engine.map("converting", lambda pair: _converted(*pair), list(failed.values()))
+    copies = [job for job in made if job]
+    return [job.file for job in copies], [*cells, *engine.run_jobs(copies)]
+
+
+def run_side(
+    engine: Engine, reader: Reader, files: Sequence[CorpusFile], writing: Writing | None
+) -> tuple[Results, dict[str, Path]]:
+    """Also gives the paths of the real recordings, by case. Only a real perf can record."""
+    results = replace(engine.run_matrix(files, [reader]), subject=reader.info.name)
+    if writing and isinstance(reader, PerfReader):
+        directory = Path(tempfile.mkdtemp(dir=engine.work), "recordings")
+        recordings, failures, setting = recorder.record(engine, reader, directory)
+        copies, cells = _read_recordings(engine, recordings, reader, writing)
+        others = [*writing.other_builds, *writing.releases]
+        new_types, of_new_types = try_new_types(engine, reader, recordings, others, directory)
+        files, name = [*files, *recordings, *copies, *new_types], reader.info.name
+        notes = [f"{name} could not record {listed(own)}: {why}" for why, own in failures.items()]
+        results = replace(
+            results,
+            readers=(reader.info, *(replace(each.info, model_column="") for each in others)),
+            files=tuple(file.info for file in files),
+            cells=(*results.cells, *cells, *of_new_types),
+            # If nothing could be recorded, all the failures have one cause.
+            notes=tuple(notes if recordings else notes[:1]),
+            setting=setting,
         )
-    files = [*recordings, *copies, *new_types]
-    extended = replace(
-        results,
-        readers=(*results.readers, *(replace(each.info, model_column="") for each in others)),
-        files=(*results.files, *(file.info for file in files)),
-        cells=(*results.cells, *cells, *of_others, *of_new_types),
-        notes=tuple(notes),
-    )
-    return extended.with_cells_counted(), files
+    return results, {file.id: file.path for file in files if file.info.recording}

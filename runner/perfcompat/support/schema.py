@@ -1,4 +1,4 @@
-"""Loads a TOML or JSON file into frozen dataclasses, whose type hints are its schema.
+"""Loads TOML and JSON into frozen dataclasses, whose type hints are the schema, and saves JSON.
 
 An unknown key, a missing key or a value of the wrong type is an error that names the key. A
 dataclass makes any further checks in `__post_init__`. A field's metadata can give its spelling in
@@ -14,11 +14,13 @@ import re
 import tomllib
 import types
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.files import write_whole
 
 # The number that stored files carry. A file with a higher one is refused.
 SCHEMA = 1
@@ -168,7 +170,14 @@ def decode(raw: bytes) -> str:
     return raw.decode("utf-16" if utf16 else "utf-8-sig")
 
 
-def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") -> T:
+def load(
+    kind: type[T],
+    path: Path,
+    syntax: Literal["TOML", "JSON"] = "TOML",
+    migrate: Callable[[Any], None] | None = None,
+    newest: int = SCHEMA,
+) -> T:
+    """`migrate` edits what an earlier release stored, before it is checked."""
     try:
         text = decode(path.read_bytes())
         data = json.loads(text) if syntax == "JSON" else tomllib.loads(text)
@@ -178,12 +187,35 @@ def load(kind: type[T], path: Path, syntax: Literal["TOML", "JSON"] = "TOML") ->
         raise PerfcompatError(f"{path}: not valid {syntax}: {error}") from error
     schema = data.pop("schema", SCHEMA) if isinstance(data, dict) else SCHEMA
     if type(schema) is not int or schema < 1:
-        raise PerfcompatError(f"{path}: schema: expected the number {SCHEMA}, got {schema!r}")
-    if schema > SCHEMA:
+        raise PerfcompatError(f"{path}: schema: expected the number {newest}, got {schema!r}")
+    if schema > newest:
         raise PerfcompatError(
             f"{path}: schema {schema} is newer than this perfcompat; please update your tool"
         )
+    # The check below names whatever is missing, or is of another type than `migrate` expects.
+    with suppress(LookupError, TypeError, AttributeError):
+        if migrate:
+            migrate(data)
     try:
         return typing.cast(T, _build(kind, data, ""))
     except SchemaError as error:
         raise PerfcompatError(f"{path}: {error}") from error
+
+
+def _stored(item: Any) -> dict[str, Any]:
+    """The fields of a dataclass that differ from their defaults."""
+    fields = (each for each in dataclasses.fields(item) if each.metadata.get("stored", True))
+    values = ((each, getattr(item, each.name)) for each in fields)
+    return {key_of(each): value for each, value in values if value not in (each.default, {})}
+
+
+def save_json(document: Any, path: Path) -> None:
+    """Writes each dataclass in its lists on a line of its own, for the sake of `git diff`."""
+    members = [f'"schema": {SCHEMA}']
+    for name, value in _stored(document).items():
+        if isinstance(value, tuple) and all(map(dataclasses.is_dataclass, value)):
+            text = "[\n" + ",\n".join(json.dumps(item, default=_stored) for item in value) + "\n]"
+        else:
+            text = json.dumps(value)
+        members.append(f'"{name}": {text}')
+    write_whole(path, "{\n" + ",\n".join(members) + "\n}\n")

@@ -60,11 +60,11 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
-def some_of(items: Sequence[str], most: int = 4) -> str:
+def some_of(items: Sequence[str], most: int = 4, separator: str = "") -> str:
     """A list that is cut after `most` items, unless that would leave out only one."""
     if len(items) > most + 1:
-        return listed([*items[:most], f"{len(items) - most} more"])
-    return listed(items)
+        items = [*items[:most], f"{len(items) - most} more"]
+    return separator.join(items) if separator else listed(items)
 
 
 def hexadecimal(text: str) -> int:

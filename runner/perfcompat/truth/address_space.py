@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from perfcompat.programs import Line
-from perfcompat.programs.reports import ProgramSymbol
-from perfcompat.truth.lines import Hex, has_misc
+from perfcompat.comparing.comparer import Hex
+from perfcompat.programs import Line, Report
+from perfcompat.truth.lines import has_misc
 
 PROT_EXEC = 4
 KERNEL_IMAGE = "[kernel.kallsyms]"
@@ -19,7 +19,7 @@ class Program:
 
     path: str = ""
     build_id: str = ""
-    symbols: tuple[ProgramSymbol, ...] = ()
+    symbols: tuple[Report, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 A record that a reader prints rightly can still be applied wrongly, so these further keys are
 judged as well. docs/probes.md lists them. A key is left out where the file does not settle it.
+The checker replays some of this too, for its models. The two share no code, so that each checks
+the other.
 """
 
 from collections.abc import Iterator, Sequence
@@ -130,14 +132,15 @@ class _Replay:
         if not samples_have(event.attr, "READ"):
             yield resolved | self._from_event(sample, event)
             return
-        for counter in sample["read"].get("values", [sample["read"]]):
+        for index, counter in enumerate(sample["read"].get("values", [sample["read"]])):
             member = self._events_by_id.get(counter.get("id"), event)
             # An inherited event counts for each thread apart.
             key = (counter.get("id", 0), sample.get("tid", 0) if event.attr["inherit"] else 0)
             period = (counter["value"] - self._counters.get(key, 0)) % U64
             self._counters[key] = counter["value"]
             if period:
-                yield resolved | self._from_event(sample, member) | {"period": period}
+                own = {"period": period, "member": index}
+                yield resolved | self._from_event(sample, member) | own
 
     def _is_deferred(self, sample: Line) -> bool:
         chain = sample.get("callchain", [])

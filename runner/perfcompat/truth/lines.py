@@ -6,18 +6,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from perfcompat import programs
+from perfcompat.comparing.comparer import Hex, text_of
 from perfcompat.programs import Line
 
 _HEXADECIMAL = re.compile("0x[0-9a-fA-F]+")
 PERF_COUNT_SW_DUMMY = 9
 MAPPING_RECORDS = ("MMAP", "MMAP2")
-
-
-class Hex(int):
-    """An address or a mask, which messages show as the text form does."""
-
-    def __repr__(self) -> str:
-        return hex(self)
 
 
 def with_numbers(value: Any) -> Any:
@@ -29,15 +23,6 @@ def with_numbers(value: Any) -> Any:
     if isinstance(value, str) and value.startswith("0x") and _HEXADECIMAL.fullmatch(value):
         return Hex(value, 16)
     return value
-
-
-def text_of(value: object) -> str:
-    """A string field as perf prints it. One that is oddly padded or not UTF-8 is an object."""
-    if not isinstance(value, dict):
-        return str(value)
-    if "hex" in value:
-        return bytes.fromhex(value["hex"]).decode(errors="replace")
-    return str(value["text"])
 
 
 def with_plain_strings(value: Any) -> Any:
@@ -85,8 +70,13 @@ def constants(name: str) -> dict[str, int]:
     return {constant["name"]: constant["value"] for constant in lists[name]}
 
 
+def misc(*bits: str) -> Hex:
+    """Each is a PERF_RECORD_MISC_* without that prefix."""
+    return Hex(sum(constants("misc")[bit] for bit in bits))
+
+
 def has_misc(line: Line, bit: str) -> bool:
-    return bool(line["misc"] & constants("misc")[bit])
+    return bool(line["misc"] & misc(bit))
 
 
 def cpumode(line: Line) -> int:

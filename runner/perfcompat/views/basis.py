@@ -10,24 +10,16 @@ from dataclasses import dataclass
 
 from perfcompat.corpus.text_keys import all_fields
 from perfcompat.results.matrix import Cell, Results
-from perfcompat.results.terms import RAN_TO_THE_END
+from perfcompat.results.terms import RAN_TO_THE_END, RECORD_COMMAND
 from perfcompat.support.text import count
 
-NOT_RECORDED = "not recorded in these results"
 ONLY_COUNTED = "only counted"
-
-
-def is_recorded(cells: Iterable[Cell]) -> bool:
-    """The results of release 0.1.0 do not say what their cells were judged on."""
-    finished = [cell for cell in cells if cell.outcome in RAN_TO_THE_END]
-    return not finished or any(cell.judged for cell in finished)
 
 
 @dataclass(frozen=True)
 class Basis:
     """What some cells were judged on, taken together."""
 
-    recorded: bool
     # For each kind of line, the fields that any of the cells compared.
     judged: dict[str, list[str]]
     # Those that were wrong or missing in any of them, as in MMAP2.pgoff.
@@ -41,14 +33,10 @@ class Basis:
     @property
     def extent(self) -> str:
         """How many of the format's fields were judged, as in "586 of 774"."""
-        if not self.recorded:
-            return "not recorded"
         return f"{self._fields} of {sum(map(len, all_fields().values()))}"
 
     @property
     def summary(self) -> str:
-        if not self.recorded:
-            return NOT_RECORDED
         if not self.judged:
             return "nothing"
         values = sum(map(len, self.judged.values()))
@@ -74,8 +62,6 @@ class Basis:
 
     @property
     def sentence(self) -> str:
-        if not self.recorded:
-            return f"What was judged is {NOT_RECORDED}."
         return f"Judged on {self.summary}."
 
 
@@ -86,7 +72,6 @@ def basis_of(cells: Iterable[Cell]) -> Basis:
         judged.setdefault(label, {}).update(dict.fromkeys(names.split()))
     fields = {f"{label}.{name}" for label, names in judged.items() for name in names}
     return Basis(
-        recorded=is_recorded(own),
         judged={label: list(names) for label, names in judged.items()},
         failed=frozenset(name for cell in own for name in cell.mismatches if name in fields),
     )
@@ -94,13 +79,18 @@ def basis_of(cells: Iterable[Cell]) -> Basis:
 
 def score(cell: Cell) -> str:
     """The cell's two counts, with what they count."""
-    if cell.outcome not in RAN_TO_THE_END:
+    if cell.outcome not in RAN_TO_THE_END or cell.command == RECORD_COMMAND:
         return ""
     return f"{cell.right} of {count(cell.expected, cell.unit)} right"
 
 
+def mismatch_line(cell: Cell, name: str, text: str) -> str:
+    place = f" (at offset {cell.offsets[name]:#x})" if name in cell.offsets else ""
+    return f"{name}: {text}{place}" if text else f"{name}{place}"
+
+
 def mismatch_lines(cell: Cell) -> list[str]:
-    return [f"{name}: {text}" for name, text in cell.mismatches.items()]
+    return [mismatch_line(cell, name, text) for name, text in cell.mismatches.items()]
 
 
 def _findings(cell: Cell) -> dict[str, str]:

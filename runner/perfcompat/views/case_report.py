@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from perfcompat.judging.faults import Fault, Faults
+from perfcompat.judging.errata import Erratum, faults_by_cell
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import DELIVERIES, file_name
 from perfcompat.support.text import one_line, quote
@@ -24,7 +24,7 @@ def _wrapped(text: str) -> list[str]:
     )
 
 
-def _sentences(results: Results, cell: Cell, fault: Fault | None) -> Iterator[str]:
+def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[str]:
     file, reader = results.file_of(cell), results.by_name[cell.reader]
     if cell.outcome != "complete" or cell.broken:
         yield f"Expected: {cell_text.expected(file, reader, cell)}"
@@ -40,13 +40,13 @@ def _sentences(results: Results, cell: Cell, fault: Fault | None) -> Iterator[st
 
 
 def _square_lines(
-    results: Results, cells: Sequence[Cell], commands: Commands, faults: Faults
+    results: Results, cells: Sequence[Cell], commands: Commands, faults: dict[Cell, Erratum]
 ) -> Iterator[str]:
     file, reader = results.file_of(cells[0]), results.by_name[cells[0].reader]
     for cell in cells:
         yield f"  {cell.delivery} {cell.command}: {cell_text.seen(reader, cell)}"
         yield from (f"    > {line}" for line in cell.output.splitlines())
-        for sentence in _sentences(results, cell, faults.of(cell)):
+        for sentence in _sentences(results, cell, faults.get(cell)):
             yield from _wrapped(sentence)
         if cell.run:
             yield f"    $ {commands.of(file, reader, cell)}"
@@ -63,7 +63,7 @@ def _square_lines(
 def format_case(
     results: Results, case: str, readers: Sequence[ReaderInfo], commands: Commands
 ) -> list[str]:
-    files, faults = [file for file in results.files if file.case == case], Faults(results)
+    files, faults = [file for file in results.files if file.case == case], faults_by_cell(results)
     deliveries = [delivery for file in files for delivery in DELIVERIES[file.mode]]
     lines = [f"{case}: {files[0].about}"]
     for reader in readers:

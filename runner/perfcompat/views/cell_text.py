@@ -28,13 +28,8 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
     return f"{content}, since the file is newer than the reader."
 
 
-def ending(cell: Cell) -> str:
-    """The outcome and the notice. `seen` has the counts."""
-    return cell.summary.replace(cell.scored_outcome, cell.outcome_name, 1)
-
-
 def seen(reader: ReaderInfo, cell: Cell) -> str:
-    facts = [ending(cell), score(cell)]
+    facts = [cell.ending, score(cell)]
     # A model's status is the checker's, and a hung reader's is that of the signal that stopped it.
     if reader.kind != "model" and cell.outcome not in ("hung", "not-run"):
         is_signal = cell.status < 0

@@ -1,4 +1,4 @@
-"""Keeps the file of each change that `perfcompat diff` found, and gives a command to show it."""
+"""Keeps the file of each change that was found, and gives a command to show it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -6,14 +6,21 @@ from pathlib import Path
 
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
-from perfcompat.judging.change_kinds import Change, Side
+from perfcompat.judging.side import Change, Side
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Cell, FileInfo
+from perfcompat.results.matrix import FileInfo
 from perfcompat.results.terms import file_name
 from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import as_operand, quote
-from perfcompat.views.reproduce import fill, started_directly
+from perfcompat.views.reproduce import fill
+
+# Their directory in --out.
+CHANGED_FILES = "changed"
+PRIVATE_NOTE = (
+    "Only you can read the recordings there. They describe this machine, and one made with -a or "
+    "-C lists all its processes, so look before you send one."
+)
 
 
 def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
@@ -49,6 +56,17 @@ def _shortened(program: str) -> str:
     return f"~/{quote(path.relative_to(home))}" if path.is_relative_to(home) else quote(program)
 
 
+def _started_directly(reader: Reader) -> str:
+    """What $READER stands for in a command for people who may not have perfcompat.
+
+    After some failures perf returns a stale errno, which its search for config files would set.
+    The values in a reader's `env` may be secrets, so the command only asks for them.
+    """
+    asked = [f'{name}="${{{name}:?set it as in the TOML file}}"' for name in reader.variables]
+    pinned = ["PERF_CONFIG=/dev/null"] if reader.info.kind == "perf" else []
+    return " ".join([*(["env"] if asked else []), *pinned, *asked, _shortened(reader.path)])
+
+
 @dataclass
 class ChangedFiles:
     directory: Path
@@ -61,37 +79,26 @@ class ChangedFiles:
     # The user's own recordings, which may be large, and stay where they are.
     lasting: Collection[Path]
     kept: dict[tuple[bool, str, str], Path | None] = field(default_factory=dict)
-
-    @property
-    def has_private_files(self) -> bool:
-        return any(
-            path and case.startswith("recorded-") for (_, case, _), path in self.kept.items()
-        )
+    has_fresh_recordings: bool = False
 
     def keep(self, change: Change) -> Path | None:
         """Both sides' recordings have the same names, so BEFORE's go into a directory apart."""
-        is_before, subject = change.is_before_file, change.subject
-        file = subject
-        if isinstance(file, Cell):
-            listed = self.sides[0 if is_before else 1].results.file_of(file)
-            file = replace(listed, arguments=file.arguments or listed.arguments)
-        key = (is_before, file.case, file.mode)
+        side = 0 if change.is_before_file else 1
+        file = self.sides[side].results.file_of(change.cell)
+        file = replace(file, arguments=change.cell.arguments or file.arguments)
+        key = (change.is_before_file, file.case, file.mode)
         if key not in self.kept:
-            sources = {**self.recordings[0], **({} if is_before else self.recordings[1])}
-            source = sources.get(file.case)
-            directory = self.directory / "before" if is_before else self.directory
-            if source in self.lasting:
-                self.kept[key] = source
-            else:
-                self.kept[key] = _keep(file, source, self.cases, directory)
+            source = {**self.recordings[0], **self.recordings[side]}.get(file.case)
+            directory = self.directory / "before" if change.is_before_file else self.directory
+            is_lasting = source in self.lasting
+            self.kept[key] = source if is_lasting else _keep(file, source, self.cases, directory)
+            self.has_fresh_recordings |= bool(source) and file.is_of_this_run
         return self.kept[key]
 
     def reproduce(self, change: Change) -> str:
-        path, subject = self.keep(change), change.subject
+        path, cell = self.keep(change), change.cell
         names = {"FILE": quote(as_operand(path))} if path else {}
-        if not isinstance(subject, Cell):
-            return fill("perfcompat-check --symfs / $FILE", **names)
-        if reader := next((r for r in self.readers if r.info.name == subject.reader), None):
-            names["READER"] = started_directly(reader, _shortened(reader.path))
-            names["HERE"] = _shortened(str(getattr(reader, "here", ".")))
-        return fill(subject.run, SYMFS=quote(as_operand(self.directory)), OUT="out.data", **names)
+        if reader := next((r for r in self.readers if r.info.name == cell.reader), None):
+            names["READER"] = _started_directly(reader)
+            names["HERE"] = _shortened(str(reader.here))
+        return fill(cell.run, SYMFS=quote(as_operand(self.directory)), OUT="out.data", **names)

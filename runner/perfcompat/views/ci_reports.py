@@ -1,27 +1,26 @@
 """A gate's rulings as JUnit XML and as TAP, with one test for each cell.
 
-Known failures, waivers and new cases appear as skipped, with the reason. Both reports say what
-the reader was judged on. The XML keeps to junit-10.xsd, the schema of Jenkins's xUnit plugin.
+Known failures, waivers, new cases and cells that did not run are skipped, with the reason. The XML
+keeps to junit-10.xsd, the schema of Jenkins's xUnit plugin.
 """
 
 from collections.abc import Callable, Sequence
 from xml.etree import ElementTree
 
 from perfcompat.judging.gating import Ruling
-from perfcompat.results.matrix import Cell
+from perfcompat.judging.side import Change
 from perfcompat.support.text import one_line, printable
-from perfcompat.views.basis import Basis, basis_of, mismatch_lines, score
+from perfcompat.views.basis import Basis, basis_of
+from perfcompat.views.findings_report import evidence
 
-Reproduce = Callable[[Cell], str]
+Reproduce = Callable[[Change], str]
 TAP_HEADER = "TAP version 13"
 
 
 def _evidence(ruling: Ruling, reproduce: Reproduce) -> list[str]:
-    cell = ruling.cell
-    if not cell:
-        return []
-    found = [score(cell), *mismatch_lines(cell)]
-    return [*filter(None, found), f"$ {reproduce(cell)}", *cell.output.splitlines()]
+    return [
+        line for own in ruling.changes for line in (*evidence(own), f"$ {reproduce(own)}") if line
+    ]
 
 
 def _basis(rulings: Sequence[Ruling]) -> Basis:
@@ -58,7 +57,7 @@ def junit(reader: str, rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
     }
     root, suite = _suite(reader, totals, sum(map(_is_skipped, rulings)))
     for ruling in rulings:
-        name = one_line(ruling.key)
+        name = one_line(ruling.name)
         test = ElementTree.SubElement(
             suite, "testcase", classname="perfcompat", name=name, time=_time([ruling])
         )
@@ -86,7 +85,7 @@ def junit_error(reader: str, reason: str) -> str:
 def tap(rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
     lines = [TAP_HEADER, f"1..{len(rulings)}"]
     for number, ruling in enumerate(rulings, 1):
-        name = one_line(ruling.key).replace("#", "\\#")
+        name = one_line(ruling.name).replace("#", "\\#")
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
             # The kernel's TAP parsers attach diagnostic lines to the result that follows them.

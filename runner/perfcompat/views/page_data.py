@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from perfcompat.judging import agreement
-from perfcompat.judging.faults import Faults
+from perfcompat.judging.errata import Erratum
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
@@ -36,22 +36,20 @@ class _Values:
         }
 
 
-def _judged(cell: Cell, is_recorded: bool) -> list[str]:
+def _judged(cell: Cell) -> list[str]:
     lines = [f"{label}: {names or basis.ONLY_COUNTED}" for label, names in cell.judged.items()]
-    return lines or ["nothing" if is_recorded else basis.NOT_RECORDED]
+    return lines or ["nothing"]
 
 
 def _behaviour(cell: Cell) -> Value:
     """Two readers differ in a cell if this does. What is expected can depend on the release."""
     missed = cell.expected - cell.right if cell.outcome in ("partial", "wrong") else 0
-    return [cell_text.ending(cell), cell.broken, str(missed), sorted(cell.mismatches)]
+    return [cell.ending, cell.broken, str(missed), sorted(cell.mismatches)]
 
 
-def _cells(results: Results, faults: Faults) -> list[dict[str, Value]]:
-    is_recorded = basis.is_recorded(results.cells)
-
+def _cells(results: Results, faults: dict[Cell, Erratum]) -> list[dict[str, Value]]:
     def describe(reader: ReaderInfo, cell: Cell) -> dict[str, Value]:
-        file, fault, diagnosis = results.file_of(cell), faults.of(cell), results.diagnosis_of(cell)
+        file, fault, diagnosis = results.file_of(cell), faults.get(cell), results.diagnosis_of(cell)
         model = None
         if reader.model_column in results.by_name:
             model = results.cells_of(reader.model_column).get(cell.key)
@@ -69,7 +67,7 @@ def _cells(results: Results, faults: Faults) -> list[dict[str, Value]]:
             "output": cell.output,
             "breaches": list(cell_text.breaches(file, cell).values()),
             "gap": cell.gap,
-            "judged": _judged(cell, is_recorded),
+            "judged": _judged(cell),
             "behaviour": _behaviour(cell),
             "model": agreement.compare(cell, model) if model else "",
             "predicted": model.summary if model else "",
@@ -122,15 +120,19 @@ def _row(row: grid.Row) -> dict[str, Value]:
     }
 
 
-def page_data(results: Results, predictions: Predictions, faults: Faults) -> dict[str, Any]:
+def page_data(
+    results: Results, predictions: Predictions, faults: dict[Cell, Erratum]
+) -> dict[str, Any]:
     values, groups = _Values(), grid.rows_by_group(results)
     shown = {reader.name for reader in grid.shown_readers(results)}
-    found = dict.fromkeys(faults.of(cell) for cell in results.cells if cell.reader in shown)
+    found = dict.fromkeys(faults.get(cell) for cell in results.cells if cell.reader in shown)
     tables = {
         "readers": values.table(_readers(results)),
         "rows": values.table([_row(row) for own in groups.values() for row in own]),
         "cells": values.table(_cells(results, faults)),
-        "faults": values.table([dataclasses.asdict(fault) for fault in found if fault]),
+        "faults": values.table(
+            [{"id": e.id, "title": e.title, "text": e.text.strip()} for e in found if e]
+        ),
     }
     return {
         "values": list(values.places),

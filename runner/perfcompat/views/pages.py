@@ -13,11 +13,10 @@ import jinja2
 from markupsafe import Markup, escape
 
 from perfcompat.judging import agreement
-from perfcompat.judging.faults import Faults
-from perfcompat.results.matrix import Results
+from perfcompat.judging.errata import Erratum, faults_by_cell
+from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.predictions import load_predictions
 from perfcompat.results.rules import REASONS, RULES, STATEMENTS
-from perfcompat.results.sharing import shareable
 from perfcompat.support.files import write_whole
 from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
@@ -65,7 +64,7 @@ def render(template: Path, **values: Any) -> str:
     return environment.get_template(template.name).render(**values)
 
 
-def _context(results: Results, faults: Faults) -> dict[str, Any]:
+def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
     found = answers.answers(results)
     return {
         "results": results,
@@ -86,7 +85,7 @@ def _context(results: Results, faults: Faults) -> dict[str, Any]:
 def markdown(results: Results) -> str:
     return render(
         TEMPLATES / "compatibility.md",
-        **_context(results, Faults(results)),
+        **_context(results, faults_by_cell(results)),
         readers=grid.shown_readers(results),
         groups=grid.rows_by_group(results),
         recordings=grid.recording_rows(results),
@@ -96,7 +95,7 @@ def markdown(results: Results) -> str:
 
 
 def html(results: Results) -> str:
-    faults, predictions = Faults(results), load_predictions()
+    faults, predictions = faults_by_cell(results), load_predictions()
     return render(
         TEMPLATES / "page" / "page.html",
         **_context(results, faults),
@@ -109,7 +108,6 @@ def html(results: Results) -> str:
 
 
 def write_pages(results: Results, out: Path) -> None:
-    """Pages are for publishing, so they hold nothing of this machine."""
-    results = shareable(results)
+    """Pages are for publishing, so `results` must have been through shareable()."""
     write_whole(out / HTML_PAGE, html(results))
     write_whole(out / MARKDOWN_PAGE, markdown(results))

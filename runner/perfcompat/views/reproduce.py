@@ -9,10 +9,11 @@ import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.corpus.cases import Case
+from perfcompat.judging.side import Change, Side
 from perfcompat.readers.definition import shipped_definitions
 from perfcompat.readers.reading import Reader, shell_command
 from perfcompat.readers.registry import name_for_any_directory
@@ -30,17 +31,6 @@ def fill(command: str, **values: str) -> str:
     return re.sub(r"\$([A-Z]+)", lambda found: values.get(found[1], found[0]), command)
 
 
-def started_directly(reader: Reader, path: str) -> str:
-    """What $READER stands for in a command for people who may not have perfcompat.
-
-    After some failures perf returns a stale errno, which its search for config files would set.
-    The values in a reader's `env` may be secrets, so the command only asks for them.
-    """
-    asked = [f'{name}="${{{name}:?set it as in the TOML file}}"' for name in reader.variables]
-    pinned = ["PERF_CONFIG=/dev/null"] if reader.info.kind == "perf" else []
-    return " ".join([*(["env"] if asked else []), *pinned, *asked, path])
-
-
 def _generating(file: FileInfo, words: str, generator: str) -> str:
     symfs = " --symfs ." if file.has_program else ""
     output = quote(file_name(file.case, file.mode))
@@ -49,19 +39,6 @@ def _generating(file: FileInfo, words: str, generator: str) -> str:
         lines = [line.strip() for line in file.text.split("\n") if line.strip()]
         return rf"printf '%s\n' {' '.join(map(quote, lines))} | {write}"
     return write
-
-
-def from_scratch(case: Case, file: FileInfo, cell: Cell, reader: Reader) -> str:
-    """The plugin's command, which needs only the generator and the reader."""
-    names = {"SYMFS": ".", "OUT": "out.data", "HERE": quote(getattr(reader, "here", "."))}
-    names["READER"] = started_directly(reader, quote(reader.path))
-    if case.recording:
-        return fill(cell.run, FILE=quote(case.recording), **names)
-    arguments = cell.arguments or file.arguments
-    if case.text and not case.text.inline:
-        arguments = (*arguments[:-1], str(case.text.path))
-    write = _generating(file, shell_command(arguments), "perfcompat-gen")
-    return f"{write} && {fill(cell.run, FILE=file_name(file.case, file.mode), **names)}"
 
 
 def _asked_for(variable: str, what: str) -> str:
@@ -88,12 +65,18 @@ class Commands:
     readers: Sequence[tuple[str, Reader]] = ()
     # The commands are for this machine, where perfcompat need not be on PATH.
     is_local: bool = False
+    # Where the fresh recordings of this run were kept, by case.
+    kept: Mapping[str, Path] = field(default_factory=dict)
 
     def _program(self, name: str) -> str:
         if not self.is_local:
             return name
-        path = Path(sys.argv[0]) if name == "perfcompat" else program(name)
-        on_path = shutil.which(name)
+        if name == "perfcompat" and Path(sys.argv[0]).name != name:
+            return name
+        path, on_path = (
+            Path(sys.argv[0]) if name == "perfcompat" else program(name),
+            shutil.which(name),
+        )
         is_the_same = on_path and os.path.samefile(on_path, path)
         return name if is_the_same else quote(path.absolute())
 
@@ -106,8 +89,8 @@ class Commands:
         return next((pair for pair in self.readers if pair[1].info.name == reader.name), None)
 
     def _recording(self, file: FileInfo, case: Case | None) -> str:
-        if case and case.recording:
-            return self._path(case.recording)
+        if path := self.kept.get(file.case, case.recording if case else None):
+            return self._path(path)
         shipped = FIXTURES / "recordings" / Path(file.recording).name
         if shipped.exists() and digest(shipped) == file.digest:
             return self._path(shipped)
@@ -124,7 +107,7 @@ class Commands:
         """The name for `perfcompat run`, and the other names that its cells' commands hold."""
         if own := self._own(reader):
             given, found = own
-            here = self._path(Path(getattr(found, "here", ".")))
+            here = self._path(found.here)
             names = {"READER": quote(os.path.abspath(found.path)), "HERE": here}
             return quote(name_for_any_directory(given, found)), names
         if _is_shipped(reader) or _is_fetched_release(reader):
@@ -179,3 +162,10 @@ class Commands:
         """One line that writes the file and reads it."""
         read = fill(self.reading(reader, cell), FILE=quote(file_name(file.case, file.mode)))
         return " && ".join(filter(None, [self.writing(file, cell), read]))
+
+    def of_change(self, side: Side, change: Change) -> str:
+        cell = change.cell
+        # A recording that can no longer be made has no file.
+        if change.is_before_file:
+            return self.reading(side.info, cell)
+        return self.of(side.results.file_of(cell), side.results.by_name[cell.reader], cell)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from perfcompat.judging.faults import Fault, Faults
+from perfcompat.judging.errata import Erratum
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
 from perfcompat.views.basis import Basis, basis_of
@@ -24,7 +24,7 @@ class Tally:
 class Scorecard:
     reader: ReaderInfo
     # Each cell, with its fault if it breaks a rule.
-    cells: Sequence[tuple[Cell, Fault | None]]
+    cells: Sequence[tuple[Cell, Erratum | None]]
 
     @cached_property
     def commands(self) -> list[str]:
@@ -35,7 +35,7 @@ class Scorecard:
     def not_run(self) -> int:
         return sum(cell.outcome == "not-run" for cell, _ in self.cells)
 
-    def _ran(self, commands: Sequence[str]) -> list[tuple[Cell, Fault | None]]:
+    def _ran(self, commands: Sequence[str]) -> list[tuple[Cell, Erratum | None]]:
         return [
             (cell, fault)
             for cell, fault in self.cells
@@ -52,10 +52,10 @@ class Scorecard:
         return basis_of(cell for cell, _ in self._ran(commands))
 
 
-def scorecards(results: Results, faults: Faults) -> list[Scorecard]:
+def scorecards(results: Results, faults: dict[Cell, Erratum]) -> list[Scorecard]:
     return [
         Scorecard(
-            reader, [(cell, faults.of(cell)) for cell in results.cells_of(reader.name).values()]
+            reader, [(cell, faults.get(cell)) for cell in results.cells_of(reader.name).values()]
         )
         for reader in shown_readers(results)
     ]

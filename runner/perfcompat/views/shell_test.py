@@ -6,14 +6,15 @@ test to the rules, as a perf that is at least as new as the case.
 
 import base64
 import gzip
+import itertools
 import shlex
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from perfcompat.corpus.answers import duties
+from perfcompat.corpus.cases import Case, matches
 from perfcompat.corpus.files import CorpusFile
-from perfcompat.programs.listing import comparable_values
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.perf.output.columns import COLUMNS
 from perfcompat.readers.perf.probes import PROBES
@@ -25,17 +26,9 @@ from perfcompat.support.text import listed, one_line
 from perfcompat.views.pages import TEMPLATES, render
 
 COMMANDS = tuple(probe.name for probe in PROBES if probe.is_usual)
-# The sample fields that perf script prints as one word, and how it spells each.
-SPELLINGS: dict[str, Callable[[Any], str]] = {
-    "tid": str,
-    "cpu": lambda cpu: f"[{cpu if cpu < 2**31 else cpu - 2**32:03d}]",
-    "time": lambda time: f"{time // 10**9}.{time % 10**9:09d}:",
-    "period": str,
-    "addr": "{:x}".format,
-    "weight": str,
-    "ip": "{:x}".format,
-    "phys_addr": "{:x}".format,
-}
+# The sample fields that perf script prints as one word, with what it puts round each.
+WORDS = {"tid": "{}", "cpu": "[{}]", "time": "{}:", "period": "{}"}
+WORDS |= dict.fromkeys(("addr", "weight", "ip", "phys_addr"), "{}")
 # These fill their columns and then touch the word before, so each is asked for in a run of its own.
 PRINTED_APART = ("addr", "weight", "phys_addr")
 
@@ -53,15 +46,13 @@ class Listing:
 
 
 def _listings(file: CorpusFile) -> list[Listing]:
-    fields = [name for name in SPELLINGS if name in file.fields]
+    fields = [name for name in WORDS if name in file.fields]
     together = [name for name in fields if name not in PRINTED_APART]
     listings = []
     for names in filter(None, [together, *([name] for name in fields if name in PRINTED_APART)]):
-        rows = comparable_values(file.truth.rows, tuple(names)).elements()
-        lines = sorted(
-            " ".join(SPELLINGS[name](value) for name, value in zip(names, row, strict=True)) + "\n"
-            for row in rows
-        )
+        line = " ".join(WORDS[name] for name in names) + "\n"
+        rows = itertools.chain(*file.truth.table(names).chunks())
+        lines = sorted(line.format(*row.decode().split()) for row in rows)
         option = ",".join(COLUMNS[name].option for name in names)
         listings.append(Listing(option, _packed("".join(lines).encode())))
     return listings
@@ -69,28 +60,23 @@ def _listings(file: CorpusFile) -> list[Listing]:
 
 def _demand(file: CorpusFile) -> str:
     """The script's function that says how a run must end."""
-    if file.info.class_ == "valid":
-        return "must_read" if file.expects_warning else "must_read_quietly"
-    rows = file.truth.rows
-    is_skippable = file.info.class_ == "future" and "skips-unknown" in file.case.rules
-    if is_skippable and not any("inside" in row and not file.compressed for row in rows):
-        return "must_skip" if "says-update" in file.case.rules and file.has_unknown else "must_read"
-    is_newer = file.info.class_ == "future" and "says-update" in file.case.rules
-    return "must_read_or_ask" if is_newer else "must_read_or_warn"
+    rules = duties(file)
+    if "reads-old" in rules:
+        return "must_read_quietly" if "no-false-alarm" in rules else "must_read"
+    is_hidden = not file.compressed and file.truth.table((), ["inside"]).count < file.info.samples
+    if "skips-unknown" in rules and not is_hidden:
+        return "must_skip" if "says-update" in rules and file.has_unknown else "must_read"
+    return "must_read_or_ask" if "says-update" in rules else "must_read_or_warn"
 
 
 def _unchecked(files: Sequence[CorpusFile]) -> list[str]:
-    case = files[0].case
-    probes = [p.name for p in PROBES if case.lists_probe(p.name, "file") and not p.is_usual]
-    fields = [
-        name for file in files for name in file.fields if name not in (*SPELLINGS, "function")
-    ]
+    probes = [p.name for p in PROBES if matches(p.name, files[0].probes or ()) and not p.is_usual]
+    fields = [name for file in files for name in file.fields if name not in (*WORDS, "function")]
     return list(dict.fromkeys([*fields, *probes]))
 
 
-def shell_test(files: Sequence[CorpusFile]) -> str:
-    case = files[0].case
-    commands = [c for c in COMMANDS if case.probes is None or case.lists_probe(c, "file")]
+def shell_test(case: Case, files: Sequence[CorpusFile]) -> str:
+    commands = [c for c in COMMANDS if case.probes is None or matches(c, case.probes)]
     if not commands:
         raise PerfcompatError(
             f"{case.id} is judged through {listed(_unchecked(files))}, which takes perfcompat to "

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from perfcompat.judging import agreement
-from perfcompat.judging.faults import Faults
+from perfcompat.judging.errata import faults_by_cell
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
 from perfcompat.support.text import count, listed, one_line, printable
@@ -174,7 +174,7 @@ def _summary(
 def matrix_lines(
     results: Results, notes: Sequence[str], width: int, *, full: bool, every_row: bool = False
 ) -> list[Text]:
-    cards, measured = scorecards(results, Faults(results)), agreement.measure(results)
+    cards, measured = scorecards(results, faults_by_cell(results)), agreement.measure(results)
     ending = _wrapped(_remarks(results, cards, measured), width)
     ending += [line for note in notes for line in _wrapped(note, width)]
     hint = _wrapped("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")

@@ -1,13 +1,14 @@
-"""What is known about one run of perf, and the findings of holding its recording against that."""
+"""What is known about one run of perf, and the flaws that its recording shows against that."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from perfcompat.programs import Line
 from perfcompat.writing.kinds import Kind
-from perfcompat.writing.machine import Machine, Moment
+from perfcompat.writing.machine import Host, Moment
 from perfcompat.writing.recording import Recording
-from perfcompat.writing.statement import Statement, Task
+from perfcompat.writing.workload import Task, Workload
 
 # The witnesses that a recording can contradict. A flaw's wording ends with one of them.
 WORKLOAD = "the workload"
@@ -15,6 +16,7 @@ MACHINE = "this machine"
 MADE_UP = "the made-up machine"
 OPTIONS = "the command line"
 ITSELF = "the rest of the recording"
+AT_ODDS = " at odds with "
 
 LONGEST_VALUE = 100
 
@@ -28,8 +30,8 @@ class Run:
     arguments: tuple[str, ...]
     version: str
     stderr: str
-    statement: Statement
-    machine: Machine
+    workload: Workload
+    machine: Host
     # The sysfs that perf was shown, and the features that follow from it and from the machine.
     sysfs: Path
     features: Mapping[str, str]
@@ -40,10 +42,10 @@ class Run:
     def measured_tasks(self) -> list[Task]:
         """The workload's tasks whose events are in the recording."""
         if self.kind.target == "thread":
-            return [self.statement.chosen_thread]
+            return [self.workload.chosen_thread]
         if self.kind.target == "cpu":
-            return [task for task in self.statement.tasks if task.cpu == self.machine.one_cpu]
-        return self.statement.tasks
+            return [task for task in self.workload.tasks if task.cpu == self.machine.one_cpu]
+        return self.workload.tasks
 
     @property
     def elapsed_ns(self) -> int:
@@ -63,7 +65,7 @@ def contrasted(one: object, other: object) -> tuple[str, str]:
 
 
 def flaw_of(name: str, witness: str) -> str:
-    return f"{name} at odds with {witness}"
+    return f"{name}{AT_ODDS}{witness}"
 
 
 @dataclass
@@ -71,12 +73,13 @@ class Audit:
     run: Run
     recording: Recording
     # Each flaw, worded alike in every run, with the values of its first instance in this one.
-    findings: dict[str, str] = field(default_factory=dict)
+    flaws: dict[str, str] = field(default_factory=dict)
+    offsets: dict[str, int] = field(default_factory=dict)
 
     def fail(self, name: str, witness: str, wanted: object, seen: object, of: str = "") -> None:
         """`name` is the field, and `of` says which of its instances is meant."""
-        detail = "wanted {}, seen {}".format(*contrasted(wanted, seen))
-        self.findings.setdefault(flaw_of(name, witness), f"{of}: {detail}" if of else detail)
+        detail = "wanted {}, saw {}".format(*contrasted(wanted, seen))
+        self.flaws.setdefault(flaw_of(name, witness), f"{of}: {detail}" if of else detail)
 
     def equal(self, name: str, witness: str, wanted: object, seen: object, of: str = "") -> None:
         if wanted != seen:
@@ -95,8 +98,10 @@ class Audit:
         name: str,
         witness: str,
         wanted: Mapping[str, object],
-        seen: Mapping[str, object],
+        seen: Line,
         of: str = "",
     ) -> None:
         for key, value in wanted.items():
             self.equal(f"{name}.{key}", witness, value, seen.get(key), of)
+            if value != seen.get(key) and "at" in seen:
+                self.offsets.setdefault(flaw_of(f"{name}.{key}", witness), seen["at"])

@@ -21,7 +21,7 @@ NAMED_BY = {
 }
 # The members by which a list is sorted, where its order means nothing.
 SORTED_BY = {"caches": ("level", "type", "map"), "memory_nodes": ("node",)}
-NOT_CONTENT = ("kind", "name", "as_record", "padding", "flaw")
+NOT_CONTENT = ("kind", "name", "as_record", "at", "flaw")
 
 
 def _spelled(value: Any) -> str:

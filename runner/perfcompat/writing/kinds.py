@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.results.terms import Mode
 from perfcompat.writing import made_up_machine
 
@@ -17,6 +18,8 @@ CPU_CLOCK, TASK_CLOCK, PAGE_FAULTS = 0, 1, 2
 # In an option, this stands for one CPU on which a thread of the workload runs.
 ONE_CPU = "$CPU"
 RING_PAGES = 32
+# The case of a recording is named with this, and its kind.
+RECORDED = "recorded-"
 
 # What perf measures: a workload that it starts, both processes or one thread of a running one,
 # every CPU, or one CPU.
@@ -31,13 +34,13 @@ TARGET_OPTIONS: dict[Target, tuple[str, ...]] = {
 
 
 @dataclass(frozen=True)
-class Event:
+class AskedEvent:
     """What perf should make of one event on its command line."""
 
     # Its name, to which perf may add modifiers unless `is_named` says that name= gave it.
     name: str
     # Fields of its attr.
-    attr: Mapping[str, int | str]
+    attr: Mapping[str, int]
     is_named: bool = False
     unit: str = ""
     scale: float = 1
@@ -47,7 +50,7 @@ class Event:
 class Kind:
     mode: Mode
     options: tuple[str, ...]
-    events: tuple[Event, ...]
+    events: tuple[AskedEvent, ...]
     target: Target = "command"
     is_stat: bool = False
     # The machine that perf is shown, if it is not the real one.
@@ -59,6 +62,12 @@ class Kind:
     flags: tuple[str, ...] = ()
     sample_fields: tuple[str, ...] = ()
     ring_pages: int = RING_PAGES
+
+    @property
+    def command(self) -> tuple[str, ...]:
+        """perf's subcommand, and the options that make this kind what it is."""
+        words = ("stat", "record") if self.is_stat else ("record",)
+        return (*words, *TARGET_OPTIONS[self.target], *self.options)
 
     @property
     def is_on_cpus(self) -> bool:
@@ -76,18 +85,18 @@ class Kind:
 
 def _software(
     name: str, config: int, period: int = 0, *, kernel: bool = False, freq: bool = False
-) -> Event:
-    attr: dict[str, int | str] = {"type": SOFTWARE, "config": hex(config), "freq": int(freq)}
+) -> AskedEvent:
+    attr: dict[str, int] = {"type": SOFTWARE, "config": Hex(config), "freq": int(freq)}
     attr |= {"sample_period": period, "exclude_user": 0}
     # Where the kernel may not be measured, perf falls back to excluding it.
     if not kernel:
         attr["exclude_kernel"] = 1
     if config == PAGE_FAULTS:
-        return Event(name, attr)
-    return Event(name, attr, unit="msec", scale=1e-6)
+        return AskedEvent(name, attr)
+    return AskedEvent(name, attr, unit="msec", scale=1e-6)
 
 
-def _made_up(pmu: str, period: int = 0, *, kernel: bool = False) -> Event:
+def _made_up(pmu: str, period: int = 0, *, kernel: bool = False) -> AskedEvent:
     event = _software(f"{pmu}/{made_up_machine.EVENT}", PAGE_FAULTS, period, kernel=kernel)
     return replace(event, unit=made_up_machine.UNIT, scale=made_up_machine.SCALE)
 
@@ -103,7 +112,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 def _tracepoints(mode: Mode) -> Kind:
     names = ("sched:sched_process_fork", "sched:sched_process_exit", "task:task_rename")
-    events = tuple(Event(name, {"type": TRACEPOINT, "sample_period": 1}) for name in names)
+    events = tuple(AskedEvent(name, {"type": TRACEPOINT, "sample_period": 1}) for name in names)
     return Kind(mode, ("-e", ",".join(names)), events, sample_fields=("raw", "cpu"))
 
 
@@ -237,3 +246,7 @@ KINDS = BASIC_KINDS | {
         is_stat=True,
     ),
 }
+
+
+def is_basic(case: str) -> bool:
+    return case.removeprefix(RECORDED) in BASIC_KINDS

@@ -15,7 +15,7 @@ NT_GNU_BUILD_ID = 3
 def read(path: Path) -> str:
     """Gives nothing for a file that is missing or forbidden, as many are on some machine."""
     try:
-        return path.read_text(errors="surrogateescape").strip()
+        return path.read_text(errors="replace").strip()
     except OSError:
         return ""
 
@@ -103,7 +103,7 @@ def _tracefs() -> Path | None:
 
 
 @dataclass(frozen=True)
-class Machine:
+class Host:
     online: list[int]
     # The CPUs that this process, and so the workload, may run on.
     allowed: list[int]
@@ -121,11 +121,11 @@ class Machine:
         return self.allowed[:2][-1]
 
 
-def this_machine() -> Machine:
+def this_machine() -> Host:
     allowed = sorted(os.sched_getaffinity(0))
     sysctls = Path("/proc/sys/kernel")
     status = read(Path("/proc/self/status")).splitlines()
-    return Machine(
+    return Host(
         online=cpu_list(read(SYSFS / "devices/system/cpu/online")) or allowed,
         allowed=allowed,
         kernel_symbols=_kernel_symbols(),

@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
+from perfcompat.truth.lines import cpus_of, misc
 from perfcompat.writing.audit import Run
 from perfcompat.writing.flat_features import NOT_CONTENT, flat_features, flattened
-from perfcompat.writing.recording import MISC_MMAP_BUILD_ID, Recording, cpus_in, is_synthesized
+from perfcompat.writing.recording import Recording, is_synthesized
 
 Traits = Iterator[tuple[str, str]]
 
@@ -51,13 +53,13 @@ def _attrs(run: Run, recording: Recording) -> Traits:
         for name, value in attr.items():
             if name in ("sample_type", "read_format"):
                 # A sample can carry its id in either of two places.
-                mask = int(value, 16) & ~(SAMPLE_ID_BITS if name == "sample_type" else 0)
+                mask = value & ~(SAMPLE_ID_BITS if name == "sample_type" else 0)
                 for bit in (bit for bit in range(mask.bit_length()) if mask >> bit & 1):
                     yield f"attr[{number}].{name}[bit {bit}]", PRESENT
             elif name not in (*NOT_CONTENT, *SIDE_BAND, "ids", "size"):
                 # Leaving out the zeros keeps a longer attr from counting once for each new field.
                 key = f"attr[{number}].{name}"
-                if value not in (0, "0x0") or not is_choice(key):
+                if value or not is_choice(key):
                     yield key, str(value)
     for flag in SIDE_BAND:
         if any(attr.get(flag) for attr in recording.attrs):
@@ -80,7 +82,7 @@ def _features(run: Run, recording: Recording) -> Traits:
     # Only with this option does the list not depend on where the samples fell.
     if "--buildid-all" in run.kind.options:
         for entry in features.get("BUILD_ID", {}).get("build_ids", []):
-            if entry.get("filename") == run.statement.program and "build_id_size" in entry:
+            if entry.get("filename") == run.workload.program and "build_id_size" in entry:
                 yield "BUILD_ID.build_id_size", PRESENT
     if times := features.get("SAMPLE_TIME"):
         yield "SAMPLE_TIME.last_sample_time", "set" if times.get("last_sample_time") else "0"
@@ -96,10 +98,10 @@ def _record(run: Run, record: Line) -> Traits:
             yield "kernel map.len", record["len"]
             yield "kernel map.tid", str(record["tid"])
             # MMAP has no place for these, so there they count as zero.
-            yield from ((f"kernel map.{key}", record.get(key, "0x0")) for key in ("prot", "flags"))
+            yield from ((f"kernel map.{key}", record.get(key, Hex(0))) for key in ("prot", "flags"))
         name = "kernel map" if is_kernel else name
         fields = {key: fields[key] for key in MAPPING_FIELDS if key in fields}
-        fields["misc"] = hex(int(record["misc"], 16) & ~MISC_MMAP_BUILD_ID)
+        fields["misc"] = Hex(record["misc"] & ~misc("MMAP_BUILD_ID"))
         fields["ino_generation"] = record.get("ino_generation", 0)
     elif name == "COMM" and run.kind.target == "command":
         yield "choice of COMM.comm before exec", fields.pop("comm")
@@ -107,7 +109,7 @@ def _record(run: Run, record: Line) -> Traits:
         terms = fields.pop("data")
         fields |= {f"data[tag {term['tag']}]": term["val"] for term in terms}
     elif name == "CPU_MAP":
-        yield "choice of CPU_MAP", f"{cpus_in(record)} as type {record['type']}"
+        yield "choice of CPU_MAP", f"{cpus_of(record)} as type {record['type']}"
         fields = {"misc": record["misc"]}
     elif name == "TIME_CONV":
         # The kernel adjusts the offsets as it runs.
@@ -123,7 +125,7 @@ def _record(run: Run, record: Line) -> Traits:
 
 
 def _records(run: Run, recording: Recording) -> Traits:
-    tids = {task.tid for task in run.statement.tasks}
+    tids = {task.tid for task in run.workload.tasks}
     values: dict[str, set[str]] = {}
     for record in recording.records:
         name = record["name"]

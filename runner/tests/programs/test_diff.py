@@ -5,17 +5,17 @@ import shutil
 from pathlib import Path
 
 import pytest
+from perfcompat.judging.change_kinds import Side
+from perfcompat.views.diff_report import format_brief
 
 from commands import (
     DIFF_CASES,
     diff,
     titles,
 )
-from perfcompat.judging.change_kinds import Side
 from perfcompat.judging.changes import find_changes
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX
-from perfcompat.views.diff_report import format_brief
 from support import PERFCOMPAT, RECORDINGS, run
 
 

@@ -12,7 +12,8 @@ import pytest
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
-from perfcompat.results.matrix import Cell, load_results
+from perfcompat.results.matrix import Cell
+from perfcompat.results.stored import load_results
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
 from support import PERFCOMPAT, run

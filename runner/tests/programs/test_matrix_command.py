@@ -9,7 +9,7 @@ import pytest
 from commands import (
     matrix,
 )
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from support import PERFCOMPAT, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")

@@ -4,7 +4,7 @@ import pytest
 
 from perfcompat.corpus.cases import load_cases
 from perfcompat.readers.registry import resolve
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.files import digest
 from perfcompat.views.reproduce import Commands, from_scratch
 from support import GEN, PERFCOMPAT, run

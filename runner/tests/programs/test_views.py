@@ -10,7 +10,7 @@ import pytest
 
 from commands import matrix
 from dumpers import dumper
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
 from support import PERFCOMPAT, run
 

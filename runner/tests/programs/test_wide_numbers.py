@@ -3,10 +3,10 @@
 import json
 
 import pytest
+from perfcompat.programs.listing import read_listing
 
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases, select_cases
-from perfcompat.programs.listing import read_listing
 from support import CHECK, PERFCOMPAT, assemble, dump, named, run
 
 # A time of `perf record -k realtime`. A double cannot hold it.

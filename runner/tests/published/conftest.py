@@ -4,7 +4,7 @@ import pytest
 
 import publish
 from browser import started_browser
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.views import pages
 
 

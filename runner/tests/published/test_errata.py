@@ -11,7 +11,7 @@ from perfcompat.corpus.cases import load_cases
 from perfcompat.explaining import releases
 from perfcompat.judging import errata
 from perfcompat.readers import registry
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.results.terms import RAN_TO_THE_END, mode_of
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import load

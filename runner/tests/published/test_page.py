@@ -9,8 +9,8 @@ import pytest
 import publish
 from browser import PHONE
 from perfcompat.judging import errata
-from perfcompat.results.matrix import load_results
 from perfcompat.results.rules import RULES
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
 from support import MARKUP, PERFCOMPAT, run
 

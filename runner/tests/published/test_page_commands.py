@@ -4,7 +4,7 @@ import pytest
 
 import publish
 from perfcompat.readers.registry import same_program
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from shown_commands import assert_it_ends_as_the_cell_says, in_clean_shell
 from support import PERFCOMPAT, run
 

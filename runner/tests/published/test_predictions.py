@@ -4,7 +4,7 @@ import pytest
 
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.results.terms import DELIVERIES, cell_key
 from publish import RESULTS, cases_by_cause
 from support import check

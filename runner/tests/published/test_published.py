@@ -12,7 +12,7 @@ from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.readers.definition import shipped_definitions
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX, ROOT
 from support import CHECK, GEN, run
 

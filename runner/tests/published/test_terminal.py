@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 import publish
-from perfcompat.results.matrix import load_results
 from perfcompat.results.rules import RULES
+from perfcompat.results.stored import load_results
 from perfcompat.views import answers
 from perfcompat.views.terminal import matrix_lines
 from support import PERFCOMPAT, run

@@ -8,8 +8,8 @@ import predicting
 import publish
 from commands import convert
 from perfcompat import programs
-from perfcompat.results.matrix import load_results
 from perfcompat.results.predictions import load_predictions
+from perfcompat.results.stored import load_results
 from perfcompat.support.text import series_of, version_key
 from support import GEN, IS_FULL, run
 

@@ -11,12 +11,12 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from perfcompat.judging.change_kinds import WORSE
 
 from described_fields import alterations, described_fields, label_of, values_of
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases, matches
 from perfcompat.judging.cell_changes import on_one_file
-from perfcompat.judging.change_kinds import WORSE
 from perfcompat.support.files import digest
 from perfcompat.support.locations import ROOT
 from real_perf import perf

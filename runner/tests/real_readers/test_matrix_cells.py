@@ -6,7 +6,7 @@ from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.readers import registry
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.run.plan import plan
 from perfcompat.support.locations import MATRIX
 from support import IS_FULL, is_in_share

@@ -9,7 +9,7 @@ from commands import (
     DIFF_CASES,
     diff,
 )
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from real_perf import perf, record, recording_only
 from support import GEN, PLAIN, run
 

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE
+
+from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.results.matrix import Cell
 
 SOUND = Cell(

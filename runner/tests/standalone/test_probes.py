@@ -1,7 +1,8 @@
 """What the probes make of perf's output."""
 
-from perfcompat.readers.perf.output import columns, features
 from perfcompat.readers.perf.output.facts import parse_facts
+
+from perfcompat.readers.perf.output import columns, features
 from perfcompat.readers.perf.output.patterns import find
 from perfcompat.readers.perf.probes import report
 

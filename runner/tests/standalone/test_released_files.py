@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from perfcompat.results.completeness import missing_cells
 
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
@@ -15,9 +16,8 @@ from perfcompat.judging.accepted import load_accepted
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.definition import load_definition
-from perfcompat.results.completeness import missing_cells
-from perfcompat.results.matrix import load_results
 from perfcompat.results.predictions import load_predictions
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import key_of
 

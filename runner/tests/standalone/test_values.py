@@ -1,6 +1,7 @@
 """Lines of the text form, compared value by value."""
 
 from perfcompat.judging.values import compare_lines
+
 from perfcompat.readers.reading import TextAnswer
 from perfcompat.truth.lines import Hex
 

@@ -1,8 +1,8 @@
 """Which differences between two sides' recordings are worse, and which cannot be compared."""
 
 import pytest
-
 from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Side
+
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import FileInfo, Results
 from perfcompat.results.terms import FRESH_GROUP

@@ -49,7 +49,7 @@ def _query(executable: Executable, *arguments: str) -> str:
 
 
 @dataclass(frozen=True)
-class Run:
+class PerfRun:
     """One perf command that has ended."""
 
     process: ProcessResult
@@ -65,7 +65,7 @@ class Run:
         return self.process.stderr.decode(errors="replace")
 
 
-def joined(runs: Sequence[Run]) -> Reading:
+def joined(runs: Sequence[PerfRun]) -> Reading:
     """The reading of several commands joined by &&, so those after a failure do not count."""
     readings = [run.reading for run in runs]
     command = " && ".join(reading.run for reading in readings)
@@ -124,7 +124,7 @@ class PerfBinary:
 
     def run(
         self, trial: Trial, words: Sequence[str], source: str = "$FILE", sink: Sink | None = None
-    ) -> Run:
+    ) -> PerfRun:
         """Runs `perf WORDS -i SOURCE`, or pipes the source in if that is the trial's delivery.
 
         $FILE, $OUT and $SYMFS stand for the trial's paths, and stay as they are in the results.
@@ -133,19 +133,25 @@ class PerfBinary:
         piped = trial.delivery == "pipe"
         words = [word for word in words if trial.forced or word != "-f"]
         words += ["-i", "-" if piped else source]
+        kept = bytearray()
+
+        def take(piece: bytes) -> None:
+            if sink:
+                sink(piece)
+            kept.extend(piece[: TRANSCRIPT_BYTES - len(kept)])
+
         process = trial.execute(
             [*self._executable.argv, *(str(paths.get(word, word)) for word in words)],
             self._limits,
             piped=paths[source] if piped else None,
-            sink=sink,
+            sink=take if sink else None,
         )
         names = {str(self._executable.file): "$READER"} | secret_names(self._executable.variables)
         reading = trial.conclude(process, self._patterns, ["$READER", *words], names)
         command = reading.run.replace("cat $FILE", f"cat {source}")
-        run = Run(process, replace(reading, run=command))
+        printed = (bytes(kept) or process.stdout) + process.stderr
         # The standard output of `perf inject` is a recording, which its probes look into.
-        is_text = words[0] != "inject" and not sink
-        if is_text and len(process.stdout) + len(process.stderr) < TRANSCRIPT_BYTES:
-            printed = trial.scrub(VOLATILE.sub("", run.stdout + run.stderr), names)
-            trial.transcript.append(printed)
-        return run
+        if words[0] != "inject" and len(printed) < TRANSCRIPT_BYTES:
+            text = VOLATILE.sub("", printed.decode(errors="replace"))
+            trial.transcript.append(trial.scrub(text, names))
+        return PerfRun(process, replace(reading, run=command))

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.cases import Case, matches
+from perfcompat.corpus.cases import Case, lists_probe, matches
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.readers.definition import Definition
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.perf.binary import PerfBinary
-from perfcompat.readers.perf.probe import Probe
 from perfcompat.readers.perf.probes import PROBES, probe_names
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
@@ -18,14 +19,9 @@ from perfcompat.support.files import digest
 from perfcompat.support.text import listed, series_of
 
 
-def _is_chosen(probe: Probe, case: Case, delivery: Delivery) -> bool:
-    if case.probes is None:
-        return probe.is_usual
-    return case.lists_probe(probe.name, delivery)
-
-
 class PerfReader:
     first_event_only = False
+    here = Path()
 
     def __init__(self, definition: Definition, executable: Executable) -> None:
         self.argv = executable.argv
@@ -60,24 +56,26 @@ class PerfReader:
             commit=executable.commit,
         )
 
-    def commands(self, case: Case, delivery: Delivery) -> tuple[str, ...]:
-        for pattern in case.probes or ():
+    def commands(self, file: Case | CorpusFile, delivery: Delivery) -> tuple[str, ...]:
+        for pattern in file.probes or ():
             if not any(matches(name, [pattern]) for name in probe_names()):
                 raise PerfcompatError(
-                    f"case {case.id}: probes: expected one of {', '.join(probe_names())}; "
+                    f"case {file.id}: probes: expected one of {', '.join(probe_names())}; "
                     f"got '{pattern}'"
                 )
         return tuple(
             probe.name
             for probe in PROBES
-            if _is_chosen(probe, case, delivery)
+            if (
+                probe.is_usual
+                if file.probes is None
+                else lists_probe(file.probes, probe.name, delivery)
+            )
             and (not probe.needs or self._binary.has_option(*probe.needs))
         )
 
     def read(self, trial: Trial, command: str) -> Reading:
-        probe = {probe.name: probe for probe in PROBES}[command]
-        fields = tuple(name for name in probe.shows if name in trial.file.fields)
-        reading = probe.ask(self._binary, trial, fields)
+        reading = next(probe for probe in PROBES if probe.name == command).ask(self._binary, trial)
         return replace(reading, transcript="".join(trial.transcript))
 
     def name_of_type(self, trial: Trial, number: int) -> str:

@@ -17,8 +17,7 @@ EVERY_RECORDING = (*features.CHECKS, *events.CHECKS, mappings.kernel_map)
 OF_RECORD = (*tasks.CHECKS, *mappings.CHECKS, *samples.CHECKS, *clocks.CHECKS, *tracing.CHECKS)
 
 
-def findings(run: Run, recording: Recording) -> dict[str, str]:
-    """Each flaw, with the value that was wanted and the one that was seen."""
+def audited(run: Run, recording: Recording) -> Audit:
     audit = Audit(run, recording)
     for check in (*EVERY_RECORDING, *(counters.CHECKS if run.kind.is_stat else OF_RECORD)):
         try:
@@ -27,4 +26,4 @@ def findings(run: Run, recording: Recording) -> dict[str, str]:
             # A record that is cut short or malformed lacks fields in the dump.
             subject = check.__name__.replace("_", " ")
             audit.fail(subject, ITSELF, "whole records and features", repr(error))
-    return audit.findings
+    return audit

@@ -4,13 +4,12 @@ import itertools
 
 from perfcompat.programs import Line
 from perfcompat.support.text import version_key
+from perfcompat.truth import counters
 from perfcompat.writing.audit import ITSELF, MACHINE, OPTIONS, WORKLOAD, Audit
 from perfcompat.writing.checks.events import ANY, asked_events, target_threads
 from perfcompat.writing.kinds import ONE_CPU, PAGE_FAULTS
-from perfcompat.writing.statement import SPIN_NS, Task
+from perfcompat.writing.workload import SPIN_NS, Task
 
-TERM_AGGR_MODE, TERM_INTERVAL, TERM_SCALE = range(3)
-AGGR_NONE, AGGR_GLOBAL = 0, 1
 ROUND_INTERVAL, ROUND_FINAL = 0, 1
 # The kernel's clock for counters is not the one that the workload spins by, so leave it room.
 LEAST_NS = SPIN_NS // 2
@@ -33,16 +32,15 @@ def _is_bound(audit: Audit) -> bool:
 
 def stat_config(audit: Audit) -> None:
     kind = audit.run.kind
-    records = audit.recording.named("STAT_CONFIG")
-    terms = {term["tag"]: term["val"] for record in records for term in record["data"]}
+    terms = counters.stat_config(audit.recording.records)
     interval = int(kind.value_of("--interval-print") or 0)
     scale = int("--no-scale" not in kind.options)
-    audit.equal("STAT_CONFIG's INTERVAL", OPTIONS, interval, terms.get(TERM_INTERVAL))
-    audit.equal("STAT_CONFIG's SCALE", OPTIONS, scale, terms.get(TERM_SCALE))
+    audit.equal("STAT_CONFIG's INTERVAL", OPTIONS, interval, terms.get("INTERVAL"))
+    audit.equal("STAT_CONFIG's SCALE", OPTIONS, scale, terms.get("SCALE"))
     # The number of --per-thread is not the same in every release.
     if "--per-thread" not in kind.options:
-        mode = AGGR_NONE if "--no-aggr" in kind.options else AGGR_GLOBAL
-        audit.equal("STAT_CONFIG's AGGR_MODE", OPTIONS, mode, terms.get(TERM_AGGR_MODE))
+        mode = counters.AGGR_NONE if "--no-aggr" in kind.options else counters.AGGR_GLOBAL
+        audit.equal("STAT_CONFIG's AGGR_MODE", OPTIONS, mode, terms.get("AGGR_MODE"))
 
 
 def stat_rounds(audit: Audit) -> None:
@@ -78,7 +76,7 @@ def stat_places(audit: Audit) -> None:
 
 
 def stat_times(audit: Audit) -> None:
-    most = audit.run.elapsed_ns * len(audit.run.statement.tasks)
+    most = audit.run.elapsed_ns * len(audit.run.workload.tasks)
     latest: dict[int, Line] = {}
     for count in audit.recording.named("STAT"):
         of = f"id {count['id']}"
@@ -92,7 +90,7 @@ def stat_times(audit: Audit) -> None:
 
 
 def _counted_tasks(audit: Audit, count: Line) -> list[Task]:
-    run, tasks = audit.run, audit.run.statement.tasks
+    run, tasks = audit.run, audit.run.workload.tasks
     if run.kind.is_on_cpus:
         online = run.machine.online
         is_contiguous = online == list(range(len(online)))
@@ -117,7 +115,7 @@ def stat_values(audit: Audit) -> None:
                     audit.within("STAT.run", WORKLOAD, (0, count["ena"] - 1), count["run"], of)
                 continue
             audit.within("STAT.run", WORKLOAD, (LEAST_NS * len(tasks), None), count["run"], of)
-            if event.attr["config"] == hex(PAGE_FAULTS):
+            if event.attr["config"] == PAGE_FAULTS:
                 # Only the faults of a task that perf attached to are all known.
                 most = tasks[0].faults if run.kind.target == "processes" else None
                 bounds = sum(len(task.pages) for task in tasks), most

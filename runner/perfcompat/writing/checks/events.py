@@ -4,16 +4,16 @@ import math
 from collections import Counter
 
 from perfcompat.programs import Line
+from perfcompat.truth.lines import cpus_of
 from perfcompat.writing.audit import ITSELF, MACHINE, MADE_UP, OPTIONS, WORKLOAD, Audit, Run
-from perfcompat.writing.kinds import Event
+from perfcompat.writing.kinds import AskedEvent
 from perfcompat.writing.machine import cpu_list, read
-from perfcompat.writing.recording import cpus_in
 
 UPDATE_UNIT, UPDATE_SCALE, UPDATE_NAME, UPDATE_CPUS = range(4)
 ANY = -1
 
 
-def asked_events(audit: Audit) -> list[tuple[Event, Line]]:
+def asked_events(audit: Audit) -> list[tuple[AskedEvent, Line]]:
     """The events of the command line, with their attrs. Those that perf adds come after them."""
     return list(zip(audit.run.kind.events, audit.recording.attrs, strict=False))
 
@@ -22,7 +22,7 @@ def target_threads(run: Run) -> list[int]:
     if run.kind.is_on_cpus:
         return [ANY]
     if run.kind.target == "command":
-        return [run.statement.main.pid]
+        return [run.workload.main.pid]
     return sorted(task.tid for task in run.measured_tasks)
 
 
@@ -46,7 +46,7 @@ def attrs(audit: Audit) -> None:
         audit.equal("attr.ids", ITSELF, 1, times, f"uses of id {id_}")
 
 
-def _check_name(audit: Audit, field: str, event: Event, seen: str) -> None:
+def _check_name(audit: Audit, field: str, event: AskedEvent, seen: str) -> None:
     if seen != event.name and (event.is_named or not seen.startswith(event.name)):
         audit.fail(field, OPTIONS, event.name, seen)
 
@@ -58,7 +58,7 @@ def event_desc(audit: Audit) -> None:
     entries = recording.features["EVENT_DESC"]["events"]
     audit.equal("EVENT_DESC.nr", ITSELF, len(recording.attrs), len(entries))
     for number, (attr, entry) in enumerate(zip(recording.attrs, entries, strict=False)):
-        wanted = {key: attr[key] for key in attr.keys() - {"kind", "ids", "as_record", "padding"}}
+        wanted = {key: attr[key] for key in attr.keys() - {"kind", "ids", "as_record", "at"}}
         audit.fields("EVENT_DESC.attr", ITSELF, wanted, entry["attr"], f"event {number}")
         audit.equal("EVENT_DESC.ids", ITSELF, attr["ids"], entry["ids"], f"event {number}")
     for event, entry in zip(audit.run.kind.events, entries, strict=False):
@@ -90,7 +90,7 @@ def event_updates(audit: Audit) -> None:
         if UPDATE_NAME in own or run.kind.mode == "pipe":
             name = own.get(UPDATE_NAME, {}).get("event_name", "")
             _check_name(audit, "EVENT_UPDATE.name", event, name)
-        cpus = cpus_in(own[UPDATE_CPUS]["cpus"]) if UPDATE_CPUS in own else None
+        cpus = cpus_of(own[UPDATE_CPUS]["cpus"]) if UPDATE_CPUS in own else None
         pmu = run.sysfs / "bus/event_source/devices" / event.name.partition("/")[0]
         if mask := cpu_list(read(pmu / "cpumask")):
             audit.equal("EVENT_UPDATE.cpus", MADE_UP, mask, cpus, event.name)
@@ -103,7 +103,7 @@ def thread_map(audit: Audit) -> None:
     entries = [entry for record in maps for entry in record["entries"]]
     seen = sorted(entry["pid"] for entry in entries)
     audit.equal("THREAD_MAP.pid", WORKLOAD, target_threads(run), seen)
-    names = {task.tid: task.name for task in run.statement.tasks}
+    names = {task.tid: task.name for task in run.workload.tasks}
     # perf looks the names up only when it is going to print them.
     for entry in entries:
         if "--per-thread" in run.kind.options or (entry["comm"] and run.kind.target != "command"):
@@ -112,7 +112,7 @@ def thread_map(audit: Audit) -> None:
 
 def cpu_map(audit: Audit) -> None:
     run = audit.run
-    seen = [cpu for record in audit.recording.named("CPU_MAP") for cpu in cpus_in(record)]
+    seen = [cpu for record in audit.recording.named("CPU_MAP") for cpu in cpus_of(record)]
     # Some releases add all the CPUs of an uncore PMU, and the made-up ones are not online.
     if run.kind.made_up == "uncore":
         seen = [cpu for cpu in seen if cpu <= run.machine.online[-1]]

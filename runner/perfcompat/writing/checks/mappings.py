@@ -2,13 +2,13 @@
 
 import mmap
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
+from perfcompat.truth.lines import cpumode, has_misc, misc
 from perfcompat.writing.audit import MACHINE, OPTIONS, WORKLOAD, Audit
 from perfcompat.writing.checks.tasks import described_tasks
-from perfcompat.writing.recording import MISC_CPUMODE, MISC_KERNEL, MISC_MMAP_BUILD_ID, MISC_USER
-from perfcompat.writing.statement import Mapping
+from perfcompat.writing.workload import Mapping
 
-MISC_MMAP_DATA = 0x2000
 KERNEL = "[kernel.kallsyms]"
 HOST = -1
 # These can grow between the workload's look at them and perf's.
@@ -30,27 +30,32 @@ def _asks_for_build_ids(audit: Audit) -> bool:
     return any(attr["build_id"] for attr in audit.recording.attrs)
 
 
+def _with_build_id_bit(bits: int, record: Line) -> Hex:
+    """Whether a mapping carries a build id is the writer's choice."""
+    return Hex(bits | record["misc"] & misc("MMAP_BUILD_ID"))
+
+
 def _check_mapping(audit: Audit, mapping: Mapping, record: Line) -> None:
     filename = mapping.filename or "//anon"
     of = f"{filename.rpartition('/')[2]} at {mapping.start:#x}"
-    misc = int(record["misc"], 16)
+    has_build_id = has_misc(record, "MMAP_BUILD_ID")
     wanted: dict[str, object] = {
         "tid": mapping.pid,
-        "len": hex(mapping.end - mapping.start),
-        "pgoff": hex(mapping.pgoff),
-        "prot": hex(mapping.prot),
-        "flags": hex(mapping.flags),
+        "len": Hex(mapping.end - mapping.start),
+        "pgoff": Hex(mapping.pgoff),
+        "prot": Hex(mapping.prot),
+        "flags": Hex(mapping.flags),
         "filename": filename,
     }
-    if not misc & MISC_MMAP_BUILD_ID:
+    if not has_build_id:
         wanted |= {"maj": mapping.maj, "min": mapping.min, "ino": mapping.ino}
     audit.fields("MMAP2", WORKLOAD, wanted, record, of)
-    bits = MISC_USER | (0 if mapping.prot & mmap.PROT_EXEC else MISC_MMAP_DATA)
-    audit.equal("MMAP2.misc", WORKLOAD, hex(bits | misc & MISC_MMAP_BUILD_ID), hex(misc), of)
-    build_id = audit.run.statement.build_ids.get(mapping.filename, "")
-    if misc & MISC_MMAP_BUILD_ID and "--no-buildid-mmap" in audit.run.kind.options:
-        audit.fail("MMAP2.misc", OPTIONS, "no MMAP_BUILD_ID", hex(misc), of)
-    elif misc & MISC_MMAP_BUILD_ID and (build_id or not mapping.filename):
+    bits = misc("USER") if mapping.prot & mmap.PROT_EXEC else misc("USER", "MMAP_DATA")
+    audit.fields("MMAP2", WORKLOAD, {"misc": _with_build_id_bit(bits, record)}, record, of)
+    build_id = audit.run.workload.build_ids.get(mapping.filename, "")
+    if has_build_id and "--no-buildid-mmap" in audit.run.kind.options:
+        audit.fail("MMAP2.misc", OPTIONS, "no MMAP_BUILD_ID", record["misc"], of)
+    elif has_build_id and (build_id or not mapping.filename):
         _check_build_id(audit, "MMAP2", WORKLOAD, build_id, record)
     elif _asks_for_build_ids(audit) and build_id and filename.startswith("/"):
         audit.fail("MMAP2.build_id", WORKLOAD, build_id, None, of)
@@ -63,8 +68,8 @@ def synthesized_mappings(audit: Audit) -> None:
         shown = 0
     for pid in {task.pid for task in described_tasks(run)}:
         records = [r for r in audit.recording.synthesized("MMAP2") if r["pid"] == pid]
-        seen = {int(r["start"], 16): r for r in records if r["filename"] not in GROWING}
-        for mapping in run.statement.mappings:
+        seen = {r["start"]: r for r in records if r["filename"] not in GROWING}
+        for mapping in run.workload.mappings:
             if mapping.pid != pid or not mapping.prot & shown or mapping.filename in GROWING:
                 continue
             if record := seen.pop(mapping.start, None):
@@ -81,11 +86,11 @@ def followed_mappings(audit: Audit) -> None:
     run, recording = audit.run, audit.recording
     if run.kind.target != "command" or recording.has_lost_records:
         return
-    spans = [(int(r["start"], 16), int(r["len"], 16)) for r in recording.from_kernel("MMAP2")]
-    for mapping in run.statement.mappings:
+    spans = [(r["start"], r["len"]) for r in recording.from_kernel("MMAP2")]
+    for mapping in run.workload.mappings:
         is_code = mapping.ino and mapping.prot & mmap.PROT_EXEC
         if is_code and not any(0 <= mapping.start - start < size for start, size in spans):
-            audit.fail("the kernel's MMAP2", WORKLOAD, hex(mapping.start), None, mapping.filename)
+            audit.fail("the kernel's MMAP2", WORKLOAD, Hex(mapping.start), None, mapping.filename)
 
 
 def kernel_map(audit: Audit) -> None:
@@ -97,19 +102,21 @@ def kernel_map(audit: Audit) -> None:
     if not records and not all(attr["exclude_kernel"] for attr in recording.attrs):
         audit.fail("the map of the kernel", MACHINE, f"a mapping of {KERNEL}", None)
     for record in records:
-        name, misc = f"kernel {record['name']}", int(record["misc"], 16)
+        name = f"kernel {record['name']}"
         # The name ends with a symbol, and pgoff says where that was, which undoes KASLR.
         symbol = record["filename"].removeprefix(KERNEL)
         if symbol not in ("_text", "_stext"):
             audit.fail(f"{name}.filename", MACHINE, f"{KERNEL}_text", record["filename"])
             continue
-        address = hex(symbols[symbol])
+        address = Hex(symbols[symbol])
         wanted = {"pid": HOST, "start": address, "pgoff": address}
-        wanted["misc"] = hex(MISC_KERNEL | misc & MISC_MMAP_BUILD_ID)
+        wanted["misc"] = _with_build_id_bit(misc("KERNEL"), record)
         audit.fields(name, MACHINE, wanted, record)
         bounds = symbols["_etext"] - symbols[symbol], (1 << 64) - symbols[symbol]
-        audit.within(f"{name}.len", MACHINE, bounds, int(record["len"], 16))
-        if machine.kernel_build_id and (misc & MISC_MMAP_BUILD_ID or _asks_for_build_ids(audit)):
+        audit.within(f"{name}.len", MACHINE, bounds, record["len"])
+        if machine.kernel_build_id and (
+            has_misc(record, "MMAP_BUILD_ID") or _asks_for_build_ids(audit)
+        ):
             _check_build_id(audit, name, MACHINE, machine.kernel_build_id, record)
 
 
@@ -117,19 +124,19 @@ def build_id_table(audit: Audit) -> None:
     run = audit.run
     entries = audit.recording.features.get("BUILD_ID", {}).get("build_ids", [])
     for entry in entries:
-        filename, cpumode = entry["filename"], int(entry["misc"], 16) & MISC_CPUMODE
+        filename = entry["filename"]
         if filename == KERNEL and run.machine.kernel_build_id:
-            witness, build_id, mode = MACHINE, run.machine.kernel_build_id, MISC_KERNEL
-        elif filename in run.statement.build_ids:
-            witness, build_id, mode = WORKLOAD, run.statement.build_ids[filename], MISC_USER
+            witness, build_id, mode = MACHINE, run.machine.kernel_build_id, misc("KERNEL")
+        elif filename in run.workload.build_ids:
+            witness, build_id, mode = WORKLOAD, run.workload.build_ids[filename], misc("USER")
         else:
             continue
         _check_build_id(audit, "BUILD_ID", witness, build_id, entry)
-        audit.equal("BUILD_ID.misc", witness, mode, cpumode, f"cpumode of {filename}")
+        audit.equal("BUILD_ID.misc", witness, mode, cpumode(entry), f"cpumode of {filename}")
         audit.equal("BUILD_ID.pid", witness, HOST, entry["pid"], filename)
     if "--buildid-all" in run.kind.options:
         listed = {entry["filename"] for entry in entries}
-        for filename in sorted(run.statement.build_ids.keys() - listed):
+        for filename in sorted(run.workload.build_ids.keys() - listed):
             audit.fail("BUILD_ID.filename", WORKLOAD, filename, None)
         if run.machine.kernel_build_id and run.machine.kernel_symbols and KERNEL not in listed:
             audit.fail("BUILD_ID.filename", MACHINE, KERNEL, None)
@@ -143,14 +150,14 @@ def sampled_files(audit: Audit) -> None:
         return
     entries = recording.features.get("BUILD_ID", {}).get("build_ids", [])
     known = {r["filename"] for r in (*entries, *recording.named("MMAP2")) if "build_id" in r}
-    main = run.statement.main.pid
-    ips = {int(sample["ip"], 16) for sample in recording.named("SAMPLE") if sample["pid"] == main}
+    main = run.workload.main.pid
+    ips = {sample["ip"] for sample in recording.named("SAMPLE") if sample["pid"] == main}
     # Whether a sample falls in a library is a matter of chance, so only the program counts.
-    program = run.statement.program
-    for mapping in run.statement.mappings:
+    program = run.workload.program
+    for mapping in run.workload.mappings:
         is_hit = mapping.filename == program and any(mapping.start <= i < mapping.end for i in ips)
         if is_hit and program not in known:
-            wanted = run.statement.build_ids[program]
+            wanted = run.workload.build_ids[program]
             audit.fail("the program's build id", WORKLOAD, wanted, None, "in MMAP2 or BUILD_ID")
 
 

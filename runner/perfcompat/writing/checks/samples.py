@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from perfcompat.comparing.comparer import Hex
+from perfcompat.truth.lines import constants
 from perfcompat.writing.audit import ITSELF, OPTIONS, WORKLOAD, Audit
 from perfcompat.writing.checks.events import asked_events
 from perfcompat.writing.kinds import PAGE_FAULTS, RING_PAGES
-
-FORMAT_LOST = 0x10
 
 
 def sample_fields(audit: Audit) -> None:
@@ -32,23 +32,23 @@ def page_faults(audit: Audit) -> None:
     if "-d" not in run.kind.options:
         return
     event, attr = asked_events(audit)[0]
-    if event.attr["config"] != hex(PAGE_FAULTS):
+    if event.attr["config"] != PAGE_FAULTS:
         return
     entries = [entry for record in recording.named("ID_INDEX") for entry in record["entries"]]
     tids = {entry["id"]: entry["tid"] for entry in entries if entry["id"] in attr["ids"]}
     samples = [sample for sample in recording.named("SAMPLE") if not sample.get("event")]
     lost: Counter[int | None] = Counter()
     for record in recording.synthesized("LOST_SAMPLES"):
-        audit.equal("LOST_SAMPLES.misc", OPTIONS, "0x0", record["misc"])
+        audit.equal("LOST_SAMPLES.misc", OPTIONS, Hex(0), record["misc"])
         lost[record["sample_id"].get("id")] += record["lost"]
     for task in run.measured_tasks:
         own = [sample for sample in samples if sample["tid"] == task.tid]
-        touched = [address for s in own if (address := int(s["addr"], 16)) in task.pages]
+        touched = [address for s in own if (address := s["addr"]) in task.pages]
         if run.kind.ring_pages == RING_PAGES and not recording.has_lost_records:
             name = "number of SAMPLEs"
             audit.equal(name, WORKLOAD, len(task.pages), len(set(touched)), f"pages of {task.name}")
         # A record without an id does not say whose samples were lost.
-        if int(attr["read_format"], 16) & FORMAT_LOST and None not in lost:
+        if attr["read_format"] & constants("read_format")["LOST"] and None not in lost:
             total = len(own) + sum(lost[id_] for id_, tid in tids.items() if tid == task.tid)
             bounds = len(task.pages), task.faults
             audit.within("SAMPLEs plus LOST_SAMPLES.lost", WORKLOAD, bounds, total, task.name)

@@ -1,11 +1,12 @@
 """Checks the records that name the workload's tasks, their parents, namespaces and cgroups."""
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
+from perfcompat.truth.lines import misc
 from perfcompat.writing.audit import ITSELF, MACHINE, WORKLOAD, Audit, Run
 from perfcompat.writing.recording import is_synthesized
-from perfcompat.writing.statement import Task
+from perfcompat.writing.workload import Task
 
-MISC_FORK_EXEC = 0x2000
 TASK_RECORDS = ("FORK", "COMM", "NAMESPACES", "MMAP", "MMAP2")
 
 
@@ -14,8 +15,8 @@ def described_tasks(run: Run) -> list[Task]:
     if run.kind.target == "command":
         return []
     if run.kind.target == "thread":
-        return [run.statement.main, run.statement.chosen_thread]
-    return run.statement.tasks
+        return [run.workload.main, run.workload.chosen_thread]
+    return run.workload.tasks
 
 
 def _synthesized_for(audit: Audit, name: str, task: Task) -> list[Line]:
@@ -29,21 +30,21 @@ def names(audit: Audit) -> None:
     run = audit.run
     for task in described_tasks(run):
         for record in _synthesized_for(audit, "COMM", task):
-            wanted = {"pid": task.pid, "comm": task.name, "misc": "0x0"}
+            wanted = {"pid": task.pid, "comm": task.name, "misc": Hex(0)}
             audit.fields("COMM", WORKLOAD, wanted, record, task.name)
     # A command has a name of perf's choosing until it calls exec.
     if run.kind.target == "command":
-        for record in _synthesized_for(audit, "COMM", run.statement.main):
-            audit.equal("COMM.pid", WORKLOAD, run.statement.main.pid, record["pid"])
+        for record in _synthesized_for(audit, "COMM", run.workload.main):
+            audit.equal("COMM.pid", WORKLOAD, run.workload.main.pid, record["pid"])
 
 
 def parents(audit: Audit) -> None:
     if not audit.run.kind.is_on_cpus:
         return
-    for task in audit.run.statement.tasks:
+    for task in audit.run.workload.tasks:
         # A reader lets a thread share the mappings of its parent, so that must be its process.
         parent = task.ppid if task.tid == task.pid else task.pid
-        wanted = {"pid": task.pid, "ppid": parent, "ptid": parent, "misc": hex(MISC_FORK_EXEC)}
+        wanted = {"pid": task.pid, "ppid": parent, "ptid": parent, "misc": misc("FORK_EXEC")}
         for record in _synthesized_for(audit, "FORK", task):
             audit.fields("FORK", WORKLOAD, wanted, record, task.name)
 
@@ -81,7 +82,7 @@ def cgroups(audit: Audit) -> None:
 
 def order(audit: Audit) -> None:
     """A reader starts a task afresh at its FORK, and takes FINISHED_INIT to end the set-up."""
-    tids = {task.tid for task in audit.run.statement.tasks}
+    tids = {task.tid for task in audit.run.workload.tasks}
     described: dict[int, str] = {}
     is_set_up = has_samples = False
     for record in audit.recording.records:
@@ -106,10 +107,10 @@ def followed_tasks(audit: Audit) -> None:
         return
     wanted: list[tuple[str, Task]] = []
     if run.kind.target == "command":
-        wanted += [(name, task) for name in ("FORK", "EXIT") for task in run.statement.tasks[1:]]
-        wanted += [("COMM", task) for task in run.statement.tasks]
+        wanted += [(name, task) for name in ("FORK", "EXIT") for task in run.workload.tasks[1:]]
+        wanted += [("COMM", task) for task in run.workload.tasks]
     if "--switch-events" in run.kind.options:
-        wanted += [("SWITCH", task) for task in run.statement.tasks]
+        wanted += [("SWITCH", task) for task in run.workload.tasks]
     for name, task in wanted:
         tids = {
             record.get("tid", record["sample_id"]["tid"]) for record in recording.from_kernel(name)

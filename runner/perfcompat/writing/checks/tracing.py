@@ -4,6 +4,7 @@ import mmap
 import struct
 import sys
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.writing.audit import MACHINE, OPTIONS, Audit
 from perfcompat.writing.checks.events import asked_events
 from perfcompat.writing.machine import read
@@ -33,7 +34,7 @@ def tracing_data(audit: Audit) -> None:
         top = tracefs / "events" / system / name
         seen = formats.get((system, name))
         audit.equal("TRACING_DATA.formats", MACHINE, read(top / "format"), seen, event.name)
-        audit.equal("attr.config", MACHINE, hex(int(read(top / "id"))), attr["config"], event.name)
+        audit.equal("attr.config", MACHINE, Hex(read(top / "id")), attr["config"], event.name)
 
 
 CHECKS = (tracing_data,)

@@ -2,8 +2,9 @@
 
 import re
 
+from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
-from perfcompat.truth.lines import Hex, constants
+from perfcompat.truth.lines import constants
 from perfcompat.truth.releases import attr_fields
 
 MASKS = ("sample_type", "read_format", "branch_sample_type")

@@ -6,17 +6,29 @@ field, `as_shown` brings the truth into the same form.
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from perfcompat import programs
+from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
 from perfcompat.readers.perf.output.patterns import find, find_all, find_values, merged
 from perfcompat.readers.perf.output.samples import parse_callchain, parse_sample
-from perfcompat.truth.lines import Hex, constants, cpumode, cpus_of, has_misc
+from perfcompat.truth.lines import constants, cpumode, cpus_of, has_misc
 
 PROTECTIONS = {"r": 1, "w": 2, "x": 4}
 MAP_SHARED = 1
 STAT_TERMS = ("AGGR_MODE", "INTERVAL", "SCALE")
+
+# These frame the other records or carry the header, which other probes judge.
+FRAMING = (
+    *("ATTR", "FEATURE", "TRACING_DATA", "COMPRESSED", "COMPRESSED2", "FINISHED_ROUND"),
+    *("UNKNOWN", "INVALID"),
+)
+# evlist__print_tstamp() puts the CPU and the time before the record's offset and size.
+_RECORD = re.compile(r"^((?:-?\d+ )*)\w+ \[\w+\]: PERF_RECORD_(\w+)", re.MULTILINE)
+_NEXT_RECORD = re.compile(
+    r"^(?:\w+(?:@.*)? \[\w+\]: event: \d+|Aggregated stats:.*)$", re.MULTILINE
+)
 
 _MAPPING = r"\A {pid:d}/{tid:d}: \[{start:x}\({len:x}\) @ {pgoff:x}"
 _TASK = (r"\A\({pid:d}:{tid:d}\):\({ppid:d}:{ptid:d}\)",)
@@ -187,6 +199,21 @@ def parse_record(name: str, text: str) -> Line:
     words = MISC_WORDS.get(name, {})
     parts.append({"misc": {bit: bool(re.search(word, text)) for bit, word in words.items()}})
     return merged({"kind": "record", "name": name}, *parts)
+
+
+def parse_dumped_records(text: str, stamp_keys: Sequence[str] = ()) -> list[Line]:
+    """From all that `perf report -D` prints."""
+    lines = []
+    for block in _NEXT_RECORD.split(text):
+        head = _RECORD.search(block)
+        if not head or head[2] in FRAMING:
+            continue
+        stamp = dict(zip(stamp_keys, map(int, head[1].split()), strict=False))
+        if stamp.get("cpu", 0) >= 2**31:
+            stamp["cpu"] -= 2**32
+        record = parse_record(head[2], block[head.end() :])
+        lines.append(merged(record, stamp if head[2] == "SAMPLE" else {"sample_id": stamp}))
+    return lines
 
 
 @functools.cache

@@ -26,8 +26,10 @@ def _parse(name: str, text: str) -> list[Line]:
 def hit_files(file: CorpusFile) -> list[Line]:
     """Those with a known build id. Not every release counts a hit by a caller in a call chain."""
     hits: dict[str, Line] = {}
-    callers = [frame for sample in file.resolved_samples for frame in sample.get("frames", [])]
-    for places, optional in ((file.resolved_samples, False), (callers, True)):
+    callers = [
+        frame for sample in file.truth.resolved_samples for frame in sample.get("frames", [])
+    ]
+    for places, optional in ((file.truth.resolved_samples, False), (callers, True)):
         for place in places:
             if place.get("build_id"):
                 line = _line(HIT, place["dso"], place["build_id"]) | {"optional": optional}
@@ -35,9 +37,9 @@ def hit_files(file: CorpusFile) -> list[Line]:
     return list(hits.values())
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     runs, wanted, seen = [], [], []
-    stated = features(trial.file.lines)
+    stated = features(trial.file.truth.lines)
     if "BUILD_ID" in stated:
         runs.append(perf.run(trial, ["buildid-list", "-f"]))
         entries = stated["BUILD_ID"]["build_ids"]

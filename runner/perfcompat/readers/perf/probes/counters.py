@@ -86,8 +86,8 @@ def _ways(
     return ways
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
-    lines = trial.file.lines
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
+    lines = trial.file.truth.lines
     counts = counters.counts(lines)
     runs = [perf.run(trial, ["script", "-f"])]
     seen = [
@@ -107,7 +107,7 @@ def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
 
 
 def has_counters(file: CorpusFile) -> bool:
-    return bool(records(file.lines, "STAT"))
+    return bool(records(file.truth.lines, "STAT"))
 
 
 PROBE = Probe("counters", ask, is_usual=False, suits_recording=has_counters)

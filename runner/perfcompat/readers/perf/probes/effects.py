@@ -42,9 +42,9 @@ def _columns(perf: PerfBinary, file: CorpusFile) -> list[str]:
     """Those that this perf has and that every event can fill."""
     unfilled = set()
     # In a pipe, the feature comes too late for the check of the columns.
-    if "CLOCK_DATA" not in features(file.lines) or file.info.mode == "pipe":
+    if "CLOCK_DATA" not in features(file.truth.lines) or file.info.mode == "pipe":
         unfilled.add("tod")
-    if not any("trace" in sample for sample in file.resolved_samples):
+    if not any("trace" in sample for sample in file.truth.resolved_samples):
         unfilled.add("trace")
     # perf has always had these two, but some releases leave them out of its list.
     available = perf.script_fields | {"data_src", "weight"}
@@ -53,7 +53,7 @@ def _columns(perf: PerfBinary, file: CorpusFile) -> list[str]:
         for column, (bit, _) in COLUMNS.items()
         if column not in unfilled
         and set(column.split(",")) <= available
-        and (not bit or all_samples_have(file.lines, bit))
+        and (not bit or all_samples_have(file.truth.lines, bit))
     ]
 
 
@@ -79,7 +79,7 @@ def _sample(text: str, pattern: str) -> Line:
 def _unwinds(file: CorpusFile) -> bool:
     """With a stack dump or LBR, perf adds frames that the call chain does not have."""
     bits = ("STACK_USER", "BRANCH_STACK")
-    return any(samples_have(attr, bit) for attr in attrs(file.lines) for bit in bits)
+    return any(samples_have(attr, bit) for attr in attrs(file.truth.lines) for bit in bits)
 
 
 def _call_chains(text: str) -> list[Line]:
@@ -92,7 +92,7 @@ def _call_chains(text: str) -> list[Line]:
     return chains
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     file = trial.file
     columns = _columns(perf, file)
     script = ["script", *READ_OPTIONS, "--ns"]
@@ -100,18 +100,20 @@ def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
     pattern = "^" + "".join(COLUMNS[column][1] for column in columns)
     printed = [line for line in runs[0].stdout.split("\n") if line and "trace error" not in line]
     seen = [_sample(line, pattern) for line in printed]
-    wanted = [sample | {"cpumode": cpumode(sample)} for sample in file.resolved_samples]
+    wanted = [sample | {"cpumode": cpumode(sample)} for sample in file.truth.resolved_samples]
     # A tracepoint's field that perf could not print is wrong, and not merely unseen.
     unprinted = dict.fromkeys(name for sample in wanted for name in sample.get("trace", {}))
     for sample in seen:
         if "trace" in sample:
             sample["trace"] = unprinted | sample["trace"]
-    has_chains = all(all_samples_have(file.lines, bit) for bit in ("CALLCHAIN", "TID", "TIME"))
+    has_chains = all(
+        all_samples_have(file.truth.lines, bit) for bit in ("CALLCHAIN", "TID", "TIME")
+    )
     if has_chains and not _unwinds(file):
         runs.append(perf.run(trial, [*script, "--no-inline", "-F", "tid,time,ip,sym,symoff,dso"]))
         seen += _call_chains(runs[1].stdout)
         chain = {"kind": "summary", "name": "call chain"}
-        wanted += [sample | chain for sample in file.resolved_samples]
+        wanted += [sample | chain for sample in file.truth.resolved_samples]
     return answer(perf, runs, wanted, seen, in_order=True)
 
 

@@ -14,17 +14,17 @@ def _group_line(found: list[Line]) -> Line:
     return {"kind": "feature", "name": "GROUP_DESC", "groups": found}
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     runs = [perf.run(trial, ["evlist", "-f", "-v"])]
     wanted = [
         attr_as_shown(event.attr) | ({} if event.name is None else {"event_name": event.name})
-        for event in described_events(trial.file.lines)
+        for event in described_events(trial.file.truth.lines)
     ]
     seen = [
         {"kind": "attr", "event_name": event["name"], **parse_attr(event["attr"], perf.release)}
         for event in find_all(r"^(?!#){name:s}: (?=type: |size: ){attr:rest}", runs[0].stdout)
     ]
-    if stated := groups(trial.file.lines):
+    if stated := groups(trial.file.truth.lines):
         runs.append(perf.run(trial, ["evlist", "-f", "-g"]))
         wanted.append(_group_line(stated))
         seen.append(_group_line(parse_groups(runs[1].stdout)))

@@ -92,12 +92,12 @@ def _with_block_lists(feature: Line) -> Line:
     return feature
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     run = perf.run(trial, ["report", "-f", "--stdio", "--header-only", "-I"])
     unprinted = {"BPF_PROG_INFO", "BPF_BTF"} if not perf.has_libbpf else set()
     wanted = [
-        _as_shown(feature, trial.file.lines)
-        for name, feature in features(trial.file.lines).items()
+        _as_shown(feature, trial.file.truth.lines)
+        for name, feature in features(trial.file.truth.lines).items()
         if name in PRINTED_FEATURES
         and name not in unprinted
         and (name not in LIST_OF or feature.get(LIST_OF[name]))

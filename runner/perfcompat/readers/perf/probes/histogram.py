@@ -42,20 +42,20 @@ def _entries(text: str, sort_keys: Sequence[str]) -> Iterable[Line]:
         yield entry | {"cgroup_namespace": [entry.get("dev"), entry.get("ino")]}
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
-    samples = trial.file.resolved_samples
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
+    samples = trial.file.truth.resolved_samples
     sort_keys = [
         name for name, (key, _) in SORT_KEYS.items() if all(key in sample for sample in samples)
     ]
     # For a group of events perf cuts the line short, in the middle of the last column.
-    if groups(trial.file.lines) and "pid" in sort_keys:
+    if groups(trial.file.truth.lines) and "pid" in sort_keys:
         sort_keys.remove("pid")
     keys = [SORT_KEYS[name][0] for name in sort_keys]
     columns = ",".join(["sample", "period", *sort_keys])
     run = perf.run(trial, [*COMMAND.split(), "-F", columns, *READ_OPTIONS])
     wanted, seen = _totals(samples, keys), _totals(_entries(run.stdout, sort_keys), keys)
 
-    reports = records(trial.file.lines, "LOST_SAMPLES")
+    reports = records(trial.file.truth.lines, "LOST_SAMPLES")
     if losses := [each["lost"] for each in reports if not has_misc(each, "LOST_SAMPLES_BPF")]:
         total = {"kind": "summary", "name": "lost samples"}
         wanted.append(total | {"total": sum(losses)})

@@ -7,6 +7,7 @@ still lead to the same place in the same file, whichever records say so.
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile
@@ -130,16 +131,18 @@ def _build_ids(lines: Sequence[Line], *, in_mappings: bool) -> dict[str, Line]:
 
 def _hit_files(file: CorpusFile) -> tuple[set[str], set[str]]:
     """Those that samples lie in, and those that their callers do."""
-    samples = file.resolved_samples
+    samples = file.truth.resolved_samples
     callers = {frame.get("dso") for sample in samples for frame in sample.get("frames", [])}
     return {sample.get("dso", "") for sample in samples}, callers
 
 
 def _wanted_build_ids(file: CorpusFile, style: Style, given: str) -> dict[str, Line]:
-    known = _build_ids(file.lines, in_mappings=False)
+    known = _build_ids(file.truth.lines, in_mappings=False)
     if style.identifies:
-        mapped = {dso_name(record["filename"]) for record in records(file.lines, *MAPPING_RECORDS)}
-        on_disk = {OWN_DIRECTORY + file.elf.path: {"build_id": file.elf.build_id}}
+        mapped = {
+            dso_name(record["filename"]) for record in records(file.truth.lines, *MAPPING_RECORDS)
+        }
+        on_disk = {OWN_DIRECTORY + file.truth.elf.path: {"build_id": file.truth.elf.build_id}}
         known |= {name: line for name, line in on_disk.items() if name in mapped}
         known |= {given: {"build_id": GIVEN_BUILD_ID}} if given else {}
         needed = mapped if style.identifies == "mapped" else _hit_files(file)[0]
@@ -155,8 +158,8 @@ def _build_id_lines(build_ids: dict[str, Line]) -> list[Line]:
 
 
 def _file_without_build_id(file: CorpusFile) -> str:
-    known = {*_build_ids(file.lines, in_mappings=False), OWN_DIRECTORY + file.elf.path}
-    hit = (sample["dso"] for sample in file.resolved_samples if "dso_offset" in sample)
+    known = {*_build_ids(file.truth.lines, in_mappings=False), OWN_DIRECTORY + file.truth.elf.path}
+    hit = (sample["dso"] for sample in file.truth.resolved_samples if "dso_offset" in sample)
     return next((name for name in hit if name not in known), "")
 
 
@@ -193,7 +196,7 @@ def _ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
     if run.reading.ending:
         return run.reading
     output = comparable(programs.dump(trial.out)) if trial.out.exists() else []
-    lines = with_sleeps_merged(file.lines) if style.merges_sleeps else file.lines
+    lines = with_sleeps_merged(file.truth.lines) if style.merges_sleeps else file.truth.lines
     wanted, seen = _kept(lines, style), _kept(output, style)
 
     # inject may add features of its own, and the ids of files that it finds on this machine.
@@ -213,9 +216,6 @@ def _ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
 
 
 def _probe(style: Style) -> Probe:
-    def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
-        return _ask(style, perf, trial)
-
     def suits(file: CorpusFile) -> bool:
         """inject does not look into compressed records or a directory's data.N."""
         if file.compressed or file.info.mode == "dir":
@@ -224,11 +224,13 @@ def _probe(style: Style) -> Probe:
         if style.option in ("--jit", "--sched-stat"):
             return False
         return not style.identifies or bool(
-            features(file.lines).get("BUILD_ID", {}).get("build_ids")
+            features(file.truth.lines).get("BUILD_ID", {}).get("build_ids")
         )
 
     needs = ("inject", style.option) if style.option else None
-    return Probe(style.name, ask, is_usual=False, needs=needs, suits_recording=suits)
+    return Probe(
+        style.name, partial(_ask, style), is_usual=False, needs=needs, suits_recording=suits
+    )
 
 
 PROBES = [_probe(style) for style in STYLES]

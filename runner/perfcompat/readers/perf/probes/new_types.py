@@ -13,7 +13,7 @@ from dataclasses import replace
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.programs import Line
-from perfcompat.readers.perf.binary import VOLATILE, PerfBinary, Run
+from perfcompat.readers.perf.binary import VOLATILE, PerfBinary, PerfRun
 from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.perf.probes.inject import run_inject
 from perfcompat.readers.reading import Reading, Trial
@@ -24,7 +24,7 @@ OF_THE_MACHINE = re.compile(r"# (arch|e_machine) ")
 HEADER = ("report", "-f", "--header-only", "-I")
 
 
-def label_of(line: Line) -> str:
+def type_label(line: Line) -> str:
     return f"feature {line['id']}" if line["kind"] == "feature" else f"record type {line['type']}"
 
 
@@ -34,7 +34,7 @@ def unknown_lines(lines: Sequence[Line]) -> list[Line]:
 
 def _summaries(lines: Sequence[Line], *, with_feature_bytes: bool) -> list[Line]:
     return [
-        {"kind": "summary", "name": label_of(line)}
+        {"kind": "summary", "name": type_label(line)}
         | ({"bytes": line.get("rest", "")} if with_feature_bytes or "type" in line else {})
         for line in unknown_lines(lines)
     ]
@@ -43,14 +43,14 @@ def _summaries(lines: Sequence[Line], *, with_feature_bytes: bool) -> list[Line]
 def _native_twin(trial: Trial) -> CorpusFile | None:
     """None if the file has this machine's byte order already."""
     file = trial.file
-    if file.info.recording or file.lines[0].get("endian", "little") == sys.byteorder:
+    if not file.case or file.truth.lines[0].get("endian", "little") == sys.byteorder:
         return None
     case = replace(file.case, arguments=(*file.case.arguments, "--endian", sys.byteorder))
     (trial.directory / "native").mkdir()
     return prepare_file(case, file.info.mode, trial.directory / "native")
 
 
-def _header_lines(run: Run, unless_in: Run) -> list[Line]:
+def _header_lines(run: PerfRun, unless_in: PerfRun) -> list[Line]:
     """One line that holds whatever the other run did not print."""
     own, other = (VOLATILE.sub("", each.stdout).splitlines() for each in (run, unless_in))
     differing = "; ".join(
@@ -59,7 +59,7 @@ def _header_lines(run: Run, unless_in: Run) -> list[Line]:
     return [{"kind": "summary", "name": "header", "as printed": differing or "as the other"}]
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     native = _native_twin(trial)
     runs = [run_inject(perf, trial)]
     if runs[0].reading.ending:

@@ -1,26 +1,15 @@
 """`perf report -D`, which prints every record with most of its fields, samples included."""
 
-import re
 from collections.abc import Sequence
 
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, merged
-from perfcompat.readers.perf.output.records import as_shown, parse_record
+from perfcompat.readers.perf.output.records import FRAMING, as_shown, parse_dumped_records
 from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.lines import attrs, constants, has_misc, records, samples_have
 
-# These frame the other records or carry the header, which other probes judge.
-FRAMING = (
-    *("ATTR", "FEATURE", "TRACING_DATA", "COMPRESSED", "COMPRESSED2", "FINISHED_ROUND"),
-    *("UNKNOWN", "INVALID"),
-)
-# evlist__print_tstamp() puts the CPU and the time before the record's offset and size.
-_RECORD = re.compile(r"^((?:-?\d+ )*)\w+ \[\w+\]: PERF_RECORD_(\w+)", re.MULTILINE)
-_NEXT_RECORD = re.compile(
-    r"^(?:\w+(?:@.*)? \[\w+\]: event: \d+|Aggregated stats:.*)$", re.MULTILINE
-)
 # The warnings that count PERF_RECORD_AUX by its flags.
 AUX_WARNINGS = {
     "TRUNCATED": "AUX data lost {TRUNCATED:d} times",
@@ -29,29 +18,15 @@ AUX_WARNINGS = {
 }
 
 
-def _parse(text: str, stamp_keys: Sequence[str]) -> list[Line]:
-    lines = []
-    for block in _NEXT_RECORD.split(text):
-        head = _RECORD.search(block)
-        if not head or head[2] in FRAMING:
-            continue
-        stamp = dict(zip(stamp_keys, map(int, head[1].split()), strict=False))
-        if stamp.get("cpu", 0) >= 2**31:
-            stamp["cpu"] -= 2**32
-        record = parse_record(head[2], block[head.end() :])
-        lines.append(merged(record, stamp if head[2] == "SAMPLE" else {"sample_id": stamp}))
-    return lines
-
-
 def _aux_totals(lines: Sequence[Line]) -> Line:
     flags = [record["flags"] for record in records(lines, "AUX")]
     bits = constants("aux_flags")
     return {name: sum(bool(each & bits[name]) for each in flags) for name in AUX_WARNINGS}
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     run = perf.run(trial, ["report", "--stdio", "-D", *READ_OPTIONS])
-    lines = trial.file.lines
+    lines = trial.file.truth.lines
     events = attrs(lines)
     wanted = [
         as_shown(record, events) for record in records(lines) if record["name"] not in FRAMING
@@ -61,7 +36,7 @@ def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
         if record["name"] == "BUILD_ID":
             record.pop("sample_id", None)
     stamp = [key for key in ("cpu", "time") if any(samples_have(e, key.upper()) for e in events)]
-    seen = _parse(run.stdout, stamp)
+    seen = parse_dumped_records(run.stdout, stamp)
     if records(lines, "AUX"):
         totals = {"kind": "summary", "name": "AUX warnings"}
         wanted.append(totals | _aux_totals(lines))

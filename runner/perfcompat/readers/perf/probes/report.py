@@ -1,10 +1,9 @@
 """`perf report --stdio`, which shows how many samples fell into each function."""
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
-from perfcompat.programs.listing import Values
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.probe import Probe
 from perfcompat.readers.reading import Reading, Trial
@@ -15,18 +14,16 @@ from perfcompat.readers.reading import Reading, Trial
 COMMAND = "report --stdio --no-children --no-branch-stack -g none -F sample,sym"
 
 
-def parse(text: str, *, by_function: bool) -> Counter[Values]:
-    samples: Counter[Values] = Counter()
+def parse(text: str) -> Iterator[tuple[bytes, int]]:
     # For an event group, a line has one count for each event.
     for counts, function in re.findall(r"^((?: +\d+)+) +\[.\] (\S+)", text, re.MULTILINE):
-        samples[(function,) if by_function else ()] += sum(map(int, counts.split()))
-    return samples
+        yield function.encode(), sum(map(int, counts.split()))
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
     run = perf.run(trial, [*COMMAND.split(), *READ_OPTIONS])
-    samples = parse(run.stdout, by_function="function" in fields)
-    return replace(run.reading, fields=fields, samples=samples)
+    fields = [name for name in trial.file.fields if name == "function"]
+    return replace(run.reading, samples=trial.table(fields, parse(run.stdout)))
 
 
-PROBE = Probe("report", shows=("function",), ask=ask)
+PROBE = Probe("report", ask)

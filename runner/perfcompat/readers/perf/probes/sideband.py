@@ -55,8 +55,8 @@ def _parse(text: str) -> list[Line]:
     return lines
 
 
-def ask(perf: PerfBinary, trial: Trial, fields: tuple[str, ...]) -> Reading:
-    lines = trial.file.lines
+def ask(perf: PerfBinary, trial: Trial) -> Reading:
+    lines = trial.file.truth.lines
     columns = ["pid", "tid", "misc"]
     columns += [name for name in ("cpu", "time") if all_samples_have(lines, name.upper())]
     options = [option for option in SHOWN_BY if option not in READ_OPTIONS]

@@ -40,7 +40,7 @@ class Mapping:
 
 
 @dataclass(frozen=True)
-class Statement:
+class Workload:
     # The main thread, the two other threads and the child process.
     tasks: list[Task] = field(default_factory=list)
     mappings: list[Mapping] = field(default_factory=list)
@@ -82,9 +82,9 @@ def _mapping(line: str) -> Mapping:
     )
 
 
-def read_statement(path: Path) -> Statement:
-    statement = Statement()
-    for line in path.read_text(errors="surrogateescape").splitlines():
+def read_workload(path: Path) -> Workload:
+    statement = Workload()
+    for line in path.read_text(errors="replace").splitlines():
         word, _, rest = line.partition(" ")
         if word == "task":
             statement.tasks.append(_task(rest))

@@ -1,0 +1,83 @@
+"""Groups changes into findings, so that one cause is told once however many cells it changes."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from perfcompat.judging.side import SELF, WORSE, Change
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
+from perfcompat.support.text import listed, version_key
+
+ROLE_NAMES = {SELF: "this build", "after": "this build", "before": "the old build"}
+
+
+def reader_names(columns: Iterable[str]) -> str:
+    """As in "the old build and perf 7.2 and 7.3"."""
+    columns = list(dict.fromkeys(columns))
+    releases = [name for name in columns if re.fullmatch(r"perf-\d+\.\d+", name)]
+    series = sorted((name.removeprefix("perf-") for name in releases), key=version_key)
+    others = dict.fromkeys(ROLE_NAMES.get(name, name) for name in columns if name not in releases)
+    return listed([*others, *(f"perf {name}" for name in series[:1]), *series[1:]])
+
+
+@dataclass
+class Finding:
+    # The worst comes first.
+    changes: list[Change] = field(default_factory=list)
+    # What else goes wrong with a recording because of them.
+    consequences: list[Change] = field(default_factory=list)
+
+
+def _signs(change: Change) -> Iterator[str]:
+    """Two regressions have one cause if they share a wrong field or a message.
+
+    A reader that fails on one file without naming a field does so for one reason in every command.
+    """
+    cell = change.cell
+    if not change.is_regression:
+        yield f"{change.direction} {change.title} {change.accepted_as}"
+    elif cell.command == RECORD_COMMAND or not change.transition:
+        yield change.title.partition(" at odds")[0]
+    elif change.fields:
+        yield from (name for name, _ in change.fields)
+    else:
+        message = cell.output.partition("\n")[0].removeprefix("reading back: ")
+        yield re.sub(r"0x\w+|-?\d+", "", message)[:30] or f"{change.title} {cell.cause[:20]}"
+        if not change.reader:
+            yield f"file {cell.case}"
+
+
+def _stage(change: Change) -> int:
+    """What a build writes is looked at first, since that may explain why readers fail on it."""
+    is_fresh = bool(change.reader) or change.cell.command == NEW_TYPES_COMMAND
+    return 0 if change.cell.command == RECORD_COMMAND else 2 if is_fresh else 1
+
+
+def group(changes: Iterable[Change]) -> list[Finding]:
+    """The worst finding comes first."""
+    findings: list[Finding] = []
+    by_sign: dict[str, Finding] = {}
+    # By recording, the finding that tells the worst of what is newly amiss in it.
+    spoiled: dict[str, Finding] = {}
+    for change in sorted(changes, key=lambda change: (_stage(change), change.rank)):
+        signs, is_written = list(_signs(change)), _stage(change) == 0
+        finding = next((by_sign[sign] for sign in signs if sign in by_sign), None)
+        recording = re.sub(r"-for-[\d.]+$", "", change.cell.case)
+        cause = spoiled.get(recording) if change.is_regression else None
+        # A file that is malformed (rank 0) also fails the checks of its content.
+        is_explained = cause and (cause.changes[0].rank == 0 if is_written else not finding)
+        if cause and is_explained and not change.is_before_file:
+            cause.consequences.append(change)
+            continue
+        if not finding:
+            findings.append(finding := Finding())
+        finding.changes.append(change)
+        by_sign = dict.fromkeys(signs, finding) | by_sign
+        if is_written and change.direction == WORSE:
+            spoiled.setdefault(recording, finding)
+
+    def order(finding: Finding) -> tuple[int, bool, int, int]:
+        first = finding.changes[0]
+        return first.direction, bool(first.accepted_as), first.rank, -len(finding.changes)
+
+    return sorted(findings, key=order)

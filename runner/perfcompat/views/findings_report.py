@@ -1,0 +1,205 @@
+"""Findings as `perfcompat diff` and `perfcompat gate` print them, in full and in brief.
+
+It is plain ASCII in 72 columns, so that it can go into a cover letter or a commit message.
+"""
+
+import re
+import textwrap
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from perfcompat.judging.changes import Difference
+from perfcompat.judging.findings import Finding, reader_names
+from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
+from perfcompat.results.matrix import Cell, judged_fields
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
+from perfcompat.support.text import count, listed, one_line, some_of
+from perfcompat.views.basis import mismatch_line
+
+WIDTH = 72
+BRIEF_LINES = 15
+MOST_LISTED, MOST_OF_A_FINDING = 8, 4
+WORDS = {WORSE: "Regression", CHANGED: "Change", BETTER: "Improvement"}
+# What the recordings of a group are called, if they are all in one mode.
+MODE_NOUNS = {"file": "files", "pipe": "pipes", "dir": "directories"}
+
+
+def paragraph(
+    text: str, indent: str = "", hanging: str = "  ", most: int | None = None
+) -> list[str]:
+    plain = one_line(text).encode("ascii", "backslashreplace").decode()
+    return textwrap.wrap(
+        plain,
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent + hanging,
+        break_on_hyphens=False,
+        max_lines=most,
+        placeholder=" ...",
+    )
+
+
+def command_lines(command: str, indent: str = "    ") -> list[str]:
+    """Wraps a shell command with backslashes, so that it still works when pasted."""
+    lines, room = [indent], WIDTH - len(" \\")
+    for word in re.findall(r"(?:'[^']*'|\"[^\"]*\"|\S)+", command):
+        if lines[-1].strip() and len(lines[-1]) + 1 + len(word) > room:
+            lines[-1] += " \\"
+            lines.append(indent + "  ")
+        lines[-1] += (" " if lines[-1].strip() else "") + word
+        # An unquoted word that is too long can be split too, if its next line is not indented.
+        while len(lines[-1]) > room and not re.search("['\"]", word):
+            lines[-1:] = [lines[-1][:room] + "\\", lines[-1][room:]]
+    return lines
+
+
+def _title(changes: Sequence[Change]) -> str:
+    """That of the first, with the readers and the files of all that have the same."""
+    own = [change for change in changes if change.title == changes[0].title]
+    modes = {mode_of(change.cell.delivery) for change in own}
+    noun = MODE_NOUNS[modes.pop()] if len(modes) == 1 else "recordings"
+    readers = reader_names(change.reader for change in own if change.reader)
+    return own[0].title.replace("{files}", f"this build's {noun}").replace("{readers}", readers)
+
+
+def _heading(finding: Finding, words: Mapping[int, str] = WORDS) -> str:
+    first = finding.changes[0]
+    word = "Accepted" if first.accepted_as else words[first.direction]
+    return f"{word}: {_title(finding.changes)}"
+
+
+def _cases(changes: Sequence[Change]) -> list[str]:
+    return list(dict.fromkeys(change.cell.case for change in changes))
+
+
+def _by(key: Callable[[Change], str], changes: Sequence[Change]) -> list[list[Change]]:
+    return [[c for c in changes if key(c) == value] for value in dict.fromkeys(map(key, changes))]
+
+
+def _places(changes: Sequence[Change]) -> str:
+    """As in "script and report on plain and big"."""
+    cells = [change.cell for change in changes]
+    commands = list(dict.fromkeys(cell.command for cell in cells))
+    cases = some_of(_cases(changes))
+    if readers := [change.reader for change in changes if change.reader]:
+        return f"{some_of(commands)} of {reader_names(readers)}, on {cases}"
+    deliveries = ", ".join(dict.fromkeys(cell.delivery for cell in cells))
+    return f"{some_of(commands)} on {cases} ({deliveries})"
+
+
+def evidence(change: Change) -> Iterator[str]:
+    """What was wanted and seen in the change's own cell, and what the reader said."""
+    cell = change.cell
+    fields = change.fields or (() if cell.command == RECORD_COMMAND else cell.mismatches.items())
+    told = [mismatch_line(cell, name, text) for name, text in fields]
+    if told or cell.cause:
+        yield f"In {cell.case} ({cell.delivery}, {cell.command}):"
+    yield from told[:MOST_OF_A_FINDING] or [cell.cause]
+    if len(told) > MOST_OF_A_FINDING:
+        yield f"and {len(told) - MOST_OF_A_FINDING} more"
+    if cell.unit == "sample" and cell.outcome in ("partial", "wrong"):
+        yield f"{cell.right} of {count(cell.expected, 'sample')} are right."
+    yield from change.detail.splitlines()
+    yield from (f"> {said}" for said in cell.output.splitlines()[:2])
+
+
+def _body(finding: Finding) -> Iterator[str]:
+    first, changes = finding.changes[0], finding.changes
+    if first.accepted_as:
+        yield first.accepted_as
+        return
+    if first.direction == BETTER or first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND):
+        yield f"In {some_of(_cases(changes))}."
+    else:
+        parts = _by(lambda change: change.transition, changes)
+        yield from (
+            f"{own[0].transition or 'Seen'} in {_places(own)}." for own in parts[:MOST_LISTED]
+        )
+    if first.direction != BETTER:
+        yield from evidence(first)
+    # The same cause can spoil further fields in other cells.
+    others = {name: None for change in changes for name, _ in change.fields}
+    if first.transition and (more := [name for name in others if name not in dict(first.fields)]):
+        yield f"Elsewhere also {some_of(more)}."
+    if titles := [_title(own) for own in _by(lambda change: change.title, finding.consequences)]:
+        yield f"As a result: {some_of(titles, MOST_OF_A_FINDING, '; ')}."
+
+
+def format_findings(
+    findings: Sequence[Finding],
+    reproduce: Callable[[Change], str],
+    words: Mapping[int, str] = WORDS,
+) -> Iterator[str]:
+    for finding in findings:
+        yield from paragraph(_heading(finding, words))
+        for text in _body(finding):
+            is_quoted = text.startswith("> ")
+            yield from paragraph(text[2:], "  > ", "") if is_quoted else paragraph(text, "  ")
+        if finding.changes[0].is_regression:
+            yield from ["  Reproduce:", *command_lines(reproduce(finding.changes[0]))]
+        yield ""
+
+
+def _basis(cells: Sequence[Cell]) -> str:
+    """What the cells were judged on, since "No change" says nothing about anything else."""
+    fields = judged_fields(cells)
+    text = f"They judge {count(len(fields), 'field')}"
+    if 0 < len(fields) <= MOST_LISTED:
+        text += f": {', '.join(fields)}"
+    elif not fields:
+        text = "They judge only the number of samples"
+    if printed := sum(bool(cell.printed) and cell.outcome == "complete" for cell in cells):
+        text += f", and {printed} also compare all that was printed"
+    return text + "."
+
+
+def _totals(findings: Sequence[Finding], difference: Difference) -> str:
+    firsts = [finding.changes[0] for finding in findings]
+    numbers = {
+        "regression": sum(first.is_regression for first in firsts),
+        "accepted change": sum(bool(first.accepted_as) for first in firsts),
+        "other change": sum(first.direction == CHANGED for first in firsts),
+        "improvement": sum(first.direction == BETTER for first in firsts),
+    }
+    told = listed(count(n, noun) for noun, n in numbers.items() if n or noun == "regression")
+    return f"{told if findings else 'No change'} in {count(len(difference.compared), 'cell')}."
+
+
+def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
+    yield from [*paragraph(_totals(findings, difference)), *paragraph(_basis(difference.compared))]
+    if commands := difference.one_sided:
+        yield from paragraph(f"Not compared where only one side ran them: {', '.join(commands)}")
+    if cases := difference.incomparable:
+        differing = f"{count(len(cases), 'case')}: {some_of(cases, MOST_LISTED)}"
+        yield from paragraph(f"Not compared, as the two sides differ in {differing}")
+
+
+def _brief_item(finding: Finding) -> list[str]:
+    """Only headings, reasons and names are used, since a message or a value may hold a path."""
+    text, first = _heading(finding), finding.changes[0]
+    if first.accepted_as:
+        text += f" ({first.accepted_as})"
+    elif first.transition and first.fields:
+        text += f": {some_of([name for name, _ in first.fields], 1)}"
+    elif not first.reader and first.cell.command not in (RECORD_COMMAND, NEW_TYPES_COMMAND):
+        text += f", in {some_of(_cases(finding.changes), 2)}"
+    return paragraph(f"- {text}", most=2)
+
+
+def format_brief(
+    findings: Sequence[Finding], difference: Difference, sides: str, limits: Sequence[str]
+) -> list[str]:
+    """At most BRIEF_LINES lines. `limits` names what was not tested."""
+    untested = [*limits]
+    if difference.incomparable:
+        untested.append(f"{count(len(difference.incomparable), 'case')} that only one side has")
+    title = f"perfcompat diff of {sides}: {_totals(findings, difference)}"
+    head = paragraph(title, hanging="", most=3)
+    foot = paragraph(f"Not tested: {listed(untested)}." if untested else "", most=2)
+    room = BRIEF_LINES - len(head) - len(foot)
+    items = list(map(_brief_item, findings))
+    shown = len(items)
+    while sum(map(len, items[:shown])) + (shown < len(items)) > room:
+        shown -= 1
+    if shown < len(items):
+        foot.insert(0, f"- and {len(items) - shown} more, which the full report has")
+    return [*head, *(line for item in items[:shown] for line in item), *foot]
