@@ -16,7 +16,16 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERFCOMPAT_VERSION='"$(VERSION)"' -I. -Ilib \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS) $(WARNINGS)
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
-PYTHON ?= $(shell tools/setup/find-python)
+
+# The system's packages are installed for this interpreter, which need not be the first on PATH.
+PYTHON ?= /usr/bin/python3
+CHECK_PYTHON = $(PYTHON) -c 'import tomllib, jinja2, rich, tomlkit' 2>/dev/null || { \
+	echo "$(PYTHON) is not Python 3.11 or later with rich, Jinja2 and tomlkit." \
+		"Run 'make setup', or name another with PYTHON=." >&2; exit 1; }
+# An isolated build by pip gets its libraries through PYTHONPATH, so that is kept.
+RUN_PYTHON = PYTHONPATH=runner$${PYTHONPATH:+:$$PYTHONPATH} PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON)
+# Make this empty to use the ruff and mypy on PATH.
+LINT_TOOL ?= tools/setup/lint-tool
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
 LIBRARY := $(call sources,lib,*.c)
@@ -58,9 +67,9 @@ lint: ## check formatting, C and Python
 	@tools/setup/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES) $(C_HEADERS)
 	@$(MAKE) --no-print-directory -j$$(nproc) $(C_FILES:%=tidy/%)
-	tools/setup/lint-tool ruff check
-	tools/setup/lint-tool ruff format --check
-	tools/setup/lint-tool mypy --python-executable $$(tools/setup/find-python)
+	$(LINT_TOOL) ruff check
+	$(LINT_TOOL) ruff format --check
+	$(LINT_TOOL) mypy --python-executable $(PYTHON)
 
 # The analyzer's usual budget of 225,000 nodes for each function takes several times as long.
 TIDY_NODES ?= 10000
@@ -70,20 +79,20 @@ tidy/%:
 
 format: ## reformat the sources
 	clang-format -i $(C_FILES) $(C_HEADERS)
-	tools/setup/lint-tool ruff format
+	$(LINT_TOOL) ruff format
 
 bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside the newest perf
 	@tools/setup/install-packages bench
 	-@$(BUILD)/perfcompat readers fetch
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/bench/bench.py $(BUILD)
+	$(RUN_PYTHON) tools/bench/bench.py $(BUILD)
 
 sweep: all ## search for files on which a model and its real perf disagree
 	-@$(BUILD)/perfcompat readers fetch
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/sweep/sweep.py $(SWEEP_ARGS)
+	$(RUN_PYTHON) tools/sweep/sweep.py $(SWEEP_ARGS)
 
 conversions: all ## convert each perf's recordings for every other perf, and check them
 	-@$(BUILD)/perfcompat readers fetch
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/conversions/conversions.py
+	$(RUN_PYTHON) tools/conversions/conversions.py
 
 fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
@@ -91,15 +100,15 @@ fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_
 results: all ## run every reader again and record the results in matrix/
 	@tools/setup/install-packages docs
 	$(BUILD)/perfcompat readers fetch --parsers --optional
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py results
+	$(RUN_PYTHON) tools/publish/publish.py results
 
 predictions: all ## record anew what the models predict of every writer and reader
 	@tools/setup/install-packages docs
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py predictions
+	$(RUN_PYTHON) tools/publish/publish.py predictions
 
 docs: all ## render the generated pages from the recorded results
 	@tools/setup/install-packages docs
-	PYTHONPATH=runner PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON) tools/publish/publish.py docs
+	$(RUN_PYTHON) tools/publish/publish.py docs
 
 clean: ## remove build/
 	rm -rf $(BUILD)
@@ -133,10 +142,11 @@ $(BUILD)/workload: tools/bench/workload.c
 	$(CC) $(C_OPTIONS) -O1 -fno-omit-frame-pointer $< -o $@
 
 # $(call launcher,OUTPUT,PACKAGE DIRECTORY RELATIVE TO IT)
-launcher = python='$(PYTHON)' && test -n "$$python" && \
+launcher = python=$$($(PYTHON) -c 'import sys; print(sys.executable)') && \
 	sed -e "s|@PYTHON@|$$python|" -e "s|@RUNNER@|$(2)|" tools/package/launcher.in >$(1) && chmod 755 $(1)
 
 $(BUILD)/perfcompat: tools/package/launcher.in Makefile | $(SETUP)
+	@$(CHECK_PYTHON)
 	@mkdir -p $(@D)
 	@$(call launcher,$@,$$(realpath --relative-to=$(@D) runner))
 
