@@ -29,9 +29,9 @@ class BuildWithPrograms(build_py):  # type: ignore[misc]
                 directory, bundled / directory, ignore=shutil.ignore_patterns("__pycache__")
             )
         shutil.copy("fixtures/reencodings.toml", bundled / "fixtures")
-        (bundled / "bin").mkdir()
+        (bundled / "build").mkdir()
         for program in PROGRAMS:
-            shutil.copy(Path("build", program), bundled / "bin")
+            shutil.copy(Path("build", program), bundled / "build")
 
 
 class WithMachineCode(Distribution):  # type: ignore[misc]

@@ -21,7 +21,8 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
-	@install -d "$(DATADIR)"
+	@install -d "$(DATADIR)/build"
+	@ln -s $(addprefix ../../../bin/,$(notdir $(PROGRAMS))) "$(DATADIR)/build"
 	@cp --parents $(DATA) "$(DATADIR)"
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"

@@ -1,8 +1,7 @@
 """Where the programs, the data and the cache are.
 
-ROOT holds fixtures/ and matrix/. It is the top of a checkout, PREFIX/share/perfcompat after `make
-install`, or a directory inside the package when that came from a wheel. The C programs are in
-build/, in PREFIX/bin and in ROOT/bin in those three cases, unless PERFCOMPAT_BIN says otherwise.
+ROOT holds fixtures/, matrix/ and, in build/, the C programs or links to them. It is the top of a
+checkout, PREFIX/share/perfcompat after `make install`, or a directory inside a wheel's package.
 """
 
 import os
@@ -19,13 +18,9 @@ DEFAULT_OUT = Path("perfcompat-results")
 
 
 def program(name: str) -> Path:
-    if chosen := os.environ.get("PERFCOMPAT_BIN"):
-        directories = [Path(chosen)]
-    else:
-        directories = [ROOT / "build", ROOT / "bin", ROOT.parent.parent / "bin"]
-    for directory in directories:
-        if (directory / name).is_file():
-            return directory / name
+    path = Path(os.environ.get("PERFCOMPAT_BIN") or ROOT / "build", name)
+    if path.is_file():
+        return path
     raise PerfcompatError(
         f"{name} was not found; run 'make', or set PERFCOMPAT_BIN to its directory"
     )
