@@ -35,17 +35,21 @@ WORKLOAD := $(call sources,workload,*.c)
 C_FILES := $(LIBRARY) $(GENERATOR) $(CHECKER) $(WORKLOAD) $(call sources,tools,*.c)
 C_HEADERS := $(call sources,lib generator checker workload tools,*.h)
 PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-workload perfcompat)
+BASELINES := matrix/baselines/.written
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all setup matrix test tested-programs fetched-readers lint format bench sweep conversions fuzz docs results predictions clean help
+.PHONY: all programs baselines setup matrix test tested-programs fetched-readers lint format bench sweep \
+	conversions fuzz docs results predictions clean help
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) ## build the programs into build/
+all: baselines programs ## build the programs into build/, and the baselines into matrix/baselines/
+programs: $(PROGRAMS)
+baselines: $(BASELINES)
 
 setup: ## install the packages that are missing
 	@tools/setup/install-packages build $(filter deb wheel,$(MAKECMDGOALS)) \
-		$(if $(filter-out setup all matrix install deb wheel,$(MAKECMDGOALS)),test)
+		$(if $(filter-out setup all programs baselines matrix install deb wheel,$(MAKECMDGOALS)),test)
 
 matrix: all ## fetch real perf releases and run the matrix
 	-@$(BUILD)/perfcompat readers fetch
@@ -53,14 +57,14 @@ matrix: all ## fetch real perf releases and run the matrix
 
 # The directory is named because pytest 7.2 with xdist otherwise leaves out conftest's summary.
 TESTED := $(if $(SANITIZE),$(BUILD)/sanitized,$(BUILD))
-test: tested-programs fetched-readers ## run the test suite; FULL=1 runs every row of its long tables
+test: baselines tested-programs fetched-readers ## run the test suite; FULL=1 runs every row of its long tables
 	PERFCOMPAT_BIN=$(abspath $(TESTED)) PERFCOMPAT_PLAIN_BIN=$(abspath $(BUILD)) PERFCOMPAT_FULL_TESTS=$(FULL) \
 		$(PYTHON) -m pytest -n auto runner/tests $(PYTEST_ARGS)
 
 # These two are targets of their own so that `make -j` compiles while it waits for the network.
-tested-programs: all
-	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(if $(SANITIZE),-O1 -g1 $(SANITIZE))' all
-fetched-readers: all
+tested-programs: programs
+	@$(MAKE) --no-print-directory BUILD=$(TESTED) CFLAGS='$(CFLAGS) $(if $(SANITIZE),-O1 -g1 $(SANITIZE))' programs
+fetched-readers: programs
 	-@$(BUILD)/perfcompat readers fetch --parsers
 
 lint: ## check formatting, C and Python
@@ -81,37 +85,38 @@ format: ## reformat the sources
 	clang-format -i $(C_FILES) $(C_HEADERS)
 	$(LINT_TOOL) ruff format
 
-bench: all $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside the newest perf
+bench: programs $(BUILD)/floor $(BUILD)/workload ## measure speed and memory beside the newest perf
 	@tools/setup/install-packages bench
 	-@$(BUILD)/perfcompat readers fetch
 	$(RUN_PYTHON) tools/bench/bench.py $(BUILD)
 
-sweep: all ## search for files on which a model and its real perf disagree
+sweep: programs ## search for files on which a model and its real perf disagree
 	-@$(BUILD)/perfcompat readers fetch
 	$(RUN_PYTHON) tools/sweep/sweep.py $(SWEEP_ARGS)
 
-conversions: all ## convert each perf's recordings for every other perf, and check them
+conversions: programs ## convert each perf's recordings for every other perf, and check them
 	-@$(BUILD)/perfcompat readers fetch
 	$(RUN_PYTHON) tools/conversions/conversions.py
 
-fuzz: all $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
+fuzz: programs $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for FUZZ_SECONDS
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
-results: all ## run every reader again and record the results in matrix/
+results: programs ## run every reader again and record the results in matrix/
 	@tools/setup/install-packages docs
 	$(BUILD)/perfcompat readers fetch --parsers --optional
 	$(RUN_PYTHON) tools/publish/publish.py results
+	@$(MAKE) --no-print-directory baselines
 
-predictions: all ## record anew what the models predict of every writer and reader
+predictions: programs ## record anew what the models predict of every writer and reader
 	@tools/setup/install-packages docs
 	$(RUN_PYTHON) tools/publish/publish.py predictions
 
-docs: all ## render the generated pages from the recorded results
+docs: programs ## render the generated pages from the recorded results
 	@tools/setup/install-packages docs
 	$(RUN_PYTHON) tools/publish/publish.py docs
 
-clean: ## remove build/
-	rm -rf $(BUILD)
+clean: ## remove build/ and the baselines
+	rm -rf $(BUILD) matrix/baselines
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-12s %s\n", $$1, $$2 }' Makefile tools/package/install.mk
@@ -149,6 +154,15 @@ $(BUILD)/perfcompat: tools/package/launcher.in Makefile | $(SETUP)
 	@$(CHECK_PYTHON)
 	@mkdir -p $(@D)
 	@$(call launcher,$@,$$(realpath --relative-to=$(@D) runner))
+
+# The directory of the waivers is an input too, so that removing one of them counts as a change.
+$(BASELINES): tools/package/baselines.py matrix/results.json matrix/optional-results.json \
+		$(wildcard matrix/waivers matrix/waivers/*.toml runner/perfcompat/judging/*.py runner/perfcompat/results/*.py) \
+		| $(SETUP)
+	@$(CHECK_PYTHON)
+	@echo "  GEN   $(@D)"
+	@$(RUN_PYTHON) -B $<
+	@touch $@
 
 $(BUILD)/fuzz-read: $(filter-out checker/main.c,$(CHECKER))
 $(BUILD)/fuzz-convert $(BUILD)/fuzz-dump $(BUILD)/fuzz-assemble: $(filter-out generator/main.c,$(GENERATOR))

@@ -1,12 +1,14 @@
-"""Builds the C programs with make, and puts them into the wheel along with the cases and readers.
+"""Has make build the C programs and the baselines, and puts them into the wheel with the data.
 
 Everything else about the package is stated in pyproject.toml.
 """
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from setuptools import Distribution, setup
@@ -22,11 +24,12 @@ class BuildWithPrograms(build_py):  # type: ignore[misc]
         shutil.rmtree(Path(self.build_lib, "perfcompat"), ignore_errors=True)
         super().run()
         jobs = f"-j{len(os.sched_getaffinity(0))}"
-        subprocess.run(["make", jobs, "BUILD=build", *(f"build/{p}" for p in PROGRAMS)], check=True)
+        make = ["make", jobs, "BUILD=build", f"PYTHON={shlex.quote(sys.executable)}"]
+        subprocess.run([*make, "baselines", *(f"build/{p}" for p in PROGRAMS)], check=True)
         bundled = Path(self.build_lib, "perfcompat", "bundled")
         for directory in DATA:
             shutil.copytree(
-                directory, bundled / directory, ignore=shutil.ignore_patterns("__pycache__")
+                directory, bundled / directory, ignore=shutil.ignore_patterns("__pycache__", ".written")
             )
         shutil.copy("fixtures/reencodings.toml", bundled / "fixtures")
         (bundled / "build").mkdir()

@@ -11,7 +11,8 @@ BINDIR = $(DESTDIR)$(prefix)/bin
 DATADIR = $(DESTDIR)$(prefix)/share/perfcompat
 DOCDIR = $(DESTDIR)$(docdir)
 MANDIR = $(DESTDIR)$(mandir)/man1
-DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix -type f ! -name '*.pyc')
+DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix \
+	-type f ! -name '*.pyc' ! -path 'matrix/baselines/*')
 DIST := perfcompat-$(VERSION)
 
 .PHONY: install uninstall dist deb wheel
@@ -23,7 +24,7 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
 	@install -d "$(DATADIR)/build"
 	@ln -s $(addprefix ../../../bin/,$(notdir $(PROGRAMS))) "$(DATADIR)/build"
-	@cp --parents $(DATA) "$(DATADIR)"
+	@cp --parents $(DATA) matrix/baselines/*.toml "$(DATADIR)"
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"

@@ -1,6 +1,6 @@
 """Writes the generated files of the checkout.
 
-`publish.py results` runs every reader, and records the results and baselines in matrix/.
+`publish.py results` runs every reader, and records the results in matrix/.
 `publish.py optional` does that for the optional readers alone.
 `publish.py predictions` records only what the models predict for every writer and reader.
 `publish.py docs` only renders the pages of the manual from what is recorded there.
@@ -17,7 +17,6 @@ from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging import agreement, errata
-from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results, load_results
@@ -48,8 +47,6 @@ def _record(path: Path, readers: Sequence[Reader]) -> None:
         files = engine.prepare_all(load_cases())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
     shareable(results).save(path)
-    for reader in results.real_readers:
-        write_baseline(MATRIX / "baselines" / f"{reader.name}.toml", results, reader.name)
 
 
 def record_results() -> None:
