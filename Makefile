@@ -102,17 +102,14 @@ fuzz: programs $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for 
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
 results: programs ## run every reader again and record the results in matrix/
-	@tools/setup/install-packages docs
 	$(BUILD)/perfcompat readers fetch --parsers --optional
 	$(RUN_PYTHON) tools/publish/publish.py results
 	@$(MAKE) --no-print-directory baselines
 
 predictions: programs ## record anew what the models predict of every writer and reader
-	@tools/setup/install-packages docs
 	$(RUN_PYTHON) tools/publish/publish.py predictions
 
 docs: programs ## render the generated pages from the recorded results
-	@tools/setup/install-packages docs
 	$(RUN_PYTHON) tools/publish/publish.py docs
 
 clean: ## remove build/ and the baselines

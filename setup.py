@@ -29,7 +29,9 @@ class BuildWithPrograms(build_py):  # type: ignore[misc]
         bundled = Path(self.build_lib, "perfcompat", "bundled")
         for directory in DATA:
             shutil.copytree(
-                directory, bundled / directory, ignore=shutil.ignore_patterns("__pycache__", ".written")
+                directory,
+                bundled / directory,
+                ignore=shutil.ignore_patterns("__pycache__", ".written"),
             )
         shutil.copy("fixtures/reencodings.toml", bundled / "fixtures")
         (bundled / "build").mkdir()

@@ -18,6 +18,8 @@ DIST := perfcompat-$(VERSION)
 .PHONY: install uninstall dist deb wheel
 
 install: all ## install under prefix (/usr/local), staged in DESTDIR
+	@$(CHECK_PYTHON)
+	$(RUN_PYTHON) -B tools/package/manual.py $(BUILD)
 	rm -rf "$(DATADIR)"
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
@@ -28,8 +30,9 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"
+	install -m 644 $(BUILD)/compatibility.md $(BUILD)/optional-readers.md "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
-	install -m 644 docs/man/*.1 "$(MANDIR)"
+	install -m 644 $(BUILD)/perfcompat*.1 "$(MANDIR)"
 
 uninstall: ## remove what install put there
 	rm -f $(foreach program,$(notdir $(PROGRAMS)),"$(BINDIR)/$(program)" "$(MANDIR)/$(program).1")

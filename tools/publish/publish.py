@@ -10,7 +10,6 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import manual_pages
 import predicting
 import specification
 from perfcompat import programs
@@ -56,6 +55,13 @@ def record_results() -> None:
 
 def record_optional_results() -> None:
     _record(OPTIONAL_RESULTS, registry.with_models(registry.optional_readers()))
+
+
+def _short_compatibility_page(results: Results) -> str:
+    """The page that `render` writes, up to its first table of cases."""
+    page = pages.markdown(results)
+    end = page.index("\n## ", page.index("\n## Writers and readers") + 1)
+    return pages.render(TEMPLATES / "compatibility.md", summary=page[:end].splitlines())
 
 
 def _errata_page(results: Results) -> str:
@@ -129,8 +135,7 @@ def generated_docs() -> dict[Path, str]:
     """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
     return {
-        docs / "compatibility.md": pages.markdown(results),
-        docs / "optional-readers.md": pages.markdown(load_results(OPTIONAL_RESULTS)),
+        docs / "compatibility.md": _short_compatibility_page(results),
         FIXTURES / "digests.txt": "".join(
             f"{file.digest}  {file_name(file.case, file.mode)}\n" for file in results.files
         ),
@@ -163,8 +168,6 @@ def main(what: str) -> None:
         predicting.predict_all().save(PREDICTIONS)
     for path, text in generated_docs().items():
         write_whole(path, text)
-    for name, text in manual_pages.render().items():
-        write_whole(ROOT / "docs" / "man" / f"{name}.1", text)
     write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))
 
 

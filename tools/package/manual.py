@@ -1,12 +1,24 @@
-"""Has help2man and argparse-manpage make the man pages from each program's own help."""
+"""Writes the pages that are installed but not committed, into the directory that is named.
+
+help2man and argparse-manpage make the man pages from each program's own help. The two Markdown
+pages have every cell of the recorded results.
+"""
 
 import os
+import shutil
 import subprocess
+import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from perfcompat.support.locations import PACKAGE, program
+from perfcompat.results.matrix import load_results
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.files import write_whole
+from perfcompat.support.locations import MATRIX, PACKAGE, program
+from perfcompat.views.pages import markdown
 
+RESULTS = {"compatibility.md": "results.json", "optional-readers.md": "optional-results.json"}
 PURPOSES = {
     "perfcompat": "the compatibility matrix and conformance suite for perf.data",
     "perfcompat-gen": "write a perf.data recording in any variant of the format",
@@ -30,8 +42,11 @@ perfcompat(1), perfcompat-gen(1), perfcompat-check(1), and the manual in share/d
 
 
 def _output_of(argv: Sequence[str | Path]) -> str:
-    # A fixed width and date keep the pages the same from one run to the next.
-    fixed = {"COLUMNS": "100", "SOURCE_DATE_EPOCH": "1798329600", "PYTHONPATH": str(PACKAGE.parent)}
+    if not shutil.which(argv[0]):
+        raise PerfcompatError(f"the man pages need {argv[0]}; run 'make setup', or install it")
+    # argparse-manpage imports the runner with the system's Python, which may lack its libraries.
+    path = f"{PACKAGE.parent}:{sysconfig.get_path('purelib')}"
+    fixed = {"COLUMNS": "100", "PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
     return subprocess.check_output(argv, text=True, env=os.environ | fixed)
 
 
@@ -42,8 +57,18 @@ def _of_the_command() -> str:
     return page.replace(name, rf"{name} \- {PURPOSES['perfcompat']}", 1) + FURTHER_SECTIONS
 
 
-def render() -> dict[str, str]:
+def main(out: Path) -> None:
     pages = {"perfcompat": _of_the_command()}
     for name in ("perfcompat-gen", "perfcompat-check"):
         pages[name] = _output_of(["help2man", "--no-info", "--name", PURPOSES[name], program(name)])
-    return {name: page + SEE_ALSO for name, page in pages.items()}
+    for name, page in pages.items():
+        write_whole(out / f"{name}.1", page + SEE_ALSO)
+    for name, results in RESULTS.items():
+        write_whole(out / name, markdown(load_results(MATRIX / results)))
+
+
+if __name__ == "__main__":
+    try:
+        main(Path(sys.argv[1]))
+    except PerfcompatError as error:
+        sys.exit(f"perfcompat: {error}")
