@@ -1,30 +1,20 @@
 """The recorded results, and all that is made from them."""
 
-import argparse
-import importlib
 import re
 
 import pytest
 
 import publish
-from perfcompat.cli import COMMANDS
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.readers.definition import shipped_definitions
 from perfcompat.results.matrix import load_results
 from perfcompat.support.locations import MATRIX, ROOT
-from support import CHECK, GEN, run
+from support import run
 
 RESULTS = load_results(publish.RESULTS)
 OPTIONAL = load_results(publish.OPTIONAL_RESULTS)
-
-
-def subcommand_parsers():
-    for name in COMMANDS:
-        parser = argparse.ArgumentParser()
-        importlib.import_module(f"perfcompat.cli.{name}").configure(parser)
-        yield parser
 
 
 def test_the_generated_docs_are_not_stale():
@@ -50,13 +40,11 @@ def test_each_optional_reader_has_results_of_todays_cases():
     assert agreement.measure(OPTIONAL).disagreements == []
 
 
-def test_the_man_pages_have_every_option():
-    helps = {"perfcompat": "".join(parser.format_help() for parser in subcommand_parsers())}
-    helps |= {program.name: run(program, "--help").out for program in (GEN, CHECK)}
-    for name, text in helps.items():
-        page = (ROOT / "docs/man" / f"{name}.1").read_text().replace("\\-", "-")
-        options = set(re.findall(r"--\w[\w-]*\w\b(?!-)", text)) - {"--help"}
-        assert {option for option in options if option not in page} == set(), "run 'make docs'"
+def test_the_committed_compatibility_page_has_the_summary_and_no_cases():
+    page = (ROOT / "docs/compatibility.md").read_text()
+    for wanted in ("\n## Scorecards\n", "\n| Recording |", "`perfcompat render`"):
+        assert wanted in page
+    assert "\n| Case |" not in page
 
 
 def test_the_recorded_models_agree_and_are_seldom_erratic():
@@ -87,7 +75,19 @@ def test_the_baselines_match_the_results(reader):
     assert gating.dead_entries(list(cells), baseline) == []
 
 
-def test_links_in_the_manual_lead_somewhere():
+def test_every_waiver_reaches_its_baseline():
+    """One that covers no cell is dropped on the way, and so is one for a reader that is gone."""
+    files = list(MATRIX.glob("waivers/*"))
+    assert files
+    for path in files:
+        written = load_baseline(MATRIX / "baselines" / path.name)
+        assert written.waiver == load_baseline(path).waiver, path.name
+
+
+def test_links_in_the_manual_lead_to_committed_files():
+    targets = set()
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("fixtures/*.md")]:
         for target in re.findall(r"\]\((?!#|https:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name}: {target}"
+            targets.add((page.parent / target).resolve())
+    assert run("git", "check-ignore", *targets, cwd=ROOT).out == "", "only a built tree has these"
