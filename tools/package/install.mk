@@ -11,23 +11,28 @@ BINDIR = $(DESTDIR)$(prefix)/bin
 DATADIR = $(DESTDIR)$(prefix)/share/perfcompat
 DOCDIR = $(DESTDIR)$(docdir)
 MANDIR = $(DESTDIR)$(mandir)/man1
-DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix -type f ! -name '*.pyc')
+DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/reencodings.toml matrix \
+	-type f ! -name '*.pyc' ! -path 'matrix/baselines/*')
 DIST := perfcompat-$(VERSION)
 
 .PHONY: install uninstall dist deb wheel
 
 install: all ## install under prefix (/usr/local), staged in DESTDIR
+	@$(CHECK_PYTHON)
+	$(RUN_PYTHON) -B tools/package/manual.py $(BUILD)
 	rm -rf "$(DATADIR)"
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
 	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
-	@install -d "$(DATADIR)"
-	@cp --parents $(DATA) "$(DATADIR)"
+	@install -d "$(DATADIR)/build"
+	@ln -s $(addprefix ../../../bin/,$(notdir $(PROGRAMS))) "$(DATADIR)/build"
+	@cp --parents $(DATA) matrix/baselines/*.toml "$(DATADIR)"
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"
+	install -m 644 $(BUILD)/compatibility.md $(BUILD)/optional-readers.md "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
-	install -m 644 docs/man/*.1 "$(MANDIR)"
+	install -m 644 $(BUILD)/perfcompat*.1 "$(MANDIR)"
 
 uninstall: ## remove what install put there
 	rm -f $(foreach program,$(notdir $(PROGRAMS)),"$(BINDIR)/$(program)" "$(MANDIR)/$(program).1")

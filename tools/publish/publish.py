@@ -1,6 +1,6 @@
 """Writes the generated files of the checkout.
 
-`publish.py results` runs every reader, and records the results and baselines in matrix/.
+`publish.py results` runs every reader, and records the results in matrix/.
 `publish.py optional` does that for the optional readers alone.
 `publish.py predictions` records only what the models predict for every writer and reader.
 `publish.py docs` only renders the pages of the manual from what is recorded there.
@@ -10,14 +10,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import manual_pages
 import predicting
 import specification
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging import agreement, errata
-from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results
@@ -49,8 +47,6 @@ def _record(path: Path, readers: Sequence[Reader]) -> None:
         files = engine.prepare_all(load_cases())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
     shareable(results).save(path)
-    for reader in results.real_readers:
-        write_baseline(MATRIX / "baselines" / f"{reader.name}.toml", results, reader.name)
 
 
 def record_results() -> None:
@@ -60,6 +56,13 @@ def record_results() -> None:
 
 def record_optional_results() -> None:
     _record(OPTIONAL_RESULTS, registry.with_models(registry.optional_readers()))
+
+
+def _short_compatibility_page(results: Results) -> str:
+    """The page that `render` writes, up to its first table of cases."""
+    page = pages.markdown(results)
+    end = page.index("\n## ", page.index("\n## Writers and readers") + 1)
+    return pages.render(TEMPLATES / "compatibility.md", summary=page[:end].splitlines())
 
 
 def _errata_page(results: Results) -> str:
@@ -133,8 +136,7 @@ def generated_docs() -> dict[Path, str]:
     """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
     return {
-        docs / "compatibility.md": pages.markdown(results),
-        docs / "optional-readers.md": pages.markdown(load_results(OPTIONAL_RESULTS)),
+        docs / "compatibility.md": _short_compatibility_page(results),
         FIXTURES / "digests.txt": "".join(
             f"{file.digest}  {file_name(file.case, file.mode)}\n" for file in results.files
         ),
@@ -167,8 +169,6 @@ def main(what: str) -> None:
         predicting.predict_all().save(PREDICTIONS)
     for path, text in generated_docs().items():
         write_whole(path, text)
-    for name, text in manual_pages.render().items():
-        write_whole(ROOT / "docs" / "man" / f"{name}.1", text)
     write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))
 
 
