@@ -43,6 +43,8 @@ static bool store(void *context, struct cursor record, struct error *error)
 	}
 	if (record_is_compressed(type))
 		encoder->truth->records[type]++;
+	if (!file->sink)
+		statement_note_stored(&encoder->statement, record, sink->size);
 	return writer_put(&encoder->writer, file->sink, record, error);
 }
 
@@ -275,8 +277,7 @@ bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placem
 	    encoder->current && placement.sink == UNSET)
 		return true;
 	truth_count_record(encoder->truth, type);
-	if (!statement_add_record(&encoder->statement, record, 0, error) ||
-	    !unknowns_close_wrapper(&encoder->unknowns, error))
+	if (!unknowns_close_wrapper(&encoder->unknowns, error))
 		return false;
 	/*
 	 * As in perf record, only what came through a ring buffer is compressed or goes to a
@@ -288,7 +289,11 @@ bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placem
 
 	if (placement.sink != UNSET)
 		file = &encoder->files[placement.sink];
-	return route(file, record, is_compressed(placement, compress), error);
+	compress = is_compressed(placement, compress);
+	if (!statement_add_record(&encoder->statement, record, compress ? file->packer.type : 0,
+				  error))
+		return false;
+	return route(file, record, compress, error);
 }
 
 bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error)

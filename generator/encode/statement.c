@@ -4,17 +4,15 @@
 #include <stdlib.h>
 
 #include "format/layouts/mode.h"
-#include "format/text/record_printer.h"
 
-static bool add_attr(struct statement *statement, struct cursor attr, struct cursor ids,
-		     struct error *error)
+static bool begin_attr_line(struct statement *statement, struct cursor attr, struct cursor ids,
+			    struct error *error)
 {
 	struct events *events = &statement->events;
 
 	if (!events_add(events, attr, ids))
 		return fail_memory(error);
 	print_attr_line(statement->json, &events->list[events->count - 1]);
-	json_stream_end_line(statement->json);
 	return true;
 }
 
@@ -24,17 +22,6 @@ static void note_groups(struct statement *statement, struct cursor content)
 	struct feature_facts facts = { 0 };
 
 	feature_read(FEATURE_GROUP_DESC, content, &facts, &statement->events);
-}
-
-static void add_feature(struct statement *statement, uint64_t id, struct cursor content)
-{
-	if (id == FEATURE_GROUP_DESC)
-		note_groups(statement, content);
-	print_feature_line(statement->json, id);
-	/* The writer fills the index of AUXTRACE records in later. */
-	if (id != FEATURE_AUXTRACE)
-		print_feature_content(statement->json, id, content, &statement->feature_context);
-	json_stream_end_line(statement->json);
 }
 
 static bool is_written(const struct writer *writer, unsigned int id)
@@ -50,9 +37,14 @@ static void add_features(struct statement *statement)
 {
 	const struct writer *writer = statement->writer;
 
-	for (unsigned int id = 0; id < FEATURE_BITS; id++)
-		if (is_written(writer, id))
-			add_feature(statement, id, buffer_view(&writer->description->features[id]));
+	for (unsigned int id = 0; id < FEATURE_BITS; id++) {
+		if (!is_written(writer, id))
+			continue;
+		print_feature_section(statement->json, id,
+				      buffer_view(&writer->description->features[id]),
+				      &statement->feature_context, &statement->auxtrace);
+		json_stream_end_line(statement->json);
+	}
 }
 
 bool statement_open(struct statement *statement, const char *path, const struct writer *writer,
@@ -82,9 +74,10 @@ bool statement_open(struct statement *statement, const char *path, const struct 
 	for (size_t i = 0; i < description->events.count; i++) {
 		const struct event *event = &description->events.list[i];
 
-		if (!add_attr(statement, buffer_view(&event->attr_bytes), buffer_view(&event->ids),
-			      error))
+		if (!begin_attr_line(statement, buffer_view(&event->attr_bytes),
+				     buffer_view(&event->ids), error))
 			return false;
+		json_stream_end_line(json);
 	}
 	if (description->has_feature[FEATURE_GROUP_DESC])
 		note_groups(statement, buffer_view(&description->features[FEATURE_GROUP_DESC]));
@@ -118,6 +111,7 @@ static bool end_line(struct statement *statement, struct error *error)
 	}
 	json_stream_end_line(json);
 	statement->line_is_open = false;
+	statement->payload_layout = NULL;
 	statement->payload.size = 0;
 	return true;
 }
@@ -136,7 +130,31 @@ static void begin_record_line(struct statement *statement, struct record_header 
 	}
 	print_record_line(statement->json, events, &record);
 	statement->payload_layout = kind ? kind->payload : NULL;
-	statement->line_is_open = true;
+}
+
+/* An attr or a feature gets a line of its own kind, even if a record holds it. */
+static bool begin_line(struct statement *statement, struct cursor bytes, struct error *error)
+{
+	struct record_header header = record_header_read(&bytes);
+
+	if (header.type == RECORD_ATTR) {
+		struct cursor ids = bytes;
+		struct cursor attr = cursor_take(&ids, attr_stated_size(ids));
+
+		if (attr.left >= ATTR_MIN_SIZE && attr.left % 8 == 0)
+			return begin_attr_line(statement, attr, ids, error);
+	}
+	if (header.type == RECORD_FEATURE && bytes.left > WIRE_SIZE(RECORD_FEATURE)) {
+		uint64_t id = wire_get(bytes, RECORD_FEATURE, feat_id);
+		struct cursor content = cursor_from(bytes, WIRE_SIZE(RECORD_FEATURE));
+
+		if (id == FEATURE_GROUP_DESC)
+			note_groups(statement, content);
+		print_feature_line(statement->json, id, content, &statement->feature_context);
+		return true;
+	}
+	begin_record_line(statement, header, bytes);
+	return true;
 }
 
 bool statement_add_record(struct statement *statement, struct cursor bytes, uint32_t wrapper,
@@ -147,24 +165,18 @@ bool statement_add_record(struct statement *statement, struct cursor bytes, uint
 		return true;
 	if (!end_line(statement, error))
 		return false;
-	struct record_header header = record_header_read(&bytes);
-
-	if (header.type == RECORD_ATTR) {
-		struct cursor ids = bytes;
-		struct cursor attr = cursor_take(&ids, attr_stated_size(ids));
-
-		if (attr.left >= ATTR_MIN_SIZE && attr.left % 8 == 0)
-			return add_attr(statement, attr, ids, error);
-	}
-	if (header.type == RECORD_FEATURE && bytes.left > WIRE_SIZE(RECORD_FEATURE)) {
-		add_feature(statement, wire_get(bytes, RECORD_FEATURE, feat_id),
-			    cursor_from(bytes, WIRE_SIZE(RECORD_FEATURE)));
-		return true;
-	}
-	begin_record_line(statement, header, bytes);
+	if (!begin_line(statement, bytes, error))
+		return false;
+	statement->line_is_open = true;
 	if (wrapper)
 		json_stream_unsigned(statement->json, "inside", wrapper);
 	return true;
+}
+
+void statement_note_stored(struct statement *statement, struct cursor record, uint64_t offset)
+{
+	if (record_type_of(record) == RECORD_AUXTRACE)
+		auxtrace_tally_add(&statement->auxtrace, offset, record.left);
 }
 
 void statement_add_payload(struct statement *statement, struct cursor bytes)
@@ -179,7 +191,8 @@ bool statement_finish(struct statement *statement, struct error *error)
 		return true;
 	if (!end_line(statement, error))
 		return false;
-	/* A file's features are written last, and SAMPLE_TIME is not final before then. */
+	/* A file's features are written last, and SAMPLE_TIME and AUXTRACE are not final before
+	 * then. */
 	if (statement->writer->container.mode != MODE_PIPE)
 		add_features(statement);
 	json_stream_flush(statement->json);

@@ -1,14 +1,14 @@
 /*
  * States every attr, feature and record that the encoder is given, in the text form, for
- * --truth-to. It sees them before they are compressed, spread over files or damaged, and no code
- * that reads a recording has a part in it.
+ * --truth-to. It sees their bytes before they are compressed, spread over files or damaged, and
+ * decodes them with the printer of the dump. The output file is never read back.
  *
- * All zeros is a statement that nobody asked for, on which every function does nothing.
+ * Without --truth-to, nothing is printed.
  */
 #ifndef GENERATOR_ENCODE_STATEMENT_H
 #define GENERATOR_ENCODE_STATEMENT_H
 
-#include "format/layouts/layout.h"
+#include "format/text/record_printer.h"
 #include "format/write/writer.h"
 #include "support/json_stream.h"
 #include "support/text_output.h"
@@ -20,6 +20,7 @@ struct statement {
 	/* The description's events, and then those of PERF_RECORD_HEADER_ATTR. */
 	struct events events;
 	struct layout_context feature_context;
+	struct auxtrace_tally auxtrace;
 	/* The last record's line stays open until its payload, if it has one, is complete. */
 	bool line_is_open;
 	const struct layout *payload_layout;
@@ -33,6 +34,8 @@ void statement_close(struct statement *statement);
 /* `wrapper` is the type of the compressed or unknown record that will hold it, or zero. */
 bool statement_add_record(struct statement *statement, struct cursor bytes, uint32_t wrapper,
 			  struct error *error);
+/* Learns the offset at which a record goes into the main file. */
+void statement_note_stored(struct statement *statement, struct cursor record, uint64_t offset);
 void statement_add_payload(struct statement *statement, struct cursor bytes);
 bool statement_finish(struct statement *statement, struct error *error);
 

@@ -16,8 +16,7 @@ struct dump {
 	struct recording *recording;
 	enum dump_offsets offsets;
 	struct layout_context context;
-	/* The AUXTRACE records so far, in the form in which the AUXTRACE feature lists them. */
-	uint64_t auxtrace_count, auxtrace_hash;
+	struct auxtrace_tally auxtrace;
 	struct json_stream json;
 };
 
@@ -165,11 +164,6 @@ static bool print_payload(struct dump *dump, struct stream *stream, const struct
 	return true;
 }
 
-static uint64_t hash_index_entry(uint64_t hash, uint64_t offset, uint64_t size)
-{
-	return scramble(scramble(hash + offset) + size);
-}
-
 /* Prints the line of an ATTR or FEATURE record. False if the record is neither, or is flawed. */
 static bool print_as_attr_or_feature(struct dump *dump, const struct record *record)
 {
@@ -181,8 +175,7 @@ static bool print_as_attr_or_feature(struct dump *dump, const struct record *rec
 	if (record->type == RECORD_ATTR && record->event && record->size % 8 == 0) {
 		print_attr_line(json, record->event);
 	} else if (record->type == RECORD_FEATURE && content.left) {
-		print_feature_line(json, record->feature.id);
-		print_feature_content(json, record->feature.id, content, &dump->context);
+		print_feature_line(json, record->feature.id, content, &dump->context);
 	} else {
 		return false;
 	}
@@ -225,11 +218,8 @@ static bool print_record(struct dump *dump, struct stream *stream, const struct 
 	if (record->flaw)
 		json_stream_string(json, "flaw", causes[record->flaw].name);
 	end_line_at(dump, record->place.offset);
-	if (record->type == RECORD_AUXTRACE && !record->place.part) {
-		dump->auxtrace_count++;
-		dump->auxtrace_hash =
-			hash_index_entry(dump->auxtrace_hash, record->place.offset, record->size);
-	}
+	if (record->type == RECORD_AUXTRACE && !record->place.part)
+		auxtrace_tally_add(&dump->auxtrace, record->place.offset, record->size);
 	return check_output(dump, error);
 }
 
@@ -264,24 +254,6 @@ static bool print_part(struct dump *dump, uint32_t part, struct error *error)
 	}
 }
 
-/* Such an index is left out, so that the assembler makes it anew after an edit. */
-static bool lists_auxtrace_records(const struct dump *dump, struct cursor index)
-{
-	struct cursor entries = wire_from(index, FEATURE_AUXTRACE, entries);
-	uint64_t hash = 0;
-
-	if (entries.overrun || wire_get(index, FEATURE_AUXTRACE, nr) != dump->auxtrace_count ||
-	    entries.left != dump->auxtrace_count * WIRE_SIZE(auxtrace_index_entry))
-		return false;
-	while (entries.left) {
-		struct cursor entry = cursor_take(&entries, WIRE_SIZE(auxtrace_index_entry));
-
-		hash = hash_index_entry(hash, wire_get(entry, auxtrace_index_entry, file_offset),
-					wire_get(entry, auxtrace_index_entry, sz));
-	}
-	return hash == dump->auxtrace_hash;
-}
-
 static bool print_features(struct dump *dump, struct error *error)
 {
 	struct recording *recording = dump->recording;
@@ -296,11 +268,8 @@ static bool print_features(struct dump *dump, struct error *error)
 			return false;
 		if (content.size != feature->section.size)
 			continue;
-		print_feature_line(&dump->json, feature->id);
-		if (feature->id != FEATURE_AUXTRACE ||
-		    !lists_auxtrace_records(dump, buffer_view(&content)))
-			print_feature_content(&dump->json, feature->id, buffer_view(&content),
-					      &dump->context);
+		print_feature_section(&dump->json, feature->id, buffer_view(&content),
+				      &dump->context, &dump->auxtrace);
 		if (feature->health == HEALTH_BROKEN)
 			json_stream_string(&dump->json, "flaw", causes[CAUSE_BAD_FEATURE].name);
 		end_line_at(dump, feature->section.offset);

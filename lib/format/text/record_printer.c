@@ -24,7 +24,7 @@ void print_attr_line(struct json_stream *json, const struct event *event)
 	json_stream_close(json);
 }
 
-void print_feature_line(struct json_stream *json, uint64_t id)
+static void begin_feature_line(struct json_stream *json, uint64_t id)
 {
 	begin_line(json, "\"feature\"");
 	json_stream_string(json, "name", feature_kind(id) ? feature_kind(id)->name : "unknown");
@@ -32,14 +32,47 @@ void print_feature_line(struct json_stream *json, uint64_t id)
 		json_stream_unsigned(json, "id", id);
 }
 
-void print_feature_content(struct json_stream *json, uint64_t id, struct cursor content,
-			   struct layout_context *context)
+void print_feature_line(struct json_stream *json, uint64_t id, struct cursor content,
+			struct layout_context *context)
 {
+	begin_feature_line(json, id);
 	if (feature_kind(id))
 		print_fields_or_opaque(json, feature_kind(id)->content, content, context,
 				       NOT_ALIGNED);
 	else
 		print_opaque(json, content, NOT_ALIGNED);
+}
+
+void auxtrace_tally_add(struct auxtrace_tally *tally, uint64_t offset, uint64_t size)
+{
+	tally->count++;
+	tally->hash = scramble(scramble(tally->hash + offset) + size);
+}
+
+static bool index_matches(struct cursor index, const struct auxtrace_tally *tally)
+{
+	struct cursor entries = wire_from(index, FEATURE_AUXTRACE, entries);
+	struct auxtrace_tally listed = { 0 };
+
+	if (entries.overrun || wire_get(index, FEATURE_AUXTRACE, nr) != tally->count ||
+	    entries.left != tally->count * WIRE_SIZE(auxtrace_index_entry))
+		return false;
+	while (entries.left) {
+		struct cursor entry = cursor_take(&entries, WIRE_SIZE(auxtrace_index_entry));
+
+		auxtrace_tally_add(&listed, wire_get(entry, auxtrace_index_entry, file_offset),
+				   wire_get(entry, auxtrace_index_entry, sz));
+	}
+	return listed.hash == tally->hash;
+}
+
+void print_feature_section(struct json_stream *json, uint64_t id, struct cursor content,
+			   struct layout_context *context, const struct auxtrace_tally *tally)
+{
+	if (id == FEATURE_AUXTRACE && index_matches(content, tally))
+		begin_feature_line(json, id);
+	else
+		print_feature_line(json, id, content, context);
 }
 
 /* A record whose id names no event is shown with the first event's layout, if that fits. */

@@ -5,7 +5,19 @@ import struct
 
 import pytest
 
-from support import GEN, capped, check, generate, listing, run, stored_records
+from support import (
+    GEN,
+    assemble,
+    capped,
+    check,
+    dump,
+    generate,
+    lines_of,
+    listing,
+    named,
+    run,
+    stored_records,
+)
 
 
 def types_in(path):
@@ -33,6 +45,42 @@ def test_the_truth_is_stated(data):
         data.stat().st_size,
     )
     assert types_in(data).count(9) == truth["samples"] == 50
+
+
+@pytest.mark.parametrize("mode", ["file", "pipe", "dir"])
+@pytest.mark.parametrize("compress", ["unaligned", "aligned"])
+def test_the_truth_marks_every_compressed_record(tmp_path, data, mode, compress):
+    truth = tmp_path / "truth"
+    generate(f"--mode {mode} --compress {compress} --record lost --truth-to {truth}", data)
+    stated, dumped = (
+        sorted((line["name"], line["inside"]) for line in lines_of(text) if "inside" in line)
+        for text in (truth.read_text(), dump(data))
+    )
+    assert stated == dumped
+    assert "LOST" in dict(stated)
+
+
+def test_the_truth_marks_a_compressed_attr_and_feature(tmp_path, data):
+    lines = [{"kind": "attr"}, {"kind": "feature", "name": "HOSTNAME", "hostname": "x"}]
+    text = [{"kind": "header", "mode": "pipe"}, *(line | {"inside": 83} for line in lines)]
+    assemble(text, data, "--truth-to", tmp_path / "truth")
+    assert (tmp_path / "truth").read_text() == dump(data)
+
+
+@pytest.mark.parametrize("shift", [None, 0, 8])
+def test_the_truth_has_the_auxtrace_index_as_the_dump_has(tmp_path, data, shift):
+    generate("--auxtrace", data)
+    lines = lines_of(dump(data))
+    if shift is not None:
+        named(lines, "AUXTRACE")[-1]["entries"] = [
+            {"file_offset": at + shift, "sz": size}
+            for at, kind, size in stored_records(data.read_bytes())
+            if kind == 71
+        ]
+    assemble(lines, data, "--truth-to", tmp_path / "truth")
+    stated = named(lines_of((tmp_path / "truth").read_text()), "AUXTRACE")[-1]
+    assert stated == named(lines_of(dump(data, status=None)), "AUXTRACE")[-1]
+    assert ("entries" in stated) == bool(shift)
 
 
 def test_the_truth_goes_to_standard_error_beside_a_pipe():
