@@ -5,7 +5,7 @@
 #ifndef FORMAT_READ_STRAY_H
 #define FORMAT_READ_STRAY_H
 
-#include "format/read/stream.h"
+#include "format/read/stream_state.h"
 
 /*
  * `record` has the header that comes next. If that is stray, the record gets a flaw, and the stream

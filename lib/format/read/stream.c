@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "format/read/limits.h"
+#include "format/read/returns.h"
 #include "format/read/sniff.h"
 #include "format/read/stray.h"
-#include "format/read/transfer.h"
 
 static bool open_part(struct stream *stream, struct error *error)
 {
@@ -21,8 +21,7 @@ static bool open_part(struct stream *stream, struct error *error)
 	input->name = file->path;
 	input->size = file->size;
 	input->fd = -1;
-	if (recording->added_returns &&
-	    !transfer_remove_returns(input, recording->added_returns, error))
+	if (recording->added_returns && !returns_remove(input, recording->added_returns, error))
 		return false;
 	stream->limit = input->size;
 	return window_init(&stream->window, recording->big_endian, 0, error);

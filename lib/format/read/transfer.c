@@ -9,13 +9,11 @@
 
 #include "format/read/header.h"
 #include "format/read/inspect.h"
+#include "format/read/returns.h"
 #include "format/read/stream.h"
 #include "support/scoped.h"
-#include "support/sink.h"
 #include "support/utf8.h"
 
-/* Each terminal on the way adds one, as when adb shell runs inside ssh -t. */
-enum { MOST_RETURNS = 3 };
 /* So many characters beyond ASCII, and no byte that is none, make a recording look like UTF-8. */
 enum { TELLING_CHARACTERS = 4 };
 
@@ -81,49 +79,6 @@ bool transfer_is_suspected(struct cursor start)
 
 	count_line_ends(&ends, start, 0);
 	return (ends.count && ends.fewest_returns) || looks_like_utf8(start);
-}
-
-/* Copies what is unread, but for last bytes that may turn out to come before a line feed. */
-static bool copy_without_returns(struct cursor *unread, unsigned int count, bool is_last,
-				 struct sink *copy, struct error *error)
-{
-	static const char returns[] = "\r\r\r\n";
-	const char *line_end = returns + MOST_RETURNS - count;
-	size_t length;
-
-	while ((length = cursor_find(*unread, line_end, count + 1)) != SIZE_MAX) {
-		if (!sink_put(copy, cursor_take(unread, length), error))
-			return false;
-		cursor_skip(unread, count);
-	}
-	size_t kept = is_last ? 0 : count;
-
-	if (unread->left <= kept)
-		return true;
-	return sink_put(copy, cursor_take(unread, unread->left - kept), error);
-}
-
-bool transfer_remove_returns(struct input *input, unsigned int count, struct error *error)
-{
-	SCOPED(window_free) struct window window = { 0 };
-	SCOPED(sink_close) struct sink copy = { .fd = -1 };
-
-	if (!window_init(&window, false, 0, error) ||
-	    !sink_open_temporary(&copy, input->progress, error))
-		return false;
-	while (window.end < input->size)
-		if (!window_fill(&window, input, count + 1, UINT64_MAX, error) ||
-		    !copy_without_returns(&window.unread, count, window.end == input->size, &copy,
-					  error))
-			return false;
-	if (!sink_flush(&copy, error))
-		return false;
-	if (input->fd >= 0)
-		close(input->fd);
-	input->fd = copy.fd;
-	input->size = copy.size;
-	copy.fd = -1;
-	return true;
 }
 
 /* How well an input reads. */
@@ -213,7 +168,7 @@ static bool try_reading(const struct recording *original, unsigned int returns, 
 	recording->input.fd = dup(original->input.fd);
 	if (recording->input.fd < 0)
 		return fail_errno(error, "cannot open %s again", original->input.name);
-	if (returns && !transfer_remove_returns(&recording->input, returns, error))
+	if (returns && !returns_remove(&recording->input, returns, error))
 		return false;
 	if (!header_read(recording, error))
 		return false;
@@ -264,7 +219,7 @@ static bool undo_terminal(struct recording *recording, struct line_ends ends, st
 	findings_add(&recording->findings, CAUSE_THROUGH_TERMINAL,
 		     (struct place){ 0, recording->as_stored.first_return },
 		     "%" PRIu64 " bytes were added", ends.count * recording->added_returns);
-	return transfer_remove_returns(&recording->input, recording->added_returns, error);
+	return returns_remove(&recording->input, recording->added_returns, error);
 }
 
 bool transfer_examine(struct recording *recording, struct error *error)

@@ -14,7 +14,5 @@ bool transfer_is_suspected(struct cursor start);
  * recording's mode and byte order must be known, and its input must be able to seek.
  */
 bool transfer_examine(struct recording *recording, struct error *error);
-/* Replaces `input` by an unnamed copy that lacks `count` carriage returns before each line feed. */
-bool transfer_remove_returns(struct input *input, unsigned int count, struct error *error);
 
 #endif
