@@ -13,25 +13,6 @@ bool inspect_record(struct recording *recording, struct record *record, struct e
 void inspect_tracing_data(struct recording *recording, struct record *record,
 			  struct cursor payload);
 
-/*
- * Whether the cpu of a PERF_RECORD_STAT is not in the CPU map, and so must be an index into that
- * map, as old writers have it.
- */
-static inline bool inspect_stat_has_index(const struct recording *recording,
-					  const struct record *record)
-{
-	return recording->has_cpus &&
-	       !cpumap_has(&recording->cpus, wire_get(record->body, RECORD_STAT, cpu) & CPU_ANY);
-}
-
-/* Whether that cpu lies beyond the end of the CPU map, and so must be a CPU's number. */
-static inline bool inspect_stat_has_number(const struct recording *recording,
-					   const struct record *record)
-{
-	return recording->has_cpus &&
-	       (uint32_t)wire_get(record->body, RECORD_STAT, cpu) >= cpumap_count(&recording->cpus);
-}
-
 /* Whether a sample's CPU is below `cpus`, or is -1. A count of zero means that it is not known. */
 static inline bool inspect_cpu_in_range(const struct event *event, struct cursor body,
 					uint32_t cpus)
