@@ -65,7 +65,7 @@ static bool check(const struct request *request, struct progress *progress,
 			return false;
 		if (!text_output_begin(&samples, request->samples_to, "the samples", error))
 			return false;
-		listing.out = samples.file;
+		listing.json = samples.json;
 		walk.listing = &listing;
 	}
 	if (!walk_run(&walk, error) || !text_output_commit(&samples, error))

@@ -22,10 +22,7 @@ static bool assemble(const struct recipe *recipe, struct progress *progress, str
 	if (!assemble_text(recipe->assemble, &recipe->encoding, recipe->convert.allow_loss,
 			   progress, truth, changes, error))
 		return false;
-	if (!recipe->symfs)
-		return true;
-	profile_describe_program(&program, truth->encoding);
-	return program_file_write(&program, recipe->symfs, error);
+	return !recipe->symfs || program_file_write(&program, recipe->symfs, error);
 }
 
 static bool write_from_source(const struct recipe *recipe, struct progress *progress,
@@ -37,6 +34,21 @@ static bool write_from_source(const struct recipe *recipe, struct progress *prog
 	if (recipe->assemble)
 		return assemble(recipe, progress, truth, changes, error);
 	return synthetic_write(recipe, truth, progress, error);
+}
+
+static void print_json(const struct recipe *recipe, const struct truth *truth,
+		       const struct change_log *changes, FILE *out)
+{
+	struct program program = profile_program(recipe->build_id_size);
+	bool is_synthetic = !recipe->convert.from && !recipe->assemble;
+	struct json_stream stream = { .out = out }, *json = &stream;
+
+	json_stream_begin_document(json);
+	truth_add_to_json(truth, json);
+	if (is_synthetic || recipe->symfs)
+		profile_describe_program(&program, json);
+	change_log_add_to_json(changes, json);
+	json_stream_end_document(json);
 }
 
 static bool generate(const struct recipe *recipe, struct progress *progress, struct error *error)
@@ -52,14 +64,10 @@ static bool generate(const struct recipe *recipe, struct progress *progress, str
 		return false;
 
 	progress_clear(progress);
-	if (recipe->json) {
-		json_object *document = truth_to_json(&truth);
-
-		change_log_add_to_json(&changes, document);
-		json_print_document(document, to_stdout ? stderr : stdout);
-	} else {
+	if (recipe->json)
+		print_json(recipe, &truth, &changes, to_stdout ? stderr : stdout);
+	else
 		change_log_print(&changes, stderr);
-	}
 	return true;
 }
 

@@ -20,53 +20,55 @@ static const char *name_at(struct listing *listing, uint32_t pid, uint64_t addre
 	return function ? function->name : "[unknown]";
 }
 
-static void add_frames(struct listing *listing, json_object *stack, uint32_t pid,
-		       struct cursor frames)
+static void add_frames(struct listing *listing, uint32_t pid, struct cursor frames)
 {
 	while (frames.left) {
 		uint64_t address = cursor_u64(&frames);
 
 		if (address < (uint64_t)CONTEXT_MAX)
-			json_add_text(stack, NULL, name_at(listing, pid, address));
+			json_stream_printable(listing->json, NULL, name_at(listing, pid, address));
 	}
 }
 
-static void add_registers(json_object *row, enum sample_field field, unsigned int count,
+static void add_registers(struct json_stream *json, enum sample_field field, unsigned int count,
 			  const struct sample *sample)
 {
 	struct cursor words = sample->fields[field];
 
 	if (!words.left)
 		return;
-	json_object *values = json_add_array(row, sample_field_name(field));
-
+	json_stream_open_array(json, sample_field_name(field));
 	/* The first word is the ABI. With PERF_SAMPLE_REGS_ABI_NONE, no registers follow. */
 	if (!cursor_u64(&words))
-		return;
+		count = 0;
 	for (unsigned int i = 0; i < count; i++)
-		json_add_wide_number(values, NULL, cursor_u64(&words));
+		json_stream_unsigned(json, NULL, cursor_u64(&words));
+	json_stream_close(json);
 }
 
-static void add_branches(json_object *row, const struct sample_layout *layout,
+static void add_branches(struct json_stream *json, const struct sample_layout *layout,
 			 struct cursor branches)
 {
-	json_object *addresses = json_add_array(row, sample_field_name(FIELD_BRANCH_STACK));
 	uint64_t count = cursor_u64(&branches);
 
 	if (layout->branch_index)
 		cursor_skip(&branches, WIRE_WIDTH(branch_stack, hw_idx));
+	json_stream_open_array(json, sample_field_name(FIELD_BRANCH_STACK));
 	for (; count; count--) {
 		struct cursor entry = cursor_take(&branches, WIRE_SIZE(perf_branch_entry));
 
-		json_add_wide_number(addresses, NULL, wire_get(entry, perf_branch_entry, from));
-		json_add_wide_number(addresses, NULL, wire_get(entry, perf_branch_entry, to));
+		json_stream_unsigned(json, NULL, wire_get(entry, perf_branch_entry, from));
+		json_stream_unsigned(json, NULL, wire_get(entry, perf_branch_entry, to));
 	}
+	json_stream_close(json);
 }
 
 static uint64_t value_of(const struct delivered_sample *sample, enum sample_field field)
 {
 	if (field == FIELD_IP)
 		return sample->ip;
+	if (field == FIELD_WEIGHT && sample_has(sample->layout, FIELD_WEIGHT_STRUCT))
+		return (uint32_t)sample_word(sample->fields, FIELD_WEIGHT_STRUCT);
 	return field == FIELD_PERIOD ? sample->period : sample_word(sample->fields, field);
 }
 
@@ -75,70 +77,73 @@ static void list_sample(void *context, const struct delivered_sample *sample)
 	struct listing *listing = context;
 	const struct sample_layout *layout = sample->layout;
 	const struct sample *fields = sample->fields;
-	json_object *row = json_object_new_object();
+	struct json_stream *json = listing->json;
 	size_t event_index = events_index_of(&listing->model->recording->events, sample->event);
 
+	json_stream_begin_line(json);
 	if (sample_has(layout, FIELD_TID))
-		json_add_signed(row, "tid", (int32_t)sample->identity.tid);
+		json_stream_signed(json, "tid", (int32_t)sample->identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		json_add_number(row, "cpu", sample->identity.cpu);
+		json_stream_unsigned(json, "cpu", sample->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(plain_words); i++)
 		if (sample_has(layout, plain_words[i]))
-			json_add_wide_number(row, sample_field_name(plain_words[i]),
+			json_stream_unsigned(json, sample_field_name(plain_words[i]),
 					     value_of(sample, plain_words[i]));
-	if (sample_has(layout, FIELD_WEIGHT_STRUCT))
-		json_add_number(row, "weight", (uint32_t)sample_word(fields, FIELD_WEIGHT_STRUCT));
-	if (sample->has_period)
-		json_add_wide_number(row, "period", sample->period);
+	if (sample_has(layout, FIELD_WEIGHT_STRUCT) && !sample_has(layout, FIELD_WEIGHT))
+		json_stream_unsigned(json, "weight", value_of(sample, FIELD_WEIGHT));
+	if (sample->has_period && !sample_has(layout, FIELD_PERIOD))
+		json_stream_unsigned(json, "period", sample->period);
 	if (sample_has(layout, FIELD_BRANCH_STACK))
-		add_branches(row, layout, fields->fields[FIELD_BRANCH_STACK]);
-	add_registers(row, FIELD_REGS_USER, layout->user_regs, fields);
-	add_registers(row, FIELD_REGS_INTR, layout->intr_regs, fields);
+		add_branches(json, layout, fields->fields[FIELD_BRANCH_STACK]);
+	add_registers(json, FIELD_REGS_USER, layout->user_regs, fields);
+	add_registers(json, FIELD_REGS_INTR, layout->intr_regs, fields);
 	if (event_index)
-		json_add_number(row, "event", event_index);
+		json_stream_unsigned(json, "event", event_index);
 	if (sample->member)
-		json_add_number(row, "member", sample->member);
+		json_stream_unsigned(json, "member", sample->member);
 	if (sample->wrapper)
-		json_add_number(row, "inside", sample->wrapper);
+		json_stream_unsigned(json, "inside", sample->wrapper);
 	if (listing->symbols)
-		json_add_text(row, "function", name_at(listing, sample->identity.pid, sample->ip));
+		json_stream_printable(json, "function",
+				      name_at(listing, sample->identity.pid, sample->ip));
 	if (listing->symbols && sample_has(layout, FIELD_CALLCHAIN)) {
-		json_object *stack = json_add_array(row, "stack");
-
-		add_frames(listing, stack, sample->identity.pid, sample->frames);
-		add_frames(listing, stack, sample->identity.pid, sample->deferred_frames);
+		json_stream_open_array(json, "stack");
+		add_frames(listing, sample->identity.pid, sample->frames);
+		add_frames(listing, sample->identity.pid, sample->deferred_frames);
+		json_stream_close(json);
 	}
-	json_print_line(row, listing->out);
+	json_stream_end_line(json);
 }
 
 static void list_columns(void *context, const struct delivered_sample *sample)
 {
 	struct listing *listing = context;
 
-	columns_print(&listing->columns, sample, listing->out);
+	columns_print(&listing->columns, sample, listing->json->out);
 }
 
 static void list_cpus(struct listing *listing, const struct record *record)
 {
-	json_object *line = json_object_new_object();
-	json_object *cpus = json_add_array(line, "cpus");
+	struct json_stream *json = listing->json;
 	struct cpumap map;
 
 	model_read_cpus(listing->model, record->body, &map);
+	json_stream_begin_line(json);
+	json_stream_open_array(json, "cpus");
 	if (cpumap_has(&map, CPU_ANY))
-		json_add_signed(cpus, NULL, -1);
+		json_stream_signed(json, NULL, -1);
 	for (unsigned int cpu = 0; cpu < CPU_ANY; cpu++)
 		if (cpumap_has(&map, cpu))
-			json_add_number(cpus, NULL, cpu);
-	json_print_line(line, listing->out);
+			json_stream_unsigned(json, NULL, cpu);
+	json_stream_close(json);
+	json_stream_end_line(json);
 }
 
-static void list_lost(struct listing *listing, uint64_t count)
+static void list_count(struct json_stream *json, const char *key, uint64_t count)
 {
-	json_object *line = json_object_new_object();
-
-	json_add_wide_number(line, "lost", count);
-	json_print_line(line, listing->out);
+	json_stream_begin_line(json);
+	json_stream_unsigned(json, key, count);
+	json_stream_end_line(json);
 }
 
 static void list_comm(struct listing *listing, struct cursor body)
@@ -149,7 +154,7 @@ static void list_comm(struct listing *listing, struct cursor body)
 		.name = cursor_string(wire_from(body, RECORD_COMM, comm)),
 	};
 
-	task_list(&task, listing->out);
+	task_list(&task, listing->json);
 }
 
 static void list_fork(struct listing *listing, struct cursor body)
@@ -161,7 +166,7 @@ static void list_fork(struct listing *listing, struct cursor body)
 		.ptid = wire_get(body, perf_record_fork, ptid),
 	};
 
-	task_list(&task, listing->out);
+	task_list(&task, listing->json);
 }
 
 bool listing_take(struct listing *listing, const struct record *record, struct error *error)
@@ -176,11 +181,11 @@ bool listing_take(struct listing *listing, const struct record *record, struct e
 	if (record->type == RECORD_CPU_MAP)
 		list_cpus(listing, record);
 	else if (record_lost_count(record))
-		list_lost(listing, record_lost_count(record));
+		list_count(listing->json, "lost", record_lost_count(record));
 	else if (record_is_aux_gap(record))
-		fprintf(listing->out, "{\"gaps\":%d}\n",
-			__builtin_popcount(wire_get(record->body, RECORD_AUX, flags) &
-					   (AUX_TRUNCATED | AUX_PARTIAL)));
+		list_count(listing->json, "gaps",
+			   __builtin_popcount(wire_get(record->body, RECORD_AUX, flags) &
+					      (AUX_TRUNCATED | AUX_PARTIAL)));
 	else if (record->type == RECORD_COMM)
 		list_comm(listing, record->body);
 	else if (record->type == RECORD_FORK)

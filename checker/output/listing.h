@@ -8,10 +8,10 @@
 #include "checker/models/delivery.h"
 #include "checker/output/columns.h"
 #include "checker/symbols/symbols.h"
-#include "support/json_output.h"
+#include "support/json_stream.h"
 
 struct listing {
-	FILE *out;
+	struct json_stream *json;
 	const struct model *model;
 	/* With symbols, each line names its functions. May be NULL. */
 	struct symbols *symbols;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "checker/output/field_facts.h"
-#include "support/json_output.h"
+#include "support/json_stream.h"
 
 static const char *const role_names[] = {
 	[ROLE_VALUE] = "value",
@@ -77,80 +77,84 @@ void print_layouts_table(FILE *out)
 	}
 }
 
-static void add_field(json_object *entry, const struct layout *layout, const struct field *field)
+static void add_field(struct json_stream *json, const struct layout *layout,
+		      const struct field *field)
 {
 	struct field_facts facts = field_facts_of(layout, field);
 
-	json_add_text(entry, "name", field->name);
+	json_stream_open_object(json, NULL);
+	json_stream_printable(json, "name", field->name);
 	if (facts.offset < 0)
-		json_add_text(entry, "offset", NULL);
+		json_stream_printable(json, "offset", NULL);
 	else
-		json_add_number(entry, "offset", facts.offset);
+		json_stream_unsigned(json, "offset", facts.offset);
 	if (field_has_fixed_width(field))
-		json_add_number(entry, "width", field->width);
+		json_stream_unsigned(json, "width", field->width);
 	else
-		json_add_text(entry, "width", NULL);
-	json_add_text(entry, "type", facts.type);
-	json_add_text(entry, "first", facts.first_release);
-	json_add_text(entry, "role", role_names[field->role]);
-	json_add_text(entry, "condition", field->when.text);
-	json_add_flag(entry, "appended", field->is_appended);
-	json_add_flag(entry, "inline", field->is_inline);
-	json_add_flag(entry, "number", field->type == TYPE_NUMBER);
-	json_add_text(entry, "layout", field->layout ? field->layout->name : NULL);
-	json_add_text(entry, "constants", field->constants ? field->constants->name : NULL);
-	json_add_text(entry, "alias", field->alias);
-	json_add_text(entry, "note", field->note);
+		json_stream_printable(json, "width", NULL);
+	json_stream_printable(json, "type", facts.type);
+	json_stream_printable(json, "first", facts.first_release);
+	json_stream_printable(json, "role", role_names[field->role]);
+	json_stream_printable(json, "condition", field->when.text);
+	json_stream_flag(json, "appended", field->is_appended);
+	json_stream_flag(json, "inline", field->is_inline);
+	json_stream_flag(json, "number", field->type == TYPE_NUMBER);
+	json_stream_printable(json, "layout", field->layout ? field->layout->name : NULL);
+	json_stream_printable(json, "constants", field->constants ? field->constants->name : NULL);
+	json_stream_printable(json, "alias", field->alias);
+	json_stream_printable(json, "note", field->note);
 
 	const char *references[] = { field->when.value.field, field->count.field,
 				     field->size.field };
-	json_object *names = json_add_array(entry, "depends_on");
 
+	json_stream_open_array(json, "depends_on");
 	for (size_t i = 0; i < COUNT_OF(references); i++)
 		if (references[i])
-			json_add_text(names, NULL, references[i]);
+			json_stream_printable(json, NULL, references[i]);
+	json_stream_close(json);
+	json_stream_close(json);
 }
 
-static json_object *add_layout(json_object *list, const struct layout *layout, const char *name,
-			       const char *about)
+/* Leaves its object open for further keys. */
+static void open_layout(struct json_stream *json, const struct layout *layout, const char *name,
+			const char *about)
 {
-	json_object *entry = json_add_object(list, NULL);
-
-	json_add_text(entry, "name", name);
-	json_add_text(entry, "about", about);
-	json_add_text(entry, "first", layout_first_release(layout));
-	json_object *fields = json_add_array(entry, "fields");
-
+	json_stream_open_object(json, NULL);
+	json_stream_printable(json, "name", name);
+	json_stream_printable(json, "about", about);
+	json_stream_printable(json, "first", layout_first_release(layout));
+	json_stream_open_array(json, "fields");
 	for (const struct field *field = layout->fields; field->name; field++)
-		add_field(json_add_object(fields, NULL), layout, field);
-	return entry;
+		add_field(json, layout, field);
+	json_stream_close(json);
 }
 
-static void add_records(json_object *list)
+static void add_records(struct json_stream *json)
 {
 	for (uint32_t type = 0; type < RECORD_TYPE_END; type++) {
 		const struct record_kind *kind = record_kind(type);
 
 		if (!kind)
 			continue;
-		json_object *entry = add_layout(list, kind->body, kind->name, kind->row->summary);
-
-		json_add_number(entry, "number", type);
-		json_add_text(entry, "payload", kind->payload ? kind->payload->name : NULL);
-		json_add_flag(entry, "may_be_unaligned", kind->may_be_unaligned);
-		json_add_flag(entry, "may_have_trailer", kind->may_have_trailer);
+		open_layout(json, kind->body, kind->name, kind->row->summary);
+		json_stream_unsigned(json, "number", type);
+		json_stream_printable(json, "payload", kind->payload ? kind->payload->name : NULL);
+		json_stream_flag(json, "may_be_unaligned", kind->may_be_unaligned);
+		json_stream_flag(json, "may_have_trailer", kind->may_have_trailer);
+		json_stream_close(json);
 	}
 }
 
-static void add_features(json_object *list)
+static void add_features(struct json_stream *json)
 {
 	for (uint64_t id = 0; id < FEATURE_ID_END; id++) {
 		const struct feature_kind *kind = feature_kind(id);
 
-		if (kind)
-			json_add_number(
-				add_layout(list, kind->content, kind->name, kind->row->summary),
-				"number", id);
+		if (!kind)
+			continue;
+		open_layout(json, kind->content, kind->name, kind->row->summary);
+		json_stream_unsigned(json, "number", id);
+		json_stream_close(json);
 	}
 }
 
@@ -164,41 +168,53 @@ static const char *bit_order_of(const struct layout *layout)
 	return word->type == TYPE_BIT_FIELDS ? "compiler" : "lowest-first";
 }
 
-static void add_structs(json_object *list)
+static void add_structs(struct json_stream *json)
 {
-	for (const struct layout *const *layout = all_layouts; *layout; layout++)
-		if (is_struct(*layout))
-			json_add_text(add_layout(list, *layout, (*layout)->name, (*layout)->about),
-				      "bit_order", bit_order_of(*layout));
+	for (const struct layout *const *layout = all_layouts; *layout; layout++) {
+		if (!is_struct(*layout))
+			continue;
+		open_layout(json, *layout, (*layout)->name, (*layout)->about);
+		json_stream_printable(json, "bit_order", bit_order_of(*layout));
+		json_stream_close(json);
+	}
 }
 
-static void add_constants(json_object *entry, const struct constants *constants)
+static void add_constants(struct json_stream *json, const struct constants *constants)
 {
-	json_add_text(entry, "name", constants->name);
-	json_add_text(entry, "about", constants->about);
-	json_add_text(entry, "kind", constants->kind == CONSTANTS_BITS ? "bits" : "values");
-	json_object *list = json_add_array(entry, "constants");
-
+	json_stream_open_object(json, NULL);
+	json_stream_printable(json, "name", constants->name);
+	json_stream_printable(json, "about", constants->about);
+	json_stream_printable(json, "kind", constants->kind == CONSTANTS_BITS ? "bits" : "values");
+	json_stream_open_array(json, "constants");
 	for (const struct constant *constant = constants->list; constant->name; constant++) {
-		json_object *item = json_add_object(list, NULL);
-
-		json_add_text(item, "name", constant->name);
-		json_add_signed(item, "value", (int64_t)constant->value);
-		json_add_text(item, "first", constant_first_release(constant));
-		json_add_text(item, "note", constant->note);
+		json_stream_open_object(json, NULL);
+		json_stream_printable(json, "name", constant->name);
+		json_stream_signed(json, "value", (int64_t)constant->value);
+		json_stream_printable(json, "first", constant_first_release(constant));
+		json_stream_printable(json, "note", constant->note);
+		json_stream_close(json);
 	}
+	json_stream_close(json);
+	json_stream_close(json);
 }
 
 void print_layouts_json(FILE *out)
 {
-	json_object *document = json_new_document();
+	struct json_stream stream = { .out = out }, *json = &stream;
 
-	add_records(json_add_array(document, "records"));
-	add_features(json_add_array(document, "features"));
-	add_structs(json_add_array(document, "structs"));
-	json_object *lists = json_add_array(document, "constants");
-
+	json_stream_begin_document(json);
+	json_stream_open_array(json, "records");
+	add_records(json);
+	json_stream_close(json);
+	json_stream_open_array(json, "features");
+	add_features(json);
+	json_stream_close(json);
+	json_stream_open_array(json, "structs");
+	add_structs(json);
+	json_stream_close(json);
+	json_stream_open_array(json, "constants");
 	for (const struct constants *const *constants = all_constants; *constants; constants++)
-		add_constants(json_add_object(lists, NULL), *constants);
-	json_print_document(document, out);
+		add_constants(json, *constants);
+	json_stream_close(json);
+	json_stream_end_document(json);
 }

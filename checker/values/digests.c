@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "support/json_output.h"
+#include "support/json_stream.h"
 
 static const char *const names[VALUE_KIND_COUNT] = {
 	[VALUE_SAMPLES] = "samples",
@@ -40,19 +40,31 @@ uint64_t hash_bytes(struct cursor bytes)
 	return hash;
 }
 
-void digests_print(const struct digests *digests, bool as_json, FILE *out)
+static void print_as_json(const struct digests *digests, FILE *out)
 {
-	json_object *document = as_json ? json_new_document() : NULL;
-	json_object *values = json_add_object(document, "values");
+	struct json_stream stream = { .out = out }, *json = &stream;
 
+	json_stream_begin_document(json);
+	json_stream_open_object(json, "values");
 	for (unsigned int kind = 0; kind < VALUE_KIND_COUNT; kind++) {
+		char digits[sizeof("0123456789abcdef")];
+
 		if (!digests->sums[kind])
 			continue;
-		if (as_json)
-			json_add_format(values, name_of(kind), "%016" PRIx64, digests->sums[kind]);
-		else
-			fprintf(out, "%016" PRIx64 "  %s\n", digests->sums[kind], name_of(kind));
+		snprintf(digits, sizeof(digits), "%016" PRIx64, digests->sums[kind]);
+		json_stream_string(json, name_of(kind), digits);
 	}
-	if (as_json)
-		json_print_document(document, out);
+	json_stream_close(json);
+	json_stream_end_document(json);
+}
+
+void digests_print(const struct digests *digests, bool as_json, FILE *out)
+{
+	if (as_json) {
+		print_as_json(digests, out);
+		return;
+	}
+	for (unsigned int kind = 0; kind < VALUE_KIND_COUNT; kind++)
+		if (digests->sums[kind])
+			fprintf(out, "%016" PRIx64 "  %s\n", digests->sums[kind], name_of(kind));
 }

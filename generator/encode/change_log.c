@@ -84,15 +84,15 @@ void change_log_print(const struct change_log *log, FILE *out)
 	}
 }
 
-void change_log_add_to_json(const struct change_log *log, json_object *document)
+void change_log_add_to_json(const struct change_log *log, struct json_stream *json)
 {
-	json_object *changes = json_add_array(document, "changes");
-
+	json_stream_open_array(json, "changes");
 	for (size_t i = 0; i < log->count; i++) {
-		json_object *entry = json_add_object(changes, NULL);
-
-		json_add_text(entry, "text", log->list[i].text);
-		json_add_number(entry, "records", log->list[i].count);
-		json_add_flag(entry, "lossy", log->list[i].lossy);
+		json_stream_open_object(json, NULL);
+		json_stream_printable(json, "text", log->list[i].text);
+		json_stream_unsigned(json, "records", log->list[i].count);
+		json_stream_flag(json, "lossy", log->list[i].lossy);
+		json_stream_close(json);
 	}
+	json_stream_close(json);
 }

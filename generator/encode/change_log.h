@@ -6,7 +6,7 @@
 #define GENERATOR_ENCODE_CHANGE_LOG_H
 
 #include "support/error.h"
-#include "support/json_output.h"
+#include "support/json_stream.h"
 #include "support/map.h"
 
 enum { CHANGE_TEXT_SIZE = 320 };
@@ -42,7 +42,7 @@ bool change_accept_loss(struct change *change, const char *what, bool is_allowed
 			struct error *error);
 
 void change_log_print(const struct change_log *log, FILE *out);
-/* Adds the array "changes" to `document`. */
-void change_log_add_to_json(const struct change_log *log, json_object *document);
+/* Adds the array "changes" to the object that is open. */
+void change_log_add_to_json(const struct change_log *log, struct json_stream *json);
 
 #endif

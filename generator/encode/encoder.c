@@ -349,11 +349,10 @@ bool encoder_has_room_for_record(struct encoder *encoder, uint64_t size, bool *h
 	return encoder_has_room(encoder, size + RECORD_OVERHEAD, has_room, error);
 }
 
-static void complete_truth(const struct encoder *encoder)
+static bool complete_truth(const struct encoder *encoder, struct error *error)
 {
 	struct truth *truth = encoder->truth;
 
-	truth_note_output(truth, &encoder->writer, encoder->encoding.compression);
 	if (encoder->options->max_size)
 		truth_uses(truth, ROW_MAX_SIZE);
 	if (encoder->encoding.split == SPLIT_INTO_FRAMES && encoder->current)
@@ -362,6 +361,7 @@ static void complete_truth(const struct encoder *encoder)
 		truth->used.future = true;
 	if (encoder->encoding.split == SPLIT_INSIDE_BLOCK && encoder->current)
 		truth->malformed = true;
+	return truth_note_output(truth, &encoder->writer, encoder->encoding.compression, error);
 }
 
 /* Applies the damage that comes after the last record. */
@@ -418,6 +418,5 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 				  encoder->writer.sinks->name);
 		return false;
 	}
-	complete_truth(encoder);
-	return statement_finish(&encoder->statement, error);
+	return complete_truth(encoder, error) && statement_finish(&encoder->statement, error);
 }

@@ -1,8 +1,6 @@
 /* Prints with the same functions as the dump, so that the two can be compared line by line. */
 #include "generator/encode/statement.h"
 
-#include <stdlib.h>
-
 #include "format/layouts/mode.h"
 
 static bool begin_attr_line(struct statement *statement, struct cursor attr, struct cursor ids,
@@ -56,11 +54,8 @@ bool statement_open(struct statement *statement, const char *path, const struct 
 		return true;
 	if (!text_output_begin(&statement->output, path, "the truth", error))
 		return false;
-	struct json_stream *json = calloc(1, sizeof(*json));
+	struct json_stream *json = statement->output.json;
 
-	if (!json)
-		return fail_memory(error);
-	json->out = statement->output.file;
 	statement->json = json;
 	statement->writer = writer;
 	statement->payload.big_endian = description->big_endian;
@@ -88,7 +83,6 @@ bool statement_open(struct statement *statement, const char *path, const struct 
 
 void statement_close(struct statement *statement)
 {
-	free(statement->json);
 	events_free(&statement->events);
 	buffer_free(&statement->payload);
 	text_output_end(&statement->output);
@@ -195,10 +189,5 @@ bool statement_finish(struct statement *statement, struct error *error)
 	 * then. */
 	if (statement->writer->container.mode != MODE_PIPE)
 		add_features(statement);
-	json_stream_flush(statement->json);
-	if (statement->json->write_error) {
-		error_set(error, statement->json->write_error, "cannot write the truth");
-		return false;
-	}
 	return text_output_commit(&statement->output, error);
 }

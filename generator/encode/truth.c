@@ -1,12 +1,13 @@
 /* Completes the truth once the output is finished, and turns it into JSON. */
 #include "generator/encode/truth.h"
 
-#include "format/layouts/mode.h"
+#include <stdlib.h>
+
 #include "format/layouts/record.h"
 
 void truth_free(struct truth *truth)
 {
-	json_object_put(truth->encoding);
+	free(truth->file_sizes);
 }
 
 void truth_count_record(struct truth *truth, uint32_t type)
@@ -117,26 +118,21 @@ static void note_container(struct truth *truth, const struct container *containe
 		truth->malformed = true;
 }
 
-static json_object *describe_files(const struct writer *writer, enum compression compression)
+static bool note_files(struct truth *truth, const struct writer *writer, struct error *error)
 {
-	json_object *encoding = json_object_new_object();
-	uint64_t total = 0;
-
-	json_add_text(encoding, "mode", mode_names[writer->container.mode]);
-	json_add_text(encoding, "compression", compression_names[compression]);
-	json_add_text(encoding, "endian", writer->description->big_endian ? "big" : "little");
-	json_object *files = json_add_array(encoding, "file_bytes");
-
-	for (size_t i = 0; i < writer->sink_count; i++) {
-		json_add_number(files, NULL, sink_stored_size(&writer->sinks[i]));
-		total += sink_stored_size(&writer->sinks[i]);
-	}
-	json_add_number(encoding, "bytes", total);
-	return encoding;
+	truth->mode = writer->container.mode;
+	truth->big_endian = writer->description->big_endian;
+	truth->file_sizes = calloc(writer->sink_count, sizeof(*truth->file_sizes));
+	if (!truth->file_sizes)
+		return fail_memory(error);
+	truth->file_count = writer->sink_count;
+	for (size_t i = 0; i < writer->sink_count; i++)
+		truth->file_sizes[i] = sink_stored_size(&writer->sinks[i]);
+	return true;
 }
 
-void truth_note_output(struct truth *truth, const struct writer *writer,
-		       enum compression compression)
+bool truth_note_output(struct truth *truth, const struct writer *writer,
+		       enum compression compression, struct error *error)
 {
 	const struct events *events = &writer->description->events;
 
@@ -147,7 +143,8 @@ void truth_note_output(struct truth *truth, const struct writer *writer,
 		rows_used_add_event(&truth->used, &events->list[i]);
 	if (truth->has_unknown)
 		truth->used.future = true;
-	truth->encoding = describe_files(writer, compression);
+	truth->compression = compression;
+	return note_files(truth, writer, error);
 }
 
 static const char *class_of(const struct truth *truth)
@@ -159,41 +156,52 @@ static const char *class_of(const struct truth *truth)
 	return truth->used.future ? "future" : "valid";
 }
 
-static void add_content(json_object *document, const struct truth *truth)
+static void add_files(struct json_stream *json, const struct truth *truth)
 {
-	json_object *records = json_add_object(document, "records");
-	json_object *functions = json_add_object(document, "functions");
-	json_object *rows = json_add_array(document, "rows");
+	uint64_t total = 0;
 
-	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
-		if (truth->records[type])
-			json_add_number(records, record_name(type), truth->records[type]);
-	if (truth->unknown_records)
-		json_add_number(records, "unknown", truth->unknown_records);
-	for (size_t i = 0; i < MOST_FUNCTIONS; i++)
-		if (truth->functions[i].samples)
-			json_add_number(functions, truth->functions[i].name,
-					truth->functions[i].samples);
-	for (size_t id = 0; id < ROW_COUNT; id++)
-		if (truth->used.rows[id])
-			json_add_text(rows, NULL, history[id].name);
+	json_stream_printable(json, "mode", mode_names[truth->mode]);
+	json_stream_printable(json, "compression", compression_names[truth->compression]);
+	json_stream_printable(json, "endian", truth->big_endian ? "big" : "little");
+	json_stream_open_array(json, "file_bytes");
+	for (size_t i = 0; i < truth->file_count; i++) {
+		json_stream_unsigned(json, NULL, truth->file_sizes[i]);
+		total += truth->file_sizes[i];
+	}
+	json_stream_close(json);
+	json_stream_unsigned(json, "bytes", total);
 }
 
-json_object *truth_to_json(const struct truth *truth)
+static void add_content(struct json_stream *json, const struct truth *truth)
 {
-	json_object *document = json_new_document();
-	struct json_object_iter entry;
+	json_stream_open_object(json, "records");
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
+		if (truth->records[type])
+			json_stream_unsigned(json, record_name(type), truth->records[type]);
+	if (truth->unknown_records)
+		json_stream_unsigned(json, "unknown", truth->unknown_records);
+	json_stream_close(json);
+	json_stream_open_object(json, "functions");
+	for (size_t i = 0; i < MOST_FUNCTIONS; i++)
+		if (truth->functions[i].samples)
+			json_stream_unsigned(json, truth->functions[i].name,
+					     truth->functions[i].samples);
+	json_stream_close(json);
+	json_stream_open_array(json, "rows");
+	for (size_t id = 0; id < ROW_COUNT; id++)
+		if (truth->used.rows[id])
+			json_stream_printable(json, NULL, history[id].name);
+	json_stream_close(json);
+}
 
-	json_add_text(document, "class", class_of(truth));
-	json_add_text(document, "oldest", rows_used_oldest_release(&truth->used));
-	json_add_flag(document, "has_unknown", truth->has_unknown);
-	json_add_number(document, "samples", truth->samples);
-	json_add_number(document, "hidden_samples", truth->hidden_samples);
-	json_add_number(document, "lost_samples", truth->lost_samples);
-	if (truth->encoding) {
-		json_object_object_foreachC(truth->encoding, entry)
-			json_object_object_add(document, entry.key, json_object_get(entry.val));
-	}
-	add_content(document, truth);
-	return document;
+void truth_add_to_json(const struct truth *truth, struct json_stream *json)
+{
+	json_stream_printable(json, "class", class_of(truth));
+	json_stream_printable(json, "oldest", rows_used_oldest_release(&truth->used));
+	json_stream_flag(json, "has_unknown", truth->has_unknown);
+	json_stream_unsigned(json, "samples", truth->samples);
+	json_stream_unsigned(json, "hidden_samples", truth->hidden_samples);
+	json_stream_unsigned(json, "lost_samples", truth->lost_samples);
+	add_files(json, truth);
+	add_content(json, truth);
 }

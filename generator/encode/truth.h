@@ -6,10 +6,11 @@
 #define GENERATOR_ENCODE_TRUTH_H
 
 #include "format/history/rows_used.h"
+#include "format/layouts/mode.h"
 #include "format/read/feature.h"
 #include "format/write/writer.h"
 #include "generator/encode/options.h"
-#include "support/json_output.h"
+#include "support/json_stream.h"
 
 enum { MOST_FUNCTIONS = 8 };
 
@@ -31,8 +32,12 @@ struct truth {
 		const char *name;
 		uint64_t samples;
 	} functions[MOST_FUNCTIONS];
-	/* Further keys for the JSON. This is NULL until truth_note_output(). */
-	json_object *encoding;
+	/* From truth_note_output(). */
+	enum mode mode;
+	enum compression compression;
+	bool big_endian;
+	uint64_t *file_sizes;
+	size_t file_count;
 };
 
 void truth_free(struct truth *truth);
@@ -43,10 +48,10 @@ void truth_judge_record(struct truth *truth, const struct events *events, struct
 void truth_judge_feature(struct truth *truth, uint64_t id, struct cursor content,
 			 struct feature_facts *facts);
 /* Adds what follows from a finished writer: its features, its own records and its files. */
-void truth_note_output(struct truth *truth, const struct writer *writer,
-		       enum compression compression);
-/* Returns a new JSON document. */
-json_object *truth_to_json(const struct truth *truth);
+bool truth_note_output(struct truth *truth, const struct writer *writer,
+		       enum compression compression, struct error *error);
+/* Adds its keys to the object that is open. */
+void truth_add_to_json(const struct truth *truth, struct json_stream *json);
 
 static inline void truth_uses(struct truth *truth, enum row_id row)
 {

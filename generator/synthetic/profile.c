@@ -19,23 +19,23 @@ struct program profile_program(unsigned int build_id_size)
 	return program;
 }
 
-void profile_describe_program(const struct program *program, json_object *document)
+void profile_describe_program(const struct program *program, struct json_stream *json)
 {
 	char build_id[2 * BUILD_ID_MAX_SIZE + 1] = "";
 
 	for (size_t i = 0; i < program->build_id.size; i++)
 		snprintf(build_id + 2 * i, 3, "%02x", program->build_id.bytes[i]);
-	json_add_text(document, "program", program->path);
-	json_add_text(document, "program_build_id", build_id);
-	json_object *symbols = json_add_array(document, "program_symbols");
-
+	json_stream_printable(json, "program", program->path);
+	json_stream_printable(json, "program_build_id", build_id);
+	json_stream_open_array(json, "program_symbols");
 	for (enum function function = 0; function < FUNCTION_COUNT; function++) {
-		json_object *symbol = json_add_object(symbols, NULL);
-
-		json_add_text(symbol, "name", function_names[function]);
-		json_add_number(symbol, "offset", function_address(function) - IMAGE_BASE);
-		json_add_number(symbol, "size", FUNCTION_SIZE);
+		json_stream_open_object(json, NULL);
+		json_stream_printable(json, "name", function_names[function]);
+		json_stream_unsigned(json, "offset", function_address(function) - IMAGE_BASE);
+		json_stream_unsigned(json, "size", FUNCTION_SIZE);
+		json_stream_close(json);
 	}
+	json_stream_close(json);
 }
 
 enum function profile_leaf(uint64_t seed, uint64_t sample)

@@ -3,7 +3,7 @@
 #define GENERATOR_SYNTHETIC_PROFILE_H
 
 #include "format/layouts/mapping.h"
-#include "support/json_output.h"
+#include "support/json_stream.h"
 
 enum {
 	PROFILE_PID = 4200,
@@ -28,7 +28,7 @@ struct program {
 
 struct program profile_program(unsigned int build_id_size);
 /* Adds the program's path, its build id and where each function lies in its file. */
-void profile_describe_program(const struct program *program, json_object *document);
+void profile_describe_program(const struct program *program, struct json_stream *json);
 /* Of every ten samples the leaves get 4, 3, 2 and 1, in an order that the seed picks. */
 enum function profile_leaf(uint64_t seed, uint64_t sample);
 

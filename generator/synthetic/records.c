@@ -119,7 +119,7 @@ static bool put_specimen(struct synthetic *synthetic, const struct specimen *spe
 	if (specimen->row)
 		truth_uses(synthetic->truth, specimen->row);
 	if (specimen->fact && synthetic->listing)
-		fprintf(synthetic->listing, "%s\n", specimen->fact);
+		json_stream_whole_line(synthetic->listing, specimen->fact);
 	if (size ? !put_resized(synthetic, size, error) : !put_built(synthetic, error))
 		return false;
 	return put_trace_payload(synthetic, payload, error);
@@ -149,16 +149,19 @@ bool synthetic_put_requested(struct synthetic *synthetic, bool from_kernel, stru
 /* A COMM, FORK or EXIT of one thread, whose parent is the main thread. */
 static bool put_task(struct synthetic *synthetic, uint32_t type, uint32_t tid, struct error *error)
 {
-	SCOPED(json_release) json_object *fields = json_object_new_object();
+	SCOPED(json_release) json_object *fields = NULL;
 	uint16_t misc = type == RECORD_COMM && tid == PROFILE_PID ? MISC_COMM_EXEC : 0;
+	char text[64];
 
-	json_add_number(fields, "tid", tid);
 	if (type == RECORD_COMM)
-		json_add_text(fields, "comm", tid == PROFILE_PID ? "demo" : "demo-worker");
+		snprintf(text, sizeof(text), "{\"tid\": %" PRIu32 ", \"comm\": \"%s\"}", tid,
+			 tid == PROFILE_PID ? "demo" : "demo-worker");
 	else
-		json_add_number(fields, "ptid", PROFILE_PID);
+		snprintf(text, sizeof(text), "{\"tid\": %" PRIu32 ", \"ptid\": %d}", tid,
+			 PROFILE_PID);
 	record_begin(&synthetic->record, type, misc);
-	if (!fields_put(synthetic, record_kind(type)->body, fields,
+	if (!fields_parse(text, &fields, error) ||
+	    !fields_put(synthetic, record_kind(type)->body, fields,
 			event_context(first_event(synthetic), misc), ALIGNED_TO_8,
 			&synthetic->record, error))
 		return false;

@@ -286,15 +286,15 @@ size_t synthetic_sample_size(struct synthetic *synthetic)
 	return synthetic->record.size + deferred;
 }
 
-static void state_words(json_object *row, const struct plan *plan, enum sample_field field,
+static void state_words(struct json_stream *json, const struct plan *plan, enum sample_field field,
 			unsigned int count)
 {
-	json_object *words = sample_has(&plan->event->layout, field)
-				     ? json_add_array(row, sample_field_name(field))
-				     : NULL;
-
-	for (unsigned int i = 0; words && i < count; i++)
-		json_add_wide_number(words, NULL, word_for(plan, field, i));
+	if (!sample_has(&plan->event->layout, field))
+		return;
+	json_stream_open_array(json, sample_field_name(field));
+	for (unsigned int i = 0; i < count; i++)
+		json_stream_unsigned(json, NULL, word_for(plan, field, i));
+	json_stream_close(json);
 }
 
 static void state_row(const struct synthetic *synthetic, const struct plan *plan, uint64_t member)
@@ -303,44 +303,47 @@ static void state_row(const struct synthetic *synthetic, const struct plan *plan
 						   FIELD_ADDR,		 FIELD_PHYS_ADDR,
 						   FIELD_DATA_PAGE_SIZE, FIELD_CODE_PAGE_SIZE };
 	const struct sample_layout *layout = &plan->event->layout;
-	json_object *row = json_object_new_object();
+	struct json_stream *json = synthetic->listing;
 
+	json_stream_begin_line(json);
 	if (sample_has(layout, FIELD_TID))
-		json_add_number(row, "tid", plan->identity.tid);
+		json_stream_unsigned(json, "tid", plan->identity.tid);
 	if (sample_has(layout, FIELD_CPU))
-		json_add_number(row, "cpu", plan->identity.cpu);
+		json_stream_unsigned(json, "cpu", plan->identity.cpu);
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		if (sample_has(layout, words[i]))
-			json_add_wide_number(row, sample_field_name(words[i]),
+			json_stream_unsigned(json, sample_field_name(words[i]),
 					     word_for(plan, words[i], 0));
 	if (sample_has(layout, FIELD_PERIOD))
-		json_add_number(row, "period", PROFILE_PERIOD * (member + 1));
+		json_stream_unsigned(json, "period", PROFILE_PERIOD * (member + 1));
 	if (sample_has(layout, FIELD_WEIGHT) || sample_has(layout, FIELD_WEIGHT_STRUCT))
-		json_add_wide_number(row, "weight",
+		json_stream_unsigned(json, "weight",
 				     word_for(plan,
 					      sample_has(layout, FIELD_WEIGHT)
 						      ? FIELD_WEIGHT
 						      : FIELD_WEIGHT_STRUCT,
 					      0));
-	state_words(row, plan, FIELD_BRANCH_STACK, 2 * BRANCHES);
-	state_words(row, plan, FIELD_REGS_USER, layout->user_regs);
-	state_words(row, plan, FIELD_REGS_INTR, layout->intr_regs);
+	state_words(json, plan, FIELD_BRANCH_STACK, 2 * BRANCHES);
+	state_words(json, plan, FIELD_REGS_USER, layout->user_regs);
+	state_words(json, plan, FIELD_REGS_INTR, layout->intr_regs);
 	if (sample_has(layout, FIELD_IP) && sample_has(layout, FIELD_TID)) {
-		json_object *stack =
-			sample_has(layout, FIELD_CALLCHAIN) ? json_add_array(row, "stack") : NULL;
-
-		json_add_text(row, "function", function_names[plan->leaf]);
-		json_add_text(stack, NULL, function_names[plan->leaf]);
-		json_add_text(stack, NULL, function_names[RUN_JOB]);
-		json_add_text(stack, NULL, function_names[MAIN]);
+		if (sample_has(layout, FIELD_CALLCHAIN)) {
+			json_stream_open_array(json, "stack");
+			json_stream_printable(json, NULL, function_names[plan->leaf]);
+			json_stream_printable(json, NULL, function_names[RUN_JOB]);
+			json_stream_printable(json, NULL, function_names[MAIN]);
+			json_stream_close(json);
+		}
+		json_stream_printable(json, "function", function_names[plan->leaf]);
 	}
 	if (plan->event != synthetic->description.events.list)
-		json_add_number(row, "event", plan->event - synthetic->description.events.list);
+		json_stream_unsigned(json, "event",
+				     plan->event - synthetic->description.events.list);
 	if (member)
-		json_add_number(row, "member", member);
+		json_stream_unsigned(json, "member", member);
 	if (synthetic->encoder.sample_wrapper)
-		json_add_number(row, "inside", synthetic->encoder.sample_wrapper);
-	json_print_line(row, synthetic->listing);
+		json_stream_unsigned(json, "inside", synthetic->encoder.sample_wrapper);
+	json_stream_end_line(json);
 }
 
 static void spoil_plan(struct synthetic *synthetic, struct plan *plan)

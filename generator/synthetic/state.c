@@ -41,8 +41,9 @@ json_object *synthetic_defaults(const struct synthetic *synthetic)
 	};
 	json_object *defaults = json_object_new_object();
 
-	for (size_t i = 0; i < COUNT_OF(values); i++)
-		json_add_number(defaults, values[i].name, values[i].value);
+	for (size_t i = 0; defaults && i < COUNT_OF(values); i++)
+		json_object_object_add(defaults, values[i].name,
+				       json_object_new_uint64(values[i].value));
 	return defaults;
 }
 

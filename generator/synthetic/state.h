@@ -8,6 +8,7 @@
 #include "generator/encode/encoder.h"
 #include "generator/recipe.h"
 #include "generator/synthetic/profile.h"
+#include "support/json_parse.h"
 
 /* Each event has a counter, with its own id, for every thread on every CPU. */
 enum { FIRST_ID = 100, IDS_PER_EVENT = PROFILE_THREADS * PROFILE_CPUS };
@@ -34,7 +35,7 @@ struct synthetic {
 	struct encoder encoder;
 	enum mapping_form mapping_form;
 	/* Where each sample is stated, if anywhere. */
-	FILE *listing;
+	struct json_stream *listing;
 	struct buffer record;
 	/* Of the latest sample, and all zeros before the first. */
 	struct sample_identity now;

@@ -206,7 +206,7 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct pr
 	if (recipe->samples_to &&
 	    !text_output_begin(&listing, recipe->samples_to, "the samples", error))
 		return false;
-	synthetic.listing = listing.file;
+	synthetic.listing = listing.json;
 	if (recipe->symfs && !program_file_write(&synthetic.program, recipe->symfs, error))
 		return false;
 	if (!encoder_open(&synthetic.encoder, &recipe->encoding, &synthetic.encoding,
@@ -214,6 +214,5 @@ bool synthetic_write(const struct recipe *recipe, struct truth *truth, struct pr
 		return false;
 	if (!put_records(&synthetic, error) || !encoder_finish(&synthetic.encoder, error))
 		return false;
-	profile_describe_program(&synthetic.program, truth->encoding);
 	return text_output_commit(&listing, error);
 }

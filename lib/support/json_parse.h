@@ -22,4 +22,10 @@ enum {
  */
 bool json_parse_object(struct cursor text, json_object **object, struct error *error);
 
+/* For SCOPED(). */
+static inline void json_release(json_object *const *object)
+{
+	json_object_put(*object);
+}
+
 #endif

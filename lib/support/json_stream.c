@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "support/printable.h"
 #include "support/utf8.h"
 
 /* Room for a number or an escaped character, with the punctuation round it. */
@@ -10,13 +11,19 @@ enum { TOKEN_ROOM = 32 };
 
 static const char hex_digits[] = "0123456789abcdef";
 
-void json_stream_flush(struct json_stream *stream)
+static void empty_buffer(struct json_stream *stream)
 {
 	if (!stream->write_error &&
-	    (fwrite(stream->buffer, 1, stream->used, stream->out) != stream->used ||
-	     fflush(stream->out) != 0))
+	    fwrite(stream->buffer, 1, stream->used, stream->out) != stream->used)
 		stream->write_error = errno;
 	stream->used = 0;
+}
+
+void json_stream_flush(struct json_stream *stream)
+{
+	empty_buffer(stream);
+	if (!stream->write_error && fflush(stream->out) != 0)
+		stream->write_error = errno;
 }
 
 /* Where to write at most `size` bytes. The caller then says with `advance` where it stopped. */
@@ -38,28 +45,55 @@ static void put_char(struct json_stream *stream, char character)
 	stream->used++;
 }
 
+static void put_line_break(struct json_stream *stream)
+{
+	put_char(stream, '\n');
+	for (unsigned int i = 0; i < 2 * stream->depth; i++)
+		put_char(stream, ' ');
+}
+
+static char *put_key(char *at, const char *key, size_t length)
+{
+	*at++ = '"';
+	at = mempcpy(at, key, length);
+	*at++ = '"';
+	*at++ = ':';
+	return at;
+}
+
+/* It is kept out of begin_value(), through which every value of a dump passes. */
+static __attribute__((cold)) char *begin_indented_value(struct json_stream *stream, const char *key,
+							size_t length)
+{
+	if (stream->needs_comma)
+		put_char(stream, ',');
+	stream->needs_comma = true;
+	put_line_break(stream);
+	char *at = room_for(stream, length + 2 * (size_t)TOKEN_ROOM);
+
+	return length ? stpcpy(put_key(at, key, length), " ") : at;
+}
+
 /* Writes the comma and the key, and leaves TOKEN_ROOM for the value. */
 static char *begin_value(struct json_stream *stream, const char *key)
 {
 	size_t length = stream->arrays & 1 ? 0 : strlen(key);
+
+	if (stream->is_document)
+		return begin_indented_value(stream, key, length);
 	char *at = room_for(stream, length + 2 * (size_t)TOKEN_ROOM);
 
 	if (stream->needs_comma)
 		*at++ = ',';
 	stream->needs_comma = true;
-	if (length) {
-		*at++ = '"';
-		at = mempcpy(at, key, length);
-		*at++ = '"';
-		*at++ = ':';
-	}
-	return at;
+	return length ? put_key(at, key, length) : at;
 }
 
 void json_stream_begin_line(struct json_stream *stream)
 {
 	put_char(stream, '{');
 	stream->arrays = 0;
+	stream->depth = 1;
 	stream->needs_comma = false;
 }
 
@@ -69,6 +103,28 @@ void json_stream_end_line(struct json_stream *stream)
 	put_char(stream, '\n');
 }
 
+void json_stream_whole_line(struct json_stream *stream, const char *line)
+{
+	for (; *line; line++)
+		put_char(stream, *line);
+	put_char(stream, '\n');
+}
+
+void json_stream_begin_document(struct json_stream *stream)
+{
+	json_stream_begin_line(stream);
+	stream->is_document = true;
+	json_stream_unsigned(stream, "schema", JSON_SCHEMA);
+}
+
+void json_stream_end_document(struct json_stream *stream)
+{
+	json_stream_close(stream);
+	put_char(stream, '\n');
+	stream->is_document = false;
+	empty_buffer(stream);
+}
+
 static void open_container(struct json_stream *stream, const char *key, bool is_array)
 {
 	char *at = begin_value(stream, key);
@@ -76,6 +132,7 @@ static void open_container(struct json_stream *stream, const char *key, bool is_
 	*at++ = is_array ? '[' : '{';
 	advance(stream, at);
 	stream->arrays = stream->arrays << 1 | is_array;
+	stream->depth++;
 	stream->needs_comma = false;
 }
 
@@ -91,6 +148,9 @@ void json_stream_open_array(struct json_stream *stream, const char *key)
 
 void json_stream_close(struct json_stream *stream)
 {
+	stream->depth--;
+	if (stream->is_document && stream->needs_comma)
+		put_line_break(stream);
 	put_char(stream, stream->arrays & 1 ? ']' : '}');
 	stream->arrays >>= 1;
 	stream->needs_comma = true;
@@ -112,7 +172,7 @@ static void put_integer(struct json_stream *stream, const char *key, bool is_neg
 			uint64_t magnitude)
 {
 	char *at = begin_value(stream, key);
-	bool is_quoted = magnitude > JSON_LARGEST_BARE;
+	bool is_quoted = magnitude > JSON_LARGEST_BARE && !stream->is_document;
 
 	if (is_quoted)
 		*at++ = '"';
@@ -152,6 +212,11 @@ void json_stream_literal(struct json_stream *stream, const char *key, const char
 		put_char(stream, *literal);
 }
 
+void json_stream_flag(struct json_stream *stream, const char *key, bool value)
+{
+	json_stream_literal(stream, key, value ? "true" : "false");
+}
+
 void json_stream_text(struct json_stream *stream, const char *key, struct cursor text)
 {
 	advance(stream, begin_value(stream, key));
@@ -179,6 +244,14 @@ void json_stream_text(struct json_stream *stream, const char *key, struct cursor
 void json_stream_string(struct json_stream *stream, const char *key, const char *string)
 {
 	json_stream_text(stream, key, cursor_over(string, strlen(string), false));
+}
+
+void json_stream_printable(struct json_stream *stream, const char *key, const char *string)
+{
+	if (string)
+		json_stream_string(stream, key, PRINTABLE(string));
+	else
+		json_stream_literal(stream, key, "null");
 }
 
 void json_stream_begin_bytes(struct json_stream *stream, const char *key)

@@ -1,17 +1,20 @@
 /*
- * An output (see output.h) that is written through stdio. All zeros is an unused one, which can be
- * committed and ended like any other.
+ * An output (see output.h) that is written as JSON, or else through stdio. One that was zeroed and
+ * never begun can be committed and ended like any other.
  */
 #ifndef SUPPORT_TEXT_OUTPUT_H
 #define SUPPORT_TEXT_OUTPUT_H
 
 #include <stdio.h>
 
+#include "support/json_stream.h"
 #include "support/output.h"
 
 struct text_output {
 	struct output output;
 	FILE *file;
+	/* It writes to `file`, and is NULL until the output is begun. */
+	struct json_stream *json;
 	/* What error messages call it when it goes to a pipe or device. */
 	const char *description;
 };

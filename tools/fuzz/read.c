@@ -23,9 +23,10 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 {
 	static struct release releases[MODELS];
 	static struct model models[MODELS];
+	static struct json_stream json;
 	struct walk walk = { .models = models, .model_count = MODELS, .release_count = MODELS };
 	struct symbols symbols = { 0 };
-	struct listing listing = { .out = slow_output, .model = &models[2], .symbols = &symbols };
+	struct listing listing = { .json = &json, .model = &models[2], .symbols = &symbols };
 	struct error error;
 
 	for (size_t i = 0; i < MODELS; i++) {
@@ -40,6 +41,7 @@ static void check(const char *path, FILE *slow_output, struct summary *summary)
 	/* No path of a recording leads to an ELF file from here. */
 	if (slow_output && symbols_open(&symbols, "/proc/self/fdinfo", walk.recording, &error)) {
 		walk.trace = slow_output;
+		json.out = slow_output;
 		walk.symbols = &symbols;
 		walk.listing = &listing;
 	}

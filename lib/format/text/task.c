@@ -1,20 +1,19 @@
 /* The generator's truth and the checker's listing share this line, so that they compare equal. */
 #include "format/text/task.h"
 
-#include "support/json_output.h"
-
-void task_list(const struct task *task, FILE *out)
+void task_list(const struct task *task, struct json_stream *json)
 {
-	json_object *line = json_object_new_object(), *fields = json_add_object(line, "task");
-
-	json_add_number(fields, "pid", task->pid);
+	json_stream_begin_line(json);
+	json_stream_open_object(json, "task");
+	json_stream_unsigned(json, "pid", task->pid);
 	if (task->name) {
-		json_add_number(fields, "tid", task->tid);
-		json_add_text(fields, "name", task->name);
+		json_stream_unsigned(json, "tid", task->tid);
+		json_stream_printable(json, "name", task->name);
 	} else {
-		json_add_number(fields, "ppid", task->ppid);
-		json_add_number(fields, "tid", task->tid);
-		json_add_number(fields, "ptid", task->ptid);
+		json_stream_unsigned(json, "ppid", task->ppid);
+		json_stream_unsigned(json, "tid", task->tid);
+		json_stream_unsigned(json, "ptid", task->ptid);
 	}
-	json_print_line(line, out);
+	json_stream_close(json);
+	json_stream_end_line(json);
 }

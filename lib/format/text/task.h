@@ -2,8 +2,7 @@
 #ifndef FORMAT_TEXT_TASK_H
 #define FORMAT_TEXT_TASK_H
 
-#include <stdint.h>
-#include <stdio.h>
+#include "support/json_stream.h"
 
 struct task {
 	uint32_t pid, tid;
@@ -13,6 +12,6 @@ struct task {
 };
 
 /* Writes one line of a listing. */
-void task_list(const struct task *task, FILE *out);
+void task_list(const struct task *task, struct json_stream *json);
 
 #endif
