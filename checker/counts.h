@@ -4,9 +4,9 @@
 
 #include "checker/counter_reads.h"
 #include "checker/stat_maps.h"
+#include "checker/stat_scaling.h"
 #include "format/history/rows_used.h"
 #include "format/read/recording.h"
-#include "format/read/stat_scaling.h"
 
 /*
  * Counts by record type or feature id. A file can use any number of those, so only the first

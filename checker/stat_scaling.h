@@ -3,8 +3,8 @@
  * Under AGGR_GLOBAL, an old perf_stat_process_counter() scales the sum of an event's counters,
  * and a new one each counter. This finds the rounds in which the two come to different totals.
  */
-#ifndef FORMAT_READ_STAT_SCALING_H
-#define FORMAT_READ_STAT_SCALING_H
+#ifndef CHECKER_STAT_SCALING_H
+#define CHECKER_STAT_SCALING_H
 
 #include "format/read/recording.h"
 

@@ -1,5 +1,5 @@
 /* Sums the counters of each round in both orders, with the arithmetic of perf's own scaling. */
-#include "format/read/stat_scaling.h"
+#include "checker/stat_scaling.h"
 
 #include <float.h>
 #include <math.h>
