@@ -210,7 +210,7 @@ struct rows_used counts_rows_used(const struct counts *counts, const struct reco
 	if (counts->unknown_records.by_key.count)
 		used.future = true;
 	for (uint64_t id = 0; id < FEATURE_ID_END; id++)
-		if (feature_fault_is_newer(recording->facts.faults[id]))
+		if (feature_flaw_is_newer(recording->facts.flaws[id]))
 			used.future = true;
 	if (recording->header_size > FILE_HEADER_SIZE)
 		used.future = true;

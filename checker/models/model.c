@@ -71,8 +71,8 @@ void model_open(struct model *model, const struct recording *recording, const st
 		return;
 	if (recording->has_records)
 		model->behaviour->open(model);
-	else if (model->behaviour->meet_useless_header)
-		model->behaviour->meet_useless_header(model);
+	else if (model->behaviour->meet_unusable_header)
+		model->behaviour->meet_unusable_header(model);
 	else
 		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(findings->worst),
 			   findings->by_cause[findings->worst].places[0]);

@@ -82,7 +82,7 @@ struct behaviour {
 	size_t state_size;
 	void (*open)(struct model *model);
 	/* Optional: is called instead if the header leads to no records. The default refuses. */
-	void (*meet_useless_header)(struct model *model);
+	void (*meet_unusable_header)(struct model *model);
 	/*
 	 * Comes first for a record that has a flaw, an unaligned size, no room for its sample_id,
 	 * or a type that the release does not know. Returns true if the record goes on to the rule

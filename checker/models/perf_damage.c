@@ -17,7 +17,7 @@ static void stop_at_finding(struct model *model, enum outcome outcome, enum caus
 		model_stop(model, outcome, reason_of_flaw(cause), finding->places[0]);
 }
 
-void perf_meet_useless_header(struct model *model)
+void perf_meet_unusable_header(struct model *model)
 {
 	const struct recording *recording = model->recording;
 	enum cause cause = recording->findings.worst;

@@ -9,7 +9,7 @@ void perf_check_header(struct model *model);
 /* Replays perf_header__read_pipe(). */
 void perf_check_pipe_header(struct model *model);
 /* For a recording whose header does not lead to its records. */
-void perf_meet_useless_header(struct model *model);
+void perf_meet_unusable_header(struct model *model);
 /* For a `record` that is not whole. */
 void perf_meet_damage(struct model *model, const struct record *record);
 

@@ -26,12 +26,12 @@ static bool fails_attr_check(const struct model *model)
 	return attr.reserved || attr_bits_any(unknown);
 }
 
-static enum feature_fault fault_of(const struct model *model, const struct feature *feature)
+static enum feature_flaw flaw_of(const struct model *model, const struct feature *feature)
 {
 	/* perf may leave a piped id unswapped or cut it to 32 bits, and so know a huge one. */
 	if (feature->health == HEALTH_OUTSIDE || feature->id >= FEATURE_ID_END)
-		return FAULT_NONE;
-	return model->recording->facts.faults[feature->id];
+		return FLAW_NONE;
+	return model->recording->facts.flaws[feature->id];
 }
 
 /* Why the feature's parser rejects one of its values, or REASON_NONE. */
@@ -39,18 +39,18 @@ static enum reason value_failure(const struct model *model, const struct feature
 {
 	bool checks_bounds = model_has(model, ROW_FEATURE_BOUNDS);
 
-	switch (fault_of(model, feature)) {
-	case FAULT_NEWER_VERSION:
+	switch (flaw_of(model, feature)) {
+	case FLAW_NEWER_VERSION:
 		return REASON_FEATURE_VERSION;
-	case FAULT_VERSION_ZERO:
-	case FAULT_CPU_LIST:
-	case FAULT_GROUPS:
+	case FLAW_VERSION_ZERO:
+	case FLAW_CPU_LIST:
+	case FLAW_GROUPS:
 		return REASON_IMPOSSIBLE_FEATURE;
-	case FAULT_CPU_COUNTS:
-	case FAULT_SIBLING_COUNT:
-	case FAULT_DOMAINS:
+	case FLAW_CPU_COUNTS:
+	case FLAW_SIBLING_COUNT:
+	case FLAW_DOMAINS:
 		return checks_bounds ? REASON_IMPOSSIBLE_FEATURE : REASON_NONE;
-	case FAULT_MANY_ENTRIES:
+	case FLAW_MANY_ENTRIES:
 		return checks_bounds ? REASON_FEATURE_LIMIT : REASON_NONE;
 	default:
 		return REASON_NONE;
@@ -127,18 +127,18 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 {
 	bool checks_bounds = model_has(model, ROW_FEATURE_BOUNDS);
 
-	switch (fault_of(model, feature)) {
-	case FAULT_HIGH_CPU:
+	switch (flaw_of(model, feature)) {
+	case FLAW_HIGH_CPU:
 		return "a NUMA node with CPUs from 2048 up";
-	case FAULT_TRACING_TEXT:
+	case FLAW_TRACING_TEXT:
 		if (!model_has(model, ROW_TRACEEVENT))
 			return NULL;
 		return "tracing data that is not shaped as tracefs prints it";
-	case FAULT_LONG_BUILD_ID:
+	case FLAW_LONG_BUILD_ID:
 		return "a build-id entry that is larger than any path";
-	case FAULT_CUT_BUILD_ID:
+	case FLAW_CUT_BUILD_ID:
 		return checks_bounds ? NULL : "a build-id section that ends inside an entry";
-	case FAULT_CPU_COUNTS:
+	case FLAW_CPU_COUNTS:
 		if (checks_bounds || model->recording->facts.cpus_available <= PERF_MAX_NR_CPUS)
 			return NULL;
 		return "an NRCPUS that perf may not find memory for";
@@ -150,8 +150,8 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 /* What the parsers that succeed print all the same. */
 static void warn_of_feature(struct model *model, const struct feature *feature)
 {
-	enum feature_fault fault = fault_of(model, feature);
-	bool has_wild_sizes = fault == FAULT_EVENT_DESC_SIZES || fault == FAULT_SHORT_BUILD_ID;
+	enum feature_flaw flaw = flaw_of(model, feature);
+	bool has_wild_sizes = flaw == FLAW_EVENT_DESC_SIZES || flaw == FLAW_SHORT_BUILD_ID;
 
 	if (is_about_bpf(feature->id) && model->recording->big_endian &&
 	    model_has(model, ROW_LIBBPF))
@@ -176,7 +176,7 @@ static void learn_feature(struct model *model, const struct feature *feature)
 
 	if (unmodelled)
 		model_give_up(model, unmodelled, (struct place){ 0, feature->section.offset });
-	else if (fault_of(model, feature) == FAULT_BUILD_ID_SIZE)
+	else if (flaw_of(model, feature) == FLAW_BUILD_ID_SIZE)
 		perf_meet_long_build_id(model, ROW_BUILD_ID_SIZE,
 					(struct place){ 0, feature->section.offset });
 	warn_of_feature(model, feature);
@@ -198,7 +198,7 @@ static void learn_feature(struct model *model, const struct feature *feature)
 static bool has_counters_by_group(const struct model *model)
 {
 	const struct events *events = &model->recording->events;
-	bool groups_are_wrong = model->recording->facts.faults[FEATURE_GROUP_DESC] == FAULT_GROUPS;
+	bool groups_are_wrong = model->recording->facts.flaws[FEATURE_GROUP_DESC] == FLAW_GROUPS;
 
 	for (size_t i = 0; model_has(model, ROW_GROUP_BRANCH_COUNTERS) && i < events->count; i++)
 		if (events->list[i].has_group_counters ||
@@ -261,7 +261,7 @@ static bool parser_is_erratic(const struct model *model, const struct feature *f
 		/* perf_attr_check() may then be shown anything, and ask for an update. */
 		if (model_has(model, ROW_FEATURE_BOUNDS))
 			return recording->big_endian &&
-			       fault_of(model, feature) == FAULT_EVENT_DESC_SIZES;
+			       flaw_of(model, feature) == FLAW_EVENT_DESC_SIZES;
 		return is_broken && model_has(model, ROW_ATTR_CHECK);
 	case FEATURE_CMDLINE:
 	case FEATURE_BPF_PROG_INFO:
@@ -270,7 +270,7 @@ static bool parser_is_erratic(const struct model *model, const struct feature *f
 		       !model_has(model, ROW_FEATURE_BOUNDS);
 	default:
 		/* An old parser frees as many entries as the count says, which can take minutes. */
-		return fault_of(model, feature) == FAULT_HUGE_COUNT &&
+		return flaw_of(model, feature) == FLAW_HUGE_COUNT &&
 		       !model_has(model, ROW_FEATURE_BOUNDS);
 	}
 }
@@ -395,7 +395,7 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 
 	if (!failure) {
 		learn_feature(model, feature);
-	} else if (fault_of(model, feature) == FAULT_EMPTY_STRING &&
+	} else if (flaw_of(model, feature) == FLAW_EMPTY_STRING &&
 		   !model_has(model, ROW_FEATURE_BOUNDS)) {
 		/* An old do_read_string() accepts it, and returns a string without an end.
 		 */

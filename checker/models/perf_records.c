@@ -35,7 +35,7 @@ static void check_swapped(struct model *model, const struct record *record)
  * evsel__event_size() looks for the sample_id of these types right after their known content. If
  * the content has grown instead, it takes the new fields for an id and a CPU.
  */
-static void take_inflatable(struct model *model, const struct record *record)
+static void check_sample_id_after_content(struct model *model, const struct record *record)
 {
 	const struct event *event = record->event;
 
@@ -53,7 +53,7 @@ static void take_inflatable(struct model *model, const struct record *record)
 			      record->place);
 	/* An old machine__process_bpf_event_load() trusts the offsets in the program's arrays. */
 	else if (record->type == RECORD_BPF_EVENT && !model_has(model, ROW_FEATURE_BOUNDS) &&
-		 model->recording->facts.faults[FEATURE_BPF_PROG_INFO] == FAULT_BPF_ARRAYS)
+		 model->recording->facts.flaws[FEATURE_BPF_PROG_INFO] == FLAW_BPF_ARRAYS)
 		model_give_up(model, "a BPF program whose arrays lie outside its data",
 			      record->place);
 }
@@ -224,9 +224,9 @@ static void finish(struct model *model)
 
 static const struct record_rule rules[RECORD_TYPE_END] = {
 	[RECORD_NAMESPACES] = { take_namespaces },
-	[RECORD_KSYMBOL] = { take_inflatable },
-	[RECORD_BPF_EVENT] = { take_inflatable },
-	[RECORD_TEXT_POKE] = { take_inflatable },
+	[RECORD_KSYMBOL] = { check_sample_id_after_content },
+	[RECORD_BPF_EVENT] = { check_sample_id_after_content },
+	[RECORD_TEXT_POKE] = { check_sample_id_after_content },
 	[RECORD_ATTR] = { take_attr },
 	[RECORD_EVENT_TYPE] = { take_event_type },
 	[RECORD_TRACING_DATA] = { perf_take_tracing_data },
@@ -250,7 +250,7 @@ static const struct record_rule rules[RECORD_TYPE_END] = {
 const struct behaviour perf_behaviour = {
 	.state_size = sizeof(struct perf_state),
 	.open = perf_open,
-	.meet_useless_header = perf_meet_useless_header,
+	.meet_unusable_header = perf_meet_unusable_header,
 	.admit = perf_admit,
 	.rules = rules,
 	.take_doubtful_sample = perf_take_doubtful_sample,

@@ -18,7 +18,7 @@ enum reason {
 	REASON_COUNT
 };
 
-/* A verdict has the state STATE_INTACT, since the file is not at fault. */
+/* A verdict has the state STATE_INTACT, since the file has no flaw. */
 extern const struct cause_info reasons[REASON_COUNT];
 
 static inline enum reason reason_of_flaw(enum cause flaw)

@@ -122,7 +122,7 @@ static bool learn_recording(struct value_state *state, struct error *error)
 	recording->events_closed = true;
 	/* What came before the events of a pipe can be read only now. */
 	if (findings_have(&recording->findings, CAUSE_BEFORE_ATTR) ||
-	    (recording->mode == MODE_PIPE && recording->facts.faults[FEATURE_GROUP_DESC])) {
+	    (recording->mode == MODE_PIPE && recording->facts.flaws[FEATURE_GROUP_DESC])) {
 		state->position = 0;
 		deferred_index_free(&state->deferred);
 		if (!recording_visit_in_time_order(recording, learn_record, state, error))

@@ -72,7 +72,7 @@ static bool lacks_format(const struct conversion *job, const struct event *event
 	    job->health[FEATURE_TRACING_DATA] != HEALTH_SOUND)
 		return true;
 	/* A format that is oddly shaped may still be the one. */
-	return !event->has_format && !job->source->facts.faults[FEATURE_TRACING_DATA];
+	return !event->has_format && !job->source->facts.flaws[FEATURE_TRACING_DATA];
 }
 
 /* perf refuses a tracepoint whose format it lacks, but asks nothing of a raw event. */

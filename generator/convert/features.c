@@ -6,9 +6,9 @@
 #include "generator/convert/feature_edits.h"
 #include "generator/encode/mode_change.h"
 
-static const char *fault_to_drop_for(const struct conversion *job, unsigned int id)
+static const char *flaw_to_drop_for(const struct conversion *job, unsigned int id)
 {
-	enum feature_fault fault = id < FEATURE_ID_END ? job->source->facts.faults[id] : FAULT_NONE;
+	enum feature_flaw flaw = id < FEATURE_ID_END ? job->source->facts.flaws[id] : FLAW_NONE;
 	bool checks_bounds = job->target && release_has(job->target, ROW_FEATURE_BOUNDS);
 
 	switch (job->health[id]) {
@@ -21,13 +21,13 @@ static const char *fault_to_drop_for(const struct conversion *job, unsigned int 
 	case HEALTH_NEWER:
 		/* Without a target nothing needs to understand it, and a bpf_prog_info can be cut.
 		 */
-		if (!job->target || fault == FAULT_NEWER_BPF_INFO)
+		if (!job->target || flaw == FLAW_NEWER_BPF_INFO)
 			break;
 		return "its version is newer than any release knows";
 	default:
 		return "it is broken";
 	}
-	if (checks_bounds && fault == FAULT_MANY_ENTRIES)
+	if (checks_bounds && flaw == FLAW_MANY_ENTRIES)
 		return "it has more entries than the target allows";
 	return NULL;
 }
@@ -48,8 +48,8 @@ static const char *reason_to_drop(const struct conversion *job, unsigned int id)
 {
 	bool is_pipe = job->encoding.container.mode == MODE_PIPE;
 
-	if (id != FEATURE_BUILD_ID && fault_to_drop_for(job, id))
-		return fault_to_drop_for(job, id);
+	if (id != FEATURE_BUILD_ID && flaw_to_drop_for(job, id))
+		return flaw_to_drop_for(job, id);
 	if (job->target && !release_knows_feature(job->target, id))
 		return "the target does not know it";
 	if (lacks_cpu_count(job, id))

@@ -51,7 +51,7 @@ static bool plan_update(struct conversion *job, size_t index, const struct cpuma
 		 cursor_u64_at(buffer_view(&event->ids), 0));
 	cpumap_write(cpus, record);
 	buffer_align(record, 8);
-	/* Too many CPUs for a list leave no record, and the target's model then finds the fault. */
+	/* Too many CPUs for a list leave no record, and the target's model then finds the flaw. */
 	buffer_append(&job->stat.updates, record_end(record));
 	return map_insert(&job->stat.updated_events, index) && !job->stat.updates.failed;
 }
@@ -153,7 +153,7 @@ bool stat_plan(struct conversion *job, struct error *error)
 	if (!job->target)
 		return true;
 	stat_meaning_settle(meaning, job->source, NULL);
-	/* If neither fits, the records stay as they are, and the target's model finds the fault. */
+	/* If neither fits, the records stay as they are, and the target's model finds the flaw. */
 	bool is_understood = meaning->has_numbers || meaning->has_indexes;
 
 	for (size_t i = 0; is_understood && i < meaning->event_count; i++)

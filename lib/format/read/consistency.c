@@ -15,11 +15,11 @@ void consistency_note_feature(struct recording *recording, const struct feature 
 			     feature->section.size);
 	if (feature->health == HEALTH_OUTSIDE || !feature_is_parsed(feature->id))
 		return;
-	enum feature_fault fault = recording->facts.faults[feature->id];
+	enum feature_flaw flaw = recording->facts.flaws[feature->id];
 
-	if (feature_fault_is_impossible(fault))
+	if (feature_flaw_is_impossible(flaw))
 		findings_add(&recording->findings, CAUSE_IMPOSSIBLE_FEATURE, place, "%s %s",
-			     feature_name(feature->id), feature_fault_words[fault]);
+			     feature_name(feature->id), feature_flaw_words[flaw]);
 }
 
 void consistency_check_event(struct recording *recording, const struct event *event,
@@ -39,7 +39,7 @@ void consistency_check_tracepoints(struct recording *recording, struct place pla
 	 * simpleperf keeps the formats elsewhere, perf stat needs none, and a format that is oddly
 	 * shaped may still be the one.
 	 */
-	if (!event || facts->seen[FEATURE_STAT] || facts->faults[FEATURE_TRACING_DATA] ||
+	if (!event || facts->seen[FEATURE_STAT] || facts->flaws[FEATURE_TRACING_DATA] ||
 	    recording->has_inline_tracing_data || consistency_has_simpleperf_feature(recording))
 		return;
 	findings_add(&recording->findings, CAUSE_MISSING_TRACEPOINT, place, "tracepoint %" PRIu64,

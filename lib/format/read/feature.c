@@ -249,16 +249,16 @@ static void take_facts(uint64_t id, struct cursor content, struct feature_facts 
 }
 
 /* For content that fits its layout. */
-static enum feature_fault read_values(uint64_t id, struct cursor content,
-				      struct layout_context context, struct feature_facts *facts,
-				      struct events *events)
+static enum feature_flaw read_values(uint64_t id, struct cursor content,
+				     struct layout_context context, struct feature_facts *facts,
+				     struct events *events)
 {
 	take_facts(id, content, facts);
 	if (id == FEATURE_GROUP_DESC && !read_groups(content, events))
-		return FAULT_GROUPS;
+		return FLAW_GROUPS;
 	if (id == FEATURE_TRACING_DATA && !tracing_data_read(content, events, &facts->tracing))
-		return FAULT_TRACING_TEXT;
-	return feature_fault_in_values(id, content, context);
+		return FLAW_TRACING_TEXT;
+	return feature_flaw_in_values(id, content, context);
 }
 
 static bool fits_with_empty_strings(uint64_t id, struct cursor content,
@@ -268,14 +268,14 @@ static bool fits_with_empty_strings(uint64_t id, struct cursor content,
 	return layout_fits(feature_kind(id)->content, content, &context);
 }
 
-static enum feature_health health_with(enum feature_fault fault, const struct events *events)
+static enum feature_health health_with(enum feature_flaw flaw, const struct events *events)
 {
 	/* A caller that has no events asks about the feature alone. */
-	if (fault == FAULT_GROUPS && !events->count)
+	if (flaw == FLAW_GROUPS && !events->count)
 		return HEALTH_SOUND;
-	if (feature_fault_is_impossible(fault))
+	if (feature_flaw_is_impossible(flaw))
 		return HEALTH_IMPOSSIBLE;
-	return feature_fault_is_newer(fault) ? HEALTH_NEWER : HEALTH_SOUND;
+	return feature_flaw_is_newer(flaw) ? HEALTH_NEWER : HEALTH_SOUND;
 }
 
 enum feature_health feature_read(uint64_t id, struct cursor content, struct feature_facts *facts,
@@ -285,11 +285,11 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 
 	if (!feature_is_parsed(id))
 		return HEALTH_SOUND;
-	enum feature_fault *fault = &facts->faults[id];
+	enum feature_flaw *flaw = &facts->flaws[id];
 
-	*fault = feature_fault_in_framing(id, content);
-	if (health_with(*fault, events) != HEALTH_SOUND)
-		return health_with(*fault, events);
+	*flaw = feature_flaw_in_framing(id, content);
+	if (health_with(*flaw, events) != HEALTH_SOUND)
+		return health_with(*flaw, events);
 	/* Like perf's read_event_desc(), this checks each attr that comes before any damage. */
 	if (id == FEATURE_EVENT_DESC && content.left)
 		read_event_desc(content, facts, events);
@@ -300,17 +300,17 @@ enum feature_health feature_read(uint64_t id, struct cursor content, struct feat
 	context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
 	if (!layout_fits(feature_kind(id)->content, content, &context)) {
-		if (content.left && !*fault && fits_with_empty_strings(id, content, context))
-			*fault = FAULT_EMPTY_STRING;
+		if (content.left && !*flaw && fits_with_empty_strings(id, content, context))
+			*flaw = FLAW_EMPTY_STRING;
 		return content.left ? HEALTH_BROKEN : HEALTH_EMPTY;
 	}
 	if (id == FEATURE_CPU_TOPOLOGY && ends_inside_appended_part(content, context))
 		return HEALTH_BROKEN;
 	if (id == FEATURE_TRACING_DATA && !tracing_data_has_its_marks(content))
 		return HEALTH_BROKEN;
-	enum feature_fault in_values = read_values(id, content, context, facts, events);
+	enum feature_flaw in_values = read_values(id, content, context, facts, events);
 
 	if (in_values)
-		*fault = in_values;
-	return health_with(*fault, events);
+		*flaw = in_values;
+	return health_with(*flaw, events);
 }

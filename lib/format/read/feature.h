@@ -3,7 +3,7 @@
 #define FORMAT_READ_FEATURE_H
 
 #include "format/layouts/events.h"
-#include "format/read/feature_fault.h"
+#include "format/read/feature_flaw.h"
 #include "format/read/findings.h"
 #include "format/read/tracing_data.h"
 
@@ -40,7 +40,7 @@ struct feature_facts {
 	/* The sum of feature_auxtrace_key() over the index of the AUXTRACE records. */
 	uint64_t auxtrace_index;
 	/* By id: what is amiss in the feature's latest content, beyond its framing. */
-	enum feature_fault faults[FEATURE_ID_END];
+	enum feature_flaw flaws[FEATURE_ID_END];
 	bool seen[FEATURE_BITS];
 };
 

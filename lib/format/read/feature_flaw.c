@@ -1,5 +1,5 @@
 /* Looks through a feature's values for those that tools/perf/util/header.c checks. */
-#include "format/read/feature_fault.h"
+#include "format/read/feature_flaw.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -8,13 +8,13 @@
 #include "format/layouts/mapping.h"
 #include "support/map.h"
 
-const char *const feature_fault_words[] = {
-	[FAULT_VERSION_ZERO] = "has version 0",
-	[FAULT_CPU_COUNTS] = "has more CPUs online than available, or more than any machine",
-	[FAULT_SIBLING_COUNT] = "has more sockets, dies or cores than NRCPUS has CPUs",
-	[FAULT_CPU_LIST] = "has a list of CPUs that does not parse",
-	[FAULT_GROUPS] = "has groups that overlap, or that are not among the events before it",
-	[FAULT_DOMAINS] = "has a CPU or a domain that is out of range or comes twice",
+const char *const feature_flaw_words[] = {
+	[FLAW_VERSION_ZERO] = "has version 0",
+	[FLAW_CPU_COUNTS] = "has more CPUs online than available, or more than any machine",
+	[FLAW_SIBLING_COUNT] = "has more sockets, dies or cores than NRCPUS has CPUs",
+	[FLAW_CPU_LIST] = "has a list of CPUs that does not parse",
+	[FLAW_GROUPS] = "has groups that overlap, or that are not among the events before it",
+	[FLAW_DOMAINS] = "has a CPU or a domain that is out of range or comes twice",
 };
 
 enum {
@@ -49,17 +49,17 @@ static const struct {
 
 struct search {
 	uint64_t id, cpus;
-	enum feature_fault fault;
+	enum feature_flaw flaw;
 	/* For CPU_DOMAIN_INFO. */
 	uint64_t most_domains, domains_seen;
 	struct map cpus_seen;
 };
 
-/* The enum has the faults that matter most first. */
-static void note(struct search *search, enum feature_fault fault)
+/* The enum has the flaws that matter most first. */
+static void note(struct search *search, enum feature_flaw flaw)
 {
-	if (fault && (!search->fault || fault < search->fault))
-		search->fault = fault;
+	if (flaw && (!search->flaw || flaw < search->flaw))
+		search->flaw = flaw;
 }
 
 static bool is_named(const struct field *field, const char *name)
@@ -99,24 +99,24 @@ static void check_number(void *visit, const struct field *field, uint64_t value)
 
 	for (size_t i = 0; i < COUNT_OF(count_limits); i++)
 		if (value > count_limits[i].most && is_named(field, count_limits[i].field))
-			note(search, FAULT_MANY_ENTRIES);
+			note(search, FLAW_MANY_ENTRIES);
 	if (search->id == FEATURE_CPU_TOPOLOGY && field->role == ROLE_COUNT && search->cpus &&
 	    value > search->cpus)
-		note(search, FAULT_SIBLING_COUNT);
+		note(search, FLAW_SIBLING_COUNT);
 	if (search->id == FEATURE_CPU_DOMAIN_INFO && !is_possible_in_domains(search, field, value))
-		note(search, FAULT_DOMAINS);
+		note(search, FLAW_DOMAINS);
 	if (search->id == FEATURE_BPF_PROG_INFO && is_named(field, "info_len") &&
 	    value > layout_offset_of(&layout_bpf_prog_info, &(struct layout_context){ 0 }, NULL))
-		note(search, FAULT_NEWER_BPF_INFO);
+		note(search, FLAW_NEWER_BPF_INFO);
 }
 
 /* perf_cpu_map__new() takes numbers and ranges with commas between them, and no CPU twice. */
-static enum feature_fault fault_of_cpu_list(const char *text)
+static enum feature_flaw flaw_of_cpu_list(const char *text)
 {
 	bool is_listed[FEWEST_MAX_NR_CPUS] = { false };
 
 	if (!text || (*text && !isdigit((unsigned char)*text)))
-		return FAULT_CPU_LIST;
+		return FLAW_CPU_LIST;
 	while (isdigit((unsigned char)*text)) {
 		char *end;
 		unsigned long first = strtoul(text, &end, 0), last = first;
@@ -124,17 +124,17 @@ static enum feature_fault fault_of_cpu_list(const char *text)
 		if (*end == '-')
 			last = strtoul(end + 1, &end, 0);
 		if (last < first || (*end && *end != ','))
-			return FAULT_CPU_LIST;
+			return FLAW_CPU_LIST;
 		if (last >= FEWEST_MAX_NR_CPUS)
-			return FAULT_HIGH_CPU;
+			return FLAW_HIGH_CPU;
 		for (unsigned long cpu = first; cpu <= last; cpu++) {
 			if (is_listed[cpu])
-				return FAULT_CPU_LIST;
+				return FLAW_CPU_LIST;
 			is_listed[cpu] = true;
 		}
 		text = *end ? end + 1 : end;
 	}
-	return FAULT_NONE;
+	return FLAW_NONE;
 }
 
 static void check_text(void *visit, const struct field *field, struct cursor bytes)
@@ -142,7 +142,7 @@ static void check_text(void *visit, const struct field *field, struct cursor byt
 	struct search *search = visit;
 
 	if (search->id == FEATURE_NUMA_TOPOLOGY && is_named(field, "cpus"))
-		note(search, fault_of_cpu_list(cursor_string(bytes)));
+		note(search, flaw_of_cpu_list(cursor_string(bytes)));
 }
 
 static void check_struct(void *visit, const struct field *field, struct cursor bytes,
@@ -150,11 +150,11 @@ static void check_struct(void *visit, const struct field *field, struct cursor b
 {
 	(void)bytes;
 	if (field->layout == &layout_bpil_data && !follows_layout)
-		note(visit, FAULT_BPF_ARRAYS);
+		note(visit, FLAW_BPF_ARRAYS);
 }
 
-enum feature_fault feature_fault_in_values(uint64_t id, struct cursor content,
-					   struct layout_context context)
+enum feature_flaw feature_flaw_in_values(uint64_t id, struct cursor content,
+					 struct layout_context context)
 {
 	static const struct field_visitor visitor = { .number = check_number,
 						      .bytes = check_text,
@@ -165,21 +165,21 @@ enum feature_fault feature_fault_in_values(uint64_t id, struct cursor content,
 		uint32_t available = wire_get(content, FEATURE_NRCPUS, nr_cpus_avail);
 		uint32_t online = wire_get(content, FEATURE_NRCPUS, nr_cpus_online);
 
-		return online > available || available > MOST_CPUS ? FAULT_CPU_COUNTS : FAULT_NONE;
+		return online > available || available > MOST_CPUS ? FLAW_CPU_COUNTS : FLAW_NONE;
 	}
 	layout_read(feature_kind(id)->content, &content, &context, &visitor, &search);
 	map_free(&search.cpus_seen);
-	return search.fault;
+	return search.flaw;
 }
 
 /* The version comes first, and a newer one may have any layout. */
-static enum feature_fault fault_of_version(uint64_t id, struct cursor content)
+static enum feature_flaw flaw_of_version(uint64_t id, struct cursor content)
 {
 	uint64_t version = cursor_number(&content, feature_kind(id)->content->fields->width);
 
 	if (content.overrun || version == 1)
-		return FAULT_NONE;
-	return version ? FAULT_NEWER_VERSION : FAULT_VERSION_ZERO;
+		return FLAW_NONE;
+	return version ? FLAW_NEWER_VERSION : FLAW_VERSION_ZERO;
 }
 
 /* The sizes that read_event_desc() prints an error for. It gives up on others in silence. */
@@ -209,7 +209,7 @@ static bool has_wild_event_sizes(struct cursor content)
 }
 
 /* perf_header__read_build_ids() takes the length of a file name from the entry's size. */
-static enum feature_fault fault_of_build_ids(struct cursor entries)
+static enum feature_flaw flaw_of_build_ids(struct cursor entries)
 {
 	while (entries.left) {
 		size_t size = wire_get(entries, build_id_entry, size);
@@ -217,34 +217,34 @@ static enum feature_fault fault_of_build_ids(struct cursor entries)
 		struct mapping file;
 
 		if (size >= BUILD_ID_ENTRY_SIZE + BUILD_ID_NAME_LIMIT)
-			return FAULT_LONG_BUILD_ID;
+			return FLAW_LONG_BUILD_ID;
 		if (build_id_entry_read(&entry, &file) && file.build_id.is_too_long)
-			return FAULT_BUILD_ID_SIZE;
+			return FLAW_BUILD_ID_SIZE;
 		if (entries.left < BUILD_ID_ENTRY_SIZE)
-			return FAULT_CUT_BUILD_ID;
+			return FLAW_CUT_BUILD_ID;
 		if (!size || !cursor_skip(&entries, size))
 			break;
 		if (size < BUILD_ID_ENTRY_SIZE)
-			return FAULT_SHORT_BUILD_ID;
+			return FLAW_SHORT_BUILD_ID;
 	}
-	return FAULT_NONE;
+	return FLAW_NONE;
 }
 
-enum feature_fault feature_fault_in_framing(uint64_t id, struct cursor content)
+enum feature_flaw feature_flaw_in_framing(uint64_t id, struct cursor content)
 {
 	switch (id) {
 	case FEATURE_CACHE:
 	case FEATURE_CLOCK_DATA:
 	case FEATURE_MEM_TOPOLOGY:
-		return fault_of_version(id, content);
+		return flaw_of_version(id, content);
 	case FEATURE_EVENT_DESC:
-		return has_wild_event_sizes(content) ? FAULT_EVENT_DESC_SIZES : FAULT_NONE;
+		return has_wild_event_sizes(content) ? FLAW_EVENT_DESC_SIZES : FLAW_NONE;
 	case FEATURE_GROUP_DESC:
 	case FEATURE_HYBRID_TOPOLOGY:
-		return cursor_u32(&content) > MOST_CPUS ? FAULT_HUGE_COUNT : FAULT_NONE;
+		return cursor_u32(&content) > MOST_CPUS ? FLAW_HUGE_COUNT : FLAW_NONE;
 	case FEATURE_BUILD_ID:
-		return fault_of_build_ids(content);
+		return flaw_of_build_ids(content);
 	default:
-		return FAULT_NONE;
+		return FLAW_NONE;
 	}
 }
