@@ -330,7 +330,7 @@ void print_history_json(FILE *out)
 		json_stream_printable(json, "ended", or_null(row->ended));
 		json_stream_printable(json, "backports", or_null(row->backports));
 		json_stream_printable(json, "certainty", row->certainty);
-		json_stream_printable(json, "commit", history_commits[row - history]);
+		json_stream_printable(json, "commit", row->commit);
 		json_stream_printable(json, "summary", row->summary);
 		json_stream_close(json);
 	}

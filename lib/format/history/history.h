@@ -38,11 +38,11 @@ struct row {
 	enum row_kind kind;
 	uint64_t value;
 	const char *first, *ended, *backports, *certainty, *summary;
+	/* NULL where it is not known. */
+	const char *commit;
 };
 
 extern const struct row history[ROW_COUNT];
-/* NULL where the commit is not known. For a defect, it is the one that ended it. */
-extern const char *const history_commits[ROW_COUNT];
 extern const char *const row_kind_names[];
 /* Every series that the table covers, oldest first, ending with NULL. */
 extern const char *const history_series[];
