@@ -2,11 +2,7 @@
  * Replays the checks that come before a record's handler: those of the loops that fetch records,
  * and of perf_session__process_event(). All are in tools/perf/util/session.c.
  */
-#include "checker/models/perf_admit.h"
-
-#include "checker/models/perf_damage.h"
-#include "checker/models/perf_samples.h"
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 
 /* perf_session__process_event() exempts three types that were never aligned. */
 static bool passes_alignment_check(const struct model *model, const struct record *record)

@@ -2,9 +2,8 @@
  * Replays tools/perf/util/auxtrace.c, and the checks that the decoders make of their metadata.
  * The AUX data itself is not decoded, so a verdict covers only the samples that the file holds.
  */
-#include "checker/models/perf_aux.h"
+#include "checker/models/perf.h"
 
-#include "checker/models/perf_state.h"
 #include "format/layouts/auxtrace_info.h"
 
 #define CS_ETMV3_MAGIC UINT64_C(0x3030303030303030)

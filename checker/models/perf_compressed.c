@@ -1,7 +1,5 @@
 /* Replays perf's unpacking, in tools/perf/util/tool.c and zstd.c. */
-#include "checker/models/perf_compressed.h"
-
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 
 /* Replays perf_session__process_compressed_event(), which is a silent stub without zstd. */
 void perf_take_compressed(struct model *model, const struct record *record)

@@ -2,9 +2,7 @@
  * What a perf release does with a file header that it cannot follow, and with a place where no
  * record is. The perf functions named here are in tools/perf/util/header.c and session.c.
  */
-#include "checker/models/perf_damage.h"
-
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 
 enum { PAGE = 4096 };
 

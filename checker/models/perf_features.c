@@ -1,7 +1,6 @@
 /* Replays the process_*() functions of tools/perf/util/header.c, and their callers. */
-#include "checker/models/perf_features.h"
+#include "checker/models/perf.h"
 
-#include "checker/models/perf_state.h"
 #include "format/read/feature_limits.h"
 
 enum { UNPACK_SIZE_UNIT = 4096 };

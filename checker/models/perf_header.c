@@ -2,11 +2,7 @@
  * What a perf release makes of a recording's header and events. The perf functions named here
  * are in tools/perf/util/header.c and data.c.
  */
-#include "checker/models/perf_header.h"
-
-#include "checker/models/perf_damage.h"
-#include "checker/models/perf_features.h"
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 
 /*
  * open_dir() looks for the header file, and perf_data__open_dir() for the data.N files. Only a

@@ -3,15 +3,7 @@
  * it. The table at the end lists the types that have a rule; perf simply delivers the others.
  */
 #include "checker/models/behaviours.h"
-#include "checker/models/perf_admit.h"
-#include "checker/models/perf_aux.h"
-#include "checker/models/perf_compressed.h"
-#include "checker/models/perf_damage.h"
-#include "checker/models/perf_features.h"
-#include "checker/models/perf_header.h"
-#include "checker/models/perf_samples.h"
-#include "checker/models/perf_stat.h"
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 #include "format/layouts/mapping.h"
 
 enum {

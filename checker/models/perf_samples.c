@@ -1,7 +1,6 @@
 /* Replays evsel__parse_sample(), and what happens to a sample on its way to the tool. */
-#include "checker/models/perf_samples.h"
+#include "checker/models/perf.h"
 
-#include "checker/models/perf_state.h"
 #include "checker/models/reading.h"
 #include "format/layouts/off_cpu.h"
 #include "format/read/deferred.h"

@@ -2,12 +2,10 @@
  * Replays the handlers that builtin-script.c and builtin-stat.c have for maps and counters.
  * perf report has none, and passes over these records.
  */
-#include "checker/models/perf_stat.h"
+#include "checker/models/perf.h"
 
 #include <unistd.h>
 
-#include "checker/models/perf_admit.h"
-#include "checker/models/perf_state.h"
 #include "format/history/aggregation.h"
 
 /* The least that perf_event__too_small() accepts. */
