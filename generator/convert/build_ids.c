@@ -1,5 +1,5 @@
 /* Collects the build ids of mappings, and spells the paths so that each has only one. */
-#include "generator/convert/build_ids.h"
+#include "generator/convert/steps.h"
 
 #include <limits.h>
 

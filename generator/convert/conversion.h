@@ -12,7 +12,7 @@
 #include "generator/encode/change_log.h"
 #include "generator/encode/encoding.h"
 
-/* For a target that does not find build ids in PERF_RECORD_MMAP2; see build_ids.h. */
+/* For a target that does not find build ids in PERF_RECORD_MMAP2; see build_ids.c. */
 struct moved_build_ids {
 	/* One entry of HEADER_BUILD_ID for each pair of a path and an id that is mapped. */
 	struct buffer entries;
@@ -22,7 +22,7 @@ struct moved_build_ids {
 	struct map stated;
 };
 
-/* What becomes of the counters of perf stat; see stat.h. */
+/* What becomes of the counters of perf stat; see stat.c. */
 struct stat_plan {
 	struct stat_meaning meaning;
 	/* By stat_key(): the cpu to store in its place. */
@@ -33,7 +33,7 @@ struct stat_plan {
 	uint64_t aggr_mode;
 };
 
-/* What becomes of the samples of one event; see sample.h. */
+/* What becomes of the samples of one event; see sample.c. */
 struct sample_plan {
 	bool is_rewritten;
 	struct sample_layout layout;

@@ -1,5 +1,5 @@
 /* Tells the flaws that cost samples from those that do not. */
-#include "generator/convert/damage.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 

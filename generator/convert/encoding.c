@@ -1,5 +1,5 @@
 /* Keeps as much of the source's encoding as the target can read, and logs the differences. */
-#include "generator/convert/encoding.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 

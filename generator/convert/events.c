@@ -1,5 +1,5 @@
 /* Rewrites the attrs to a size and to bits that the target knows. */
-#include "generator/convert/events.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Walks a feature by its layout, and writes it anew with some of its structs replaced. */
-#include "generator/convert/feature_edits.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 

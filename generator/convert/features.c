@@ -1,9 +1,7 @@
 /* Keeps the features that are sound, and that the target and the mode can carry. */
-#include "generator/convert/features.h"
+#include "generator/convert/steps.h"
 
 #include "format/write/feature_content.h"
-#include "generator/convert/build_ids.h"
-#include "generator/convert/feature_edits.h"
 #include "generator/encode/mode_change.h"
 
 static const char *flaw_to_drop_for(const struct conversion *job, unsigned int id)

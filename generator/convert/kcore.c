@@ -1,5 +1,5 @@
 /* Copies the kcore_dir directories of a recording as they are. */
-#include "generator/convert/kcore.h"
+#include "generator/convert/steps.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,14 +2,11 @@
  * Drops, pads or rebuilds the records that the target would not read, and passes all others on as
  * they are.
  */
-#include "generator/convert/record.h"
+#include "generator/convert/steps.h"
 
 #include "format/layouts/cpumap.h"
 #include "format/layouts/mapping.h"
 #include "format/read/sniff.h"
-#include "generator/convert/build_ids.h"
-#include "generator/convert/sample.h"
-#include "generator/convert/stat.h"
 
 /* The members of perf_record_event_update's union all begin where its first one does. */
 enum { EVENT_UPDATE_PAYLOAD = WIRE_OFFSET(RECORD_EVENT_UPDATE, unit) };

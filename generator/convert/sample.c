@@ -1,5 +1,5 @@
 /* Builds a sample anew, field by field, as its event's plan says. */
-#include "generator/convert/sample.h"
+#include "generator/convert/steps.h"
 
 #include "format/layouts/off_cpu.h"
 #include "format/layouts/sample_parts.h"

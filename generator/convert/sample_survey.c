@@ -1,11 +1,10 @@
 /* Looks into the samples that are to be rewritten for values that the target has no place for. */
-#include "generator/convert/sample_survey.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 
 #include "format/layouts/sample_parts.h"
 #include "format/read/merge.h"
-#include "generator/convert/sample.h"
 
 /* What can be lost: first a whole field, by its enum sample_field, and then a part of one. */
 enum loss {

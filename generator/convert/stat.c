@@ -1,5 +1,5 @@
 /* Plans and makes the changes to STAT, STAT_CONFIG and the CPUs of each counted event. */
-#include "generator/convert/stat.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 

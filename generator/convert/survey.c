@@ -1,12 +1,10 @@
 /* Finds out what a source holds, and whether its damage allows going on. */
-#include "generator/convert/survey.h"
+#include "generator/convert/steps.h"
 
 #include <inttypes.h>
 
 #include "format/read/limits.h"
 #include "format/read/merge.h"
-#include "generator/convert/build_ids.h"
-#include "generator/convert/damage.h"
 
 /* Keeps the payload of PERF_RECORD_HEADER_TRACING_DATA as a feature, unless it was cut. */
 static bool keep_tracing_data(struct conversion *job, struct stream *stream,
