@@ -1,6 +1,10 @@
 /*
  * Each specimen is an object of the text form. What it leaves out is zero, or comes from
  * synthetic_defaults(), as its pid, tid, id and time do.
+ *
+ * A record type or feature of the description that has no entry here gets a specimen that leaves
+ * out every field. An entry is needed only for other values, for a second layout, or for a feature
+ * that perf record writes unasked.
  */
 #include "generator/synthetic/catalogue.h"
 
@@ -28,19 +32,14 @@ static const struct specimen records[] = {
 	{ RECORD_LOST, "", JSON({"lost": 3}), .fact = JSON({"lost":3}) },
 	{ RECORD_COMM, "", JSON({"comm": "demo-renamed"}) },
 	{ RECORD_EXIT, "", JSON({"tid": 4299, "ptid": 4200}) },
-	{ RECORD_THROTTLE, "", NO_FIELDS },
-	{ RECORD_UNTHROTTLE, "", NO_FIELDS },
 	{ RECORD_FORK, "", JSON({"pid": 4300, "tid": 4300}) },
 	{ RECORD_READ, "", JSON({"value": 123456}) },
 	{ RECORD_READ, "lost", JSON({"value": 123456}), ROW_READ_LOST },
 	{ RECORD_AUX, "", JSON({"aux_size": 96}) },
 	{ RECORD_AUX, "truncated", JSON({"aux_offset": 96, "aux_size": 96, "flags": "TRUNCATED"}), .fact = JSON({"gaps":1}) },
 	{ RECORD_AUX, "overwrite", JSON({"aux_offset": 192, "flags": "OVERWRITE"}) },
-	{ RECORD_ITRACE_START, "", NO_FIELDS },
 	{ RECORD_LOST_SAMPLES, "", JSON({"lost": 2}), .fact = JSON({"lost":2}) },
 	{ RECORD_LOST_SAMPLES, "bpf", JSON({"lost": 2}), ROW_LOST_SAMPLES_BPF, MISC_LOST_SAMPLES_BPF, .fact = JSON({"lost":2}) },
-	{ RECORD_SWITCH, "", NO_FIELDS },
-	{ RECORD_SWITCH_CPU_WIDE, "", NO_FIELDS },
 	{ RECORD_NAMESPACES, "", JSON({"link_info": [{"dev": 4, "ino": 1}, {"dev": 4, "ino": 2}, {"dev": 4, "ino": 3}, {"dev": 4, "ino": 4}, {"dev": 4, "ino": 5}, {"dev": 4, "ino": 6}, {"dev": 4, "ino": 7}]}) },
 	{ RECORD_KSYMBOL, "", JSON({"addr": "0xffffffffc0001000", "len": 64, "ksym_type": 1, "ksym_name": "bpf_prog_demo"}) },
 	{ RECORD_BPF_EVENT, "", JSON({"type": 1, "id": 7, "tag": "0101010101010101"}) },
@@ -51,7 +50,6 @@ static const struct specimen records[] = {
 	{ RECORD_EVENT_TYPE, "short", JSON({"event_name": "cpu-clock"}), ROW_EVENT_TYPE_SHORT },
 	{ RECORD_BUILD_ID, "aligned", NULL, ROW_BUILD_ID_ALIGNED },
 	{ RECORD_BUILD_ID, "unaligned", NULL },
-	{ RECORD_FINISHED_ROUND, "", NO_FIELDS },
 	{ RECORD_ID_INDEX, "", JSON({ID_ENTRIES}) },
 	{ RECORD_ID_INDEX, "guest", JSON({ID_ENTRIES, "entries_2": [{}]}), ROW_ID_INDEX_GUEST },
 	/* Intel BTS comes first, since its decoder needs nothing more. */
@@ -81,7 +79,6 @@ static const struct specimen records[] = {
 	{ RECORD_EVENT_UPDATE, "range", JSON({"type": "CPUS", "cpus": {RANGE_2_TO_5}}), ROW_EVENT_UPDATE_RANGE },
 	{ RECORD_TIME_CONV, "short", JSON({TSC_SCALE}) },
 	{ RECORD_TIME_CONV, "long", JSON({TSC_SCALE, "cap_user_time_zero": 1}), ROW_TIME_CONV_LONG },
-	{ RECORD_FINISHED_INIT, "", NO_FIELDS },
 	{ RECORD_BPF_METADATA, "", JSON({"prog_name": "bpf_prog_demo", "entries": [{"key": "version", "value": "1.0"}]}) },
 	{ RECORD_SCHEDSTAT_CPU, "", JSON({"cpu": 0, "version": 17}) },
 	{ RECORD_SCHEDSTAT_DOMAIN, "", JSON({"cpu": 0, "version": 17}) },
@@ -109,11 +106,8 @@ static const struct specimen features[] = {
 	{ FEATURE_CPU_TOPOLOGY, "siblings", JSON({SIBLINGS}) },
 	{ FEATURE_CPU_TOPOLOGY, "dies", JSON({SIBLINGS, CORE_IDS, "sibling_dies": ["0-1"], "die_id": [0, 0]}), ROW_CPU_TOPOLOGY_DIES, .usual = true },
 	{ FEATURE_NUMA_TOPOLOGY, "", JSON({"numa_nodes": [{"mem_total": 8388608, "mem_free": 4194304, "cpus": "0-1"}]}), .usual = true },
-	{ FEATURE_BRANCH_STACK, "", NO_FIELDS },
 	{ FEATURE_PMU_MAPPINGS, "", JSON({"pmu_mappings": [{"type": 1, "name": "software"}, {"type": 2, "name": "tracepoint"}]}), .usual = true },
 	{ FEATURE_GROUP_DESC, "", JSON({"groups": [{"name": "{anon_group}"}]}) },
-	{ FEATURE_AUXTRACE, "", NO_FIELDS },
-	{ FEATURE_STAT, "", NO_FIELDS },
 	{ FEATURE_CACHE, "", JSON({"caches": [{"level": 1, "line_size": 64, "sets": 64, "ways": 8, "type": "Data", "size": "32K", "map": "0-1"}]}), .usual = true },
 	{ FEATURE_SAMPLE_TIME, "", NO_FIELDS, .usual = true },
 	{ FEATURE_MEM_TOPOLOGY, "", JSON({"memory_bsize": "0x8000000", "memory_nodes": [{"size": 64, "set": ["0xffffffffffffffff"]}]}), .usual = true },
@@ -130,7 +124,25 @@ static const struct specimen features[] = {
 	{ FEATURE_E_MACHINE, "", NO_FIELDS, .usual = true },
 	{ FEATURE_CLN_SIZE, "", JSON({"cln_size": 64}), .usual = true },
 };
+
+static const struct specimen blank_records[RECORD_TYPE_END] = {
+#define RECORD(name, ...) [RECORD_##name] = { RECORD_##name, "", NO_FIELDS },
+#include "format/layouts/description/all.def"
+};
+
+static const struct specimen blank_features[FEATURE_ID_END] = {
+#define FEATURE(name, ...) [FEATURE_##name] = { FEATURE_##name, "", NO_FIELDS },
+#include "format/layouts/description/all.def"
+};
 /* clang-format on */
+
+/* These follow from the profile or from the encoding, and have options of their own. */
+static bool is_made_elsewhere(uint32_t type)
+{
+	return type == RECORD_MMAP || type == RECORD_MMAP2 || type == RECORD_SAMPLE ||
+	       type == RECORD_CALLCHAIN_DEFERRED || type == RECORD_ATTR || type == RECORD_FEATURE ||
+	       type == RECORD_TRACING_DATA || record_is_compressed(type);
+}
 
 static const struct specimen *find(const struct specimen *table, size_t count, uint32_t number,
 				   const char *layout)
@@ -143,12 +155,20 @@ static const struct specimen *find(const struct specimen *table, size_t count, u
 
 const struct specimen *catalogue_record(uint32_t type, const char *layout)
 {
-	return find(records, COUNT_OF(records), type, layout);
+	const struct specimen *found = find(records, COUNT_OF(records), type, layout);
+
+	if (found || *layout || !record_kind(type) || is_made_elsewhere(type))
+		return found;
+	return &blank_records[type];
 }
 
 const struct specimen *catalogue_feature(uint32_t id, const char *layout)
 {
-	return find(features, COUNT_OF(features), id, layout);
+	const struct specimen *found = find(features, COUNT_OF(features), id, layout);
+
+	if (found || *layout || !feature_kind(id) || id == FEATURE_DIR_FORMAT)
+		return found;
+	return &blank_features[id];
 }
 
 bool catalogue_find_record(const struct item_request *request, const struct specimen **found,
@@ -187,10 +207,24 @@ static void print_specimen(const char *option, const char *name, const char *lay
 	printf("%s%s\n", *layout ? ":" : "", layout);
 }
 
+/* Prints the first specimen of a number, and then the others that the table has of it. */
+static void print_layouts(const char *option, const char *name, const struct specimen *first,
+			  const struct specimen *table, size_t count)
+{
+	if (!first)
+		return;
+	print_specimen(option, name, first->layout);
+	for (size_t i = 0; i < count; i++)
+		if (table[i].number == first->number && &table[i] != first)
+			print_specimen(option, name, table[i].layout);
+}
+
 void catalogue_print(void)
 {
-	for (size_t i = 0; i < COUNT_OF(records); i++)
-		print_specimen("--record", record_name(records[i].number), records[i].layout);
-	for (size_t i = 0; i < COUNT_OF(features); i++)
-		print_specimen("--feature", feature_name(features[i].number), features[i].layout);
+	for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
+		print_layouts("--record", record_name(type), catalogue_record(type, ""), records,
+			      COUNT_OF(records));
+	for (uint32_t id = 0; id < FEATURE_ID_END; id++)
+		print_layouts("--feature", feature_name(id), catalogue_feature(id, ""), features,
+			      COUNT_OF(features));
 }

@@ -191,6 +191,8 @@ def test_the_manuals_steps_add_a_record_type():
     layout, row, case = re.findall(r"```(?:c|toml)\n(.*?)```", manual, re.DOTALL)[:3]
     append(f"{DESCRIPTION}/user_records.def", layout)
     edit(HISTORY, "#undef RECORD", f"{row}#undef RECORD")
+    append(f"{DESCRIPTION}/features.def", "FEATURE(WATTS, 60, U32(watts))\n")
+    edit(HISTORY, "#undef FEATURE", 'FEATURE(WATTS, "watts", "7.4", PULL, "")\n#undef FEATURE')
     make("-j2", "build/perfcompat-gen", "build/perfcompat-check", status=0)
     Path("cases.toml").write_text(f'title = "Power"\n{case}')
     Path("runner").symlink_to(ROOT / "runner")
@@ -205,3 +207,10 @@ def test_the_manuals_steps_add_a_record_type():
     models = ("--as=7.3", "--as=7.4", "--json", "out/record-power.data")
     verdicts = json.loads(run("build/perfcompat-check", *models).out)["readers"]
     assert [verdict["notice"] for verdict in verdicts] == ["update", "none"]
+
+    # The generator has a specimen of both, though its catalogue names neither.
+    listed = run("build/perfcompat-gen", "--list", status=0).out.splitlines()
+    assert {"--record power", "--feature watts"} <= set(listed)
+    run("build/perfcompat-gen", "--record=power", "--feature=watts", "-o", "blank", status=0)
+    lines = lines_of(run("build/perfcompat-check", "--dump", "blank", status=0).out)
+    assert (named(lines, "POWER")[0]["microjoules"], named(lines, "WATTS")[0]["watts"]) == ([], 0)
