@@ -2,9 +2,7 @@
  * What a perf release does with a file header that it cannot follow, and with a place where no
  * record is. The perf functions named here are in tools/perf/util/header.c and session.c.
  */
-#include "checker/models/perf_damage.h"
-
-#include "checker/models/perf_state.h"
+#include "checker/models/perf.h"
 
 enum { PAGE = 4096 };
 
@@ -17,7 +15,7 @@ static void stop_at_finding(struct model *model, enum outcome outcome, enum caus
 		model_stop(model, outcome, reason_of_flaw(cause), finding->places[0]);
 }
 
-void perf_meet_useless_header(struct model *model)
+void perf_meet_unusable_header(struct model *model)
 {
 	const struct recording *recording = model->recording;
 	enum cause cause = recording->findings.worst;

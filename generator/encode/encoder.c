@@ -43,6 +43,8 @@ static bool store(void *context, struct cursor record, struct error *error)
 	}
 	if (record_is_compressed(type))
 		encoder->truth->records[type]++;
+	if (!file->sink)
+		statement_note_stored(&encoder->statement, record, sink->size);
 	return writer_put(&encoder->writer, file->sink, record, error);
 }
 
@@ -275,8 +277,7 @@ bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placem
 	    encoder->current && placement.sink == UNSET)
 		return true;
 	truth_count_record(encoder->truth, type);
-	if (!statement_add_record(&encoder->statement, record, 0, error) ||
-	    !unknowns_close_wrapper(&encoder->unknowns, error))
+	if (!unknowns_close_wrapper(&encoder->unknowns, error))
 		return false;
 	/*
 	 * As in perf record, only what came through a ring buffer is compressed or goes to a
@@ -288,7 +289,11 @@ bool encoder_put_at(struct encoder *encoder, struct cursor record, struct placem
 
 	if (placement.sink != UNSET)
 		file = &encoder->files[placement.sink];
-	return route(file, record, is_compressed(placement, compress), error);
+	compress = is_compressed(placement, compress);
+	if (!statement_add_record(&encoder->statement, record, compress ? file->packer.type : 0,
+				  error))
+		return false;
+	return route(file, record, compress, error);
 }
 
 bool encoder_put(struct encoder *encoder, struct cursor record, struct error *error)
@@ -344,11 +349,10 @@ bool encoder_has_room_for_record(struct encoder *encoder, uint64_t size, bool *h
 	return encoder_has_room(encoder, size + RECORD_OVERHEAD, has_room, error);
 }
 
-static void complete_truth(const struct encoder *encoder)
+static bool complete_truth(const struct encoder *encoder, struct error *error)
 {
 	struct truth *truth = encoder->truth;
 
-	truth_note_output(truth, &encoder->writer, encoder->encoding.compression);
 	if (encoder->options->max_size)
 		truth_uses(truth, ROW_MAX_SIZE);
 	if (encoder->encoding.split == SPLIT_INTO_FRAMES && encoder->current)
@@ -357,6 +361,7 @@ static void complete_truth(const struct encoder *encoder)
 		truth->used.future = true;
 	if (encoder->encoding.split == SPLIT_INSIDE_BLOCK && encoder->current)
 		truth->malformed = true;
+	return truth_note_output(truth, &encoder->writer, encoder->encoding.compression, error);
 }
 
 /* Applies the damage that comes after the last record. */
@@ -413,6 +418,5 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 				  encoder->writer.sinks->name);
 		return false;
 	}
-	complete_truth(encoder);
-	return statement_finish(&encoder->statement, error);
+	return complete_truth(encoder, error) && statement_finish(&encoder->statement, error);
 }
