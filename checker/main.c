@@ -133,7 +133,7 @@ static bool run(int argc, char **argv, struct progress *progress, enum exit_stat
 	else if (request.version)
 		puts("perfcompat-check " PERFCOMPAT_VERSION);
 	else if (request.history && request.json)
-		print_history_json(stdout);
+		print_history_json(request.models, request.model_count, stdout);
 	else if (request.history)
 		print_history_table(stdout);
 	else if (request.layouts && request.json)

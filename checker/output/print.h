@@ -12,6 +12,7 @@ void print_json(const struct walk *walk, const char *path, FILE *out);
 /* Only the file's state and what is wrong with it. */
 void print_flaws(const struct recording *recording, const char *path, FILE *out);
 void print_history_table(FILE *out);
-void print_history_json(FILE *out);
+/* It also says of each model whether a real perf has checked it. */
+void print_history_json(const struct model *models, size_t model_count, FILE *out);
 
 #endif

@@ -216,14 +216,19 @@ static void add_verdict(struct json_stream *json, const struct model *model)
 	}
 }
 
+static void add_release(struct json_stream *json, const struct release *release)
+{
+	json_stream_printable(json, "model", release->name);
+	json_stream_flag(json, "checked", release_is_checked(release));
+	json_stream_flag(json, "beyond_history", release_is_beyond_history(release));
+}
+
 static void add_model(struct json_stream *json, const struct model *model)
 {
 	const struct map *features = &model->skipped_features.by_key;
 
-	json_stream_printable(json, "model", model->release.name);
+	add_release(json, &model->release);
 	add_verdict(json, model);
-	json_stream_flag(json, "checked", release_is_checked(&model->release));
-	json_stream_flag(json, "beyond_history", release_is_beyond_history(&model->release));
 	json_stream_open_array(json, "skipped");
 	add_record_counts(json, &model->skipped_records);
 	json_stream_close(json);
@@ -315,7 +320,7 @@ static void add_names(struct json_stream *json, const char *key, const char *con
 	json_stream_close(json);
 }
 
-void print_history_json(FILE *out)
+void print_history_json(const struct model *models, size_t model_count, FILE *out)
 {
 	struct json_stream stream = { .out = out }, *json = &stream;
 
@@ -337,6 +342,13 @@ void print_history_json(FILE *out)
 	json_stream_close(json);
 	add_names(json, "series", history_series);
 	add_names(json, "checked", history_checked_builds);
+	json_stream_open_array(json, "models");
+	for (size_t i = 0; i < model_count; i++) {
+		json_stream_open_object(json, NULL);
+		add_release(json, &models[i].release);
+		json_stream_close(json);
+	}
+	json_stream_close(json);
 	json_stream_open_array(json, "causes");
 	for (enum reason reason = REASON_NONE + 1; reason < REASON_COUNT; reason++) {
 		json_stream_open_object(json, NULL);

@@ -85,6 +85,7 @@ void statement_close(struct statement *statement)
 {
 	events_free(&statement->events);
 	buffer_free(&statement->payload);
+	buffer_free(&statement->meant);
 	text_output_end(&statement->output);
 }
 
@@ -159,8 +160,10 @@ bool statement_add_record(struct statement *statement, struct cursor bytes, uint
 		return true;
 	if (!end_line(statement, error))
 		return false;
-	if (!begin_line(statement, bytes, error))
+	if (!begin_line(statement, statement->meant.size ? buffer_view(&statement->meant) : bytes,
+			error))
 		return false;
+	buffer_resize(&statement->meant, 0);
 	statement->line_is_open = true;
 	if (wrapper)
 		json_stream_unsigned(statement->json, "inside", wrapper);

@@ -25,6 +25,9 @@ struct statement {
 	bool line_is_open;
 	const struct layout *payload_layout;
 	struct buffer payload;
+	/* If it is not empty, it is stated in place of the next record, which it is the truth of.
+	 */
+	struct buffer meant;
 };
 
 /* States the header, the attrs and a pipe's features. It must be closed even if this fails. */

@@ -21,6 +21,8 @@ struct plan {
 	uint64_t index, random;
 	enum function leaf;
 	uint64_t ip;
+	/* Leaves out the words of unknown bits that lie between the fields. */
+	bool is_as_meant;
 };
 
 static struct plan plan_sample(const struct synthetic *synthetic, uint64_t index)
@@ -123,7 +125,8 @@ static void put_read(const struct synthetic *synthetic, const struct plan *plan,
 		buffer_u64(out, plan->identity.id + member * IDS_PER_EVENT);
 		if (format & READ_LOST)
 			buffer_u64(out, 0);
-		put_future_words(out, format & ~release_reference()->bits.read_format);
+		if (!plan->is_as_meant)
+			put_future_words(out, format & ~release_reference()->bits.read_format);
 	}
 }
 
@@ -156,7 +159,8 @@ static void put_branches(const struct plan *plan, struct buffer *out)
 	}
 	for (unsigned int i = 0; type & BRANCH_COUNTERS && i < BRANCHES; i++)
 		buffer_u64(out, 1);
-	put_future_words(out, type & ~release_reference()->bits.branch_type);
+	if (!plan->is_as_meant)
+		put_future_words(out, type & ~release_reference()->bits.branch_type);
 }
 
 static unsigned int register_count(const struct plan *plan, enum sample_field field)
@@ -250,10 +254,9 @@ static void put_field(const struct synthetic *synthetic, const struct plan *plan
 	}
 }
 
-static void build_sample(struct synthetic *synthetic, const struct plan *plan)
+static void build_sample(struct synthetic *synthetic, const struct plan *plan, struct buffer *out)
 {
 	const struct event *event = plan->event;
-	struct buffer *out = &synthetic->record;
 
 	record_begin(out, RECORD_SAMPLE, MISC_USER);
 	for (size_t i = 0; i < FIELD_COUNT; i++)
@@ -282,7 +285,7 @@ size_t synthetic_sample_size(struct synthetic *synthetic)
 	build_deferred_frames(synthetic, &plan);
 	size_t deferred = synthetic->recipe->deferred ? synthetic->record.size : 0;
 
-	build_sample(synthetic, &plan);
+	build_sample(synthetic, &plan, &synthetic->record);
 	return synthetic->record.size + deferred;
 }
 
@@ -378,6 +381,26 @@ static bool advance_counter(struct synthetic *synthetic, const struct plan *plan
 	return true;
 }
 
+/*
+ * No layout decodes a sample that is cut short, or one whose fields an unknown bit has shifted. So
+ * the truth is told of the sample as it would be without that.
+ */
+static bool state_as_meant(struct synthetic *synthetic, struct plan plan, struct error *error)
+{
+	struct statement *statement = &synthetic->encoder.statement;
+
+	if (!statement->json)
+		return true;
+	plan.is_as_meant = true;
+	statement->meant.big_endian = synthetic->record.big_endian;
+	build_sample(synthetic, &plan, &statement->meant);
+	if (statement->meant.size == synthetic->record.size)
+		buffer_resize(&statement->meant, 0);
+	else
+		record_end(&statement->meant);
+	return !statement->meant.failed || fail_memory(error);
+}
+
 bool synthetic_put_sample(struct synthetic *synthetic, uint64_t index, struct error *error)
 {
 	struct encoder *encoder = &synthetic->encoder;
@@ -388,10 +411,11 @@ bool synthetic_put_sample(struct synthetic *synthetic, uint64_t index, struct er
 	synthetic->now = plan.identity;
 	if (is_middle)
 		spoil_plan(synthetic, &plan);
-	build_sample(synthetic, &plan);
+	build_sample(synthetic, &plan, &synthetic->record);
 	if (is_middle)
 		spoil_bytes(synthetic);
-	if (!encoder_put(encoder, record_end(&synthetic->record), error))
+	if (!state_as_meant(synthetic, plan, error) ||
+	    !encoder_put(encoder, record_end(&synthetic->record), error))
 		return false;
 	/* A counter that advanced in a hidden sample would change the next period that is seen. */
 	if (synthetic->truth->samples > readable) {

@@ -4,7 +4,7 @@ import shutil
 import sys
 
 from perfcompat.judging.baseline_writer import write_baseline
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import MATRIX
 

@@ -12,7 +12,7 @@ import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole
 from perfcompat.support.locations import MATRIX, PACKAGE, program

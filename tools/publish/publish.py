@@ -21,7 +21,8 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
-from perfcompat.results.sharing import shareable
+from perfcompat.results.sharing import save_results
+from perfcompat.support.schema import save_json
 from perfcompat.results.stored import load_results
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -46,7 +47,7 @@ def _record(path: Path, readers: Sequence[Reader]) -> None:
     with Engine() as engine:
         files = engine.prepare_all(load_cases())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
-    shareable(results).save(path)
+    save_results(results, path)
 
 
 def record_results() -> None:
@@ -55,7 +56,8 @@ def record_results() -> None:
 
 
 def record_optional_results() -> None:
-    _record(OPTIONAL_RESULTS, registry.with_models(registry.optional_readers()))
+    optional = registry.fetched(lambda definition: definition.optional)
+    _record(OPTIONAL_RESULTS, registry.with_models(optional))
 
 
 def _short_compatibility_page(results: Results) -> str:
@@ -66,8 +68,11 @@ def _short_compatibility_page(results: Results) -> str:
 
 
 def _errata_page(results: Results) -> str:
-    entries = []
-    for erratum, cells in errata.assign(results)[0].items():
+    entries, claimed = [], errata.assign(results)
+    for erratum in errata.load_errata():
+        cells = claimed.get(erratum, [])
+        if not cells and erratum.recorded:
+            continue
         if not cells:
             raise PerfcompatError(
                 f"errata.toml: '{erratum.id}' matches no cell of the recorded results"
@@ -93,7 +98,8 @@ def _errata_page(results: Results) -> str:
                 "command": Commands().of(results.file_of(example), info, example),
             }
         )
-    return pages.render(TEMPLATES / "errata.md", entries=entries)
+    only_recorded = [erratum for erratum in errata.load_errata() if erratum not in claimed]
+    return pages.render(TEMPLATES / "errata.md", entries=entries, only_recorded=only_recorded)
 
 
 def cases_by_cause(results: Results) -> dict[str, str]:
@@ -166,7 +172,7 @@ def main(what: str) -> None:
     if what in ("results", "optional"):
         record_optional_results()
     if what in ("results", "predictions"):
-        predicting.predict_all().save(PREDICTIONS)
+        save_json(predicting.predict_all(), PREDICTIONS)
     for path, text in generated_docs().items():
         write_whole(path, text)
     write_whole(ROOT / "build" / "matrix.html", pages.html(load_results(RESULTS)))

@@ -91,7 +91,7 @@ def _struct_link(name: str) -> str:
 
 
 def _type_of(member: Report) -> str:
-    text = member["type"].replace("[", r"\[")
+    text: str = member["type"].replace("[", r"\[")
     if layout := member["layout"]:
         return text.replace(f"struct {layout}", _struct_link(layout))
     return text
@@ -132,7 +132,7 @@ def _layout_table(kind: str, layout: Report, start: int = 0) -> Table:
 
 
 def _has_trailer(record: Report) -> bool:
-    return record["number"] < FIRST_USER_TYPE and record["name"] != "SAMPLE"
+    return bool(record["number"] < FIRST_USER_TYPE and record["name"] != "SAMPLE")
 
 
 def _record_table(record: Report, trailer_first: str) -> Table:

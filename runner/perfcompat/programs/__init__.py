@@ -155,8 +155,8 @@ def checked_models() -> dict[str, str]:
 
 @functools.cache
 def describe_model(model: str) -> Report:
-    """Replays an empty file, to learn `checked` and `beyond_history`. A bad name is an error."""
-    return dict(check(os.devnull, models=[model])["readers"][0])
+    """Its `checked` and `beyond_history`. A bad name is an error."""
+    return dict(_call("perfcompat-check", ["--history", f"--as={model}"])["models"][0])
 
 
 @functools.cache
