@@ -95,10 +95,10 @@ def _record(run: Run, record: Line) -> Traits:
         is_kernel = record["filename"].startswith("[kernel.kallsyms]")
         if is_kernel:
             yield "choice of kernel map", f"{name} with misc {record['misc']}"
-            yield "kernel map.len", record["len"]
+            yield "kernel map.len", str(record["len"])
             yield "kernel map.tid", str(record["tid"])
             # MMAP has no place for these, so there they count as zero.
-            yield from ((f"kernel map.{key}", record.get(key, Hex(0))) for key in ("prot", "flags"))
+            yield from ((f"kernel map.{key}", str(record.get(key, "0x0"))) for key in ("prot", "flags"))
         name = "kernel map" if is_kernel else name
         fields = {key: fields[key] for key in MAPPING_FIELDS if key in fields}
         fields["misc"] = Hex(record["misc"] & ~misc("MMAP_BUILD_ID"))
