@@ -55,6 +55,7 @@ static void print_as_json(const struct digests *digests, FILE *out)
 		json_stream_string(json, name_of(kind), digits);
 	}
 	json_stream_close(json);
+	json_stream_flag(json, "stat_cpu_is_index", digests->has_cpu_indexes);
 	json_stream_end_document(json);
 }
 

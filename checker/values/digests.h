@@ -33,6 +33,8 @@ enum value_kind {
 
 struct digests {
 	uint64_t sums[VALUE_KIND_COUNT];
+	/* The cpu of each PERF_RECORD_STAT was taken for an index into the CPU map. */
+	bool has_cpu_indexes;
 };
 
 static inline uint64_t hash_word(uint64_t hash, uint64_t word)

@@ -130,6 +130,7 @@ static bool learn_recording(struct value_state *state, struct error *error)
 	}
 	state->position = 0;
 	stat_meaning_settle(&state->stat, recording, release->is_reference ? NULL : release);
+	state->digests->has_cpu_indexes = state->stat.has_indexes;
 	return deferred_index_finish(&state->deferred, error);
 }
 

@@ -9,6 +9,8 @@
 /* Room for a number or an escaped character, with the punctuation round it. */
 enum { TOKEN_ROOM = 32 };
 
+bool json_stream_has_exact_reader;
+
 static const char hex_digits[] = "0123456789abcdef";
 
 static void empty_buffer(struct json_stream *stream)
@@ -172,7 +174,8 @@ static void put_integer(struct json_stream *stream, const char *key, bool is_neg
 			uint64_t magnitude)
 {
 	char *at = begin_value(stream, key);
-	bool is_quoted = magnitude > JSON_LARGEST_BARE && !stream->is_document;
+	bool is_quoted = magnitude > JSON_LARGEST_BARE && !stream->is_document &&
+			 !json_stream_has_exact_reader;
 
 	if (is_quoted)
 		*at++ = '"';

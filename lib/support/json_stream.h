@@ -15,6 +15,8 @@
 
 /* jq before 1.7 and JavaScript hold numbers as doubles, and so round larger integers. */
 #define JSON_LARGEST_BARE (UINT64_C(1) << 53)
+/* With this, they are written as numbers all the same. The runner's parser does not round. */
+extern bool json_stream_has_exact_reader;
 
 enum { JSON_STREAM_BUFFER_SIZE = 64 << 10 };
 /* The schema number that every document begins with. */

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "support/json_stream.h"
 #include "support/printable.h"
 #include "support/watchdog.h"
 
@@ -67,6 +68,7 @@ struct progress program_start(void)
 	/* A parent that captures standard error can pass the terminal as another descriptor. */
 	const char *terminal = getenv("PERFCOMPAT_PROGRESS_FD");
 
+	json_stream_has_exact_reader = getenv("PERFCOMPAT_EXACT_NUMBERS");
 	stop_with_parent();
 	catch_signals();
 	raise_open_file_limit();

@@ -22,13 +22,13 @@ from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
 from perfcompat.results.sharing import save_results
-from perfcompat.support.schema import save_json
 from perfcompat.results.stored import load_results
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole
 from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
+from perfcompat.support.schema import save_json
 from perfcompat.support.text import listed
 from perfcompat.views import glossary, pages, terminal
 from perfcompat.views.reproduce import Commands
@@ -116,7 +116,7 @@ def cases_by_cause(results: Results) -> dict[str, str]:
 
 def _checked_models(results: Results) -> str:
     """A model is checked if a real perf ran the cases beside it, and never departed from it."""
-    disagreeing = {model.reader for _, model in agreement.measure(results).disagreements}
+    disagreeing = {model.reader for _, model in agreement.measure(results)["disagrees"]}
     columns = [reader.model_column for reader in results.real_readers]
     models = [
         results.by_name[name].version

@@ -39,7 +39,7 @@ Readers = tuple[Reader, Reader]
 @dataclass(frozen=True)
 class Comparison:
     readers: Readers
-    ruling: agreement.Ruling
+    ruling: agreement.Accord
     model: Cell
     # The real perf is not run where the model claims nothing.
     real: Cell | None

@@ -1,5 +1,6 @@
 """The valid files that the sweep starts from, as short texts."""
 
+import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,13 +27,13 @@ class Text:
     lines: tuple[Line, ...]
 
     def __str__(self) -> str:
-        return "".join(programs.format_line(line) + "\n" for line in self.lines)
+        return "".join(json.dumps(line) + "\n" for line in self.lines)
 
 
 def read_text(path: Path) -> Text:
     """Reads a text that the sweep has saved, whose first line is a comment with its story."""
     story, *lines = path.read_text(encoding="utf-8").splitlines()
-    return Text(story.removeprefix("# "), tuple(map(programs.parse_line, lines)))
+    return Text(story.removeprefix("# "), tuple(map(json.loads, lines)))
 
 
 def label_of(line: Line) -> str:

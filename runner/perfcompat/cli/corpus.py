@@ -9,13 +9,14 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from perfcompat.cli import options
 from perfcompat.comparing import comparer, dump_check
 from perfcompat.corpus.answers import answer_lines, duties, freedoms
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
-from perfcompat.programs import Line, check, format_line, wide_numbers
+from perfcompat.programs import Line, check
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
@@ -23,7 +24,6 @@ from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, draft_of
 from perfcompat.support.schema import SCHEMA
 from perfcompat.support.text import count, say
-from perfcompat.truth.samples import SPELLINGS
 from perfcompat.views.pages import TEMPLATES, render
 
 
@@ -32,8 +32,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     options.add_case_options(parser)
 
 
-def _write_lines(path: Path, lines: Iterable[str]) -> None:
-    path.write_text("".join(line + "\n" for line in lines))
+def _without_wide_numbers(value: Any) -> Any:
+    """Many JSON parsers round an integer beyond 2^53, so such a one becomes a decimal string."""
+    if isinstance(value, dict):
+        return {key: _without_wide_numbers(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_without_wide_numbers, value))
+    return f"{value:d}" if isinstance(value, int) and abs(value) > 2**53 else value
+
+
+def _write_lines(path: Path, lines: Iterable[Line]) -> None:
+    path.write_text("".join(json.dumps(_without_wide_numbers(line)) + "\n" for line in lines))
 
 
 def _export_script(directory: Path) -> None:
@@ -45,12 +54,11 @@ def _export_script(directory: Path) -> None:
     (directory / "keys.json").write_text(json.dumps(text_keys(), indent=1) + "\n")
 
 
-def _sample(file: CorpusFile, values: Line) -> str:
+def _sample(file: CorpusFile, values: Line) -> Line:
     """The generator's own samples are resolved further than the file says, as by their period."""
-    if file.truth.is_made_up:
-        marks = [name for name in ("event", "member", "inside", "stack") if values.get(name)]
-        values = {name: values[name] for name in (*file.fields, *marks) if name in values}
-    return wide_numbers.dumps(values, SPELLINGS.keys() - {"function", "stack"})
+    marks = [name for name in ("event", "member", "inside", "stack") if values.get(name)]
+    kept = (*file.fields, *marks) if file.truth.is_made_up else values
+    return {name: values[name] for name in kept if name in values}
 
 
 def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
@@ -61,7 +69,7 @@ def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
     _write_lines(
         directory / f"{name}.jsonl", (_sample(file, each) for each in file.truth.sample_lines())
     )
-    _write_lines(directory / f"{name}.answer.jsonl", map(format_line, answer_lines(file)))
+    _write_lines(directory / f"{name}.answer.jsonl", answer_lines(file))
     return {
         "case": info.case,
         "about": info.about,

@@ -9,7 +9,7 @@ from perfcompat.cli import options
 from perfcompat.corpus.cases import cases_from, select_cases
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.readers import registry
-from perfcompat.readers.perf.probes import probe_names
+from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.reading import Reader
 from perfcompat.results.sharing import save_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--command",
         action="append",
         default=[],
-        choices=probe_names(),
+        choices=list(PROBES),
         help="only this perf command",
     )
     options.add_grid_options(parser)

@@ -132,9 +132,9 @@ def run(arguments: argparse.Namespace) -> int:
     options.require_every_cell_ran(results)
     measured = agreement.measure(results)
     undecided = {
-        "is erratic": measured.erratic,
-        "does not know": measured.not_modelled,
-        "predicts a fault that samples cannot show": measured.unconfirmed,
+        "is erratic": measured["erratic"],
+        "does not know": measured["not-modelled"],
+        "predicts a fault that samples cannot show": measured["unconfirmed"],
     }
     for words, pairs in undecided.items():
         for real, model in pairs:
@@ -142,7 +142,7 @@ def run(arguments: argparse.Namespace) -> int:
                 f"{real.case} ({real.delivery}): {model.reader} {words} ({model.cause}); the "
                 f"real one: {real.summary}"
             )
-    for real, model in measured.disagreements:
+    for real, model in measured["disagrees"]:
         say(
             *disagreement_lines(real, model),
             *(f"  > {line}" for line in real.output.splitlines()[:3]),
@@ -153,8 +153,8 @@ def run(arguments: argparse.Namespace) -> int:
         f"{count(len(paths), 'recording')}, read by {labels}.",
         basis.sentence,
         *(f"  {line}" for line in basis.lines),
-        measured.sentence,
+        agreement.sentence(measured),
     )
     if search.unreadable:
         raise PerfcompatError(f"{count(search.unreadable, 'file')} could not be read; see above")
-    return EXIT_FINDINGS if measured.disagreements else EXIT_OK
+    return EXIT_FINDINGS if measured["disagrees"] else EXIT_OK

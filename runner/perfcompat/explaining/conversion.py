@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.converting import GUEST_SAMPLES, convert
+from perfcompat.converting import GUEST_SAMPLES, Converted, convert
 from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
-from perfcompat.explaining.names import free_name
-from perfcompat.explaining.remedy import Conversion, Remedy
+from perfcompat.explaining.remedy import Remedy, free_name
 from perfcompat.programs import RefusedError, Report
 from perfcompat.readers.reading import Reader
 from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
@@ -34,6 +33,16 @@ class Original:
     @property
     def draft(self) -> Path:
         return self.scratch / "converted" / "draft"
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """A `perfcompat convert` that has been tried."""
+
+    model: str
+    # All of its options but -o.
+    options: tuple[str, ...]
+    converted: Converted
 
 
 def _convert(original: Original, model: str, options: Sequence[str] = ()) -> Conversion:

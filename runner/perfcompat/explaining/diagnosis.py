@@ -20,7 +20,7 @@ from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 
 # A conversion is for reading a file. The faults of the other commands are left to the errata.
-READING_COMMANDS = (*trial.PROBES.values(), PARSER_COMMAND)
+READING_COMMANDS = (*trial.PROBE_OF_COMMAND.values(), PARSER_COMMAND)
 
 
 def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequence[Cell]) -> str:
@@ -33,7 +33,7 @@ def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequenc
     commands = {cell.command for cell in failed if cell.delivery == delivery}
     for name, verdict in report["readers"][0]["commands"].items():
         is_foreseen = verdict["outcome"] != "complete" and verdict["cause"] != NOT_MODELLED
-        if is_foreseen and trial.PROBES[name] in commands:
+        if is_foreseen and trial.PROBE_OF_COMMAND[name] in commands:
             return releases.reason(report["file"], verdict)
     return ""
 

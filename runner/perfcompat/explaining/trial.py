@@ -15,7 +15,7 @@ from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import listed
 
 # For each command that the models predict, the probe that runs it.
-PROBES = {"script": "script", "report": "report", "stat report": "counters"}
+PROBE_OF_COMMAND = {"script": "script", "report": "report", "stat report": "counters"}
 OWNER = "the file belongs to another user, so perf refuses it without -f"
 
 
@@ -58,7 +58,7 @@ def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> di
     with Engine(forced=forced) as engine:
         file = from_recording(path, engine.work)
         delivery = "stored" if file.info.mode == "pipe" else file.info.mode
-        probes = {f"perf {name}": PROBES[name] for name in commands}
+        probes = {f"perf {name}": PROBE_OF_COMMAND[name] for name in commands}
         if reader.info.kind == "parser":
             if not reader.commands(file, delivery):
                 raise NotJudgedError("it needs the profiled program, which a recording lacks")

@@ -5,8 +5,7 @@ import subprocess
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.explaining.names import free_name
-from perfcompat.explaining.remedy import Remedy
+from perfcompat.explaining.remedy import Remedy, free_name
 from perfcompat.programs import Report
 from perfcompat.support.text import as_operand, listed, quote
 

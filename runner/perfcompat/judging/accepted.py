@@ -7,12 +7,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import tomlkit
 from tomlkit.items import AoT
 
-from perfcompat.judging.side import WORSE, Change
+from perfcompat.judging.side import SELF, WORSE, Change
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RECORD_COMMAND
 from perfcompat.support.files import write_whole
@@ -48,7 +48,15 @@ class _AcceptedFile:
 
 
 def load_accepted(path: Path) -> tuple[Accepted, ...]:
-    return load(_AcceptedFile, path).accepted
+    def rename_reader(stored: Any) -> None:
+        """Earlier releases had two names for the build that reads its own recording."""
+        for entry in stored["accepted"]:
+            for index, change in enumerate(entry["changes"]):
+                entry["changes"][index] = re.sub(
+                    "(?<! before), read by after:", f", read by {SELF}:", change
+                )
+
+    return load(_AcceptedFile, path, migrate=rename_reader).accepted
 
 
 def _failure(cell: Cell, *, is_fresh: bool) -> str:

@@ -9,7 +9,6 @@ values in every field that both were judged on. Three kinds of cell neither agre
   counters of perf stat, which the real cell was not judged on.
 """
 
-from dataclasses import dataclass
 from typing import Literal, get_args
 
 from perfcompat.results.matrix import Cell, Results
@@ -17,7 +16,7 @@ from perfcompat.results.rules import EXCUSABLE
 from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count
 
-Ruling = Literal["agrees", "disagrees", "erratic", "not-modelled", "unconfirmed"]
+Accord = Literal["agrees", "disagrees", "erratic", "not-modelled", "unconfirmed"]
 # A real perf's cell and its model's.
 Pair = tuple[Cell, Cell]
 
@@ -62,7 +61,7 @@ def differences(real: Cell, model: Cell) -> list[str]:
     return found
 
 
-def compare(real: Cell, model: Cell) -> Ruling:
+def compare(real: Cell, model: Cell) -> Accord:
     if model.is_not_modelled:
         return "not-modelled"
     if model.outcome == "erratic":
@@ -72,48 +71,25 @@ def compare(real: Cell, model: Cell) -> Ruling:
     return "unconfirmed" if _is_beyond_the_real_cell(real, model) else "agrees"
 
 
-@dataclass(frozen=True)
-class Agreement:
-    agreed: int
-    erratic: list[Pair]
-    disagreements: list[Pair]
-    not_modelled: list[Pair]
-    unconfirmed: list[Pair]
-
-    @property
-    def total(self) -> int:
-        others = (self.erratic, self.disagreements, self.not_modelled, self.unconfirmed)
-        return self.agreed + sum(map(len, others))
-
-    def _share(self, pairs: list[Pair], word: str) -> str:
-        share = f" ({len(pairs) / self.total:.1%})" if pairs else ""
-        return f"{len(pairs)} {word}{share}"
-
-    @property
-    def sentence(self) -> str:
-        text = (
-            f"Models against real perf, in {count(self.total, 'script cell')}: "
-            f"{self.agreed} agree, {len(self.disagreements)} disagree, "
-            f"{self._share(self.erratic, 'erratic')}"
-        )
-        if self.not_modelled:
-            text += f", {self._share(self.not_modelled, 'not modelled')}"
-        if self.unconfirmed:
-            text += f", {len(self.unconfirmed)} with a predicted fault that samples cannot show"
-        return text + "."
-
-
-def measure(results: Results) -> Agreement:
-    pairs: dict[Ruling, list[Pair]] = {ruling: [] for ruling in get_args(Ruling)}
+def measure(results: Results) -> dict[Accord, list[Pair]]:
+    pairs: dict[Accord, list[Pair]] = {accord: [] for accord in get_args(Accord)}
     for reader in results.readers:
         if reader.model_column in results.by_name:
             for key, model in results.cells_of(reader.model_column).items():
                 if real := results.cells_of(reader.name).get(key):
                     pairs[compare(real, model)].append((real, model))
-    return Agreement(
-        agreed=len(pairs["agrees"]),
-        erratic=pairs["erratic"],
-        disagreements=pairs["disagrees"],
-        not_modelled=pairs["not-modelled"],
-        unconfirmed=pairs["unconfirmed"],
+    return pairs
+
+
+def sentence(pairs: dict[Accord, list[Pair]]) -> str:
+    """Empty if no model ran beside its perf."""
+    agree, disagree, erratic, not_modelled, unconfirmed = numbers = [*map(len, pairs.values())]
+    if not (total := sum(numbers)):
+        return ""
+    parts = [f"{agree} agree", f"{disagree} disagree"]
+    parts += [f"{erratic} erratic ({erratic / total:.1%})" if erratic else "0 erratic"]
+    parts += [f"{not_modelled} not modelled ({not_modelled / total:.1%})"] if not_modelled else []
+    parts += (
+        [f"{unconfirmed} with a predicted fault that samples cannot show"] if unconfirmed else []
     )
+    return f"Models against real perf, in {count(total, 'script cell')}: {', '.join(parts)}."

@@ -9,17 +9,15 @@ from dataclasses import dataclass, replace
 
 from perfcompat.judging.cell_changes import (
     NOW_ASKS_FOR_UPDATE,
-    in_terms_of_the_readers,
     on_one_file,
     on_two_recordings,
     without_volatile_parts,
 )
-from perfcompat.judging.findings import reader_names
 from perfcompat.judging.new_type_changes import new_type_changes, new_types
-from perfcompat.judging.side import BETTER, SELF, WORSE, Change, Side
+from perfcompat.judging.side import SELF, Change, Side
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import Cell
-from perfcompat.results.terms import NEW_TYPES_COMMAND, RAN_TO_THE_END, RECORD_COMMAND
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
 
 
 @dataclass(frozen=True)
@@ -33,53 +31,21 @@ class Difference:
     one_sided: list[str]
 
 
-def _without_request_to_update(cell: Cell, like: Cell) -> Cell:
-    """BEFORE is right to ask for an update on AFTER's recording, and AFTER is right not to.
-
-    The request would otherwise excuse in BEFORE a loss that both have.
-    """
-    if cell.notice != "update" or like.notice == "update" or cell.outcome not in RAN_TO_THE_END:
-        return cell
-    is_a_loss = cell.outcome != "complete" and "no-silent-loss" in like.broken
-    broken = (*cell.broken, "no-silent-loss") if is_a_loss else cell.broken
-    return replace(cell, notice=like.notice, broken=broken)
-
-
-def _regression_for_before(before: Cell, after: Cell, own: Cell | None) -> Change | None:
-    """Whether BEFORE fails on AFTER's recording, where AFTER does not and BEFORE's own is sound."""
-    change = on_one_file(after, before)
-    if not own or not change or change.direction != WORSE:
-        return None
-    if own.outcome != "complete" and set(before.mismatches) <= set(own.mismatches):
-        return None
-    return in_terms_of_the_readers(change)
-
-
 def _cross_reading(before: Side, after: Side) -> Iterator[tuple[Cell, Change | None]]:
-    """Compares the two sides on each single recording, whichever of them made it."""
+    """Each side's reading of the other's recordings, against BEFORE's reading of its own."""
     own = before.recordings_read_by(before)
-    for writer in (before, after):
-        old_cells, new_cells = (writer.recordings_read_by(side) for side in (before, after))
-        for key in filter(old_cells.__contains__, new_cells):
-            old, new = (without_volatile_parts(cells[key]) for cells in (old_cells, new_cells))
-            if writer is after:
-                old = _without_request_to_update(old, like=new)
-            change = on_one_file(old, new)
-            if change and writer is after and change.direction == BETTER:
-                # An improvement in reading has shown on BEFORE's own recording already.
-                change = _regression_for_before(old, new, own.get(key))
-            elif change:
-                title = f"on what {reader_names([writer.reader])} records, {change.title}"
-                change = replace(change, title=title)
-            if change:
-                change = replace(change, reader=change.cell.reader, is_before_file=writer is before)
-            yield new, change
+    for key, cell in before.recordings_read_by(after).items():
+        if change := key in own and on_one_file(*map(without_volatile_parts, (own[key], cell))):
+            title = f"on what the old build records, {change.title}"
+            change = replace(change, title=title, reader=cell.reader, is_before_file=True)
+        yield cell, change or None
+    for key, cell in after.recordings_read_by(before).items():
+        change = key in own and on_two_recordings(own[key], cell)
+        yield cell, replace(change, reader=cell.reader) if change else None
 
 
 def find_changes(before: Side, after: Side) -> Difference:
     results = list(_cross_reading(before, after))
-    # Where both sides have read the very same recordings, that says more of their values.
-    has_read_both = bool(after.recordings_read_by(before))
     other_recipes = []
     for name, new in after.cells.items():
         old, file = before.cells.get(name), after.results.file_of(new)
@@ -89,7 +55,7 @@ def find_changes(before: Side, after: Side) -> Difference:
             other_recipes.append(new.case)
         elif not file.is_of_this_run:
             results.append((new, on_one_file(old, new)))
-        elif new.command != NEW_TYPES_COMMAND and not (has_read_both and new.unit == "value"):
+        elif new.command != NEW_TYPES_COMMAND:
             change = on_two_recordings(old, new)
             reader = SELF if new.reader == after.reader else new.reader
             results.append((new, change and replace(change, reader=reader)))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
-from perfcompat.results.terms import RECORD_COMMAND, ROLES, Outcome
+from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, ROLES, Outcome
 
 # Stands for the reader of a fresh recording, if that is the build which made it.
 SELF = "itself"
@@ -94,4 +94,5 @@ class Side:
             for cell in self.results.cells
             if cell.reader in ([self.reader] if side is self else columns)
             and cell.case in self.recordings
+            and cell.command != NEW_TYPES_COMMAND
         }

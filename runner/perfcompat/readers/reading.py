@@ -115,12 +115,8 @@ class Trial:
 
     file: CorpusFile
     delivery: Delivery
-    supervisor: Supervisor
     directory: Path
-    # The user's --timeout, which overrides the reader's own deadline.
-    seconds: float | None
-    # perf is given -f, with which it reads a file whoever owns it.
-    forced: bool = True
+    trials: "Trials"
     # What each command has printed, for `perfcompat diff` to compare.
     transcript: list[str] = field(default_factory=list)
 
@@ -148,10 +144,10 @@ class Trial:
         size = self.file.path.stat().st_size
         limits = replace(
             limits,
-            seconds=self.seconds or limits.seconds + samples // SAMPLES_PER_SECOND,
+            seconds=self.trials.seconds or limits.seconds + samples // SAMPLES_PER_SECOND,
             output_mb=limits.output_mb + (samples * OUTPUT_BYTES_PER_SAMPLE + 100 * size) // MIB,
         )
-        process = self.supervisor.run(
+        process = self.trials.supervisor.run(
             argv,
             limits,
             cwd=self.directory,
@@ -266,14 +262,16 @@ class Trials:
 
     supervisor: Supervisor
     work: Path
+    # The user's --timeout, which overrides the reader's own deadline.
     seconds: float | None
+    # perf is given -f, with which it reads a file whoever owns it.
     forced: bool
 
     @contextmanager
     def open(self, file: CorpusFile, delivery: Delivery) -> Iterator[Trial]:
         directory = Path(tempfile.mkdtemp(prefix="run.", dir=self.work))
         try:
-            yield Trial(file, delivery, self.supervisor, directory, self.seconds, self.forced)
+            yield Trial(file, delivery, directory, self)
         finally:
             shutil.rmtree(directory, ignore_errors=True)
 

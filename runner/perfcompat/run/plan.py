@@ -33,7 +33,7 @@ def asked(
 
 
 def suitable_probes(recording: CorpusFile) -> tuple[str, ...]:
-    return tuple(probe.name for probe in PROBES if probe.suits_recording(recording))
+    return tuple(name for name, probe in PROBES.items() if probe.suits_recording(recording))
 
 
 def jobs_on_recording(

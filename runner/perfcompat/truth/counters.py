@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from perfcompat.programs import Line
 from perfcompat.truth.events import Event, events_by_id, updated_events
-from perfcompat.truth.lines import constants, cpus_of, features, records
+from perfcompat.truth.lines import constants, features, records
+from perfcompat.truth.samples import totals
 
 # enum aggr_mode, as far as every release numbers it alike.
 AGGR_NONE, AGGR_GLOBAL, AGGR_SOCKET, AGGR_DIE = range(4)
@@ -38,26 +39,17 @@ def stat_config(lines: Sequence[Line]) -> dict[str, int]:
     return {terms[entry["tag"]]: entry["val"] for entry in entries if entry["tag"] in terms}
 
 
-def _cpus_by_index(lines: Sequence[Line]) -> dict[int, int]:
-    """Until 5.16 the CPU of a STAT record is an index into CPU_MAP, and nothing in a file says so.
+def counts(lines: Sequence[Line], *, cpu_is_index: bool = False) -> list[Count]:
+    """Under SCALE, a counter that shared its PMU is scaled up to the time that it was enabled.
 
-    This gives nothing unless the records' CPUs fit the map as indexes and do not as numbers.
+    Until 5.16 the CPU of a STAT record is an index into CPU_MAP. The checker tells which it is.
     """
-    mapped = [cpu for record in records(lines, "CPU_MAP")[:1] for cpu in cpus_of(record)]
-    stored = {record["cpu"] for record in records(lines, "STAT")}
-    if stored <= set(mapped) or not stored <= set(range(len(mapped))):
-        return {}
-    return dict(enumerate(mapped))
-
-
-def counts(lines: Sequence[Line]) -> list[Count]:
-    """Under SCALE, a counter that shared its PMU is scaled up to the time that it was enabled."""
     events, scales = events_by_id(updated_events(lines)), stat_config(lines).get("SCALE")
     threads = [entry for record in records(lines, "THREAD_MAP") for entry in record["entries"]]
-    cpus = _cpus_by_index(lines)
+    cpus = dict(enumerate(totals(lines)["cpus"] or ())) if cpu_is_index else {}
     found: list[Count] = []
     waiting: list[Line] = []
-    totals: dict[tuple[int, int, int], Line] = {}
+    previous: dict[tuple[int, int, int], Line] = {}
     for record in records(lines, "STAT", "STAT_ROUND"):
         if record["name"] == "STAT":
             if record["id"] in events and record["thread"] < len(threads):
@@ -66,19 +58,21 @@ def counts(lines: Sequence[Line]) -> list[Count]:
         for stat in waiting:
             key = (stat["id"], stat["cpu"], stat["thread"])
             value, enabled, running = (
-                stat[name] - totals.get(key, {}).get(name, 0) for name in ("val", "ena", "run")
+                stat[name] - previous.get(key, {}).get(name, 0) for name in ("val", "ena", "run")
             )
-            totals[key] = stat
+            previous[key] = stat
             if scales and 0 < running < enabled:
                 value = int(float(value) * enabled / running)
             event, thread = events[stat["id"]], threads[stat["thread"]]
-            cpu, time = cpus[stat["cpu"]] if cpus else stat["cpu"], record["time"]
+            cpu, time = int(cpus.get(stat["cpu"], stat["cpu"])), record["time"]
             found.append(Count(event, cpu, thread, value, enabled, running, time, stat))
         waiting = []
     return found
 
 
-def aggregations(lines: Sequence[Line]) -> dict[str, Callable[[Count], str]]:
+def aggregations(
+    lines: Sequence[Line], counted: Sequence[Count]
+) -> dict[str, Callable[[Count], str]]:
     """For each way of summing counts that the file allows, the label that perf gives a count."""
     ways: dict[str, Callable[[Count], str]] = {
         "global": lambda count: "",
@@ -89,7 +83,7 @@ def aggregations(lines: Sequence[Line]) -> dict[str, Callable[[Count], str]]:
     cpus, dies = topology.get("cpu", []), topology.get("die_id", [])
     # A faulty writer can give a counter a CPU that its own topology lacks.
     known = min(len(cpus), len(dies))
-    if known and all(count.cpu < known for count in counts(lines)):
+    if known and all(count.cpu < known for count in counted):
         ways["socket"] = lambda count: f"S{cpus[count.cpu]['socket_id']}"
         ways["die"] = lambda count: f"{ways['socket'](count)}-D{dies[count.cpu]}"
         ways["core"] = lambda count: f"{ways['die'](count)}-C{cpus[count.cpu]['core_id']}"

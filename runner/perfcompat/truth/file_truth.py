@@ -1,5 +1,6 @@
 """What one file holds: its lines of the text form, and the samples that follow from them."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -31,7 +32,7 @@ class Truth:
 
     def text_form(self) -> list[Line]:
         if self.stated:
-            return programs.parse_text(self.stated.read_bytes())
+            return list(map(json.loads, self.stated.read_bytes().splitlines()))
         return programs.dump(self.recording)
 
     @cached_property

@@ -16,17 +16,12 @@ OUTCOMES = {
 
 TERMS = {
     "reader": "A program that reads perf.data: a build of perf, another parser, or a model.",
-    "writer": "The perf that made a recording.",
     "case": "One variant of the format, with the true value of all that is in it.",
-    "mode": "How a recording is laid out: `file`, `pipe` as by `perf record -o -`, "
-    "or `dir` as by `--threads`.",
-    "delivery": "How it reaches the reader: as in its mode, or `stored`, which is pipe data "
-    "in a regular file.",
-    "command": "One way of asking a reader, such as `script` or `inject`. Another parser has "
-    "only `read`.",
-    "probe": "The code that runs one of perf's commands and parses its output.",
+    "delivery": "How a recording reaches the reader: as a `file`, through a `pipe` as from `perf "
+    "record -o -`, as such pipe data `stored` in a file, or as a `dir` from `--threads`.",
+    "command": "One way of asking a reader, such as `script` or `inject`; case files call these "
+    "`probes`. Another parser has only `read`. `record` says whether a perf wrote a sound file.",
     "cell": "One case, in one delivery, given to one command of one reader.",
-    "square": "All the cells of one case, delivery and reader. It looks like the worst of them.",
     "outcome": "How a cell ended.",
     "notice": "What the reader told its user: it *asks to update* (`update`), "
     "it *warns* of something else (`other`), or it says nothing (`none`).",
@@ -34,14 +29,14 @@ TERMS = {
     "a damaged file may be refused.",
     "judged": "Compared with the true value. A field that the reader did not show is not judged, "
     "and has not passed.",
-    "fault": "One defect of a reader, however many cells it breaks. Cells without an erratum "
-    "count as one fault if they have the same outcome and the same first message or wrong field.",
-    "erratum": "A known fault of a real reader, with its explanation.",
+    "fault": "One defect of a reader, however many cells it breaks. The errata explain those of "
+    "the real readers. Other cells are one fault if they fail alike in a message or field.",
     "flaw": "Something that is wrong with a file, and not with its reader.",
     "gap": "What a parser declares that it does not support. A clean refusal there breaks no rule.",
     "model": "The checker's replay of one perf release, which follows the format's history.",
-    "observed": "A real reader ran.",
-    "predicted": "Only a model ran. It is *unchecked* if no real perf was held against that model.",
+    "predicted": "Only a model ran, where *observed* means that a real reader did. It is "
+    "*unchecked* if no real perf was held against that model.",
     "cause": "Why a cell ended so. A model names one of a fixed list.",
-    "baseline": "The cells of one reader that are known to break a rule, for `perfcompat gate`.",
+    "finding": "The changes between two builds that have one cause, in `diff` and `gate`.",
+    "baseline": "What one build did in every cell, stored for `perfcompat gate` to compare with.",
 }

@@ -65,7 +65,7 @@ def render(template: Path, **values: Any) -> str:
 
 
 def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
-    found = answers.answers(results)
+    found, measured = answers.answers(results), agreement.measure(results)
     return {
         "results": results,
         "cases": len({file.case for file in results.files}),
@@ -74,7 +74,8 @@ def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
         "answers": found,
         "sentences": answers.sentences(found),
         "cards": scorecards(results, faults),
-        "agreement": agreement.measure(results),
+        "agreement": measured,
+        "agreement_sentence": agreement.sentence(measured),
         "kind_of": grid.kind_of,
         "rules": RULES,
         "statements": STATEMENTS,

@@ -25,7 +25,7 @@ from perfcompat.support.files import parts_of
 from perfcompat.support.text import listed, one_line
 from perfcompat.views.pages import TEMPLATES, render
 
-COMMANDS = tuple(probe.name for probe in PROBES if probe.is_usual)
+COMMANDS = tuple(name for name, probe in PROBES.items() if probe.is_usual)
 # The sample fields that perf script prints as one word, with what it puts round each.
 WORDS = {"tid": "{}", "cpu": "[{}]", "time": "{}:", "period": "{}"}
 WORDS |= dict.fromkeys(("addr", "weight", "ip", "phys_addr"), "{}")
@@ -70,7 +70,7 @@ def _demand(file: CorpusFile) -> str:
 
 
 def _unchecked(files: Sequence[CorpusFile]) -> list[str]:
-    probes = [p.name for p in PROBES if matches(p.name, files[0].probes or ()) and not p.is_usual]
+    probes = [n for n in PROBES if matches(n, files[0].probes or ()) and n not in COMMANDS]
     fields = [name for file in files for name in file.fields if name not in (*WORDS, "function")]
     return list(dict.fromkeys([*fields, *probes]))
 

@@ -11,8 +11,10 @@ from rich.text import Text
 
 from perfcompat.judging import agreement
 from perfcompat.judging.errata import faults_by_cell
+from perfcompat.readers.perf.probes import PROBES
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
+from perfcompat.results.terms import PARSER_COMMAND
 from perfcompat.support.text import count, listed, one_line, printable
 from perfcompat.views import answers
 from perfcompat.views.basis import commonest_findings
@@ -24,7 +26,7 @@ from perfcompat.views.terminal_grid import grid_lines
 MOST_LINES = 45
 READER_WIDTH, HEADING_WIDTH = 25, 12
 # These have a column each in the scorecard by command. Perf's other commands share one.
-OWN_COLUMNS = ("script", "report", "inject", "read")
+OWN_COLUMNS = (*(name for name, probe in PROBES.items() if probe.is_usual), PARSER_COMMAND)
 # How much is printed of the fields that a parser was judged on, and of what was amiss in them.
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
@@ -133,13 +135,14 @@ def disagreement_lines(real: Cell, model: Cell) -> list[str]:
     ]
 
 
-def _disagreements(measured: agreement.Agreement, width: int) -> list[Text]:
-    told = [line for pair in measured.disagreements for line in disagreement_lines(*pair)]
+def _disagreements(results: Results, width: int) -> list[Text]:
+    measured = agreement.measure(results)
+    told = [line for pair in measured["disagrees"] for line in disagreement_lines(*pair)]
     lines = [part for line in told for part in _wrapped(line, width)]
     return [*lines, Text()] if lines else []
 
 
-def _remarks(results: Results, cards: Sequence[Scorecard], measured: agreement.Agreement) -> str:
+def _remarks(results: Results, cards: Sequence[Scorecard]) -> str:
     remarks = [f"{reader.label}: {reader.note}." for reader in results.readers if reader.note]
     remarks += [
         f"{card.reader.label} did not run in {count(card.not_run, 'cell')}."
@@ -148,9 +151,8 @@ def _remarks(results: Results, cards: Sequence[Scorecard], measured: agreement.A
     ]
     if results.partial:
         remarks.append("Only some cases or commands were run.")
-    if measured.total:
-        remarks.append(measured.sentence)
-    return " ".join([*remarks, *results.notes])
+    remarks += [agreement.sentence(agreement.measure(results)), *results.notes]
+    return " ".join(filter(None, remarks))
 
 
 def _summary(
@@ -174,15 +176,15 @@ def _summary(
 def matrix_lines(
     results: Results, notes: Sequence[str], width: int, *, full: bool, every_row: bool = False
 ) -> list[Text]:
-    cards, measured = scorecards(results, faults_by_cell(results)), agreement.measure(results)
-    ending = _wrapped(_remarks(results, cards, measured), width)
+    cards = scorecards(results, faults_by_cell(results))
+    ending = _wrapped(_remarks(results, cards), width)
     ending += [line for note in notes for line in _wrapped(note, width)]
     hint = _wrapped("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")
     room = float("inf") if full else MOST_LINES - len(ending) - len(hint)
     lines, is_whole = _summary(answers.answers(results), cards, width, room)
     # These go above the summary, since the end of the output is what stays on the screen.
     for part in (
-        _disagreements(measured, width),
+        _disagreements(results, width),
         _parser_findings(results, cards, width),
         grid_lines(results, width, every_row),
     ):

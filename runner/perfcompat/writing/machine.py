@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from perfcompat.readers.perf.output.patterns import cpu_list
+
 SYSFS = Path("/sys")
 CLOCKS = (time.CLOCK_REALTIME, time.CLOCK_MONOTONIC, time.CLOCK_MONOTONIC_RAW, time.CLOCK_BOOTTIME)
 NT_GNU_BUILD_ID = 3
@@ -18,12 +20,6 @@ def read(path: Path) -> str:
         return path.read_text(errors="replace").strip()
     except OSError:
         return ""
-
-
-def cpu_list(text: str) -> list[int]:
-    """From the kernel's notation, such as "0-3,8"."""
-    spans = (part.split("-") for part in text.split(",") if part)
-    return [cpu for span in spans for cpu in range(int(span[0]), int(span[-1]) + 1)]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perfcompat.programs import Line
+from perfcompat.readers.perf.output.patterns import cpu_list
 from perfcompat.writing.flat_features import flat_features
-from perfcompat.writing.machine import SYSFS, cpu_list, read
+from perfcompat.writing.machine import SYSFS, read
 
 Features = Iterator[tuple[str, Line]]
 

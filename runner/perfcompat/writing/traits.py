@@ -98,7 +98,9 @@ def _record(run: Run, record: Line) -> Traits:
             yield "kernel map.len", str(record["len"])
             yield "kernel map.tid", str(record["tid"])
             # MMAP has no place for these, so there they count as zero.
-            yield from ((f"kernel map.{key}", str(record.get(key, "0x0"))) for key in ("prot", "flags"))
+            yield from (
+                (f"kernel map.{key}", str(record.get(key, "0x0"))) for key in ("prot", "flags")
+            )
         name = "kernel map" if is_kernel else name
         fields = {key: fields[key] for key in MAPPING_FIELDS if key in fields}
         fields["misc"] = Hex(record["misc"] & ~misc("MMAP_BUILD_ID"))

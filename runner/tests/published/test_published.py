@@ -37,7 +37,7 @@ def test_each_optional_reader_has_results_of_todays_cases():
     assert [reader.name for reader in OPTIONAL.real_readers] == optional
     assert OPTIONAL.files == RESULTS.files, "run 'make results'"
     assert all(cell.outcome != "not-run" for cell in OPTIONAL.cells)
-    assert agreement.measure(OPTIONAL).disagreements == []
+    assert agreement.measure(OPTIONAL)["disagrees"] == []
 
 
 def test_the_committed_compatibility_page_has_the_summary_and_no_cases():
@@ -49,9 +49,9 @@ def test_the_committed_compatibility_page_has_the_summary_and_no_cases():
 
 def test_the_recorded_models_agree_and_are_seldom_erratic():
     measured = agreement.measure(RESULTS)
-    assert measured.disagreements == []
-    assert len(measured.erratic) < 0.03 * measured.total
-    assert all(model.cause for _, model in measured.erratic)
+    assert measured["disagrees"] == []
+    assert len(measured["erratic"]) < 0.03 * sum(map(len, measured.values()))
+    assert all(model.cause for _, model in measured["erratic"])
     assert all(
         RESULTS.by_name[reader.model_column].checked
         for reader in RESULTS.real_readers

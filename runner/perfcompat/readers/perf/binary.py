@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from perfcompat.programs import Line
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.executable import Executable, secret_names
-from perfcompat.readers.reading import KEPT_LINES, Reading, Trial
+from perfcompat.readers.reading import KEPT_LINES, Answer, Reading, Trial
 from perfcompat.results.terms import Notice
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.process import Limits, ProcessResult, Sink
+from perfcompat.truth.releases import known_to
 
 QUERY_SECONDS = 30
 # Options of `perf version --build-options` that change what perf reads, with their history rows.
@@ -65,7 +67,7 @@ class PerfRun:
         return self.process.stderr.decode(errors="replace")
 
 
-def joined(runs: Sequence[PerfRun]) -> Reading:
+def _joined(runs: Sequence[PerfRun]) -> Reading:
     """The reading of several commands joined by &&, so those after a failure do not count."""
     readings = [run.reading for run in runs]
     command = " && ".join(reading.run for reading in readings)
@@ -131,7 +133,7 @@ class PerfBinary:
         """
         paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.short_symfs}
         piped = trial.delivery == "pipe"
-        words = [word for word in words if trial.forced or word != "-f"]
+        words = [word for word in words if trial.trials.forced or word != "-f"]
         words += ["-i", "-" if piped else source]
         kept = bytearray()
 
@@ -155,3 +157,15 @@ class PerfBinary:
             text = VOLATILE.sub("", printed.decode(errors="replace"))
             trial.transcript.append(trial.scrub(text, names))
         return PerfRun(process, replace(reading, run=command))
+
+    def answer(
+        self,
+        runs: Sequence[PerfRun],
+        wanted: list[Line],
+        seen: list[Line],
+        *,
+        in_order: bool = False,
+    ) -> Reading:
+        """A perf is not held to the records and features that are newer than itself."""
+        known = Answer(known_to(self.release, wanted), known_to(self.release, seen), in_order)
+        return replace(_joined(runs), answer=known)

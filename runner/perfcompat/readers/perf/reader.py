@@ -10,7 +10,7 @@ from perfcompat.corpus.files import CorpusFile
 from perfcompat.readers.definition import Definition
 from perfcompat.readers.executable import Executable
 from perfcompat.readers.perf.binary import PerfBinary
-from perfcompat.readers.perf.probes import PROBES, probe_names
+from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.results.terms import Delivery
@@ -58,24 +58,19 @@ class PerfReader:
 
     def commands(self, file: Case | CorpusFile, delivery: Delivery) -> tuple[str, ...]:
         for pattern in file.probes or ():
-            if not any(matches(name, [pattern]) for name in probe_names()):
+            if not any(matches(name, [pattern]) for name in PROBES):
                 raise PerfcompatError(
-                    f"case {file.id}: probes: expected one of {', '.join(probe_names())}; "
-                    f"got '{pattern}'"
+                    f"case {file.id}: probes: expected one of {', '.join(PROBES)}; got '{pattern}'"
                 )
         return tuple(
-            probe.name
-            for probe in PROBES
-            if (
-                probe.is_usual
-                if file.probes is None
-                else lists_probe(file.probes, probe.name, delivery)
-            )
-            and (not probe.needs or self._binary.has_option(*probe.needs))
+            name
+            for name, probe in PROBES.items()
+            if (probe.is_usual if file.probes is None else lists_probe(file.probes, name, delivery))
+            and (not probe.inject_option or self._binary.has_option("inject", probe.inject_option))
         )
 
     def read(self, trial: Trial, command: str) -> Reading:
-        reading = next(probe for probe in PROBES if probe.name == command).ask(self._binary, trial)
+        reading = PROBES[command].ask(self._binary, trial)
         return replace(reading, transcript="".join(trial.transcript))
 
     def name_of_type(self, trial: Trial, number: int) -> str:

@@ -4,10 +4,11 @@ import math
 from collections import Counter
 
 from perfcompat.programs import Line
+from perfcompat.readers.perf.output.patterns import cpu_list
 from perfcompat.truth.lines import cpus_of
 from perfcompat.writing.audit import ITSELF, MACHINE, MADE_UP, OPTIONS, WORKLOAD, Audit, Run
 from perfcompat.writing.kinds import AskedEvent
-from perfcompat.writing.machine import cpu_list, read
+from perfcompat.writing.machine import read
 
 UPDATE_UNIT, UPDATE_SCALE, UPDATE_NAME, UPDATE_CPUS = range(4)
 ANY = -1

@@ -1,10 +1,11 @@
-"""The ways of asking perf. Each gives a cell for every delivery of the cases that use it.
+"""The commands that perf is asked. The plan, the views and the baselines follow this table."""
 
-To add one, write a module that defines a `PROBE`, and name it in the table below. events.py is
-a short example. The plan, `matrix --command`, the views and the baselines follow the table.
-"""
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
-from perfcompat.readers.perf.probe import Probe
+from perfcompat.corpus.files import CorpusFile
+from perfcompat.readers.perf.binary import PerfBinary
 from perfcompat.readers.perf.probes import (
     build_ids,
     counters,
@@ -20,23 +21,45 @@ from perfcompat.readers.perf.probes import (
     script,
     sideband,
 )
-
-PROBES: list[Probe] = [
-    script.PROBE,
-    report.PROBE,
-    inject.PROBE,
-    header.PROBE,
-    events.PROBE,
-    build_ids.PROBE,
-    records.PROBE,
-    sideband.PROBE,
-    effects.PROBE,
-    histogram.PROBE,
-    counters.PROBE,
-    *inject_dump.PROBES,
-    new_types.PROBE,
-]
+from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.terms import NEW_TYPES_COMMAND
+from perfcompat.truth import lines
 
 
-def probe_names() -> tuple[str, ...]:
-    return tuple(probe.name for probe in PROBES)
+@dataclass(frozen=True)
+class Probe:
+    # Runs perf and parses the output.
+    ask: Callable[[PerfBinary, Trial], Reading]
+    # Whether it runs on a fresh recording, or on one of the user's own.
+    suits_recording: Callable[[CorpusFile], bool] = lambda file: True
+    # It runs on every case that does not name its probes.
+    is_usual: bool = False
+    # An option of `perf inject`, without which a build gets no cell.
+    inject_option: str = ""
+
+
+def _has_samples(file: CorpusFile) -> bool:
+    return bool(file.info.samples)
+
+
+# By the command of their cells, in results, in baselines and for `matrix --command`.
+PROBES = {
+    "script": Probe(script.ask, is_usual=True),
+    "report": Probe(report.ask, is_usual=True),
+    "inject": Probe(inject.ask, lambda file: False, is_usual=True),
+    "header": Probe(header.ask),
+    "events": Probe(events.ask),
+    "build-ids": Probe(build_ids.ask, _has_samples),
+    "records": Probe(records.ask),
+    "sideband": Probe(sideband.ask, _has_samples),
+    "effects": Probe(effects.ask, _has_samples),
+    "histogram": Probe(histogram.ask, _has_samples),
+    "counters": Probe(counters.ask, lambda file: bool(lines.records(file.truth.lines, "STAT"))),
+    **{
+        style.name: Probe(
+            partial(inject_dump.ask, style), partial(inject_dump.suits, style), False, style.option
+        )
+        for style in inject_dump.STYLES
+    },
+    NEW_TYPES_COMMAND: Probe(new_types.ask, lambda file: False),
+}

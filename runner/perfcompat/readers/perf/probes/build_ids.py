@@ -4,7 +4,6 @@ from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import PerfBinary
 from perfcompat.readers.perf.output.patterns import find_all
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.address_space import dso_name
 from perfcompat.truth.lines import features
@@ -52,9 +51,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         # perf adds the id of the running kernel to a recording that has none.
         known = {line["filename"] for line in wanted}
         seen += [line for line in _parse(HIT, runs[-1].stdout) if line["filename"] in known]
-    return answer(perf, runs, wanted, seen)
-
-
-PROBE = Probe(
-    "build-ids", ask, is_usual=False, suits_recording=lambda file: bool(file.info.samples)
-)
+    return perf.answer(runs, wanted, seen)

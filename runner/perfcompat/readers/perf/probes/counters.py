@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 
-from perfcompat.corpus.files import CorpusFile
+from perfcompat import programs
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import PerfBinary
 from perfcompat.readers.perf.output.patterns import find, find_all
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth import counters
 from perfcompat.truth.counters import Count
-from perfcompat.truth.lines import records
 
 RECORDED_WAYS = {
     counters.AGGR_NONE: "cpu",
@@ -88,7 +86,8 @@ def _ways(
 
 def ask(perf: PerfBinary, trial: Trial) -> Reading:
     lines = trial.file.truth.lines
-    counts = counters.counts(lines)
+    meaning = programs.check(trial.file.truth.recording, "--values")
+    counts = counters.counts(lines, cpu_is_index=meaning["stat_cpu_is_index"])
     runs = [perf.run(trial, ["script", "-f"])]
     seen = [
         {"kind": "summary", "name": "count", **row} for row in find_all(_TABLE_ROW, runs[0].stdout)
@@ -98,16 +97,9 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
     if _numbers(wanted) != _numbers(seen):
         wanted = _table(counts)
     has_interval = bool(counters.stat_config(lines).get("INTERVAL"))
-    aggregations = counters.aggregations(lines)
+    aggregations = counters.aggregations(lines, counts)
     for way, options in _ways(perf, lines, counts, aggregations).items():
         runs.append(perf.run(trial, ["stat", "-x", SEPARATOR, "report", *options]))
         wanted += _sums(counts, way, aggregations[way])
         seen += _parse_sums(runs[-1].stderr, way, has_interval)
-    return answer(perf, runs, wanted, seen)
-
-
-def has_counters(file: CorpusFile) -> bool:
-    return bool(records(file.truth.lines, "STAT"))
-
-
-PROBE = Probe("counters", ask, is_usual=False, suits_recording=has_counters)
+    return perf.answer(runs, wanted, seen)

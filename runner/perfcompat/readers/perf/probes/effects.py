@@ -8,7 +8,6 @@ from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, find_all
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.perf.probes.sideband import cpumode_of
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.address_space import dso_name
@@ -114,7 +113,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         seen += _call_chains(runs[1].stdout)
         chain = {"kind": "summary", "name": "call chain"}
         wanted += [sample | chain for sample in file.truth.resolved_samples]
-    return answer(perf, runs, wanted, seen, in_order=True)
-
-
-PROBE = Probe("effects", ask, is_usual=False, suits_recording=lambda file: bool(file.info.samples))
+    return perf.answer(runs, wanted, seen, in_order=True)

@@ -5,7 +5,6 @@ from perfcompat.readers.perf.binary import PerfBinary
 from perfcompat.readers.perf.output.attr import attr_as_shown, parse_attr
 from perfcompat.readers.perf.output.features import parse_groups
 from perfcompat.readers.perf.output.patterns import find_all
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.events import described_events, groups
 
@@ -28,7 +27,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         runs.append(perf.run(trial, ["evlist", "-f", "-g"]))
         wanted.append(_group_line(stated))
         seen.append(_group_line(parse_groups(runs[1].stdout)))
-    return answer(perf, runs, wanted, seen)
-
-
-PROBE = Probe("events", ask, is_usual=False)
+    return perf.answer(runs, wanted, seen)

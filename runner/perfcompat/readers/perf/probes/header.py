@@ -7,7 +7,6 @@ from perfcompat.readers.perf.binary import PerfBinary
 from perfcompat.readers.perf.output.attr import attr_as_shown
 from perfcompat.readers.perf.output.features import PRINTED_FEATURES, parse_features
 from perfcompat.readers.perf.output.patterns import cpu_list
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.events import groups
 from perfcompat.truth.lines import features, set_bits
@@ -103,7 +102,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         and (name not in LIST_OF or feature.get(LIST_OF[name]))
     ]
     seen = [_with_block_lists(feature) for feature in parse_features(run.stdout, perf.release)]
-    return answer(perf, [run], wanted, seen)
-
-
-PROBE = Probe("header", ask, is_usual=False)
+    return perf.answer([run], wanted, seen)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, find_all
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.events import groups
 from perfcompat.truth.lines import has_misc, records
@@ -60,9 +59,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         total = {"kind": "summary", "name": "lost samples"}
         wanted.append(total | {"total": sum(losses)})
         seen.append(total | find("^# Total Lost Samples: {total:d}", run.stdout))
-    return answer(perf, [run], wanted, seen)
-
-
-PROBE = Probe(
-    "histogram", ask, is_usual=False, suits_recording=lambda file: bool(file.info.samples)
-)
+    return perf.answer([run], wanted, seen)

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from perfcompat import programs
 from perfcompat.readers.perf.binary import PerfBinary, PerfRun
-from perfcompat.readers.perf.probe import Probe
 from perfcompat.readers.perf.probes import script
 from perfcompat.readers.reading import Reading, Trial
 
@@ -53,6 +52,3 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         output="\n".join(filter(None, [inject.output, *complaints])),
         decompressed=decompressed,
     )
-
-
-PROBE = Probe("inject", ask, suits_recording=lambda file: False)

@@ -7,13 +7,11 @@ still lead to the same place in the same file, whichever records say so.
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import PerfBinary
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.perf.probes.inject import run_inject
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.address_space import Program, dso_name
@@ -185,7 +183,7 @@ def _hostname(lines: Sequence[Line]) -> object:
     return features(lines).get("HOSTNAME", {}).get("hostname")
 
 
-def _ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
+def ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
     file, options, given = trial.file, [style.option] if style.option else [], ""
     if style.option == "--known-build-ids":
         given = _file_without_build_id(file)
@@ -211,26 +209,14 @@ def _ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
     seen_ids = _build_ids(output, in_mappings=style.rewrites_mappings and file.info.mode != "pipe")
     wanted += _build_id_lines(wanted_ids)
     seen += _build_id_lines({name: line for name, line in seen_ids.items() if name in wanted_ids})
-    reading = answer(perf, [run], wanted, seen, in_order=not style.identifies)
+    reading = perf.answer([run], wanted, seen, in_order=not style.identifies)
     return replace(reading, run=f"{reading.run} && perfcompat-check --dump $OUT")
 
 
-def _probe(style: Style) -> Probe:
-    def suits(file: CorpusFile) -> bool:
-        """inject does not look into compressed records or a directory's data.N."""
-        if file.compressed or file.info.mode == "dir":
-            return False
-        # The workload has no JIT compiler, and its sleeps are not traced.
-        if style.option in ("--jit", "--sched-stat"):
-            return False
-        return not style.identifies or bool(
-            features(file.truth.lines).get("BUILD_ID", {}).get("build_ids")
-        )
-
-    needs = ("inject", style.option) if style.option else None
-    return Probe(
-        style.name, partial(_ask, style), is_usual=False, needs=needs, suits_recording=suits
-    )
-
-
-PROBES = [_probe(style) for style in STYLES]
+def suits(style: Style, file: CorpusFile) -> bool:
+    """inject does not look into compressed records or a directory's data.N."""
+    # The workload has no JIT compiler, and its sleeps are not traced.
+    if file.compressed or file.info.mode == "dir" or style.option in ("--jit", "--sched-stat"):
+        return False
+    build_ids = features(file.truth.lines).get("BUILD_ID", {}).get("build_ids")
+    return bool(build_ids) or not style.identifies

@@ -14,10 +14,8 @@ from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import VOLATILE, PerfBinary, PerfRun
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.perf.probes.inject import run_inject
 from perfcompat.readers.reading import Reading, Trial
-from perfcompat.results.terms import NEW_TYPES_COMMAND
 
 # The generator names a big-endian machine in a big-endian file.
 OF_THE_MACHINE = re.compile(r"# (arch|e_machine) ")
@@ -75,8 +73,5 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         runs.insert(0, swapped)
         wanted += _header_lines(plain, unless_in=swapped)
         seen += _header_lines(swapped, unless_in=plain)
-    reading = answer(perf, runs, wanted, seen)
+    reading = perf.answer(runs, wanted, seen)
     return replace(reading, run=f"{reading.run} && perfcompat-check --dump $OUT")
-
-
-PROBE = Probe(NEW_TYPES_COMMAND, ask, is_usual=False, suits_recording=lambda file: False)

@@ -6,7 +6,6 @@ from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, merged
 from perfcompat.readers.perf.output.records import FRAMING, as_shown, parse_dumped_records
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.lines import attrs, constants, has_misc, records, samples_have
 
@@ -48,7 +47,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         wanted.append(totals | {"PROC_MAP_PARSE_TIMEOUT": cut_short})
         warning = find("^{PROC_MAP_PARSE_TIMEOUT:d} map information files", run.stderr)
         seen.append(totals | {"PROC_MAP_PARSE_TIMEOUT": 0} | warning)
-    return answer(perf, [run], wanted, seen)
-
-
-PROBE = Probe("records", ask, is_usual=False)
+    return perf.answer([run], wanted, seen)

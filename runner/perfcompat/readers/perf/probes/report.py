@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
-from perfcompat.readers.perf.probe import Probe
 from perfcompat.readers.reading import Reading, Trial
 
 # Neither --group nor --no-group is given. On a pipe, either one makes perf mark the first event
@@ -24,6 +23,3 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
     run = perf.run(trial, [*COMMAND.split(), *READ_OPTIONS])
     fields = [name for name in trial.file.fields if name == "function"]
     return replace(run.reading, samples=trial.table(fields, parse(run.stdout)))
-
-
-PROBE = Probe("report", ask)

@@ -11,9 +11,7 @@ from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.columns import COLUMNS, TableParser
 from perfcompat.readers.perf.output.records import parse_dumped_records
-from perfcompat.readers.perf.probe import Probe
 from perfcompat.readers.reading import Reading, Trial
-from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.truth.lines import records
 from perfcompat.truth.samples import totals
 
@@ -58,6 +56,3 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         run=commands,
         sanitizer_report=reading.sanitizer_report or dump.reading.sanitizer_report,
     )
-
-
-PROBE = Probe(PERF_MAIN_COMMAND, ask)

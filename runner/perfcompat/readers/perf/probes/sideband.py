@@ -6,7 +6,6 @@ from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, merged
 from perfcompat.readers.perf.output.records import as_shown, parse_record
-from perfcompat.readers.perf.probe import Probe, answer
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.lines import all_samples_have, attrs, constants, records
 
@@ -70,7 +69,4 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         # Without a sample_id, print_event_with_time() puts the record's own time in its place.
         if not record.get("sample_id"):
             record["sample_id"] = {"time": record["time"]}
-    return answer(perf, [run], wanted, _parse(run.stdout))
-
-
-PROBE = Probe("sideband", ask, is_usual=False, suits_recording=lambda file: bool(file.info.samples))
+    return perf.answer([run], wanted, _parse(run.stdout))

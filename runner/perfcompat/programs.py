@@ -14,7 +14,6 @@ from collections.abc import Generator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
-from perfcompat.programs import wide_numbers
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
 from perfcompat.support.text import as_operand, series_of
@@ -24,6 +23,8 @@ Word = str | os.PathLike[str]
 Line = dict[str, Any]
 # What a program prints with --json, or a part of that. docs/checker.md describes the keys.
 Report = dict[str, Any]
+# For the sake of jq, the programs otherwise put an integer beyond 2^53 in quotes.
+_EXACT = {"PERFCOMPAT_EXACT_NUMBERS": "1"}
 
 
 class RefusedError(PerfcompatError):
@@ -35,7 +36,7 @@ def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> R
     # draw over each other, and over the matrix's own progress bar.
     in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
     terminal = [os.dup(sys.stderr.fileno())] if in_front else []
-    environment = {**os.environ, "PERFCOMPAT_PARENT": str(os.getpid())}
+    environment = {**os.environ, **_EXACT, "PERFCOMPAT_PARENT": str(os.getpid())}
     if terminal:
         environment["PERFCOMPAT_PROGRESS_FD"] = str(terminal[0])
     with subprocess.Popen(
@@ -79,35 +80,13 @@ def check(path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool 
     return _call("perfcompat-check", words, content)
 
 
-@functools.cache
-def _places_of_numbers() -> wide_numbers.Places:
-    return wide_numbers.places_of_numbers(layouts())
-
-
-def _places_in(line: Line) -> frozenset[str]:
-    places = _places_of_numbers()
-    return places.get((line["kind"], line.get("name")), places[line["kind"], None])
-
-
-def parse_line(text: str) -> Line:
-    """A line as the programs print it, with an int for each decimal number, however large."""
-    return cast(Line, wide_numbers.loads(text, _places_in))
-
-
-def format_line(line: Line) -> str:
-    return wide_numbers.dumps(line, _places_in(line))
-
-
-def parse_text(text: bytes) -> list[Line]:
-    return [parse_line(line.decode()) for line in text.splitlines()]
-
-
 def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
     """The text form, as it comes and as far as it goes. Closing the generator ends the checker."""
     argv: list[Word] = [program("perfcompat-check"), "--dump", *options, as_operand(path)]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(argv, stdout=pipe, stderr=pipe, env=os.environ | _EXACT) as child:
         assert child.stdout and child.stderr
-        yield from (parse_line(line.decode()) for line in child.stdout if containing in line)
+        yield from (json.loads(line) for line in child.stdout if containing in line)
         complaint = child.stderr.read().decode(errors="replace").strip()
     if not 0 <= child.returncode <= EXIT_FINDINGS:
         raise PerfcompatError(complaint or f"perfcompat-check ended with status {child.returncode}")
