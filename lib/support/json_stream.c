@@ -45,6 +45,14 @@ static void put_char(struct json_stream *stream, char character)
 	stream->used++;
 }
 
+/* The string must be shorter than the buffer. */
+static void put_string(struct json_stream *stream, const char *string)
+{
+	size_t length = strlen(string);
+
+	advance(stream, mempcpy(room_for(stream, length), string, length));
+}
+
 static void put_line_break(struct json_stream *stream)
 {
 	put_char(stream, '\n');
@@ -105,8 +113,7 @@ void json_stream_end_line(struct json_stream *stream)
 
 void json_stream_whole_line(struct json_stream *stream, const char *line)
 {
-	for (; *line; line++)
-		put_char(stream, *line);
+	put_string(stream, line);
 	put_char(stream, '\n');
 }
 
@@ -208,8 +215,7 @@ void json_stream_hex(struct json_stream *stream, const char *key, uint64_t value
 void json_stream_literal(struct json_stream *stream, const char *key, const char *literal)
 {
 	advance(stream, begin_value(stream, key));
-	for (; *literal; literal++)
-		put_char(stream, *literal);
+	put_string(stream, literal);
 }
 
 void json_stream_flag(struct json_stream *stream, const char *key, bool value)

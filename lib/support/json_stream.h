@@ -34,7 +34,7 @@ struct json_stream {
 
 void json_stream_begin_line(struct json_stream *stream);
 void json_stream_end_line(struct json_stream *stream);
-/* A line that is already spelt as JSON. */
+/* A short line that is already spelt as JSON. */
 void json_stream_whole_line(struct json_stream *stream, const char *line);
 void json_stream_begin_document(struct json_stream *stream);
 /* Hands the document to stdio, so that the caller finds a failed write in `out`. */
@@ -51,7 +51,7 @@ void json_stream_signed(struct json_stream *stream, const char *key, int64_t val
 /* As a string, such as "0x401000". */
 void json_stream_hex(struct json_stream *stream, const char *key, uint64_t value);
 void json_stream_flag(struct json_stream *stream, const char *key, bool value);
-/* JSON that needs no escaping, such as null or 1.5. */
+/* A few bytes of JSON that need no escaping, such as null or 1.5. */
 void json_stream_literal(struct json_stream *stream, const char *key, const char *literal);
 /* The text must be UTF-8. Characters that a terminal would act on are escaped. */
 void json_stream_text(struct json_stream *stream, const char *key, struct cursor text);
