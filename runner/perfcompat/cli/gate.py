@@ -180,7 +180,7 @@ def _summary(arguments: argparse.Namespace, side: Side, rulings: Sequence[Ruling
     lines = []
     for status in ("dead entry", "new case"):
         own = [ruling for ruling in rulings if ruling.status == status]
-        own.sort(key=lambda ruling: "erratum" not in ruling.message)
+        own.sort(key=lambda ruling: not (ruling.cell and ruling.cell.broken))
         lines += [f"{status}: {ruling.name}: {ruling.message}" for ruling in own[:MOST_LISTED]]
         lines += [f"    and {len(own) - MOST_LISTED} more"] if len(own) > MOST_LISTED else []
     notes = list(side.results.notes)

@@ -11,6 +11,7 @@ import re
 from dataclasses import dataclass
 
 from perfcompat.corpus.cases import matches
+from perfcompat.judging.baseline import open_baseline
 from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.judging.side import WORSE
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
@@ -19,7 +20,7 @@ from perfcompat.results.stored import load_results
 from perfcompat.results.terms import PARSER_COMMAND, PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.schema import SchemaError, load
-from perfcompat.support.text import series_of, version_key
+from perfcompat.support.text import listed, series_of, version_key
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,8 +71,6 @@ class Erratum(Filter):
     # The row of the history table that brought or ended it, and the cause that the models give.
     history_row: str = ""
     model_cause: str = ""
-    # The reader uses memory that is not its own, so how it ends varies from run to run.
-    varies: bool = False
     # How it shows on fresh recordings, and in the cells that say whether those are sound.
     recorded: tuple[Filter, ...] = ()
 
@@ -141,19 +140,22 @@ def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
     return [perfs[series] for series in {*sorted(older)[-1:], *sorted(newer)[:1]}]
 
 
-def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> list[str]:
-    """The ids of the errata that explain all that is amiss in the cell, for that release."""
+def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
+    """Names the errata that explain all that is amiss in the cell, for that release, if any do."""
     if is_fresh:
         found = [(e.id, f) for e in load_errata() for f in e.recorded if f.passes(cell, reader)]
         fields = [pattern for _, own in found for pattern in own.fields or ["*"]]
         is_whole = all(matches(name, fields) for name in cell.mismatches)
-        return list(dict.fromkeys(name for name, _ in found)) if is_whole else []
+        return f"Erratum {listed(dict(found))}." if found and is_whole else ""
     for column in _stand_ins(reader):
-        # The release was seen to have this fault in this very cell, and to do no better.
+        # How the release ends in some cells varies, since it uses memory that is not its own.
+        waivers = MATRIX / "waivers" / f"{column.name}.toml"
+        if waivers.exists() and (waiver := open_baseline(waivers).waiver_for(cell.key)):
+            return waiver.reason
+        # Otherwise it was seen to have this fault in this very cell, and to do no better.
         seen = _shipped().cells_of(column.name).get(cell.key)
-        erratum = _claiming(seen, column) if seen else None
-        if seen and erratum and (erratum.varies or erratum.passes(cell, column)):
+        if seen and (erratum := _claiming(seen, column)) and erratum.passes(cell, column):
             change = on_one_file(seen, cell)
-            if not change or change.direction != WORSE or erratum.varies:
-                return [erratum.id]
-    return []
+            if not change or change.direction != WORSE:
+                return f"Erratum {erratum.id}."
+    return ""

@@ -86,7 +86,7 @@ def _uncovered(name: str, side: Side, cell: Cell) -> Ruling:
     if not changes:
         return Ruling(name, "new case", now, cell)
     if known := errata.explaining(cell, reader, is_fresh=side.is_fresh(cell)):
-        return Ruling(name, "new case", f"{now}; erratum {' and '.join(known)}", cell)
+        return Ruling(name, "new case", f"{now}. {known}", cell)
     why = "The baseline does not cover this, and no erratum explains it."
     told = [replace(change, detail=why) for change in changes]
     return Ruling(name, "new failure", f"{now}; not in the baseline", cell, told, fails=True)
