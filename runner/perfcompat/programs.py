@@ -73,11 +73,7 @@ def check(path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool 
     `piped` gives the file through a real pipe, which perf reads with other code than a stored one.
     """
     words = [*(f"--as={model}" for model in models), *arguments, "-" if piped else as_operand(path)]
-    content = None
-    if piped:
-        with open(path, "rb") as stream:
-            content = stream.read()
-    return _call("perfcompat-check", words, content)
+    return _call("perfcompat-check", words, Path(path).read_bytes() if piped else None)
 
 
 def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
@@ -120,6 +116,12 @@ def history() -> Report:
 @functools.cache
 def layouts() -> Report:
     return _call("perfcompat-check", ["--layouts"])
+
+
+@functools.cache
+def described(kind: str) -> dict[str, Report]:
+    """By name, the description's "records", "features", "structs" or "constants"."""
+    return {each["name"]: each for each in layouts()[kind]}
 
 
 def newest_series() -> str:

@@ -71,7 +71,7 @@ def _errata_page(results: Results) -> str:
     entries, claimed = [], errata.assign(results)
     for erratum in errata.load_errata():
         cells = claimed.get(erratum, [])
-        if not cells and erratum.recorded:
+        if not cells and (erratum.recorded or erratum.other_builds):
             continue
         if not cells:
             raise PerfcompatError(
@@ -98,8 +98,8 @@ def _errata_page(results: Results) -> str:
                 "command": Commands().of(results.file_of(example), info, example),
             }
         )
-    only_recorded = [erratum for erratum in errata.load_errata() if erratum not in claimed]
-    return pages.render(TEMPLATES / "errata.md", entries=entries, only_recorded=only_recorded)
+    elsewhere = [erratum for erratum in errata.load_errata() if erratum not in claimed]
+    return pages.render(TEMPLATES / "errata.md", entries=entries, elsewhere=elsewhere)
 
 
 def cases_by_cause(results: Results) -> dict[str, str]:

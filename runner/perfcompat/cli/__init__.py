@@ -36,6 +36,14 @@ COMMANDS = {
     "convert": "rewrite a recording so that a given perf release reads it",
     "dump": "print a recording as lines of JSON, which perfcompat-gen --assemble turns back",
 }
+QUESTIONS = {
+    "--version": ("the version", lambda: f"perfcompat {programs.version()}"),
+    "--python-path": (
+        "the directory from which pytest can load the plugin",
+        lambda: PACKAGE.parent,
+    ),
+    "--data-path": ("the directory that holds fixtures/ and matrix/", lambda: ROOT),
+}
 PROGRAMS = {"gen": "perfcompat-gen", "check": "perfcompat-check"}
 
 
@@ -71,17 +79,10 @@ def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
         description="What does this reader do with that perf.data file?",
         epilog="Exit status: 0 nothing to report, 1 findings, 2 the job could not be done.",
     )
-    parser.add_argument("--version", action="store_true", help="print the version")
-    parser.add_argument(
-        "--python-path",
-        action="store_true",
-        help="print the directory from which pytest can load the plugin",
-    )
-    parser.add_argument(
-        "--data-path",
-        action="store_true",
-        help="print the directory that holds fixtures/ and matrix/",
-    )
+    for option, (what, answer) in QUESTIONS.items():
+        parser.add_argument(
+            option, dest="answer", action="store_const", const=answer, help=f"print {what}"
+        )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose)
@@ -107,14 +108,8 @@ def _dispatch(argv: Sequence[str]) -> int:
         arguments.names = [*arguments.names, *rest]
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if arguments.version:
-        print(f"perfcompat {programs.version()}")
-        return EXIT_OK
-    if arguments.python_path:
-        print(PACKAGE.parent)
-        return EXIT_OK
-    if arguments.data_path:
-        print(ROOT)
+    if arguments.answer:
+        print(arguments.answer())
         return EXIT_OK
     if "run" not in arguments:
         parser.print_help(sys.stderr)

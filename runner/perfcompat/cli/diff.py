@@ -115,9 +115,7 @@ def _columns(results: Results, chosen: str | None) -> list[str]:
         return [results.subject]
     if not chosen:
         return [reader.name for reader in results.real_readers or results.readers]
-    if chosen not in results.by_name:
-        names = ", ".join(results.by_name)
-        raise PerfcompatError(f"the saved results have no reader '{chosen}', only {names}")
+    results.require_reader(chosen, "a results file")
     return [chosen]
 
 
@@ -275,7 +273,7 @@ def run(arguments: argparse.Namespace) -> int:
                 )
                 side = replace(side, partial=bool(arguments.case))
                 save_results(side, arguments.out / f"{operand.info.name}.json")
-            options.require_every_cell_ran(side)
+            options.require_every_cell_ran(side.cells)
             results.append(side)
             paths.append(recordings)
         for sides in _pairs(results[0], results[1], arguments.reader):

@@ -6,9 +6,10 @@ This is the command for CI. The decision on each cell is made in judging/gating.
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from perfcompat.cli import options
@@ -18,7 +19,7 @@ from perfcompat.judging.baseline import Baseline, load_baseline, open_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.judging.findings import group
 from perfcompat.judging.gating import Ruling
-from perfcompat.judging.side import WORSE, Change, Side
+from perfcompat.judging.side import WORSE, Side
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.rules import RULES
@@ -30,7 +31,7 @@ from perfcompat.run.side import Writing, run_side
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.outputs import OverwriteError, spare_inputs
-from perfcompat.support.text import count, printable, quote, some_of
+from perfcompat.support.text import printable, quote, some_of
 from perfcompat.views import ci_reports
 from perfcompat.views.basis import basis_of
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE
@@ -119,8 +120,7 @@ def _update_command(arguments: argparse.Namespace) -> str:
 
 def _saved_side(arguments: argparse.Namespace) -> tuple[Side, Commands]:
     path, name, results = arguments.results, arguments.reader, load_results(arguments.results)
-    if name not in results.by_name:
-        raise PerfcompatError(f"{path} has no reader '{name}', only {', '.join(results.by_name)}")
+    results.require_reader(name, path)
     has, total = len(results.cells_of(name)), results.cell_counts.get(name, 0)
     if results.partial or not has:
         raise PerfcompatError(f"{path} holds a partial run")
@@ -200,14 +200,17 @@ def _summary(arguments: argparse.Namespace, side: Side, rulings: Sequence[Ruling
 
 
 def _write_reports(
-    arguments: argparse.Namespace, junit: Callable[[], str], tap: Callable[[], str]
+    arguments: argparse.Namespace,
+    reader: str,
+    rulings: list[Ruling],
+    reproduce: ci_reports.Reproduce,
 ) -> None:
     if arguments.junit:
-        write_whole(arguments.junit, junit())
+        write_whole(arguments.junit, ci_reports.junit(reader, rulings, reproduce))
     if arguments.tap == "-":
-        print(tap(), end="")
+        print(ci_reports.tap(rulings, reproduce), end="")
     elif arguments.tap:
-        write_whole(Path(arguments.tap), tap())
+        write_whole(Path(arguments.tap), ci_reports.tap(rulings, reproduce))
 
 
 def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None:
@@ -234,11 +237,7 @@ def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None
 
 
 def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) -> list[Ruling]:
-    if missed := [cell for cell in side.cells.values() if cell.outcome == "not-run"]:
-        raise PerfcompatError(
-            f"the run is partial: {missed[0].reader} did not run in {count(len(missed), 'cell')}, "
-            f"such as {missed[0].key}: {missed[0].cause}"
-        )
+    options.require_every_cell_ran(side.cells.values())
     if not side.cells:
         raise PerfcompatError(
             f"{side.reader} cannot be given any of these cases, so nothing was judged"
@@ -268,20 +267,14 @@ def _gate(arguments: argparse.Namespace) -> int:
         rulings = _rule(arguments, side, baseline)
         commands = _keep_recordings(side, rulings, commands, out)
 
-    def reproduce(change: Change) -> str:
-        return commands.of_change(side, change)
-
+    reproduce = partial(commands.of_change, side)
     findings = group(change for ruling in rulings for change in ruling.changes)
     lines = [*format_findings(findings, reproduce, WORDS if baseline else {WORSE: "Failure"})]
     if commands.kept:
         lines += paragraph(f"The recording of each failure is in {out}. {PRIVATE_NOTE}")
     lines += _summary(arguments, side, rulings)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
-    _write_reports(
-        arguments,
-        lambda: ci_reports.junit(side.info.label, rulings, reproduce),
-        lambda: ci_reports.tap(rulings, reproduce),
-    )
+    _write_reports(arguments, side.info.label, rulings, reproduce)
     return EXIT_FINDINGS if any(ruling.fails for ruling in rulings) else EXIT_OK
 
 
@@ -291,12 +284,9 @@ def run(arguments: argparse.Namespace) -> int:
     except OverwriteError:
         raise
     except PerfcompatError as error:
-        reason = str(error)
-        # A report that cannot be written must not hide why the gate could not judge.
+        # CI must not show the report of an earlier run, and a report that cannot be written must
+        # not hide why the gate could not judge.
+        ruling = Ruling("gate", ci_reports.CANNOT_JUDGE, str(error), fails=True)
         with suppress(PerfcompatError):
-            _write_reports(
-                arguments,
-                lambda: ci_reports.junit_error(arguments.reader, reason),
-                lambda: ci_reports.tap_error(reason),
-            )
+            _write_reports(arguments, arguments.reader, [ruling], str)
         raise

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from perfcompat.corpus.cases import Case, load_cases, select_cases
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Results
+from perfcompat.results.matrix import Cell
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import link_target
@@ -114,14 +114,9 @@ def open_engine(arguments: argparse.Namespace) -> Engine:
     return Engine(int(arguments.jobs or 0), arguments.timeout)
 
 
-def require_every_cell_ran(results: Results) -> None:
-    missed = [
-        cell
-        for cell in results.cells
-        if cell.outcome == "not-run" and results.by_name[cell.reader].kind != "model"
-    ]
-    if missed:
+def require_every_cell_ran(cells: Iterable[Cell]) -> None:
+    if missed := [cell for cell in cells if cell.outcome == "not-run"]:
         raise PerfcompatError(
-            f"{missed[0].reader} did not run in {count(len(missed), 'cell')}, such as "
-            f"{missed[0].key}: {missed[0].cause}"
+            f"the run is partial: {missed[0].reader} did not run in {count(len(missed), 'cell')}, "
+            f"such as {missed[0].key}: {missed[0].cause}"
         )

@@ -3,7 +3,6 @@
 import argparse
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.readers import registry
@@ -19,9 +18,11 @@ from perfcompat.readers.sources.source import Request
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import SHIPPED_READERS
 from perfcompat.support.text import say
-from perfcompat.views.tables import print_table
+from perfcompat.views.tables import print_lines, table_lines
 
 FETCHES_AT_A_TIME = 3
+# A reader, and the directory of its TOML file.
+Wanted = tuple[Definition, Path]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,7 +55,7 @@ def _list() -> int:
     series_names = {reader.path: reader.info.name for reader in registry.released_perfs()}
     rows: list[tuple[str, ...]] = []
     for definition in shipped_definitions():
-        about = definition.about + "; optional" * definition.optional
+        about = f"{definition.about}; optional" if definition.optional else definition.about
         if not registry.is_fetched(definition):
             rows.append((definition.name, "not fetched", about))
             continue
@@ -64,15 +65,8 @@ def _list() -> int:
         rows.append(_row(definition.name, reader, about, also))
     if own := registry.perf_on_path():
         rows.append(_row("perf", own, "the perf on PATH"))
-    print_table((), rows)
+    print_lines(table_lines((), rows))
     return EXIT_OK
-
-
-@dataclass(frozen=True)
-class Wanted:
-    definition: Definition
-    # The directory of its TOML file.
-    here: Path = SHIPPED_READERS
 
 
 def _named(name: str, shipped: dict[str, Definition]) -> Wanted:
@@ -80,13 +74,13 @@ def _named(name: str, shipped: dict[str, Definition]) -> Wanted:
         definition = load_definition(Path(name))
         if not definition.fetch:
             raise PerfcompatError(f"{name}: fetch: missing; expected a table that names a package")
-        return Wanted(definition, Path(name).absolute().parent)
+        return definition, Path(name).absolute().parent
     if name not in shipped:
         raise PerfcompatError(
             f"no reader '{name}' can be fetched; expected a TOML file, git:REV, or one of "
             f"{', '.join(shipped)}"
         )
-    return Wanted(shipped[name])
+    return shipped[name], SHIPPED_READERS
 
 
 def _wanted(arguments: argparse.Namespace) -> list[Wanted]:
@@ -107,14 +101,14 @@ def _report(name: str, reader: Reader, state: str) -> str:
 
 
 def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[bool, str]:
-    definition = wanted.definition
+    definition, here = wanted
     assert definition.fetch
     try:
         is_new = arguments.refresh or not registry.is_fetched(definition)
         if is_new:
-            request = Request(wanted.here, arguments.mirror)
+            request = Request(here, arguments.mirror)
             cache.fetch(registry.cache_name(definition), definition.fetch, request)
-        reader = registry.from_definition(definition, wanted.here)
+        reader = registry.from_definition(definition, here)
     except (PerfcompatError, OSError) as error:
         return False, f"{definition.name}: not fetched: {error}"
     return True, _report(definition.name, reader, "fetched" if is_new else "is in the cache")

@@ -61,10 +61,7 @@ def _saved(arguments: argparse.Namespace) -> tuple[Results, list[str]]:
     if not any(file.case == arguments.case for file in results.files):
         raise _no_such_case(arguments.case, [file.case for file in results.files])
     for name in arguments.reader:
-        if name not in results.by_name:
-            raise PerfcompatError(
-                f"{arguments.results} has no reader '{name}', only {', '.join(results.by_name)}"
-            )
+        results.require_reader(name, arguments.results)
     return results, arguments.reader or [r.name for r in results.real_readers or results.readers]
 
 

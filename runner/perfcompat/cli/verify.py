@@ -90,11 +90,8 @@ def _read(arguments: argparse.Namespace, paths: list[Path], perfs: list[Reader])
         def examine(number: int) -> CorpusFile:
             return from_recording(copies[number], engine.work, f"recording-{number}")
 
-        return engine.run_matrix(
-            engine.map("checking", examine, range(len(paths))),
-            registry.with_models(perfs),
-            [PERF_MAIN_COMMAND],
-        )
+        files = engine.map("checking", examine, range(len(paths)))
+        return engine.run_matrix(files, registry.with_models(perfs), [PERF_MAIN_COMMAND])
 
 
 def _named_by_path(results: Results, paths: list[Path]) -> Results:
@@ -129,7 +126,7 @@ def run(arguments: argparse.Namespace) -> int:
     results = _read(arguments, paths, perfs)
     save_results(results, saved)
     results = _named_by_path(results, paths)
-    options.require_every_cell_ran(results)
+    options.require_every_cell_ran(results.cells)
     measured = agreement.measure(results)
     undecided = {
         "is erratic": measured["erratic"],

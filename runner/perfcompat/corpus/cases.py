@@ -164,9 +164,7 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             raise PerfcompatError(
                 f"{path}: id: expected lower-case letters, digits, '.' and '-', got '{case_id}'"
             )
-        recording = None
-        if entry.recording:
-            recording = (path.parent / _fill(entry.recording, values)).resolve()
+        recording = _fill(entry.recording, values)
         yield Case(
             id=case_id,
             about=_fill(entry.about, values),
@@ -177,7 +175,7 @@ def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
             compare=entry.compare,
             expects_warning=entry.expects_warning,
             reports=entry.reports,
-            recording=recording,
+            recording=(path.parent / recording).resolve() if recording else None,
             writer=_fill(entry.writer, values),
             text=_text_of(path, entry, values),
             probes=group.probes if entry.probes is None else entry.probes,

@@ -22,7 +22,7 @@ from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import version_key
 from perfcompat.truth.address_space import Program
 from perfcompat.truth.file_truth import Truth
-from perfcompat.truth.lines import attrs, with_numbers
+from perfcompat.truth.lines import attrs, comparable
 from perfcompat.truth.samples import SPELLINGS, TOTALS, printable_fields, totals
 
 # Above this, a file is given only to the commands whose output is compared as a stream.
@@ -123,7 +123,7 @@ def from_recording(
     if report["flaws"] or any("read" in event["fields"] for event in report["events"]):
         samples = truth.table(()).count
     with closing(programs.dumped_lines(path, containing=b'"kind":"attr"')) as lines:
-        events = list(map(with_numbers, islice(lines, len(report["events"]))))
+        events = list(map(comparable, islice(lines, len(report["events"]))))
     flaws = {f"{each['cause']}: {each['meaning']}": each for each in report["flaws"]}
     info = FileInfo(
         case=name,

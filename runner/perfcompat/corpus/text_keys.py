@@ -22,11 +22,10 @@ _OF_THE_HEADER = (
 )
 
 
-@functools.cache
-def _layouts() -> dict[str, Report]:
-    described = programs.layouts()
-    layouts: dict[str, Report] = {struct["name"]: struct for struct in described["structs"]}
-    return layouts | {f"RECORD_{record['name']}": record for record in described["records"]}
+def _layout(name: str) -> Report:
+    """A struct, or as RECORD_NAME the body of that record."""
+    structs, records = programs.described("structs"), programs.described("records")
+    return structs.get(name) or records[name.removeprefix("RECORD_")]
 
 
 def _keys_of(layout: Report, prefix: str = "") -> dict[str, str]:
@@ -34,7 +33,7 @@ def _keys_of(layout: Report, prefix: str = "") -> dict[str, str]:
     for field in layout["fields"]:
         name = prefix + field["name"]
         if field["layout"] and not field["number"]:
-            keys |= _keys_of(_layouts()[field["layout"]], prefix if field["inline"] else f"{name}.")
+            keys |= _keys_of(_layout(field["layout"]), prefix if field["inline"] else f"{name}.")
         elif field["role"] in _OMITTED_ROLES:
             keys.setdefault(name, "")
         else:
@@ -48,9 +47,9 @@ def _record_keys(record: Report) -> dict[str, str]:
     keys = {"misc": "misc"} | _keys_of(record)
     is_kernels = record["number"] < PERF_RECORD_USER_TYPE_START
     if record["may_have_trailer"] or (is_kernels and record["name"] != "SAMPLE"):
-        keys |= _keys_of(_layouts()["sample_id"], "sample_id.")
+        keys |= _keys_of(_layout("sample_id"), "sample_id.")
     if record["payload"]:
-        keys |= _keys_of(_layouts()[record["payload"]], "payload.")
+        keys |= _keys_of(_layout(record["payload"]), "payload.")
     return keys
 
 
@@ -61,7 +60,7 @@ def _described_keys() -> dict[str, dict[str, str]]:
     carriers = ("ATTR", "FEATURE", "COMPRESSED", "COMPRESSED2", "TRACING_DATA")
     return {
         "header": {"mode": "mode", "endian": "endian"} | dict.fromkeys(_OF_THE_HEADER, ""),
-        "attr": _keys_of(_layouts()["perf_event_attr"]) | {"ids": "ids"},
+        "attr": _keys_of(_layout("perf_event_attr")) | {"ids": "ids"},
         **{r["name"]: _record_keys(r) for r in described["records"] if r["name"] not in carriers},
         **{f"HEADER_{feature['name']}": _keys_of(feature) for feature in described["features"]},
     }

@@ -1,16 +1,14 @@
 """Says whether one cell is worse than another, better, or only different."""
 
 import difflib
-import os
 from dataclasses import replace
 
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, Rule
 from perfcompat.results.terms import RAN_TO_THE_END
+from perfcompat.writing.audit import contrasted
 
-# How much is shown of a line that is printed differently.
-SHOWN_COLUMNS = 100
 NOW_ASKS_FOR_UPDATE = "{readers} will now ask for an update on {files}"
 NOTICES = {"none": "says nothing", "other": "with a warning", "update": "asks for an update"}
 # For each rule, what it means that a reader now breaks it, and that it now keeps it.
@@ -47,12 +45,8 @@ def _first_difference(before: Cell, after: Cell) -> str:
     lines = difflib.unified_diff(before.transcript.split("\n"), after.transcript.split("\n"), n=0)
     changed = [" ".join(line.split()) for line in list(lines)[2:]]
     old, new = (next((line for line in changed if line.startswith(sign)), "") for sign in "-+")
-    # Of two long lines, only the words round the first difference are shown.
-    same = os.path.commonprefix([old[1:], new[1:]])
-    if len(same) > SHOWN_COLUMNS // 2:
-        start = same.rfind(" ", 0, -SHOWN_COLUMNS // 4) + 1
-        old, new = (f"{line[0]}...{line[start:]}" for line in (old, new))
-    return "\n".join(line[:SHOWN_COLUMNS] for line in (old, new) if line)
+    shown = zip("-+", (old, new), contrasted(old[1:], new[1:]), strict=True)
+    return "\n".join(sign + text for sign, line, text in shown if line)
 
 
 def _newly_broken(before: Cell, after: Cell) -> list[Rule]:
@@ -125,9 +119,12 @@ def on_one_file(before: Cell, after: Cell) -> Change | None:
         rank = RULES.index(broken[0])
     else:
         direction, title = _direction_and_title(before, after, fields)
+    if direction == BETTER and after.outcome in RAN_TO_THE_END:
+        fields = {name: "now right" for name in before.mismatches if name not in after.mismatches}
     if title:
-        ends = (c.summary if before.ending == after.ending else c.ending for c in (before, after))
-        return Change(direction, rank, title, after, " -> ".join(ends), tuple(fields.items()))
+        has_counts = before.ending == after.ending and not fields
+        ends = " -> ".join(cell.summary if has_counts else cell.ending for cell in (before, after))
+        return Change(direction, rank, title, after, ends, tuple(fields.items()))
     # What a reader prints when it has misread a file can depend on stray memory.
     is_repeatable = after.outcome == "complete" and before.printed and after.printed
     if is_repeatable and before.arguments == after.arguments and before.printed != after.printed:
@@ -176,7 +173,9 @@ def on_two_recordings(before: Cell, after: Cell) -> Change | None:
         for cell in (before, after)
     )
     change = on_one_file(old, new)
-    is_of_a_field = change and any("." in name for name, _ in change.fields)
+    is_of_a_field = (
+        change and change.is_regression and any("." in name for name, _ in change.fields)
+    )
     if not change or not ("complete" in (old.outcome, new.outcome) or is_of_a_field):
         return None
     transition = f"{old.ending} -> {new.ending}"

@@ -8,12 +8,11 @@ such as those of a user's own parser, are taken for one fault if they show the s
 import functools
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from perfcompat.corpus.cases import matches
 from perfcompat.judging.baseline import open_baseline
 from perfcompat.judging.cell_changes import on_one_file
-from perfcompat.judging.side import WORSE
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
 from perfcompat.results.stored import load_results
@@ -29,6 +28,8 @@ class Filter:
 
     # A perf goes by its release, as perf-6.12, whatever its column is called.
     readers: tuple[str, ...] = ("perf-*",)
+    # A library that the perf lacks, as its model names it.
+    built_without: str = ""
     cases: tuple[str, ...] = ()
     deliveries: tuple[Delivery, ...] = ()
     commands: tuple[str, ...] = ()
@@ -50,6 +51,7 @@ class Filter:
             # It must say more than who runs which command.
             bool(self.cases or self.output or self.cause or self.fields)
             and matches(name, self.readers)
+            and self.built_without in reader.note
             and matches(cell.case, self.cases or ["*"])
             and cell.delivery in (self.deliveries or [cell.delivery])
             and matches(cell.command, self.commands or ["*"])
@@ -73,6 +75,8 @@ class Erratum(Filter):
     model_cause: str = ""
     # How it shows on fresh recordings, and in the cells that say whether those are sound.
     recorded: tuple[Filter, ...] = ()
+    # How it shows in builds that lack a library, which the recorded results do not have.
+    other_builds: tuple[Filter, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -142,11 +146,15 @@ def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
 
 def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
     """Names the errata that explain all that is amiss in the cell, for that release, if any do."""
-    if is_fresh:
-        found = [(e.id, f) for e in load_errata() for f in e.recorded if f.passes(cell, reader)]
-        fields = [pattern for _, own in found for pattern in own.fields or ["*"]]
-        is_whole = all(matches(name, fields) for name in cell.mismatches)
-        return f"Erratum {listed(dict(found))}." if found and is_whole else ""
+    found = [
+        (erratum.id, own)
+        for erratum in load_errata()
+        for own in (*erratum.other_builds, *(erratum.recorded if is_fresh else ()))
+        if own.passes(cell, reader)
+    ]
+    fields = [pattern for _, own in found for pattern in own.fields or ["*"]]
+    if found and all(matches(name, fields) for name in cell.mismatches):
+        return f"Erratum {listed(dict(found))}."
     for column in _stand_ins(reader):
         # How the release ends in some cells varies, since it uses memory that is not its own.
         waivers = MATRIX / "waivers" / f"{column.name}.toml"
@@ -154,8 +162,15 @@ def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
             return waiver.reason
         # Otherwise it was seen to have this fault in this very cell, and to do no better.
         seen = _shipped().cells_of(column.name).get(cell.key)
-        if seen and (erratum := _claiming(seen, column)) and erratum.passes(cell, column):
-            change = on_one_file(seen, cell)
-            if not change or change.direction != WORSE:
+        if seen and (erratum := _claiming(seen, column)):
+            # A build with fewer libraries shows fewer fields, so only the wrong ones count.
+            right = cell.expected - (seen.expected - seen.right)
+            change = on_one_file(
+                replace(seen, judged={}, right=right, expected=cell.expected), cell
+            )
+            may_crash = cell.outcome == "crashed" and "crashed" in erratum.outcomes
+            if not (change and change.is_regression) or (
+                may_crash and erratum.passes(cell, column)
+            ):
                 return f"Erratum {erratum.id}."
     return ""

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from perfcompat.judging.side import SELF, WORSE, Change
+from perfcompat.judging.side import BETTER, SELF, Change
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
 from perfcompat.support.text import listed, version_key
 
 ROLE_NAMES = {SELF: "this build", "after": "this build", "before": "the old build"}
+# The ranks of two kinds of flaw. The first spoils a whole recording, and any other causes the last.
+MALFORMED, WITHOUT_SYMBOLS = 0, 3
 
 
 def reader_names(columns: Iterable[str]) -> str:
@@ -34,7 +36,9 @@ def _signs(change: Change) -> Iterator[str]:
     A reader that fails on one file without naming a field does so for one reason in every command.
     """
     cell = change.cell
-    if not change.is_regression:
+    if change.direction == BETTER and change.fields:
+        yield from (f"mended {name}" for name, _ in change.fields)
+    elif not change.is_regression:
         yield f"{change.direction} {change.title} {change.accepted_as}"
     elif cell.command == RECORD_COMMAND or not change.transition:
         yield change.title.partition(" at odds")[0]
@@ -53,27 +57,35 @@ def _stage(change: Change) -> int:
     return 0 if change.cell.command == RECORD_COMMAND else 2 if is_fresh else 1
 
 
+def _follows(change: Change, cause: Finding, has_own_finding: bool) -> bool:
+    """Whether a change in a recording, or in how it is read, follows from its worst new flaw."""
+    if _stage(change) > 0:
+        return change.is_regression and not has_own_finding
+    # A new type (rank -1) is told for itself, even if it is what spoils the file.
+    return change.rank >= (0 if cause.changes[0].rank == MALFORMED else WITHOUT_SYMBOLS)
+
+
 def group(changes: Iterable[Change]) -> list[Finding]:
     """The worst finding comes first."""
     findings: list[Finding] = []
     by_sign: dict[str, Finding] = {}
     # By recording, the finding that tells the worst of what is newly amiss in it.
     spoiled: dict[str, Finding] = {}
-    for change in sorted(changes, key=lambda change: (_stage(change), change.rank)):
-        signs, is_written = list(_signs(change)), _stage(change) == 0
+    for change in sorted(
+        changes, key=lambda change: (_stage(change), change.direction, change.rank)
+    ):
+        signs = list(_signs(change))
         finding = next((by_sign[sign] for sign in signs if sign in by_sign), None)
         recording = re.sub(r"-for-[\d.]+$", "", change.cell.case)
-        cause = spoiled.get(recording) if change.is_regression else None
-        # A file that is malformed (rank 0) also fails the checks of its content.
-        is_explained = cause and (cause.changes[0].rank == 0 if is_written else not finding)
-        if cause and is_explained and not change.is_before_file:
+        cause = spoiled.get(recording)
+        if cause and not change.is_before_file and _follows(change, cause, bool(finding)):
             cause.consequences.append(change)
             continue
         if not finding:
             findings.append(finding := Finding())
         finding.changes.append(change)
         by_sign = dict.fromkeys(signs, finding) | by_sign
-        if is_written and change.direction == WORSE:
+        if _stage(change) == 0 and change.is_regression:
             spoiled.setdefault(recording, finding)
 
     def order(finding: Finding) -> tuple[int, bool, int, int]:

@@ -47,9 +47,15 @@ def entry_for(cell: Cell, *, is_fresh: bool = False) -> str:
 
 
 def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Change]:
+    rules = [rule for rule in RULES if rule in rules]
+    # That an older reader cannot skip a new type is told with that type, and is no failure.
+    if side.results.file_of(cell).origin == "new-type" and cell.reader != side.reader:
+        return
     if cell.command == RECORD_COMMAND and len(rules) == len(RULES):
         yield from (flaw_change(cell, flaw) for flaw in cell.mismatches)
-    if worst := next((rule for rule in cell.broken if rule in rules), None):
+    # What perf warns of in a fresh recording depends on the running system.
+    broken = set(cell.broken) - ({"no-false-alarm"} if side.is_fresh(cell) else set())
+    if worst := next((rule for rule in rules if rule in broken), None):
         title = f"it breaks {worst}, by which a reader {STATEMENTS[worst]}"
         reader = (
             "" if not side.is_fresh(cell) else SELF if cell.reader == side.reader else cell.reader

@@ -13,7 +13,6 @@ from perfcompat.comparing.comparer import Comparison, FlatLine, compare
 from perfcompat.comparing.dump_check import Dump, compare_dump
 from perfcompat.comparing.tables import SampleTable, subtract
 from perfcompat.corpus.answers import answer_lines, duties
-from perfcompat.corpus.cases import matches
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
 from perfcompat.judging.offsets import offsets_of
@@ -116,17 +115,6 @@ def _broken_rules(
     return [rule for rule in RULES if breaks[rule] and rule in binding and outcome != "not-run"]
 
 
-def _declared_gap(file: CorpusFile, reader: Reader, delivery: Delivery) -> str:
-    for gap in reader.gaps:
-        if (
-            matches(file.id, gap.cases)
-            or delivery in gap.deliveries
-            or set(gap.rows) & set(file.history_rows)
-        ):
-            return gap.reason
-    return ""
-
-
 def _difference(found: Comparison, delivered: int, *, counts_values: bool) -> str:
     if counts_values or (found.mismatches and found.right == found.expected):
         return some_of([f"{name}: {text}" for name, text in found.mismatches.items()], 3, "; ")
@@ -166,7 +154,8 @@ def judge(
         reading = reading.keeping(lambda line: line not in reading.incidental)
     beyond_samples = outcome == "complete" and reading.predicted is not None
     outcome = reading.predicted if beyond_samples and reading.predicted else outcome
-    gap = _declared_gap(file, reader, delivery) if outcome == "refused" else ""
+    gaps = (gap.reason for gap in reader.gaps if gap.covers(file, delivery))
+    gap = next(gaps, "") if outcome == "refused" else ""
     broken = _broken_rules(file, reader, reading, outcome, found)
     has_model = command == PERF_MAIN_COMMAND and outcome in ("partial", "wrong")
     return Cell(

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from perfcompat.judging.findings import MALFORMED, WITHOUT_SYMBOLS
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change, Side, record_cell
 from perfcompat.readers.reading import shell_command
 from perfcompat.results.matrix import Cell, FileInfo
@@ -39,10 +40,11 @@ def _showing(cell: Cell, field: str, offset: int | None = None) -> Cell:
 
 
 def flaw_change(written: Cell, flaw: str) -> Change:
-    """A file that is malformed ranks before one whose content is at odds with a witness."""
+    """The checker finds a file malformed at some offset. Without one, only its symbols fail."""
+    rank = 1 if AT_ODDS in flaw else MALFORMED if flaw in written.offsets else WITHOUT_SYMBOLS
     cell = _showing(written, flaw, written.offsets.get(flaw)) if AT_ODDS in flaw else written
     fields = ((flaw, written.mismatches[flaw]),)
-    return Change(WORSE, int(AT_ODDS in flaw), f"it now writes {flaw}", cell, fields=fields)
+    return Change(WORSE, rank, f"it now writes {flaw}", cell, fields=fields)
 
 
 def _flaw_changes(old: FileInfo, new: FileInfo, written: Cell) -> Iterator[Change]:

@@ -10,9 +10,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal
 
+from perfcompat.corpus.cases import matches
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.readers.sources import DEFAULT_SOURCE, SOURCES
 from perfcompat.readers.sources.source import Source
-from perfcompat.results.terms import Delivery, Notice
+from perfcompat.results.terms import Delivery
 from perfcompat.support.locations import MATRIX, SHIPPED_READERS
 from perfcompat.support.process import Limits
 from perfcompat.support.schema import SchemaError, Variants, check_pattern, load
@@ -85,11 +87,6 @@ class MessagePatterns:
             lines += [line for line in stdout.split("\n") if self.is_a("stdout", line)]
         return lines
 
-    def notice(self, notices: list[str]) -> Notice:
-        if any(self.is_a("update", line) for line in notices):
-            return "update"
-        return "other" if notices else "none"
-
 
 @dataclass(frozen=True)
 class Gap:
@@ -105,6 +102,10 @@ class Gap:
             raise SchemaError("reason", "expected a sentence that says what is unsupported")
         if not (self.cases or self.rows or self.deliveries):
             raise SchemaError("cases", "expected at least one of 'cases', 'rows' and 'deliveries'")
+
+    def covers(self, file: CorpusFile, delivery: Delivery) -> bool:
+        uses_a_row = not set(self.rows).isdisjoint(file.history_rows)
+        return uses_a_row or matches(file.id, self.cases) or delivery in self.deliveries
 
 
 @dataclass(frozen=True)

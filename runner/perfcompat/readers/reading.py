@@ -81,15 +81,12 @@ class Reading:
     decompressed: bool | None = None
     transcript: str = ""
 
-    def keeping(self, is_kept: Callable[[str], bool]) -> "Reading":
-        """The reading as it would be if the reader had printed only some of its messages."""
+    def keeping(self, is_kept: Callable[[str], bool] = lambda line: True) -> "Reading":
+        """Gives it the notice and the output that follow from its messages, or from some."""
         kept = {line: asks for line, asks in self.messages.items() if is_kept(line)}
         notice: Notice = "update" if any(kept.values()) else "other" if kept else "none"
-        return replace(self, messages=kept, notice=notice, output=_excerpt(kept))
-
-
-def _excerpt(lines: Iterable[str]) -> str:
-    return "\n".join(printable(line)[:KEPT_COLUMNS] for line in list(lines)[:KEPT_LINES])
+        excerpt = (printable(line)[:KEPT_COLUMNS] for line in list(kept)[:KEPT_LINES])
+        return replace(self, messages=kept, notice=notice, output="\n".join(excerpt))
 
 
 def pinned_environment(home: Path) -> dict[str, str]:
@@ -216,14 +213,12 @@ class Trial:
         }
         return Reading(
             ending=ending,
-            notice=patterns.notice(notices),
             sanitizer_report=bool(SANITIZER_REPORT.search(stderr)),
             run=shell_command(words, piped=self.delivery == "pipe"),
             status=process.status,
             messages=messages,
-            output=_excerpt(messages),
             cause=cause,
-        )
+        ).keeping()
 
 
 def shell_command(words: Sequence[str], *, piped: bool = False) -> str:

@@ -4,7 +4,6 @@ Every view, diff and gate is made from one of these, so saved results serve as w
 The fields' names are the JSON keys of a stored format.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -25,6 +24,7 @@ from perfcompat.results.terms import (
     cell_key,
     mode_of,
 )
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import SchemaError
 from perfcompat.support.text import version_key
 
@@ -210,13 +210,6 @@ class Cell:
         return self.summary.replace(self.scored_outcome, self.outcome_name, 1)
 
 
-def judged_fields(cells: Iterable[Cell]) -> list[str]:
-    """Each field that any of the cells compared, as in MMAP2.pgoff."""
-    judged = {pair: None for cell in cells for pair in cell.judged.items()}
-    names = (f"{label}.{name}" for label, names in judged for name in names.split())
-    return list(dict.fromkeys(names))
-
-
 @dataclass(frozen=True)
 class Diagnosis:
     """Why a real reader does not read a file, and what helps, as `perfcompat explain` tells it."""
@@ -291,6 +284,12 @@ class Results:
     def diagnosis_of(self, cell: Cell) -> Diagnosis | None:
         """It holds for the cell's file and reader, whatever the command."""
         return self._diagnoses.get((cell.reader, cell.case, cell.delivery))
+
+    def require_reader(self, name: str, origin: object) -> None:
+        if name not in self.by_name:
+            raise PerfcompatError(
+                f"{origin} has no reader '{name}', only {', '.join(self.by_name)}"
+            )
 
     def cells_of(self, reader: str) -> dict[str, Cell]:
         return self._cells[reader]

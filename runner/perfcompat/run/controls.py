@@ -15,7 +15,7 @@ perf needs none of this, since matrix/perf-lines.toml lists what it says about o
 """
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
@@ -32,56 +32,48 @@ def _unnamed(line: str, file: CorpusFile) -> str:
     return line.replace(file.path.name, "$FILE")
 
 
-@dataclass(frozen=True)
-class _Control:
-    reading: Reading
-    # None if the reader fails on the control, whose messages are then its reasons.
-    messages: Messages | None
-
-
 class Controls:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
         self._lock = threading.Lock()
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
-        self._controls: dict[tuple[Case, Reader, Delivery], _Control] = {}
+        self._readings: dict[tuple[Case, Reader, Delivery], Reading] = {}
 
-    def _on(self, case: Case, reader: Reader, delivery: Delivery) -> _Control:
+    def _on(self, case: Case, reader: Reader, delivery: Delivery) -> Reading:
         directory, mode = self._trials.work / "controls", mode_of(delivery)
         with self._lock:
             if (case, mode) not in self._files:
                 directory.mkdir(exist_ok=True)
                 self._files[case, mode] = prepare_file(case, mode, directory)
-            if (case, reader, delivery) not in self._controls:
+            if (key := (case, reader, delivery)) not in self._readings:
                 file = self._files[case, mode]
-                reading = self._trials.read(file, reader, delivery, PARSER_COMMAND)
-                said = Messages(_unnamed(line, file) for line in reading.messages)
-                has_failed = reading.ending or reading.sanitizer_report
-                self._controls[case, reader, delivery] = _Control(
-                    reading, None if has_failed else said
-                )
-            return self._controls[case, reader, delivery]
+                self._readings[key] = self._trials.read(file, reader, delivery, PARSER_COMMAND)
+            return self._readings[key]
+
+    def _messages(self, case: Case, reader: Reader, delivery: Delivery) -> Messages | None:
+        """None if the reader fails on the control, whose messages are then its reasons."""
+        reading, file = self._on(case, reader, delivery), self._files[case, mode_of(delivery)]
+        said = Messages(_unnamed(line, file) for line in reading.messages)
+        return None if reading.ending or reading.sanitizer_report else said
 
     def apply(
         self, reading: Reading, file: CorpusFile, parser: Reader, delivery: Delivery
     ) -> Reading:
         if reading.dump is not None:
-            reading = replace(
-                reading, plain_dump=self._on(PLAIN, parser, "file").reading.dump or ""
-            )
+            reading = replace(reading, plain_dump=self._on(PLAIN, parser, "file").dump or "")
         elif not reading.ending and not (reading.samples and reading.samples.count):
-            plain = self._on(PLAIN, parser, "file").reading
+            plain = self._on(PLAIN, parser, "file")
             if plain.unmatched and not plain.ending:
                 reading = replace(reading, ending="not-run", cause=plain.unmatched)
         if not reading.messages:
             return reading
         # A banner that names the input reads differently when the input is piped.
-        if routine := self._on(PLAIN, parser, "pipe" if delivery == "pipe" else "file").messages:
+        if routine := self._messages(PLAIN, parser, "pipe" if delivery == "pipe" else "file"):
             reading = reading.keeping(lambda line: _unnamed(line, file) not in routine)
         if not (file.case and file.case.control and reading.messages):
             return reading
         control = replace(file.case, id=f"{file.id}.control", arguments=file.case.control)
-        if (own := self._on(control, parser, delivery).messages) is None:
+        if (own := self._messages(control, parser, delivery)) is None:
             return reading
         incidental = (line for line in reading.messages if _unnamed(line, file) not in own)
         return replace(reading, incidental=frozenset(incidental))

@@ -64,7 +64,7 @@ def counts(lines: Sequence[Line], *, cpu_is_index: bool = False) -> list[Count]:
             if scales and 0 < running < enabled:
                 value = int(float(value) * enabled / running)
             event, thread = events[stat["id"]], threads[stat["thread"]]
-            cpu, time = int(cpus.get(stat["cpu"], stat["cpu"])), record["time"]
+            cpu, time = cpus[stat["cpu"]] if stat["cpu"] in cpus else stat["cpu"], record["time"]
             found.append(Count(event, cpu, thread, value, enabled, running, time, stat))
         waiting = []
     return found

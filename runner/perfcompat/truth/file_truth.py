@@ -37,7 +37,7 @@ class Truth:
 
     @cached_property
     def lines(self) -> list[Line]:
-        return comparable(self.text_form())
+        return list(map(comparable, self.text_form()))
 
     @cached_property
     def resolved_samples(self) -> list[Line]:

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from perfcompat import programs
@@ -14,30 +14,17 @@ PERF_COUNT_SW_DUMMY = 9
 MAPPING_RECORDS = ("MMAP", "MMAP2")
 
 
-def with_numbers(value: Any) -> Any:
-    """Converts a line, or any part of one."""
-    if isinstance(value, dict):
-        return {key: with_numbers(item) for key, item in value.items()}
+def comparable(value: Any) -> Any:
+    """Converts lines, or any part of one. The bytes that only pad a field are left out."""
     if isinstance(value, list):
-        return [with_numbers(item) for item in value]
+        return list(map(comparable, value))
     if isinstance(value, str) and value.startswith("0x") and _HEXADECIMAL.fullmatch(value):
         return Hex(value, 16)
-    return value
-
-
-def with_plain_strings(value: Any) -> Any:
-    """Drops the padding that the text form keeps so that a file can be written again."""
-    if isinstance(value, list):
-        return [with_plain_strings(item) for item in value]
     if not isinstance(value, dict):
         return value
     if value.keys() in ({"text", "padding"}, {"hex", "padding"}, {"hex"}):
         return text_of(value)
-    return {key: with_plain_strings(item) for key, item in value.items() if key != "padding"}
-
-
-def comparable(lines: Iterable[Line]) -> list[Line]:
-    return [with_numbers(with_plain_strings(line)) for line in lines]
+    return {key: comparable(item) for key, item in value.items() if key != "padding"}
 
 
 def is_sound(line: Line) -> bool:
@@ -66,8 +53,9 @@ def features(lines: Sequence[Line]) -> dict[str, Line]:
 @functools.cache
 def constants(name: str) -> dict[str, int]:
     """One of the description's lists, such as `misc` or `sample_type`."""
-    lists = {each["name"]: each["constants"] for each in programs.layouts()["constants"]}
-    return {constant["name"]: constant["value"] for constant in lists[name]}
+    return {
+        each["name"]: each["value"] for each in programs.described("constants")[name]["constants"]
+    }
 
 
 def misc(*bits: str) -> Hex:

@@ -13,26 +13,19 @@ def _is_newer(first: str, release: str) -> bool:
 
 
 @functools.cache
-def _newer_lines(release: str) -> set[tuple[str, str]]:
-    layouts = programs.layouts()
-    return {("record", r["name"]) for r in layouts["records"] if _is_newer(r["first"], release)} | {
-        ("feature", f["name"]) for f in layouts["features"] if _is_newer(f["first"], release)
-    }
+def _is_known(release: str, kind: str, name: str) -> bool:
+    layout = programs.described(f"{kind}s").get(name) if kind in ("record", "feature") else None
+    return name != "unknown" and not (layout and _is_newer(layout["first"], release))
 
 
 @functools.cache
 def attr_fields(release: str) -> list[str]:
     """The fields and flags of the perf_event_attr that this release has."""
-    structs = {layout["name"]: layout for layout in programs.layouts()["structs"]}
+    structs = programs.described("structs")
     fields = [*structs["perf_event_attr"]["fields"], *structs["attr_flags"]["fields"]]
     return [field["name"] for field in fields if not _is_newer(field["first"], release)]
 
 
 def known_to(release: str, lines: Sequence[Line]) -> list[Line]:
     """Drops the records and features that came after the release, or that no release has."""
-    newer = _newer_lines(release)
-    return [
-        line
-        for line in lines
-        if line.get("name") != "unknown" and (line["kind"], line.get("name")) not in newer
-    ]
+    return [line for line in lines if _is_known(release, line["kind"], line.get("name", ""))]

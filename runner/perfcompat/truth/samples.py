@@ -8,7 +8,7 @@ from perfcompat.truth.lines import constants, cpus_of, records, samples_have
 
 NSEC_PER_SEC = 10**9
 PERF_COUNT_HW_BRANCH_INSTRUCTIONS = 4
-UNKNOWN_FUNCTION = "[unknown]"
+UNKNOWN = "[unknown]"
 # The fields that tell one sample from another.
 IDENTITY = ("tid", "time", "ip")
 # What a case's `compare` can ask for beside the samples.
@@ -58,9 +58,9 @@ def script_values(sample: Line) -> Line:
     if "branch_stack" in sample:
         entries = sample["branch_stack"]["entries"]
         values["branch_stack"] = [entry[end] for entry in entries for end in ("from", "to")]
-    values["function"] = sample.get("function") or UNKNOWN_FUNCTION
+    values["function"] = sample.get("function") or UNKNOWN
     if "frames" in sample:
-        values["stack"] = [frame.get("function") or UNKNOWN_FUNCTION for frame in sample["frames"]]
+        values["stack"] = [frame.get("function") or UNKNOWN for frame in sample["frames"]]
     return values
 
 

@@ -32,14 +32,8 @@ class Reply:
 @dataclass(frozen=True)
 class Answer:
     reader: ReaderInfo
-    skips: Reply
-    asks_to_update: Reply
-    skips_kernel_type: Reply
-
-    @property
-    def replies(self) -> tuple[Reply, ...]:
-        """One for each of HEADINGS."""
-        return self.skips, self.asks_to_update, self.skips_kernel_type
+    # One for each of HEADINGS.
+    replies: tuple[Reply, Reply, Reply]
 
 
 def _verdict(cells: Sequence[Cell], holds: Callable[[Cell], bool]) -> str:
@@ -64,11 +58,9 @@ def _answer(results: Results, reader: ReaderInfo) -> Answer:
         return [cell for cell in own if not cell.gap] or own
 
     user, kernel = cells_of(UNKNOWN_USER_CASE), cells_of(UNKNOWN_KERNEL_CASE)
+    asks = Reply(_verdict(user, lambda cell: cell.notice == "update"), UNKNOWN_USER_CASE)
     return Answer(
-        reader,
-        _skips(UNKNOWN_USER_CASE, user),
-        Reply(_verdict(user, lambda cell: cell.notice == "update"), UNKNOWN_USER_CASE),
-        _skips(UNKNOWN_KERNEL_CASE, kernel),
+        reader, (_skips(UNKNOWN_USER_CASE, user), asks, _skips(UNKNOWN_KERNEL_CASE, kernel))
     )
 
 
@@ -76,25 +68,26 @@ def answers(results: Results) -> list[Answer]:
     return [_answer(results, reader) for reader in shown_readers(results)]
 
 
-def _opening(answer: Answer) -> str:
-    if answer.skips.verdict == "no":
+def _opening(skips: str, asks: str) -> str:
+    if skips == "no":
         return "Not skipped by"
-    if answer.skips.verdict != "yes" or answer.asks_to_update.verdict == "partly":
+    if skips != "yes" or asks == "partly":
         return "Only with some commands, in"
-    return (
-        "Yes, in" if answer.asks_to_update.verdict == "yes" else "Skipped without that request by"
-    )
+    return "Yes, in" if asks == "yes" else "Skipped without that request by"
 
 
 def sentences(found: Sequence[Answer]) -> list[str]:
     """The answer in words, for the readers that really ran. The best answers come first."""
-    ran = [a for a in found if a.reader.kind != "model" and a.skips.verdict != "not run"]
-    ran.sort(key=lambda a: (a.skips.verdict != "yes", a.asks_to_update.verdict != "yes"))
+    ran = [
+        (*(r.verdict for r in a.replies), a.reader.label) for a in found if a.reader.kind != "model"
+    ]
     labels: dict[str, list[str]] = {}
-    for answer in ran:
-        labels.setdefault(_opening(answer), []).append(answer.reader.label)
-    for answer in ran:
-        if (answer.skips.verdict, answer.skips_kernel_type.verdict) == ("yes", "no"):
-            opening = "A type in the kernel's range also defeats"
-            labels.setdefault(opening, []).append(answer.reader.label)
-    return [f"{opening} {listed(own)}." for opening, own in labels.items()]
+    defeated = []
+    for skips, asks, kernel, label in sorted(
+        ran, key=lambda row: (row[0] != "yes", row[1] != "yes")
+    ):
+        if skips != "not run":
+            labels.setdefault(_opening(skips, asks), []).append(label)
+        defeated += [label] if (skips, kernel) == ("yes", "no") else []
+    labels["A type in the kernel's range also defeats"] = defeated
+    return [f"{opening} {listed(own)}." for opening, own in labels.items() if own]

@@ -23,31 +23,24 @@ PRIVATE_NOTE = (
 )
 
 
-def _generate_from_text(file: FileInfo, cases: Sequence[Case], target: Path) -> None:
-    """Results hold a case's own lines, but only the path of a file of them."""
-    named = {case.id: case.text.path for case in cases if case.text and not case.text.inline}
-    lines = named.get(file.case)
-    if file.text:
-        lines = target.with_name(f"{target.name}.jsonl")
-        write_whole(lines, file.text)
-    if lines:
-        symfs = ("--symfs", target.parent) if file.has_program else ()
-        programs.generate(*file.arguments[:-1], lines, *symfs, "-o", target)
-
-
 def _keep(file: FileInfo, source: Path | None, cases: Sequence[Case], kept: Path) -> Path | None:
-    """Copies or generates a changed cell's file into `kept`, so that the user can try it."""
+    """Copies a changed cell's file into `kept`, or writes it anew, so that the user can try it."""
     kept.mkdir(parents=True, exist_ok=True)
     target = kept / file_name(file.case, file.mode)
-    if not source and file.recording:
-        source = FIXTURES / "recordings" / Path(file.recording).name
-    if source and source.exists():
-        copy_recording(source, target)
-    elif file.is_from_text:
-        _generate_from_text(file, cases, target)
-    elif file.has_program and not source:
-        programs.generate(*file.arguments, "--symfs", kept, "-o", target)
-    return target if target.exists() else None
+    if file.recording:
+        source = source or FIXTURES / "recordings" / Path(file.recording).name
+        if source.exists():
+            copy_recording(source, target)
+        return target if source.exists() else None
+    # Results hold a case's own lines, but only the name of a file of them.
+    text = next((case.text.path for case in cases if case.text and case.id == file.case), None)
+    if file.text:
+        write_whole(text := target.with_name(f"{target.name}.jsonl"), file.text)
+    if not file.has_program or (file.is_from_text and not text):
+        return None
+    arguments = (*file.arguments[:-1], str(text)) if file.is_from_text else file.arguments
+    programs.generate(*arguments, "--symfs", kept, "-o", target)
+    return target
 
 
 def _shortened(program: str) -> str:

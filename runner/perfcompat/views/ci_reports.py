@@ -15,6 +15,8 @@ from perfcompat.views.findings_report import evidence
 
 Reproduce = Callable[[Change], str]
 TAP_HEADER = "TAP version 13"
+# The status of the one ruling of a gate that has ended with an error.
+CANNOT_JUDGE = "cannot judge"
 
 
 def _evidence(ruling: Ruling, reproduce: Reproduce) -> list[str]:
@@ -35,27 +37,13 @@ def _time(rulings: Sequence[Ruling]) -> str:
     return f"{sum(ruling.cell.seconds for ruling in rulings if ruling.cell):.3f}"
 
 
-def _suite(
-    reader: str, totals: dict[str, str], skipped: int
-) -> tuple[ElementTree.Element, ElementTree.Element]:
-    root = ElementTree.Element("testsuites", totals)
-    name = one_line(f"perfcompat: {reader}")
-    return root, ElementTree.SubElement(root, "testsuite", totals, name=name, skipped=str(skipped))
-
-
-def _as_text(root: ElementTree.Element) -> str:
-    ElementTree.indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
-
-
 def junit(reader: str, rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
-    totals = {
-        "tests": str(len(rulings)),
-        "failures": str(sum(ruling.fails for ruling in rulings)),
-        "errors": "0",
-        "time": _time(rulings),
-    }
-    root, suite = _suite(reader, totals, sum(map(_is_skipped, rulings)))
+    errors = sum(ruling.status == CANNOT_JUDGE for ruling in rulings)
+    failures = sum(ruling.fails for ruling in rulings) - errors
+    totals = {"tests": str(len(rulings)), "failures": str(failures), "errors": str(errors)}
+    root = ElementTree.Element("testsuites", totals, time=_time(rulings))
+    name, skipped = one_line(f"perfcompat: {reader}"), str(sum(map(_is_skipped, rulings)))
+    suite = ElementTree.SubElement(root, "testsuite", root.attrib, name=name, skipped=skipped)
     for ruling in rulings:
         name = one_line(ruling.name)
         test = ElementTree.SubElement(
@@ -63,26 +51,22 @@ def junit(reader: str, rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
         )
         message = one_line(f"{ruling.status}: {ruling.message}")
         if ruling.fails:
-            ElementTree.SubElement(test, "failure", message=message).text = printable(
-                "\n".join(_evidence(ruling, reproduce))
+            failure = ElementTree.SubElement(
+                test, "error" if errors else "failure", message=message
             )
+            failure.text = printable("\n".join(_evidence(ruling, reproduce)))
         elif _is_skipped(ruling):
             ElementTree.SubElement(test, "skipped", message=message)
     basis = _basis(rulings)
     judged = ElementTree.SubElement(suite, "system-out")
     judged.text = "\n".join(map(one_line, [basis.sentence, *basis.lines]))
-    return _as_text(root)
-
-
-def junit_error(reader: str, reason: str) -> str:
-    """For a gate that could not judge, so that CI does not show the report of an earlier run."""
-    root, suite = _suite(reader, {"tests": "1", "failures": "0", "errors": "1", "time": "0"}, 0)
-    test = ElementTree.SubElement(suite, "testcase", classname="perfcompat", name="gate", time="0")
-    ElementTree.SubElement(test, "error", message=one_line(reason))
-    return _as_text(root)
+    ElementTree.indent(root)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + ElementTree.tostring(root, "unicode") + "\n"
 
 
 def tap(rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
+    if rulings[0].status == CANNOT_JUDGE:
+        return f"{TAP_HEADER}\nBail out! {one_line(' '.join(rulings[0].message.split()))}\n"
     lines = [TAP_HEADER, f"1..{len(rulings)}"]
     for number, ruling in enumerate(rulings, 1):
         name = one_line(ruling.name).replace("#", "\\#")
@@ -99,7 +83,3 @@ def tap(rulings: Sequence[Ruling], reproduce: Reproduce) -> str:
             lines.append(f"ok {number} {name}")
     lines.append(f"# {_basis(rulings).sentence}")
     return "\n".join(lines) + "\n"
-
-
-def tap_error(reason: str) -> str:
-    return f"{TAP_HEADER}\nBail out! {one_line(' '.join(reason.split()))}\n"

@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from perfcompat.judging.changes import Difference
 from perfcompat.judging.findings import Finding, reader_names
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
-from perfcompat.results.matrix import Cell, judged_fields
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
-from perfcompat.views.basis import mismatch_line
+from perfcompat.views.basis import basis_of, mismatch_line
 
 WIDTH = 72
 BRIEF_LINES = 15
@@ -99,7 +98,8 @@ def evidence(change: Change) -> Iterator[str]:
     if cell.unit == "sample" and cell.outcome in ("partial", "wrong"):
         yield f"{cell.right} of {count(cell.expected, 'sample')} are right."
     yield from change.detail.splitlines()
-    yield from (f"> {said}" for said in cell.output.splitlines()[:2])
+    if not change.fields:
+        yield from (f"> {said}" for said in cell.output.splitlines()[:2])
 
 
 def _body(finding: Finding) -> Iterator[str]:
@@ -112,10 +112,12 @@ def _body(finding: Finding) -> Iterator[str]:
     else:
         parts = _by(lambda change: change.transition, changes)
         yield from (
-            f"{own[0].transition or 'Seen'} in {_places(own)}." for own in parts[:MOST_LISTED]
+            f"{own[0].transition or 'Seen'} in {_places(own)}." for own in parts[:MOST_OF_A_FINDING]
         )
     if first.direction != BETTER:
         yield from evidence(first)
+    elif first.fields:
+        yield f"Now right: {some_of([name for name, _ in first.fields])}."
     # The same cause can spoil further fields in other cells.
     others = {name: None for change in changes for name, _ in change.fields}
     if first.transition and (more := [name for name in others if name not in dict(first.fields)]):
@@ -139,19 +141,6 @@ def format_findings(
         yield ""
 
 
-def _basis(cells: Sequence[Cell]) -> str:
-    """What the cells were judged on, since "No change" says nothing about anything else."""
-    fields = judged_fields(cells)
-    text = f"They judge {count(len(fields), 'field')}"
-    if 0 < len(fields) <= MOST_LISTED:
-        text += f": {', '.join(fields)}"
-    elif not fields:
-        text = "They judge only the number of samples"
-    if printed := sum(bool(cell.printed) and cell.outcome == "complete" for cell in cells):
-        text += f", and {printed} also compare all that was printed"
-    return text + "."
-
-
 def _totals(findings: Sequence[Finding], difference: Difference) -> str:
     firsts = [finding.changes[0] for finding in findings]
     numbers = {
@@ -165,7 +154,11 @@ def _totals(findings: Sequence[Finding], difference: Difference) -> str:
 
 
 def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
-    yield from [*paragraph(_totals(findings, difference)), *paragraph(_basis(difference.compared))]
+    """They say what was judged, since "No change" says nothing about anything else."""
+    yield from paragraph(_totals(findings, difference))
+    yield from paragraph(basis_of(difference.compared).sentence)
+    if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
+        yield f"In {count(printed, 'cell')}, all that perf printed was compared too."
     if commands := difference.one_sided:
         yield from paragraph(f"Not compared where only one side ran them: {', '.join(commands)}")
     if cases := difference.incomparable:

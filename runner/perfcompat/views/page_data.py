@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from perfcompat.judging import agreement
-from perfcompat.judging.errata import Erratum
+from perfcompat.judging.errata import Erratum, faults_by_cell
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
@@ -120,10 +120,8 @@ def _row(row: grid.Row) -> dict[str, Value]:
     }
 
 
-def page_data(
-    results: Results, predictions: Predictions, faults: dict[Cell, Erratum]
-) -> dict[str, Any]:
-    values, groups = _Values(), grid.rows_by_group(results)
+def page_data(results: Results, predictions: Predictions) -> dict[str, Any]:
+    values, groups, faults = _Values(), grid.rows_by_group(results), faults_by_cell(results)
     shown = {reader.name for reader in grid.shown_readers(results)}
     found = dict.fromkeys(faults.get(cell) for cell in results.cells if cell.reader in shown)
     tables = {

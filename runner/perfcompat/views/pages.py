@@ -13,8 +13,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from perfcompat.judging import agreement
-from perfcompat.judging.errata import Erratum, faults_by_cell
-from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import load_predictions
 from perfcompat.results.rules import REASONS, RULES, STATEMENTS
 from perfcompat.support.files import write_whole
@@ -64,7 +63,7 @@ def render(template: Path, **values: Any) -> str:
     return environment.get_template(template.name).render(**values)
 
 
-def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
+def _context(results: Results) -> dict[str, Any]:
     found, measured = answers.answers(results), agreement.measure(results)
     return {
         "results": results,
@@ -73,7 +72,7 @@ def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
         "headings": answers.HEADINGS,
         "answers": found,
         "sentences": answers.sentences(found),
-        "cards": scorecards(results, faults),
+        "cards": scorecards(results),
         "agreement": measured,
         "agreement_sentence": agreement.sentence(measured),
         "kind_of": grid.kind_of,
@@ -86,7 +85,7 @@ def _context(results: Results, faults: dict[Cell, Erratum]) -> dict[str, Any]:
 def markdown(results: Results) -> str:
     return render(
         TEMPLATES / "compatibility.md",
-        **_context(results, faults_by_cell(results)),
+        **_context(results),
         readers=grid.shown_readers(results),
         groups=grid.rows_by_group(results),
         recordings=grid.recording_rows(results),
@@ -96,12 +95,12 @@ def markdown(results: Results) -> str:
 
 
 def html(results: Results) -> str:
-    faults, predictions = faults_by_cell(results), load_predictions()
+    predictions = load_predictions()
     return render(
         TEMPLATES / "page" / "page.html",
-        **_context(results, faults),
+        **_context(results),
         predictions=predictions,
-        data=page_data(results, predictions, faults),
+        data=page_data(results, predictions),
         cells_link=_cells_link,
         reasons=REASONS,
         terms=glossary.TERMS,

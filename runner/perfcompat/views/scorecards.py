@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from perfcompat.judging.errata import Erratum
+from perfcompat.judging.errata import Erratum, faults_by_cell
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
 from perfcompat.views.basis import Basis, basis_of
@@ -52,7 +52,8 @@ class Scorecard:
         return basis_of(cell for cell, _ in self._ran(commands))
 
 
-def scorecards(results: Results, faults: dict[Cell, Erratum]) -> list[Scorecard]:
+def scorecards(results: Results) -> list[Scorecard]:
+    faults = faults_by_cell(results)
     return [
         Scorecard(
             reader, [(cell, faults.get(cell)) for cell in results.cells_of(reader.name).values()]

@@ -10,7 +10,6 @@ import itertools
 import shlex
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from perfcompat.corpus.answers import duties
 from perfcompat.corpus.cases import Case, matches
@@ -37,15 +36,8 @@ def _packed(content: bytes) -> str:
     return base64.encodebytes(gzip.compress(content, mtime=0)).decode().rstrip()
 
 
-@dataclass(frozen=True)
-class Listing:
-    """One `perf script -F`, and the lines that it must print, sorted."""
-
-    option: str
-    packed: str
-
-
-def _listings(file: CorpusFile) -> list[Listing]:
+def _listings(file: CorpusFile) -> list[dict[str, str]]:
+    """Each is one `perf script -F`, and the lines that it must print, sorted."""
     fields = [name for name in WORDS if name in file.fields]
     together = [name for name in fields if name not in PRINTED_APART]
     listings = []
@@ -54,7 +46,7 @@ def _listings(file: CorpusFile) -> list[Listing]:
         rows = itertools.chain(*file.truth.table(names).chunks())
         lines = sorted(line.format(*row.decode().split()) for row in rows)
         option = ",".join(COLUMNS[name].option for name in names)
-        listings.append(Listing(option, _packed("".join(lines).encode())))
+        listings.append({"option": option, "packed": _packed("".join(lines).encode())})
     return listings
 
 

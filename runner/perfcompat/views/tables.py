@@ -69,7 +69,3 @@ def print_lines(lines: Iterable[Text]) -> None:
     for line in lines:
         line.rstrip()
         console.print(line)
-
-
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
-    print_lines(table_lines(headings, rows))

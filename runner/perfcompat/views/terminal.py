@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from perfcompat.judging import agreement
-from perfcompat.judging.errata import faults_by_cell
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
@@ -176,7 +175,7 @@ def _summary(
 def matrix_lines(
     results: Results, notes: Sequence[str], width: int, *, full: bool, every_row: bool = False
 ) -> list[Text]:
-    cards = scorecards(results, faults_by_cell(results))
+    cards = scorecards(results)
     ending = _wrapped(_remarks(results, cards), width)
     ending += [line for note in notes for line in _wrapped(note, width)]
     hint = _wrapped("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")

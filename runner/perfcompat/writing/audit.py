@@ -60,7 +60,7 @@ def contrasted(one: object, other: object) -> tuple[str, str]:
         same = next((i for i, (a, b) in pairs if a != b), min(map(len, texts)))
         start = max(0, same - LONGEST_VALUE // 4)
         end = start + LONGEST_VALUE
-        texts = ["..." * bool(start) + t[start:end] + "..." * (len(t) > end) for t in texts]
+        texts = [f"{'...' if start else ''}{t[start:end]}{'...' if t[end:] else ''}" for t in texts]
     return texts[0], texts[1]
 
 

@@ -14,7 +14,7 @@ def is_synthesized(record: Line) -> bool:
 class Recording:
     def __init__(self, dumped: Iterable[Line]) -> None:
         lines = comparable(dumped)
-        self.header = next((line for line in lines if line["kind"] == "header"), {})
+        self.header: Line = next((line for line in lines if line["kind"] == "header"), {})
         self.attrs = attrs(lines)
         self.features = {line["name"]: line for line in lines if line["kind"] == "feature"}
         # In file order.

@@ -70,7 +70,7 @@ def _attrs(run: Run, recording: Recording) -> Traits:
 def _features(run: Run, recording: Recording) -> Traits:
     features = dict(recording.features)
     # perf stat record sets the bits of some features that it has nothing to put in.
-    for name in ("CLOCKID", "CLOCK_DATA", "COMPRESSED", "SAMPLE_TIME") * run.kind.is_stat:
+    for name in ("CLOCKID", "CLOCK_DATA", "COMPRESSED", "SAMPLE_TIME") if run.kind.is_stat else ():
         if features.pop(name, None):
             yield f"unused {name}", PRESENT
     yield from ((name, PRESENT) for name in features)

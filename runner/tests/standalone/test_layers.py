@@ -9,7 +9,7 @@ from pathlib import Path
 import perfcompat
 
 # Lowest first. A module may import from its own layer and from those before it.
-LAYERS = ("support", "results", "programs", "converting", "truth", "corpus", "readers")
+LAYERS = ("support", "comparing", "results", "programs", "converting", "truth", "corpus", "readers")
 LAYERS += ("writing", "judging", "run", "explaining", "views", "plugin", "cli")
 
 PACKAGE = Path(perfcompat.__file__).parent

@@ -5,13 +5,11 @@ import re
 import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from perfcompat.programs import Line
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.executable import Executable, secret_names
-from perfcompat.readers.reading import KEPT_LINES, Answer, Reading, Trial
-from perfcompat.results.terms import Notice
+from perfcompat.readers.reading import Answer, Reading, Trial
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.process import Limits, ProcessResult, Sink
 from perfcompat.truth.releases import known_to
@@ -65,25 +63,6 @@ class PerfRun:
     @property
     def stderr(self) -> str:
         return self.process.stderr.decode(errors="replace")
-
-
-def _joined(runs: Sequence[PerfRun]) -> Reading:
-    """The reading of several commands joined by &&, so those after a failure do not count."""
-    readings = [run.reading for run in runs]
-    command = " && ".join(reading.run for reading in readings)
-    has_sanitizer_report = any(reading.sanitizer_report for reading in readings)
-    failures = [place for place, reading in enumerate(readings) if reading.ending]
-    if failures:
-        readings = readings[: failures[0] + 1]
-    notices = [reading.notice for reading in readings]
-    said = [line for reading in readings for line in reading.output.splitlines()]
-    return replace(
-        readings[-1] if failures else readings[0],
-        notice=max(notices, key=get_args(Notice).index),
-        sanitizer_report=has_sanitizer_report,
-        run=command,
-        output="\n".join(list(dict.fromkeys(said))[:KEPT_LINES]),
-    )
 
 
 class PerfBinary:
@@ -166,6 +145,18 @@ class PerfBinary:
         *,
         in_order: bool = False,
     ) -> Reading:
-        """A perf is not held to the records and features that are newer than itself."""
-        known = Answer(known_to(self.release, wanted), known_to(self.release, seen), in_order)
-        return replace(_joined(runs), answer=known)
+        """The reading of some commands joined by &&, so those after a failure do not count.
+
+        A perf is not held to the records and features that are newer than itself.
+        """
+        readings = [run.reading for run in runs]
+        last = next((at for at, reading in enumerate(readings) if reading.ending), len(runs) - 1)
+        return replace(
+            readings[last],
+            messages={
+                k: v for reading in readings[: last + 1] for k, v in reading.messages.items()
+            },
+            sanitizer_report=any(reading.sanitizer_report for reading in readings),
+            run=" && ".join(reading.run for reading in readings),
+            answer=Answer(known_to(self.release, wanted), known_to(self.release, seen), in_order),
+        ).keeping()

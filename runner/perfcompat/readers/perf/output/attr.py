@@ -8,13 +8,6 @@ from perfcompat.truth.lines import constants
 from perfcompat.truth.releases import attr_fields
 
 MASKS = ("sample_type", "read_format", "branch_sample_type")
-# perf prints a union by all its names.
-UNIONS = {
-    "{ sample_period, sample_freq }": "sample_period",
-    "{ wakeup_events, wakeup_watermark }": "wakeup_events",
-    "{ bp_addr, config1 }": "config1",
-    "{ bp_len, config2 }": "config2",
-}
 # A field that is zero is not printed. These are not printed whatever their value, so that their
 # absence says nothing.
 NEVER_PRINTED = re.compile(r"config[34]|sample_simd_|__reserved|flags$")
@@ -37,7 +30,8 @@ def attr_as_shown(attr: Line) -> Line:
 def parse_attr(text: str, release: str) -> Line:
     attr: Line = {name: 0 for name in attr_fields(release) if not NEVER_PRINTED.match(name)}
     for key, value in _PAIR.findall(text):
-        name = UNIONS.get(key, key)
+        # perf prints a union by all its names, as in { bp_addr, config1 }.
+        name = next((each for each in re.findall(r"\w+", key) if each in attr), key)
         if name in MASKS:
             attr[name] = _mask(name, value.strip())
         elif name.upper() in constants("aux_action"):

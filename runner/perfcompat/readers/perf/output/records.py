@@ -4,7 +4,6 @@ Both print with the perf_event__fprintf_*() functions. Where those show less tha
 field, `as_shown` brings the truth into the same form.
 """
 
-import functools
 import re
 from collections.abc import Callable, Iterator, Sequence
 
@@ -216,16 +215,10 @@ def parse_dumped_records(text: str, stamp_keys: Sequence[str] = ()) -> list[Line
     return lines
 
 
-@functools.cache
-def _schedstat_counters(layout: str) -> list[str]:
+def _schedstat_counters(struct: str) -> Iterator[str]:
     """perf prints them without names, in the order of the description."""
-
-    def names(struct: str) -> Iterator[str]:
-        for field in structs[struct]["fields"]:
-            yield from names(field["layout"]) if field["layout"] else [field["name"]]
-
-    structs = {each["name"]: each for each in programs.layouts()["structs"]}
-    return list(names(layout)) if layout in structs else []
+    for field in programs.described("structs").get(struct, {}).get("fields", ()):
+        yield from _schedstat_counters(field["layout"]) if field["layout"] else [field["name"]]
 
 
 def as_shown(record: Line, attrs: list[Line]) -> Line:

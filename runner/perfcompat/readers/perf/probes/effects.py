@@ -12,9 +12,8 @@ from perfcompat.readers.perf.probes.sideband import cpumode_of
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.truth.address_space import dso_name
 from perfcompat.truth.lines import all_samples_have, attrs, cpumode, features, samples_have
+from perfcompat.truth.samples import NSEC_PER_SEC, UNKNOWN
 
-NSEC_PER_SEC = 10**9
-UNKNOWN = "[unknown]"
 _PLACE = r"{function:s}(?:\+(?=0x){function_offset:x})? \({dso:s}(?:\+(?=0x){dso_offset:x})?\)$"
 # Each column of -F, the bit of sample_type that it needs, and its pattern, in perf's order.
 COLUMNS = {

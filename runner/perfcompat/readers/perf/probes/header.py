@@ -15,16 +15,12 @@ NSEC_PER_USEC = 1000
 PERF_COMP_ZSTD = 1
 # memory_node__fprintf() cuts a node's list of blocks at this length.
 LONGEST_BLOCK_LIST = 99
-# perf prints nothing for these if their list is empty.
-LIST_OF = {
-    "NUMA_TOPOLOGY": "numa_nodes",
-    "GROUP_DESC": "groups",
-    "CACHE": "caches",
-    "BPF_PROG_INFO": "infos",
-    "BPF_BTF": "btfs",
-    "HYBRID_TOPOLOGY": "hybrid_nodes",
-    "PMU_CAPS": "pmu_caps",
-}
+
+
+def _is_empty(feature: Line) -> bool:
+    """perf prints nothing for a feature that is only an empty list, except for these three."""
+    content = [value for key, value in feature.items() if key not in ("kind", "name", "as_record")]
+    return content == [[]] and feature["name"] not in ("CMDLINE", "PMU_MAPPINGS", "CPU_PMU_CAPS")
 
 
 def _whole_microseconds(time: int) -> int:
@@ -97,9 +93,7 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
     wanted = [
         _as_shown(feature, trial.file.truth.lines)
         for name, feature in features(trial.file.truth.lines).items()
-        if name in PRINTED_FEATURES
-        and name not in unprinted
-        and (name not in LIST_OF or feature.get(LIST_OF[name]))
+        if name in PRINTED_FEATURES and name not in unprinted and not _is_empty(feature)
     ]
     seen = [_with_block_lists(feature) for feature in parse_features(run.stdout, perf.release)]
     return perf.answer([run], wanted, seen)

@@ -127,13 +127,6 @@ def _build_ids(lines: Sequence[Line], *, in_mappings: bool) -> dict[str, Line]:
     }
 
 
-def _hit_files(file: CorpusFile) -> tuple[set[str], set[str]]:
-    """Those that samples lie in, and those that their callers do."""
-    samples = file.truth.resolved_samples
-    callers = {frame.get("dso") for sample in samples for frame in sample.get("frames", [])}
-    return {sample.get("dso", "") for sample in samples}, callers
-
-
 def _wanted_build_ids(file: CorpusFile, style: Style, given: str) -> dict[str, Line]:
     known = _build_ids(file.truth.lines, in_mappings=False)
     if style.identifies:
@@ -143,7 +136,8 @@ def _wanted_build_ids(file: CorpusFile, style: Style, given: str) -> dict[str, L
         on_disk = {OWN_DIRECTORY + file.truth.elf.path: {"build_id": file.truth.elf.build_id}}
         known |= {name: line for name, line in on_disk.items() if name in mapped}
         known |= {given: {"build_id": GIVEN_BUILD_ID}} if given else {}
-        needed = mapped if style.identifies == "mapped" else _hit_files(file)[0]
+        hit = {sample.get("dso") for sample in file.truth.resolved_samples}
+        needed = mapped if style.identifies == "mapped" else hit
         known = {name: line | {"optional": name not in needed} for name, line in known.items()}
     return known
 
