@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from perfcompat.readers import registry
-from support import run
+from support import CHECK, GEN, PLAIN, run
 
 PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in registry.released_perfs()}
 
@@ -14,6 +14,8 @@ PERFS = {reader.info.name.removeprefix("perf-"): reader for reader in registry.r
 SERIES = ("5.10", "6.1", "6.12", "7.2", "7.3")
 
 SPIN = b"void work(void) { for (volatile int i = 0; i < 30000000; i++); } int main() { work(); }"
+
+ZERO_PGOFF = 's/"pgoff":"0x[0-9a-f]*"/"pgoff":"0x0"/'
 
 
 def perf(series):
@@ -69,3 +71,23 @@ def recording_only(series, kind, path):
     """A perf that fails on every kind of fresh recording but one, which makes a diff quick."""
     others = 'record*|"stat record"*) exit 1'
     return wrapped(series, path, f'case "$*" in *" -o recorded-{kind} "*) ;; {others} ;; esac')
+
+
+def rewriting(kind, path, edit="", options=""):
+    """perf 7.3 with a fault: its one kind of recording goes through sed and the generator."""
+    sound = recording_only("7.3", kind, path.with_name("perf.plain"))
+    path.write_text(
+        f'#!/bin/sh\n{sound} "$@" || exit\n'
+        f'case "$*" in record*" -o recorded-{kind} "*) ;; *) exit 0 ;; esac\n'
+        f"{PLAIN / CHECK.name} --dump recorded-{kind} | sed '{edit}' |\n"
+        f"{PLAIN / GEN.name} --assemble - {options} -o edited && mv edited recorded-{kind}\n"
+    )
+    path.chmod(0o755)
+    return path
+
+
+def misreading(path, edit):
+    """perf 7.3 with a fault: its standard output goes through sed."""
+    path.write_text(f"#!/bin/bash\nset -o pipefail\n{perf('7.3').path} \"$@\" | sed '{edit}'\n")
+    path.chmod(0o755)
+    return path

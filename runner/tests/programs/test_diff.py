@@ -5,8 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from perfcompat.judging.change_kinds import Side
-from perfcompat.views.diff_report import format_brief
 
 from commands import (
     DIFF_CASES,
@@ -14,8 +12,11 @@ from commands import (
     titles,
 )
 from perfcompat.judging.changes import find_changes
+from perfcompat.judging.findings import group
+from perfcompat.judging.side import Side
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX
+from perfcompat.views.findings_report import format_brief
 from support import PERFCOMPAT, RECORDINGS, run
 
 
@@ -90,8 +91,10 @@ def test_your_own_recording_is_read_by_both_sides_and_the_brief_has_no_path(tmp_
 
 def test_the_brief_has_at_most_15_lines_however_much_has_changed():
     results = load_results(MATRIX / "results.json")
-    changes = find_changes(Side(results, "perf-7.3"), Side(results, "perf-5.10"))
-    lines = format_brief(changes, "a and b", ["what the builds record"])
+    difference = find_changes(Side(results, "perf-7.3"), Side(results, "perf-5.10"))
+    lines = format_brief(
+        group(difference.changes), difference, "a and b", ["what the builds record"]
+    )
     assert len(lines) in (14, 15)
     assert lines[-2].endswith("more, which the full report has")
     assert lines[-1] == "Not tested: what the builds record."

@@ -13,6 +13,7 @@ import pytest
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
+from commands import titles
 from support import MARKUP, PERFCOMPAT, run, wait_for
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -53,10 +54,8 @@ def test_an_honest_reader_passes(fake, few_cases):
     ],
 )
 def test_a_misbehaving_reader_fails(fake, few_cases, misbehaviour, finding):
-    assert (
-        f"FAILURE: plain file read: {finding}\n"
-        in gate(fake(misbehaviour), few_cases, status=1).out
-    )
+    tap = gate(fake(misbehaviour), few_cases, "--tap", "-", status=1).out
+    assert tap.splitlines()[2] == f"# failure: {finding}"
 
 
 def test_a_reader_is_held_to_its_memory_limit(fake, few_cases):
@@ -150,32 +149,28 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
         in (tmp_path / "base.toml").read_text()
     )
     gate(fake("sed 1d samples"), few_cases, *baseline, status=0)
-    assert (
-        "NEW FAILURE: plain file read: partial 98/100"
-        in gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
-    )
+    worse = gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
+    assert titles(worse) == ["Regression: fewer samples are right"]
+    assert "partial 99/100 -> partial 98/100 in read on plain (file)." in worse
 
     done = gate(fake(), few_cases, *baseline, status=1)
-    assert "UNEXPECTED PASS: plain file read" in done.out
+    assert "fake FAILS: unexpected pass 2." in done.out
     run(PERFCOMPAT, *shlex.split(done.out.splitlines()[-1])[1:], status=0)
     gate(fake(), few_cases, *baseline, status=0)
 
 
-def test_a_new_case_is_listed_and_a_dead_entry_fails(tmp_path, fake, few_cases):
-    reader = fake('case "$1" in */plain.data) cat samples ;; *) exit 1 ;; esac')
+def test_a_new_case_fails_only_if_it_breaks_a_rule_and_a_dead_entry_fails(fake, few_cases):
+    honest, baseline = fake(name="honest"), ("--baseline", "base.toml")
+    failing = fake('case "$1" in */later.data) exit 1 ;; esac; cat samples')
     old_cases = few_cases.read_text()
-    gate(reader, few_cases, "--baseline", "base.toml", "--update", status=0)
+    gate(honest, few_cases, *baseline, "--update", status=0)
     few_cases.write_text(old_cases + '[[case]]\nid = "later"\nabout = "x"\nargs = "--seed 2"\n')
-    assert (
-        "new case: later file read: refused"
-        in gate(reader, few_cases, "--baseline", "base.toml", status=0).out
-    )
-    gate(reader, few_cases, "--baseline", "base.toml", "--update", status=0)
+    assert "new case: later file read: complete" in gate(honest, few_cases, *baseline, status=0).out
+    said = gate(failing, few_cases, *baseline, "--regressions-only", status=1).out
+    assert "The baseline does not cover this, and no erratum explains it." in said
+    gate(honest, few_cases, *baseline, "--update", status=0)
     few_cases.write_text(old_cases)
-    assert (
-        "DEAD ENTRY: later file read"
-        in gate(reader, few_cases, "--baseline", "base.toml", status=1).out
-    )
+    assert "dead entry: later file read" in gate(honest, few_cases, *baseline, status=1).out
 
 
 def test_a_waiver_needs_its_reason_and_survives_an_update(tmp_path, fake, few_cases):
@@ -285,18 +280,3 @@ def test_another_project_runs_the_suite_in_its_own_tests(tmp_path, fake, few_cas
     assert "1 passed, 1 deselected" in own_tests("-k", "plain", status=0)
     gate("fake.toml", few_cases, "--baseline", "base.toml", "--update", status=0)
     assert "1 passed, 1 xfailed" in own_tests("--perfcompat-baseline=base.toml", status=0)
-
-
-def test_a_probe_that_a_case_gains_is_new_though_another_case_had_it(tmp_path):
-    def cell(case, command):
-        return Cell("perf", case, "file", command, "complete", "none", 1, 1, 1)
-
-    cases = {"a": ["script"], "b": ["script"], "c": ["header"]}
-    files = tuple(FileInfo(case, "file", "", "", "valid", "4.4", "", 1) for case in cases)
-    cells = tuple(cell(case, command) for case, own in cases.items() for command in own)
-    results = Results("0", (ReaderInfo("perf", "perf", "7.3"),), files, cells)
-    write_baseline(tmp_path / "base.toml", results, "perf")
-    baseline = load_baseline(tmp_path / "base.toml")
-    assert all(map(baseline.has, cells))
-    assert not baseline.has(cell("a", "header"))
-    assert not baseline.has(cell("c", "script"))

@@ -12,7 +12,9 @@ import pytest
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
-from perfcompat.results.matrix import Cell
+from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo
+from cells import ruling_on
+from commands import titles
 from perfcompat.results.stored import load_results
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES
@@ -49,14 +51,12 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
     options = ("--cases", few_cases, "--baseline", "base.toml")
     fails_on = 'case "$1" in *{}*) echo no good >&2; exit 1; esac; cat samples'.format
     gate(fake(fails_on("plain")), *options, "--update", status=0)
-    lines = gate(fake(fails_on("unknown")), *options, "--regressions-only", status=1).out.split(
-        "\n"
-    )
-    assert lines[0].startswith("Regression in 1 cell: it no longer skips")
-    assert lines[1].startswith("NEW FAILURE: unknown-user file read")
-    assert "    > no good" in lines[2:4]
-    [command] = [number for number, line in enumerate(lines) if line.startswith("    $ ")]
-    assert lines[command + 2].startswith("Improvement in 1 cell: it now reads a valid file whole")
+    text = gate(fake(fails_on("unknown")), *options, "--regressions-only", status=1).out
+    assert titles(text) == [
+        "Regression: it no longer skips what it does not know (skips-unknown)",
+        "Improvement: it now reads a valid file whole (reads-old)",
+    ]
+    assert "\n  > no good\n  Reproduce:\n" in text
     gate(fake(), *options, status=1)
     assert "passes: unexpected pass 1" in gate(fake(), *options, "--regressions-only", status=0).out
 
@@ -73,12 +73,18 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
         ("partial 1/10", WRONG_VALUES, "new failure"),
         ("wrong 1/10", WRONG_VALUES, "unexpected pass"),
         ("partial 5/10", {}, "new failure"),
-        ("fine, I think", {}, "new failure"),
     ],
 )
 def test_the_direction_of_a_departure(listed, now, status):
     cell = replace(Cell("perf", "a", "file", "script", "refused", "other", 0, 10, 0), **now)
-    assert gating.by_baseline(cell, Baseline(known={cell.key: listed})).status == status
+    file = FileInfo("a", "file", "", "", "valid", "4.4", "", 10)
+    reader, baseline = ReaderInfo("perf", "perf", "7.3"), Baseline(known={cell.key: listed})
+    assert ruling_on(cell, file, reader, baseline).status == status
+
+
+def test_a_mistyped_entry_is_named(tmp_path):
+    Path("base.toml").write_text('[known]\n"a file script" = "fine, I think"\n')
+    assert "known.a file script: expected a line" in gate("x", "--baseline=base.toml", status=2).err
 
 
 def test_an_update_keeps_comments(tmp_path):
@@ -98,10 +104,10 @@ def test_a_baseline_that_is_cut_short_anywhere_is_refused(tmp_path):
     path = tmp_path / "base.toml"
     write_baseline(path, STORED, "perf-6.12")
     lines = path.read_text().rstrip().splitlines(keepends=True)
-    assert load_baseline(path).cases
-    for length in range(lines.index("[cases]\n"), len(lines)):
+    assert load_baseline(path).passing
+    for length in range(lines.index('ends_with = "end"\n') + 1, len(lines)):
         path.write_text("".join(lines[:length]))
-        with pytest.raises(PerfcompatError, match="was cut short"):
+        with pytest.raises(PerfcompatError, match=r"was cut short|not valid TOML"):
             load_baseline(path)
 
 

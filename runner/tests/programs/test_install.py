@@ -14,7 +14,7 @@ import pytest
 
 from perfcompat import programs
 from perfcompat.cli import COMMANDS
-from perfcompat.results.matrix import load_results
+from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX, ROOT
 from support import CHECK, GEN, IS_FULL, run
 

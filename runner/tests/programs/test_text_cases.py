@@ -3,10 +3,9 @@
 import pytest
 
 from perfcompat.corpus.cases import load_cases
-from perfcompat.readers.registry import resolve
 from perfcompat.results.stored import load_results
 from perfcompat.support.files import digest
-from perfcompat.views.reproduce import Commands, from_scratch
+from perfcompat.views.reproduce import Commands
 from support import GEN, PERFCOMPAT, run
 
 SAMPLE = '{"kind": "record", "name": "SAMPLE", "ip": "0x401000", "tid": 7, "time": 1000}'
@@ -45,9 +44,8 @@ def test_a_case_with_text_runs_and_can_be_repeated_by_hand(tmp_path, body, sampl
     (file,), cell = results.files, results.cells[0]
     assert (file.samples, file.class_) == (samples, class_)
     assert (cell.outcome, cell.right) == ("complete", samples)
-    (case,) = load_cases(case_file)
-    of_the_plugin = from_scratch(case, file, cell, resolve(cell.reader)).split(" && ")[0]
-    for write in (Commands().writing(file, cell), of_the_plugin):
+    local = Commands(load_cases(case_file), is_local=True)
+    for write in (Commands().writing(file, cell), local.writing(file, cell)):
         script = f'PATH="$0:$PATH" TEXT=$1; {write}'
         run("bash", "-c", script, GEN.parent, elsewhere / "sample.jsonl", status=0)
         written = tmp_path / write.split()[-1]

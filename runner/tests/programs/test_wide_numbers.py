@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from perfcompat.programs.listing import read_listing
 
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases, select_cases
@@ -59,9 +58,9 @@ def test_the_runner_gets_numbers_and_leaves_strings_of_digits_alone(tmp_path, da
     assert (lost["lost"], unknown["sample_id"]["time"]) == (2**63 + 1, TIME)
     assert (event["tag"], config["data"][0]["tag"]) == ("9876543210987654", TIME)
     run(CHECK, "--samples-to", "samples", data)
-    listing = read_listing(tmp_path / "samples")
-    assert listing.rows == [{"time": TIME, "ip": 2**64 - 1}]
-    assert (listing.facts["lost"], listing.facts["tasks"][0]["name"]) == (2**63 + 1, str(TIME))
+    samples, totals = programs.read_listing(tmp_path / "samples")
+    assert samples == [{"time": TIME, "ip": 2**64 - 1}]
+    assert (totals["lost"], totals["tasks"][0]["name"]) == (2**63 + 1, str(TIME))
 
 
 def test_the_corpus_holds_no_number_that_a_double_would_round(tmp_path):
@@ -73,4 +72,4 @@ def test_the_corpus_holds_no_number_that_a_double_would_round(tmp_path):
 def test_the_truth_of_a_case_has_the_numbers_of_its_dump(engine):
     (case,) = select_cases(load_cases(), ["fields-samples"])
     file = engine.prepare(case, "file")
-    assert named(file.text_form(), "SAMPLE") == named(programs.dump(file.path), "SAMPLE")
+    assert named(file.truth.text_form(), "SAMPLE") == named(programs.dump(file.path), "SAMPLE")

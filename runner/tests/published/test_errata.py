@@ -21,12 +21,16 @@ from shown_commands import assert_it_ends_as_the_cell_says
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 RESULTS = load_results(publish.RESULTS)
-CLAIMED, UNCLAIMED = errata.assign(RESULTS)
+FAULTS = errata.assign(RESULTS)
+CLAIMED = {erratum: FAULTS.get(erratum, []) for erratum in errata.load_errata()}
+CLAIMED = {e: cells for e, cells in CLAIMED.items() if cells or not (e.recorded or e.other_builds)}
 CASES = {case.id: case for case in load_cases()}
 
 
 def test_every_fault_has_an_erratum():
-    assert UNCLAIMED == []
+    real = {reader.name for reader in RESULTS.real_readers}
+    unclaimed = (cell for erratum, cells in FAULTS.items() if not erratum.text for cell in cells)
+    assert [cell for cell in unclaimed if cell.reader in real] == []
 
 
 def test_the_newest_perf_reads_every_valid_case_but_for_its_errata():
@@ -71,7 +75,9 @@ def example_and_file(engine, erratum):
 def assert_the_fault(erratum, example, cell):
     """`cell` is a new judgement of the example's file."""
     cell = replace(cell, reader=example.reader)
-    assert erratum.claims(cell), "the erratum does not claim this cell"
+    assert erratum.passes(cell, RESULTS.by_name[cell.reader]), (
+        "the erratum does not claim this cell"
+    )
     assert cell.broken == example.broken
     # A reader that allocates without end meets either the deadline or the limit on memory.
     if {cell.outcome, example.outcome} != {"hung", "crashed"}:
@@ -104,7 +110,7 @@ def test_explain_never_says_that_a_release_reads_what_an_erratum_says_it_misread
         for erratum, cells in CLAIMED.items()
         for cell in cells
         # A wrong CPU map shows only under report -D.
-        if cell.command in probes and cell.outcome != "complete" and "cpus:" not in cell.cause
+        if cell.command in probes and cell.outcome != "complete" and "cpus.value" not in cell.cause
     }
     by_file = {}
     for name, case, delivery, model in runs:
@@ -128,7 +134,7 @@ def test_a_fault_with_no_message_is_known_by_its_cause():
     wrong = next(c for c in RESULTS.cells if c.outcome == "wrong" and c.broken and not c.output)
     example = replace(wrong, cause="MMAP2.prot: wanted 0x5, saw 0x5000000")
     erratum = errata.Erratum("prot", "", "", readers=(wrong.reader,), cause="MMAP2.prot")
-    assert erratum.claims(example)
+    assert erratum.passes(example, RESULTS.by_name[example.reader])
     for cause in ("MMAP2.pgoff: wanted 0x1000, saw 0x0", "MMAP2.prot: wanted 0x5, saw 0x0"):
         with pytest.raises(AssertionError):
             assert_the_fault(erratum, example, replace(example, cause=cause))

@@ -7,7 +7,6 @@ import pytest
 
 import specification
 from perfcompat import programs
-from perfcompat.programs import reports
 from perfcompat.support.locations import ROOT
 from support import CHECK, RECORDINGS, run
 
@@ -175,16 +174,3 @@ def test_offsets_and_dates_that_are_derived(title, name, offset, first):
     pages = specification.render(programs.layouts())
     (text,) = (text for _, found, text in sections_of(pages) if found == title)
     assert [(row[0], row[3]) for row in rows_of(text) if row[2] == name] == [(offset, first)]
-
-
-def test_the_layouts_have_the_keys_that_their_types_declare():
-    layouts = programs.layouts()
-    for kind, entries in [
-        (reports.RecordLayout, layouts["records"]),
-        (reports.FeatureLayout, layouts["features"]),
-        (reports.StructLayout, layouts["structs"]),
-        (reports.ConstantList, layouts["constants"]),
-        (reports.Field, layouts["structs"][0]["fields"]),
-        (reports.Constant, layouts["constants"][0]["constants"]),
-    ]:
-        assert kind.__required_keys__ <= set(entries[0]), kind

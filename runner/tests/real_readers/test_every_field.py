@@ -11,12 +11,12 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from perfcompat.judging.change_kinds import WORSE
 
 from described_fields import alterations, described_fields, label_of, values_of
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases, matches
 from perfcompat.judging.cell_changes import on_one_file
+from perfcompat.judging.side import WORSE
 from perfcompat.support.files import digest
 from perfcompat.support.locations import ROOT
 from real_perf import perf
@@ -116,7 +116,7 @@ def goes_wrong(engine, file, cells):
     for sound in cells:
         cell = engine.run_cell(file, perf("7.3"), sound.delivery, sound.command)
         change = on_one_file(sound, cell)
-        if cell.outcome != "complete" and change and change[0].direction == WORSE:
+        if cell.outcome != "complete" and change and change.direction == WORSE:
             return True
     return False
 

@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from perfcompat.programs.tables import MOST_SAMPLES_IN_MEMORY
 
 from commands import explain, matrix
+from perfcompat.corpus.files import MOST_SAMPLES_IN_MEMORY
 from perfcompat.support.locations import ROOT
 from real_perf import perf, wrapped
 from support import GEN, PERFCOMPAT, PLAIN, generate, run

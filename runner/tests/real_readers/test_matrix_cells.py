@@ -2,12 +2,12 @@
 
 import pytest
 
+from cells import plan, ruling_on
 from perfcompat.corpus.cases import load_cases
-from perfcompat.judging import agreement, gating
+from perfcompat.judging import agreement
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.readers import registry
 from perfcompat.results.stored import load_results
-from perfcompat.run.plan import plan
 from perfcompat.support.locations import MATRIX
 from support import IS_FULL, is_in_share
 
@@ -56,17 +56,16 @@ def jobs_of(case):
 
 
 def faults_of(job, engine):
-    file = engine.prepare(job.case, job.mode)
-    cell = engine.run_cell(file, job.reader, job.delivery, job.command)
+    cell = job.run(engine)
     if cell.outcome == "not-run":
         yield f"not run: {cell.cause}"
     if has_model(job):
         model = MODELS[job.reader.info.model_column]
-        predicted = engine.run_cell(file, model, job.delivery, "script")
+        predicted = job._replace(reader=model).run(engine)
         if agreement.compare(cell, predicted) == "disagrees":
             yield f"{cell.summary}, but its model says {predicted.summary}"
     if baseline := BASELINES.get(job.reader.info.digest):
-        ruling = gating.by_baseline(cell, baseline)
+        ruling = ruling_on(cell, job.file(engine).info, job.reader.info, baseline)
         if ruling.fails:
             yield f"{ruling.message}: {cell.output}"
 

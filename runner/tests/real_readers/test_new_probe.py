@@ -6,33 +6,30 @@ from dataclasses import replace
 
 import pytest
 
+from cells import ruling_on
 from perfcompat.cli import matrix
 from perfcompat.corpus.cases import load_cases
-from perfcompat.judging import gating
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.readers.perf import probes
-from perfcompat.readers.perf.probe import Probe
+from perfcompat.readers.perf.probes import Probe
 from perfcompat.views import pages
 from real_perf import perf
 
 
-def count_sample_records(binary, trial, fields):
+def count_sample_records(binary, trial):
     run = binary.run(trial, ["report", "-f", "--stats"])
     found = re.search(r"SAMPLE events: +(\d+)", run.stdout)
-    return replace(run.reading, samples={(): int(found[1])} if found else {})
+    return replace(run.reading, samples=trial.table((), [(b"", int(found[1]))] if found else []))
 
 
 @pytest.fixture
-def before_and_after(engine, few_cases):
+def before_and_after(engine, few_cases, monkeypatch):
     """The results of perf 6.12 without the new probe, and with it."""
     files, readers = engine.prepare_all(load_cases(few_cases)), [perf("6.12")]
     before = engine.run_matrix(files, readers)
-    probes.PROBES.append(Probe("stats", shows=(), ask=count_sample_records))
-    try:
-        yield before, engine.run_matrix(files, readers)
-    finally:
-        probes.PROBES.pop()
+    monkeypatch.setitem(probes.PROBES, "stats", Probe(count_sample_records, is_usual=True))
+    return before, engine.run_matrix(files, readers)
 
 
 def test_its_cells_are_run_judged_and_shown(before_and_after):
@@ -48,11 +45,10 @@ def test_its_cells_are_run_judged_and_shown(before_and_after):
     assert parser.parse_args(["--command", "stats"]).command == ["stats"]
 
 
-def test_its_cells_are_new_to_an_old_baseline_and_gated_by_a_new_one(tmp_path, before_and_after):
-    def status(results, cell):
-        write_baseline(tmp_path / "baseline.toml", results, "perf-6.12")
-        return gating.by_baseline(cell, load_baseline(tmp_path / "baseline.toml")).status
-
+def test_a_baseline_from_before_it_passes_its_sound_cells_alone(tmp_path, before_and_after):
     before, after = before_and_after
-    crash = replace(after.cells_of("perf-6.12")["plain file stats"], outcome="crashed")
-    assert (status(before, crash), status(after, crash)) == ("new case", "new failure")
+    write_baseline(tmp_path / "baseline.toml", before, "perf-6.12")
+    sound = after.cells_of("perf-6.12")["plain file stats"]
+    crash = replace(sound, outcome="crashed", broken=("no-crash",))
+    rest = after.file_of(sound), after.readers[0], load_baseline(tmp_path / "baseline.toml")
+    assert [ruling_on(c, *rest).status for c in (sound, crash)] == ["new case", "new failure"]

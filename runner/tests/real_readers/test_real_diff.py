@@ -8,9 +8,10 @@ import pytest
 from commands import (
     DIFF_CASES,
     diff,
+    titles,
 )
 from perfcompat.results.stored import load_results
-from real_perf import perf, record, recording_only
+from real_perf import misreading, perf, record, recording_only
 from support import GEN, PLAIN, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -63,7 +64,8 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
     text = diff(
         tmp_path / "perf.plain", patched_perf(tmp_path, rewrite), "--case", "plain", status=1
     )
-    assert "Regression: it now writes unaligned-size" in text
+    (regression,) = (title for title in titles(text) if title.startswith("Regression"))
+    assert regression.startswith("Regression: it now writes unaligned-size")
     words = " ".join(text.split())
     assert "this build, perf 6.12 and 7.3 can no longer read this build's files" in words
     assert words.count("after could not record") == 1
@@ -78,22 +80,14 @@ def test_where_recording_is_not_permitted_it_says_so(tmp_path):
     assert "The writing half did not run: recording failed." in text
 
 
-def misreading_perf(tmp_path, edit):
-    """A perf whose standard output goes through sed."""
-    path = tmp_path / "perf.misreading"
-    path.write_text(f"#!/bin/bash\nset -o pipefail\n{perf('7.3').path} \"$@\" | sed '{edit}'\n")
-    path.chmod(0o755)
-    return path
-
-
 def test_a_misread_field_is_named_with_the_value_wanted_and_seen(tmp_path):
-    after = misreading_perf(tmp_path, "s/^# nrcpus online : .*/# nrcpus online : 1/")
+    after = misreading(tmp_path / "perf.misreading", "s/^# nrcpus online : .*/# nrcpus online : 1/")
     text = diff("perf-7.3", after, "--case", "fields-bpf", "--no-record", status=1)
     assert "HEADER_NRCPUS.nr_cpus_online: wanted 298, saw 1" in text
 
 
 def test_other_output_is_a_change_but_no_failure(tmp_path):
-    after = misreading_perf(tmp_path, "s/^# data offset /# data begins /")
+    after = misreading(tmp_path / "perf.misreading", "s/^# data offset /# data begins /")
     text = diff("perf-7.3", after, "--case", "fields-bpf", "--no-record", status=0)
     assert "Change: it prints something else" in text
     assert "+# data begins" in text

@@ -13,7 +13,7 @@ from perfcompat.writing import checks
 from perfcompat.writing.kinds import KINDS
 from perfcompat.writing.recording import Recording, is_synthesized
 from perfcompat.writing.traits import is_choice, traits
-from real_perf import perf, recording_only
+from real_perf import ZERO_PGOFF, perf, rewriting
 from support import CHECK, GEN, PERFCOMPAT, PLAIN, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -64,9 +64,9 @@ def alter(lines, path, value):
 
 
 def new_findings(outcome, lines, edit):
-    before = checks.findings(outcome, Recording(lines))
+    before = checks.audited(outcome, Recording(lines)).flaws
     edit(lines)
-    after = checks.findings(outcome, Recording(lines))
+    after = checks.audited(outcome, Recording(lines)).flaws
     return {flaw.partition(" at odds")[0]: after[flaw] for flaw in after.keys() - before.keys()}
 
 
@@ -77,7 +77,7 @@ def plus_one(number):
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_sound_recording_has_no_other_flaw(recorded, kind):
     outcome, lines = recorded(kind)
-    found = checks.findings(outcome, Recording(lines))
+    found = checks.audited(outcome, Recording(lines)).flaws
     assert {flaw: found[flaw] for flaw in found if not flaw.startswith(REAL_FLAWS)} == {}
 
 
@@ -128,7 +128,7 @@ FAULTS = [
 @pytest.mark.parametrize(("kind", "path", "value", "field"), FAULTS)
 def test_an_altered_field_is_named(recorded, kind, path, value, field):
     found = new_findings(*recorded(kind), lambda lines: alter(lines, path, value))
-    assert re.search("(?s)wanted .+, seen .+", found[field])
+    assert re.search("(?s)wanted .+, saw .+", found[field])
 
 
 @pytest.mark.parametrize(
@@ -189,22 +189,14 @@ def test_what_has_no_witness_is_a_trait(recorded, path, value, trait, is_fact):
 
 def test_diff_names_a_wrong_pgoff_from_saved_results_too(recorded, tmp_path):
     recorded("attached")
-    real = recording_only("7.3", "attached", tmp_path / "perf.plain")
-    patched = tmp_path / "perf.patched"
-    patched.write_text(
-        f'#!/bin/sh\n{real} "$@" || exit\n'
-        'case "$*" in record*" -o recorded-attached "*) ;; *) exit 0 ;; esac\n'
-        f"{PLAIN / CHECK.name} --dump recorded-attached |\n"
-        """sed 's/"pgoff":"0x[0-9a-f]*"/"pgoff":"0x0"/' |\n"""
-        f"{PLAIN / GEN.name} --assemble - -o edited && mv edited recorded-attached\n"
-    )
-    patched.chmod(0o755)
+    patched = rewriting("attached", tmp_path / "perf.patched", ZERO_PGOFF)
+    real = tmp_path / "perf.plain"
     # With an empty cache, no released perf reads the recordings, which would take most of the time.
     environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
     arguments = ("--case", "plain", "--out", "out")
     text = run(PERFCOMPAT, "diff", real, patched, *arguments, env=environment, status=1).out
     assert "Regression: it now writes MMAP2.pgoff at odds with the workload\n" in text
-    assert re.search(r"at 0x\w+: wanted 0x\w+, seen 0x0", " ".join(text.split()))
+    assert re.search(r"at 0x\w+: wanted 0x\w+, saw 0x0", " ".join(text.split()))
     assert set(re.findall(r"recorded-[\w-]+", text)) == {"recorded-attached"}
     saved = run(PERFCOMPAT, "diff", "out/before.json", "out/after.json", status=1).out
     assert titles(saved) == titles(text)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from perfcompat.judging.agreement import Agreement, compare, differences
-from perfcompat.results.matrix import Cell
+from perfcompat.judging.agreement import compare, differences, measure, sentence
+from perfcompat.results.matrix import Cell, Results
 from perfcompat.views.grid import word
 
-SOUND = Cell("perf", "case", "file", "script", "complete", "none", 10, 10, 10, "abc")
+SOUND = Cell("perf", "case", "file", "script", "complete", "none", 10, 10, 10)
 WRONG = replace(
     SOUND, outcome="wrong", right=0, broken=("reads-old",), value_digests={"ip": "1", "weight": "2"}
 )
@@ -24,7 +24,6 @@ NOT_MODELLED = replace(ERRATIC, cause="not-modelled")
         ({"notice": "other"}, ["the notice"]),
         ({"broken": ()}, ["the broken rules"]),
         ({"delivered": 9}, ["the number of samples"]),
-        ({"samples_digest": "other"}, ["tid or time"]),
         ({"value_digests": {"ip": "1", "weight": "3"}}, ["weight"]),
         ({"value_digests": {"ip": "1"}}, []),
     ],
@@ -42,5 +41,7 @@ def test_a_fault_that_samples_cannot_show_is_no_agreement():
 def test_what_is_not_modelled_is_counted_apart_from_what_is_erratic():
     assert (compare(SOUND, ERRATIC), word(ERRATIC)) == ("erratic", "erratic")
     assert (compare(SOUND, NOT_MODELLED), word(NOT_MODELLED)) == ("not-modelled", "not modelled")
-    measured = Agreement(1, [(SOUND, ERRATIC)], [], [(SOUND, NOT_MODELLED)] * 2, [])
-    assert measured.sentence.endswith("1 erratic (25.0%), 2 not modelled (50.0%).")
+    pairs = measure(Results("0", (), (), ()))
+    pairs |= {"agrees": [(SOUND, SOUND)], "erratic": [(SOUND, ERRATIC)]}
+    pairs["not-modelled"] = [(SOUND, NOT_MODELLED)] * 2
+    assert sentence(pairs).endswith("1 erratic (25.0%), 2 not modelled (50.0%).")

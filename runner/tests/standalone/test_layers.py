@@ -62,7 +62,7 @@ def modules_loaded_by(module):
 
 
 def test_the_plugin_needs_nothing_beyond_pytest():
-    assert not {"jinja2", "rich"} & modules_loaded_by("perfcompat.plugin")
+    assert not {"jinja2", "rich", "tomlkit"} & modules_loaded_by("perfcompat.plugin")
 
 
 def test_convert_loads_little_to_stay_within_its_memory_budget():

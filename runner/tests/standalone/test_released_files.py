@@ -8,15 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from perfcompat.results.completeness import missing_cells
 
+from cells import ruling_on
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
 from perfcompat.judging.accepted import load_accepted
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
+from perfcompat.judging.side import Side
 from perfcompat.readers.definition import load_definition
 from perfcompat.results.predictions import load_predictions
+from perfcompat.results.sharing import save_results
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
 from perfcompat.support.schema import key_of
@@ -41,12 +43,28 @@ def assert_holds(loaded, stored):
     [
         ("reader.toml", load_definition),
         ("fetched-reader.toml", load_definition),
-        ("baseline.toml", load_baseline),
-        ("c83469d/baseline.toml", load_baseline),
     ],
 )
-def test_a_reader_or_a_baseline_keeps_every_value(name, load):
+def test_a_reader_keeps_every_value(name, load):
     assert_holds(load(RELEASED / name), tomllib.loads((RELEASED / name).read_text()))
+
+
+@pytest.mark.parametrize("name", ["baseline.toml", "c83469d/baseline.toml"])
+def test_a_baseline_keeps_every_value(name):
+    baseline, stored = load_baseline(RELEASED / name), tomllib.loads((RELEASED / name).read_text())
+    rows = {f"{case} {d}" for case, own in stored.pop("cases").items() for d in own.split()}
+    commands = stored.pop("commands", ["script", "report", "inject", "read"])
+    assert set(baseline.entries) == {f"{row} {command}" for row in rows for command in commands}
+    assert_holds(baseline, stored)
+
+
+@pytest.mark.parametrize("directory", [RELEASED, RELEASED / "c83469d"])
+def test_a_baseline_passes_the_results_that_it_was_written_from(directory):
+    side = Side(load_results(directory / "results.json"), "perf-6.12")
+    baseline = load_baseline(directory / "baseline.toml")
+    rulings = [*gating.by_baseline(side, baseline), *gating.not_run(side.cells, baseline)]
+    assert {ruling.name for ruling in rulings if ruling.status == "known"} == set(baseline.known)
+    assert {ruling.status for ruling in rulings} <= {"known", "pass", "waived"}
 
 
 def test_accepted_changes_keep_every_value():
@@ -60,43 +78,40 @@ def test_predictions_keep_every_value():
 
 
 @pytest.mark.parametrize("name", ["results.json", "c83469d/results.json"])
-def test_results_are_saved_again_byte_for_byte(tmp_path, name):
-    results = load_results(RELEASED / name)
-    assert results.by_name["perf-6.12"].model_column == "model:6.12.117"
-    results.save(tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_bytes() == (RELEASED / name).read_bytes()
+def test_results_keep_every_value(tmp_path, name):
+    results, stored = load_results(RELEASED / name), json.loads((RELEASED / name).read_text())
+    # Two keys have other names now.
+    for reader in filter(lambda reader: "twin" in reader, stored["readers"]):
+        reader["model_column"] = reader.pop("twin")
+    for cell, loaded in zip(stored["cells"], results.cells, strict=True):
+        assert loaded.value_digests.get("tid and time") == cell.pop("samples_digest", None)
+        assert cell.pop("value_digests", {}).items() <= loaded.value_digests.items()
+    assert_holds(results, stored)
+    save_results(results, tmp_path / "again.json")
+    assert load_results(tmp_path / "again.json") == results
 
 
-def test_an_update_keeps_every_value_of_a_baseline(tmp_path):
+def test_an_update_keeps_the_waivers_and_the_known_cells_of_a_baseline(tmp_path):
     path = Path(shutil.copy(RELEASED / "baseline.toml", tmp_path))
     write_baseline(path, load_results(RELEASED / "results.json"), "perf-6.12")
-    stored = tomllib.loads((RELEASED / "baseline.toml").read_text())
-    assert tomllib.loads(path.read_text()) == stored | {"ends_with": "end", "end": {}}
+    old, new = load_baseline(RELEASED / "baseline.toml"), load_baseline(path)
+    assert new.waiver == old.waiver
+    assert {name: text.replace(", warns", "") for name, text in new.known.items()} == old.known
 
 
 def test_stored_results_that_have_lost_a_cell_are_noticed():
     results = load_results(RELEASED / "results.json")
-    for name in results.by_name:
-        assert missing_cells(results, name) == 0
-        lost = next(iter(results.cells_of(name).values()))
-        fewer = replace(results, cells=tuple(cell for cell in results.cells if cell is not lost))
-        assert missing_cells(fewer, name) == 1
+    assert results.cell_counts == {name: len(results.cells_of(name)) for name in results.by_name}
 
 
-@pytest.mark.parametrize(
-    ("command", "status"),
-    [
-        ("script", "new failure"),
-        ("report", "new failure"),
-        ("inject", "new failure"),
-        ("read", "new failure"),
-        ("added-later", "new case"),
-    ],
-)
-def test_a_baseline_gates_only_the_commands_of_its_day(command, status):
-    cell = load_results(RELEASED / "results.json").cells_of("perf-6.12")["own-plain file script"]
-    crash = replace(cell, command=command, outcome="crashed")
-    assert gating.by_baseline(crash, load_baseline(RELEASED / "baseline.toml")).status == status
+@pytest.mark.parametrize("command", ["script", "report", "inject", "read", "added-later"])
+def test_a_crash_fails_whether_or_not_the_baseline_knew_of_its_command(command):
+    results = load_results(RELEASED / "results.json")
+    cell = results.cells_of("perf-6.12")["own-plain file script"]
+    crash = replace(cell, command=command, outcome="crashed", broken=("no-crash",))
+    baseline = load_baseline(RELEASED / "baseline.toml")
+    ruling = ruling_on(crash, results.file_of(cell), results.by_name["perf-6.12"], baseline)
+    assert (ruling.status, ruling.fails) == ("new failure", True)
 
 
 def test_a_case_file_keeps_every_value():

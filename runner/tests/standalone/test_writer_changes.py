@@ -1,27 +1,27 @@
 """Which differences between two sides' recordings are worse, and which cannot be compared."""
 
 import pytest
-from perfcompat.judging.change_kinds import BETTER, CHANGED, WORSE, Side
 
+from perfcompat.judging.side import BETTER, CHANGED, WORSE, Side
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import FileInfo, Results
-from perfcompat.results.terms import FRESH_GROUP
 from perfcompat.writing.audit import MACHINE, WORKLOAD, contrasted, flaw_of
 
 
 def file(kind="file", setting="here", flaws=(), traits=None):
     return FileInfo(
-        *(f"recorded-{kind}", "file", FRESH_GROUP, "", "valid", "6.1", "", 1),
+        *(f"recorded-{kind}", "file", "", "", "valid", "6.1", "", 1),
         flaws=tuple(flaws),
-        details=dict.fromkeys(flaws, "wanted 1, seen 2"),
+        details=dict.fromkeys(flaws, "wanted 1, saw 2"),
         traits={"features": "", "records": "", "sample fields": "", **(traits or {})},
         setting=setting,
+        origin="fresh",
     )
 
 
 def directions(before, after):
     sides = (Side(Results("0", (), tuple(files), ()), "perf") for files in (before, after))
-    return [kind.direction for kind, _ in writer_changes(*sides)]
+    return [change.direction for change in writer_changes(*sides)]
 
 
 @pytest.mark.parametrize(

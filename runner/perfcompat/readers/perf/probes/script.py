@@ -33,7 +33,7 @@ def read_samples(perf: PerfBinary, trial: Trial, source: str = "$FILE") -> Readi
     return replace(perf.run(trial, words, source, parser.take).reading, samples=parser.finish())
 
 
-def _totals(stdout: str, stderr: str) -> Line:
+def parse_totals(stdout: str, stderr: str) -> Line:
     """As truth.samples.totals() gives them, from what `perf report -D` prints."""
     shown = parse_dumped_records(stdout)
     gaps = re.findall(r"AUX data (?:lost|had gaps in it) (\d+) times", stderr)
@@ -52,7 +52,7 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         return replace(dump.reading, run=commands)
     return replace(
         reading,
-        totals=_totals(dump.stdout, dump.stderr),
+        totals=parse_totals(dump.stdout, dump.stderr),
         run=commands,
         sanitizer_report=reading.sanitizer_report or dump.reading.sanitizer_report,
     )
