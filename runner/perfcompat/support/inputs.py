@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,12 +25,10 @@ def is_stream(path: str | os.PathLike[str]) -> bool:
 def _copy(path: str | os.PathLike[str], copy: Path) -> None:
     # Copies of this copy get its permissions, and perf keeps a recording private.
     copy.touch(mode=0o600)
-    with copy.open("wb") as target:
-        if os.fspath(path) == STANDARD_INPUT:
-            shutil.copyfileobj(sys.stdin.buffer, target)
-        else:
-            with open(path, "rb") as source:
-                shutil.copyfileobj(source, target)
+    name = 0 if os.fspath(path) == STANDARD_INPUT else path
+    # A buffered read goes on waiting for more, even though a signal came between two of its pieces.
+    with copy.open("wb") as target, open(name, "rb", buffering=0, closefd=name != 0) as source:
+        shutil.copyfileobj(source, target)
 
 
 @contextmanager

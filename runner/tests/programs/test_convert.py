@@ -113,7 +113,7 @@ def test_a_kill_leaves_nothing_under_the_final_name(tmp_path, stop):
         converter.stdin.write(run(GEN, "--samples", "5000", "-o", "-").stdout)
         converter.stdin.flush()
         converter.send_signal(stop)
-        converter.wait()
+        converter.wait(timeout=60)
         if stop == signal.SIGTERM:
             wait_for(lambda: not any(tmp_path.iterdir()))
     assert not (tmp_path / "out.data").exists()
