@@ -102,7 +102,7 @@ def read_listing(path: Path) -> tuple[list[Line], Line]:
         elif "cpus" in line:
             totals["cpus"] = line["cpus"] if totals["cpus"] is None else totals["cpus"]
         elif counted := line.keys() & {"lost", "gaps"}:
-            totals |= {name: totals[name] + int(line[name]) for name in counted}
+            totals |= {name: totals[name] + line[name] for name in counted}
         else:
             samples.append(line)
     return samples, totals

@@ -114,6 +114,18 @@ static size_t trailer_size_of(const struct record *record, const struct record_k
 	return event->layout.trailer_size;
 }
 
+/*
+ * A read_format or branch_sample_type bit that no release knows may add a word in mid-sample. Bytes
+ * that are left over are the only sign of that, and the later fields would come out wrong.
+ */
+static bool has_unknown_field(const struct record *record, const struct event *event)
+{
+	struct sample sample;
+
+	return record->type == RECORD_SAMPLE && event->layout_uncertain &&
+	       (!sample_split(&event->layout, record->body, &sample) || sample.leftover);
+}
+
 static void print_body(struct json_stream *json, const struct record *record,
 		       const struct record_kind *kind, const struct event *event)
 {
@@ -160,7 +172,7 @@ void print_record_line(struct json_stream *json, const struct events *events,
 	if (event && events->count > 1)
 		json_stream_unsigned(json, "event", events_index_of(events, event));
 	/* Without an attr, nothing says where a kernel record's fields end. */
-	if (!event && record->type < RECORD_FIRST_USER) {
+	if (event ? has_unknown_field(record, event) : record->type < RECORD_FIRST_USER) {
 		json_stream_literal(json, "layout", "false");
 		print_opaque(json, record->body, ALIGNED_TO_8);
 	} else {

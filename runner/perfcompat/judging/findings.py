@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from perfcompat.judging.side import BETTER, SELF, Change
+from perfcompat.results.rules import RULES
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
 from perfcompat.support.text import listed, version_key
 
@@ -31,7 +32,7 @@ class Finding:
 
 
 def _signs(change: Change) -> Iterator[str]:
-    """Two regressions have one cause if they share a wrong field or a message.
+    """Two regressions have one cause if they share a wrong field, a flawed record or a message.
 
     A reader that fails on one file without naming a field does so for one reason in every command.
     """
@@ -41,14 +42,14 @@ def _signs(change: Change) -> Iterator[str]:
     elif not change.is_regression:
         yield f"{change.direction} {change.title} {change.accepted_as}"
     elif cell.command == RECORD_COMMAND or not change.transition:
-        yield change.title.partition(" at odds")[0]
+        yield re.sub(r"(\..*)? at odds.*", "", change.title)
     elif change.fields:
         yield from (name for name, _ in change.fields)
     else:
         message = cell.output.partition("\n")[0].removeprefix("reading back: ")
         yield re.sub(r"0x\w+|-?\d+", "", message)[:30] or f"{change.title} {cell.cause[:20]}"
         if not change.reader:
-            yield f"file {cell.case}"
+            yield f"file {cell.case}" if change.rank < len(RULES) else change.title
 
 
 def _stage(change: Change) -> int:

@@ -116,7 +116,8 @@ def by_baseline(side: Side, baseline: Baseline, regressions_only: bool = False) 
     for change in sorted(found, key=lambda change: (change.direction, change.rank)):
         changes.setdefault(side.name_of(change.cell), []).append(change)
     # A recording that can no longer be made has a change, and no cell.
-    for name, cell in ({name: own[0].cell for name, own in changes.items()} | side.cells).items():
+    lost = {name: own[0].cell for name, own in changes.items() if name not in side.cells}
+    for name, cell in (side.cells | lost).items():
         own, now = changes.get(name, []), entry_for(cell)
         # What a build does with a type that it has added is judged without a cell to compare with.
         is_of_new_type = own and cell.command == NEW_TYPES_COMMAND

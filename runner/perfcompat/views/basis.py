@@ -33,7 +33,7 @@ class Basis:
     @property
     def extent(self) -> str:
         """How many of the format's fields were judged, as in "586 of 774"."""
-        return f"{self._fields} of {sum(map(len, all_fields().values()))}"
+        return f"{self._fields} of {sum(map(len, all_fields().values()))}" if self.judged else ""
 
     @property
     def summary(self) -> str:

@@ -13,6 +13,7 @@ from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
 from perfcompat.views.basis import basis_of, mismatch_line
+from perfcompat.writing.audit import AT_ODDS
 
 WIDTH = 72
 BRIEF_LINES = 15
@@ -120,7 +121,7 @@ def _body(finding: Finding) -> Iterator[str]:
         yield f"Now right: {some_of([name for name, _ in first.fields])}."
     # The same cause can spoil further fields in other cells.
     others = {name: None for change in changes for name, _ in change.fields}
-    if first.transition and (more := [name for name in others if name not in dict(first.fields)]):
+    if more := [name.partition(AT_ODDS)[0] for name in others if name not in dict(first.fields)]:
         yield f"Elsewhere also {some_of(more)}."
     if titles := [_title(own) for own in _by(lambda change: change.title, finding.consequences)]:
         yield f"As a result: {some_of(titles, MOST_OF_A_FINDING, '; ')}."

@@ -80,6 +80,9 @@ class Audit:
         """`name` is the field, and `of` says which of its instances is meant."""
         detail = "wanted {}, saw {}".format(*contrasted(wanted, seen))
         self.flaws.setdefault(flaw_of(name, witness), f"{of}: {detail}" if of else detail)
+        lines = [line for line in self.recording.lines if line.get("name") == name.split(".")[0]]
+        if len(lines) == 1 and "at" in lines[0]:
+            self.offsets[flaw_of(name, witness)] = lines[0]["at"]
 
     def equal(self, name: str, witness: str, wanted: object, seen: object, of: str = "") -> None:
         if wanted != seen:

@@ -13,7 +13,7 @@ def is_synthesized(record: Line) -> bool:
 
 class Recording:
     def __init__(self, dumped: Iterable[Line]) -> None:
-        lines = comparable(dumped)
+        self.lines = lines = comparable(dumped)
         self.header: Line = next((line for line in lines if line["kind"] == "header"), {})
         self.attrs = attrs(lines)
         self.features = {line["name"]: line for line in lines if line["kind"] == "feature"}

@@ -49,7 +49,7 @@ def files(engine):
 def test_no_two_cases_give_the_same_bytes_to_the_same_probes(files):
     by_digest = defaultdict(list)
     for file in files:
-        key = (file.info.digest, file.info.mode, len(parts_of(file.path)), file.case.probes)
+        key = (file.info.digest, file.info.mode, len(parts_of(file.path)), file.probes)
         by_digest[key].append(file.info.case)
     assert [cases for cases in by_digest.values() if len(cases) > 1] == []
 
@@ -97,7 +97,7 @@ def test_switching_any_row_that_changes_reading_is_noticed(files, engine, reques
                 file.path, *models, options=["--every-command"], piped=delivery == "pipe"
             )
             seen = {each["model"]: [each[key] for key in keys] for each in report["readers"]}
-            if "cpus" in file.facts:
+            if "cpus" in file.compare:
                 for model in (model for model in models if "cpu-map" in model or model == "7.4"):
                     seen[model].append(
                         engine.run_cell(
@@ -125,6 +125,6 @@ def test_every_entry_of_the_catalogue_is_valid(data):
 def test_the_generator_and_the_checker_agree_on_what_is_sound(files, without_sanitizers):
     for file in files:
         # Only perf needs that buffer size, and the checker holds few values against each other.
-        if file.info.case != "compress-no-buffer" and not file.case.is_malformed:
+        if file.id != "compress-no-buffer" and not (file.case and file.case.is_malformed):
             intact = check(file.path)["file"]["state"] == "intact"
             assert intact == (file.info.class_ in ("valid", "future")), file.info.case

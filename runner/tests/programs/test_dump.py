@@ -3,6 +3,7 @@
 import itertools
 import struct
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -302,3 +303,21 @@ def test_a_stored_text_of_schema_1_keeps_its_meaning(data):
     stored = FIXTURES / "text"
     assemble((stored / "schema-1.jsonl").read_text(), data)
     assert data.read_bytes() == (stored / "schema-1.data").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--sample-type read,phys_addr --read-format 8", "--sample-type phys_addr --branch-type 30"],
+)
+def test_a_field_that_an_unknown_one_has_shifted_is_stated_but_not_dumped(data, arguments):
+    generate(arguments, data, "--truth-to", "truth")
+    generate("--sample-type phys_addr", "plain")
+    stated = named(lines_of(Path("truth").read_text()), "SAMPLE")[0]
+    assert stated["phys_addr"] == named(lines_of(dump("plain")), "SAMPLE")[0]["phys_addr"]
+    assert named(lines_of(dump(data)), "SAMPLE")[0].keys() == {
+        "kind",
+        "name",
+        "misc",
+        "layout",
+        "rest",
+    }

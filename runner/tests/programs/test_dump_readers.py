@@ -27,7 +27,9 @@ def test_the_checkers_own_dump_is_right_for_every_case(tmp_path):
         if (cell["case"], cell["delivery"].replace("stored", "pipe")) in sound
     ]
     short = {cell["case"]: cell.get("cause") for cell in cells if cell["outcome"] != "complete"}
-    assert short == {"unknown-wraps-samples": "SAMPLE: wanted 100 lines, saw 50"}
+    assert short.pop("unknown-wraps-samples") == "SAMPLE: wanted 100 lines, saw 50"
+    # No reader can find the fields of these samples.
+    assert short.keys() == {"read-future", "read-future-no-desc", "branch-future"}
     assert {cell["delivery"] for cell in cells} == {"file", "pipe", "stored", "dir"}
     assert any("pgoff" in cell["judged"].get("MMAP2", "") for cell in cells)
 
@@ -110,8 +112,8 @@ def test_a_fault_is_named(change, outcome, cause):
 
 def test_a_short_list_is_wrong():
     cell = cell_of("for s in named('SAMPLE'): s.get('callchain', [0]).pop()", "call-chains")
-    assert (cell["outcome"], list(cell["mismatches"])) == ("wrong", ["SAMPLE.callchain"])
-    assert " items, saw " in cell["cause"]
+    assert cell["outcome"] == "wrong"
+    assert list(cell["mismatches"]) == ["SAMPLE.callchain.count", "SAMPLE.callchain"]
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from perfcompat.judging.baseline import load_baseline
-from perfcompat.judging.baseline_writer import write_baseline
-from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from commands import titles
 from support import MARKUP, PERFCOMPAT, run, wait_for
 
@@ -45,7 +42,7 @@ def test_an_honest_reader_passes(fake, few_cases):
         ("cat samples; exit 139", "crashed, breaks no-crash reads-old"),
         (
             "cat samples; echo 'a.c:1:2: runtime error: misaligned' >&2",
-            "complete, breaks no-crash no-false-alarm",
+            "complete, warns, breaks no-crash no-false-alarm",
         ),
         ("yes", "hung, breaks no-crash reads-old"),
         ("yes >&2", "hung, breaks no-crash reads-old"),

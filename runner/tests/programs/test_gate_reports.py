@@ -9,12 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from perfcompat.judging import gating
+from cells import ruling_on
+from commands import titles
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo
-from cells import ruling_on
-from commands import titles
 from perfcompat.results.stored import load_results
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import FIXTURES

@@ -9,6 +9,7 @@ import pytest
 from commands import (
     matrix,
 )
+from perfcompat.results.sharing import save_results
 from perfcompat.results.stored import load_results
 from support import PERFCOMPAT, run
 
@@ -27,7 +28,7 @@ def test_saved_results_give_the_same_view(tmp_path):
     text, _ = matrix("--reader", "model:6.12", "--case", "unknown-*")
     again = run(PERFCOMPAT, "render", "out", "--out", "again", status=0).out
     assert again.split("Written to")[0] == text.split("Saved in")[0]
-    load_results(tmp_path / "out").save(tmp_path / "copy.json")
+    save_results(load_results(tmp_path / "out"), tmp_path / "copy.json")
     assert (tmp_path / "copy.json").read_text() == (tmp_path / "out/results.json").read_text()
 
 

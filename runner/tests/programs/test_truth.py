@@ -30,11 +30,11 @@ def without_placement(lines):
 
 
 def test_the_generator_states_what_the_checker_dumps_of_every_valid_file(engine):
-    files = [f for f in engine.prepare_all(CASES) if f.statement and f.info.class_ == "valid"]
+    files = [f for f in engine.prepare_all(CASES) if f.truth.stated and f.info.class_ == "valid"]
     differing = [
         file.path.name
         for file in files
-        if without_placement(file.text_form()) != without_placement(programs.dump(file.path))
+        if without_placement(file.truth.text_form()) != without_placement(programs.dump(file.path))
     ]
     assert len(files) > 200
     assert differing == []
@@ -54,7 +54,7 @@ def test_the_generator_states_what_the_checker_dumps_of_every_valid_file(engine)
 )
 def test_a_lines_numbers_differ_from_each_other_and_from_zero(engine, case, label, path):
     file = engine.prepare(next(each for each in CASES if each.id == case), "file")
-    holder = next(holders([line for line in file.lines if label_of(line) == label], path))
+    holder = next(holders([line for line in file.truth.lines if label_of(line) == label], path))
     numbers = [
         value
         for key, value in holder.items()

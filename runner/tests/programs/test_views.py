@@ -4,12 +4,12 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
 from commands import matrix
 from dumpers import dumper
+from perfcompat.results.sharing import save_results
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
 from support import PERFCOMPAT, run
@@ -41,11 +41,14 @@ def test_the_matrix_and_its_pages_name_the_fields():
     for view in (text, *pages()):
         assert re.search(r"\b2 of \d{3} fields; 1 failed", view)
         assert "SAMPLE: tid, period (failed)" in view
-    assert "SAMPLE.period: wanted 250000, saw 7 (1 cell, first call-chains file)" in text
+    assert re.search(
+        r"SAMPLE.period: wanted 250000, saw 7 \(at offset 0x\w+\) \(1 cell, first", text
+    )
     (cell,) = cells_of(pages()[1])
     assert cell["judged"] == ["SAMPLE: tid period"]
     assert cell["seen"] == "wrong; 299 of 300 values right; exit status 0"
-    assert cell["mismatches"] == ["SAMPLE.period: wanted 250000, saw 7"]
+    (mismatch,) = cell["mismatches"]
+    assert mismatch.startswith("SAMPLE.period: wanted 250000, saw 7 (at offset 0x")
 
 
 def test_bare_lines_do_not_look_like_full_ones():
@@ -69,22 +72,16 @@ def test_a_pattern_counts_samples_and_no_field_of_an_empty_file(fake):
 def test_junit_and_tap_name_them_too():
     reports = ("--junit", "junit.xml", "--tap", "tap")
     run(PERFCOMPAT, "gate", "--reader", dumper(TWO_FIELDS), "--case", "big", *reports, status=1)
-    junit = "".join(ElementTree.parse("junit.xml").getroot().itertext())
-    for report in (junit, Path("tap").read_text()):
+    for report in (Path("junit.xml").read_text(), Path("tap").read_text()):
         assert "Judged on 2 of " in report
         assert "SAMPLE.period: wanted 250000, saw 7" in report
-        assert "299 of 300 values right" in report
+        assert "wrong 299/300" in report
 
 
 def test_released_results_say_that_it_was_not_recorded():
     text = run(PERFCOMPAT, "render", FIXTURES / "released/results.json", "--out", "out", status=0)
-    assert "not recorded" in text.out
-    for view in pages():
-        assert "not recorded in these results" in view
-    assert {tuple(c["judged"]) for c in cells_of(pages()[1])} == {
-        ("not recorded in these results",)
-    }
     for view in (text.out, *pages()):
+        assert "do not say which fields were judged" in " ".join(view.split())
         assert not re.search(r"\d+ of \d+ fields", view)
     assert not re.search(r"\d+ of \d+$", text.out, re.MULTILINE)
 
@@ -94,7 +91,7 @@ def test_a_row_without_a_script_cell_shows_its_worst_command():
     results = load_results(Path("out"))
     cell = results.cells_of("model:6.12")["big file script"]
     cells = replace(cell, command="header"), replace(cell, command="records", outcome="wrong")
-    replace(results, cells=cells).save(Path("made.json"))
+    save_results(replace(results, cells=cells), Path("made.json"))
     text = run(PERFCOMPAT, "render", "made.json", "--out", "out", status=0).out
     markdown, html = pages()
     assert re.search(r"big +f +wrong\n", text)

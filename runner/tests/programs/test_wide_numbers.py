@@ -57,7 +57,7 @@ def test_the_runner_gets_numbers_and_leaves_strings_of_digits_alone(tmp_path, da
     assert (comm["comm"], comm["sample_id"]["time"], sample["time"]) == (str(TIME), TIME, TIME)
     assert (lost["lost"], unknown["sample_id"]["time"]) == (2**63 + 1, TIME)
     assert (event["tag"], config["data"][0]["tag"]) == ("9876543210987654", TIME)
-    run(CHECK, "--samples-to", "samples", data)
+    programs.check(data, "--samples-to", "samples")
     samples, totals = programs.read_listing(tmp_path / "samples")
     assert samples == [{"time": TIME, "ip": 2**64 - 1}]
     assert (totals["lost"], totals["tasks"][0]["name"]) == (2**63 + 1, str(TIME))

@@ -110,7 +110,9 @@ def test_explain_never_says_that_a_release_reads_what_an_erratum_says_it_misread
         for erratum, cells in CLAIMED.items()
         for cell in cells
         # A wrong CPU map shows only under report -D.
-        if cell.command in probes and cell.outcome != "complete" and "cpus.value" not in cell.cause
+        if cell.command in probes
+        and cell.outcome != "complete"
+        and "cpus.value" not in cell.mismatches
     }
     by_file = {}
     for name, case, delivery, model in runs:
@@ -140,9 +142,10 @@ def test_a_fault_with_no_message_is_known_by_its_cause():
             assert_the_fault(erratum, example, replace(example, cause=cause))
 
 
-@pytest.mark.parametrize("filters", ['cases = ["plain", "*"]', 'commands = ["inject"]'])
-def test_an_erratum_cannot_claim_every_case(tmp_path, filters):
+def test_an_erratum_cannot_claim_every_case(tmp_path):
     path = tmp_path / "erratum.toml"
-    path.write_text(f'id = "all"\ntitle = "All"\ntext = "All."\n{filters}\n')
+    path.write_text('id = "all"\ntitle = "All"\ncases = ["plain", "*"]\n')
     with pytest.raises(PerfcompatError, match="cases: expected"):
         load(errata.Erratum, path)
+    vague = errata.Erratum("all", "All", commands=("inject",))
+    assert not any(vague.passes(cell, RESULTS.by_name[cell.reader]) for cell in RESULTS.cells)

@@ -54,7 +54,7 @@ def test_it_is_one_small_file_with_its_date_and_version(page):
 
 
 def test_every_count_is_that_of_the_cells_that_it_links_to(browser, page):
-    claimed = errata.assign(load_results(publish.RESULTS))[0]
+    claimed = errata.assign(load_results(publish.RESULTS))
     erratum_of = {f"{c.reader} {c.key}": e.id for e, cells in claimed.items() for c in cells}
     browser.open(page, "view=scorecards")
     rows = browser.script(SCORECARDS)
@@ -287,7 +287,8 @@ def test_released_results_claim_no_date_no_fields_and_no_observation(browser, tm
     assert "on a day that was not recorded" in browser.text("#origin")
     assert browser.text("#verdict").startswith("No predicted")
     judged = browser.script("return distinct(cells.flatMap((cell) => cell.judged))")
-    assert judged == ["not recorded in these results"]
+    assert judged == ["nothing"]
+    assert "do not say which fields were judged" in browser.text("body")
 
 
 def test_a_readers_markup_is_inert(browser, tmp_path, fake, few_cases):

@@ -23,9 +23,7 @@ def departures(file, delivery):
     for perf, verdict in zip(PERFS, report["readers"], strict=True):
         commands = verdict["commands"]
         for command in commands.keys() & PROBES.keys():
-            cell = RECORDED.cells_of(perf.name).get(
-                cell_key(file.case.id, delivery, PROBES[command])
-            )
+            cell = RECORDED.cells_of(perf.name).get(cell_key(file.id, delivery, PROBES[command]))
             # The counters probe runs perf script as well.
             ran = [command] if command == "report" else commands
             predicted = {commands[name]["outcome"] for name in ran}

@@ -7,7 +7,8 @@ import pytest
 import publish
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging import agreement, gating
-from perfcompat.judging.baseline import load_baseline
+from perfcompat.judging.baseline import load_baseline, open_baseline
+from perfcompat.judging.side import Side
 from perfcompat.readers.definition import shipped_definitions
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX, ROOT
@@ -63,16 +64,11 @@ def test_the_recorded_models_agree_and_are_seldom_erratic():
     "reader", [*RESULTS.real_readers, *OPTIONAL.real_readers], ids=lambda reader: reader.name
 )
 def test_the_baselines_match_the_results(reader):
-    baseline, cells = (
-        load_baseline(MATRIX / "baselines" / f"{reader.name}.toml"),
-        (RESULTS if reader in RESULTS.readers else OPTIONAL).cells_of(reader.name),
-    )
-    assert {gating.by_baseline(cell, baseline).status for cell in cells.values()} <= {
-        "pass",
-        "known",
-        "waived",
-    }
-    assert gating.dead_entries(list(cells), baseline) == []
+    baseline = load_baseline(MATRIX / "baselines" / f"{reader.name}.toml")
+    side = Side(RESULTS if reader in RESULTS.readers else OPTIONAL, reader.name)
+    statuses = {ruling.status for ruling in gating.by_baseline(side, baseline)}
+    assert statuses - {"waived"} == {"pass", "known"}
+    assert list(gating.not_run(side.cells, baseline)) == []
 
 
 def test_every_waiver_reaches_its_baseline():
@@ -81,7 +77,7 @@ def test_every_waiver_reaches_its_baseline():
     assert files
     for path in files:
         written = load_baseline(MATRIX / "baselines" / path.name)
-        assert written.waiver == load_baseline(path).waiver, path.name
+        assert written.waiver == open_baseline(path).waiver, path.name
 
 
 def test_links_in_the_manual_lead_to_committed_files():

@@ -53,7 +53,8 @@ def test_one_failing_command_spoils_a_yes():
         )
         found = answers.answers(replace(RESULTS, cells=cells))
         answer = next(answer for answer in found if answer.reader.name == "perf-7.3")
-        return answer.skips.text, answer.asks_to_update.text, "7.3" in answers.sentences(found)[0]
+        skips, asks, _ = answer.replies
+        return skips.text, asks.text, "7.3" in answers.sentences(found)[0]
 
     assert reply("") == ("yes", "yes", True)
     assert reply("unknown-user pipe inject", outcome="crashed") == ("partly", "yes", False)

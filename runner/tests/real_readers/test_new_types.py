@@ -61,7 +61,9 @@ def test_a_record_that_is_not_swapped_is_found(tmp_path, engine):
         '"name": "POWER", "type": 87, "fields": [{"type": "u64", "value": 5000}]}\'\n'
     )
     reader = registry.resolve(str(wrapped("7.3", tmp_path / "perf", COPYING_INJECT)))
-    little, big = engine.run_matrix(engine.prepare_all(load_cases(Path("new.toml"))), [reader]).cells
+    little, big = engine.run_matrix(
+        engine.prepare_all(load_cases(Path("new.toml"))), [reader]
+    ).cells
     assert little.outcome == "complete"
     assert list(big.mismatches) == ["record type 87.bytes"]
 

@@ -65,7 +65,9 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
 
 
 def test_a_malformed_recording_is_one_finding_with_all_that_follows(tmp_path, sound):
-    found, text = regressions(rewriting("attached", tmp_path / "faulty", options="--unknown 3:38"))
+    found, text = regressions(
+        rewriting("attached", tmp_path / "faulty", options="--unknown 200:38")
+    )
     assert len(found) == 1
     assert "As a result: this build can no longer read" in " ".join(text.split())
 
@@ -100,12 +102,12 @@ def test_a_baseline_with_recordings_needs_a_perf_that_may_record(tmp_path, sound
 def test_a_field_that_is_no_longer_printed_fails_in_a_cell_that_passed(tmp_path, reading_baseline):
     found, text = regressions(misreading(tmp_path / "faulty", "/^# nrcpus avail/d"), "--no-record")
     assert found == ["Regression: it no longer shows some fields"]
-    assert "HEADER_NRCPUS.nr_cpus_available" in text
+    assert "HEADER_NRCPUS.nr_cpus_avail: no longer shown" in text
 
 
 @pytest.mark.parametrize(
     ("fault", "said"),
-    [("exit 1", "perf inject itself"), ("echo nonsense > $4; exit", "reading its output back")],
+    [("exit 1", "perf inject itself"), ("echo nonsense > $4; exit", "does not read back")],
 )
 def test_a_failing_inject_is_told_from_an_unreadable_output(
     tmp_path, reading_baseline, fault, said
@@ -122,9 +124,17 @@ def test_a_cell_that_an_old_baseline_lacks_fails_unless_an_erratum_explains_it(t
         'title = "Later"\n[[case]]\nid = "plain"\nabout = ""\n'
         '[[case]]\nid = "unknown-user"\nabout = ""\nargs = "--unknown 200"\n'
         'rules = ["skips-unknown", "says-update"]\n'
-        '[[case]]\nid = "cpus-unpadded"\nabout = ""\nargs = "--cpu-map unpadded"\n'
+        '[[case]]\nid = "cpus-unpadded"\nabout = ""\nargs = "--record cpu_map:unpadded"\n'
     )
     assert "Erratum " in gate(perf(series).path, *BASELINE, "--no-record", status=0).out
     sound_case = {"6.12": "cpus-unpadded", "7.3": "unknown-user"}[series]
     patched = wrapped(series, tmp_path / "faulty", f'case "$*" in *{sound_case}*) exit 1; esac')
     assert "no erratum explains it" in regressions(patched, "--no-record")[1]
+
+
+def test_two_wrong_fields_of_one_feature_are_one_finding_with_its_offset(tmp_path, sound):
+    exchanged = 's/"tod_ns"/"x"/; s/"clockid_ns"/"tod_ns"/; s/"x"/"clockid_ns"/'
+    found, text = regressions(rewriting("attached", tmp_path / "faulty", exchanged))
+    assert found == ["Regression: it now writes CLOCK_DATA.clockid_ns at odds with this machine"]
+    assert "Elsewhere also CLOCK_DATA.tod_ns." in text
+    assert re.search(r"\(at\s+offset\s+0x", text)

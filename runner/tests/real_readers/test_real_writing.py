@@ -14,7 +14,7 @@ from perfcompat.writing.kinds import KINDS
 from perfcompat.writing.recording import Recording, is_synthesized
 from perfcompat.writing.traits import is_choice, traits
 from real_perf import ZERO_PGOFF, perf, rewriting
-from support import CHECK, GEN, PERFCOMPAT, PLAIN, run
+from support import PERFCOMPAT, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 

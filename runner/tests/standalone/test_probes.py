@@ -19,7 +19,7 @@ def test_script_gives_the_values_of_each_line():
 
 def test_script_keeps_a_call_chain_with_its_sample():
     text = " 4200 \n\t  1446 parse_line\n\t  1500 main\n\n"
-    assert rows_of(text, "tid", "stack") == [b"4200 parse_line,main"]
+    assert rows_of(text, "tid", "stack") == [b"4200 parse_line,main,"]
 
 
 def test_report_adds_up_the_events_of_a_group():
@@ -29,9 +29,9 @@ def test_report_adds_up_the_events_of_a_group():
 
 def test_the_raw_dump_gives_the_totals():
     stdout = (
-        "0x10 [0x20]: PERF_RECORD_CPU_MAP: 0-2,8\n"
-        "0x30 [0x18]: PERF_RECORD_LOST: id:1: lost:5\n"
-        "0x48 [0x18]: PERF_RECORD_COMM exec: demo:1/2\n"
+        "0x10 [0x20]: event: 74\n0x10 [0x20]: PERF_RECORD_CPU_MAP: 0-2,8\n"
+        "0x30 [0x18]: event: 2\n0x30 [0x18]: PERF_RECORD_LOST: id:1: lost:5\n"
+        "0x48 [0x18]: event: 3\n0x48 [0x18]: PERF_RECORD_COMM exec: demo:1/2\n"
     )
     assert script.parse_totals(stdout, "AUX data lost 3 times out of 4!") == {
         "cpus": [0, 1, 2, 8],
