@@ -65,9 +65,9 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
 
 
 def test_a_malformed_recording_is_one_finding_with_all_that_follows(tmp_path, sound):
-    found, text = regressions(
-        rewriting("attached", tmp_path / "faulty", options="--unknown 200:38")
-    )
+    comm = '"kind":"record","name":"COMM","comm":"odd","sample_id":false,"aligned":false,"size":38'
+    faulty = rewriting("attached", tmp_path / "faulty", f"/FINISHED_INIT/i{{{comm}}}")
+    found, text = regressions(faulty)
     assert len(found) == 1
     assert "As a result: this build can no longer read" in " ".join(text.split())
 

@@ -162,6 +162,25 @@ def test_a_record_without_its_fields_is_a_flaw_and_no_crash(recorded):
     assert "synthesized mappings" in new_findings(*recorded("attached"), cut)
 
 
+@pytest.mark.parametrize("kind", ["attached", "attached-pipe", "stat"])
+@pytest.mark.parametrize("keeps_fields", [True, False])
+def test_no_record_or_feature_that_is_cut_short_ends_the_checks(recorded, kind, keeps_fields):
+    """The dump says `false` for a sample_id or a layout that does not fit."""
+    outcome, lines = recorded(kind)
+
+    def cut(line):
+        bare = {key: line[key] for key in ("kind", "name", "misc") if key in line}
+        return (line if keeps_fields else bare | {"layout": False}) | {"sample_id": False}
+
+    sound = checks.audited(outcome, Recording(lines)).flaws
+    noticed = 0
+    for name in {line["name"] for line in lines if "name" in line}:
+        recording = Recording([cut(line) if line.get("name") == name else line for line in lines])
+        noticed += checks.audited(outcome, recording).flaws != sound
+        assert traits(outcome, recording)
+    assert noticed or keeps_fields
+
+
 def test_the_command_line_is_checked_where_perf_writes_it(recorded):
     found = new_findings(
         *recorded("file", "6.12"), lambda lines: alter(lines, "CMDLINE.cmdline", lambda w: w[:-1])

@@ -22,7 +22,7 @@ def audited(run: Run, recording: Recording) -> Audit:
     for check in (*EVERY_RECORDING, *(counters.CHECKS if run.kind.is_stat else OF_RECORD)):
         try:
             check(audit)
-        except (LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             # A record that is cut short or malformed lacks fields in the dump.
             subject = check.__name__.replace("_", " ")
             audit.fail(subject, ITSELF, "whole records and features", repr(error))
