@@ -90,7 +90,8 @@ def _uncovered(name: str, side: Side, cell: Cell) -> Ruling:
     now, reader = entry_for(cell), side.results.by_name[cell.reader]
     changes = list(_failures(side, cell, RULES))
     if not changes:
-        return Ruling(name, "new case", now, cell)
+        is_copy = side.results.file_of(cell).origin == "converted"
+        return Ruling(name, "pass" if is_copy else "new case", now, cell)
     if known := errata.explaining(cell, reader, is_fresh=side.is_fresh(cell)):
         return Ruling(name, "new case", f"{now}. {known}", cell)
     why = "The baseline does not cover this, and no erratum explains it."

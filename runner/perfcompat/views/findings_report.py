@@ -123,7 +123,8 @@ def _body(finding: Finding) -> Iterator[str]:
     others = {name: None for change in changes for name, _ in change.fields}
     if more := [name.partition(AT_ODDS)[0] for name in others if name not in dict(first.fields)]:
         yield f"Elsewhere also {some_of(more)}."
-    if titles := [_title(own) for own in _by(lambda change: change.title, finding.consequences)]:
+    following = sorted(finding.consequences, key=lambda change: (not change.reader, change.rank))
+    if titles := [_title(own) for own in _by(lambda change: change.title, following)]:
         yield f"As a result: {some_of(titles, MOST_OF_A_FINDING, '; ')}."
 
 

@@ -5,12 +5,18 @@ import shlex
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from cells import ruling_on
 from commands import titles
+from perfcompat import programs
+from perfcompat.judging.baseline import load_baseline
+from perfcompat.judging.baseline_writer import write_baseline
+from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from support import MARKUP, PERFCOMPAT, run, wait_for
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -277,3 +283,21 @@ def test_another_project_runs_the_suite_in_its_own_tests(tmp_path, fake, few_cas
     assert "1 passed, 1 deselected" in own_tests("-k", "plain", status=0)
     gate("fake.toml", few_cases, "--baseline", "base.toml", "--update", status=0)
     assert "1 passed, 1 xfailed" in own_tests("--perfcompat-baseline=base.toml", status=0)
+
+
+def test_a_baseline_shows_a_newly_wrong_field_beside_one_that_was_mended(tmp_path):
+    reader = ReaderInfo("tool", "parser", "1")
+    file = FileInfo("big", "file", "", "", "valid", "", "", 1)
+    before = Cell(
+        *("tool", "big", "file", "read", "wrong", "none", 5, 10, 0),
+        unit="value",
+        broken=("no-silent-loss",),
+        judged={"MMAP2": "prot ino"},
+        mismatches={"MMAP2.prot": "unswapped"},
+    )
+    results = Results(programs.version(), (reader,), (file,), (before,))
+    write_baseline(tmp_path / "base.toml", results, "tool")
+    baseline = load_baseline(tmp_path / "base.toml")
+    after = replace(before, right=9, mismatches={"MMAP2.ino": "cut to 32 bits"})
+    assert ruling_on(before, file, reader, baseline).status == "known"
+    assert ruling_on(after, file, reader, baseline).status == "new failure"

@@ -24,6 +24,13 @@ RESULTS = load_results(publish.RESULTS)
 FAULTS = errata.assign(RESULTS)
 CLAIMED = {erratum: FAULTS.get(erratum, []) for erratum in errata.load_errata()}
 CLAIMED = {e: cells for e, cells in CLAIMED.items() if cells or not (e.recorded or e.other_builds)}
+# The errata that name a model's cause, and those that must if the model has one.
+OF_MODELS = [
+    erratum
+    for erratum, cells in CLAIMED.items()
+    if erratum.model_cause
+    or (cells and errata.example_of(erratum, cells).command in ("script", "report"))
+]
 CASES = {case.id: case for case in load_cases()}
 
 
@@ -100,6 +107,21 @@ def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
     shown = Commands().of(RESULTS.file_of(example), info, example)
     assert shown == Commands().of(file.info, info, replace(cell, outcome=example.outcome))
     assert_it_ends_as_the_cell_says(shown, tmp_path, file.info, cell)
+
+
+@pytest.mark.parametrize("erratum", OF_MODELS, ids=lambda erratum: erratum.id)
+def test_an_erratum_names_the_cause_and_the_row_that_its_model_goes_by(engine, erratum):
+    example, file = example_and_file(engine, erratum)
+    model = RESULTS.by_name[example.reader].model_column.removeprefix("model:")
+
+    def causes(switch=""):
+        options = {"models": [model + switch], "piped": example.delivery == "pipe"}
+        (verdict,) = programs.check(file.path, "--every-command", **options)["readers"]
+        return {each["cause"] for each in verdict["commands"].values()} - {None, "not-modelled"}
+
+    assert erratum.model_cause in (causes() or {""})
+    if row := erratum.history_row:
+        assert erratum.model_cause not in causes(f",+{row}") & causes(f",-{row}")
 
 
 def test_explain_never_says_that_a_release_reads_what_an_erratum_says_it_misreads(engine):

@@ -17,7 +17,7 @@ from support import MARKUP, PERFCOMPAT, run
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
 STORED = json.loads(publish.RESULTS.read_text())
-MODELS_OF_REAL_PERFS = {reader.get("twin") for reader in STORED["readers"]}
+MODELS_OF_REAL_PERFS = {reader.get("model_column") for reader in STORED["readers"]}
 CELLS = {
     " ".join(cell[key] for key in ("reader", "case", "delivery", "command")): cell
     for cell in STORED["cells"]

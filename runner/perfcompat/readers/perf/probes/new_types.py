@@ -38,7 +38,7 @@ def _summaries(lines: Sequence[Line], *, with_feature_bytes: bool) -> list[Line]
     ]
 
 
-def _native_twin(trial: Trial) -> CorpusFile | None:
+def _in_native_order(trial: Trial) -> CorpusFile | None:
     """None if the file has this machine's byte order already."""
     file = trial.file
     if not file.case or file.truth.lines[0].get("endian", "little") == sys.byteorder:
@@ -58,7 +58,7 @@ def _header_lines(run: PerfRun, unless_in: PerfRun) -> list[Line]:
 
 
 def ask(perf: PerfBinary, trial: Trial) -> Reading:
-    native = _native_twin(trial)
+    native = _in_native_order(trial)
     runs = [run_inject(perf, trial)]
     if runs[0].reading.ending:
         return runs[0].reading
