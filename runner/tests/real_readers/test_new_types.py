@@ -9,7 +9,7 @@ import pytest
 from commands import diff, titles
 from perfcompat.corpus.cases import load_cases
 from perfcompat.readers import registry
-from real_perf import perf, record, recording_only, wrapped
+from real_perf import misreading, perf, record, recording_only, wrapped
 from support import CHECK, GEN, PERFCOMPAT, PLAIN, dump, lines_of, named, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -52,6 +52,14 @@ def test_a_new_type_is_tested_without_being_asked(tmp_path, data, monkeypatch):
     cases = {case.id: case for case in load_cases(saved)}
     assert len(cases) == 4
     assert '"type": "u64"' in cases["new-record-type-87-big"].text.inline
+
+
+def test_a_perf_that_names_its_new_type_has_invented_no_record(tmp_path, engine):
+    naming = r"s/^\(.*\): PERF_RECORD_FINISHED_ROUND/\1: PERF_RECORD_POWER/"
+    reader = registry.resolve(str(misreading(tmp_path / "perf", naming)))
+    cell = engine.run_cell(engine.prepare(CASES["plain"], "file"), reader, "file", "records")
+    assert "PERF_RECORD_POWER" in cell.transcript
+    assert cell.outcome == "complete"
 
 
 def test_a_record_that_is_not_swapped_is_found(tmp_path, engine):

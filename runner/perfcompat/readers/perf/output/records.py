@@ -19,10 +19,7 @@ MAP_SHARED = 1
 STAT_TERMS = ("AGGR_MODE", "INTERVAL", "SCALE")
 
 # These frame the other records or carry the header, which other probes judge.
-FRAMING = (
-    *("ATTR", "FEATURE", "TRACING_DATA", "COMPRESSED", "COMPRESSED2", "FINISHED_ROUND"),
-    *("UNKNOWN", "INVALID"),
-)
+FRAMING = ("ATTR", "FEATURE", "TRACING_DATA", "COMPRESSED", "COMPRESSED2", "FINISHED_ROUND")
 # evlist__print_tstamp() puts the CPU and the time before the record's offset and size.
 _RECORD = re.compile(r"^((?:-?\d+ )*)\w+ \[\w+\]: PERF_RECORD_(\w+)", re.MULTILINE)
 _NEXT_RECORD = re.compile(

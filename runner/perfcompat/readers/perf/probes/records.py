@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from perfcompat.programs import Line
+from perfcompat.programs import Line, described
 from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, merged
 from perfcompat.readers.perf.output.records import FRAMING, as_shown, parse_dumped_records
@@ -35,7 +35,8 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
         if record["name"] == "BUILD_ID":
             record.pop("sample_id", None)
     stamp = [key for key in ("cpu", "time") if any(samples_have(e, key.upper()) for e in events)]
-    seen = parse_dumped_records(run.stdout, stamp)
+    # A patched perf also names the types that it has added, which the new-types probe judges.
+    seen = [r for r in parse_dumped_records(run.stdout, stamp) if r["name"] in described("records")]
     if records(lines, "AUX"):
         totals = {"kind": "summary", "name": "AUX warnings"}
         wanted.append(totals | _aux_totals(lines))
