@@ -142,8 +142,8 @@ def writer_changes(before: Side, after: Side) -> Iterator[Change]:
             cell = replace(
                 record_cell(old, after.reader), outcome="refused", mismatches={}, run=run
             )
-            notes = (note for note in after.results.notes if "could not record" in note)
-            why = next((note for note in notes if case.partition("-")[2] in note), "")
+            names_it = rf"could not record[^:]* {re.escape(case.removeprefix(RECORDED))}[,: ]"
+            why = next((note for note in after.results.notes if re.search(names_it, note)), "")
             yield Change(WORSE, 0, "it can no longer record", cell, detail=why, is_before_file=True)
         elif new and (is_alike or is_basic(case)):
             yield Change(BETTER, 0, "it can now record", record_cell(new, after.reader))

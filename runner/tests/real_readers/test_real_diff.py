@@ -11,7 +11,7 @@ from commands import (
     titles,
 )
 from perfcompat.results.stored import load_results
-from real_perf import misreading, perf, record, recording_only
+from real_perf import misreading, perf, record, recording_only, wrapped
 from support import GEN, PLAIN, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -68,8 +68,23 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
     assert regression.startswith("Regression: it now writes unaligned-size")
     words = " ".join(text.split())
     assert "this build, perf 6.12 and 7.3 can no longer read this build's files" in words
-    assert words.count("after could not record") == 1
+    # A machine may add causes of its own, such as having no tracefs.
+    assert len(re.findall(r"after could not record [^:]*: exit status 1", words)) == 1
     assert "Change: it writes a new record type 200" in text
+
+
+def test_a_kind_that_can_no_longer_be_recorded_has_its_own_reason(tmp_path, data, two_releases):
+    """`stat-threads` fails on both sides, and its name has that of `threads` in it."""
+    record("7.3", "--threads", data)
+    cases = (
+        'case "$*" in *" -o recorded-file "*) ;; *" -o recorded-threads "*) {} ;; '
+        'record*|"stat record"*) exit 1 ;; esac'
+    )
+    before = wrapped("7.3", tmp_path / "perf.plain", cases.format(":"))
+    after = wrapped("7.3", tmp_path / "perf.patched", cases.format("echo no threads >&2; exit 2"))
+    text = diff(before, after, "--case", "plain", status=1)
+    finding = text.partition("Regression: it can no longer record")[2].partition("Reproduce:")[0]
+    assert "after could not record threads: no threads" in " ".join(finding.split())
 
 
 def test_where_recording_is_not_permitted_it_says_so(tmp_path):
