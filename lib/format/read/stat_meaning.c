@@ -147,13 +147,34 @@ static void number_event(struct stat_meaning *meaning, const struct recording *r
 	}
 }
 
+/* Whether the attrs are as small as those of a release that stored indexes. */
+static bool has_attrs_of_index_writer(const struct recording *recording)
+{
+	uint32_t attr_size = events_largest_attr_size(&recording->events);
+	struct release release;
+	struct error impossible;
+
+	for (const char *const *series = history_series; *series; series++)
+		if (release_parse(*series, &release, &impossible) &&
+		    !release_has(&release, ROW_STAT_CPU_NUMBER) && attr_size <= release.attr_size)
+			return true;
+	return false;
+}
+
 void stat_meaning_settle(struct stat_meaning *meaning, const struct recording *recording,
 			 const struct release *reader)
 {
 	meaning->has_numbers = meaning->has_indexes = true;
 	for (size_t i = 0; i < meaning->event_count; i++)
 		weigh_event(meaning, recording, i);
-	/* An old writer stores every index, so both fit only if they come to the same. */
+	/*
+	 * Where a task is followed, 0 is either the index of CPU -1 or a counter bound to CPU 0.
+	 * Only releases with larger attrs can bind one.
+	 */
+	if (meaning->has_indexes && cpumap_has(&recording->cpus, CPU_ANY) &&
+	    has_attrs_of_index_writer(recording))
+		meaning->has_numbers = false;
+	/* Otherwise both fit only if they come to the same, as an old writer stores every index. */
 	if (meaning->has_numbers)
 		meaning->has_indexes = false;
 	if (reader) {
