@@ -9,32 +9,31 @@ from perfcompat.truth.lines import comparable, records
 from support import RECORDINGS, assemble, named
 
 
-def lines_of(release):
-    return comparable(programs.dump(RECORDINGS / f"{release}.stat.data"))
+def lines_of(path):
+    return comparable(programs.dump(path))
 
 
-def counts_of(release, lines):
-    meaning = programs.check(RECORDINGS / f"{release}.stat.data", "--values")
+def counts_of(path, lines):
+    meaning = programs.check(path, "--values")
     return counters.counts(lines, cpu_is_index=meaning["stat_cpu_is_index"])
 
 
+def cpus_in(path):
+    return {count.cpu for count in counts_of(path, lines_of(path))}
+
+
 def test_the_cpu_is_the_same_whether_it_was_written_as_an_index_or_a_number():
-    old, new = lines_of("5.10"), lines_of("6.12")
-    assert [records(lines, "STAT")[0]["cpu"] for lines in (old, new)] == [0, -1]
-    assert {count.cpu for count in counts_of("5.10", old) + counts_of("6.12", new)} == {-1}
+    old, new = RECORDINGS / "5.10.stat.data", RECORDINGS / "6.12.stat.data"
+    assert [records(lines_of(path), "STAT")[0]["cpu"] for path in (old, new)] == [0, -1]
+    assert cpus_in(old) == cpus_in(new) == {-1}
 
 
 def test_a_cpu_beyond_the_topology_has_no_core():
-    lines = lines_of("6.12")
-    assert "core" in counters.aggregations(lines, counts_of("6.12", lines))
+    path = RECORDINGS / "6.12.stat.data"
+    lines = lines_of(path)
+    assert "core" in counters.aggregations(lines, counts_of(path, lines))
     records(lines, "STAT")[0]["cpu"] = 4000
-    assert "core" not in counters.aggregations(lines, counts_of("6.12", lines))
-
-
-def cpus_in(path):
-    is_index = programs.check(path, "--values")["stat_cpu_is_index"]
-    counts = counters.counts(comparable(programs.dump(path)), cpu_is_index=is_index)
-    return {count.cpu for count in counts}
+    assert "core" not in counters.aggregations(lines, counts_of(path, lines))
 
 
 @pytest.mark.parametrize("target", ["5.10", "5.15", "6.1"])
