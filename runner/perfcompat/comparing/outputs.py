@@ -4,7 +4,6 @@ Nothing here knows a command. A value is a number, or a word that also stands in
 input as a name.
 """
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
@@ -14,14 +13,22 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from perfcompat.comparing.comparer import Comparison
+from perfcompat.support.files import short_digest
 
-# Fewer digits or letters turn up in any output by chance.
-LEAST_DIGITS, LEAST_LETTERS = 3, 4
+# Fewer letters turn up in any file by chance.
+LEAST_LETTERS = 4
 LONGEST_VALUE = 100
 # A number, which may be hexadecimal or be followed by its unit, or else a word.
 _TOKEN = re.compile(
     r"(?:0x)?(?P<hex>(?=[a-f]*\d)[\da-f]+)\b(?!\.\d)|(?P<decimal>\d+(?:\.\d+)?)|\w+"
 )
+_PADDING = re.compile(r"^0+(?=\w)|\.0*$|(?<=\.)(\d*?)0+$")
+_RULE = re.compile(r"([^\w\s\0])\1+")
+# It stands for a value in the form of a line.
+_VALUE = "\0"
+# As it is stored: two digests, the values, a semicolon and the words. main*3 was printed thrice.
+_THEN_WORDS, _COUNTED = ";", r"(\S+?)(?:\*(\d{1,9}))?(?!\S)"
+PRINTED_PATTERN = re.compile(r"\s*\w+\s+\w+\s[\w.*\s]*;.*", re.DOTALL)
 
 
 def contrasted(one: object, other: object) -> tuple[str, str]:
@@ -70,10 +77,6 @@ def names_in(contents: Iterable[bytes]) -> frozenset[str]:
     return frozenset(word.decode() for word in words)
 
 
-def _digest(words: Iterable[str]) -> str:
-    return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:8]
-
-
 def _other_spellings(number: str) -> list[str]:
     spellings = []
     with suppress(ValueError):
@@ -82,54 +85,65 @@ def _other_spellings(number: str) -> list[str]:
     return spellings
 
 
+def _spelled(counts: Counter[str]) -> list[str]:
+    return [f"{token}*{times}" if times > 1 else token for token, times in counts.items()]
+
+
+def _counted(text: str) -> Counter[str]:
+    return Counter({token: int(times or 1) for token, times in re.findall(_COUNTED, text)})
+
+
 @dataclass(frozen=True)
-class Values:
+class Printed:
     """What results and baselines keep of an output, so that another build's compares with it."""
 
-    # A digest of the different lines without their values, and one of the values in their order.
+    # A digest of the different lines without their values, and one of all the lines.
     layout: str
-    sequence: str
-    # The values that do not turn up by chance, with how often each was printed.
-    distinctive: Counter[str]
+    whole: str
+    values: Counter[str]
+    # perf's own words and marks on the lines that have a value, such as "ms" or a task's state.
+    words: Counter[str]
 
     @classmethod
     def of(cls, lines: Sequence[str], names: Container[str]) -> Self:
         values: list[str] = []
-        distinctive: Counter[str] = Counter()
 
         def take(token: re.Match[str]) -> str:
             number = token["hex"] or token["decimal"]
             if not number and token[0] not in names:
                 return token[0]
             # Padding with zeros does not change a number.
-            value = re.sub(r"^0+(?=\w)|\.0*$|(?<=\.)(\d*?)0+$", r"\1", number or "") or token[0]
-            values.append(value)
-            if not number or len(number.replace(".", "").lstrip("0")) >= LEAST_DIGITS:
-                distinctive[value] += 1
-            return "#"
+            values.append(_PADDING.sub(r"\1", number) if number else token[0])
+            return _VALUE
 
         # A rule under a heading is as long as the widest value below it.
-        forms = {re.sub(r"([^\w\s])\1+", r"\1", _TOKEN.sub(take, line)) for line in lines}
-        return cls(_digest(sorted(forms)), _digest(values), distinctive)
+        forms = [_RULE.sub(r"\1", _TOKEN.sub(take, line)) for line in lines]
+        beside = " ".join(form.replace(_VALUE, " ") for form in forms if _VALUE in form)
+        words = re.findall(r"\w+|[!-~]", beside)
+        digests = short_digest(repr(sorted(set(forms)))), short_digest(repr((forms, values)))
+        return cls(*digests, Counter(values), Counter(words))
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        layout, sequence, *words = text.split()
-        counted = (word.partition("*") for word in words)
-        return cls(layout, sequence, Counter({value: int(n or 1) for value, _, n in counted}))
+        layout, whole, rest = text.split(maxsplit=2)
+        values, _, words = rest.partition(_THEN_WORDS)
+        return cls(layout, whole, _counted(values), _counted(words))
 
     def __str__(self) -> str:
-        words = (f"{value}*{n}" if n > 1 else value for value, n in self.distinctive.items())
-        return " ".join([self.layout, self.sequence, *words])
+        counts = [*_spelled(self.values), _THEN_WORDS, *_spelled(self.words)]
+        return " ".join([self.layout, self.whole, *counts])
 
-    def lost_in(self, later: "Values") -> list[str]:
-        """A number that has gone from decimal to hexadecimal, or back, is not lost."""
-        added = later.distinctive - self.distinctive
-        return [
+    def lost_in(self, later: "Printed") -> list[str]:
+        """The longest come first. A number that is now hexadecimal, or no longer, is not lost.
+
+        Nor is a word, if there is a new one that may have taken its place.
+        """
+        added = later.values - self.values
+        lost = [
             value
-            for value, times in (self.distinctive - later.distinctive).items()
+            for value, times in (self.values - later.values).items()
             if sum(added[other] for other in _other_spellings(value)) < times
         ]
-
-
-VALUES_PATTERN = re.compile(r"\s*\w+\s+\w+(\s+[\w.]+(\*\d{1,9})?)*\s*")
+        if not lost and later.words.keys() <= self.words.keys():
+            lost = list(self.words - later.words)
+        return sorted(lost, key=len, reverse=True)

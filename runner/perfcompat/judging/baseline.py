@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
-from perfcompat.comparing.outputs import VALUES_PATTERN
+from perfcompat.comparing.outputs import PRINTED_PATTERN
 from perfcompat.corpus.cases import matches
 from perfcompat.judging.side import Side
 from perfcompat.results.matrix import Cell, FileInfo
@@ -69,7 +69,7 @@ class Baseline:
                 example = '"plain file script" = "partial 5/10, breaks reads-old"'
                 raise SchemaError(f"{table}.{name}", f"expected a line such as {example}")
         for name, values in self.values.items():
-            if not VALUES_PATTERN.fullmatch(values):
+            if not PRINTED_PATTERN.fullmatch(values):
                 raise SchemaError(f"values.{name}", "expected what 'gate --update' writes")
 
     @cached_property
@@ -110,7 +110,7 @@ class Baseline:
         broken = tuple(rule for rule in RULES if rule in (entry["rules"] or "").split())
         outcome = cast(Outcome, entry["outcome"])
         was = replace(now, outcome=outcome, broken=broken, printed="", right=now.expected)
-        if now.unit == "line":
+        if now.is_of_scenario:
             # Another release of perfcompat may give the command another input.
             values = self.values.get(name, "") if self.perfcompat == perfcompat else ""
             gap = "it was not run" if outcome == "not-run" else ""

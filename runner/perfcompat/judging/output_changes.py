@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from perfcompat.comparing.outputs import Values
+from perfcompat.comparing.outputs import Printed
 from perfcompat.corpus.routes import BY_ROUTE, DIRECT, route_of
 from perfcompat.judging.cell_changes import first_difference, on_one_file
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
@@ -30,14 +30,17 @@ def _title(cell: Cell, what: str) -> str:
 
 
 def _of_values(before: Cell, after: Cell) -> Change | None:
-    old, new = Values.parse(before.values), Values.parse(after.values)
+    old, new = Printed.parse(before.values), Printed.parse(after.values)
     direction, detail = WORSE, first_difference(before, after)
     if lost := old.lost_in(new):
         title = _title(after, "loses values that it printed")
         detail = f"Lost: {some_of(lost)}.\n{detail}"
     elif old.layout != new.layout:
         direction, title = CHANGED, "it prints all the values that it did, in another form"
-    elif old.sequence != new.sequence:
+        gone, come = list(old.words - new.words), list(new.words - old.words)
+        if gone and not detail:
+            detail = f"It prints {some_of(come)} in place of {some_of(gone)}."
+    elif old.whole != new.whole:
         title = _title(after, "prints other values, or the same in other places")
     else:
         return None

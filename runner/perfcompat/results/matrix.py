@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from perfcompat.comparing.outputs import VALUES_PATTERN
+from perfcompat.comparing.outputs import PRINTED_PATTERN
 from perfcompat.results.rules import Rule
 from perfcompat.results.terms import (
     NOT_MODELLED,
@@ -183,12 +183,16 @@ class Cell:
     seconds: float = field(default=0, compare=False, repr=False, metadata={"stored": False})
 
     def __post_init__(self) -> None:
-        if self.values and not VALUES_PATTERN.fullmatch(self.values):
+        if self.values and not PRINTED_PATTERN.fullmatch(self.values):
             raise SchemaError("values", "expected two digests, and then words such as main*3")
 
     @property
     def key(self) -> str:
         return cell_key(self.case, self.delivery, self.command)
+
+    @property
+    def is_of_scenario(self) -> bool:
+        return self.unit == "line"
 
     @property
     def is_not_modelled(self) -> bool:

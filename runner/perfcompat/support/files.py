@@ -1,4 +1,4 @@
-"""Writes outputs so that they appear whole or not at all, and takes digests of recordings.
+"""Writes outputs so that they appear whole or not at all, and takes digests.
 
 An output is made under a temporary name beside its destination, and then renamed into place.
 """
@@ -78,6 +78,12 @@ def parts_of(path: Path) -> list[Path]:
     if path.is_dir():
         return sorted(part for part in path.iterdir() if part.is_file())
     return [path]
+
+
+def short_digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def digest(path: Path) -> str:

@@ -4,7 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from perfcompat.comparing.outputs import Values, compare_outputs, lines_of, names_in
+from perfcompat.comparing.outputs import (
+    PRINTED_PATTERN,
+    Printed,
+    compare_outputs,
+    lines_of,
+    names_in,
+)
 from perfcompat.corpus.cases import load_cases, recording_cells, without_recording
 from perfcompat.corpus.routes import ROUTES
 from perfcompat.corpus.scenarios import one_script
@@ -15,10 +21,10 @@ from perfcompat.support.errors import PerfcompatError
 
 NAMES = {"server", "client", "hash_block"}
 TABLE = """
-Task     Runtime     Count  Address
+Task     Runtime     Count  Address  State
 -----------------------------------
-server   12.340 ms   3      0x401230
-client   0.875 ms    4      0x4012ff
+server   12.340 ms   3      0x401230 S
+client   0.875 ms    4      0x4012ff R *
 """
 RAN = Cell("perf", "sched", "file", "latency", "complete", "none", 4, 4, 0, run="perf", unit="line")
 CASE = 'title = "T"\n[[case]]\nid = "a"\nabout = "A."\n'
@@ -26,7 +32,7 @@ CASE = 'title = "T"\n[[case]]\nid = "a"\nabout = "A."\n'
 
 def printing(text):
     lines = lines_of(text)
-    values = str(Values.of(lines, NAMES))
+    values = str(Printed.of(lines, NAMES))
     return replace(RAN, values=values, right=len(lines), expected=len(lines))
 
 
@@ -43,9 +49,14 @@ def printing(text):
         ("Task", "Added line 77777\nTask", CHANGED, "another form"),
         ("12.340", "123.40", WORSE, "Lost: 12.34."),
         ("client", "[unknown]", WORSE, "Lost: client."),
-        ("client   0.875 ms    4      0x4012ff", "", WORSE, "Lost: client, 0.875 and 4012ff."),
-        ("ms   3", "ms   5", WORSE, "other values"),
-        ("ff\n", "ff\nclient 0.875 ms 4 0x4012ff", WORSE, "other values"),
+        ("client   0.875 ms    4      0x4012ff", "", WORSE, "Lost: client, 4012ff, 0.875"),
+        ("ms   3", "ms   5", WORSE, "Lost: 3."),
+        ("ms   3", "ms, in all 5", WORSE, "Lost: 3."),
+        ("0x401230 S", "0x401230 R", WORSE, "Lost: S."),
+        (" *", "", WORSE, "Lost: *."),
+        (" *", " (running)", CHANGED, "in place of *."),
+        ("State", "", CHANGED, "another form"),
+        ("*\n", "*\nclient 0.875 ms 4 0x4012ff R *", WORSE, "other values"),
     ],
 )
 def test_a_lost_value_is_a_regression_and_a_new_form_is_a_change(old, new, direction, told):
@@ -58,6 +69,18 @@ def test_a_lost_value_is_a_regression_and_a_new_form_is_a_change(old, new, direc
 def test_values_that_change_places_are_a_regression():
     swapped = TABLE.replace("server", "x").replace("client", "server").replace("x  ", "client")
     assert on_one_scenario(printing(TABLE), printing(swapped)).direction == WORSE
+
+
+def test_words_that_change_places_are_a_regression():
+    swapped = TABLE.replace("30 S", "30 R *").replace("ff R *", "ff S")
+    assert on_one_scenario(printing(TABLE), printing(swapped)).direction == WORSE
+
+
+@pytest.mark.parametrize("line", ["", "no value", '7 * ** a*3 ; ; "\\" 0.50 server 7'])
+def test_what_was_printed_is_read_back_as_it_was_stored(line):
+    printed = Printed.of([line, line], NAMES)
+    assert PRINTED_PATTERN.fullmatch(str(printed))
+    assert Printed.parse(str(printed)) == printed
 
 
 def test_an_option_that_is_gone_is_a_regression_and_a_need_that_is_not_met_is_none():

@@ -5,11 +5,12 @@ import re
 import shlex
 import shutil
 import tempfile
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from perfcompat.comparing.outputs import Values, lines_of
+from perfcompat.comparing.outputs import Printed, lines_of
 from perfcompat.corpus.routes import BY_ROUTE, DIRECT, ENCODED, INJECTED, RECORDING, Route, route_of
 from perfcompat.corpus.scenarios import Command, known_needs, one_script
 from perfcompat.readers.definition import perf_message_patterns
@@ -166,10 +167,10 @@ class PerfShell:
         has_reference = bool(route_name) and not direct.ending
         wanted = direct_lines if has_reference else lines
         output = Output(lines_of(command.prints) if command.prints is not None else wanted, lines)
-        has_values = command.prints is None and not (has_reference and lines == direct_lines)
-        return replace(
-            reading,
-            lines=output,
-            values=str(Values.of(lines, trial.file.names)) if has_values else "",
-            transcript="\n".join(lines) if has_values else "",
-        )
+        if command.prints is not None or (has_reference and lines == direct_lines):
+            return replace(reading, lines=output)
+        printed = Printed.of(lines, trial.file.names)
+        if route_name:
+            # By way of perf inject, the words may include this machine's name.
+            printed = replace(printed, words=Counter())
+        return replace(reading, lines=output, values=str(printed), transcript="\n".join(lines))
