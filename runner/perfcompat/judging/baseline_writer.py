@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 import tomlkit
-from tomlkit.items import AoT, Comment, Item, KeyType, SingleKey, Table, Whitespace
+from tomlkit.items import AoT, Comment, Item, KeyType, SingleKey, Table, Trivia, Whitespace
 
 from perfcompat.judging.baseline import SCHEMA, SCHEMA_1_KEYS, Baseline, open_baseline
 from perfcompat.judging.gating import entry_for
@@ -23,7 +23,7 @@ _TABLES = {
     "wrong": "Their wrong or missing fields, and the flaws of each recording.",
     "passing": "The other cells.",
     "judged": "For each command and some fields, the cases in which it shows them.",
-    "values": "What each scenario's command prints: two digests, and its distinctive values.",
+    "values": "What each scenario's command prints: two digests, its values, and their words.",
     "traits": "What each recording is like. A hidden value compares only on the same boot.",
 }
 WIDTH = 100
@@ -35,7 +35,7 @@ def _item(value: str | list[str]) -> Item:
     if len(value) < WIDTH:
         return tomlkit.string(value)
     lines = textwrap.fill(value, WIDTH, break_on_hyphens=False, break_long_words=False)
-    return tomlkit.string(f"\n{lines}", multiline=True, escape=False)
+    return tomlkit.string(f"\n{lines}", literal=True, multiline=True, escape=False)
 
 
 def _words_by_key(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
@@ -58,18 +58,21 @@ def _refill(
         old.comment(_TABLES[name])
     above: dict[str, list[Comment | Whitespace]] = {}
     waiting: list[Comment | Whitespace] = []
+    trivia: dict[str, Trivia] = {}
     for key, item in old.value.body:
         if isinstance(item, Comment | Whitespace):
             waiting.append(item)
         elif key and key.key in entries:
             above[key.key], waiting = waiting, []
+            trivia[key.key] = item.trivia
     table = tomlkit.table()
+    # Otherwise tomlkit looks through the whole table for the place of each new entry.
+    table.value.parsing(True)
     for key_text, text in entries.items():
         for line in above.get(key_text, ()):
             table.add(line)
         value = _item(text)
-        if key_text in old:
-            was = old.value.item(key_text).trivia
+        if was := trivia.get(key_text):
             value.trivia.comment_ws, value.trivia.comment = was.comment_ws, was.comment
         table.add(SingleKey(key_text, KeyType.Basic), value)
     table.trivia.comment_ws, table.trivia.comment = old.trivia.comment_ws, old.trivia.comment
