@@ -53,7 +53,7 @@ def add_cases_option(parser: argparse.ArgumentParser) -> None:
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--jobs", "-j", type=_positive, metavar="N", help="runs at a time (one more than the CPUs)"
+        "--jobs", "-j", type=_positive, metavar="N", help="runs at once (four more than the CPUs)"
     )
     parser.add_argument(
         "--timeout",

@@ -30,6 +30,9 @@ from perfcompat.support.process import Supervisor, forbid_core_dumps
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
+# They keep the CPUs busy while others wait: for Python's global lock, or for perf record, which the
+# kernel makes sleep when it closes an event.
+SPARE_WORKERS = 4
 
 
 class Engine:
@@ -39,8 +42,7 @@ class Engine:
         self, jobs: int | None = None, seconds: float | None = None, *, forced: bool = True
     ) -> None:
         """`forced` gives perf -f, with which it reads a file whoever owns it."""
-        # The extra worker keeps the CPUs busy while another is waiting for Python's global lock.
-        self._jobs = jobs or len(os.sched_getaffinity(0)) + 1
+        self._jobs = jobs or len(os.sched_getaffinity(0)) + SPARE_WORKERS
         self._files: dict[tuple[Case, Mode], CorpusFile] = {}
         self._stack = ExitStack()
         self.work = self._stack.enter_context(scratch_directory())
