@@ -47,10 +47,10 @@ class Filter:
 
     def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
         name = f"perf-{series_of(reader.release)}" if reader.kind == "perf" else reader.name
-        is_of_scenario = cell.unit == "line" and self.commands
+        names_a_row = cell.is_of_scenario and self.commands
         return (
             # It must say more than who runs which probe.
-            bool(self.cases or self.output or self.cause or self.fields or is_of_scenario)
+            bool(self.cases or self.output or self.cause or self.fields or names_a_row)
             and matches(name, self.readers)
             and self.built_without in reader.note
             and matches(cell.case, self.cases or ["*"])
@@ -82,7 +82,7 @@ class Erratum(Filter):
     scenarios: tuple[Filter, ...] = ()
 
     def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
-        further = self.scenarios if cell.unit == "line" else ()
+        further = self.scenarios if cell.is_of_scenario else ()
         return super().passes(cell, reader) or any(own.passes(cell, reader) for own in further)
 
 

@@ -49,7 +49,7 @@ def _signs(change: Change) -> Iterator[str]:
         yield from (f"mended {name}" for name, _ in change.fields)
     elif not change.is_regression:
         yield f"{change.direction} {change.title} {change.accepted_as}"
-    elif cell.unit == "line":
+    elif cell.is_of_scenario:
         command, _, route = cell.command.partition(BY_ROUTE)
         yield from (f"command {command}", f"route {route}" if route else f"file {cell.case}")
         yield from filter(None, [_message(cell)])

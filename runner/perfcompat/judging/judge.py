@@ -4,7 +4,6 @@ Models, perfs and other parsers all go through this code, and through the one co
 """
 
 import functools
-import hashlib
 import json
 from dataclasses import replace
 from itertools import islice
@@ -22,6 +21,7 @@ from perfcompat.readers.reading import Reader, Reading
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
 from perfcompat.results.terms import PERF_MAIN_COMMAND, Delivery, Outcome
+from perfcompat.support.files import short_digest
 from perfcompat.support.text import some_of
 
 # A parser's dump can have any number of stray keys, and a cell keeps this many mismatches.
@@ -126,10 +126,6 @@ def _difference(found: Comparison, delivered: int, *, counts_values: bool) -> st
     return f"{delivered - found.right} more than the file holds" if found.is_wrong else ""
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
-
-
 def _value_digests(file: CorpusFile, reading: Reading, found: Comparison) -> dict[str, str]:
     """With these, a model is held to the very values that its perf has got wrong."""
     digests = {}
@@ -137,7 +133,7 @@ def _value_digests(file: CorpusFile, reading: Reading, found: Comparison) -> dic
         digests = reading.samples.digests()
     # A release that misreads a CPU map reads on beyond it, so no model knows which CPUs it shows.
     for name in sorted((file.totals.keys() & (reading.totals or {})) - {"cpus"}):
-        digests[name] = _digest(json.dumps((reading.totals or {})[name], sort_keys=True))
+        digests[name] = short_digest(json.dumps((reading.totals or {})[name], sort_keys=True))
     return digests
 
 
@@ -179,7 +175,9 @@ def judge(
         cause=reading.cause or _difference(found, delivered, counts_values=counts_values),
         decompressed=reading.decompressed,
         unit="line" if file.scenario else "value" if counts_values else "sample",
-        printed=_digest(reading.transcript) if reading.transcript and not file.scenario else "",
+        printed=short_digest(reading.transcript)
+        if reading.transcript and not file.scenario
+        else "",
         values=reading.values,
         transcript=reading.transcript,
         judged={label: " ".join(names) for label, names in found.judged.items()},

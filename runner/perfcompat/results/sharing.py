@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.results.matrix import Cell, FileInfo, Results
-from perfcompat.support.locations import ROOT, cache_home
+from perfcompat.support.locations import ROOT, boot_id, cache_home
 from perfcompat.support.schema import save_json
 
 NOT_SAVED = "the values are not saved"
@@ -41,8 +41,7 @@ def saved_trait(name: str, value: str) -> str:
     """
     if is_public_trait(name, value) or value.startswith(_DIGEST_MARK):
         return value
-    key = Path("/proc/sys/kernel/random/boot_id").read_bytes()
-    return _DIGEST_MARK + hmac.digest(key, os.fsencode(value), "sha256").hex()[:12]
+    return _DIGEST_MARK + hmac.digest(boot_id(), os.fsencode(value), "sha256").hex()[:12]
 
 
 class _Scrubber:
@@ -104,7 +103,7 @@ class _Scrubber:
             )
         # perf does not print the name of the host that reads, but a parser's log may.
         # So may a scenario, since perf inject writes that name into a pipe.
-        of_values = self.message if cell.unit == "line" else self.text
+        of_values = self.message if cell.is_of_scenario else self.text
         scrub = self.message if is_parser else of_values
         return replace(
             cell,

@@ -3,7 +3,6 @@
 `diff` and `gate` do this, so that a patch to `perf record` is tested too.
 """
 
-import hashlib
 import os
 import threading
 from collections.abc import Sequence
@@ -15,7 +14,7 @@ from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import pinned_environment
 from perfcompat.run.engine import Engine
-from perfcompat.support.files import digest
+from perfcompat.support.files import digest, short_digest
 from perfcompat.support.locations import program
 from perfcompat.support.process import Limits, ProcessResult
 from perfcompat.support.room import require_room
@@ -158,7 +157,7 @@ class Recorder:
         rights = (machine.permissions, bool(machine.tracefs), machine.online, machine.allowed)
         platform = (kernel, rights, sorted(later[None]), fixed)
         parts = (platform, (machine, states, digest(self._workload)))
-        return ".".join(hashlib.sha256(repr(part).encode()).hexdigest()[:12] for part in parts)
+        return ".".join(short_digest(repr(part)) for part in parts)
 
     def describe(self, run: Run, path: Path, setting: str) -> CorpusFile:
         kind = run.kind

@@ -4,7 +4,6 @@ Only digests are kept. A cell in which the two builds differ is always run again
 rests on an earlier run.
 """
 
-import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,18 +14,14 @@ from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import write_whole
-from perfcompat.support.locations import PACKAGE, cache_home
+from perfcompat.support.files import short_digest, write_whole
+from perfcompat.support.locations import PACKAGE, boot_id, cache_home
 
 # The cache holds the digests of this many builds.
 MOST_BUILDS = 32
 # Beside the binary, these decide what it does: its libraries, and the programs that it starts.
 _VARIABLES = ("LD_", "PERF_", "PATH", "SYSFS_PATH")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/usr/bin")
-
-
-def _digest(thing: object) -> str:
-    return hashlib.sha256(repr(thing).encode(errors="replace")).hexdigest()[:16]
 
 
 def _place_of(reader: Reader) -> Path | None:
@@ -39,17 +34,17 @@ def _place_of(reader: Reader) -> Path | None:
     files = (*map(Path, _SYSTEM_FILES), *sorted(PACKAGE.rglob("*.py")))
     setting = (
         (reader.info.digest, reader.info.release, reader.argv),
-        (Path("/proc/sys/kernel/random/boot_id").read_text(), os.getuid()),
+        (boot_id(), os.getuid()),
         sorted(each for each in os.environ.items() if each[0].startswith(_VARIABLES)),
         [file.stat().st_mtime_ns for file in files if file.exists()],
     )
-    return cache_home() / "cells" / _digest(setting)
+    return cache_home() / "cells" / short_digest(repr(setting))
 
 
 def _digests(results: Results, reader: str) -> Iterable[tuple[str, Cell]]:
     for cell in results.cells_of(reader).values():
         if not (file := results.file_of(cell)).is_of_this_run:
-            yield _digest((file.digest, replace(cell, reader=""))), cell
+            yield short_digest(repr((file.digest, replace(cell, reader="")))), cell
 
 
 def remember(reader: Reader, results: Results) -> None:

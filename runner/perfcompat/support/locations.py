@@ -39,3 +39,7 @@ def cache_home() -> Path:
 
 def reader_cache() -> Path:
     return cache_home() / "readers"
+
+
+def boot_id() -> bytes:
+    return Path("/proc/sys/kernel/random/boot_id").read_bytes()

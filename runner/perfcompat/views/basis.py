@@ -77,7 +77,7 @@ def basis_of(cells: Iterable[Cell]) -> Basis:
     return Basis(
         judged={label: list(names) for label, names in judged.items()},
         failed=frozenset(name for cell in own for name in cell.mismatches if name in fields),
-        outputs=sum(cell.unit == "line" and cell.outcome != "not-run" for cell in own),
+        outputs=sum(cell.is_of_scenario and cell.outcome != "not-run" for cell in own),
     )
 
 

@@ -9,7 +9,7 @@ from perfcompat.views.basis import score
 
 def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
     """What the rules ask of this reader on this file."""
-    if cell.unit == "line":
+    if cell.is_of_scenario:
         is_routed = route_of(cell.command) is not DIRECT
         return (
             f"The right answer{', the same as from a file,' if is_routed else ''} and no warning."
@@ -55,7 +55,7 @@ def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
     if rule == "no-silent-loss":
         fault = "missing" if cell.outcome == "partial" else "wrong"
         return f"it claimed success and said nothing, with {cell.unit}s {fault}"
-    if rule == "reads-old" and cell.unit == "line":
+    if rule == "reads-old" and cell.is_of_scenario:
         return "it failed on valid input"
     if rule == "reads-old":
         return f"it failed on a file that perf {file.oldest} could have written"

@@ -91,7 +91,7 @@ class ChangedFiles:
 
     def reproduce(self, change: Change) -> str:
         path, cell = self.keep(change), change.cell
-        if cell.unit == "line":
+        if cell.is_of_scenario:
             named = [(os.path.abspath(reader.path), reader) for reader in self.readers]
             return Commands(self.cases, named, is_local=True).of_change(self.sides[1], change)
         names = {"FILE": quote(as_operand(path))} if path else {}

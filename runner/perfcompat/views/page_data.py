@@ -42,7 +42,7 @@ class _Values:
 
 def _judged(cell: Cell) -> list[str]:
     lines = [f"{label}: {names or basis.ONLY_COUNTED}" for label, names in cell.judged.items()]
-    if cell.unit == "line" and cell.outcome != "not-run":
+    if cell.is_of_scenario and cell.outcome != "not-run":
         return ["the lines that it prints"]
     return lines or ["nothing"]
 
@@ -80,8 +80,8 @@ def _cells(results: Results, faults: dict[Cell, Erratum]) -> list[dict[str, Valu
             "predicted": model.summary if model else "",
             "write": COMMANDS.writing(file, cell),
             # A scenario's commands are the same for every reader, so they are stored once.
-            "shell": COMMANDS.entering_shell(reader) if cell.unit == "line" else "",
-            "read": cell.run if cell.unit == "line" else COMMANDS.reading(reader, cell),
+            "shell": COMMANDS.entering_shell(reader) if cell.is_of_scenario else "",
+            "read": cell.run if cell.is_of_scenario else COMMANDS.reading(reader, cell),
             "cause": diagnosis.cause if diagnosis else "",
             "aboutFix": cell_text.about_the_fix(diagnosis) if diagnosis else "",
             "fix": COMMANDS.converting(diagnosis) if diagnosis and diagnosis.fix else "",

@@ -16,7 +16,7 @@ SCENARIOS = "scenarios"
 
 
 def command_group(cell: Cell) -> str:
-    return SCENARIOS if cell.unit == "line" else cell.command
+    return SCENARIOS if cell.is_of_scenario else cell.command
 
 
 @dataclass(frozen=True)
