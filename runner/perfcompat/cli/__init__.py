@@ -6,6 +6,7 @@ options, and `run(arguments)`, which returns the exit status.
 
 import argparse
 import importlib
+import gc
 import io
 import os
 import signal
@@ -123,6 +124,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     sys.unraisablehook = _unraisable
+    # A run holds the truth of every file, and by default Python would search it again and again.
+    gc.set_threshold(100_000)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # A signal that the caller ignores, as nohup does SIGHUP, stays ignored.
         if signal.getsignal(number) != signal.SIG_IGN:
