@@ -29,7 +29,7 @@ LACKS = re.compile(
     re.MULTILINE,
 )
 # What `perf record` and its like say of their own progress, and what bash says of a job that died.
-CHATTER = r"^\[ *perf .*\]$|^bash: line \d+: +\d+ .*(\n +\d+ .*)*"
+CHATTER = r"^\[ *perf .*\]$|^\S+: line \d+: +\d+ .*(\n +\d+ .*)*"
 # Into a pipe, perf inject writes the features of the machine that it runs on. So that a scenario
 # ends alike on every machine, inject is shown one with two CPUs and nothing else.
 # glibc fills memory that is new or freed with a pattern, so that a perf which uses it shows that.
