@@ -7,7 +7,7 @@ from perfcompat.comparing.outputs import contrasted
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, Rule
-from perfcompat.results.terms import RAN_TO_THE_END
+from perfcompat.results.terms import RAN_TO_THE_END, UNREADABLE
 
 NOW_ASKS_FOR_UPDATE = "{readers} will now ask for an update on {files}"
 NOTICES = {"none": "says nothing", "other": "with a warning", "update": "asks for an update"}
@@ -124,9 +124,9 @@ def on_one_file(before: Cell, after: Cell) -> Change | None:
     if title:
         has_counts = before.ending == after.ending and not fields
         ends = " -> ".join(cell.summary if has_counts else cell.ending for cell in (before, after))
-        # Values that a reader may leave out make no mismatch, so only its output names them.
+        # Only the output shows a value that a reader may leave out, or a line that is garbled.
         is_unnamed = before.outcome == after.outcome == "complete" and not fields
-        detail = first_difference(before, after) if is_unnamed else ""
+        detail = first_difference(before, after) if is_unnamed or UNREADABLE in fields else ""
         return Change(direction, rank, title, after, ends, tuple(fields.items()), detail)
     # What a reader prints when it has misread a file can depend on stray memory.
     is_repeatable = after.outcome == "complete" and before.printed and after.printed
@@ -144,7 +144,8 @@ def without_volatile_parts(cell: Cell) -> Cell:
     """
     kept = tuple(rule for rule in cell.broken if rule in ("no-crash", "no-silent-loss"))
     is_chatter = cell.outcome == "complete" and cell.notice == "other"
-    return replace(cell, broken=kept, printed="", notice="none" if is_chatter else cell.notice)
+    notice = "none" if is_chatter else cell.notice
+    return replace(cell, broken=kept, printed="", transcript="", notice=notice)
 
 
 def in_terms_of_the_readers(change: Change) -> Change:

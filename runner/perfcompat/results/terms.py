@@ -39,6 +39,8 @@ UNKNOWN_USER_CASE, UNKNOWN_KERNEL_CASE = "unknown-user", "unknown-kernel"
 # The command of the cell that says whether a perf wrote a sound recording, and that of the probe
 # which asks what it does with the types that it wrote and no layout covers.
 RECORD_COMMAND, NEW_TYPES_COMMAND = "record", "new-types"
+# Among a cell's wrong fields, it stands for a line of perf script that is not as -F asks.
+UNREADABLE = "unreadable line"
 # These follow the content of a feature in such a file. perf passes over them, so they survive only
 # if inject copies the feature, and not if it writes it anew.
 SPARE_BYTES = "5a" * 8

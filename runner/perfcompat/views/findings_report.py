@@ -99,7 +99,9 @@ def evidence(change: Change) -> Iterator[str]:
     if len(told) > MOST_OF_A_FINDING:
         yield f"and {len(told) - MOST_OF_A_FINDING} more"
     if cell.unit != "value" and cell.outcome in ("partial", "wrong"):
-        yield f"{cell.right} of {count(cell.expected, cell.unit)} are right."
+        verb = "is" if cell.right == 1 else "are"
+        more = ", but there are more" if cell.is_of_scenario and cell.right == cell.expected else ""
+        yield f"{cell.right} of {count(cell.expected, cell.unit)} {verb} right{more}."
     yield from change.detail.splitlines()
     if not change.fields:
         yield from (f"> {said}" for said in cell.output.splitlines()[:2])

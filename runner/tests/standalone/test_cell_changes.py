@@ -5,6 +5,7 @@ from dataclasses import replace
 from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.judging.side import BETTER, CHANGED, WORSE
 from perfcompat.results.matrix import Cell
+from perfcompat.results.terms import UNREADABLE
 
 SOUND = Cell(
     *("perf", "case", "file", "records", "complete", "none", 10, 10, 0),
@@ -53,6 +54,11 @@ def test_a_file_that_both_refuse_is_not_one_that_is_no_longer_read():
 def test_other_output_is_a_change_and_shows_its_first_line():
     other = replace(SOUND, printed="2", transcript="same\nnew\n")
     assert change(SOUND, other) == (CHANGED, "-old\n+new")
+
+
+def test_a_line_that_cannot_be_parsed_is_shown():
+    garbled = replace(SOUND, outcome="wrong", mismatches={UNREADABLE: ""}, transcript="same\nnew\n")
+    assert on_one_file(SOUND, garbled).detail == "-old\n+new"
 
 
 def test_output_is_not_compared_with_results_that_hold_none():

@@ -22,8 +22,9 @@ WITHOUT_OPENCSD = b"OpenCSD is not linked in"
 # For the commands that resolve samples. -f accepts a file of another owner, and --itrace=e keeps
 # perf from synthesizing samples out of AUX data.
 READ_OPTIONS = ("-f", "--itrace=e", "--symfs", "$SYMFS")
-# What perf prints that differs from run to run, or with the place where it is installed.
-VOLATILE = r"^# captured on .*|^# \((Tip:|Cannot load tips).*"
+# What perf prints that differs from run to run, from commit to commit, or with the place where it
+# is installed.
+VOLATILE = r"^# captured on .*|^# \((Tip:|Cannot load tips).*|(?<=this version of perf) \(.*?\)"
 # The line of perf's own source that a message comes from.
 SOURCE_LINE = r"(?<=\.[ch]):\d+"
 # Longer output, as of a user's own recording, is left out of the transcript.

@@ -11,6 +11,7 @@ from perfcompat.readers.perf.binary import READ_OPTIONS, PerfBinary
 from perfcompat.readers.perf.output.patterns import find, find_all
 from perfcompat.readers.perf.probes.sideband import cpumode_of
 from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.terms import UNREADABLE
 from perfcompat.truth.address_space import dso_name
 from perfcompat.truth.lines import all_samples_have, attrs, cpumode, features, samples_have
 from perfcompat.truth.samples import NSEC_PER_SEC, UNKNOWN
@@ -65,7 +66,7 @@ def _with_known_place(place: Line) -> Line:
 def _sample(text: str, pattern: str) -> Line:
     sample = _with_known_place(find(pattern, text))
     if not sample:
-        return {"kind": "record", "name": "unreadable line"}
+        return {"kind": "record", "name": UNREADABLE}
     sample["cpumode"] = cpumode_of(sample.pop("letters", ""))
     if "day" in sample:
         moment = time.strptime(f"{sample.pop('day')} {sample.pop('clock')}", "%Y-%m-%d %H:%M:%S")
