@@ -120,7 +120,9 @@ class Commands:
 
     def _setup(self, file: FileInfo) -> str:
         own = (case.scenario.here for case in self.cases if case.scenario and case.id == file.case)
-        return fill(file.setup, HERE=self._path(next(own, SCENARIOS)))
+        setup = fill(file.setup, HERE=self._path(next(own, SCENARIOS)))
+        # As in a run, the command inherits neither its directory nor its variables.
+        return f"( {setup} )" if setup else ""
 
     def fetching(self, reader: ReaderInfo) -> str:
         """Gives nothing for a reader that cannot be fetched, or that is known to be here."""

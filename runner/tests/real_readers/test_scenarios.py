@@ -141,3 +141,19 @@ def test_saved_results_do_not_name_the_host_that_a_command_printed(tmp_path):
     cell = load_results(Path("perfcompat-results/after.json")).cells[-1]
     assert cell.cause == "output: line 1: wanted '?', saw '<host>'"
     assert cell.mismatches == {"output": "line 1: wanted '?', saw '<host>'"}
+
+
+@pytest.mark.parametrize(
+    ("needs", "failures", "outcome"),
+    [(["record"], 1, "complete"), (["record"], 2, "wrong"), ([], 1, "wrong")],
+)
+def test_only_a_command_that_records_is_given_a_second_try(tmp_path, needs, failures, outcome):
+    count = f"echo >> {tmp_path}/runs && [ $(wc -l < {tmp_path}/runs) -gt {failures} ]"
+    row = f'tries = {{ run = "{count} && echo right || echo wrong", prints = "right"'
+    (tmp_path / "profile.toml").write_text(f"{SCENARIO}{row}, needs = {needs} }}")
+    options = ("--cases", "profile.toml", "--command", "tries", "--out", "out")
+    run(PLAIN / PERFCOMPAT.name, "matrix", "--reader", "perf-7.3", *options)
+    (cell,) = load_results(Path("out")).cells
+    if cell.gap:
+        pytest.skip(cell.gap)
+    assert cell.outcome == outcome

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from perfcompat.comparing.outputs import Printed, lines_of
 from perfcompat.corpus.routes import BY_ROUTE, DIRECT, ENCODED, INJECTED, RECORDING, Route, route_of
-from perfcompat.corpus.scenarios import Command, known_needs, one_script
+from perfcompat.corpus.scenarios import RECORDS, Command, known_needs, one_script
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.executable import Executable, secret_names
 from perfcompat.readers.perf.binary import SOURCE_LINE, VOLATILE
@@ -150,14 +150,27 @@ class PerfShell:
         with trial.trials.open(trial.file, trial.delivery) as own:
             return self._run(own, command, DIRECT)
 
+    def _run_directly(
+        self, trial: Trial, command: Command, *, is_apart: bool
+    ) -> tuple[Reading, list[str]]:
+        """A command that records must go wrong twice, since no two recordings are alike.
+
+        Before 7.3, for instance, perf record writes a sample twice in one of some hundred runs.
+        """
+        first = self._run_apart(trial, command) if is_apart else self._run(trial, command, DIRECT)
+        reading, lines = first
+        is_amiss = reading.ending or reading.messages or lines != lines_of(command.prints or "")
+        if RECORDS in command.needs and is_amiss and reading.ending not in ("hung", "not-run"):
+            return self._run_apart(trial, command)
+        return first
+
     def read(self, trial: Trial, cell_command: str) -> Reading:
         assert trial.file.scenario
         name, _, route_name = cell_command.partition(BY_ROUTE)
         command = trial.file.scenario.command_of(name)
         # Every route is held against one direct run, which the first cell that needs it makes.
-        directly = self._run_apart if route_name else partial(self._run, route=DIRECT)
-        key = (self, trial.file.path, name)
-        direct, direct_lines = trial.trials.once(key, partial(directly, trial, command))
+        directly = partial(self._run_directly, trial, command, is_apart=bool(route_name))
+        direct, direct_lines = trial.trials.once((self, trial.file.path, name), directly)
         reading, lines = direct, direct_lines
         if route_name and not direct.gap:
             reading, lines = self._run(trial, command, route_of(cell_command))
