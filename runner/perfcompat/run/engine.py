@@ -5,6 +5,7 @@ running and removes the files.
 """
 
 import os
+import random
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -103,11 +104,15 @@ class Engine:
             return known.get(key) or self.run_cell(*job)
 
         jobs = [Job(f, *each) for f in files for each in asked(f, f.info.mode, readers, only)]
+        # Neighbours wait for the same thing: for Python's global lock, for one shared run, or for
+        # perf record. In a mixed order, the CPUs have other work meanwhile.
+        order = random.Random(0).sample(range(len(jobs)), len(jobs))
+        cells = dict(self.map("reading", lambda i: (i, cell_of(jobs[i])), order))
         return Results(
             perfcompat=programs.version(),
             readers=tuple(reader.info for reader in readers),
             files=tuple(file.info for file in files),
-            cells=tuple(self.map("reading", cell_of, jobs)),
+            cells=tuple(cells[i] for i in range(len(jobs))),
             partial=partial or bool(only),
             date=datetime.now(UTC).date().isoformat(),
         )
