@@ -10,7 +10,7 @@ from pathlib import Path
 from perfcompat.cli import options
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
-from perfcompat.readers.perf.shell import install_launcher
+from perfcompat.readers.perf.shell import EXIT_WITH_A_CRASH, install_launcher
 from perfcompat.readers.reading import pinned_environment, pinned_variables
 from perfcompat.readers.registry import resolve
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
@@ -50,7 +50,8 @@ def _print_environment(name: str) -> int:
         raise PerfcompatError(f"--env needs a real perf, and {name} is none")
     directory = Path(tempfile.mkdtemp(prefix=".bin.", dir=Path.cwd()))
     variables = pinned_variables(Path.cwd()) | install_launcher(reader.executable, directory)
-    print("set -o pipefail; export", *(f"{k}={shlex.quote(v)}" for k, v in variables.items()))
+    print(f"set -o pipefail; {EXIT_WITH_A_CRASH}")
+    print("export", *(f"{k}={shlex.quote(v)}" for k, v in variables.items()))
     return EXIT_OK
 
 

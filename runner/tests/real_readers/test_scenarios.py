@@ -1,6 +1,7 @@
 """Scenarios with a real perf that a wrapper gives a fault, through diff and gate alike."""
 
 import re
+import signal
 from pathlib import Path
 
 import pytest
@@ -157,3 +158,13 @@ def test_only_a_command_that_records_is_given_a_second_try(tmp_path, needs, fail
     if cell.gap:
         pytest.skip(cell.gap)
     assert cell.outcome == outcome
+
+
+def test_a_crash_is_not_hidden_by_a_filter_that_then_fails(tmp_path):
+    row = 'found = { run = "perf evlist -i perf.data | grep cpu | cut -c1", prints = "c" }'
+    (tmp_path / "profile.toml").write_text(SCENARIO + row)
+    faulty = wrapped("7.3", tmp_path / "perf.faulty", '[ "$1" = evlist ] && kill -SEGV $$')
+    text = diff("perf-7.3", faulty, *OPTIONS, status=1)
+    assert titles(text) == ["Regression: found now crashes"]
+    command = re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+    run("bash", "-c", f"{command}; exit", status=128 + signal.SIGSEGV)

@@ -16,7 +16,7 @@ from perfcompat.corpus.scenarios import RECORDS, Command, known_needs, one_scrip
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.executable import Executable, secret_names
 from perfcompat.readers.perf.binary import SOURCE_LINE, VOLATILE
-from perfcompat.readers.reading import KEPT_COLUMNS, Output, Reading, Trial
+from perfcompat.readers.reading import FAULT_STATUSES, KEPT_COLUMNS, Output, Reading, Trial
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.locations import search_path
 from perfcompat.support.process import SHELL, Limits, ProcessResult
@@ -39,6 +39,12 @@ LAUNCHER = """\
 export GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165
 exec {perf} "$@"
 """
+# A pipeline has the status of its last failure. When perf dies, that may be a grep that then
+# finds nothing, so the shell is told to exit with the status of the crash.
+EXIT_WITH_A_CRASH = (
+    "trap 'for status in ${PIPESTATUS[*]}; do case $status in "
+    f"{'|'.join(map(str, sorted(FAULT_STATUSES)))}) exit $status; esac; done' EXIT"
+)
 
 
 def _archive_script(perf: Path) -> Path | None:
@@ -91,6 +97,8 @@ class PerfShell:
             return install_launcher(self._executable, directory)
 
         variables = trial.trials.once((self, "launcher"), install)
+        # Without a trap, bash becomes its last command, whose every signal is then seen.
+        script = f"{EXIT_WITH_A_CRASH}; {script}" if "|" in script else script
         return trial.execute([*SHELL, script], self._limits, variables=variables)
 
     def _lacking(self, trial: Trial, command: Command, route: Route) -> str:
