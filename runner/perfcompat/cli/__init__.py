@@ -5,8 +5,8 @@ options, and `run(arguments)`, which returns the exit status.
 """
 
 import argparse
-import importlib
 import gc
+import importlib
 import io
 import os
 import signal
