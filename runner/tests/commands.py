@@ -46,6 +46,11 @@ def titles(text):
     )
 
 
+def reproducer(text):
+    """The command that a report gives for its first finding."""
+    return re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+
+
 def explain(*arguments, status):
     return " ".join(
         run(PERFCOMPAT, "explain", *arguments, status=status)

@@ -8,6 +8,7 @@ import pytest
 from commands import (
     DIFF_CASES,
     diff,
+    reproducer,
     titles,
 )
 from perfcompat.results.stored import load_results
@@ -51,7 +52,7 @@ def test_the_command_reproduces_the_change(tmp_path):
         "--no-record",
         status=1,
     )
-    command = re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+    command = reproducer(text)
     assert "failed to process type: 200" in run("bash", "-c", command).err
 
 

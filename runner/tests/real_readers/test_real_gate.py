@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from commands import titles
+from commands import reproducer, titles
 from real_perf import ZERO_PGOFF, misreading, perf, record, recording_only, rewriting, wrapped
 from support import PERFCOMPAT, run
 
@@ -28,7 +28,7 @@ def regressions(reader, *options):
 
 
 def reproduced(text):
-    return run("bash", "-c", re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1])
+    return run("bash", "-c", reproducer(text))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from commands import diff, titles, unwrapped
+from commands import diff, reproducer, titles, unwrapped
 from perfcompat.results.stored import load_results
 from real_perf import perf, wrapped
 from support import PERFCOMPAT, PLAIN, run
@@ -90,7 +90,7 @@ def test_the_shown_command_repeats_the_cell_and_spares_the_users_files(tmp_path)
         "perf-7.3", edited(tmp_path, '"script -F time"*" -i -"', "sed 2d"), *OPTIONS, status=1
     )
     (tmp_path / "perf.data").write_text("mine")
-    command = re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+    command = reproducer(text)
     assert len(run("bash", "-c", command, status=0).out.splitlines()) == 4
     assert (tmp_path / "perf.data").read_text() == "mine"
 
@@ -166,5 +166,5 @@ def test_a_crash_is_not_hidden_by_a_filter_that_then_fails(tmp_path):
     faulty = wrapped("7.3", tmp_path / "perf.faulty", '[ "$1" = evlist ] && kill -SEGV $$')
     text = diff("perf-7.3", faulty, *OPTIONS, status=1)
     assert titles(text) == ["Regression: found now crashes"]
-    command = re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
+    command = reproducer(text)
     run("bash", "-c", f"{command}; exit", status=128 + signal.SIGSEGV)
