@@ -2,8 +2,10 @@
 
 import argparse
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Literal
 
 from perfcompat.readers import registry
 from perfcompat.readers.definition import (
@@ -14,15 +16,17 @@ from perfcompat.readers.definition import (
 )
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.sources import cache
-from perfcompat.readers.sources.source import Request
+from perfcompat.readers.sources.debian_release import DebianRelease, offered_series
+from perfcompat.readers.sources.source import NotOfferedError, Request
 from perfcompat.support.errors import EXIT_ERROR, EXIT_OK, PerfcompatError
 from perfcompat.support.locations import SHIPPED_READERS
-from perfcompat.support.text import say
+from perfcompat.support.text import say, series_of
 from perfcompat.views.tables import print_lines, table_lines
 
 FETCHES_AT_A_TIME = 3
 # A reader, and the directory of its TOML file.
 Wanted = tuple[Definition, Path]
+Outcome = Literal["there", "gone", "failed"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="which to fetch: a name, a reader's TOML file, or git:REV (the five perf releases)",
+        help="which to fetch: a name such as perf-6.16, a reader's TOML file, or git:REV (the five "
+        "perf releases that Debian has binaries of)",
+    )
+    parser.add_argument(
+        "--all",
+        action="store_true",
+        help="fetch every series of perf that the mirror has, and build those without a binary",
     )
     parser.add_argument("--parsers", action="store_true", help="fetch the other parsers too")
     parser.add_argument("--optional", action="store_true", help="fetch the optional readers too")
@@ -54,7 +64,7 @@ def _row(name: str, reader: Reader, *remarks: str) -> tuple[str, ...]:
 def _list() -> int:
     series_names = {reader.path: reader.info.name for reader in registry.released_perfs()}
     rows: list[tuple[str, ...]] = []
-    for definition in shipped_definitions():
+    for definition in registry.known_definitions():
         about = f"{definition.about}; optional" if definition.optional else definition.about
         if not registry.is_fetched(definition):
             rows.append((definition.name, "not fetched", about))
@@ -66,33 +76,34 @@ def _list() -> int:
     if own := registry.perf_on_path():
         rows.append(_row("perf", own, "the perf on PATH"))
     print_lines(table_lines((), rows))
+    say("Another series is fetched by a name such as perf-6.16, and every one with --all.")
     return EXIT_OK
 
 
-def _named(name: str, shipped: dict[str, Definition]) -> Wanted:
+def _named(name: str) -> Wanted:
     if os.path.isfile(name) or name.lower().endswith(".toml"):
-        definition = load_definition(Path(name))
-        if not definition.fetch:
+        own = load_definition(Path(name))
+        if not own.fetch:
             raise PerfcompatError(f"{name}: fetch: missing; expected a table that names a package")
-        return definition, Path(name).absolute().parent
-    if name not in shipped:
+        return own, Path(name).absolute().parent
+    if not (shipped := registry.shipped_definition(name)):
         raise PerfcompatError(
-            f"no reader '{name}' can be fetched; expected a TOML file, git:REV, or one of "
-            f"{', '.join(shipped)}"
+            f"no reader '{name}' can be fetched; expected a TOML file, git:REV, a series such as "
+            f"perf-6.16, or one of {', '.join(each.name for each in shipped_definitions())}"
         )
-    return shipped[name], SHIPPED_READERS
+    return shipped, SHIPPED_READERS
 
 
 def _wanted(arguments: argparse.Namespace) -> list[Wanted]:
-    shipped = {definition.name: definition for definition in shipped_definitions()}
+    shipped = shipped_definitions()
     names = [name for name in arguments.names if not name.startswith(GIT_PREFIX)]
-    if not arguments.names:
-        names += (name for name, each in shipped.items() if each.is_default_perf)
+    if arguments.all or not arguments.names:
+        names += (each.name for each in shipped if each.is_default_perf)
     if arguments.parsers:
-        names += (name for name, each in shipped.items() if each.is_default_parser)
+        names += (each.name for each in shipped if each.is_default_parser)
     if arguments.optional:
-        names += (name for name, each in shipped.items() if each.optional)
-    return [_named(name, shipped) for name in dict.fromkeys(names)]
+        names += (each.name for each in shipped if each.optional)
+    return list(map(_named, dict.fromkeys(names)))
 
 
 def _report(name: str, reader: Reader, state: str) -> str:
@@ -100,31 +111,65 @@ def _report(name: str, reader: Reader, state: str) -> str:
     return f"{name}: {reader.info.version} {state}{note}"
 
 
-def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[bool, str]:
+def _cached(definition: Definition, here: Path) -> Reader | None:
+    """A series such as perf-7.3 may be there already, as the reader of a suite that moves."""
+    if registry.is_fetched(definition):
+        return registry.from_definition(definition, here)
+    if definition != registry.shipped_definition(definition.name):
+        return None
+    releases = registry.released_perfs() if isinstance(definition.fetch, DebianRelease) else []
+    return next((each for each in releases if each.info.name == definition.name), None)
+
+
+def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[Outcome, str]:
+    """Gives also the line that tells of it."""
     definition, here = wanted
     assert definition.fetch
+    name = definition.name
     try:
-        is_new = arguments.refresh or not registry.is_fetched(definition)
-        if is_new:
-            request = Request(here, arguments.mirror)
-            cache.fetch(registry.cache_name(definition), definition.fetch, request)
-        reader = registry.from_definition(definition, here)
+        if not arguments.refresh and (reader := _cached(definition, here)):
+            return "there", _report(name, reader, "is in the cache")
+        cache.fetch(
+            registry.cache_name(definition), definition.fetch, Request(here, arguments.mirror)
+        )
+        return "there", _report(name, registry.from_definition(definition, here), "fetched")
+    except NotOfferedError as error:
+        # Suites move, so only a reader that was asked for by name is missed.
+        is_named = name in arguments.names or here != SHIPPED_READERS
+        return "failed" if is_named else "gone", f"{name}: no longer to be had: {error}"
     except (PerfcompatError, OSError) as error:
-        return False, f"{definition.name}: not fetched: {error}"
-    return True, _report(definition.name, reader, "fetched" if is_new else "is in the cache")
+        return "failed", f"{name}: not fetched: {error}"
+
+
+def _fetch(wanted: Sequence[Wanted], arguments: argparse.Namespace) -> set[Outcome]:
+    outcomes = set()
+    with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
+        for outcome, line in pool.map(lambda each: _fetch_one(each, arguments), wanted):
+            say(line)
+            outcomes.add(outcome)
+    return outcomes
+
+
+def _other_series(arguments: argparse.Namespace, done: Sequence[Wanted]) -> list[Wanted]:
+    """Those that the mirror has, and that no reader of this run has turned out to be."""
+    had = {definition.name for definition, _ in done}
+    for definition, here in done:
+        if definition.kind == "perf" and (reader := _cached(definition, here)):
+            had.add(f"perf-{series_of(reader.info.version)}")
+    offered = offered_series(Request(SHIPPED_READERS, arguments.mirror))
+    return [_named(name) for series in offered if (name := f"perf-{series}") not in had]
 
 
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.action:
         return _list()
-    status = EXIT_OK
-    with ThreadPoolExecutor(FETCHES_AT_A_TIME) as pool:
-        for fetched, line in pool.map(lambda each: _fetch_one(each, arguments), _wanted(arguments)):
-            say(line)
-            if not fetched:
-                status = EXIT_ERROR
+    wanted = _wanted(arguments)
+    outcomes = _fetch(wanted, arguments)
+    if arguments.all:
+        outcomes |= _fetch(_other_series(arguments, wanted), arguments)
     for name in arguments.names:
         if name.startswith(GIT_PREFIX):
             reader = registry.resolve(name)
             say(_report(name, reader, f"is {reader.path}"))
-    return status
+    # A mirror that has nothing at all is more likely a mistake than a suite that has moved.
+    return EXIT_ERROR if "failed" in outcomes or outcomes == {"gone"} else EXIT_OK

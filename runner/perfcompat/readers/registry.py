@@ -27,28 +27,26 @@ from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.readers.sources import cache, perf_build
-from perfcompat.readers.sources.kernel_tree import find_commit
+from perfcompat.readers.sources.debian_release import SERIES, DebianRelease
+from perfcompat.readers.sources.kernel_tree import WORKING_TREE, find_commit, tree_of
 from perfcompat.results.matrix import ReaderInfo
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.inputs import is_stream
 from perfcompat.support.locations import SHIPPED_READERS, reader_cache
 from perfcompat.support.text import quote, series_of, version_key
 
-# The models that are shown beside the real readers. 6.16 skips an unknown record twice, a fault
-# that none of the fetched releases has, and `reference` keeps every rule.
-EXTRA_MODELS = ("6.16", "reference")
+# The model that is shown beside the real readers, since it keeps every rule.
+EXTRA_MODELS = ("reference",)
 
 
 def _perf_from_git(name: str) -> Reader:
     """It is named for a tag or a branch, but for its commit if the name is one such as HEAD~2."""
     commit = find_commit(name, Path.cwd())
     is_a_name = re.fullmatch(r"\w[\w.+-]{0,19}", commit.revision, re.ASCII)
-    definition = Definition(
-        name=f"git-{commit.revision if is_a_name else commit.id[:12]}",
-        kind="perf",
-        program=GIT_PREFIX + name,
-    )
-    return PerfReader(definition, perf_build.build(commit))
+    label = commit.revision if is_a_name else commit.id[:12]
+    label = "working-tree" if commit.revision == WORKING_TREE else label
+    definition = Definition(name=f"git-{label}", kind="perf", program=GIT_PREFIX + name)
+    return PerfReader(definition, perf_build.build(tree_of(commit)))
 
 
 # Readers that have no TOML file, because the rest of their name says all that is needed.
@@ -73,11 +71,29 @@ def _find_program(word: str, here: Path) -> Path:
     return Path(found).absolute()
 
 
+def shipped_definition(name: str) -> Definition | None:
+    """That of matrix/readers/. Any other name such as perf-6.16 is that series from Debian."""
+    for definition in shipped_definitions():
+        if definition.name == name:
+            return definition
+    if series := re.fullmatch(rf"perf-({SERIES})", name, re.ASCII):
+        about = f"perf {series[1]}, from Debian's binary or source"
+        return Definition(name=name, kind="perf", about=about, fetch=DebianRelease(series[1]))
+    return None
+
+
+def known_definitions() -> list[Definition]:
+    """Those of matrix/readers/, and then the other series that are in the cache."""
+    cached = sorted(path.name for path in reader_cache().glob("perf-*"))
+    names = dict.fromkeys([*(definition.name for definition in shipped_definitions()), *cached])
+    return list(filter(None, map(shipped_definition, names)))
+
+
 def cache_name(definition: Definition) -> str:
     """A user's reader is known by its [fetch] table too, so it never replaces another program."""
-    for shipped in shipped_definitions():
-        if (shipped.name, shipped.fetch) == (definition.name, definition.fetch):
-            return definition.name
+    shipped = shipped_definition(definition.name)
+    if shipped and shipped.fetch == definition.fetch:
+        return definition.name
     return f"{definition.name}.{hashlib.sha256(repr(definition.fetch).encode()).hexdigest()[:8]}"
 
 
@@ -88,9 +104,8 @@ def is_fetched(definition: Definition) -> bool:
 def _executable_of(definition: Definition, here: Path, origin: str) -> Executable:
     if definition.program.startswith(GIT_PREFIX):
         flags = perf_build.user_flags(definition.build_flags, f"{origin}: build_flags")
-        return perf_build.build(
-            find_commit(definition.program.removeprefix(GIT_PREFIX), here), flags
-        )
+        commit = find_commit(definition.program.removeprefix(GIT_PREFIX), here)
+        return perf_build.build(tree_of(commit), flags)
     if not definition.fetch:
         return Executable.local(_find_program(definition.program or definition.words[0], here))
     executable = cache.find(cache_name(definition), definition.fetch)
@@ -131,7 +146,7 @@ def _perf_at(path: str) -> Reader:
 
 
 def fetched(is_wanted: Callable[[Definition], bool]) -> list[Reader]:
-    definitions = filter(is_fetched, filter(is_wanted, shipped_definitions()))
+    definitions = filter(is_fetched, filter(is_wanted, known_definitions()))
     return [from_definition(definition, SHIPPED_READERS) for definition in definitions]
 
 
@@ -140,13 +155,16 @@ def fetched_parsers() -> list[Reader]:
 
 
 def released_perfs() -> list[Reader]:
-    """The fetched releases, oldest first. Each is named for its version, as in perf-7.3."""
+    """The fetched releases, oldest first. Each is named for its series, wherever it came from.
+
+    Of two with one series, the later point release is taken.
+    """
+    perfs = fetched(lambda definition: definition.is_default_perf)
     readers: dict[str, Reader] = {}
-    for reader in fetched(lambda definition: definition.is_default_perf):
+    for reader in sorted(perfs, key=lambda reader: version_key(reader.info.version)):
         name = f"perf-{series_of(reader.info.version)}"
-        name = reader.info.name if name in readers else name
         readers[name] = renamed(reader, name)
-    return sorted(readers.values(), key=lambda reader: version_key(reader.info.version))
+    return list(readers.values())
 
 
 def releases_beside(reader: Reader) -> list[Reader]:
@@ -190,10 +208,9 @@ def resolve(name: str) -> Reader:
             return make_reader(name.removeprefix(prefix))
     if name == "perf" and (own := shutil.which("perf")):
         return _perf_at(own)
-    definitions = shipped_definitions()
-    for definition in definitions:
-        if definition.name == name:
-            return from_definition(definition, SHIPPED_READERS)
+    definition = shipped_definition(name)
+    if definition and is_fetched(definition):
+        return from_definition(definition, SHIPPED_READERS)
     released = released_perfs()
     for reader in released:
         if name.removeprefix("perf-") in (
@@ -201,9 +218,9 @@ def resolve(name: str) -> Reader:
             reader.info.version,
         ):
             return reader
-    names = sorted(
-        {definition.name for definition in definitions} | {reader.info.name for reader in released}
-    )
+    if definition:
+        return from_definition(definition, SHIPPED_READERS)
+    names = sorted({each.name for each in known_definitions()} | {r.info.name for r in released})
     raise PerfcompatError(
         f"no reader '{name}': expected the path of a perf binary or a .toml file, "
         f"git:REV, model:MODEL, or one of {', '.join(names)}"

@@ -14,7 +14,7 @@ from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, Results
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import short_digest, write_whole
+from perfcompat.support.files import keep_newest, short_digest, write_whole
 from perfcompat.support.locations import PACKAGE, boot_id, cache_home
 
 # The cache holds the digests of this many builds.
@@ -53,9 +53,7 @@ def remember(reader: Reader, results: Results) -> None:
         return
     with suppress(OSError, PerfcompatError):
         write_whole(place, "\n".join(digest for digest, _ in _digests(results, reader.info.name)))
-        by_age = sorted(place.parent.glob("[!.]*"), key=lambda path: -path.stat().st_mtime_ns)
-        for old in by_age[MOST_BUILDS:]:
-            old.unlink()
+        keep_newest(place.parent.glob("[!.]*"), MOST_BUILDS)
 
 
 def cells_like(reader: Reader, other: Results) -> dict[str, Cell]:

@@ -7,7 +7,7 @@ import errno
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -33,6 +33,15 @@ def locked(path: Path) -> Iterator[None]:
     with path.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+def keep_newest(paths: Iterable[Path], most: int) -> None:
+    """Bounds a cache, by removing the files or directories that were changed longest ago."""
+    for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns)[most:]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def link_target(path: Path) -> Path:

@@ -14,14 +14,13 @@ from pathlib import Path
 
 from perfcompat.corpus.cases import SCENARIOS, Case
 from perfcompat.judging.side import Change, Side
-from perfcompat.readers.definition import shipped_definitions
 from perfcompat.readers.reading import Reader, shell_command
-from perfcompat.readers.registry import name_for_any_directory
+from perfcompat.readers.registry import name_for_any_directory, shipped_definition
 from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.terms import file_name
 from perfcompat.support.files import digest
 from perfcompat.support.locations import FIXTURES, ROOT, program
-from perfcompat.support.text import quote, series_of
+from perfcompat.support.text import quote
 
 # A reader that hangs is stopped after this long.
 HUNG_SECONDS = 5
@@ -47,15 +46,6 @@ def _asked_for(variable: str, what: str) -> str:
     """A word that stops the shell with a message, unless the person has set the variable."""
     plain = re.sub(r"[^\w .,+-]", "", what, flags=re.ASCII)
     return f'"${{{variable}:?set it to the path of {plain}}}"'
-
-
-def _is_shipped(reader: ReaderInfo) -> bool:
-    return any(definition.name == reader.name for definition in shipped_definitions())
-
-
-def _is_fetched_release(reader: ReaderInfo) -> bool:
-    """perf-backports and perf-testing appear in results under their version, as perf-7.3."""
-    return reader.kind == "perf" and reader.name == f"perf-{series_of(reader.version)}"
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,7 @@ class Commands:
             here = self._path(found.here)
             names = {"READER": quote(os.path.abspath(found.path)), "HERE": here}
             return quote(name_for_any_directory(given, found)), names
-        if _is_shipped(reader) or _is_fetched_release(reader):
+        if shipped_definition(reader.name):
             return quote(reader.name), {"HERE": self._path(ROOT / "matrix" / "readers")}
         what = reader.label + (" or of its TOML file" if reader.kind == "parser" else "")
         here = _asked_for("HERE", "the directory of its TOML file")
@@ -130,8 +120,7 @@ class Commands:
             return ""
         if self._reader_names(reader)[0] != reader.name:
             return ""
-        name = f" {reader.name}" if _is_shipped(reader) else ""
-        return f"{self._program('perfcompat')} readers fetch{name}"
+        return f"{self._program('perfcompat')} readers fetch {reader.name}"
 
     def writing(self, file: FileInfo, cell: Cell) -> str:
         """Leaves the file in the current directory, under the name that `file_name` gives."""

@@ -7,10 +7,12 @@ TOML file chooses it with the key `source` of its [fetch] table.
 from perfcompat.readers.sources.conda import CondaPackage
 from perfcompat.readers.sources.crate import DebianCrate
 from perfcompat.readers.sources.debian import DebianPackage
+from perfcompat.readers.sources.debian_release import DebianRelease
 from perfcompat.readers.sources.source import Source
 
 SOURCES: dict[str, type[Source]] = {
     "debian": DebianPackage,
+    "debian-release": DebianRelease,
     "debian-crate": DebianCrate,
     "conda-forge": CondaPackage,
 }

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from perfcompat.readers.sources.commands import CommandError, run_command
+from perfcompat.readers.sources.source import NotOfferedError
 from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
 
+URL = r"[a-z+]+:\S+"
 KEYRINGS = [
     Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
 ]
@@ -37,11 +39,6 @@ Debug::NoLocking "true";
 """
 
 
-def require_apt() -> None:
-    if not shutil.which("apt-get"):
-        raise PerfcompatError(WITHOUT_APT)
-
-
 def _keyring() -> Path:
     keyring = next((path for path in KEYRINGS if path.exists()), None)
     if not keyring:
@@ -61,7 +58,15 @@ def _archive_of(mirror: str, suite: str) -> str:
 class PrivateApt:
     """Since it knows of no installed package, it downloads every dependency, down to libc."""
 
-    def __init__(self, state: Path, mirror: str, suites: Sequence[str], architecture: str) -> None:
+    def __init__(
+        self,
+        state: Path,
+        mirror: str,
+        suites: Sequence[str],
+        architecture: str = "",
+        *,
+        with_sources: bool = False,
+    ) -> None:
         self._state, self._mirror = state, mirror
         for directory in ("lists/partial", "cache/archives/partial", "empty"):
             (state / directory).mkdir(parents=True)
@@ -69,8 +74,9 @@ class PrivateApt:
         (state / "config").write_text(_CONFIG)
         (state / "sources.list").write_text(
             "".join(
-                f"deb [signed-by={_keyring()}] {_archive_of(mirror, suite)} {suite} main\n"
+                f"{kind} [signed-by={_keyring()}] {_archive_of(mirror, suite)} {suite} main\n"
                 for suite in suites
+                for kind in (("deb", "deb-src") if with_sources else ("deb",))
             )
         )
         self._options: dict[str, str | Path] = {
@@ -88,26 +94,41 @@ class PrivateApt:
         if architecture:
             self._options["APT::Architecture"] = architecture
 
-    def _run(self, *words: str) -> None:
+    def _run(self, *words: str, program: str = "apt-get") -> str:
         settings = (f"-o{key}={value}" for key, value in self._options.items())
-        argv = ["apt-get", "-qq", "-c", str(self._state / "config"), *settings, *words]
+        argv = [program, "-qq", "-c", str(self._state / "config"), *settings, *words]
         try:
-            run_command(argv, cwd=self._state / "cache/archives")
+            return run_command(argv, cwd=self._state / "cache/archives")
         except CommandError as error:
-            raise CommandError(self._explained(str(error))) from error
+            raise self._explained(str(error)) from error
 
-    def _explained(self, said: str) -> str:
+    def _explained(self, said: str) -> PerfcompatError:
         if gone := re.search(r"'\S+ (\S+) Release' (does not have|no longer has) a Release", said):
-            return (
+            return NotOfferedError(
                 f"{self._mirror} has no suite '{gone[1]}'. If its name is right, Debian has moved "
                 "it to the archive of old releases: give that archive's URL as --mirror, or as "
                 "fetch.mirror in a TOML file"
             )
         errors = re.findall("^E: (.*)", said, re.MULTILINE)
-        return errors[0] if errors else said
+        # An index can go on listing a version whose files are gone.
+        is_gone = re.search(r"Unable to locate package|Failed to fetch .*(404 |not found)", said)
+        return (NotOfferedError if is_gone else CommandError)(errors[0] if errors else said)
 
     def update(self, *options: str) -> None:
         self._run(*options, "update")
+
+    def versions(self, package: str, *, of_source: bool) -> list[str]:
+        index = "Sources" if of_source else "Packages"
+        table = self._run("madison", package, program="apt-cache")
+        return re.findall(rf"^ *{re.escape(package)} \| +(\S+) \| .* {index}$", table, re.MULTILINE)
+
+    def download_upstream_source(self, package: str, version: str) -> Path:
+        """Gives the archive that holds the source without Debian's patches."""
+        self._run(
+            "source", "--download-only", "--tar-only", "--only-source", f"{package}={version}"
+        )
+        upstream = re.sub(r"^\d+:|-[^-]*$", "", version)
+        return next((self._state / "cache/archives").glob(f"{package}_{upstream}.orig.tar.*"))
 
     def download(self, alone: Sequence[str], with_dependencies: Sequence[str]) -> list[Path]:
         if with_dependencies:
@@ -121,9 +142,9 @@ class PrivateApt:
 def _is_signed_by_debian(url: str, suite: str) -> bool:
     with scratch_directory() as state:
         try:
-            apt = PrivateApt(state, url, [suite], architecture="")
+            apt = PrivateApt(state, url, [suite])
             apt.update("-oAcquire::IndexTargets::deb::Packages::DefaultEnabled=false")
-        except CommandError:
+        except (CommandError, NotOfferedError):
             return False
     return True
 
@@ -147,3 +168,12 @@ def machine_mirror() -> str:
         "this machine's apt settings name no Debian mirror that answers; pass --mirror URL, or "
         "set PERFCOMPAT_MIRROR"
     )
+
+
+def chosen_mirror(given: str) -> str:
+    """The mirror that the user gave, or else the machine's."""
+    if not shutil.which("apt-get"):
+        raise PerfcompatError(WITHOUT_APT)
+    if given and not re.fullmatch(URL, given):
+        raise PerfcompatError(f"--mirror: expected a URL, got '{given}'")
+    return given or machine_mirror()

@@ -6,17 +6,17 @@ started through that tree's own dynamic loader.
 
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.sources.apt import PrivateApt, machine_mirror, require_apt
+from perfcompat.readers.sources.apt import URL, PrivateApt, chosen_mirror
 from perfcompat.readers.sources.commands import run_command
 from perfcompat.readers.sources.source import Request, Source
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import SchemaError
 
-URL = r"[a-z+]+:\S+"
 # qemu's names for Debian's architectures, where the two differ.
 QEMU_NAMES = {
     "amd64": "x86_64",
@@ -32,6 +32,13 @@ QEMU_NAMES = {
 def upstream_version(version: str) -> str:
     """Without Debian's epoch and revision: "1:7.3~rc7-1~exp1" is "7.3-rc7"."""
     return re.sub(r"^\d+:|-[^-]*$", "", version).replace("~", "-")
+
+
+def check_origin(suites: Sequence[str], mirror: str) -> None:
+    if not suites or not all(re.fullmatch(r"\w[\w./-]*", suite) for suite in suites):
+        raise SchemaError("suites", 'expected the names of suites, such as ["trixie"]')
+    if mirror and not re.fullmatch(URL, mirror):
+        raise SchemaError("mirror", "expected a URL")
 
 
 @dataclass(frozen=True)
@@ -50,17 +57,11 @@ class DebianTree:
     mirror: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        if not self.suites or not all(re.fullmatch(r"\w[\w./-]*", s) for s in self.suites):
-            raise SchemaError("suites", 'expected the names of suites, such as ["trixie"]')
-        if self.mirror and not re.fullmatch(URL, self.mirror):
-            raise SchemaError("mirror", "expected a URL")
+        check_origin(self.suites, self.mirror)
 
     def unpack(self, root: Path, request: Request) -> str:
         """Gives the package's version."""
-        require_apt()
-        mirror = self.mirror or request.mirror or machine_mirror()
-        if not re.fullmatch(URL, mirror):
-            raise PerfcompatError(f"--mirror: expected a URL, got '{mirror}'")
+        mirror = chosen_mirror(self.mirror or request.mirror)
         state = root.with_name("apt")
         apt = PrivateApt(state, mirror, self.suites, self.architecture)
         apt.update()

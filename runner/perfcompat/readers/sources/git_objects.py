@@ -10,20 +10,12 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from perfcompat.readers.sources.commands import CommandError
 from perfcompat.readers.sources.git import Repository
+from perfcompat.readers.sources.tree import Blob, File
 from perfcompat.support.cleanup import scratch_directory
-from perfcompat.support.errors import PerfcompatError
-
-_LINK, _EXECUTABLE = "120000", "100755"
-
-
-class Blob(NamedTuple):
-    mode: str
-    id: str
 
 
 @dataclass(frozen=True)
@@ -57,30 +49,17 @@ class Objects:
                 if remote == self.promisors[-1]:
                     raise
 
-    def write(self, commit: str, files: Mapping[str, Blob], directory: Path) -> None:
-        """Writes some of the commit's files into a new directory."""
-        for path in files:
-            if {"", ".", "..", ".git"} & set(path.split("/")):
-                raise PerfcompatError(f"commit {commit} holds a path that git forbids: {path}")
+    def read(self, commit: str, files: Mapping[str, Blob]) -> Iterator[tuple[str, File]]:
+        """Gives some of the commit's files, each with its path."""
         if self.promisors:
             self._fetch_missing(commit, {blob.id for blob in files.values()})
-        # With every directory made first, no file can be written through a link.
-        for parent in {(directory / path).parent for path in files}:
-            parent.mkdir(parents=True, exist_ok=True)
         requests = "".join(f"{blob.id}\n" for blob in files.values())
         with self._output("cat-file", "--batch", "--buffer", stdin=requests) as stream:
             for path, blob in files.items():
                 header = stream.readline().split()
                 if header[1] != b"blob":
                     raise CommandError(f"the object {blob.id} of {path} is missing")
-                content = stream.read(int(header[2]) + 1)[:-1]
-                if blob.mode == _LINK:
-                    os.symlink(content, directory / path)
-                    continue
-                with (directory / path).open("xb") as file:
-                    file.write(content)
-                if blob.mode == _EXECUTABLE:
-                    (directory / path).chmod(0o755)
+                yield path, File(blob.mode, stream.read(int(header[2]) + 1)[:-1])
 
 
 def _promisors(repository: Repository) -> tuple[str, ...]:

@@ -1,11 +1,11 @@
-"""Finds the commit that `git:REV` or `git:REPOSITORY@REV` names, and exports perf's part of it.
+"""Finds the commit or the working tree that `git:REV` or `git:REPOSITORY@REV` names.
 
 The repository is only read: its work tree, index, refs, objects and settings stay as they are.
 """
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,25 +13,24 @@ from pathlib import Path
 from perfcompat.readers.sources import git_remote
 from perfcompat.readers.sources.commands import CommandError
 from perfcompat.readers.sources.git import READ_ONLY, Repository, detached_environment
-from perfcompat.readers.sources.git_objects import Blob, Objects, objects_of
-from perfcompat.support.errors import PerfcompatError
-
-# What the build of perf reads. tools/perf/MANIFEST has a shorter list, but in some releases that
-# leaves out files that the build needs.
-PERF_SOURCES = re.compile(
-    r"(?:Makefile|COPYING|scripts|lib|kernel/bpf/disasm\.[ch]|include/uapi"
-    r"|tools/(?:perf|arch|bpf|build|include|lib|scripts)"
-    r"|arch/[^/]+/(?:tools|include/uapi|entry/syscalls|kernel/syscalls))(?=/|$)"
+from perfcompat.readers.sources.git_objects import Objects, objects_of
+from perfcompat.readers.sources.tree import (
+    EXECUTABLE,
+    LINK,
+    PERF_SOURCES,
+    PLAIN,
+    Blob,
+    File,
+    Snapshot,
+    require_linux,
 )
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.locations import DEFAULT_OUT
+
+# In place of a revision, this names the working tree with its uncommitted changes.
+WORKING_TREE = "."
 # As git itself tells a URL from a path: there is a colon before any slash.
 _URL = re.compile(r"[^/]+:")
-
-
-def _version_in(makefile: str) -> str:
-    settings = re.findall(r"^(\w+) =[ \t]*([\w.+-]*)", makefile, re.MULTILINE)
-    parts: dict[str, str] = dict(reversed(settings))
-    numbers = ".".join(parts.get(name) or "0" for name in ("VERSION", "PATCHLEVEL", "SUBLEVEL"))
-    return numbers + parts.get("EXTRAVERSION", "")
 
 
 @dataclass(frozen=True)
@@ -59,26 +58,38 @@ class Commit:
                 f"cannot read the files of {self.revision} of {self.origin}: {error}"
             ) from error
 
-    def _sources_in(self, objects: Objects) -> dict[str, Blob]:
-        files = objects.files(self.id)
-        sources = {path: blob for path, blob in files.items() if PERF_SOURCES.match(path)}
-        if not {"Makefile", "tools/perf/Makefile"} <= sources.keys():
-            raise PerfcompatError(
-                f"{self.revision} of {self.origin} lacks Makefile or tools/perf, so it is "
-                "not a Linux tree. Name one, as in git:../linux@HEAD"
-            )
-        return sources
-
     def perf_sources(self) -> dict[str, Blob]:
         with self._objects() as objects:
-            return self._sources_in(objects)
+            files = objects.files(self.id)
+        require_linux(files, f"{self.revision} of {self.origin}")
+        return {path: blob for path, blob in files.items() if PERF_SOURCES.match(path)}
 
-    def export(self, directory: Path) -> None:
+    def read(self, sources: Mapping[str, Blob]) -> Iterator[tuple[str, File]]:
         with self._objects() as objects:
-            objects.write(self.id, self._sources_in(objects), directory)
-        # Without this file perf asks `make kernelversion`, which needs more of the tree.
-        version = _version_in((directory / "Makefile").read_text(errors="replace"))
-        (directory / "PERF-VERSION-FILE").write_text(f'#define PERF_VERSION "{version}"\n')
+            yield from objects.read(self.id, sources)
+
+
+def _file_at(path: Path) -> File | None:
+    if path.is_symlink():
+        return File(LINK, os.readlink(bytes(path)))
+    if not path.is_file():
+        return None
+    return File(EXECUTABLE if path.stat().st_mode & 0o100 else PLAIN, path.read_bytes())
+
+
+def _working_tree(head: Commit) -> Snapshot:
+    """It has the files that `git add --all` would leave in the index."""
+    repository = head.repository
+    try:
+        questions = ("--show-object-format", "--show-toplevel")
+        hash_name, top = repository.git("rev-parse", *questions).splitlines()
+    except CommandError as error:
+        raise PerfcompatError(f"{head.origin} has no working tree. git says: {error}") from error
+    which = ("--cached", "--others", "--exclude-standard", f"--exclude={DEFAULT_OUT}/")
+    paths = repository.git("ls-files", "-z", "--full-name", *which, "--", ":/").split("\0")
+    files = {path: _file_at(Path(top, path)) for path in filter(PERF_SOURCES.match, paths)}
+    present = {path: file for path, file in files.items() if file}
+    return Snapshot(f"{head.id[:12]}+ (the working tree)", present, hash_name)
 
 
 def _split(name: str, here: Path) -> tuple[str, str]:
@@ -118,7 +129,10 @@ def _commit(repository: Repository, expression: str, revision: str, origin: str)
 
 
 def find_commit(name: str, here: Path) -> Commit:
-    """`name` is what follows "git:". A relative repository is taken from `here`."""
+    """`name` is what follows "git:". A relative repository is taken from `here`.
+
+    For the working tree, this gives the commit that is checked out.
+    """
     place, revision = _split(name, here)
     if not revision or revision.startswith("-"):
         raise PerfcompatError(f"git:{name}: expected git:REV or git:REPOSITORY@REV")
@@ -133,4 +147,8 @@ def find_commit(name: str, here: Path) -> Commit:
             f"git:{name}: {origin} cannot be read as a git repository. Run this in a Linux "
             f"clone, or name one, as in git:../linux@{revision}. git says: {error}"
         ) from error
-    return _commit(repository, revision, revision, origin)
+    return _commit(repository, "HEAD" if revision == WORKING_TREE else revision, revision, origin)
+
+
+def tree_of(commit: Commit) -> Commit | Snapshot:
+    return _working_tree(commit) if commit.revision == WORKING_TREE else commit

@@ -1,26 +1,27 @@
-"""Builds the perf of a commit, out of tree, and keeps it under ~/.cache/perfcompat/builds.
+"""Builds the perf of a Linux tree, out of tree, and keeps it under ~/.cache/perfcompat/builds.
 
 A build is known by the content of perf's sources, the flags and the compiler. So a commit that
 was only reworded or rebased over other subsystems is not built again.
 """
 
-import hashlib
 import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.sources.commands import run_command
+from perfcompat.readers.sources.build_directory import BuildDirectory
+from perfcompat.readers.sources.commands import CommandError, run_command
 from perfcompat.readers.sources.git import repository_variables
-from perfcompat.readers.sources.kernel_tree import Commit
+from perfcompat.readers.sources.tree import Blob, Tree
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import draft_of, locked
+from perfcompat.support.files import draft_of, keep_newest, locked, short_digest
 from perfcompat.support.locations import cache_home
 from perfcompat.support.process import Limits, Sink, Supervisor
 from perfcompat.support.text import listed, one_line
@@ -37,6 +38,8 @@ DEFAULT_FLAGS = (
 # perf builds without these libraries, and then reads less.
 LIBRARIES = ("libtraceevent", "libzstd", "libelf", "libdw", "zlib", "liblzma")
 LIMITS = Limits(seconds=3600, output_mb=256)
+# The cache keeps those that were used last. A perf takes about 30 MB, and its objects 500.
+MOST_BUILDS, MOST_BUILD_DIRECTORIES = 24, 2
 # What the user's own make passes on, such as O= or a jobserver, is not meant for this build.
 INHERITED_FROM_MAKE = (
     *("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"),
@@ -112,76 +115,133 @@ def _progress(log: Path) -> Iterator[Sink]:
             yield take
 
 
-def _environment(scratch: Path) -> dict[str, str]:
+def _environment(temporary: Path, directory: BuildDirectory) -> dict[str, str]:
     dropped = repository_variables().union(INHERITED_FROM_MAKE)
     return {name: value for name, value in os.environ.items() if name not in dropped} | {
         "LC_ALL": "C",
         # A compiler that is killed leaves its temporary files.
-        "TMPDIR": str(scratch),
+        "TMPDIR": str(temporary),
         # perf's makefiles run git, which must not find a repository that the cache lies in.
-        "GIT_CEILING_DIRECTORIES": str(scratch),
+        "GIT_CEILING_DIRECTORIES": str(directory.path),
     }
 
 
-def _make(commit: Commit, flags: Sequence[str], home: Path) -> None:
-    log = home.with_suffix(".log")
-    print(
-        one_line(f"Building perf from {commit.describe()}; the log is {log}"),
-        file=sys.stderr,
-        flush=True,
-    )
-    with draft_of(home) as draft:
-        sources, objects = draft.with_name("linux"), draft.with_name("objects")
-        commit.export(sources)
-        objects.mkdir()
-        jobs = len(os.sched_getaffinity(0))
-        make = ["make", "-C", "tools/perf", f"-j{jobs}", f"O={objects}", *flags]
-        with closing(Supervisor()) as supervisor, _progress(log) as sink:
-            sink(f"$ {shlex.join(make)}\n".encode(errors="replace"))
-            argv = ["/bin/sh", "-c", '"$@" 2>&1', "sh", *make]
-            environment = _environment(draft.parent)
-            done = supervisor.run(argv, LIMITS, cwd=sources, env=environment, sink=sink)
-        if done.status or not (objects / "perf").is_file():
+def _make(flags: Sequence[str], directory: BuildDirectory, log: Path) -> bool:
+    jobs = len(os.sched_getaffinity(0))
+    make = ["make", "-C", "tools/perf", f"-j{jobs}", f"O={directory.objects}", *flags]
+    with (
+        scratch_directory() as temporary,
+        closing(Supervisor()) as supervisor,
+        _progress(log) as sink,
+    ):
+        sink(f"$ {shlex.join(make)}\n".encode(errors="replace"))
+        argv = ["/bin/sh", "-c", '"$@" 2>&1', "sh", *make]
+        environment = _environment(temporary, directory)
+        done = supervisor.run(argv, LIMITS, cwd=directory.sources, env=environment, sink=sink)
+    return not done.status and (directory.objects / "perf").is_file()
+
+
+class BuildError(PerfcompatError):
+    def __init__(self, tree_name: str, log: Path) -> None:
+        super().__init__(
+            f"perf did not build from {tree_name}."
+            f"{why_it_failed(log.read_text(errors='replace'))}\n"
+            f"  The log is {log}. {FLAGS_VARIABLE} passes variables to make."
+        )
+        self.tree_name = tree_name
+
+
+@dataclass(frozen=True)
+class _Build:
+    tree: Tree
+    sources: Mapping[str, Blob]
+    flags: Sequence[str]
+    log: Path
+
+    def run(self, directory: BuildDirectory, destination: Path) -> None:
+        """Leaves the programs in `destination`."""
+        if re.search(r"[\s:#$%]", str(directory.path)):
             raise PerfcompatError(
-                f"perf did not build from {commit.describe()}."
-                f"{why_it_failed(log.read_text(errors='replace'))}\n"
-                f"  The log is {log}. {FLAGS_VARIABLE} passes variables to make."
+                f"perf's makefiles cannot work in {cache_home()}; set XDG_CACHE_HOME to a path "
+                "without spaces or the characters :#$%"
             )
-        draft.mkdir()
-        for name in ("perf", "perf-archive"):
-            if (objects / name).exists():
-                (objects / name).rename(draft / name)
-        shutil.rmtree(home, ignore_errors=True)
-        draft.rename(home)
+        name = self.tree.describe()
+        print(
+            one_line(f"Building perf from {name}; the log is {self.log}"),
+            file=sys.stderr,
+            flush=True,
+        )
+        with directory.holding(self.tree, self.sources):
+            is_built = _make(self.flags, directory, self.log)
+        if not is_built:
+            raise BuildError(name, self.log)
+        for program in ("perf", "perf-archive"):
+            if (directory.objects / program).exists():
+                shutil.copy(directory.objects / program, destination)
 
 
-def build(commit: Commit, own_flags: Sequence[str] = ()) -> Executable:
+def _library_versions() -> dict[str, str]:
+    return {name: _version_of("pkg-config", "--modversion", name) for name in LIBRARIES}
+
+
+def _default_flags(libraries: Mapping[str, str]) -> list[str]:
+    # From 6.2 on, the build stops without this library unless it is told to do without.
+    return [*DEFAULT_FLAGS, *([] if libraries["libtraceevent"] else ["NO_LIBTRACEEVENT=1"])]
+
+
+@contextmanager
+def _builds() -> Iterator[Path]:
+    """Builds take turns, since each uses every CPU, and one may serve all that wait for it."""
+    builds = cache_home() / "builds"
+    builds.mkdir(parents=True, exist_ok=True)
+    with locked(builds / "lock"):
+        try:
+            yield builds
+        finally:
+            keep_newest(builds.glob("[!.]*/"), MOST_BUILDS)
+            keep_newest(builds.glob("*.log"), MOST_BUILDS)
+            keep_newest(cache_home().glob("objects/*"), MOST_BUILD_DIRECTORIES)
+
+
+def build(tree: Tree, own_flags: Sequence[str] = ()) -> Executable:
     """`own_flags` come last, so they win over the user's and the default ones."""
-    libraries = {name: _version_of("pkg-config", "--modversion", name) for name in LIBRARIES}
+    libraries, sources = _library_versions(), tree.perf_sources()
     flags = [
-        *DEFAULT_FLAGS,
-        # From 6.2 on, the build stops without this library unless it is told to do without.
-        *([] if libraries["libtraceevent"] else ["NO_LIBTRACEEVENT=1"]),
+        *_default_flags(libraries),
         *user_flags(os.environ.get(FLAGS_VARIABLE, ""), FLAGS_VARIABLE),
         *own_flags,
     ]
-    setting = (
-        commit.perf_sources(),
-        flags,
-        libraries,
-        [os.environ.get(name) for name in BUILD_VARIABLES],
-        _version_of("cc", "--version"),
-    )
-    home = cache_home() / "builds" / hashlib.sha256(repr(setting).encode()).hexdigest()[:16]
+    variables = [os.environ.get(name) for name in BUILD_VARIABLES]
+    setting = (flags, libraries, variables, _version_of("cc", "--version"))
+    home = cache_home() / "builds" / short_digest(repr((sorted(sources.items()), setting)))
     if not (home / "perf").is_file():
-        if re.search(r"[\s:#$%]", str(home)):
-            raise PerfcompatError(
-                f"perf's makefiles cannot work in {home.parent}; set XDG_CACHE_HOME to a path "
-                "without spaces or the characters :#$%"
-            )
-        home.parent.mkdir(parents=True, exist_ok=True)
-        # Each of pytest's workers asks for the reader, and one build serves them all.
-        with locked(home.parent / "lock"):
+        # The top Makefile holds the version, so trees of two releases do not share their objects.
+        objects = cache_home() / "objects" / short_digest(repr((sources["Makefile"], setting)))
+        with _builds(), draft_of(home) as draft:
             if not (home / "perf").is_file():
-                _make(commit, flags, home)
-    return replace(Executable.local(home / "perf"), commit=commit.describe())
+                draft.mkdir()
+                _Build(tree, sources, flags, home.with_suffix(".log")).run(
+                    BuildDirectory(objects), draft
+                )
+                shutil.rmtree(home, ignore_errors=True)
+                draft.rename(home)
+    with suppress(OSError):
+        home.touch()
+    return replace(Executable.local(home / "perf"), commit=tree.describe())
+
+
+def _has_opencsd() -> bool:
+    try:
+        run_command(["cc", "-E", "-"], stdin="#include <opencsd/c_api/opencsd_c_api.h>\n")
+    except CommandError:
+        return False
+    return True
+
+
+def build_release(tree: Tree, destination: Path, name: str) -> None:
+    """Builds it as a distribution does, without assertions and with the CoreSight decoder."""
+    flags = [*_default_flags(_library_versions()), "EXTRA_CFLAGS=-DNDEBUG"]
+    flags += ["CORESIGHT=1"] if _has_opencsd() else []
+    with _builds() as builds, draft_of(builds / name) as objects:
+        release = _Build(tree, tree.perf_sources(), flags, builds / f"{name}.log")
+        release.run(BuildDirectory(objects), destination)

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat.readers.executable import Executable
+from perfcompat.support.errors import PerfcompatError
+
+
+class NotOfferedError(PerfcompatError):
+    """The source answers, but no longer has the reader."""
 
 
 @dataclass(frozen=True)
