@@ -31,10 +31,11 @@ sources = $(sort $(shell find $(1) -name '$(2)'))
 LIBRARY := $(call sources,lib,*.c)
 GENERATOR := $(call sources,generator,*.c)
 CHECKER := $(call sources,checker,*.c)
+STRUCTS := $(call sources,structs,*.c)
 WORKLOAD := $(call sources,workload,*.c)
-C_FILES := $(LIBRARY) $(GENERATOR) $(CHECKER) $(WORKLOAD) $(call sources,tools,*.c)
+C_FILES := $(LIBRARY) $(GENERATOR) $(CHECKER) $(STRUCTS) $(WORKLOAD) $(call sources,tools,*.c)
 C_HEADERS := $(call sources,lib generator checker workload tools,*.h)
-PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-workload perfcompat)
+PROGRAMS := $(addprefix $(BUILD)/,perfcompat-gen perfcompat-check perfcompat-structs perfcompat-workload perfcompat)
 BASELINES := matrix/baselines/.written
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -48,7 +49,7 @@ programs: $(PROGRAMS)
 baselines: $(BASELINES)
 
 setup: ## install the packages that are missing
-	@tools/setup/install-packages build $(filter deb wheel,$(MAKECMDGOALS)) \
+	@tools/setup/install-packages build perf $(filter deb wheel,$(MAKECMDGOALS)) \
 		$(if $(filter-out setup all programs baselines matrix install deb wheel,$(MAKECMDGOALS)),test)
 
 matrix: all ## fetch real perf releases and run the matrix
@@ -133,7 +134,9 @@ $(BUILD)/objects/%.o: %.c Makefile | $(SETUP)
 $(BUILD)/perfcompat-gen: $(call objects,$(LIBRARY) $(GENERATOR))
 $(BUILD)/perfcompat-check: $(call objects,$(LIBRARY) $(CHECKER))
 $(BUILD)/floor: $(call objects,tools/bench/floor.c)
-$(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/floor:
+$(BUILD)/perfcompat-structs: $(call objects,$(filter lib/support/%,$(LIBRARY)) $(STRUCTS))
+$(BUILD)/perfcompat-structs: LDLIBS += $(shell pkg-config --libs libdw)
+$(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-structs $(BUILD)/floor:
 	@echo "  LINK  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LDLIBS) -o $@
 

@@ -15,7 +15,7 @@ from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 from wheel.bdist_wheel import bdist_wheel
 
-PROGRAMS = ("perfcompat-gen", "perfcompat-check", "perfcompat-workload")
+PROGRAMS = ("perfcompat-gen", "perfcompat-check", "perfcompat-structs", "perfcompat-workload")
 DATA = ("fixtures/cases", "fixtures/recordings", "fixtures/scenarios", "matrix")
 
 

@@ -23,6 +23,8 @@ Word = str | os.PathLike[str]
 Line = dict[str, Any]
 # What a program prints with --json, or a part of that. docs/checker.md describes the keys.
 Report = dict[str, Any]
+# With commas between them, the history rows whose types the programs are to have no layout for.
+WITHOUT_ROWS = "PERFCOMPAT_WITHOUT_ROWS"
 # For the sake of jq, the programs otherwise put an integer beyond 2^53 in quotes.
 _EXACT = {"PERFCOMPAT_EXACT_NUMBERS": "1"}
 
@@ -86,6 +88,11 @@ def check_jitdump(path: Word) -> Report | None:
     """What the checker says of a jitdump, or None if the file is none."""
     file: Report = _call("perfcompat-check", [as_operand(path)])["file"]
     return file if file.get("format") == "jitdump" else None
+
+
+def record_structs(perf: Path) -> list[Report]:
+    """Each struct perf_record_* of that program. Without debug information, there are none."""
+    return list(_call("perfcompat-structs", [perf])["structs"])
 
 
 def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:

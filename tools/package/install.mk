@@ -22,7 +22,7 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	$(RUN_PYTHON) -B tools/package/manual.py $(BUILD)
 	rm -rf "$(DATADIR)"
 	install -d "$(BINDIR)" "$(DOCDIR)/docs/format" "$(MANDIR)"
-	install $(BUILD)/perfcompat-gen $(BUILD)/perfcompat-check $(BUILD)/perfcompat-workload "$(BINDIR)"
+	install $(filter $(BUILD)/perfcompat-%,$(PROGRAMS)) "$(BINDIR)"
 	@$(call launcher,"$(BINDIR)/perfcompat",../share/perfcompat/runner)
 	@install -d "$(DATADIR)/build"
 	@ln -s $(addprefix ../../../bin/,$(notdir $(PROGRAMS))) "$(DATADIR)/build"
@@ -46,7 +46,7 @@ dist: ## pack the committed sources as build/perfcompat-VERSION.tar.gz
 deb: | $(SETUP) ## build a Debian package in build/
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/$(DIST)
-	cp -R Makefile README.md CHANGELOG.md debian docs lib generator checker workload runner fixtures matrix tools \
+	cp -R Makefile README.md CHANGELOG.md debian docs lib generator checker structs workload runner fixtures matrix tools \
 		$(BUILD)/deb/$(DIST)
 	cd $(BUILD)/deb/$(DIST) && env -u MAKEFLAGS -u BUILD -u DESTDIR dpkg-buildpackage --build=binary --no-sign
 	cp $(BUILD)/deb/*.deb $(BUILD)

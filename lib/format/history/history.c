@@ -158,18 +158,28 @@ static void derive_from_rows(struct release *release)
 	}
 }
 
+/* Returns ROW_COUNT if no row has that name. */
+static enum row_id row_named(const char *name, size_t length)
+{
+	enum row_id id = 0;
+
+	while (id < ROW_COUNT &&
+	       (strlen(history[id].name) != length || memcmp(history[id].name, name, length) != 0))
+		id++;
+	return id;
+}
+
 static bool switch_row(struct release *release, const char *text, size_t length,
 		       struct error *error)
 {
 	if (!length || (*text != '+' && *text != '-'))
 		return fail(error, "model '%s': write +ROW or -ROW after each comma",
 			    release->name);
-	for (size_t id = 0; id < ROW_COUNT; id++) {
-		if (strlen(history[id].name) == length - 1 &&
-		    memcmp(history[id].name, text + 1, length - 1) == 0) {
-			release->rows[id] = *text == '+';
-			return true;
-		}
+	enum row_id id = row_named(text + 1, length - 1);
+
+	if (id < ROW_COUNT) {
+		release->rows[id] = *text == '+' && !history_is_without[id];
+		return true;
 	}
 	return fail(error,
 		    "model '%s': no history row or build option is named '%.*s'; "
@@ -204,7 +214,8 @@ bool release_parse(const char *text, struct release *release, struct error *erro
 			    history[ROW_RECORD_SAMPLE].first);
 
 	for (size_t id = 0; id < ROW_COUNT; id++)
-		release->rows[id] = in_force(&history[id], release->version);
+		release->rows[id] =
+			in_force(&history[id], release->version) && !history_is_without[id];
 	while (*rest == ',') {
 		size_t length = strcspn(++rest, ",");
 
@@ -216,13 +227,28 @@ bool release_parse(const char *text, struct release *release, struct error *erro
 	return true;
 }
 
+bool history_is_without[ROW_COUNT];
 static struct release reference_release;
+
+/* `names` has commas between them. Only record types and features can be left out. */
+static void leave_out_rows(const char *names)
+{
+	for (size_t length; *names; names += length + (names[length] == ',')) {
+		length = strcspn(names, ",");
+		enum row_id id = row_named(names, length);
+
+		if (id < ROW_COUNT && history[id].kind <= KIND_FEATURE)
+			history_is_without[id] = true;
+	}
+}
 
 /* This runs before main(), so the release is a constant to every caller and every thread. */
 static __attribute__((constructor)) void build_reference_release(void)
 {
+	const char *without = getenv("PERFCOMPAT_WITHOUT_ROWS");
 	struct error impossible;
 
+	leave_out_rows(without ? without : "");
 	release_parse("reference", &reference_release, &impossible);
 }
 

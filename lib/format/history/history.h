@@ -43,6 +43,11 @@ struct row {
 };
 
 extern const struct row history[ROW_COUNT];
+/*
+ * The record types and features that PERFCOMPAT_WITHOUT_ROWS names. They have no layout and no
+ * release knows them, since a patch on an older tree has given their numbers another meaning.
+ */
+extern bool history_is_without[ROW_COUNT];
 extern const char *const row_kind_names[];
 /* Every series that the table covers, oldest first, ending with NULL. */
 extern const char *const history_series[];

@@ -65,16 +65,21 @@ static const struct feature_kind feature_kinds[FEATURE_ID_END] = {
 };
 /* clang-format on */
 
+static bool is_in_use(const struct row *row)
+{
+	return row && !history_is_without[row - history];
+}
+
 const struct record_kind *record_kind(uint32_t type)
 {
-	if (type >= RECORD_TYPE_END || !record_kinds[type].name)
+	if (type >= RECORD_TYPE_END || !is_in_use(record_kinds[type].row))
 		return NULL;
 	return &record_kinds[type];
 }
 
 const struct feature_kind *feature_kind(uint64_t id)
 {
-	if (id >= FEATURE_ID_END || !feature_kinds[id].name)
+	if (id >= FEATURE_ID_END || !is_in_use(feature_kinds[id].row))
 		return NULL;
 	return &feature_kinds[id];
 }

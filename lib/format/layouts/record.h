@@ -47,7 +47,7 @@ static inline uint32_t record_type_of(struct cursor record)
 
 static inline bool record_is_compressed(uint32_t type)
 {
-	return type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2;
+	return (type == RECORD_COMPRESSED || type == RECORD_COMPRESSED2) && record_kind(type);
 }
 
 static inline bool misc_is_guest(uint16_t misc)

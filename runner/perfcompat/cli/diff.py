@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.cli import options
+from perfcompat.cli.diff_series import fill_in_sides, judge_each
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of, with_reason
 from perfcompat.judging.changes import Difference, find_changes
@@ -33,7 +34,7 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.outputs import is_same_file, spare_inputs
 from perfcompat.support.text import count, quote, say
-from perfcompat.views.case_text import case_text
+from perfcompat.views.case_text import case_text, has_types
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE, ChangedFiles
 from perfcompat.views.findings_report import format_brief, format_findings, format_totals, paragraph
 
@@ -44,10 +45,19 @@ REUSED = "The old build was not run again in {} that it had ended just as the ne
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    sides = {
+        "before": f"a results file, or {options.READER_HELP} (the upstream merge base of the "
+        "Linux clone that this is run in)",
+        "after": "the same (that clone's working tree, which is also called git:.)",
+    }
+    for role, text in sides.items():
+        # With nargs="?", argparse would not let an option stand between the two.
+        parser.add_argument(role, metavar=f"[{role.upper()}]", help=text).required = False
     parser.add_argument(
-        "before", metavar="BEFORE", help=f"a results file, or {options.READER_HELP}"
+        "--each",
+        action="store_true",
+        help="judge every commit up to AFTER, and name the first bad one",
     )
-    parser.add_argument("after", metavar="AFTER", help="the same")
     parser.add_argument(
         "--reader", metavar="NAME", help="the column to take from saved results that have several"
     )
@@ -156,9 +166,11 @@ def _new_case(before: Side, after: Side, out: Path, inputs: Sequence[Path]) -> l
         return []
     text = case_text(new)
     write_whole(path, text)
+    if all(map(has_types, new)):
+        return paragraph(f"A case for what is new is in {path}.")
     advice = (
-        f"To test the other byte order, give the fields in {path} their real types, which are "
-        "guessed from the bytes, and pass that file as --cases."
+        f"To test the other byte order, split the bytes in {path} into typed fields, add the "
+        "other order to each.order, and pass that file as --cases."
     )
     lines = [f"  {line}".rstrip() for line in text.splitlines()]
     return [
@@ -288,8 +300,7 @@ def _run_sides(
     return results, paths, len(known)
 
 
-def run(arguments: argparse.Namespace) -> int:
-    _check_options(arguments)
+def _compare(arguments: argparse.Namespace) -> int:
     cases = options.chosen_cases(arguments)
     operands = [_open(role, getattr(arguments, role)) for role in ROLES]
     readers = [each for each in operands if not isinstance(each, Results)]
@@ -325,3 +336,9 @@ def run(arguments: argparse.Namespace) -> int:
                 say(*paragraph(REUSED.format(count(reused, "cell"))))
             say(*_new_case(*sides, arguments.out, inputs))
     return status
+
+
+def run(arguments: argparse.Namespace) -> int:
+    _check_options(arguments)
+    fill_in_sides(arguments)
+    return judge_each(arguments, _compare) if arguments.each else _compare(arguments)

@@ -10,6 +10,8 @@ import functools
 from perfcompat import programs
 from perfcompat.programs import Report
 
+# That of struct perf_event_header, which every record begins with.
+HEADER_SIZE = 8
 PERF_RECORD_USER_TYPE_START = 64
 # The text form leaves out the fields that have these roles, as a rule.
 _OMITTED_ROLES = ("count", "own-size", "payload-size", "reserved")

@@ -9,7 +9,6 @@ from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, Rule
 from perfcompat.results.terms import RAN_TO_THE_END, UNREADABLE
 
-NOW_ASKS_FOR_UPDATE = "{readers} will now ask for an update on {files}"
 NOTICES = {"none": "says nothing", "other": "with a warning", "update": "asks for an update"}
 # For each rule, what it means that a reader now breaks it, and that it now keeps it.
 RULE_CHANGES: dict[Rule, tuple[str, str]] = {
@@ -52,6 +51,10 @@ def first_difference(before: Cell, after: Cell) -> str:
 def _newly_broken(before: Cell, after: Cell) -> list[Rule]:
     """Which rules bind a reader depends on its release. One that both fail alike is no news."""
     is_news: dict[Rule, bool] = {
+        # A perf that has learnt a type no longer asks for an update, which hid an older loss.
+        "no-silent-loss": before.scored_outcome != after.scored_outcome
+        or before.notice != "update"
+        or "says-update" in after.broken,
         "reads-old": before.outcome == "complete",
         "skips-unknown": before.scored_outcome != after.scored_outcome,
         "says-update": before.summary != after.summary,
@@ -154,7 +157,7 @@ def in_terms_of_the_readers(change: Change) -> Change:
     if change.direction == BETTER:
         title = "{readers} can now read more of {files}"
     elif change.direction == CHANGED and cell.notice == "update":
-        title = NOW_ASKS_FOR_UPDATE
+        title = "{readers} will now ask for an update on {files}"
     elif change.direction == CHANGED:
         title = "{readers} will no longer ask for an update on {files}"
     elif change.fields:

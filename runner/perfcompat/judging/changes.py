@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from perfcompat.judging.cell_changes import (
-    NOW_ASKS_FOR_UPDATE,
     on_one_file,
     on_two_recordings,
     without_volatile_parts,
 )
-from perfcompat.judging.new_type_changes import new_type_changes, new_types
+from perfcompat.judging.new_type_changes import swap_faults, with_new_types
 from perfcompat.judging.output_changes import on_one_scenario
 from perfcompat.judging.side import SELF, Change, Side
 from perfcompat.judging.writer_changes import writer_changes
@@ -47,6 +46,13 @@ def _cross_reading(before: Side, after: Side) -> Iterator[tuple[Cell, Change | N
         yield cell, replace(change, reader=cell.reader) if change else None
 
 
+def _on_case(before: Cell, after: Cell) -> Change | None:
+    change = on_one_file(before, after)
+    if change and change.is_regression and (faults := swap_faults(after)):
+        return replace(change, title=faults)
+    return change
+
+
 def find_changes(before: Side, after: Side) -> Difference:
     results = list(_cross_reading(before, after))
     other_recipes, not_run = [], []
@@ -59,18 +65,17 @@ def find_changes(before: Side, after: Side) -> Difference:
         elif file.origin == "scenario":
             results.append((new, on_one_scenario(old, new)))
             not_run += [cell for cell in (new, old) if cell.gap][:1]
+        elif gaps := [cell for cell in (new, old) if cell.outcome == "not-run" and cell.gap]:
+            not_run.append(gaps[0])
         elif not file.is_of_this_run:
-            results.append((new, on_one_file(old, new)))
+            results.append((new, _on_case(old, new)))
         elif new.command != NEW_TYPES_COMMAND:
             change = on_two_recordings(old, new)
             reader = SELF if new.reader == after.reader else new.reader
             results.append((new, change and replace(change, reader=reader)))
 
     changes = [change for _, change in results if change]
-    # What is said of a new type includes who asks for an update.
-    if new_types(before, after):
-        changes = [change for change in changes if change.title != NOW_ASKS_FOR_UPDATE]
-    changes += [*writer_changes(before, after), *new_type_changes(before, after)]
+    changes = with_new_types([*changes, *writer_changes(before, after)], before, after)
 
     missed = {cell.key for cell in not_run}
     shared = {cell.case for cell, _ in results}

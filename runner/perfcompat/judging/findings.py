@@ -14,6 +14,8 @@ from perfcompat.support.text import listed, version_key
 ROLE_NAMES = {SELF: "this build", "after": "this build", "before": "the old build"}
 # The ranks of two kinds of flaw. The first spoils a whole recording, and any other causes the last.
 MALFORMED, WITHOUT_SYMBOLS = 0, 3
+# The rank of all that is said of a new record type or feature itself.
+NEW_TYPE = -1
 
 
 def reader_names(columns: Iterable[str]) -> str:
@@ -47,7 +49,7 @@ def _signs(change: Change) -> Iterator[str]:
     cell = change.cell
     if change.direction == BETTER and change.fields:
         yield from (f"mended {name}" for name, _ in change.fields)
-    elif not change.is_regression:
+    elif not change.is_regression or change.rank == NEW_TYPE:
         yield f"{change.direction} {change.title} {change.accepted_as}"
     elif cell.is_of_scenario:
         command, _, route = cell.command.partition(BY_ROUTE)
@@ -73,23 +75,24 @@ def _follows(change: Change, cause: Finding, has_own_finding: bool) -> bool:
     """Whether a change in a recording, or in how it is read, follows from its worst new flaw."""
     if _stage(change) > 0:
         return change.is_regression and not has_own_finding
-    # A new type (rank -1) is told for itself, even if it is what spoils the file.
     return change.rank >= (0 if cause.changes[0].rank == MALFORMED else WITHOUT_SYMBOLS)
 
 
 def group(changes: Iterable[Change]) -> list[Finding]:
     """The worst finding comes first."""
+    changes = list(changes)
     findings: list[Finding] = []
     by_sign: dict[str, Finding] = {}
     # By recording, the finding that tells the worst of what is newly amiss in it.
     spoiled: dict[str, Finding] = {}
     for change in sorted(
-        changes, key=lambda change: (_stage(change), change.direction, change.rank)
+        (change for change in changes if not change.cause),
+        key=lambda change: (_stage(change), change.direction, change.rank),
     ):
         signs = list(_signs(change))
         finding = next((by_sign[sign] for sign in signs if sign in by_sign), None)
         recording = re.sub(r"-for-[\d.]+$", "", change.cell.case)
-        cause = spoiled.get(recording)
+        cause = spoiled.get(recording) if change.rank != NEW_TYPE else None
         if cause and not change.is_before_file and _follows(change, cause, bool(finding)):
             cause.consequences.append(change)
             continue
@@ -99,6 +102,8 @@ def group(changes: Iterable[Change]) -> list[Finding]:
         by_sign = dict.fromkeys(signs, finding) | by_sign
         if _stage(change) == 0 and change.is_regression:
             spoiled.setdefault(recording, finding)
+    for finding in findings:
+        finding.consequences += (c for c in changes if c.cause == finding.changes[0].title)
 
     def order(finding: Finding) -> tuple[int, bool, int, int]:
         first = finding.changes[0]

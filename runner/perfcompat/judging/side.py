@@ -30,6 +30,8 @@ class Change:
     is_before_file: bool = False
     # The user's reason, if this regression is intended.
     accepted_as: str = ""
+    # The title of another change, if this one only follows from that.
+    cause: str = ""
 
     @property
     def is_regression(self) -> bool:

@@ -20,12 +20,13 @@ _DIGEST_MARK = "hidden-"
 # The traits that follow from perf and its options. Any other may describe the machine.
 _PUBLIC_TRAIT = re.compile(
     r"attr|(features|records|sample fields|compression|end marker)$|choice of (added|kernel)"
+    r"|size of record type"
     r"|(VERSION|EVENT_DESC|GROUP_DESC|COMPRESSED|SAMPLE_TIME|STAT_CONFIG)\.|.*\.(misc|sample_id)$"
 )
 # The flaws whose values are those of perfcompat's own workload and command line.
 _PUBLIC_FLAW = re.compile(r".* (the workload|the command line)$")
 _COUNT_OF_LINES = re.compile(r"wanted \d+ lines?, saw \d+")
-_REST = re.compile(r'(?<="rest": ")[0-9a-f]+')
+_CONTENT = re.compile(r'(?:(?<="rest": ")|(?<="value": ")|(?<="value": "0x))[0-9a-f]+(?=")')
 _ANY_PATH = re.compile(r"(?<![\w$.\]])/[^\s'\":,]+")
 
 
@@ -71,7 +72,7 @@ class _Scrubber:
         text = file.text
         if file.is_private:
             # These are the bytes of a new record or feature, as this machine filled them in.
-            text = _REST.sub(lambda found: "0" * len(found[0]), text)
+            text = _CONTENT.sub(lambda found: "0" * len(found[0]), text)
 
         def is_public(flaw: str) -> bool:
             return not file.is_private or bool(_PUBLIC_FLAW.match(flaw))

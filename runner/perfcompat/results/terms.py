@@ -44,6 +44,10 @@ UNREADABLE = "unreadable line"
 # These follow the content of a feature in such a file. perf passes over them, so they survive only
 # if inject copies the feature, and not if it writes it anew.
 SPARE_BYTES = "5a" * 8
+# It ends the id of the case that holds a new type in the other byte order.
+SWAPPED = "-swapped"
+# What can be wrong there with a field. Each ends the name of a mismatch, after "is".
+SWAP_FAULTS = ("not swapped", "swapped wrongly")
 # The columns of the two readers that `perfcompat diff` compares.
 ROLES = ("before", "after")
 

@@ -5,6 +5,7 @@ perf that edge is further up, so it gets the same file with the first number tha
 """
 
 import functools
+import itertools
 import re
 import tempfile
 import threading
@@ -45,6 +46,14 @@ class FreeTypes:
                 with self._trials.open(file, "file") as trial:
                     self._names[perf, number] = perf.name_of_type(trial, number)
             return self._names[perf, number]
+
+    def feature_names(self, perf: PerfReader) -> dict[int, str]:
+        """By id, what this perf calls each feature that a plain file lacks."""
+        file = prepare_file(Case("features", "", ""), "file", self._directory())
+        held = {feature["id"] for feature in programs.check(file.path)["file"]["features"]}
+        with self._trials.open(file, "file") as trial:
+            names = perf.missing_features(trial)
+        return dict(zip((n for n in itertools.count(1) if n not in held), names, strict=False))
 
     def _moved_up(self, argument: str, perf: PerfReader) -> str:
         found = re.match(r"\d+\b", argument)

@@ -16,7 +16,8 @@ from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.run import recorder
 from perfcompat.run.engine import Engine
 from perfcompat.run.new_types import try_new_types
-from perfcompat.run.plan import Job, jobs_on_recording, suitable_probes
+from perfcompat.run.own_types import OwnTypes, find_own_types, without_rows
+from perfcompat.run.plan import Job, asked, jobs_on_recording, suitable_probes
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 from perfcompat.support.text import listed
@@ -86,6 +87,54 @@ def _read_recordings(
     return [job.file for job in copies], [*cells, *engine.run_jobs(copies)]
 
 
+def _with_writing(
+    results: Results, engine: Engine, writer: PerfReader, writing: Writing, own_types: OwnTypes
+) -> tuple[Results, list[CorpusFile]]:
+    """Also gives the files that it has added."""
+    directory = Path(tempfile.mkdtemp(dir=engine.work), "recordings")
+    recordings, failures, setting = recorder.record(engine, writer, directory)
+    copies, cells = _read_recordings(engine, recordings, writer, writing)
+    others = [*writing.other_builds, *writing.releases]
+    new_types, of_types = try_new_types(engine, writer, own_types, recordings, others, directory)
+    files, name = [*recordings, *copies, *new_types], writer.info.name
+    notes = [f"{name} could not record {listed(own)}: {why}" for why, own in failures.items()]
+    return replace(
+        results,
+        readers=(writer.info, *(replace(each.info, model_column="") for each in others)),
+        files=(*results.files, *(file.info for file in files)),
+        cells=(*results.cells, *cells, *of_types),
+        # If nothing could be recorded, all the failures have one cause.
+        notes=tuple(notes if recordings else notes[:1]),
+        setting=setting,
+    ), files
+
+
+def _displaced_cells(
+    files: Sequence[CorpusFile], reader: Reader, own_types: OwnTypes
+) -> dict[str, Cell]:
+    """A build is not given a file in which one of its own numbers means something else."""
+    cells = []
+    for file in files:
+        for row in own_types.displaced.keys() & file.history_rows:
+            gap = f"the build has its own {own_types.displaced[row]}, which later became {row}"
+            cells += [
+                Cell(
+                    reader.info.name,
+                    file.id,
+                    delivery,
+                    command,
+                    "not-run",
+                    "none",
+                    0,
+                    0,
+                    0,
+                    gap=gap,
+                )
+                for _, delivery, command in asked(file, file.info.mode, [reader])
+            ]
+    return {cell.key: cell for cell in cells}
+
+
 def run_side(
     engine: Engine,
     reader: Reader,
@@ -94,22 +143,12 @@ def run_side(
     known: Mapping[str, Cell] = MappingProxyType({}),
 ) -> tuple[Results, dict[str, Path]]:
     """Also gives the paths of the real recordings, by case. Only a real perf can record."""
-    results = replace(engine.run_matrix(files, [reader], known=known), subject=reader.info.name)
-    if writing and isinstance(reader, PerfReader):
-        directory = Path(tempfile.mkdtemp(dir=engine.work), "recordings")
-        recordings, failures, setting = recorder.record(engine, reader, directory)
-        copies, cells = _read_recordings(engine, recordings, reader, writing)
-        others = [*writing.other_builds, *writing.releases]
-        new_types, of_new_types = try_new_types(engine, reader, recordings, others, directory)
-        files, name = [*files, *recordings, *copies, *new_types], reader.info.name
-        notes = [f"{name} could not record {listed(own)}: {why}" for why, own in failures.items()]
-        results = replace(
-            results,
-            readers=(reader.info, *(replace(each.info, model_column="") for each in others)),
-            files=tuple(file.info for file in files),
-            cells=(*results.cells, *cells, *of_new_types),
-            # If nothing could be recorded, all the failures have one cause.
-            notes=tuple(notes if recordings else notes[:1]),
-            setting=setting,
-        )
+    own_types = find_own_types(engine.free_types, reader)
+    known = {**known, **_displaced_cells(files, reader, own_types)}
+    with without_rows(own_types.displaced):
+        results = engine.run_matrix(files, [reader], known=known)
+        results = replace(results, subject=reader.info.name)
+        if writing and isinstance(reader, PerfReader):
+            results, written = _with_writing(results, engine, reader, writing, own_types)
+            files = [*files, *written]
     return results, {file.id: file.path for file in files if file.info.recording}

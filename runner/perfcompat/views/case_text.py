@@ -7,44 +7,42 @@ from collections.abc import Sequence
 
 import tomlkit
 
-from perfcompat.programs import Line
-from perfcompat.results.matrix import FileInfo
+from perfcompat.judging.new_type_changes import NewType
 from perfcompat.results.terms import NEW_TYPES_COMMAND, PERF_MAIN_COMMAND, SPARE_BYTES
 
 # Room is left for the indentation in the report, and for the backslash that continues a line.
 WIDTH = 66
 
 
-def _guessed_fields(content: bytes) -> list[Line]:
-    size = next(size for size in (8, 4, 1) if len(content) % size == 0)
-    words = [content[start : start + size] for start in range(0, len(content), size)]
-    values = [hex(int.from_bytes(word, sys.byteorder)) for word in words]
-    return [{"type": f"u{8 * size}", "value": values}] if values else []
-
-
-def _typed_line(file: FileInfo) -> str:
-    line = json.loads(file.text)
-    content = line.pop("rest")
-    if line["kind"] == "feature":
-        content = content.removesuffix(SPARE_BYTES)
-    line["name"] = file.about.partition("(")[2].rstrip(")") or "NEW"
-    line["fields"] = _guessed_fields(bytes.fromhex(content))
+def _typed_line(new: NewType) -> str:
+    line = json.loads((new.swapped or new.file).text)
+    line.pop("padding", None)
+    if content := line.pop("rest", "").removesuffix(SPARE_BYTES):
+        line["fields"] = [{"type": "bytes", "value": content}]
+    line["name"] = new.file.about.partition("(")[2].rstrip(")") or "NEW"
     return " \\\n  ".join(textwrap.wrap(json.dumps(line), WIDTH - 2, break_long_words=False))
 
 
-def case_text(files: Sequence[FileInfo]) -> str:
+def has_types(new: NewType) -> bool:
+    """Whether its fields are known, from the build's debug information."""
+    return bool(new.swapped and '"fields"' in new.swapped.text)
+
+
+def case_text(types: Sequence[NewType]) -> str:
     document = tomlkit.document()
     document["title"] = "New types"
     document.add(tomlkit.nl())
     document["case"] = cases = tomlkit.aot()
-    for file in files:
+    for new in types:
+        file = new.file
         case = tomlkit.table()
         case["id"] = f"{file.case}-{{order}}"
         case["about"] = f"The new {file.about}."
         case["args"] = "--endian {order}"
         case["each"] = each = tomlkit.inline_table()
-        each["order"] = ["little", "big"]
+        # Bytes are written alike in both orders, so a perf that rightly swaps them would be blamed.
+        each["order"] = ["little", "big"] if has_types(new) else [sys.byteorder]
         case["probes"] = [PERF_MAIN_COMMAND, "report", NEW_TYPES_COMMAND]
-        case["add"] = tomlkit.string(f"\n{_typed_line(file)}\n", multiline=True, escape=False)
+        case["add"] = tomlkit.string(f"\n{_typed_line(new)}\n", multiline=True, escape=False)
         cases.append(case)
     return tomlkit.dumps(document)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from perfcompat.corpus.routes import BY_ROUTE
 from perfcompat.judging.changes import Difference
-from perfcompat.judging.findings import Finding, reader_names
+from perfcompat.judging.findings import NEW_TYPE, Finding, reader_names
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
@@ -112,7 +112,9 @@ def _body(finding: Finding) -> Iterator[str]:
     if first.accepted_as:
         yield first.accepted_as
         return
-    if first.direction == BETTER or first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND):
+    if first.rank == NEW_TYPE and len(changes) == 1:
+        yield from [f"First seen in {first.cell.case}."] * (first.cell.command == RECORD_COMMAND)
+    elif first.direction == BETTER or first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND):
         yield f"In {some_of(_cases(changes))}."
     else:
         parts = _by(lambda change: change.transition, changes)
@@ -163,7 +165,8 @@ def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
     """Names the commands of scenarios that were not run, under each reason."""
     by_reason: dict[str, dict[str, None]] = {}
     for cell in cells:
-        by_reason.setdefault(cell.gap, {})[cell.command.partition(BY_ROUTE)[0]] = None
+        reason = re.sub(r"perf [\d.]+ or later", "a later perf", cell.gap)
+        by_reason.setdefault(reason, {})[cell.command.partition(BY_ROUTE)[0]] = None
     for reason, commands in by_reason.items():
         yield from paragraph(f"Not run, as {reason}: {some_of(list(commands), MOST_LISTED)}.")
 
@@ -182,6 +185,10 @@ def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterat
         yield from paragraph(f"Not compared, as the two sides differ in {differing}")
 
 
+def _announces_new_type(finding: Finding) -> bool:
+    return (finding.changes[0].direction, finding.changes[0].rank) == (CHANGED, NEW_TYPE)
+
+
 def _brief_item(finding: Finding) -> list[str]:
     """Only headings, reasons and names are used, since a message or a value may hold a path."""
     text, first = _heading(finding), finding.changes[0]
@@ -191,7 +198,12 @@ def _brief_item(finding: Finding) -> list[str]:
         text += f": {some_of([name for name, _ in first.fields], 1)}"
     elif not first.reader and first.cell.command not in (RECORD_COMMAND, NEW_TYPES_COMMAND):
         text += f", in {some_of(_cases(finding.changes), 2)}"
-    return paragraph(f"- {text}", most=2)
+    lines = paragraph(f"- {text}", most=2)
+    if _announces_new_type(finding):
+        lines += paragraph(
+            " ".join(first.detail.splitlines()), "  ", "", most=MOST_OF_A_FINDING + 1
+        )
+    return lines
 
 
 def format_brief(
@@ -205,10 +217,11 @@ def format_brief(
     head = paragraph(title, hanging="", most=3)
     foot = paragraph(f"Not tested: {listed(untested)}." if untested else "", most=2)
     room = BRIEF_LINES - len(head) - len(foot)
-    items = list(map(_brief_item, findings))
-    shown = len(items)
-    while sum(map(len, items[:shown])) + (shown < len(items)) > room:
-        shown -= 1
-    if shown < len(items):
-        foot.insert(0, f"- and {len(items) - shown} more, which the full report has")
-    return [*head, *(line for item in items[:shown] for line in item), *foot]
+    items = dict(enumerate(map(_brief_item, findings)))
+    # What older perfs do with a new type is what a reviewer asks first, so that is left out last.
+    by_worth = sorted(items, key=lambda at: (at > 0, not _announces_new_type(findings[at]), at))
+    while sum(map(len, items.values())) + (len(items) < len(findings)) > room:
+        del items[by_worth.pop()]
+    if len(items) < len(findings):
+        foot.insert(0, f"- and {len(findings) - len(items)} more, which the full report has")
+    return [*head, *(line for item in items.values() for line in item), *foot]

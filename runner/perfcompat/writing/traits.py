@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from perfcompat.comparing.comparer import Hex
+from perfcompat.corpus.text_keys import HEADER_SIZE
 from perfcompat.programs import Line
 from perfcompat.truth.lines import cpus_of, misc
 from perfcompat.writing.audit import Run
@@ -131,6 +132,10 @@ def _records(run: Run, recording: Recording) -> Traits:
     values: dict[str, set[str]] = {}
     for record in recording.records:
         name = record["name"]
+        if name == "unknown":
+            size = HEADER_SIZE + len(record.get("rest", "")) // 2
+            if size % 8:
+                values[f"size of record type {record['type']}"] = {str(size)}
         if not is_synthesized(record) or name.startswith(("LOST", "FEATURE", "COMPRESSED")):
             continue
         is_kernel = str(record.get("filename")).startswith("[kernel.kallsyms]")

@@ -95,3 +95,8 @@ class PerfReader:
         if named and named[1] not in ("INVALID", "UNKNOWN"):
             return named[1]
         return "UNKNOWN" if dumped and not run.reading.ending and not run.reading.output else ""
+
+    def missing_features(self, trial: Trial) -> list[str]:
+        """The names of those that this perf knows and the trial's file lacks, by rising id."""
+        header = self._binary.run(trial, ["report", "-f", "--header-only"]).stdout
+        return "".join(re.findall("^# missing features: (.*)", header, re.MULTILINE)).split()

@@ -5,9 +5,11 @@ of the other byte order the copy must have the bytes of the native file. A featu
 unswapped, so there the header that perf prints must be the native file's instead.
 """
 
+import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from perfcompat import programs
@@ -16,6 +18,7 @@ from perfcompat.programs import Line
 from perfcompat.readers.perf.binary import VOLATILE, PerfBinary, PerfRun
 from perfcompat.readers.perf.probes.inject import run_inject
 from perfcompat.readers.reading import Reading, Trial
+from perfcompat.results.terms import SWAP_FAULTS
 
 # The generator names a big-endian machine in a big-endian file.
 OF_THE_MACHINE = re.compile(r"# (arch|e_machine) ")
@@ -36,6 +39,43 @@ def _summaries(lines: Sequence[Line], *, with_feature_bytes: bool) -> list[Line]
         | ({"bytes": line.get("rest", "")} if with_feature_bytes or "type" in line else {})
         for line in unknown_lines(lines)
     ]
+
+
+def _typed_fields(file: CorpusFile) -> dict[str, list[Line]]:
+    """By label, the fields that the case's text gives to each new record."""
+    text = file.case.text if file.case else None
+    source = (text.inline or text.path.read_text(encoding="utf-8-sig")) if text else ""
+    lines = []
+    for spelt in source.splitlines():
+        with suppress(ValueError):
+            lines.append(json.loads(spelt))
+    return {type_label(line): line["fields"] for line in lines if {"type", "fields"} <= set(line)}
+
+
+def _places(fields: Sequence[Line]) -> Iterator[tuple[str, slice]]:
+    """Where each number and text lies in the content, as far as fixed sizes tell."""
+    offset = 0
+    for position, each in enumerate(fields, 1):
+        kind, value = each["type"].lstrip("_"), each["value"]
+        if kind == "bytes" and isinstance(value, str):
+            offset += len(value) // 2
+            continue
+        if not (stated := re.fullmatch(r"[us](\d+)|char\[(\d+)]|double", kind)):
+            return
+        size = int(stated[2]) if stated[2] else int(stated[1] or 64) // 8
+        name = each.get("name", f"field {position}")
+        for index in range(len(value)) if isinstance(value, list) else [None]:
+            yield name if index is None else f"{name}[{index}]", slice(offset, offset + size)
+            offset += size
+
+
+def _by_field(wanted: Line, seen: Line, fields: Sequence[Line]) -> None:
+    """Replaces the bytes in both summaries by the fields, so that a mismatch names its field."""
+    native, copied = (bytes.fromhex(line.pop("bytes")) for line in (wanted, seen))
+    for name, place in _places(fields):
+        fault = SWAP_FAULTS[0] if copied[place] == native[place][::-1] else SWAP_FAULTS[1]
+        key = name if native[place] == copied[place] else f"{name} is {fault}"
+        wanted[key], seen[key] = native[place].hex(), copied[place].hex()
 
 
 def _in_native_order(trial: Trial) -> CorpusFile | None:
@@ -72,6 +112,11 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
     labels = {line["name"] for line in wanted}
     seen = [s for s in _summaries(output, with_feature_bytes=with_bytes) if s["name"] in labels]
     if native:
+        typed = _typed_fields(trial.file)
+        for line, copy in zip(wanted, seen, strict=False):
+            if line["name"] == copy["name"] and line["name"] in typed:
+                _by_field(line, copy, typed[line["name"]])
+    if native and any(label.startswith("feature") for label in labels):
         swapped, plain = perf.run(trial, HEADER), perf.run(replace(trial, file=native), HEADER)
         runs.insert(0, swapped)
         wanted += _header_lines(plain, unless_in=swapped)
