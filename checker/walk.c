@@ -87,14 +87,17 @@ static void regroup(struct pass *pass)
 
 static void offer(struct pass *pass, const struct record *record)
 {
-	bool any_stopped = false;
+	bool any_changed = false;
 
 	for (size_t i = 0; i < pass->running_count; i++) {
-		model_offer(pass->running[i], record);
-		if (!pass->running[i]->running)
-			any_stopped = true;
+		struct model *model = pass->running[i];
+		bool might_miss_records = model->may_miss_records;
+
+		model_offer(model, record);
+		if (!model->running || model->may_miss_records != might_miss_records)
+			any_changed = true;
 	}
-	if (any_stopped)
+	if (any_changed)
 		regroup(pass);
 }
 
@@ -221,7 +224,10 @@ static bool take_record(struct pass *pass, struct record *record, struct error *
 		if (ferror(walk->trace))
 			return fail_errno(error, "cannot write the trace");
 	}
-	if (walk->symbols && !symbols_take(walk->symbols, record, error))
+	/* The listing's model finds no function in a mapping that it has missed. */
+	bool is_missed = walk->listing && walk->listing->model->misses_record;
+
+	if (walk->symbols && !is_missed && !symbols_take(walk->symbols, record, error))
 		return false;
 	if (walk->listing && !listing_take(walk->listing, record, error))
 		return false;

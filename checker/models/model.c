@@ -43,7 +43,7 @@ static uint64_t samples_seen(const struct model *model)
 	}
 	if (model->behaviour->hides_guests && !model->drops_compressed && !model->drops_parts)
 		count -= model->counts->guest_samples;
-	return count;
+	return count > model->missed_samples ? count - model->missed_samples : 0;
 }
 
 /*
@@ -85,7 +85,8 @@ static bool has_rule(const struct model *model, uint32_t type)
 
 bool model_wants_type(const struct model *model, uint32_t type)
 {
-	if (!release_knows_record(&model->release, type) || has_rule(model, type))
+	if (!release_knows_record(&model->release, type) || has_rule(model, type) ||
+	    model->may_miss_records)
 		return true;
 	/*
 	 * Apart from rounds, perf's own records are rare. Each lets the model notice a limit that
@@ -100,7 +101,7 @@ bool model_sees(const struct model *model, const struct record *record)
 		return false;
 	if (model->drops_parts && record->place.part)
 		return false;
-	return true;
+	return !model->misses_record;
 }
 
 void model_offer(struct model *model, const struct record *record)
@@ -108,10 +109,13 @@ void model_offer(struct model *model, const struct record *record)
 	const struct behaviour *behaviour = model->behaviour;
 	bool is_known = release_knows_record(&model->release, record->type);
 
+	model->misses_record = false;
 	if (!model_sees(model, record))
 		return;
 	stop_if_over_limit(model);
-	if (!model->running)
+	if (model->running && model->may_miss_records)
+		model->misses_record = behaviour->misses(model, record);
+	if (!model->running || model->misses_record)
 		return;
 	bool is_odd = record->flaw || record->size % 8 || record_lacks_trailer(record);
 

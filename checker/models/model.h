@@ -49,6 +49,12 @@ struct model {
 	bool running;
 	/* The reader never sees what is in compressed records, or in data.N files. */
 	bool drops_compressed, drops_parts;
+	/*
+	 * It has lost its place in the file at some time, so `misses` is asked about every record.
+	 * The second is the answer for the last one.
+	 */
+	bool may_miss_records, misses_record;
+	uint64_t missed_samples;
 
 	enum outcome outcome;
 	/* It fails with nothing but its exit status to show for it. */
@@ -83,6 +89,8 @@ struct behaviour {
 	void (*open)(struct model *model);
 	/* Optional: is called instead if the header leads to no records. The default refuses. */
 	void (*meet_unusable_header)(struct model *model);
+	/* Optional: whether a reader that `may_miss_records` never gets to see this one. */
+	bool (*misses)(struct model *model, const struct record *record);
 	/*
 	 * Comes first for a record that has a flaw, an unaligned size, no room for its sample_id,
 	 * or a type that the release does not know. Returns true if the record goes on to the rule

@@ -7,6 +7,19 @@
 
 #include "checker/models/model.h"
 
+enum { PERF_PAGE_SIZE = 4096 };
+
+/* How far a perf that has skipped a record twice over is ahead of the next record. */
+struct overshoot {
+	uint64_t bytes;
+	/* It is ahead in the data that it has unpacked, and not in the file. */
+	bool is_unpacked;
+	/* The record that it skipped. */
+	struct place start;
+	/* Apart from samples, it has missed records of the kernel, or of perf itself. */
+	bool missed_side_band, missed_setup;
+};
+
 /* The counterpart of the few fields of perf's session and environment that decide an outcome. */
 struct perf_state {
 	/* env.nr_cpus_avail and env.nr_cpus_online, which are zero until HEADER_NRCPUS is read. */
@@ -36,6 +49,7 @@ struct perf_state {
 	 * header.last_feat: an empty piped feature with this id or a higher one is the end marker.
 	 */
 	uint64_t next_feature;
+	struct overshoot overshoot;
 };
 
 static inline struct perf_state *perf_state_of(const struct model *model)
@@ -95,6 +109,12 @@ void perf_meet_long_build_id(struct model *model, enum row_id row, struct place 
 bool perf_admit(struct model *model, const struct record *record);
 /* For a record that the release finds too small for its content. */
 void perf_meet_short_record(struct model *model, const struct record *record);
+
+/* perf_double_skip.c: where perf 6.16 to 7.1 go on after a record of an unknown type. */
+
+void perf_skip_twice(struct model *model, const struct record *record);
+/* The `misses` step of perf's behaviour. */
+bool perf_misses_record(struct model *model, const struct record *record);
 
 /* perf_samples.c: what a perf release makes of a PERF_RECORD_SAMPLE. */
 

@@ -35,15 +35,8 @@ static void meet_unknown_type(struct model *model, const struct record *record)
 		model->drops_compressed = true;
 		model_lose(model, OUTCOME_PARTIAL, reason, record->place);
 	}
-	/*
-	 * The defective skip returns the record's size, which reader__read_event() and
-	 * __perf_session__process_decomp_events() add to their offset a second time.
-	 * __perf_session__process_pipe_events() just reads on, and so is unharmed.
-	 */
-	bool keeps_offset = record->wrapper || model->recording->mode != MODE_PIPE;
-
-	if (model_has(model, ROW_DOUBLE_SKIP) && keeps_offset && !record->last)
-		model_stop(model, OUTCOME_ERRATIC, REASON_DOUBLE_SKIP, record->place);
+	if (model_has(model, ROW_DOUBLE_SKIP))
+		perf_skip_twice(model, record);
 }
 
 /*

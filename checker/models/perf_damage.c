@@ -4,8 +4,6 @@
  */
 #include "checker/models/perf.h"
 
-enum { PAGE = 4096 };
-
 /* Stops the model where the file first has this flaw, if it has it at all. */
 static void stop_at_finding(struct model *model, enum outcome outcome, enum cause cause)
 {
@@ -60,6 +58,9 @@ static void check_file_header(struct model *model)
 {
 	const struct recording *recording = model->recording;
 
+	/* An old perf_session__read_header() divides by the attr_size of a blank header. */
+	if (!model_has(model, ROW_ATTR_SIZE_ZERO))
+		stop_at_finding(model, OUTCOME_CRASHED, CAUSE_BLANK_HEADER);
 	if (recording->header_is_lost)
 		stop_at_finding(model, OUTCOME_REFUSED, recording->findings.worst);
 	else if (recording->through_pipe)
@@ -140,7 +141,8 @@ void perf_check_pipe_header(struct model *model)
 static enum outcome outcome_of_cut_file(const struct model *model, const struct record *record)
 {
 	const struct recording *recording = model->recording;
-	uint64_t mapped = (recording->input.size + PAGE - 1) / PAGE * PAGE;
+	uint64_t mapped =
+		(recording->input.size + PERF_PAGE_SIZE - 1) / PERF_PAGE_SIZE * PERF_PAGE_SIZE;
 	uint64_t missing = record->payload < INT64_MAX ? record->payload : INT64_MAX;
 	uint64_t next = record->place.offset + record->size + missing;
 	bool unpacks = record_is_compressed(record->type) && model_has(model, ROW_ZSTD);

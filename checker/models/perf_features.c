@@ -61,10 +61,15 @@ static bool is_about_bpf(uint64_t id)
 	return id == FEATURE_BPF_PROG_INFO || id == FEATURE_BPF_BTF;
 }
 
+static bool lacks_needed_libbpf(const struct model *model)
+{
+	return model_has(model, ROW_BPF_NEEDS_LIBBPF) && !model_has(model, ROW_LIBBPF);
+}
+
 /* Whether the feature's parser returns success whatever the content. */
 static bool never_fails(const struct model *model, uint64_t id)
 {
-	if (is_about_bpf(id))
+	if (is_about_bpf(id) && !lacks_needed_libbpf(model))
 		return model->recording->big_endian || !model_has(model, ROW_LIBBPF);
 	if (id == FEATURE_TRACING_DATA)
 		return !model_has(model, ROW_TRACEEVENT);
@@ -112,6 +117,8 @@ static enum reason feature_failure(const struct model *model, const struct featu
 		return REASON_CUT_FEATURES;
 	if (never_fails(model, feature->id))
 		return REASON_NONE;
+	if (is_about_bpf(feature->id) && lacks_needed_libbpf(model))
+		return REASON_NO_LIBBPF;
 	if (feature->health == HEALTH_EMPTY)
 		return REASON_EMPTY_FEATURE;
 	if (feature->health == HEALTH_BROKEN)
@@ -136,7 +143,9 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 	case FLAW_LONG_BUILD_ID:
 		return "a build-id entry that is larger than any path";
 	case FLAW_CUT_BUILD_ID:
-		return checks_bounds ? NULL : "a build-id section that ends inside an entry";
+		if (model_has(model, ROW_SECTION_END))
+			return NULL;
+		return "a build-id section that ends inside an entry";
 	case FLAW_CPU_COUNTS:
 		if (checks_bounds || model->recording->facts.cpus_available <= PERF_MAX_NR_CPUS)
 			return NULL;
@@ -155,6 +164,9 @@ static void warn_of_feature(struct model *model, const struct feature *feature)
 	if (is_about_bpf(feature->id) && model->recording->big_endian &&
 	    model_has(model, ROW_LIBBPF))
 		model_warn(model, NOTICE_OTHER, REASON_BPF_BYTE_ORDER);
+	/* Only a release that stops at the section's end checks for that size first. */
+	if (flaw == FLAW_EMPTY_BUILD_ID && !model_has(model, ROW_SECTION_END))
+		has_wild_sizes = true;
 	if (has_wild_sizes && model_has(model, ROW_FEATURE_BOUNDS))
 		model_warn(model, NOTICE_OTHER, REASON_BAD_FEATURE);
 	else if (feature->id == FEATURE_EVENT_DESC && fails_attr_check(model))
@@ -224,6 +236,11 @@ static bool feature_matters(const struct model *model, uint64_t id)
 	}
 }
 
+static bool fails_in_silence(enum feature_flaw flaw)
+{
+	return flaw == FLAW_VERSION_ZERO || flaw == FLAW_CPU_LIST || flaw == FLAW_GROUPS;
+}
+
 /*
  * An old perf_session__read_header() ignores the failure of a parser, so the file is accepted with
  * its later features unread.
@@ -231,11 +248,42 @@ static bool feature_matters(const struct model *model, uint64_t id)
 static void leave_features_unread(struct model *model, const struct feature *failed,
 				  enum reason failure)
 {
-	if (failure == REASON_DIRECTORY_PART || failure == REASON_BPF_INFO_TOO_LARGE)
+	/* The checks of counts and values each print an error. */
+	bool is_checked = failure == REASON_IMPOSSIBLE_FEATURE || failure == REASON_FEATURE_LIMIT ||
+			  failure == REASON_NO_NRCPUS;
+
+	if (failure == REASON_DIRECTORY_PART || failure == REASON_BPF_INFO_TOO_LARGE ||
+	    failure == REASON_NO_LIBBPF ||
+	    (is_checked && model_has(model, ROW_FEATURE_BOUNDS) &&
+	     !fails_in_silence(flaw_of(model, failed))))
 		model_warn(model, NOTICE_OTHER, failure);
 	if (failed->id <= FEATURE_GROUP_DESC && has_counters_by_group(model))
 		model_give_up(model, "branch counters whose groups perf has not read",
 			      (struct place){ 0, failed->section.offset });
+}
+
+/* An old process_cpu_domain_info() indexes its arrays by whatever CPU and domain it reads. */
+static bool overruns_domains(const struct model *model, const struct feature *feature)
+{
+	return feature->id == FEATURE_CPU_DOMAIN_INFO && !model_has(model, ROW_FEATURE_BOUNDS) &&
+	       (feature->health == HEALTH_BROKEN || flaw_of(model, feature) == FLAW_DOMAINS);
+}
+
+/*
+ * 7.1 checks some counts against the section's size, with a message, and otherwise reads on beyond
+ * the section. The model does not know which of a broken feature's counts is the wrong one.
+ */
+static bool may_fail_a_count_check(const struct model *model, const struct feature *feature)
+{
+	if (!model_has(model, ROW_FEATURE_BOUNDS) || model_has(model, ROW_SECTION_END) ||
+	    (feature->health != HEALTH_BROKEN && feature->health != HEALTH_EMPTY))
+		return false;
+	for (const struct field *field = feature_kind(feature->id)->content->fields; field->name;
+	     field++)
+		if (field->role == ROLE_COUNT)
+			return true;
+	/* This one is counted by HEADER_NRCPUS. */
+	return feature->id == FEATURE_CPU_DOMAIN_INFO;
 }
 
 /* Whether the parser of a broken section goes on with stray bytes, or with freed memory. */
@@ -308,16 +356,20 @@ void perf_read_feature_sections(struct model *model)
 		}
 		enum reason failure = feature_failure(model, feature);
 
-		if (parser_is_erratic(model, feature)) {
+		if (parser_is_erratic(model, feature) || overruns_domains(model, feature)) {
 			model_stop(model, OUTCOME_ERRATIC, failure ? failure : REASON_BAD_FEATURE,
 				   (struct place){ 0, feature->section.offset });
+		} else if (may_fail_a_count_check(model, feature)) {
+			model_give_up(model,
+				      "a broken feature with counts, which 7.1 checks only in part",
+				      (struct place){ 0, feature->section.offset });
 		} else if (!failure) {
 			learn_feature(model, feature);
 		} else if (model_has(model, ROW_FEATURE_FATAL)) {
 			model_refuse_at(model, failure, feature->section.offset);
 			return;
 		} else if ((failure == REASON_EMPTY_FEATURE || failure == REASON_BAD_FEATURE) &&
-			   !model_has(model, ROW_FEATURE_BOUNDS)) {
+			   !model_has(model, ROW_SECTION_END)) {
 			overran = feature;
 			/* process_auxtrace() checks the size itself, and says so. */
 			if (feature->id == FEATURE_AUXTRACE)
@@ -351,10 +403,18 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 	/* perf stat report has no handler for features. */
 	if (model->command == COMMAND_STAT_REPORT)
 		return;
-	/* An old process_feature_event() of builtin-report.c lets no higher id through. */
-	if (model->command == COMMAND_REPORT && !accepts_any_marker &&
-	    id > model->release.last_feature + 1) {
+	/* An old perf_event__process_feature() lets no higher id through. */
+	bool skips_unknown = accepts_any_marker || (model->command == COMMAND_SCRIPT &&
+						    model_has(model, ROW_SCRIPT_SKIPS_FEATURE));
+
+	if (!skips_unknown && id > model->release.last_feature + 1) {
 		model_stop(model, OUTCOME_REFUSED, REASON_HIGH_FEATURE_ID, record->place);
+		return;
+	}
+	/* For HEADER_LAST_FEATURE itself, it calls what lies behind feat_ops[]. */
+	if (!skips_unknown && id == model->release.last_feature + 1 &&
+	    (model->command == COMMAND_SCRIPT || !model_has(model, ROW_END_MARKER))) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_HIGH_FEATURE_ID, record->place);
 		return;
 	}
 	/* Zero is HEADER_RESERVED, and perf_event__process_feature() adds one to an int. */
@@ -392,10 +452,12 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 	 */
 	enum reason failure = feature_failure(model, feature);
 
-	if (!failure) {
+	if (overruns_domains(model, feature)) {
+		model_stop(model, OUTCOME_ERRATIC, REASON_BAD_FEATURE, record->place);
+	} else if (!failure) {
 		learn_feature(model, feature);
 	} else if (flaw_of(model, feature) == FLAW_EMPTY_STRING &&
-		   !model_has(model, ROW_FEATURE_BOUNDS)) {
+		   !model_has(model, ROW_SECTION_END)) {
 		/* An old do_read_string() accepts it, and returns a string without an end.
 		 */
 		model_stop(model, OUTCOME_ERRATIC, failure, record->place);
@@ -403,7 +465,8 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, failure, record->place);
 	} else if (!accepts_any_marker) {
 		model_stop(model, OUTCOME_REFUSED, REASON_END_MARKER, record->place);
-	} else if (id == FEATURE_CPU_DOMAIN_INFO || id == FEATURE_DIR_FORMAT) {
+	} else if (id == FEATURE_CPU_DOMAIN_INFO || id == FEATURE_DIR_FORMAT ||
+		   failure == REASON_NO_LIBBPF) {
 		/* The failure is ignored, but these parsers have already printed an error. */
 		model_warn(model, NOTICE_OTHER, REASON_END_MARKER);
 	}
@@ -423,9 +486,9 @@ void perf_take_tracing_data(struct model *model, const struct record *record)
 	/* The bytes are counted in a static variable, so the second total cannot match. */
 	else if (perf_state_of(model)->has_tracing_data)
 		model_stop(model, OUTCOME_REFUSED, REASON_SECOND_TRACING_DATA, record->place);
-	/* read_proc_kallsyms() steps over the text with lseek(). */
+	/* read_proc_kallsyms() steps over the text with lseek(), so the sizes cannot add up. */
 	else if (model->recording->through_pipe && model->recording->facts.tracing.has_kallsyms)
-		model_stop(model, OUTCOME_ERRATIC, REASON_KALLSYMS_IN_PIPE, record->place);
+		model_stop(model, OUTCOME_REFUSED, REASON_KALLSYMS_IN_PIPE, record->place);
 	else if (feature->health == HEALTH_BROKEN || feature->health == HEALTH_EMPTY)
 		model_stop(model, OUTCOME_REFUSED, REASON_BAD_FEATURE, record->place);
 	else if (feature->health == HEALTH_SOUND)

@@ -243,6 +243,7 @@ const struct behaviour perf_behaviour = {
 	.state_size = sizeof(struct perf_state),
 	.open = perf_open,
 	.meet_unusable_header = perf_meet_unusable_header,
+	.misses = perf_misses_record,
 	.admit = perf_admit,
 	.rules = rules,
 	.take_doubtful_sample = perf_take_doubtful_sample,

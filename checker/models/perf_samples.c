@@ -188,6 +188,16 @@ void perf_meet_bad_sample(struct model *model, const struct record *record)
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
 }
 
+/* Whether perf_session__queue_event() takes the samples, to sort them by their times. */
+static bool queues_samples(const struct events *events)
+{
+	for (size_t i = 0; i < events->count; i++)
+		if (!sample_has(&events->list[i].layout, FIELD_TIME) ||
+		    !attr_has_flag(&events->list[i].attr, ATTR_FLAG(sample_id_all)))
+			return false;
+	return true;
+}
+
 /* Replays deliver_sample_value() and deliver_sample_group(). */
 static void weigh_counter_reads(struct model *model)
 {
@@ -199,10 +209,18 @@ static void weigh_counter_reads(struct model *model)
 		return;
 	}
 	if (reads->empty_groups.count) {
-		/* It fails, but says so only if the sample leaves its queue before the last flush.
+		/*
+		 * It fails. An old perf says so only if the sample leaves its queue before the last
+		 * flush, and without rounds no queued sample does.
 		 */
-		model_stop(model, OUTCOME_ERRATIC, REASON_EMPTY_GROUP,
-			   reads->empty_groups.places[0]);
+		bool says_so = model_has(model, ROW_QUEUE_ERROR);
+
+		model->refuses_in_silence = !says_so &&
+					    !model->counts->records[RECORD_FINISHED_ROUND] &&
+					    queues_samples(&model->recording->events);
+		model_stop(model,
+			   says_so || model->refuses_in_silence ? OUTCOME_REFUSED : OUTCOME_ERRATIC,
+			   REASON_EMPTY_GROUP, reads->empty_groups.places[0]);
 		return;
 	}
 	if (reads->unknown_ids.count)
@@ -271,6 +289,9 @@ static void weigh_events(struct model *model)
 			model_stop(model, OUTCOME_ERRATIC, REASON_PMU_TYPE, start);
 		else if (event->samples && script_misnames_registers(model, event))
 			model_lose(model, OUTCOME_WRONG, REASON_REGS_UNSWAPPED, start);
+		else if (event->samples && event->attr.type == EVENT_TRACEPOINT &&
+			 !model_has(model, ROW_TRACEEVENT))
+			model_lose(model, OUTCOME_WRONG, REASON_NO_TRACEEVENT, start);
 	}
 }
 

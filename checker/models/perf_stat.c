@@ -287,15 +287,32 @@ static void check_cpu(struct model *model, const struct record *record, const st
 	}
 }
 
+/* The event has no room for counters, so only a failed check of the CPU prevents a crash. */
+static void meet_counter_without_maps(struct model *model, const struct record *record)
+{
+	bool has_cpu =
+		model_has(model, ROW_STAT_ONLINE_CPUS) &&
+		wire_get(record->body, RECORD_STAT, cpu) < (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
+	bool crashes = has_cpu || !model_has(model, ROW_STAT_CPU_NUMBER);
+
+	model_stop(model, crashes ? OUTCOME_CRASHED : OUTCOME_REFUSED, REASON_STAT_WITHOUT_MAPS,
+		   record->place);
+}
+
 /* perf_event__process_stat_event() stores a counter by its event, its CPU and its thread. */
 void perf_take_stat(struct model *model, const struct record *record)
 {
 	const struct events *events = &model->recording->events;
-
-	if (!can_store_counters(model, record))
-		return;
+	const struct stat_maps *maps = &model->counts->stat_maps;
 	const struct event *event = events_by_id(events, wire_get(record->body, RECORD_STAT, id));
 
+	if (model->command == COMMAND_SCRIPT && event && !maps->has_cpus && !maps->has_threads &&
+	    !maps->own_count) {
+		meet_counter_without_maps(model, record);
+		return;
+	}
+	if (!can_store_counters(model, record))
+		return;
 	/* evlist__id2evsel() falls back on the first event, unless that has sample_id_all. */
 	if (!event && attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all))) {
 		model_stop(model, OUTCOME_REFUSED, REASON_UNKNOWN_ID, record->place);

@@ -48,8 +48,7 @@ static void choose_for_target(struct conversion *job)
 	if (!release_knows_record(target, type) || !release_has(target, ROW_ZSTD) ||
 	    !release_has(target, ROW_SPLIT_RECORD) || unswapped)
 		encoding->compression = COMPRESS_NONE;
-	encoding->container.end_marker =
-		release_knows_record(target, RECORD_FEATURE) ? target->last_feature + 1 : 0;
+	encoding->container.end_marker = release_end_marker(target);
 	encoding->container.short_tracing_record = !release_has(target, ROW_TRACING_DATA_16);
 }
 

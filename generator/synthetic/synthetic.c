@@ -169,8 +169,7 @@ static bool describe(struct synthetic *synthetic, struct error *error)
 					  : (enum mapping_form)recipe->mapping_form;
 	synthetic->encoding = (struct encoding){
 		.container.permissions = output_default_permissions(),
-		.container.end_marker =
-			release_knows_record(writer, RECORD_FEATURE) ? writer->last_feature + 1 : 0,
+		.container.end_marker = release_end_marker(writer),
 		.container.short_tracing_record = recipe->tracing_record == 0,
 		.split = recipe->has_writer && !release_has(writer, ROW_SPLIT_RECORD)
 				 ? SPLIT_BETWEEN_RECORDS

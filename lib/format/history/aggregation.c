@@ -16,6 +16,8 @@ static bool has_aggregation(const struct release *release, enum aggregation aggr
 		return release_has(release, ROW_AGGR_CLUSTER);
 	case AGGREGATION_CACHE:
 		return release_has(release, ROW_AGGR_CACHE);
+	case AGGREGATION_NODE:
+		return release_has(release, ROW_AGGR_NODE);
 	default:
 		return aggregation != AGGREGATION_UNKNOWN;
 	}

@@ -97,6 +97,12 @@ static inline bool release_has(const struct release *release, enum row_id row)
 	return release->rows[row];
 }
 
+/* The id with which it ends a pipe's features, or zero. */
+static inline uint32_t release_end_marker(const struct release *release)
+{
+	return release->rows[ROW_END_MARKER] ? release->last_feature + 1 : 0;
+}
+
 static inline bool release_knows_record(const struct release *release, uint32_t type)
 {
 	return type < RECORD_TYPE_END && release->records[type];

@@ -222,7 +222,9 @@ static enum feature_flaw flaw_of_build_ids(struct cursor entries)
 			return FLAW_BUILD_ID_SIZE;
 		if (entries.left < BUILD_ID_ENTRY_SIZE)
 			return FLAW_CUT_BUILD_ID;
-		if (!size || !cursor_skip(&entries, size))
+		if (!size)
+			return FLAW_EMPTY_BUILD_ID;
+		if (!cursor_skip(&entries, size))
 			break;
 		if (size < BUILD_ID_ENTRY_SIZE)
 			return FLAW_SHORT_BUILD_ID;

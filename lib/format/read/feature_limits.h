@@ -12,8 +12,10 @@ static inline bool feature_socket_is_rejected(const struct feature_facts *facts,
 					      const struct release *release)
 {
 	if (!release_has(release, ROW_SOCKET_ID_CHECK) ||
-	    strncmp(facts->arch, "s390", strlen("s390")) == 0 ||
-	    strncmp(facts->arch, "aarch64", strlen("aarch64")) == 0)
+	    (release_has(release, ROW_SOCKET_ID_S390) &&
+	     strncmp(facts->arch, "s390", strlen("s390")) == 0) ||
+	    (release_has(release, ROW_SOCKET_ID_AARCH64) &&
+	     strncmp(facts->arch, "aarch64", strlen("aarch64")) == 0))
 		return false;
 	return facts->highest_socket_id > facts->cpus_available;
 }

@@ -24,8 +24,6 @@ struct record {
 	uint64_t payload;
 	/* Old simpleperf counts that payload in header.size, so it lies in `body` instead. */
 	bool has_inline_payload;
-	/* Nothing follows it in the data section. */
-	bool last;
 	/* This compressed record continues a record that began in the previous one. */
 	bool continues;
 	/* The zstd frames that have content in this compressed record. */

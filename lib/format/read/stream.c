@@ -323,6 +323,7 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 		return finish(stream, record);
 	if (record->size < RECORD_HEADER_SIZE) {
 		stream->ended = true;
+		record->bytes = window->unread;
 		return bad_size(stream, record);
 	}
 	if (!fill(stream, record->size, error))
@@ -331,7 +332,6 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 		return finish(stream, record);
 
 	take_whole(stream, &window->unread, record);
-	record->last = window_offset(window) == stream->limit;
 	record->payload = record_payload_size(record->type, record->body);
 	if (has_inline_payload(record)) {
 		struct cursor rest = wire_from(record->body, RECORD_TRACING_DATA, pad);

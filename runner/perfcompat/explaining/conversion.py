@@ -11,6 +11,7 @@ from perfcompat.explaining import releases, trial
 from perfcompat.explaining.description import has_records
 from perfcompat.explaining.remedy import Remedy, free_name
 from perfcompat.programs import RefusedError, Report
+from perfcompat.readers.definition import shipped_definitions
 from perfcompat.readers.reading import Reader
 from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
 from perfcompat.support.text import as_operand, quote, version_key
@@ -85,12 +86,15 @@ def _gains(file: Report, before: Report, after: Report) -> bool:
 def _targets(file: Report, models: list[Report]) -> Iterator[tuple[list[Report], str]]:
     """The releases to try for each way of failing, with the span of those that fail alike.
 
-    Those whose model is checked against a real perf come first, from the newest down. A release
-    that reads a damaged file comes last, since at best it is spared a warning.
+    Those that distributions ship, and whose model is checked against a real perf, come first, from
+    the newest down. A release that reads a damaged file comes last, since at best it is spared a
+    warning.
     """
+    shipped = {each.name for each in shipped_definitions() if each.is_default_perf}
 
     def checked(group: list[Report]) -> list[Report]:
-        return [model for model in group if model["model"] in programs.checked_models()]
+        own = [model for model in group if model["model"] in programs.checked_models()]
+        return [model for model in own if f"perf-{model['model']}" in shipped] or own
 
     groups = releases.by_failure(file, models)
     # A release that skips unknown records gets as much of the file as a copy could give it.

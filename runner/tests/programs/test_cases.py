@@ -40,6 +40,8 @@ FIELD_REPORTS = {
     "aclements/go-perf/commit/8deb9c13ee7685fd160f9d37a122978129819c26",
 }
 
+SERIES = programs.history()["series"]
+
 
 @pytest.fixture
 def files(engine):
@@ -80,6 +82,10 @@ def switches(row):
     versions = [row["first"]]
     if not row["ended"]:
         versions += ["7.4", *(row["backports"] or "").split()]
+    elif row["ended"] in SERIES:
+        versions.append(SERIES[SERIES.index(row["ended"]) - 1])
+    if "without libbpf" in row["summary"]:
+        versions = [f"{version},-libbpf" for version in versions]
     return [(version, f"{version},-{row['name']}") for version in versions]
 
 

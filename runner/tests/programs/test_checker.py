@@ -11,8 +11,8 @@ from support import CHECK, RECORDINGS, check, generate, patch, run, stored_recor
     ("arguments", "model", "expected"),
     [
         ("--unknown 200", "6.15", ("refused", "other", 50, "unknown-user-type")),
-        ("--unknown 200", "6.16", ("erratic", "update", 50, "double-skip")),
-        ("--unknown 200", "7.1", ("erratic", "update", 50, "double-skip")),
+        ("--unknown 200", "6.16", ("refused", "update", 50, "double-skip")),
+        ("--unknown 200:65528", "7.1", ("partial", "update", 50, "double-skip")),
         ("--unknown 200 --mode pipe", "7.1", ("complete", "update", 100, None)),
         ("--unknown 200,at=last", "7.1", ("complete", "update", 100, None)),
         ("--unknown 200", "7.2", ("complete", "update", 100, None)),
@@ -83,9 +83,21 @@ def test_reference_warns_once_for_each_type_with_the_count(data):
     ]
 
 
+def test_pipes_have_an_end_marker_from_4_17_and_perf_script_skips_features_from_4_18(data):
+    def of_pipe(writer):
+        generate(f"--writer {writer} --mode pipe", data)
+        report = check(data, "4.14", "4.17", "4.18", piped=True)
+        return report["file"].get("end_marker"), [each["outcome"] for each in report["readers"]]
+
+    assert of_pipe("4.14") == (None, ["complete", "complete", "complete"])
+    assert of_pipe("4.16")[0] is None
+    assert of_pipe("4.17") == (23, ["erratic", "erratic", "complete"])
+    assert of_pipe("4.14 --feature 40")[1] == ["refused", "refused", "complete"]
+
+
 def test_models_that_no_binary_has_checked_are_marked(data):
     generate("", data)
-    models = ["5.10,-zstd", "5.10", "6.12", "6.12,+skip-unknown", "6.16", "9.0"]
+    models = ["5.10,-zstd", "5.10", "6.12", "6.12,+skip-unknown", "6.15", "9.0"]
     readers = check(data, *models)["readers"]
     assert [r["checked"] for r in readers] == [True, False, True, False, False, False]
     assert [r["beyond_history"] for r in readers] == [False] * 5 + [True]

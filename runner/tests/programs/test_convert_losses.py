@@ -219,7 +219,7 @@ def test_a_trace_that_no_model_covers_is_copied(engine, data):
 
 
 @pytest.mark.parametrize(
-    ("model", "is_unchecked"), [("6.16", True), ("9.9", True), ("6.12", False)]
+    ("model", "is_unchecked"), [("6.15", True), ("9.9", True), ("6.12", False)]
 )
 def test_an_unchecked_model_is_said_to_be(data, model, is_unchecked):
     generate("", data)

@@ -23,7 +23,7 @@ from support import PERFCOMPAT, RECORDINGS, run
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *DIFF_CASES, status=1)
     assert titles(worse) == ["Regression: it no longer skips what it does not know (skips-unknown)"]
-    assert "complete, asks to update -> erratic, asks to update" in worse
+    assert "complete, asks to update -> refused, asks to update" in worse
     assert "in script on unknown-user (file" in " ".join(worse.split())
     assert "plain" not in worse
     assert "The writing half did not run" in worse
