@@ -1,12 +1,24 @@
 """Writes a baseline, or brings one up to date while keeping the comments that people put in it."""
 
+import json
 import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import cast
 
 import tomlkit
-from tomlkit.items import AoT, Comment, Item, KeyType, SingleKey, Table, Trivia, Whitespace
+from tomlkit.items import (
+    AoT,
+    Comment,
+    Item,
+    KeyType,
+    SingleKey,
+    String,
+    StringType,
+    Table,
+    Trivia,
+    Whitespace,
+)
 
 from perfcompat.judging.baseline import SCHEMA, SCHEMA_1_KEYS, Baseline, open_baseline
 from perfcompat.judging.gating import entry_for
@@ -29,11 +41,16 @@ _TABLES = {
 WIDTH = 100
 
 
+def _quoted(text: str) -> str:
+    """JSON escapes a string as TOML does, and far faster than tomlkit."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
 def _item(value: str | list[str]) -> Item:
     if isinstance(value, list):
         return tomlkit.item(value).multiline(len(value) > 1)
     if len(value) < WIDTH:
-        return tomlkit.string(value)
+        return String(StringType.SLB, value, _quoted(value)[1:-1], Trivia())
     lines = textwrap.fill(value, WIDTH, break_on_hyphens=False, break_long_words=False)
     return tomlkit.string(f"\n{lines}", literal=True, multiline=True, escape=False)
 
@@ -74,7 +91,8 @@ def _refill(
         value = _item(text)
         if was := trivia.get(key_text):
             value.trivia.comment_ws, value.trivia.comment = was.comment_ws, was.comment
-        table.add(SingleKey(key_text, KeyType.Basic), value)
+        # table.add() would spell each key anew, several times over.
+        table.value.append(SingleKey(key_text, KeyType.Basic, original=_quoted(key_text)), value)
     table.trivia.comment_ws, table.trivia.comment = old.trivia.comment_ws, old.trivia.comment
     document[name] = table
     # What follows the last entry introduces the next table. tomlkit may have added its blank line.
