@@ -40,8 +40,8 @@ BASELINES := matrix/baselines/.written
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all programs baselines setup matrix test tested-programs fetched-readers lint format bench bench-diff sweep \
-	conversions fuzz docs results predictions clean help
+.PHONY: all programs baselines setup matrix test tested-programs fetched-readers lint format bench bench-diff bench-edit \
+	sweep conversions fuzz docs results predictions clean help
 .DELETE_ON_ERROR:
 
 all: baselines programs ## build the programs into build/, and the baselines into matrix/baselines/
@@ -90,11 +90,15 @@ bench: programs $(BUILD)/floor $(BUILD)/workload ## measure speed and memory bes
 	@tools/setup/install-packages bench
 	-@$(BUILD)/perfcompat readers fetch
 	$(RUN_PYTHON) tools/bench/bench.py $(BUILD)
-	@$(MAKE) --no-print-directory bench-diff
+	@$(MAKE) --no-print-directory -j1 bench-diff bench-edit
 
 BENCH_PERF ?= perf-backports
 bench-diff: programs ## time a diff of BENCH_PERF with itself; UNDER_LOAD=20 also looks for flicker
 	$(RUN_PYTHON) tools/bench/diffs.py $(BENCH_PERF) --under-load $(or $(UNDER_LOAD),0)
+
+BENCH_SERIES ?= 7.3
+bench-edit: programs ## time builds of Debian's source of BENCH_SERIES, and the way from an edit to its verdict
+	$(RUN_PYTHON) tools/bench/edits.py $(BENCH_SERIES)
 
 sweep: programs ## search for files on which a model and its real perf disagree
 	-@$(BUILD)/perfcompat readers fetch
@@ -108,7 +112,7 @@ fuzz: programs $(FUZZERS:%=$(BUILD)/fuzz-%) ## run the FUZZERS side by side for 
 	tools/fuzz/run $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZERS)
 
 results: programs ## run every reader again and record the results in matrix/
-	$(BUILD)/perfcompat readers fetch --parsers --optional
+	$(BUILD)/perfcompat readers fetch --all --parsers --optional
 	$(RUN_PYTHON) tools/publish/publish.py results
 	@$(MAKE) --no-print-directory baselines
 

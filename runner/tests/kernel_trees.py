@@ -38,13 +38,17 @@ def make_tree(tree, *options, mark="new"):
     commit("perf: Change it", {"tools/perf/perf.sh": PERF.format(mark=mark)}, tree)
 
 
-def start_in(directory, monkeypatch):
-    """Makes the tree `linux` there, with a cache and git settings of the test's own."""
-    monkeypatch.chdir(directory)
+def without_the_users_git(directory, monkeypatch):
     # Under a hook or `git bisect run`, these would turn the tests on the developer's repository.
     for name in run("git", "rev-parse", "--local-env-vars", status=0).out.split():
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(directory / "gitconfig"))
+
+
+def start_in(directory, monkeypatch):
+    """Makes the tree `linux` there, with a cache and git settings of the test's own."""
+    monkeypatch.chdir(directory)
+    without_the_users_git(directory, monkeypatch)
     monkeypatch.setenv("XDG_CACHE_HOME", str(directory / "cache"))
     monkeypatch.delenv("PERFCOMPAT_BUILD_FLAGS", raising=False)
     make_tree("linux")

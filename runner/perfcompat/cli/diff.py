@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from perfcompat.cli import options
-from perfcompat.cli.diff_series import fill_in_sides, judge_each
+from perfcompat.cli.diff_series import changes_nothing, fill_in_sides, judge_each
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of, with_reason
 from perfcompat.judging.changes import Difference, find_changes
@@ -340,5 +340,8 @@ def _compare(arguments: argparse.Namespace) -> int:
 
 def run(arguments: argparse.Namespace) -> int:
     _check_options(arguments)
+    is_bare = not arguments.before
     fill_in_sides(arguments)
+    if is_bare and changes_nothing(arguments):
+        return EXIT_OK
     return judge_each(arguments, _compare) if arguments.each else _compare(arguments)

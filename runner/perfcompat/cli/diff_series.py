@@ -30,6 +30,18 @@ def fill_in_sides(arguments: argparse.Namespace) -> None:
     arguments.before = arguments.before or GIT_PREFIX + upstream_base(head)[:12]
 
 
+def changes_nothing(arguments: argparse.Namespace) -> bool:
+    """Says so if both sides are trees from which the same perf is built."""
+    before, after = (_commit_of(side) for side in (arguments.before, arguments.after))
+    if is_same := before.perf_sources() == tree_of(after).perf_sources():
+        say(
+            *paragraph(
+                f"Nothing to test: perf's sources are those of {before.describe()}.", hanging=""
+            )
+        )
+    return is_same
+
+
 def _commit_of(side: str) -> Commit:
     if not side.startswith(GIT_PREFIX):
         raise PerfcompatError(

@@ -10,6 +10,7 @@ import pytest
 from kernel_trees import PERF, commit, git, make_tree, said_by, start_in, url_of
 from perfcompat.readers import registry
 from perfcompat.readers.sources.kernel_tree import find_commit
+from perfcompat.readers.sources.tree import export
 from perfcompat.support.errors import PerfcompatError
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -36,7 +37,8 @@ def script(path, text):
 
 
 def exported(name):
-    find_commit(name, Path.cwd()).export(Path("exported").absolute())
+    tree = find_commit(name, Path.cwd())
+    export(tree, tree.perf_sources(), Path("exported").absolute())
     return Path("exported")
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from commands import diff, titles
+from commands import diff, titles, unwrapped
 from perfcompat.corpus.cases import load_cases
 from perfcompat.readers import registry
-from real_perf import misreading, perf, record, recording_only, wrapped
+from perfcompat.run.own_types import find_own_types
+from real_perf import PERFS, misreading, perf, record, recording_only, wrapped
 from support import CHECK, GEN, PERFCOMPAT, PLAIN, dump, lines_of, named, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -50,8 +51,11 @@ def test_a_new_type_is_tested_without_being_asked(tmp_path, data, monkeypatch):
         saved.read_text()
     )
     cases = {case.id: case for case in load_cases(saved)}
-    assert len(cases) == 4
-    assert '"type": "u64"' in cases["new-record-type-87-big"].text.inline
+    assert list(cases) == ["new-record-type-87-little", "new-feature-35-little"]
+    assert "Not tested: the other byte order, as the build has no debug information." in unwrapped(
+        text
+    )
+    diff("perf.plain", after, "--cases", saved, "--no-record", "--out", "other", status=0)
 
 
 def test_a_perf_that_names_its_new_type_has_invented_no_record(tmp_path, engine):
@@ -73,7 +77,77 @@ def test_a_record_that_is_not_swapped_is_found(tmp_path, engine):
         engine.prepare_all(load_cases(Path("new.toml"))), [reader]
     ).cells
     assert little.outcome == "complete"
-    assert list(big.mismatches) == ["record type 87.bytes"]
+    assert list(big.mismatches) == ["record type 87.field 1 is not swapped"]
+
+
+# With this, a script has debug information. It is started by a program that holds the struct.
+WITH_STRUCT = """
+#include <unistd.h>
+struct perf_record_power {
+    struct { unsigned type; unsigned short misc, size; } header;
+    unsigned cpu, nr_running;
+    char domain[8];
+    union { long v1; int v2; } counts;
+    long reserved, energy[];
+} power;
+int main(int argc, char **argv) { return execv(SCRIPT, argv); }
+"""
+# It names the new type. Its inject copies a file that has one, and swaps fields by a sed script.
+KNOWING_POWER = """#!/bin/bash
+if [ -f "${{@: -1}}" ] && {check} --dump "${{@: -1}}" | grep -q '"type":{number}'; then
+    case "$*" in
+    *" -D "*) printf '0x1 [0x100]: event: {number}\\n0 0x1: PERF_RECORD_POWER\\n'; exit ;;
+    inject*) {check} --dump "$6" | sed -E '{swaps}' | {gen} --assemble - -o "$4"; exit ;;
+    esac
+fi
+exec {perf} "$@"
+"""
+SWAPS = {
+    "cpu": 's/("rest":")00000001/\\101000000/',
+    "nr_running": 's/("rest":".{8})00000002/\\102000000/',
+    "energy": 's/0000000000000003"/0300000000000000"/',
+}
+
+
+def knowing_power(series, number, swapped):
+    """A perf with a name, a struct and a swap function for a type that it does not write."""
+    plain = recording_only(series, "file", Path("perf.plain").absolute())
+    programs = {"check": f"env PERFCOMPAT_WITHOUT_ROWS=record-compressed2 {PLAIN / CHECK.name}"}
+    programs["gen"] = programs["check"].replace(CHECK.name, GEN.name)
+    swaps = "; ".join(SWAPS[name] for name in swapped)
+    script = Path("script").absolute()
+    script.write_text(KNOWING_POWER.format(number=number, swaps=swaps, perf=plain, **programs))
+    script.chmod(0o755)
+    options = ("-g", f'-DSCRIPT="{script}"', "-o", "perf.after", "-x", "c", "-")
+    run("cc", *options, input=WITH_STRUCT.encode(), status=0)
+    return "perf.plain", "perf.after"
+
+
+def test_a_field_that_is_not_swapped_is_named_from_the_debug_information(tmp_path, monkeypatch):
+    sides, older = knowing_power("7.3", 87, ["cpu", "energy"]), perf("6.12").path
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    text = diff(*sides, "--case", "plain", "--with", older, "--brief", status=1)
+    assert "- Regression: `nr_running` is not swapped in record type 87 (POWER)\n" in text
+    assert (
+        "Skipped with a request to update by the old build. The file is refused by perf. perf "
+        "inject keeps it. Not tested: the swapping of the union `counts`."
+    ) in " ".join(text.split())
+
+
+def test_on_an_older_tree_a_number_has_that_trees_meaning(tmp_path, monkeypatch):
+    sides = knowing_power("6.12", 83, SWAPS)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    text = diff(*sides, "--case", "plain", "--case", "compress-aligned", status=0)
+    assert titles(text) == ["Change: it knows a new record type 83 (POWER)"]
+    assert "From 6.16 on, perf takes this number for COMPRESSED2." in text
+    assert "perf inject keeps it, in either byte order." in text
+    assert "Not run, as the build has its own record type 83" in text
+
+
+def test_no_release_is_taken_for_a_patched_one(engine):
+    assert [
+        name for name, each in PERFS.items() if find_own_types(engine.free_types, each).types
+    ] == []
 
 
 def test_a_perf_that_has_taken_the_next_type_is_given_the_one_after(tmp_path, engine):

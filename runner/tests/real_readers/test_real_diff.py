@@ -66,7 +66,7 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
         tmp_path / "perf.plain", patched_perf(tmp_path, rewrite), "--case", "plain", status=1
     )
     (regression,) = (title for title in titles(text) if title.startswith("Regression"))
-    assert regression.startswith("Regression: it now writes unaligned-size")
+    assert regression.startswith("Regression: record type 200 has 20 bytes, which is not a")
     words = " ".join(text.split())
     assert "this build, perf 6.12 and 7.3 can no longer read this build's files" in words
     # A machine may add causes of its own, such as having no tracefs.

@@ -101,7 +101,7 @@ def test_what_cannot_run_is_named_and_never_passes(tmp_path):
     text = unwrapped(diff("perf-7.3", "perf-7.3", *OPTIONS, status=0))
     assert "No change in 5 cells." in text
     for told in (text, gate("perf-7.3", "--update", status=0)):
-        assert "Not run, as it needs perf 99.1 or later: later." in told
+        assert "Not run, as it needs a later perf: later." in told
         assert "Not run, as it needs no-such-tool: tool." in told
         assert "Not run, as this perf lacks the command or an option: option." in told
     assert "pass 5, not run 3" in gate("perf-7.3", status=0)

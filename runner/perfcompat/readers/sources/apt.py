@@ -52,6 +52,8 @@ def _is_security(suite: str) -> bool:
 
 def _archive_of(mirror: str, suite: str) -> str:
     """A mirror keeps the security suites in an archive of their own, beside the main one."""
+    # From a file: URL, apt would use the packages where they lie, and download none.
+    mirror = re.sub("^file:", "copy:", mirror)
     return re.sub(r"/debian/?$", "/debian-security", mirror) if _is_security(suite) else mirror
 
 
@@ -111,7 +113,7 @@ class PrivateApt:
             )
         errors = re.findall("^E: (.*)", said, re.MULTILINE)
         # An index can go on listing a version whose files are gone.
-        is_gone = re.search(r"Unable to locate package|Failed to fetch .*(404 |not found)", said)
+        is_gone = re.search(r"Unable to locate package|Failed to fetch .*(404 |No such file)", said)
         return (NotOfferedError if is_gone else CommandError)(errors[0] if errors else said)
 
     def update(self, *options: str) -> None:

@@ -70,7 +70,8 @@ def offered_series(request: Request) -> list[str]:
         return sorted({series_of(offer.version) for offer in offers}, key=version_key)
 
 
-def _perf_sources_in(archive: Path, description: str) -> Snapshot:
+def _perf_sources_of(offer: Offer) -> Snapshot:
+    archive = offer.apt.download_upstream_source(SOURCE_PACKAGE, offer.debian_version)
     files = {}
     with tarfile.open(archive, "r|*") as members:
         for member in members:
@@ -81,7 +82,16 @@ def _perf_sources_in(archive: Path, description: str) -> Snapshot:
                 files[path] = File(LINK, member.linkname.encode())
             elif member.isfile() and (stream := members.extractfile(member)):
                 files[path] = File(EXECUTABLE if member.mode & 0o100 else PLAIN, stream.read())
-    return Snapshot(description, files)
+    return Snapshot(f"Debian's source of Linux {offer.version}", files)
+
+
+def source_of(series: str, mirror: str) -> Snapshot:
+    """That of its newest point release, for a benchmark or a test that edits perf."""
+    with _offers(SUITES, chosen_mirror(mirror)) as offers:
+        for offer in offers:
+            if (offer.package, series_of(offer.version)) == (SOURCE_PACKAGE, series):
+                return _perf_sources_of(offer)
+    raise NotOfferedError(f"the mirror no longer has the source of Linux {series}")
 
 
 @dataclass(frozen=True)
@@ -106,9 +116,7 @@ class DebianRelease(Source):
         if offer.package == BINARY_PACKAGE:
             self._binary(offer.suite).install(directory, request)
             return
-        archive = offer.apt.download_upstream_source(SOURCE_PACKAGE, offer.debian_version)
-        tree = _perf_sources_in(archive, f"Debian's source of Linux {offer.version}")
-        perf_build.build_release(tree, directory, f"perf-{offer.version}")
+        perf_build.build_release(_perf_sources_of(offer), directory, f"perf-{offer.version}")
         (directory / "version").write_text(offer.debian_version)
 
     def install(self, directory: Path, request: Request) -> None:

@@ -52,6 +52,8 @@ class Objects:
     def read(self, commit: str, files: Mapping[str, Blob]) -> Iterator[tuple[str, File]]:
         """Gives some of the commit's files, each with its path."""
         if self.promisors:
+            # A clone without trees gets those as they are listed.
+            self.files(commit)
             self._fetch_missing(commit, {blob.id for blob in files.values()})
         requests = "".join(f"{blob.id}\n" for blob in files.values())
         with self._output("cat-file", "--batch", "--buffer", stdin=requests) as stream:

@@ -38,7 +38,7 @@ DEFAULT_FLAGS = (
 # perf builds without these libraries, and then reads less.
 LIBRARIES = ("libtraceevent", "libzstd", "libelf", "libdw", "zlib", "liblzma")
 LIMITS = Limits(seconds=3600, output_mb=256)
-# The cache keeps those that were used last. A perf takes about 30 MB, and its objects 500.
+# The cache keeps those that were used last. A perf takes 15 MB, and its sources and objects 200.
 MOST_BUILDS, MOST_BUILD_DIRECTORIES = 24, 2
 # What the user's own make passes on, such as O= or a jobserver, is not meant for this build.
 INHERITED_FROM_MAKE = (
@@ -127,6 +127,8 @@ def _environment(temporary: Path, directory: BuildDirectory) -> dict[str, str]:
 
 
 def _make(flags: Sequence[str], directory: BuildDirectory, log: Path) -> bool:
+    # An earlier build's perf must never pass for this one's.
+    (directory.objects / "perf").unlink(missing_ok=True)
     jobs = len(os.sched_getaffinity(0))
     make = ["make", "-C", "tools/perf", f"-j{jobs}", f"O={directory.objects}", *flags]
     with (

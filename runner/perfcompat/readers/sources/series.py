@@ -7,7 +7,6 @@ from perfcompat.readers.sources.commands import CommandError
 from perfcompat.readers.sources.kernel_tree import WORKING_TREE, Commit
 from perfcompat.support.errors import PerfcompatError
 
-# A branch without an upstream has been started from one of these, or from a remote or a release.
 TRUNKS = ("refs/heads/master", "refs/heads/main")
 
 
@@ -20,7 +19,9 @@ def upstream_base(tip: Commit) -> str:
     with suppress(CommandError):
         return git("merge-base", tip.id, "@{upstream}").strip()
     branch = git("rev-parse", "--symbolic-full-name", "HEAD").strip()
-    trunks = git("for-each-ref", "--format=%(refname)", *TRUNKS).split()
+    # Beside a remote, a local trunk may well be the one that has the patches.
+    has_remote = git("for-each-ref", "--count=1", "refs/remotes")
+    trunks = [] if has_remote else git("for-each-ref", "--format=%(refname)", *TRUNKS).split()
     others = ("--remotes", "--tags=v[0-9]*", *(trunk for trunk in trunks if trunk != branch))
     walk = git("rev-list", "--first-parent", "--boundary", tip.id, "--not", *others).split()
     if not walk:
