@@ -1,7 +1,7 @@
 """Writes the generated files of the checkout.
 
 `publish.py results` runs every reader, and records the results in matrix/.
-`publish.py optional` does that for the optional readers alone.
+`publish.py optional` does that for the optional parsers alone.
 `publish.py predictions` records only what the models predict for every writer and reader.
 `publish.py docs` only renders the pages of the manual from what is recorded there.
 """
@@ -18,6 +18,7 @@ from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging import agreement, errata
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
+from perfcompat.results.keeping import gone_from, with_kept_columns
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
@@ -43,21 +44,28 @@ README_MARKS = (
 README_WIDTH = 90
 
 
-def _record(path: Path, readers: Sequence[Reader]) -> None:
+def record(path: Path, real: Sequence[Reader], extra_models: Sequence[str] = ()) -> None:
+    """A reader of the earlier results that is not among these keeps its column."""
+    earlier = load_results(path)
+    gone = gone_from(earlier, {reader.info.name for reader in real})
+    for reader in gone:
+        print(f"{reader.label} is not fetched, and keeps the cells whose files are unchanged.")
+    kept_models = [reader.model_column.removeprefix("model:") for reader in gone]
+    readers = registry.with_models(real, [*filter(None, kept_models), *extra_models])
     with Engine() as engine:
         files = engine.prepare_all(load_cases_and_scenarios())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
-    save_results(results, path)
+    save_results(with_kept_columns(results, earlier), path)
 
 
 def record_results() -> None:
-    real = [*registry.released_perfs(), *registry.fetched_parsers()]
-    _record(RESULTS, registry.with_models(real, registry.EXTRA_MODELS))
+    optional = registry.fetched(lambda each: each.optional and each.kind == "perf")
+    real = [*registry.released_perfs(), *optional, *registry.fetched_parsers()]
+    record(RESULTS, real, registry.EXTRA_MODELS)
 
 
 def record_optional_results() -> None:
-    optional = registry.fetched(lambda definition: definition.optional)
-    _record(OPTIONAL_RESULTS, registry.with_models(optional))
+    record(OPTIONAL_RESULTS, registry.fetched(lambda each: each.optional and each.kind != "perf"))
 
 
 def _short_compatibility_page(results: Results) -> str:

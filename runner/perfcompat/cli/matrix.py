@@ -16,8 +16,12 @@ from perfcompat.results.sharing import save_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.outputs import spare_inputs
+from perfcompat.support.text import series_of
 from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
+
+# This release began to skip unknown records. It has to be built, so its model often stands in.
+FIRST_TO_SKIP = "6.16"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +65,9 @@ def _choose_readers(arguments: argparse.Namespace) -> list[Reader]:
         )
     perfs = registry.default_perfs()
     # Without the fetched releases, only models can show how perf has changed over time.
-    checked = programs.checked_models().values() if len(perfs) < 2 else ()
+    checked = list(programs.checked_models().values()) if len(perfs) < 2 else []
+    if not checked and FIRST_TO_SKIP not in {series_of(perf.info.release) for perf in perfs}:
+        checked = [FIRST_TO_SKIP]
     return registry.with_models([*perfs, *parsers], [*checked, *registry.EXTRA_MODELS])
 
 

@@ -19,15 +19,24 @@ from perfcompat.results.stored import load_results
 from perfcompat.results.terms import PARSER_COMMAND, PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.schema import SchemaError, load
-from perfcompat.support.text import listed, series_of, version_key
+from perfcompat.support.text import listed, version_key
+
+
+def _is_named(reader: ReaderInfo, pattern: str) -> bool:
+    if reader.kind != "perf" or not pattern.startswith("perf-"):
+        return reader.name == pattern
+    first, dots, last = pattern.removeprefix("perf-").partition("..")
+    own, last = version_key(reader.release)[:2], last if dots else first
+    return (not first or version_key(first) <= own) and (not last or own <= version_key(last))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
     """A cell must pass each of these that is not empty. Of a list, any one item will do."""
 
-    # A perf goes by its release, as perf-6.12, whatever its column is called.
-    readers: tuple[str, ...] = ("perf-*",)
+    # A perf goes by its release, as perf-6.12, whatever its column is called. perf-6.16..7.1 names
+    # those two and all between them, and either end can be left open.
+    readers: tuple[str, ...] = ("perf-..",)
     # A library that the perf lacks, as its model names it.
     built_without: str = ""
     cases: tuple[str, ...] = ()
@@ -45,23 +54,27 @@ class Filter:
         if any(not pattern.strip("*") for pattern in self.cases):
             raise SchemaError("cases", "expected patterns that leave some case out")
 
-    def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
-        name = f"perf-{series_of(reader.release)}" if reader.kind == "perf" else reader.name
+    def covers(self, reader: ReaderInfo) -> bool:
+        is_named = any(_is_named(reader, pattern) for pattern in self.readers)
+        return is_named and self.built_without in reader.note
+
+    def fits(self, cell: Cell) -> bool:
         names_a_row = cell.is_of_scenario and self.commands
         return (
+            (not self.commands or matches(cell.command, self.commands))
+            and (not self.cases or matches(cell.case, self.cases))
             # It must say more than who runs which probe.
-            bool(self.cases or self.output or self.cause or self.fields or names_a_row)
-            and matches(name, self.readers)
-            and self.built_without in reader.note
-            and matches(cell.case, self.cases or ["*"])
+            and bool(self.cases or self.output or self.cause or self.fields or names_a_row)
             and cell.delivery in (self.deliveries or [cell.delivery])
-            and matches(cell.command, self.commands or ["*"])
             and cell.outcome in (self.outcomes or [cell.outcome])
             and (not self.rules or any(rule in self.rules for rule in cell.broken))
             and any(message in cell.output for message in self.output or [""])
             and self.cause in cell.cause
             and (not self.fields or any(matches(each, self.fields) for each in cell.mismatches))
         )
+
+    def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
+        return self.covers(reader) and self.fits(cell)
 
 
 @dataclass(frozen=True)
@@ -76,14 +89,20 @@ class Erratum(Filter):
     model_cause: str = ""
     # How it shows on fresh recordings, and in the cells that say whether those are sound.
     recorded: tuple[Filter, ...] = ()
-    # How it shows in builds that lack a library, which the recorded results do not have.
+    # How else it shows in particular builds, such as those that lack a library.
     other_builds: tuple[Filter, ...] = ()
     # How else it shows in the cells of scenarios.
     scenarios: tuple[Filter, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def filters(self, reader: ReaderInfo, *, of_scenario: bool) -> list[Filter]:
+        own = (self, *self.other_builds, *(self.scenarios if of_scenario else ()))
+        return [each for each in own if each.covers(reader)]
+
     def passes(self, cell: Cell, reader: ReaderInfo) -> bool:
-        further = self.scenarios if cell.is_of_scenario else ()
-        return super().passes(cell, reader) or any(own.passes(cell, reader) for own in further)
+        return any(own.fits(cell) for own in self.filters(reader, of_scenario=cell.is_of_scenario))
 
 
 @dataclass(frozen=True)
@@ -96,10 +115,28 @@ def load_errata() -> tuple[Erratum, ...]:
     return load(_ErrataFile, MATRIX / "errata.toml").erratum
 
 
+@functools.cache
+def _filters(
+    reader: ReaderInfo, command: str, *, of_scenario: bool
+) -> list[tuple[Erratum, Filter]]:
+    """Few can fit the cells of one command, and the recorded results have many thousand to sort."""
+    return [
+        (erratum, own)
+        for erratum, own in _filters_of(reader, of_scenario=of_scenario)
+        if not own.commands or matches(command, own.commands)
+    ]
+
+
+@functools.cache
+def _filters_of(reader: ReaderInfo, *, of_scenario: bool) -> list[tuple[Erratum, Filter]]:
+    return [(e, own) for e in load_errata() for own in e.filters(reader, of_scenario=of_scenario)]
+
+
 def _claiming(cell: Cell, reader: ReaderInfo) -> Erratum | None:
     if not cell.broken or reader.kind == "model":
         return None
-    return next((erratum for erratum in load_errata() if erratum.passes(cell, reader)), None)
+    filters = _filters(reader, cell.command, of_scenario=cell.is_of_scenario)
+    return next((erratum for erratum, own in filters if own.fits(cell)), None)
 
 
 def assign(results: Results) -> dict[Erratum, list[Cell]]:

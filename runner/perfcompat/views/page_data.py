@@ -1,6 +1,7 @@
 """The data that the page's scripts work on. templates/page/data.js unpacks it."""
 
 import dataclasses
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,13 +32,19 @@ class _Values:
         return self.places.setdefault(key, len(self.places))
 
     def table(self, items: Sequence[dict[str, Value]]) -> dict[str, Any]:
-        """Most keys have few different values, so an item names each by a short number."""
-        columns: dict[str, dict[int, int]] = {key: {} for key in (items[0] if items else ())}
-        rows = [
-            [own.setdefault(self.place_of(item[key]), len(own)) for key, own in columns.items()]
-            for item in items
-        ]
-        return {"columns": {key: list(own) for key, own in columns.items()}, "items": rows}
+        """A column for each key. Most have few different values, each named by a short number.
+
+        A negative number -N repeats the one before it N times.
+        """
+        columns = {}
+        for key in items[0] if items else ():
+            choices: dict[int, int] = {}
+            numbers = []
+            for value, run in itertools.groupby(item[key] for item in items):
+                numbers.append(choices.setdefault(self.place_of(value), len(choices)))
+                numbers += [-repeats] if (repeats := len(list(run)) - 1) else []
+            columns[key] = {"choices": list(choices), "numbers": numbers}
+        return {"length": len(items), "columns": columns}
 
 
 def _judged(cell: Cell) -> list[str]:
@@ -87,11 +94,12 @@ def _cells(results: Results, faults: dict[Cell, Erratum]) -> list[dict[str, Valu
             "fix": COMMANDS.converting(diagnosis) if diagnosis and diagnosis.fix else "",
         }
 
-    return [
-        describe(reader, cell)
-        for reader in grid.shown_readers(results)
-        for cell in results.cells_of(reader.name).values()
-    ]
+    # The readers mostly end alike on one cell, so in this order the columns have long runs.
+    shown = {reader.name: reader for reader in grid.shown_readers(results)}
+    by_key: dict[str, list[Cell]] = {}
+    for cell in (cell for cell in results.cells if cell.reader in shown):
+        by_key.setdefault(cell.key, []).append(cell)
+    return [describe(shown[cell.reader], cell) for own in by_key.values() for cell in own]
 
 
 def _readers(results: Results) -> list[dict[str, Value]]:

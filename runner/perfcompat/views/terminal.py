@@ -22,7 +22,7 @@ from perfcompat.views.scorecards import SCENARIOS, Scorecard, Tally, scorecards
 from perfcompat.views.tables import cut, fitted_table, print_lines, terminal_width
 from perfcompat.views.terminal_grid import grid_lines
 
-MOST_LINES = 45
+MOST_LINES = 48
 READER_WIDTH, HEADING_WIDTH = 25, 12
 # These have a column each in the scorecard by command. Perf's other commands share one.
 OWN_COLUMNS = (
@@ -147,8 +147,10 @@ def _disagreements(results: Results, width: int) -> list[Text]:
 
 def _remarks(results: Results, cards: Sequence[Scorecard]) -> str:
     remarks = [f"{reader.label}: {reader.note}." for reader in results.readers if reader.note]
-    if missed := [f"{card.not_run} of {card.reader.label}" for card in cards if card.not_run]:
-        remarks.append(f"Cells that were not run: {listed(missed)}.")
+    by_gaps = sorted((card for card in cards if card.not_run), key=lambda card: -card.not_run)
+    if missed := [f"{card.not_run} of {card.reader.label}" for card in by_gaps]:
+        told = f"from {missed[-1]} to {missed[0]}" if len(missed) > MOST_ITEMS else listed(missed)
+        remarks.append(f"Cells that were not run: {told}.")
     if results.partial:
         remarks.append("Only some cases or commands were run.")
     remarks += [agreement.sentence(agreement.measure(results)), *results.notes]
@@ -158,19 +160,20 @@ def _remarks(results: Results, cards: Sequence[Scorecard]) -> str:
 def _summary(
     found: Sequence[answers.Answer], cards: Sequence[Scorecard], width: int, room: float
 ) -> tuple[list[Text], bool]:
-    """The three tables, for as many readers as there is room for. Tells if that was all of them."""
+    """As much of the three tables as there is room for. Tells if that was all of them."""
     # Beside real readers, the models matter for the answer only.
     real = [card for card in cards if card.reader.kind != "model"]
     most = range(len(cards), 0, -1)
-    choices = [(found, cards), *((found[:number], (real or cards)[:number]) for number in most)]
-    for own_answers, own_cards in choices:
-        lines = _answers(own_answers, width)
-        lines += [*_by_rule(own_cards, width), *_by_command(own_cards, width)]
+    choices = [(found, cards, True), (found, real or cards, True)]
+    choices += ((found[:number], (real or cards)[:number], False) for number in most)
+    for own_answers, own_cards, with_commands in choices:
+        lines = [*_answers(own_answers, width), *_by_rule(own_cards, width)]
+        lines += _by_command(own_cards, width) if with_commands else []
         if omitted := len(found) - len(own_answers):
             lines += _wrapped(f"There is no room for {count(omitted, 'more reader')}.", width)
         if len(lines) <= room:
             break
-    return lines, len(own_cards) == len(cards)
+    return lines, with_commands and len(own_cards) == len(cards)
 
 
 def matrix_lines(

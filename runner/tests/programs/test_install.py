@@ -54,7 +54,7 @@ def assert_runs_the_matrix(prefix):
 
 
 def assert_has_the_full_pages(prefix):
-    for name, reader in (("compatibility.md", "perf 7.3"), ("optional-readers.md", "perf 6.3")):
+    for name, reader in (("compatibility.md", "perf 7.3"), ("optional-readers.md", "hotspot")):
         page = (prefix / "share/doc/perfcompat/docs" / name).read_text()
         assert re.search(rf"^\| Case \|.* {reader}", page, re.MULTILINE), name
 

@@ -30,10 +30,12 @@ def cells_of(page):
     for value in data["values"]:
         values.append([values[place] for place in value] if isinstance(value, list) else value)
     table = data["tables"]["cells"]
-    return [
-        {key: values[own[n]] for (key, own), n in zip(table["columns"].items(), item, strict=True)}
-        for item in table["items"]
-    ]
+    columns = {key: [] for key in table["columns"]}
+    for key, column in table["columns"].items():
+        for number in column["numbers"]:
+            own = columns[key]
+            own += own[-1:] * -number if number < 0 else [values[column["choices"][number]]]
+    return [{key: own[at] for key, own in columns.items()} for at in range(table["length"])]
 
 
 def test_the_matrix_and_its_pages_name_the_fields():

@@ -16,6 +16,7 @@ from perfcompat.results.terms import RAN_TO_THE_END, mode_of
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.schema import load
 from perfcompat.views.reproduce import Commands
+from real_perf import SERIES
 from shown_commands import assert_it_ends_as_the_cell_says
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
@@ -68,14 +69,15 @@ def test_the_newest_perf_reads_every_valid_case_but_for_its_errata():
 
 @functools.cache
 def fetched():
-    readers = [*registry.released_perfs(), *registry.fetched_parsers()]
+    readers = registry.fetched(lambda definition: definition.name != "perf-s390x")
     return {reader.info.digest: reader for reader in readers}
 
 
 def example_and_file(engine, erratum):
-    """The cell that the page of errata shows, and its file."""
+    """A cell that shows it, if possible of a reader that needs no build, and its file."""
     assert CLAIMED[erratum], "it claims no cell; run 'make results'"
-    example = errata.example_of(erratum, CLAIMED[erratum])
+    binaries = [cell for cell in CLAIMED[erratum] if cell.reader.removeprefix("perf-") in SERIES]
+    example = errata.example_of(erratum, binaries or CLAIMED[erratum])
     return example, engine.prepare(CASES[example.case], mode_of(example.delivery))
 
 

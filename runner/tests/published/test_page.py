@@ -250,18 +250,18 @@ def test_the_keyboard_alone_gets_from_the_top_into_a_square_and_back(browser, pa
     browser.open(page)
     assert browser.press(*["TAB"] * 7, "ENTER").get_attribute("id") == "read-by"
     browser.press("DOWN")
-    assert browser.address["read-by"] == ["6.11"]
+    assert browser.address["read-by"] == ["6.17"]
     browser.open(page)
     assert browser.press("TAB").get_attribute("id") == "search"
     first = browser.press("unknown-user", "ENTER").get_attribute("data-square")
     assert first == "perf-7.3 unknown-user file"
     square = browser.press("RIGHT", "RIGHT", "DOWN")
-    assert square.get_attribute("data-square") == "perf-6.12 unknown-user pipe"
+    assert square.get_attribute("data-square") == "perf-7.1 unknown-user pipe"
     assert browser.press("ENTER").text == "Close"
-    assert "failed to process type: 200" in browser.text("#detail")
+    assert "Unsupported header type 200" in browser.text("#detail")
     browser.press("ESCAPE")
     browser.wait_for('!byId("detail").open')
-    assert browser.press("UP").get_attribute("data-square") == "perf-6.12 unknown-user file"
+    assert browser.press("UP").get_attribute("data-square") == "perf-7.1 unknown-user file"
     assert browser.script("return document.querySelectorAll(\"#grid [tabindex='0']\").length") == 1
 
 

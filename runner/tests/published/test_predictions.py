@@ -52,10 +52,8 @@ def test_report_and_stat_report_end_as_predicted(engine):
 def test_each_rule_has_a_case_that_a_real_perf_checks():
     verdicts = {c["name"] for c in programs.history()["causes"] if c["state"] == "intact"}
     assert verdicts - cases_by_cause(RECORDED).keys() == {
-        # The optional perf 6.3 checks these.
-        *("no-traceevent", "no-opencsd"),
-        # No fetched build behaves so.
-        *("pipe-in-file", "double-skip", "split-record"),
+        # No recorded build behaves so.
+        *("pipe-in-file", "split-record", "no-libbpf"),
         # No delivery gives a file to a pipe, and the generator never states too small a buffer.
         *("file-in-pipe", "unpack-overflow"),
         # These belong to other commands than perf script, and are checked by other tests.

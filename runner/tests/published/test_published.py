@@ -25,18 +25,20 @@ def test_the_generated_docs_are_not_stale():
     assert stale == [], "run 'make docs'"
 
 
-def test_the_results_are_of_todays_cases_on_five_perfs_and_three_parsers():
+def test_the_results_are_of_todays_cases_on_twelve_perfs_and_three_parsers():
     assert [(f.case, f.mode, f.about) for f in RESULTS.files] == [
         (c.id, m, c.about) for c in load_cases_and_scenarios() for m in c.modes
     ], "run 'make results'"
-    assert [reader.kind for reader in RESULTS.real_readers] == ["perf"] * 5 + ["parser"] * 3
+    assert [reader.kind for reader in RESULTS.real_readers] == ["perf"] * 12 + ["parser"] * 3
     assert all(cell.outcome != "not-run" or cell.gap for cell in RESULTS.cells)
     newest = [reader for reader in RESULTS.real_readers if reader.kind == "perf"][-1]
     assert sum(bool(cell.gap) for cell in RESULTS.cells_of(newest.name).values()) < 5
 
 
 def test_each_optional_reader_has_results_of_todays_cases():
-    optional = [definition.name for definition in shipped_definitions() if definition.optional]
+    optional = [
+        each.name for each in shipped_definitions() if each.optional and each.kind != "perf"
+    ]
     assert [reader.name for reader in OPTIONAL.real_readers] == optional
     assert OPTIONAL.files == RESULTS.files, "run 'make results'"
     assert all(cell.outcome != "not-run" or cell.gap for cell in OPTIONAL.cells)

@@ -25,7 +25,7 @@ def lines(results, width, full=False):
 @pytest.mark.parametrize("width", [50, 80, 120])
 def test_it_fits_one_screen_and_says_what_it_left_out(width):
     printed = lines(RESULTS, width)
-    assert len(printed) <= 45
+    assert len(printed) <= 48
     assert max(map(len, printed)) <= width
     assert any("no room for" in line for line in printed) == (width < 80)
     assert "--full prints the rest" in " ".join(printed)

@@ -22,7 +22,7 @@ MODELS = {
 RECORDED = {
     reader.digest: reader.name for reader in load_results(MATRIX / "results.json").real_readers
 }
-MIDDLE_RELEASES = ("perf-6.1", "perf-6.12", "perf-7.2")
+OLDEST_AND_NEWEST = ("perf-5.10", "perf-7.3")
 # A baseline describes one binary, and Debian's suites move.
 BASELINES = {
     digest: load_baseline(MATRIX / "baselines" / f"{name}.toml")
@@ -47,7 +47,7 @@ def is_run(job):
         return True
     if job.case.scenario:
         return job.reader.info.name == "perf-7.3" and is_in_share(job.case.id + job.command)
-    if job.reader.info.name in MIDDLE_RELEASES:
+    if job.reader.info.kind == "perf" and job.reader.info.name not in OLDEST_AND_NEWEST:
         return job.command == "script" and is_in_share(job.reader.info.name + job.case.id)
     return has_model(job) or is_in_share(job.case.id)
 

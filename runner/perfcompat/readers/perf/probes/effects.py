@@ -12,6 +12,7 @@ from perfcompat.readers.perf.output.patterns import find, find_all
 from perfcompat.readers.perf.probes.sideband import cpumode_of
 from perfcompat.readers.reading import Reading, Trial
 from perfcompat.results.terms import UNREADABLE
+from perfcompat.support.text import version_key
 from perfcompat.truth.address_space import dso_name
 from perfcompat.truth.lines import all_samples_have, attrs, cpumode, features, samples_have
 from perfcompat.truth.samples import NSEC_PER_SEC, UNKNOWN
@@ -46,6 +47,9 @@ def _columns(perf: PerfBinary, file: CorpusFile) -> list[str]:
         unfilled.add("tod")
     if not any("trace" in sample for sample in file.truth.resolved_samples):
         unfilled.add("trace")
+    # perf 6.3 prints it at the end of the line.
+    if version_key(perf.release) < (6, 12):
+        unfilled.add("cgroup")
     # perf has always had these two, but some releases leave them out of its list.
     available = perf.script_fields | {"data_src", "weight"}
     return [

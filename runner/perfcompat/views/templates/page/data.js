@@ -9,13 +9,17 @@ for (const value of packed.values) {
   values.push(Array.isArray(value) ? value.map((place) => values[place]) : value);
 }
 
-function unpacked({ columns, items }) {
-  const keys = Object.keys(columns);
-  return items.map((item) => {
-    const object = {};
-    keys.forEach((key, column) => (object[key] = values[columns[key][item[column]]]));
-    return object;
-  });
+function unpacked({ length, columns }) {
+  const items = Array.from({ length }, () => ({}));
+  for (const [key, { choices, numbers }] of Object.entries(columns)) {
+    let at = 0;
+    let value;
+    for (const number of numbers) {
+      if (number >= 0) value = values[choices[number]];
+      for (let times = Math.max(1, -number); times; times--) items[at++][key] = value;
+    }
+  }
+  return items;
 }
 
 const readers = new Map(unpacked(packed.tables.readers).map((reader) => [reader.name, reader]));

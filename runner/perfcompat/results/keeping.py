@@ -1,0 +1,37 @@
+"""Keeps the recorded column of a reader that can no longer be had, when results are made anew."""
+
+from dataclasses import replace
+
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.results.terms import mode_of
+from perfcompat.support.text import version_key
+
+
+def _place(reader: ReaderInfo) -> tuple[int, tuple[int, ...]]:
+    """perfs come first and models last, each oldest first. The others keep their order."""
+    is_dated = reader.kind != "parser" and reader.release
+    kind = ("perf", "parser", "model").index(reader.kind)
+    return kind, version_key(reader.release) if is_dated else (1 << 16,)
+
+
+def gone_from(earlier: Results, names: set[str]) -> list[ReaderInfo]:
+    return [reader for reader in earlier.real_readers if reader.name not in names]
+
+
+def with_kept_columns(new: Results, earlier: Results) -> Results:
+    """An old cell is kept only if its case still makes the very file that the reader was given."""
+    kept = {reader.name: reader for reader in gone_from(earlier, set(new.by_name))}
+    places = {(file.case, file.mode, file.digest): at for at, file in enumerate(new.files)}
+
+    def place_in(results: Results, cell: Cell) -> int | None:
+        return places.get((cell.case, mode_of(cell.delivery), results.file_of(cell).digest))
+
+    old = [cell for cell in earlier.cells if cell.reader in kept]
+    cells = [*new.cells, *(cell for cell in old if place_in(earlier, cell) is not None)]
+    readers = sorted([*new.readers, *kept.values()], key=_place)
+    rows = {(cell.reader, cell.case) for cell in cells}
+    diagnoses = (d for d in earlier.diagnoses if d.reader in kept and (d.reader, d.case) in rows)
+    joined = replace(new, readers=tuple(readers), cells=tuple(cells))
+    columns = {reader.name: at for at, reader in enumerate(readers)}
+    cells.sort(key=lambda cell: (place_in(joined, cell), cell.delivery, columns[cell.reader]))
+    return replace(joined, cells=tuple(cells), diagnoses=(*new.diagnoses, *diagnoses))
