@@ -44,7 +44,8 @@ static void print_members(struct json_stream *json, Dwarf_Die *parent, unsigned 
 	Dwarf_Die member;
 
 	json_stream_open_array(json, "members");
-	for (int end = dwarf_child(parent, &member); !end; end = dwarf_siblingof(&member, &member)) {
+	for (int end = dwarf_child(parent, &member); !end;
+	     end = dwarf_siblingof(&member, &member)) {
 		Dwarf_Attribute attribute;
 		Dwarf_Word offset = 0;
 		Dwarf_Die type;

@@ -81,12 +81,15 @@ def _follows(change: Change, cause: Finding, has_own_finding: bool) -> bool:
 def group(changes: Iterable[Change]) -> list[Finding]:
     """The worst finding comes first."""
     changes = list(changes)
+    # A regression is told for itself if its cause is not told, or has been accepted.
+    causes = {change.title for change in changes if not change.accepted_as}
+    following = [change for change in changes if change.cause in causes]
     findings: list[Finding] = []
     by_sign: dict[str, Finding] = {}
     # By recording, the finding that tells the worst of what is newly amiss in it.
     spoiled: dict[str, Finding] = {}
     for change in sorted(
-        (change for change in changes if not change.cause),
+        (change for change in changes if change.cause not in causes),
         key=lambda change: (_stage(change), change.direction, change.rank),
     ):
         signs = list(_signs(change))
@@ -103,7 +106,7 @@ def group(changes: Iterable[Change]) -> list[Finding]:
         if _stage(change) == 0 and change.is_regression:
             spoiled.setdefault(recording, finding)
     for finding in findings:
-        finding.consequences += (c for c in changes if c.cause == finding.changes[0].title)
+        finding.consequences += (c for c in following if c.cause == finding.changes[0].title)
 
     def order(finding: Finding) -> tuple[int, bool, int, int]:
         first = finding.changes[0]

@@ -188,7 +188,10 @@ def _types_of(side: Side) -> list[NewType]:
 
 
 def _earlier(before: Side, new: NewType) -> NewType | None:
-    return next((old for old in _types_of(before) if old.label == new.label), None)
+    """A baseline is given the files of the other side, so a file alone proves nothing."""
+    tried = {cell.case for cell in before.results.cells}
+    known = (old for old in _types_of(before) if old.holders or old.file.case in tried)
+    return next((old for old in known if old.label == new.label), None)
 
 
 def new_types(before: Side, after: Side) -> list[NewType]:

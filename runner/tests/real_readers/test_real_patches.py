@@ -21,8 +21,8 @@ pytestmark = pytest.mark.skipif(not IS_FULL, reason="only 'make test FULL=1' bui
 NEW = "Change: it writes a new record type 87 (POWER)"
 
 
-def enter_clone(series, monkeypatch):
-    without_the_users_git(Path.cwd(), monkeypatch)
+def enter_clone(series, tmp_path, monkeypatch):
+    without_the_users_git(tmp_path, monkeypatch)
     try:
         tree = source_of(series, os.environ.get("PERFCOMPAT_MIRROR", ""))
     except NotOfferedError as error:
@@ -33,9 +33,9 @@ def enter_clone(series, monkeypatch):
     monkeypatch.chdir("linux")
 
 
-def test_a_correct_patch_passes_and_each_mistake_is_one_finding(monkeypatch):
+def test_a_correct_patch_passes_and_each_mistake_is_one_finding(tmp_path, monkeypatch):
     perf("6.12")
-    enter_clone("7.3", monkeypatch)
+    enter_clone("7.3", tmp_path, monkeypatch)
     for mistake, finding in {
         "swap": "`nr_running` is not swapped in record type 87 (POWER)",
         "size": "record type 87 (POWER) has 28 bytes, which is not a multiple of 8",
@@ -59,8 +59,8 @@ def test_a_correct_patch_passes_and_each_mistake_is_one_finding(monkeypatch):
         diff("--cases", cases, "--no-record", "--out", "other", status=0)
 
 
-def test_a_patch_on_an_older_tree_is_judged_by_that_tree(monkeypatch):
-    enter_clone("6.16", monkeypatch)
+def test_a_patch_on_an_older_tree_is_judged_by_that_tree(tmp_path, monkeypatch):
+    enter_clone("6.16", tmp_path, monkeypatch)
     add_power_record(".")
     text = diff(status=0)
     assert "Change: it writes a new record type 84 (POWER)" in titles(text)

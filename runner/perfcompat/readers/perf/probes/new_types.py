@@ -53,14 +53,15 @@ def _typed_fields(file: CorpusFile) -> dict[str, list[Line]]:
 
 
 def _places(fields: Sequence[Line]) -> Iterator[tuple[str, slice]]:
-    """Where each number and text lies in the content, as far as fixed sizes tell."""
+    """Where each number and text lies. A field of varying size takes all that follows it."""
     offset = 0
     for position, each in enumerate(fields, 1):
-        kind, value = each["type"].lstrip("_"), each["value"]
+        kind, value = each["type"].lstrip("_"), each.get("value")
         if kind == "bytes" and isinstance(value, str):
             offset += len(value) // 2
             continue
         if not (stated := re.fullmatch(r"[us](\d+)|char\[(\d+)]|double", kind)):
+            yield "the rest", slice(offset, None)
             return
         size = int(stated[2]) if stated[2] else int(stated[1] or 64) // 8
         name = each.get("name", f"field {position}")
