@@ -101,7 +101,7 @@ def test_models_that_no_binary_has_checked_are_marked(data):
     readers = check(data, *models)["readers"]
     assert [r["checked"] for r in readers] == [True, False, True, False, False, False]
     assert [r["beyond_history"] for r in readers] == [False] * 5 + [True]
-    assert "6.16*" in run(CHECK, "--as", "6.16", data).out
+    assert "6.15*" in run(CHECK, "--as", "6.15", data).out
 
 
 @pytest.mark.parametrize(
