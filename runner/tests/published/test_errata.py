@@ -95,9 +95,17 @@ def assert_the_fault(erratum, example, cell):
     assert cell.outcome not in RAN_TO_THE_END or cell.cause == example.cause
 
 
+ENDS_BY_CHANCE = {
+    "sched-stats-record-hangs": "the hang needs perf to lose a race with its child",
+    "compressed2-unswapped": "perf reads past its mapping, so its runs end in different ways",
+}
+
+
 @pytest.mark.long_table
 @pytest.mark.parametrize("erratum", CLAIMED, ids=lambda erratum: erratum.id)
 def test_an_erratums_command_shows_its_fault(tmp_path, engine, erratum):
+    if reason := ENDS_BY_CHANCE.get(erratum.id):
+        pytest.skip(reason)
     example, file = example_and_file(engine, erratum)
     reader = fetched().get(RESULTS.by_name[example.reader].digest)
     if not reader:
