@@ -40,6 +40,11 @@ def _message(cell: Cell) -> str:
     return re.sub(r"0x\w+|-?\d+", "", message)[:30]
 
 
+def recording_of(case: str) -> str:
+    """A copy that was converted for an older perf counts as the recording that it was made of."""
+    return re.sub(r"-for-[\d.]+$", "", case)
+
+
 def _signs(change: Change) -> Iterator[str]:
     """Two regressions have one cause if they share a wrong field, a flawed record or a message.
 
@@ -94,7 +99,7 @@ def group(changes: Iterable[Change]) -> list[Finding]:
     ):
         signs = list(_signs(change))
         finding = next((by_sign[sign] for sign in signs if sign in by_sign), None)
-        recording = re.sub(r"-for-[\d.]+$", "", change.cell.case)
+        recording = recording_of(change.cell.case)
         cause = spoiled.get(recording) if change.rank != NEW_TYPE else None
         if cause and not change.is_before_file and _follows(change, cause, bool(finding)):
             cause.consequences.append(change)

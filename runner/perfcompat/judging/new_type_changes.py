@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from perfcompat import programs
-from perfcompat.judging.findings import NEW_TYPE, reader_names
+from perfcompat.judging.findings import NEW_TYPE, reader_names, recording_of
 from perfcompat.judging.side import BETTER, CHANGED, SELF, WORSE, Change, Side, record_cell
 from perfcompat.results.matrix import Cell, FileInfo
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RAN_TO_THE_END, SWAP_FAULTS, SWAPPED
@@ -170,9 +170,7 @@ class NewType:
     def cause_of(self, change: Change) -> Change | None:
         """The change to this type that another one follows from."""
         cell, holders = change.cell, {file.case for file in self.holders}
-        is_on_holder = (
-            re.sub(r"-for-[\d.]+$", "", cell.case) in holders and not change.is_before_file
-        )
+        is_on_holder = recording_of(cell.case) in holders and not change.is_before_file
         is_recorded = is_on_holder or (cell.is_of_scenario and re.search(r"\brecord\b", cell.run))
         if self.unaligned_size and self.mistakes and is_recorded:
             return self.mistakes[0]
@@ -187,6 +185,11 @@ def _types_of(side: Side) -> list[NewType]:
     return [NewType(side, file) for file in files if not file.case.endswith(SWAPPED)]
 
 
+def _types_to_judge(before: Side, after: Side) -> list[NewType]:
+    """If BEFORE was not asked to record, there is no telling what is new."""
+    return _types_of(after) if before.setting or before.recordings else []
+
+
 def _earlier(before: Side, new: NewType) -> NewType | None:
     """A baseline is given the files of the other side, so a file alone proves nothing."""
     tried = {cell.case for cell in before.results.cells}
@@ -198,7 +201,7 @@ def new_types(before: Side, after: Side) -> list[NewType]:
     """Those that only AFTER knows, or only AFTER writes."""
     return [
         new
-        for new in (_types_of(after) if before.setting or before.recordings else ())
+        for new in _types_to_judge(before, after)
         if not (old := _earlier(before, new))
         or (new.holders and not old.holders and before.recordings)
     ]
@@ -207,9 +210,8 @@ def new_types(before: Side, after: Side) -> list[NewType]:
 def with_new_types(changes: Sequence[Change], before: Side, after: Side) -> list[Change]:
     """Adds what has changed about such types, and marks the changes that follow from that."""
     told = [each.announcement for each in new_types(before, after)]
-    types = _types_of(after)
-    # If BEFORE was not asked to record, there is no telling what is new.
-    for new in types if before.setting or before.recordings else ():
+    types = _types_to_judge(before, after)
+    for new in types:
         old = _earlier(before, new)
         known = {mistake.title for mistake in old.mistakes} if old else set()
         told += (mistake for mistake in new.mistakes if mistake.title not in known)

@@ -99,9 +99,10 @@ class RecordStruct:
         `written` is the content of a record that the perf wrote. A value such as 0 looks the same
         in both byte orders, so it is replaced: first by 1, 2, 3 and so on, then by 1, and then not.
         """
-        content = written if written is not None else bytes(-(-self.size // 8) * 8) + trailer
+        aligned_size = -(-self.size // 8) * 8
+        content = written if written is not None else bytes(aligned_size) + trailer
         has_room = not self.members or self.members[-1].offset < len(content)
-        longer = content if has_room else content.ljust(-(-self.size // 8) * 8, b"\0")
+        longer = content if has_room else content.ljust(aligned_size, b"\0")
         yield self._fields(longer, iter(range(1, 256)))
         yield self._fields(longer, iter([1] * len(self.members)))
         yield self._fields(content, iter(()))
