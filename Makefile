@@ -10,12 +10,12 @@ FUZZ_SECONDS ?= 1200
 FUZZERS ?= read convert dump assemble
 
 # These are expanded late, so that `make setup matrix` sees what setup has installed.
-LIBRARIES := libzstd libelf json-c yajl
+LIBRARIES := libzstd libelf yajl
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wno-missing-field-initializers $(if $(WERROR),-Werror)
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPERFCOMPAT_VERSION='"$(VERSION)"' -I. -Ilib \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES))) $(CPPFLAGS) $(WARNINGS)
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -pthread
 
 # The system's packages are installed for this interpreter, which need not be the first on PATH.
 PYTHON ?= /usr/bin/python3

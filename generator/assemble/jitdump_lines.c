@@ -5,11 +5,11 @@
 #include "generator/assemble/header_line.h"
 #include "support/scoped.h"
 
-bool jitdump_lines_begin(json_object *first)
+bool jitdump_lines_begin(const struct json_value *first)
 {
-	const char *kind = json_object_get_string(json_object_object_get(first, "kind"));
+	const struct json_value *kind = json_member(first, "kind");
 
-	return kind && strcmp(kind, "header") == 0 && json_object_object_get(first, "format");
+	return kind && strcmp(kind->text, "header") == 0 && json_member(first, "format");
 }
 
 /* A file and a pipe get the same bytes. */
@@ -66,7 +66,7 @@ static bool build_record(struct assembly *assembly, struct text_object *line, st
 	return true;
 }
 
-static bool build_line(struct assembly *assembly, json_object *json, struct buffer *out,
+static bool build_line(struct assembly *assembly, const struct json_value *json, struct buffer *out,
 		       struct error *error)
 {
 	struct text_object line;

@@ -253,7 +253,8 @@ static bool take_record(struct line *line, struct error *error)
 	return spool_record(line, buffer_view(&line->extra), error);
 }
 
-static bool take_line(struct line *line, json_object *json, bool is_first, struct error *error)
+static bool take_line(struct line *line, const struct json_value *json, bool is_first,
+		      struct error *error)
 {
 	struct assembly *assembly = line->assembly;
 	struct text_object no_header = { 0 };

@@ -49,15 +49,15 @@ static bool keep_line(struct synthetic *synthetic, const struct json_input *inpu
 	return !synthetic->added_text.failed || fail_memory(error);
 }
 
-/* The caller releases `json`, even if this fails. */
+/* The caller frees `json`, even if this fails. */
 static bool open_line(const struct synthetic *synthetic, const struct addition *addition,
-		      json_object **json, struct text_object *line, struct error *error)
+		      struct json_document *json, struct text_object *line, struct error *error)
 {
 	struct cursor text = cursor_from(buffer_view(&synthetic->added_text), addition->offset);
 	enum line_kind kind;
 
 	return json_parse_object(cursor_take(&text, addition->length), json, error) &&
-	       line_open(line, *json, &kind, error);
+	       line_open(line, json->values, &kind, error);
 }
 
 bool additions_load(struct synthetic *synthetic, struct error *error)
@@ -103,15 +103,14 @@ static bool add_feature(struct synthetic *synthetic, const struct addition *addi
 			struct feature_facts *facts, uint64_t *made_up, struct error *error)
 {
 	struct description *description = &synthetic->description;
-	SCOPED(json_release) json_object *defaults = synthetic_defaults(synthetic);
-	SCOPED(json_release) json_object *json = NULL;
+	struct synthetic_defaults defaults = synthetic_defaults(synthetic);
+	SCOPED(json_document_free) struct json_document json = { 0 };
 	SCOPED_BUFFER content = { .big_endian = description->big_endian };
-	struct line_builder builder = { &description->events, defaults, .made_up = *made_up };
+	struct line_builder builder = { &description->events, defaults.list + SAMPLE_ONLY_DEFAULTS,
+					.made_up = *made_up };
 	struct text_object line;
 	uint64_t id;
 
-	/* The defaults are those of a sample. In a feature, the same names mean other things. */
-	json_object_object_del(defaults, "id");
 	builder.context.values[CONTEXT_VALUE_CPUS_AVAIL] = facts->cpus_available;
 	builder.context.values[CONTEXT_VALUE_CPUS_ONLINE] = facts->cpus_online;
 	if (!open_line(synthetic, addition, &json, &line, error) ||
@@ -148,9 +147,9 @@ static bool take_position(struct text_object *line, uint32_t type, int *position
 static bool build_record(struct synthetic *synthetic, struct addition *addition,
 			 struct buffer *payload, uint64_t *made_up, struct error *error)
 {
-	SCOPED(json_release) json_object *defaults = synthetic_defaults(synthetic);
-	SCOPED(json_release) json_object *json = NULL;
-	struct line_builder builder = { &synthetic->description.events, defaults,
+	struct synthetic_defaults defaults = synthetic_defaults(synthetic);
+	SCOPED(json_document_free) struct json_document json = { 0 };
+	struct line_builder builder = { &synthetic->description.events, defaults.list,
 					.made_up = *made_up };
 	struct text_object line;
 	uint32_t type;

@@ -80,7 +80,7 @@ static bool add_specimen(struct synthetic *synthetic, const struct specimen *spe
 			 struct error *error)
 {
 	struct buffer *out = description_set_feature(&synthetic->description, specimen->number);
-	SCOPED(json_release) json_object *fields = NULL;
+	SCOPED(json_document_free) struct json_document fields = { 0 };
 
 	if (specimen->row)
 		truth_uses(synthetic->truth, specimen->row);
@@ -90,7 +90,7 @@ static bool add_specimen(struct synthetic *synthetic, const struct specimen *spe
 	}
 	if (!fields_parse(specimen->fields, &fields, error))
 		return false;
-	return fields_put(synthetic, feature_kind(specimen->number)->content, fields,
+	return fields_put(synthetic, feature_kind(specimen->number)->content, fields.values,
 			  (struct layout_context){ 0 }, NOT_ALIGNED, out, error);
 }
 

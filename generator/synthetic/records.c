@@ -66,7 +66,7 @@ static bool build_from_text(struct synthetic *synthetic, const struct specimen *
 			    uint16_t forced_size, struct error *error)
 {
 	struct layout_context context = event_context(first_event(synthetic), specimen->misc);
-	SCOPED(json_release) json_object *fields = NULL;
+	SCOPED(json_document_free) struct json_document fields = { 0 };
 	const char *text = specimen->fields;
 
 	if (specimen->row == ROW_READ_LOST)
@@ -75,14 +75,14 @@ static bool build_from_text(struct synthetic *synthetic, const struct specimen *
 		text = JSON({ "values" : [ { "value" : 123456 } ] });
 	record_begin(&synthetic->record, specimen->number, specimen->misc);
 	if (!fields_parse(text, &fields, error) ||
-	    !fields_put(synthetic, record_kind(specimen->number)->body, fields, context,
+	    !fields_put(synthetic, record_kind(specimen->number)->body, fields.values, context,
 			ALIGNED_TO_8, &synthetic->record, error))
 		return false;
 	size_t size = synthetic->record.size + synthetic->recipe->grow +
 		      trailer_size_of(synthetic, specimen->number);
 
 	if (!forced_size || forced_size >= size)
-		fields_list_task(synthetic, specimen->number, fields);
+		fields_list_task(synthetic, specimen->number, fields.values);
 	return true;
 }
 
@@ -149,7 +149,7 @@ bool synthetic_put_requested(struct synthetic *synthetic, bool from_kernel, stru
 /* A COMM, FORK or EXIT of one thread, whose parent is the main thread. */
 static bool put_task(struct synthetic *synthetic, uint32_t type, uint32_t tid, struct error *error)
 {
-	SCOPED(json_release) json_object *fields = NULL;
+	SCOPED(json_document_free) struct json_document fields = { 0 };
 	uint16_t misc = type == RECORD_COMM && tid == PROFILE_PID ? MISC_COMM_EXEC : 0;
 	char text[64];
 
@@ -161,11 +161,11 @@ static bool put_task(struct synthetic *synthetic, uint32_t type, uint32_t tid, s
 			 PROFILE_PID);
 	record_begin(&synthetic->record, type, misc);
 	if (!fields_parse(text, &fields, error) ||
-	    !fields_put(synthetic, record_kind(type)->body, fields,
+	    !fields_put(synthetic, record_kind(type)->body, fields.values,
 			event_context(first_event(synthetic), misc), ALIGNED_TO_8,
 			&synthetic->record, error))
 		return false;
-	fields_list_task(synthetic, type, fields);
+	fields_list_task(synthetic, type, fields.values);
 	return put_built(synthetic, error);
 }
 

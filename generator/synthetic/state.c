@@ -14,20 +14,18 @@ uint64_t synthetic_group_size(const struct synthetic *synthetic)
 	return synthetic->recipe->group ? synthetic->description.events.count : 1;
 }
 
-json_object *synthetic_defaults(const struct synthetic *synthetic)
+struct synthetic_defaults synthetic_defaults(const struct synthetic *synthetic)
 {
 	const struct sample_identity *now = &synthetic->now;
 	uint64_t tid = now->time ? now->tid : PROFILE_PID, id = now->time ? now->id : FIRST_ID;
-	const struct {
-		const char *name;
-		uint64_t value;
-	} values[] = {
+
+	return (struct synthetic_defaults){ {
+		{ "id", id },
 		{ "pid", PROFILE_PID },
 		{ "ppid", PROFILE_PID },
 		{ "tid", tid },
 		{ "ptid", tid },
 		{ "cpu", now->cpu },
-		{ "id", id },
 		{ "identifier", id },
 		{ "stream_id", id },
 		{ "time", synthetic_time(synthetic) },
@@ -38,13 +36,7 @@ json_object *synthetic_defaults(const struct synthetic *synthetic)
 		{ "clockid_ns", START_TIME },
 		{ "nr_members", synthetic_group_size(synthetic) },
 		{ "e_machine", synthetic->description.big_endian ? EM_S390 : EM_X86_64 },
-	};
-	json_object *defaults = json_object_new_object();
-
-	for (size_t i = 0; defaults && i < COUNT_OF(values); i++)
-		json_object_object_add(defaults, values[i].name,
-				       json_object_new_uint64(values[i].value));
-	return defaults;
+	} };
 }
 
 struct mapping synthetic_program_mapping(const struct synthetic *synthetic)

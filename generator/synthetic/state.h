@@ -5,10 +5,10 @@
 #ifndef GENERATOR_SYNTHETIC_STATE_H
 #define GENERATOR_SYNTHETIC_STATE_H
 
+#include "format/text/builder_state.h"
 #include "generator/encode/encoder.h"
 #include "generator/recipe.h"
 #include "generator/synthetic/profile.h"
-#include "support/json_parse.h"
 
 /* Each event has a counter, with its own id, for every thread on every CPU. */
 enum { FIRST_ID = 100, IDS_PER_EVENT = PROFILE_THREADS * PROFILE_CPUS };
@@ -53,9 +53,16 @@ uint64_t synthetic_time(const struct synthetic *synthetic);
 uint64_t synthetic_group_size(const struct synthetic *synthetic);
 /*
  * The values, by field name, that a specimen or an added line gets if it leaves them out: the
- * thread, id and time of the latest sample, and so on. The caller releases the object.
+ * thread, id and time of the latest sample, and so on.
  */
-json_object *synthetic_defaults(const struct synthetic *synthetic);
+struct synthetic_defaults {
+	struct field_default list[20];
+};
+
+/* The list begins with `id`, which means something else in a feature than in a sample. */
+enum { SAMPLE_ONLY_DEFAULTS = 1 };
+
+struct synthetic_defaults synthetic_defaults(const struct synthetic *synthetic);
 struct mapping synthetic_program_mapping(const struct synthetic *synthetic);
 /* The same file, as a build-id entry names it. */
 struct mapping synthetic_program_identity(const struct synthetic *synthetic);

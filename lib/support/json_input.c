@@ -7,8 +7,10 @@
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 
-/* A line can hold much AUX data. json-c counts the length of a string in an int. */
+/* A line can hold much AUX data. A json_value counts its bytes in 32 bits. */
 enum { LONGEST_LINE = 2047 << 20 };
+/* A batch is long enough to be worth a thread, and short enough to stay in the CPU's cache. */
+enum { BATCH_SIZE = 256 << 10, PARSER_STACK_SIZE = 256 << 10 };
 
 static const char *name_of(const char *path)
 {
@@ -29,12 +31,20 @@ bool json_input_open(struct json_input *input, const char *path, struct progress
 	return true;
 }
 
+static void batch_free(struct json_batch *batch)
+{
+	buffer_free(&batch->text);
+	json_document_free(&batch->document);
+}
+
 void json_input_close(struct json_input *input)
 {
+	if (input->ahead)
+		pthread_join(input->parser, NULL);
 	if (input->file && input->file != stdin)
 		fclose(input->file);
-	buffer_free(&input->line);
-	json_object_put(input->object);
+	batch_free(&input->batches[0]);
+	batch_free(&input->batches[1]);
 	*input = (struct json_input){ 0 };
 }
 
@@ -56,6 +66,21 @@ static struct cursor trimmed(struct cursor text)
 	return text;
 }
 
+/* Takes lines up to one that is neither blank nor a comment. It is empty if there is none. */
+static struct cursor take_object_line(struct cursor *text, uint64_t *line_number)
+{
+	while (text->left) {
+		size_t end = cursor_find(*text, "\n", 1);
+		struct cursor line =
+			trimmed(cursor_take(text, end == SIZE_MAX ? text->left : end + 1));
+
+		++*line_number;
+		if (line.left && !cursor_starts_with(line, "#", 1))
+			return line;
+	}
+	return *text;
+}
+
 /* Leaves nothing unread only at the end of the input. */
 static bool refill(struct json_input *input, struct error *error)
 {
@@ -71,50 +96,128 @@ static bool refill(struct json_input *input, struct error *error)
 	return true;
 }
 
-static bool extend_line(struct json_input *input, struct cursor piece, struct error *error)
+static bool check_piece(const struct json_input *input, struct cursor piece, size_t size_before,
+			struct error *error)
 {
 	if (cursor_find(piece, "", 1) != SIZE_MAX)
 		return fail(error, "expected text in UTF-8, but this is binary data or another "
 				   "encoding, such as UTF-16");
-	if (piece.left > input->longest_line - input->line.size)
+	if (piece.left > input->longest_line - size_before)
 		return fail(error, "expected a line of at most %zu MiB", input->longest_line >> 20);
-	buffer_append(&input->line, piece);
-	return !input->line.failed || fail_memory(error);
+	return true;
 }
 
-/* The line is empty at the end of the input. getline() would read one of any length. */
-static bool read_line(struct json_input *input, struct error *error)
+/* Appends one line. getline() would read one of any length. */
+static bool read_line(struct json_input *input, struct json_batch *batch, struct error *error)
 {
-	input->line.size = 0;
-	input->line_number++;
-	for (size_t end = SIZE_MAX; end == SIZE_MAX;) {
-		struct cursor *unread = &input->unread;
+	struct cursor *unread = &input->unread;
+	size_t start = batch->text.size;
 
+	input->lines_read++;
+	for (size_t end = SIZE_MAX; end == SIZE_MAX && !batch->is_last;) {
 		if (!refill(input, error))
 			return false;
-		if (!unread->left)
-			break;
+		batch->is_last = !unread->left;
 		end = cursor_find(*unread, "\n", 1);
-		if (!extend_line(input,
-				 cursor_take(unread, end == SIZE_MAX ? unread->left : end + 1),
-				 error))
-			return json_blame_line(input->name, input->line_number, error);
+		struct cursor piece = cursor_take(unread, end == SIZE_MAX ? unread->left : end + 1);
+
+		if (!check_piece(input, piece, batch->text.size - start, error))
+			return json_blame_line(input->name, input->lines_read, error);
+		buffer_append(&batch->text, piece);
 	}
-	return true;
+	return !batch->text.failed || fail_memory(error);
+}
+
+/* An error waits in the batch, so that a mistake in an earlier line is reported first. */
+static void read_batch(struct json_input *input, struct json_batch *batch)
+{
+	batch->name = input->name;
+	batch->line_number = input->lines_read;
+	batch->text.size = 0;
+	while (!batch->is_last && batch->text.size < BATCH_SIZE) {
+		size_t whole_lines = batch->text.size;
+
+		if (!read_line(input, batch, &batch->error)) {
+			batch->text.size = whole_lines;
+			batch->is_last = batch->has_failed = true;
+		}
+	}
+}
+
+static void *parse_batch(void *context)
+{
+	struct json_batch *batch = context;
+	struct cursor text = buffer_view(&batch->text), line;
+	uint64_t line_number = batch->line_number;
+	bool ok = json_document_reset(&batch->document, text.left + 1, &batch->error);
+
+	batch->object_count = 0;
+	while (ok && (line = take_object_line(&text, &line_number)).left) {
+		ok = json_document_add(&batch->document, line, &batch->error) ||
+		     json_blame_line(batch->name, line_number, &batch->error);
+		batch->object_count += ok;
+	}
+	if (!ok)
+		batch->is_last = batch->has_failed = true;
+	return NULL;
+}
+
+static bool is_one_long_line(const struct json_batch *batch)
+{
+	return batch->text.size > 2 * (size_t)BATCH_SIZE;
+}
+
+static bool start_next_batch(struct json_input *input, struct error *error)
+{
+	struct json_batch *next = &input->batches[input->current == input->batches];
+	pthread_attr_t attributes;
+
+	read_batch(input, next);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, PARSER_STACK_SIZE);
+	errno = pthread_create(&input->parser, &attributes, parse_batch, next);
+	input->ahead = errno ? NULL : next;
+	pthread_attr_destroy(&attributes);
+	return input->ahead || fail_errno(error, "cannot start a thread");
+}
+
+static bool turn_to_next_batch(struct json_input *input, struct error *error)
+{
+	if (input->ahead) {
+		pthread_join(input->parser, NULL);
+		input->current = input->ahead;
+		input->ahead = NULL;
+	} else {
+		/* Nothing is read beyond a long line, so that memory never holds two of them. */
+		input->current = input->current ? input->current : input->batches;
+		batch_free(input->current);
+		read_batch(input, input->current);
+		parse_batch(input->current);
+	}
+	input->text_left = buffer_view(&input->current->text);
+	input->line_number = input->current->line_number;
+	input->objects_left = input->current->object_count;
+	return input->current->is_last || is_one_long_line(input->current) ||
+	       start_next_batch(input, error);
 }
 
 bool json_input_next(struct json_input *input, struct error *error)
 {
-	json_object_put(input->object);
+	const struct json_value *previous = input->object;
+
 	input->object = NULL;
-	do {
-		if (!read_line(input, error))
+	for (; !input->objects_left; previous = NULL) {
+		if (input->current && input->current->has_failed) {
+			*error = input->current->error;
 			return false;
-		if (!input->line.size)
+		}
+		if (input->current && input->current->is_last)
 			return true;
-		input->text = trimmed(buffer_view(&input->line));
-	} while (!input->text.left || cursor_starts_with(input->text, "#", 1));
-	if (!json_parse_object(input->text, &input->object, error))
-		return json_blame_line(input->name, input->line_number, error);
+		if (!turn_to_next_batch(input, error))
+			return false;
+	}
+	input->objects_left--;
+	input->object = previous ? json_next(previous) : input->current->document.values;
+	input->text = take_object_line(&input->text_left, &input->line_number);
 	return true;
 }

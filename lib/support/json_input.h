@@ -5,11 +5,25 @@
 #ifndef SUPPORT_JSON_INPUT_H
 #define SUPPORT_JSON_INPUT_H
 
+#include <pthread.h>
 #include <stdio.h>
 
 #include "support/buffer.h"
 #include "support/json_parse.h"
 #include "support/progress.h"
+
+/* Whole lines that are read and parsed together. */
+struct json_batch {
+	struct buffer text;
+	/* The number of the line before them. */
+	uint64_t line_number;
+	struct json_document document;
+	size_t object_count;
+	/* The input ends after those objects, with an error if `has_failed`. */
+	bool is_last, has_failed;
+	struct error error;
+	const char *name;
+};
 
 struct json_input {
 	FILE *file;
@@ -21,9 +35,15 @@ struct json_input {
 	uint64_t line_number;
 	/* The latest line, as text and parsed. The next call releases both. */
 	struct cursor text;
-	json_object *object;
+	const struct json_value *object;
 
-	struct buffer line;
+	/* While the caller works through one batch, another thread parses the next. */
+	struct json_batch batches[2], *current, *ahead;
+	pthread_t parser;
+	/* What is still to be handed out of the current batch. */
+	struct cursor text_left;
+	size_t objects_left;
+	uint64_t lines_read;
 	/* What has been read of the lines that follow. */
 	struct cursor unread;
 	uint8_t chunk[64 << 10];

@@ -1,155 +1,130 @@
 /*
- * yajl parses, and its callbacks build json-c's objects. json-c's own parser changes values even
- * in its strict mode: it clamps large numbers, ends a key at a NUL, and keeps the last of two keys.
+ * yajl parses, and its callbacks fill the array of values. The trees of the JSON libraries allocate
+ * for each value, and they change some: they round large numbers, or end a key at a NUL.
  */
 #include "support/json_parse.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
-#include "support/buffer.h"
 #include "support/utf8.h"
 
-struct tree {
-	json_object *root;
-	/* The objects and arrays that are open, with the innermost last. */
-	json_object *open[JSON_MOST_DEPTH];
-	size_t depth, value_count, container_count;
-	/* The latest key and the latest number, each with a NUL. */
-	struct buffer key, number;
-	struct error *error;
-};
-
-/* Gives NULL if memory has run out. */
-static const char *terminated(struct buffer *buffer, const void *bytes, size_t size)
+/* There is room, since a key or a value takes at least as many bytes in the text, with its comma.
+ */
+static const char *keep_string(struct json_document *document, const void *bytes, size_t size)
 {
-	buffer->size = 0;
-	buffer_put(buffer, bytes, size);
-	buffer_fill(buffer, 0, 1);
-	return buffer->failed ? NULL : (const char *)buffer->bytes;
+	char *kept = document->strings + document->string_size;
+
+	memcpy(kept, bytes, size);
+	kept[size] = 0;
+	document->string_size += size + 1;
+	return kept;
 }
 
-/* To json-c, a NULL value is JSON's null. */
-static bool attach(struct tree *tree, json_object *value)
+static bool grow_values(struct json_document *document)
 {
-	if (++tree->value_count > JSON_MOST_VALUES)
-		return fail(tree->error, "expected at most %d values in a line", JSON_MOST_VALUES);
-	if (!tree->depth) {
-		tree->root = value;
-		return true;
+	size_t capacity = document->value_capacity + document->value_capacity / 4 + 64;
+	struct json_value *values = reallocarray(document->values, capacity, sizeof(*values));
+
+	if (!values)
+		return fail_memory(document->error);
+	document->values = values;
+	document->value_capacity = capacity;
+	return true;
+}
+
+static bool add(struct json_document *document, enum json_type type, const char *text,
+		size_t length)
+{
+	/* parse() reports a value that follows the closing brace. */
+	if (document->end)
+		return false;
+	if (document->value_count == document->value_capacity && !grow_values(document))
+		return false;
+	if (document->depth) {
+		struct json_value *parent = &document->values[document->open[document->depth - 1]];
+
+		if (document->value_count - document->open[0] == JSON_MOST_VALUES)
+			return fail(document->error, "expected at most %d values in a line",
+				    JSON_MOST_VALUES);
+		parent->length++;
+		if (document->key)
+			parent->key_bits |= json_key_bit(document->key);
 	}
-	json_object *parent = tree->open[tree->depth - 1];
-	int result = json_object_is_type(parent, json_type_array)
-			     ? json_object_array_add(parent, value)
-			     : json_object_object_add_ex(parent, (const char *)tree->key.bytes,
-							 value, JSON_C_OBJECT_ADD_KEY_IS_NEW);
-
-	return result == 0 || fail_memory(tree->error);
+	document->values[document->value_count++] = (struct json_value){
+		.key = document->key, .text = text, .length = length, .span = 1, .type = type
+	};
+	document->key = NULL;
+	return true;
 }
 
-/* Takes over a new value, which is NULL if memory has run out. */
-static bool add(struct tree *tree, json_object *value)
+static int on_null(void *document)
 {
-	if (!value)
-		return fail_memory(tree->error);
-	if (attach(tree, value))
-		return true;
-	json_object_put(value);
-	return false;
+	return add(document, JSON_NULL, "null", 0);
 }
 
-static int on_null(void *tree)
+static int on_boolean(void *document, int value)
 {
-	return attach(tree, NULL);
+	return add(document, JSON_BOOLEAN, value ? "true" : "false", 0);
 }
 
-static int on_boolean(void *tree, int value)
+static int on_number(void *document, const char *spelling, size_t length)
 {
-	return add(tree, json_object_new_boolean(value));
+	return add(document, JSON_NUMBER, keep_string(document, spelling, length), length);
 }
 
-static json_object *new_number(const char *text)
+static int on_string(void *document, const unsigned char *bytes, size_t length)
 {
-	char *end;
-
-	errno = 0;
-	if (*text == '-') {
-		int64_t value = strtoll(text, &end, 10);
-
-		/* Only a double can be -0. */
-		if (!*end && !errno && value)
-			return json_object_new_int64(value);
-	} else {
-		uint64_t value = strtoull(text, &end, 10);
-
-		if (!*end && !errno)
-			return json_object_new_uint64(value);
-	}
-	return json_object_new_double_s(strtod(text, NULL), text);
-}
-
-static int on_number(void *context, const char *spelling, size_t length)
-{
-	struct tree *tree = context;
-	const char *text = terminated(&tree->number, spelling, length);
-
-	return add(tree, text ? new_number(text) : NULL);
-}
-
-static int on_string(void *tree, const unsigned char *bytes, size_t length)
-{
-	return add(tree, json_object_new_string_len((const char *)bytes, (int)length));
+	return add(document, JSON_STRING, keep_string(document, bytes, length), length);
 }
 
 static int on_key(void *context, const unsigned char *bytes, size_t length)
 {
-	struct tree *tree = context;
-	json_object *object = tree->open[tree->depth - 1];
-	const char *key = terminated(&tree->key, bytes, length);
+	struct json_document *document = context;
+	const struct json_value *object = &document->values[document->open[document->depth - 1]];
+	const char *key = keep_string(document, bytes, length);
 
-	if (!key)
-		return fail_memory(tree->error);
-	if (strlen(key) != length)
-		return fail(tree->error, "expected no NUL in a key; got one after \"%.80s\"", key);
-	if (json_object_object_length(object) == JSON_MOST_KEYS)
-		return fail(tree->error, "expected at most %d keys in an object", JSON_MOST_KEYS);
-	if (json_object_object_get_ex(object, key, NULL))
-		return fail(tree->error, "a key is given twice: \"%.80s\"", key);
+	if (memchr(bytes, 0, length))
+		return fail(document->error, "expected no NUL in a key; got one after \"%.80s\"",
+			    key);
+	if (object->length == JSON_MOST_KEYS)
+		return fail(document->error, "expected at most %d keys in an object",
+			    JSON_MOST_KEYS);
+	if (json_member(object, key))
+		return fail(document->error, "a key is given twice: \"%.80s\"", key);
+	document->key = key;
 	return true;
 }
 
-static bool open_container(struct tree *tree, json_object *(*new_container)(void))
+static bool open_container(struct json_document *document, enum json_type type, const char *text)
 {
-	if (tree->depth == JSON_MOST_DEPTH)
-		return fail(tree->error, "expected objects and lists at most %d deep",
+	if (document->depth == JSON_MOST_DEPTH)
+		return fail(document->error, "expected objects and lists at most %d deep",
 			    JSON_MOST_DEPTH);
-	if (++tree->container_count > JSON_MOST_CONTAINERS)
-		return fail(tree->error, "expected at most %d objects and lists in a line",
-			    JSON_MOST_CONTAINERS);
-	json_object *container = new_container();
-
-	if (!add(tree, container))
+	if (!add(document, type, text, 0))
 		return false;
-	tree->open[tree->depth++] = container;
+	document->open[document->depth++] = document->value_count - 1;
 	return true;
 }
 
-static int on_object(void *tree)
+static int on_object(void *document)
 {
-	return open_container(tree, json_object_new_object);
+	return open_container(document, JSON_OBJECT, "{...}");
 }
 
-static int on_array(void *tree)
+static int on_array(void *document)
 {
-	return open_container(tree, json_object_new_array);
+	return open_container(document, JSON_ARRAY, "[...]");
 }
 
 static int on_close(void *context)
 {
-	struct tree *tree = context;
+	struct json_document *document = context;
+	size_t index = document->open[--document->depth];
 
-	tree->depth--;
+	document->values[index].span = document->value_count - index;
+	if (!document->depth)
+		document->end = yajl_get_bytes_consumed(document->parser);
 	return true;
 }
 
@@ -181,24 +156,24 @@ static bool report_syntax(yajl_handle parser, struct cursor text, struct error *
 	return false;
 }
 
-static bool parse(yajl_handle parser, const struct tree *tree, struct cursor text)
+static bool parse(struct json_document *document, struct cursor text, struct error *error)
 {
-	yajl_status status = yajl_parse(parser, text.at, text.left);
+	yajl_status status = yajl_parse(document->parser, text.at, text.left);
 
+	if (document->end == text.left)
+		return true;
+	if (document->end && cursor_find(text, "\r", 1) != SIZE_MAX)
+		return fail(error,
+			    "expected lines that end with LF or CRLF, but these end with CR");
+	if (document->end)
+		return fail(error, "expected nothing after the closing brace; each object takes "
+				   "one line, with no comma after it");
 	if (status == yajl_status_client_canceled)
 		return false;
 	if (status == yajl_status_error)
-		return report_syntax(parser, text, tree->error);
-	if (tree->depth)
-		return fail(tree->error, "the line ends inside its JSON; each object takes one "
-					 "line, as from jq -c");
-	if (yajl_get_bytes_consumed(parser) == text.left)
-		return true;
-	if (cursor_find(text, "\r", 1) != SIZE_MAX)
-		return fail(tree->error,
-			    "expected lines that end with LF or CRLF, but these end with CR");
-	return fail(tree->error, "expected nothing after the closing brace; each object takes one "
-				 "line, with no comma after it");
+		return report_syntax(document->parser, text, error);
+	return fail(error,
+		    "the line ends inside its JSON; each object takes one line, as from jq -c");
 }
 
 /* Consumes the escape that the text begins with. Gives the code unit of a \u, and otherwise 0. */
@@ -232,30 +207,49 @@ static bool check_surrogates(struct cursor text, struct error *error)
 	return true;
 }
 
-bool json_parse_object(struct cursor text, json_object **object, struct error *error)
+bool json_document_reset(struct json_document *document, size_t text_size, struct error *error)
 {
-	struct tree tree = { .error = error };
+	if (!document->parser) {
+		document->parser = yajl_alloc(&callbacks, NULL, document);
+		if (!document->parser)
+			return fail_memory(error);
+		yajl_config(document->parser, yajl_allow_multiple_values, 1);
+		/* utf8_is_valid() is stricter, and has seen the whole text. */
+		yajl_config(document->parser, yajl_dont_validate_strings, 1);
+	}
+	if (document->string_capacity < text_size) {
+		free(document->strings);
+		document->strings = malloc(text_size);
+		document->string_capacity = document->strings ? text_size : 0;
+	}
+	document->value_count = 0;
+	document->string_size = 0;
+	return document->strings || fail_memory(error);
+}
 
-	*object = NULL;
+bool json_document_add(struct json_document *document, struct cursor text, struct error *error)
+{
+	document->end = 0;
+	document->error = error;
 	if (!utf8_is_valid(text))
 		return fail(error, "expected text in UTF-8, but this has another encoding");
 	if (!cursor_starts_with(text, "{", 1))
 		return fail(error,
 			    "expected one JSON object in braces, or a comment that begins with #");
-	if (!check_surrogates(text, error))
-		return false;
-	yajl_handle parser = yajl_alloc(&callbacks, NULL, &tree);
+	return check_surrogates(text, error) && parse(document, text, error);
+}
 
-	if (!parser)
-		return fail_memory(error);
-	/* The parser then stops at the closing brace, and parse() says what is wrong beyond it. */
-	yajl_config(parser, yajl_allow_trailing_garbage, 1);
-	if (parse(parser, &tree, text))
-		*object = tree.root;
-	else
-		json_object_put(tree.root);
-	yajl_free(parser);
-	buffer_free(&tree.key);
-	buffer_free(&tree.number);
-	return *object != NULL;
+bool json_parse_object(struct cursor text, struct json_document *document, struct error *error)
+{
+	return json_document_reset(document, text.left + 1, error) &&
+	       json_document_add(document, text, error);
+}
+
+void json_document_free(struct json_document *document)
+{
+	if (document->parser)
+		yajl_free(document->parser);
+	free(document->values);
+	free(document->strings);
+	*document = (struct json_document){ 0 };
 }

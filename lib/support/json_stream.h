@@ -1,5 +1,5 @@
 /*
- * Writes JSON as it goes, without building objects first. json-c would be several times
+ * Writes JSON as it goes, without building objects first. A library would be several times
  * slower, and would hold a whole line in memory, which can be gigabytes of hexadecimal.
  *
  * A line is compact, for pipes. A document is one indented object, as --json prints it.

@@ -34,9 +34,13 @@ uint32_t utf8_next(struct cursor *text)
 
 bool utf8_is_valid(struct cursor text)
 {
-	while (text.left)
-		if (utf8_next(&text) == UTF8_INVALID)
+	while (text.left) {
+		/* Most text is ASCII, in which no byte has its top bit set. */
+		if (text.left >= 8 && !(cursor_u64_at(text, 0) & UINT64_C(0x8080808080808080)))
+			cursor_skip(&text, 8);
+		else if (utf8_next(&text) == UTF8_INVALID)
 			return false;
+	}
 	return true;
 }
 

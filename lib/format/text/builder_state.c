@@ -32,11 +32,12 @@ struct builder_binding *builder_find_binding(struct field_builder *builder, cons
 	return NULL;
 }
 
-uint64_t builder_value_of(struct field_builder *builder, struct reference reference)
+uint64_t field_default_of(const struct field_default *defaults, const char *name)
 {
-	const struct builder_binding *binding = builder_find_binding(builder, reference.field);
-
-	return binding ? binding->value : builder->context->values[reference.context];
+	for (; defaults->name; defaults++)
+		if (strcmp(defaults->name, name) == 0)
+			return defaults->value;
+	return 0;
 }
 
 bool builder_fill_in(struct field_builder *builder, struct builder_binding *binding,

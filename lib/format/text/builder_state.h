@@ -28,12 +28,18 @@ struct builder_binding {
 	} state;
 };
 
+/* The value of each field with this name that the text leaves out. */
+struct field_default {
+	const char *name;
+	uint64_t value;
+};
+
 /* Set the first members, and leave the others zero. */
 struct field_builder {
 	struct buffer *out;
 	struct layout_context *context;
-	/* Numbers, by name, for fields that the text leaves out. It may be NULL. */
-	json_object *defaults;
+	/* The list ends with an entry that has no name. It may be NULL. */
+	const struct field_default *defaults;
 	struct error *error;
 	/*
 	 * Counts each padding such as "16" that is taken for bytes, because a stored dump can hold
@@ -54,9 +60,10 @@ bool builder_make_up(struct field_builder *builder, uint64_t amount,
 		     const struct text_value *value);
 bool builder_put_zeros(struct field_builder *builder, uint64_t count,
 		       const struct text_value *value);
+/* Zero if the list does not name the field. */
+uint64_t field_default_of(const struct field_default *defaults, const char *name);
 /* The latest binding of that name, or NULL. */
 struct builder_binding *builder_find_binding(struct field_builder *builder, const char *name);
-uint64_t builder_value_of(struct field_builder *builder, struct reference reference);
 /* Writes a number that the text left out, now that it is known. */
 bool builder_fill_in(struct field_builder *builder, struct builder_binding *binding,
 		     uint64_t number, const struct text_value *value);
@@ -72,5 +79,14 @@ struct builder_binding *builder_find_own_size(struct field_builder *builder,
 /* A struct's size can be stated by an earlier field, by a field of its own, or by both. */
 bool builder_size_struct(struct field_builder *builder, struct builder_binding *outer,
 			 struct builder_binding *own, size_t start, const struct text_value *value);
+
+static inline uint64_t builder_value_of(struct field_builder *builder, struct reference reference)
+{
+	if (!reference.field)
+		return builder->context->values[reference.context];
+	const struct builder_binding *binding = builder_find_binding(builder, reference.field);
+
+	return binding ? binding->value : 0;
+}
 
 #endif

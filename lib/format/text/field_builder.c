@@ -19,15 +19,12 @@ static struct text_value take_field(struct text_object *object, const struct fie
 
 static uint64_t default_number(const struct field_builder *builder, const struct field *field)
 {
-	json_object *supplied;
-
 	if (field->role == ROLE_BYTE_ORDER)
 		return builder->out->big_endian;
 	if (field->role == ROLE_PAYLOAD_SIZE)
 		return builder->context->values[CONTEXT_VALUE_PAYLOAD_SIZE];
-	if (field->role == ROLE_VALUE && !field->default_number && builder->defaults &&
-	    json_object_object_get_ex(builder->defaults, field->name, &supplied))
-		return json_object_get_uint64(supplied);
+	if (field->role == ROLE_VALUE && !field->default_number && builder->defaults)
+		return field_default_of(builder->defaults, field->name);
 	return field->default_number;
 }
 
@@ -86,7 +83,7 @@ static bool put_bit_fields(struct field_builder *builder, const struct field *fi
 static bool put_padding(struct field_builder *builder, const struct text_value *value, size_t gap)
 {
 	const char *text = text_value_spelling(value);
-	bool is_string = json_object_is_type(value->json, json_type_string);
+	bool is_string = json_is(value->json, JSON_STRING);
 	uint64_t count = 0;
 
 	if (is_string && strncasecmp(text, "0x", 2) != 0 && !spells_padding_count(text))
@@ -188,7 +185,7 @@ static bool put_string(struct field_builder *builder, const struct field *field,
 		buffer_u32(out, 0);
 	size_t start = out->size;
 
-	if (json_object_is_type(value->json, json_type_object)) {
+	if (json_is(value->json, JSON_OBJECT)) {
 		if (!put_string_object(builder, field, value, &is_padded))
 			return false;
 	} else if (!put_text(builder, field, value)) {
@@ -280,8 +277,8 @@ static bool put_array(struct field_builder *builder, const struct field *field,
 	if (reference_is_set(field->count) &&
 	    !builder_settle(builder, field, field->count, length, array))
 		return false;
-	for (size_t i = 0; i < length; i++) {
-		struct text_value element = text_value_element(array, i);
+	for (struct text_value element = text_value_first(array); element.index < length;
+	     text_value_advance(&element)) {
 		size_t start = builder->out->size;
 
 		if (!put_element(builder, field, &element))
@@ -298,8 +295,8 @@ static bool put_build_id_size(struct field_builder *builder, const struct field 
 			      struct text_object *object)
 {
 	struct text_value value = take_field(object, field);
-	struct text_value id = { json_object_object_get(object->value.json, "build_id"),
-				 &object->value, "build_id" };
+	struct text_value id = { json_member(object->value.json, "build_id"), &object->value,
+				 "build_id" };
 	SCOPED_BUFFER bytes = { 0 };
 	struct field with_default = *field;
 
@@ -404,12 +401,13 @@ static bool put_typed_fields(struct field_builder *builder, const struct text_va
 
 	if (!text_value_length(list, &length, builder->error))
 		return false;
-	for (size_t i = 0; i < length; i++) {
+	for (struct text_value element = text_value_first(list); element.index < length;
+	     text_value_advance(&element)) {
 		struct text_object object;
 		struct text_value value;
 		struct field field;
 
-		if (!text_object_open(&object, text_value_element(list, i), builder->error) ||
+		if (!text_object_open(&object, element, builder->error) ||
 		    !typed_field_parse(&object, &field, &value, builder->error))
 			return false;
 		if (field.is_array ? !put_array(builder, &field, &value)
@@ -446,11 +444,14 @@ bool field_builder_put(struct field_builder *builder, const struct layout *layou
 	struct text_value rest = text_object_take(object, "rest");
 	struct text_value padding = text_object_take(object, "padding");
 
-	if (!put_typed_fields(builder, &typed) || !put_bytes(builder, layout_opaque.fields, &rest))
+	if (typed.json && !put_typed_fields(builder, &typed))
+		return false;
+	if (rest.json && !put_bytes(builder, layout_opaque.fields, &rest))
 		return false;
 	size_t gap = alignment == ALIGNED_TO_8 ? -(builder->out->size - start) % 8 : 0;
 
-	if (!put_padding(builder, &padding, layout == &layout_build_id_entry ? ANY_GAP : gap))
+	if (padding.json &&
+	    !put_padding(builder, &padding, layout == &layout_build_id_entry ? ANY_GAP : gap))
 		return false;
 	if (alignment == ALIGNED_TO_8 && !align(builder, object, start))
 		return false;

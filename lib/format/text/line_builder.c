@@ -1,7 +1,9 @@
 /* Adds to a layout's fields what frames them: the header, the sample_id and the payload. */
 #include "format/text/line_builder.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <strings.h>
 
 #include "format/layouts/record.h"
@@ -12,7 +14,7 @@ enum { MOST_FEATURE_SIZE = 64 << 20 };
 /* Without this, a text of some kilobytes could fill a disk. */
 enum { MOST_MADE_UP_IN_A_TEXT = 256 << 20 };
 
-bool line_open(struct text_object *line, json_object *json, enum line_kind *kind,
+bool line_open(struct text_object *line, const struct json_value *json, enum line_kind *kind,
 	       struct error *error)
 {
 	static const char *const kinds[] = { "header", "attr", "feature", "record", NULL };
@@ -32,7 +34,7 @@ bool line_open(struct text_object *line, json_object *json, enum line_kind *kind
 	/* The dump says here what is wrong with a line's bytes, which changes none of them. */
 	text_object_take(line, "flaw");
 	/* Nor does the offset at which they lay. A word such as "first" is left for --add. */
-	if (json_object_is_type(text_object_peek(line, "at").json, json_type_int))
+	if (json_is(text_object_peek(line, "at").json, JSON_NUMBER))
 		text_object_take(line, "at");
 	if (*kind == LINE_FEATURE || *kind == LINE_RECORD)
 		return true;
@@ -42,7 +44,11 @@ bool line_open(struct text_object *line, json_object *json, enum line_kind *kind
 
 static const char *without_prefix(const char *name, const char *prefix)
 {
-	return strncasecmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : name;
+	size_t length = strlen(prefix);
+
+	if (toupper((unsigned char)*name) != *prefix || strncasecmp(name, prefix, length) != 0)
+		return name;
+	return name + length;
 }
 
 /* Records and features are named alike, but for these. */
@@ -55,7 +61,9 @@ struct naming {
 
 static const char *known_record_name(uint64_t type)
 {
-	return record_kind(type) ? record_kind(type)->name : NULL;
+	const struct record_kind *kind = record_kind(type);
+
+	return kind ? kind->name : NULL;
 }
 
 static const char *known_feature_name(uint64_t id)
@@ -66,9 +74,14 @@ static const char *known_feature_name(uint64_t id)
 static bool find_by_name(const struct naming *naming, const char *name, uint64_t *number)
 {
 	name = without_prefix(without_prefix(name, "PERF_RECORD_"), "HEADER_");
-	for (*number = 0; *number < naming->known_end; ++*number)
-		if (naming->name_of(*number) && strcasecmp(name, naming->name_of(*number)) == 0)
+	int initial = toupper((unsigned char)*name);
+
+	for (*number = 0; *number < naming->known_end; ++*number) {
+		const char *known = naming->name_of(*number);
+
+		if (known && *known == initial && strcasecmp(name, known) == 0)
 			return true;
+	}
 	return false;
 }
 
@@ -152,8 +165,8 @@ bool line_build_attr(struct line_builder *builder, struct text_object *line, str
 	ids->size = 0;
 	if (!text_value_length(&list, &count, error))
 		return false;
-	for (size_t i = 0; i < count; i++) {
-		struct text_value element = text_value_element(&list, i);
+	for (struct text_value element = text_value_first(&list); element.index < count;
+	     text_value_advance(&element)) {
 		uint64_t id = 0;
 
 		if (!text_value_in_range(&element, 0, UINT64_MAX, &id, error))
@@ -220,10 +233,13 @@ struct record_draft {
 	const struct event *event;
 	struct text_object trailer;
 	bool has_trailer;
+	/* See supply_id(). */
+	struct json_value id;
+	char id_digits[sizeof("18446744073709551615")];
 };
 
 /* The object that holds the record's id. */
-static const struct text_object *id_holder(const struct record_draft *draft)
+static struct text_object *id_holder(struct record_draft *draft)
 {
 	return draft->type == RECORD_SAMPLE ? draft->line : &draft->trailer;
 }
@@ -254,16 +270,21 @@ static bool open_trailer(struct record_draft *draft, struct error *error)
 }
 
 /* Without an id, a record that names its event by index would seem to belong to the first. */
-static void supply_id(const struct text_object *holder, const struct event *event)
+static void supply_id(struct record_draft *draft)
 {
+	const struct event *event = draft->event;
+	uint64_t id = cursor_u64_at(buffer_view(&event->ids), 0);
 	enum sample_field field =
 		sample_has(&event->layout, FIELD_IDENTIFIER) ? FIELD_IDENTIFIER : FIELD_ID;
-	const char *key = sample_field_name(field);
-	uint64_t id = cursor_u64_at(buffer_view(&event->ids), 0);
 
-	if (holder->value.json && sample_has(&event->layout, field) &&
-	    !json_object_object_get_ex(holder->value.json, key, NULL))
-		json_object_object_add(holder->value.json, key, json_object_new_uint64(id));
+	draft->id = (struct json_value){
+		.key = sample_field_name(field),
+		.text = draft->id_digits,
+		.length = snprintf(draft->id_digits, sizeof(draft->id_digits), "%" PRIu64, id),
+		.type = JSON_NUMBER,
+	};
+	if (id_holder(draft)->value.json)
+		id_holder(draft)->supplied = &draft->id;
 }
 
 /* The event is the one at the index `event`, or the one with the record's id, or the first. */
@@ -281,7 +302,7 @@ static bool choose_event(const struct events *events, struct record_draft *draft
 			return false;
 		draft->event = &events->list[number];
 		if (!says_false(draft->line, "layout"))
-			supply_id(id_holder(draft), draft->event);
+			supply_id(draft);
 		return true;
 	}
 	if (!id.json)
@@ -359,9 +380,7 @@ static bool take_misc(struct record_draft *draft, uint64_t *misc, struct error *
 
 static bool has_branch_counters(const struct text_object *line)
 {
-	json_object *stack = text_object_peek(line, "branch_stack").json;
-
-	return json_object_object_get_ex(stack, "counters", NULL);
+	return json_member(text_object_peek(line, "branch_stack").json, "counters") != NULL;
 }
 
 /*

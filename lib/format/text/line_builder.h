@@ -6,14 +6,14 @@
 #define FORMAT_TEXT_LINE_BUILDER_H
 
 #include "format/layouts/events.h"
-#include "format/text/text_value.h"
+#include "format/text/builder_state.h"
 
 /* Set the first members, and leave the others zero. */
 struct line_builder {
 	/* The events that give samples and trailers their layout. */
 	const struct events *events;
 	/* Numbers, by name, for fields that a line leaves out. It may be NULL. */
-	json_object *defaults;
+	const struct field_default *defaults;
 	/* What earlier features have stated, such as the number of CPUs. */
 	struct layout_context context;
 	/* As in struct field_builder. */
@@ -27,7 +27,7 @@ struct line_builder {
 };
 
 /* Opens a line and takes its kind. */
-bool line_open(struct text_object *line, json_object *json, enum line_kind *kind,
+bool line_open(struct text_object *line, const struct json_value *json, enum line_kind *kind,
 	       struct error *error);
 /* Takes the line's `name`, or for what no release knows its `type` or `id`. */
 bool line_take_record_type(struct text_object *line, uint32_t *type, struct error *error);

@@ -55,71 +55,51 @@ void text_value_complain(const struct text_value *value, struct error *error, co
 	error_set(error, 0, "%s%s%s", path.text, *path.text ? ": " : "", complaint);
 }
 
-static bool expected(const struct text_value *value, const char *what, struct error *error)
+static bool PRINTF_LIKE(3)
+	expected(const struct text_value *value, struct error *error, const char *format, ...)
 {
-	const char *given = json_object_to_json_string_ext(
-		value->json, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+	const char *given = text_value_spelling(value);
+	const char *quote =
+		value->json->type == JSON_STRING && given == value->json->text ? "\"" : "";
+	struct words what;
+	va_list arguments;
 
-	return fail_at(value, error, "expected %s; got %.80s", what, given);
+	va_start(arguments, format);
+	vsnprintf(what.text, sizeof(what.text), format, arguments);
+	va_end(arguments);
+	return fail_at(value, error, "expected %s; got %s%.80s%s", what.text, quote, given, quote);
 }
 
-bool text_object_refuse_null(const struct text_object *object, struct error *error)
+/* A member of an object has a key, and an element of a list has none. */
+static bool refuse_null_members(const struct text_value *container, const char *what,
+				struct error *error)
 {
-	struct json_object_iter entry;
-
-	if (!object->value.json)
-		return true;
-	json_object_object_foreachC(object->value.json, entry) {
-		struct text_value value = { entry.val, &object->value, entry.key };
-
-		if (!value.json)
-			return expected(&value, "a value, or the key left out", error);
+	for (struct text_value member = text_value_first(container);
+	     member.index < container->json->length; text_value_advance(&member)) {
+		member.key = member.json->key;
+		if (member.json->type == JSON_NULL)
+			return expected(&member, error, "%s", what);
 	}
 	return true;
 }
 
+bool text_object_refuse_null(const struct text_object *object, struct error *error)
+{
+	return !object->value.json ||
+	       refuse_null_members(&object->value, "a value, or the key left out", error);
+}
+
 bool text_object_open(struct text_object *object, struct text_value value, struct error *error)
 {
-	object->value = value;
-	object->taken_count = 0;
-	if (value.json && !json_object_is_type(value.json, json_type_object))
-		return expected(&value, "an object, in braces", error);
+	*object = (struct text_object){ value };
+	if (value.json && value.json->type != JSON_OBJECT)
+		return expected(&value, error, "an object, in braces");
 	return !value.parent || text_object_refuse_null(object, error);
-}
-
-static bool was_taken(const struct text_object *object, const char *key)
-{
-	for (size_t i = 0; i < object->taken_count; i++)
-		if (strcmp(object->taken[i], key) == 0)
-			return true;
-	return false;
-}
-
-struct text_value text_object_peek(const struct text_object *object, const char *key)
-{
-	struct text_value value = { .parent = &object->value, .key = key };
-
-	if (object->value.json)
-		json_object_object_get_ex(object->value.json, key, &value.json);
-	if (value.json && was_taken(object, key))
-		value.json = NULL;
-	return value;
-}
-
-struct text_value text_object_take(struct text_object *object, const char *key)
-{
-	struct text_value value = text_object_peek(object, key);
-
-	if (value.json && object->taken_count < MOST_TAKEN_KEYS)
-		object->taken[object->taken_count++] = key;
-	return value;
 }
 
 bool text_object_is_used_up(const struct text_object *object)
 {
-	json_object *json = object->value.json;
-
-	return !json || (size_t)json_object_object_length(json) == object->taken_count;
+	return !object->value.json || object->value.json->length == object->taken_count;
 }
 
 /* What a layout says about a key that was not taken. */
@@ -168,28 +148,23 @@ static bool report_key(const struct text_value *value, const struct layout *layo
 bool text_object_close(const struct text_object *object, const struct layout *layout,
 		       const char *other_keys, struct error *error)
 {
-	json_object *json = object->value.json;
-	struct json_object_iter entry;
+	struct text_value member = text_value_first(&object->value);
 
 	if (text_object_is_used_up(object))
 		return true;
-	json_object_object_foreachC(json, entry) {
-		struct text_value value = { entry.val, &object->value, entry.key };
-
-		if (!was_taken(object, entry.key))
-			return report_key(&value, layout, other_keys, error);
-	}
-	return true;
+	while (text_object_was_taken(object, member.index))
+		text_value_advance(&member);
+	member.key = member.json->key;
+	return report_key(&member, layout, other_keys, error);
 }
 
 const char *text_value_spelling(const struct text_value *value)
 {
-	const char *text = json_object_get_string(value->json);
-
-	if (json_object_is_type(value->json, json_type_string) &&
-	    strlen(text) != (size_t)json_object_get_string_len(value->json))
-		return json_object_to_json_string(value->json);
-	return text;
+	if (!value->json)
+		return NULL;
+	if (value->json->type == JSON_STRING && strlen(value->json->text) != value->json->length)
+		return "(a string with a NUL in it)";
+	return value->json->text;
 }
 
 /* A sign and a magnitude, which together cover int64_t and uint64_t. */
@@ -198,22 +173,42 @@ struct integer {
 	uint64_t magnitude;
 };
 
-static bool parse_integer(const char *text, struct integer *integer)
+static int hex_digit(uint8_t character)
 {
-	char *end;
+	/* Each is one more than its digit, so that zero marks the other characters. */
+	static const uint8_t digits[UINT8_MAX + 1] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
 
-	integer->is_negative = *text == '-';
-	if (integer->is_negative)
-		text++;
-	errno = 0;
-	integer->magnitude = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-	return isdigit((unsigned char)*text) && !*end && !errno;
+	return digits[character] - 1;
 }
 
-static bool append_digit(uint64_t *number, unsigned int digit)
+static bool append_digit(uint64_t *number, unsigned int base, unsigned int digit)
 {
-	return !__builtin_mul_overflow(*number, 10, number) &&
+	return digit < base && !__builtin_mul_overflow(*number, base, number) &&
 	       !__builtin_add_overflow(*number, digit, number);
+}
+
+/* In decimal, or in hexadecimal after 0x. strtoull() would take a fifth of the assembler's time. */
+static bool parse_integer(const struct json_value *json, struct integer *integer)
+{
+	const char *text = json->text, *end = text + json->length;
+	uint64_t magnitude = 0;
+	unsigned int base = 10;
+
+	integer->is_negative = *text == '-';
+	text += integer->is_negative;
+	if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
+		base = 16;
+		text += 2;
+	}
+	do {
+		if (!append_digit(&magnitude, base, hex_digit(*text)))
+			return false;
+	} while (++text < end);
+	integer->magnitude = magnitude;
+	return true;
 }
 
 /* A JSON number such as 1e9 or 2.0. It is read by its digits, since a double would round it. */
@@ -231,34 +226,28 @@ static bool parse_whole_double(const char *text, struct integer *integer)
 	for (; text < end; text++) {
 		if (*text == '.')
 			continue;
-		if (whole_digits-- > 0 ? !append_digit(&integer->magnitude, *text - '0')
+		if (whole_digits-- > 0 ? !append_digit(&integer->magnitude, 10, *text - '0')
 				       : *text != '0')
 			return false;
 	}
 	while (whole_digits-- > 0)
-		if (!append_digit(&integer->magnitude, 0))
+		if (!append_digit(&integer->magnitude, 10, 0))
 			return false;
 	return true;
 }
 
 static bool read_integer(const struct text_value *value, struct integer *integer)
 {
-	int64_t number;
+	const struct json_value *json = value->json;
 
-	switch (json_object_get_type(value->json)) {
-	case json_type_int:
-		number = json_object_get_int64(value->json);
-		integer->is_negative = number < 0;
-		integer->magnitude =
-			number < 0 ? -(uint64_t)number : json_object_get_uint64(value->json);
-		return true;
-	case json_type_double:
-		return parse_whole_double(text_value_spelling(value), integer);
-	case json_type_string:
-		return parse_integer(text_value_spelling(value), integer);
-	default:
-		return false;
-	}
+	if (json->type == JSON_NUMBER)
+		return parse_integer(json, integer) || parse_whole_double(json->text, integer);
+	return json->type == JSON_STRING && parse_integer(json, integer);
+}
+
+static bool is_true(const struct text_value *value)
+{
+	return strcmp(value->json->text, "true") == 0;
 }
 
 /*
@@ -288,7 +277,7 @@ static bool read_names(const struct text_value *value, const struct constants *c
 	static const char separators[] = "|, ";
 	bool are_bits = constants->kind == CONSTANTS_BITS;
 	const char *word = text_value_spelling(value);
-	struct words names = { "" }, what = { "" };
+	struct words names = { "" };
 
 	for (*number = 0; *word; word += strspn(word, separators)) {
 		size_t length = are_bits ? strcspn(word, separators) : strlen(word);
@@ -303,15 +292,13 @@ static bool read_names(const struct text_value *value, const struct constants *c
 		return true;
 	for (const struct constant *constant = constants->list; constant->name; constant++)
 		words_list(&names, constant->name);
-	words_add(&what, "a number, or %s of %s", are_bits ? "with | between them any" : "one",
-		  names.text);
-	return expected(value, what.text, error);
+	return expected(value, error, "a number, or %s of %s",
+			are_bits ? "with | between them any" : "one", names.text);
 }
 
 bool text_value_in_range(const struct text_value *value, uint64_t least, uint64_t most,
 			 uint64_t *number, struct error *error)
 {
-	struct words what = { "" };
 	struct integer integer;
 
 	if (!value->json)
@@ -321,24 +308,22 @@ bool text_value_in_range(const struct text_value *value, uint64_t least, uint64_
 		*number = integer.magnitude;
 		return true;
 	}
-	words_add(&what, "a whole number from %" PRIu64 " to %" PRIu64, least, most);
-	return expected(value, what.text, error);
+	return expected(value, error, "a whole number from %" PRIu64 " to %" PRIu64, least, most);
 }
 
 bool text_value_number(const struct text_value *value, const struct field *field, unsigned int bits,
 		       uint64_t *number, struct error *error)
 {
 	uint64_t most = UINT64_MAX >> (64 - bits), most_negative = most / 2 + 1;
-	struct words what = { "" };
 	struct integer integer;
 
-	if (field->constants && json_object_is_type(value->json, json_type_string) &&
+	if (field->constants && json_is(value->json, JSON_STRING) &&
 	    isalpha((unsigned char)*text_value_spelling(value)))
 		return read_names(value, field->constants, number, error);
 	/* The format keeps its flags in unsigned fields of any width. */
 	if (field->style == STYLE_UNSIGNED && !field->constants &&
-	    json_object_is_type(value->json, json_type_boolean)) {
-		*number = json_object_get_boolean(value->json);
+	    json_is(value->json, JSON_BOOLEAN)) {
+		*number = is_true(value);
 		return true;
 	}
 	if (!value->json || field->style != STYLE_SIGNED)
@@ -349,8 +334,8 @@ bool text_value_number(const struct text_value *value, const struct field *field
 		*number = (integer.is_negative ? -integer.magnitude : integer.magnitude) & most;
 		return true;
 	}
-	words_add(&what, "a whole number from -%" PRIu64 " to %" PRIu64, most_negative, most);
-	return expected(value, what.text, error);
+	return expected(value, error, "a whole number from -%" PRIu64 " to %" PRIu64, most_negative,
+			most);
 }
 
 bool text_value_double(const struct text_value *value, uint64_t *bits, struct error *error)
@@ -368,10 +353,9 @@ bool text_value_double(const struct text_value *value, uint64_t *bits, struct er
 
 	if (end == text || *end || strpbrk(text, "xX") || !isfinite(number) ||
 	    (number == 0 && errno))
-		return expected(value,
+		return expected(value, error,
 				"a decimal number that a double can hold, or its bits as 0x and 16 "
-				"hexadecimal digits",
-				error);
+				"hexadecimal digits");
 	memcpy(bits, &number, sizeof(*bits));
 	return true;
 }
@@ -382,12 +366,12 @@ bool text_value_flag(const struct text_value *value, bool *flag, struct error *e
 
 	if (!value->json)
 		return true;
-	if (json_object_is_type(value->json, json_type_boolean)) {
-		*flag = json_object_get_boolean(value->json);
+	if (json_is(value->json, JSON_BOOLEAN)) {
+		*flag = is_true(value);
 		return true;
 	}
 	if (!read_integer(value, &integer) || integer.is_negative || integer.magnitude > 1)
-		return expected(value, "true or false", error);
+		return expected(value, error, "true or false");
 	*flag = integer.magnitude;
 	return true;
 }
@@ -395,37 +379,31 @@ bool text_value_flag(const struct text_value *value, bool *flag, struct error *e
 bool text_value_choice(const struct text_value *value, const char *const *choices, int *index,
 		       struct error *error)
 {
-	struct words names = { "" }, what = { "" };
-
 	if (!value->json)
 		return true;
+	const char *given = text_value_spelling(value);
+
 	for (int i = 0; choices[i]; i++) {
-		if (strcasecmp(text_value_spelling(value), choices[i]) == 0) {
+		if (strcasecmp(given, choices[i]) == 0) {
 			*index = i;
 			return true;
 		}
-		words_list(&names, choices[i]);
 	}
-	words_add(&what, "one of %s", names.text);
-	return expected(value, what.text, error);
+	struct words names = { "" };
+
+	for (; *choices; choices++)
+		words_list(&names, *choices);
+	return expected(value, error, "one of %s", names.text);
 }
 
 bool text_value_string(const struct text_value *value, struct cursor *text, struct error *error)
 {
 	if (!value->json)
 		return true;
-	if (!json_object_is_type(value->json, json_type_string))
-		return expected(value, "a string, in quotes", error);
-	*text = cursor_over(json_object_get_string(value->json),
-			    json_object_get_string_len(value->json), false);
+	if (!json_is(value->json, JSON_STRING))
+		return expected(value, error, "a string, in quotes");
+	*text = cursor_over(value->json->text, value->json->length, false);
 	return true;
-}
-
-static int hex_digit(uint8_t character)
-{
-	if (!isxdigit(character))
-		return -1;
-	return isdigit(character) ? character - '0' : tolower(character) - 'a' + 10;
 }
 
 bool text_value_bytes(const struct text_value *value, struct buffer *out, struct error *error)
@@ -434,7 +412,7 @@ bool text_value_bytes(const struct text_value *value, struct buffer *out, struct
 	struct cursor text = cursor_over(NULL, 0, false);
 
 	if (!text_value_string(value, &text, error))
-		return expected(value, what, error);
+		return expected(value, error, "%s", what);
 	while (text.left) {
 		uint8_t first = cursor_u8(&text);
 
@@ -443,7 +421,7 @@ bool text_value_bytes(const struct text_value *value, struct buffer *out, struct
 		int high = hex_digit(first), low = hex_digit(cursor_u8(&text));
 
 		if (high < 0 || low < 0)
-			return expected(value, what, error);
+			return expected(value, error, "%s", what);
 		buffer_fill(out, high << 4 | low, 1);
 	}
 	return true;
@@ -453,23 +431,8 @@ bool text_value_length(const struct text_value *array, uint64_t *length, struct 
 {
 	if (!array->json)
 		return true;
-	if (!json_object_is_type(array->json, json_type_array))
-		return expected(array, "a list, in square brackets", error);
-	*length = json_object_array_length(array->json);
-	for (size_t i = 0; i < *length; i++) {
-		struct text_value element = text_value_element(array, i);
-
-		if (!element.json)
-			return expected(&element, "a value", error);
-	}
-	return true;
-}
-
-struct text_value text_value_element(const struct text_value *array, size_t index)
-{
-	struct text_value element = { .parent = array, .index = index };
-
-	if (array->json)
-		element.json = json_object_array_get_idx(array->json, index);
-	return element;
+	if (!json_is(array->json, JSON_ARRAY))
+		return expected(array, error, "a list, in square brackets");
+	*length = array->json->length;
+	return refuse_null_members(array, "a value", error);
 }

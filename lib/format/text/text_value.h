@@ -5,13 +5,12 @@
 #ifndef FORMAT_TEXT_TEXT_VALUE_H
 #define FORMAT_TEXT_TEXT_VALUE_H
 
-#include <json.h>
-
 #include "format/text/text_form.h"
+#include "support/json_parse.h"
 
 struct text_value {
 	/* NULL if the text leaves it out. */
-	json_object *json;
+	const struct json_value *json;
 	/* NULL for the line itself. */
 	const struct text_value *parent;
 	/* NULL for an element of an array. For a line it is the name, once that is known. */
@@ -19,14 +18,14 @@ struct text_value {
 	size_t index;
 };
 
-/* More than any layout has fields. */
-enum { MOST_TAKEN_KEYS = 128 };
-
 /* An object that remembers which keys were taken, so that any other can be reported. */
 struct text_object {
 	struct text_value value;
 	size_t taken_count;
-	const char *taken[MOST_TAKEN_KEYS];
+	/* A bit for each member, by its position. */
+	uint64_t taken[JSON_MOST_KEYS / 64];
+	/* A member that the text leaves out, and that the program supplies. It may be NULL. */
+	const struct json_value *supplied;
 };
 
 /* Sets an error that begins with the value's path, such as events[0].attr.size. */
@@ -40,10 +39,6 @@ void text_value_complain(const struct text_value *value, struct error *error, co
  */
 bool text_object_open(struct text_object *object, struct text_value value, struct error *error);
 bool text_object_refuse_null(const struct text_object *object, struct error *error);
-/* Each key can be taken once. After that, it seems to be left out. */
-struct text_value text_object_take(struct text_object *object, const char *key);
-/* Leaves the key to be taken. */
-struct text_value text_object_peek(const struct text_object *object, const char *key);
 /* Whether every key has been taken. */
 bool text_object_is_used_up(const struct text_object *object);
 /* Fails if a key was not taken. The layout, which may be NULL, tells what was expected. */
@@ -51,8 +46,8 @@ bool text_object_close(const struct text_object *object, const struct layout *la
 		       const char *other_keys, struct error *error);
 
 /*
- * The value as a C string, or NULL if it is left out. A string that holds a NUL is given in JSON's
- * quotes, so that it does not pass for the name or number that it begins with.
+ * The value as a C string, or NULL if it is left out. A string that holds a NUL is described in
+ * words, so that it does not pass for the name or number that it begins with.
  */
 const char *text_value_spelling(const struct text_value *value);
 
@@ -73,6 +68,49 @@ bool text_value_string(const struct text_value *value, struct cursor *text, stru
 /* Appends the bytes that a string spells in hexadecimal. */
 bool text_value_bytes(const struct text_value *value, struct buffer *out, struct error *error);
 bool text_value_length(const struct text_value *array, uint64_t *length, struct error *error);
-struct text_value text_value_element(const struct text_value *array, size_t index);
+
+/* The elements of a list that is left out are left out too. Stop at its length. */
+static inline struct text_value text_value_first(const struct text_value *array)
+{
+	return (struct text_value){ array->json ? json_first(array->json) : NULL, array };
+}
+
+static inline void text_value_advance(struct text_value *element)
+{
+	element->index++;
+	if (element->json)
+		element->json = json_next(element->json);
+}
+
+static inline bool text_object_was_taken(const struct text_object *object, size_t position)
+{
+	return object->taken[position / 64] & BIT(position % 64);
+}
+
+/* Leaves the key to be taken. These two are inline, since most keys are literals. */
+static inline struct text_value text_object_peek(const struct text_object *object, const char *key)
+{
+	size_t position;
+	const struct json_value *json = json_find(object->value.json, key, &position);
+
+	if (json && (json->type == JSON_NULL || text_object_was_taken(object, position)))
+		json = NULL;
+	return (struct text_value){ json, &object->value, key };
+}
+
+/* Each key can be taken once. After that, it seems to be left out. */
+static inline struct text_value text_object_take(struct text_object *object, const char *key)
+{
+	size_t position;
+	const struct json_value *json = json_find(object->value.json, key, &position);
+
+	if (!json && object->supplied && strcmp(object->supplied->key, key) == 0)
+		return (struct text_value){ object->supplied, &object->value, key };
+	if (!json || json->type == JSON_NULL || text_object_was_taken(object, position))
+		return (struct text_value){ NULL, &object->value, key };
+	object->taken[position / 64] |= BIT(position % 64);
+	object->taken_count++;
+	return (struct text_value){ json, &object->value, key };
+}
 
 #endif

@@ -60,6 +60,6 @@ bool typed_field_parse(struct text_object *object, struct field *field, struct t
 	/* The name is for people, and so for the messages about the value. */
 	if (name.json)
 		value->key = text_value_spelling(&name);
-	field->is_array = json_object_is_type(value->json, json_type_array);
+	field->is_array = json_is(value->json, JSON_ARRAY);
 	return true;
 }

@@ -87,7 +87,7 @@ def test_without_apt_it_names_the_other_ways(monkeypatch):
     monkeypatch.setenv("PATH", "/nonexistent")
     assert "git:v6.12" in run(PERFCOMPAT, "readers", "fetch", "perf-6.1", status=2).out
     said = run("/bin/sh", ROOT / "tools/setup/install-packages", "build", status=0).out
-    for needed in ("elfutils-libelf-devel", "pacman -S", "python-tomlkit", "json-c must be 0.14"):
+    for needed in ("elfutils-libelf-devel", "pacman -S", "python-tomlkit", "Python must be 3.11"):
         assert needed in said
 
 

@@ -40,7 +40,6 @@ TOO_MUCH = {
         1, fields=[{"type": "char[65535]", "value": [""] * 20000}]
     ),
     "at most 32 deep": lambda: nested(33),
-    "at most 250000 objects and lists": lambda: THREAD_MAP % listed("{}", 1000000),
     "at most 5000000 values": lambda: THREAD_MAP % listed("null", 5000000),
     "at most 256 keys": lambda: SWITCH % json.dumps(dict.fromkeys(range(257), 0)),
 }
