@@ -130,6 +130,16 @@ static void note_used_id(struct counts *counts, const struct record *record)
 			counts->first_used_id = offset;
 }
 
+static void note_trailer_cpu(struct counts *counts, struct cursor cpu)
+{
+	for (size_t half = 0; half < COUNT_OF(counts->trailer_cpus); half++) {
+		uint32_t cpu_count = cursor_u32(&cpu) + 1;
+
+		if (!cpu.overrun && cpu_count > counts->trailer_cpus[half])
+			counts->trailer_cpus[half] = cpu_count;
+	}
+}
+
 static void note_kernel_record(struct counts *counts, const struct record *record)
 {
 	if (record->type == RECORD_SAMPLE) {
@@ -139,14 +149,7 @@ static void note_kernel_record(struct counts *counts, const struct record *recor
 			finding_count(&counts->ids_differ, record->place);
 		return;
 	}
-	struct cursor cpu = identity_field(record, FIELD_CPU);
-
-	for (size_t half = 0; half < COUNT_OF(counts->trailer_cpus); half++) {
-		uint32_t cpu_count = cursor_u32(&cpu) + 1;
-
-		if (!cpu.overrun && cpu_count > counts->trailer_cpus[half])
-			counts->trailer_cpus[half] = cpu_count;
-	}
+	note_trailer_cpu(counts, identity_field(record, FIELD_CPU));
 	if (record->type == RECORD_AUX && wire_get(record->body, RECORD_AUX, flags) & AUX_COLLISION)
 		counts->aux_collisions++;
 	if (record->type == RECORD_MMAP2 && record->misc & MISC_PROC_MAP_PARSE_TIMEOUT)
@@ -183,6 +186,30 @@ bool counts_add(struct counts *counts, const struct events *events, const struct
 		finding_count(&counts->off_cpu_in_raw, record->place);
 	if (sample_has(&record->event->layout, FIELD_READ))
 		return counter_reads_add(&counts->reads, events, record);
+	return true;
+}
+
+bool counts_add_plain(struct counts *counts, const struct event *event, struct record_header header,
+		      struct cursor body)
+{
+	const uint64_t plain_types = BIT(RECORD_MMAP) | BIT(RECORD_MMAP2) | BIT(RECORD_COMM) |
+				     BIT(RECORD_FORK) | BIT(RECORD_EXIT) | BIT(RECORD_SWITCH) |
+				     BIT(RECORD_SWITCH_CPU_WIDE);
+	struct cursor identity = wire_from(body, RECORD_MMAP2, identity);
+
+	if (!(plain_types & BIT(header.type)) || body.big_endian ||
+	    header.misc & MISC_PROC_MAP_PARSE_TIMEOUT)
+		return false;
+	if (header.type == RECORD_MMAP2 && header.misc & MISC_MMAP_BUILD_ID) {
+		if (wire_get(identity, mmap2_build_id, build_id_size) > BUILD_ID_MAX_SIZE)
+			return false;
+		counts->variants[ROW_MMAP2_BUILD_ID] = true;
+	}
+	if (event->cpu_offset >= 0)
+		note_trailer_cpu(counts,
+				 cursor_from(body, body.left - sample_trailer_offset(&event->layout,
+										     FIELD_CPU)));
+	counts->records[header.type]++;
 	return true;
 }
 

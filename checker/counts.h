@@ -70,6 +70,12 @@ struct counts {
 void counts_free(struct counts *counts);
 /* Returns false when out of memory. */
 bool counts_add(struct counts *counts, const struct events *events, const struct record *record);
+/*
+ * A quicker counts_add() for a sound record about a task or its mappings. If the record is another,
+ * or there is more to note of it, this does nothing and returns false.
+ */
+bool counts_add_plain(struct counts *counts, const struct event *event, struct record_header header,
+		      struct cursor body);
 /* Whether counts_add() must see each sample of the event, which the fast path would only count. */
 bool counts_need_samples_of(const struct event *event);
 uint64_t counts_samples(const struct counts *counts);

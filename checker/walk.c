@@ -1,12 +1,13 @@
 /*
  * Streams a recording once. Every record is checked and counted, but a model is shown only those
- * that it could react to, and runs of plain samples go through a tight loop of their own.
+ * that it could react to, and runs of plain records take fast_path.c.
  */
 #include "checker/walk.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+#include "checker/fast_path.h"
 #include "checker/models/reading.h"
 #include "checker/output/trace.h"
 #include "format/read/consistency.h"
@@ -15,28 +16,21 @@
 #include "format/read/stream.h"
 #include "support/scoped.h"
 
-/* The way that the sound samples of an event take. */
-enum path { PATH_FAST, PATH_SLOW, PATH_TO_MODELS };
-
 /* The state of one walk_run(). */
 struct pass {
 	struct walk *walk;
 	/* The models that have not stopped. The others cost nothing further. */
 	struct model **running;
 	size_t running_count;
-	/* By type: some running model wants even the sound records. */
-	bool wanted_types[RECORD_TYPE_END];
-	/* By the index of an event. */
-	enum path *paths;
+	struct routes routes;
 	size_t event_count;
-	bool any_event_is_slow;
 	/* That of the events, when they were last weighed. */
 	uint64_t revision;
 };
 
 static enum path path_of(const struct pass *pass, const struct event *event)
 {
-	if (pass->wanted_types[RECORD_SAMPLE])
+	if (pass->routes.wanted_types[RECORD_SAMPLE])
 		return PATH_TO_MODELS;
 	for (size_t i = 0; i < pass->running_count; i++)
 		if (model_may_misread(pass->running[i], event))
@@ -46,16 +40,17 @@ static enum path path_of(const struct pass *pass, const struct event *event)
 
 static void weigh_event(struct pass *pass, size_t index)
 {
-	pass->paths[index] = path_of(pass, &pass->walk->recording->events.list[index]);
-	if (pass->paths[index] != PATH_FAST)
-		pass->any_event_is_slow = true;
+	pass->routes.paths[index] = path_of(pass, &pass->walk->recording->events.list[index]);
+	if (pass->routes.paths[index] != PATH_FAST)
+		pass->routes.any_event_is_slow = true;
 }
 
 /* In pipe mode, each PERF_RECORD_HEADER_ATTR adds an event. */
 static bool weigh_new_events(struct pass *pass, struct error *error)
 {
 	while (pass->event_count < pass->walk->recording->events.count) {
-		if (!array_grow(&pass->paths, pass->event_count, sizeof(*pass->paths)))
+		if (!array_grow(&pass->routes.paths, pass->event_count,
+				sizeof(*pass->routes.paths)))
 			return fail_memory(error);
 		weigh_event(pass, pass->event_count++);
 	}
@@ -68,7 +63,7 @@ static void regroup(struct pass *pass)
 	struct walk *walk = pass->walk;
 
 	pass->running_count = 0;
-	memset(pass->wanted_types, 0, sizeof(pass->wanted_types));
+	memset(pass->routes.wanted_types, 0, sizeof(pass->routes.wanted_types));
 	for (size_t i = 0; i < walk->model_count; i++) {
 		struct model *model = &walk->models[i];
 
@@ -77,9 +72,9 @@ static void regroup(struct pass *pass)
 		pass->running[pass->running_count++] = model;
 		for (uint32_t type = 0; type < RECORD_TYPE_END; type++)
 			if (model_wants_type(model, type))
-				pass->wanted_types[type] = true;
+				pass->routes.wanted_types[type] = true;
 	}
-	pass->any_event_is_slow = false;
+	pass->routes.any_event_is_slow = false;
 	pass->revision = walk->recording->events.revision;
 	for (size_t i = 0; i < pass->event_count; i++)
 		weigh_event(pass, i);
@@ -106,81 +101,13 @@ static bool is_wanted(const struct pass *pass, const struct record *record)
 	if (record->flaw || record->size % 8 || record->type >= RECORD_TYPE_END)
 		return true;
 	if (record->type != RECORD_SAMPLE)
-		return pass->wanted_types[record->type] || record_lacks_trailer(record);
+		return pass->routes.wanted_types[record->type] || record_lacks_trailer(record);
 	if (!inspect_cpu_in_range(record->event, record->body,
 				  model_cpus_beyond_doubt(pass->walk->recording)))
 		return true;
 	size_t index = events_index_of(&pass->walk->recording->events, record->event);
 
-	return index >= pass->event_count || pass->paths[index] == PATH_TO_MODELS;
-}
-
-/*
- * The fast path. It consumes sound samples that no model wants for as long as they come, and
- * returns their number. It makes every check that inspect_record() makes of a sample, and leaves
- * the first record that fails one to the slow path.
- */
-static inline uint64_t consume_in_order(const struct pass *pass, struct cursor *buffered,
-					bool big_endian)
-{
-	const struct recording *recording = pass->walk->recording;
-	const struct events *events = &recording->events;
-	const enum path *paths = pass->any_event_is_slow ? pass->paths : NULL;
-	uint32_t cpus = model_cpus_beyond_doubt(recording);
-	struct cursor unread = cursor_over(buffered->at, buffered->left, big_endian);
-	uint64_t count = 0;
-
-	for (;; count++) {
-		struct cursor rest = unread;
-		struct record_header header = record_header_read(&rest);
-
-		if (header.type != RECORD_SAMPLE || header.size % 8 ||
-		    header.size < RECORD_HEADER_SIZE || misc_is_guest(header.misc))
-			break;
-		struct cursor body = cursor_take(&rest, header.size - RECORD_HEADER_SIZE);
-
-		if (body.overrun)
-			break;
-		struct event *event = events_for_sample(events, body);
-
-		if (!event || (paths && paths[events_index_of(events, event)] != PATH_FAST))
-			break;
-		if (!sample_fits(&event->layout, body) || !inspect_cpu_in_range(event, body, cpus))
-			break;
-		event->samples++;
-		unread = rest;
-	}
-	cursor_skip(buffered, buffered->left - unread.left);
-	return count;
-}
-
-/*
- * This is flattened so that the cursors stay in registers, and so that each of the two copies of
- * the loop has a constant byte order.
- */
-static __attribute__((flatten, noinline)) uint64_t consume_samples(const struct pass *pass,
-								   struct cursor *buffered)
-{
-	if (buffered->big_endian)
-		return consume_in_order(pass, buffered, true);
-	return consume_in_order(pass, buffered, false);
-}
-
-static void run_fast_path(const struct pass *pass, struct stream *stream)
-{
-	struct cursor *buffered = stream_buffered(stream);
-	struct counts *counts = &pass->walk->counts;
-	bool misaligned = !stream->wrapper && window_offset(&stream->window) % 8;
-
-	/* The first few misaligned records take the slow path, which notes their offsets. */
-	if (!buffered || (misaligned && counts->misaligned.count < FINDING_PLACES))
-		return;
-	uint64_t count = consume_samples(pass, buffered);
-
-	counts->records[RECORD_SAMPLE] += count;
-	counts->samples[stream->wrapper != 0][stream->part != 0] += count;
-	if (misaligned)
-		counts->misaligned.count += count;
+	return index >= pass->event_count || pass->routes.paths[index] == PATH_TO_MODELS;
 }
 
 /* A payload that the file does not hold whole is left to the stream, which reports the cut. */
@@ -247,7 +174,7 @@ static bool walk_part(struct pass *pass, uint32_t part, struct error *error)
 		struct record record;
 
 		if (has_fast_path)
-			run_fast_path(pass, &stream);
+			fast_path_run(&pass->routes, &stream, &walk->counts);
 		enum step step = stream_next(&stream, &record, error);
 
 		if (step == STEP_END)
@@ -275,6 +202,7 @@ static bool walk_parts(struct pass *pass, struct error *error)
 {
 	const struct recording *recording = pass->walk->recording;
 
+	routes_find_shapes(&pass->routes);
 	regroup(pass);
 	if (!weigh_new_events(pass, error))
 		return false;
@@ -295,7 +223,7 @@ static bool walk_records(struct walk *walk, struct error *error)
 	bool ok = walk_parts(&pass, error);
 
 	free(pass.running);
-	free(pass.paths);
+	free(pass.routes.paths);
 	return ok;
 }
 

@@ -104,6 +104,8 @@ bool recipe_settle(struct recipe *recipe, struct error *error)
 			    damage_names[recipe->encoding.damage]);
 	if (!convert->from && convert->has_target)
 		return fail(error, "--for needs --from RECORDING");
+	if (!convert->from && convert->formats_from)
+		return fail(error, "--formats-from needs --from RECORDING");
 	if (!convert->from && !recipe->assemble && convert->allow_loss)
 		return fail(error, "--allow-loss needs --from RECORDING or --assemble TEXT");
 	if (recipe->added_text && recipe->samples_to)

@@ -178,14 +178,6 @@ static bool is_taken_for_record(const struct model *model, const struct record *
 	       perf_would_skip(model, record);
 }
 
-/* Whether the bytes that were added or lost may have spoilt a record that perf has delivered. */
-static bool follows_spoilt_record(const struct model *model, const struct record *record)
-{
-	if (record->flaw == CAUSE_THROUGH_TERMINAL)
-		return model->recording->as_stored.spoils_content;
-	return record->flaw == CAUSE_LOST_BYTE;
-}
-
 /*
  * perf takes text, or a header that has moved, for a record's header. Its size is then mostly
  * several kilobytes. If a pipe has fewer left, it ends as a cut pipe does; otherwise the record is
@@ -195,7 +187,7 @@ static void meet_stray_header(struct model *model, const struct record *record)
 {
 	if (record->size < RECORD_HEADER_SIZE) {
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);
-	} else if (follows_spoilt_record(model, record)) {
+	} else if (record->follows_spoilt_record) {
 		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	} else if (model->recording->mode != MODE_PIPE &&
 		   record->size > model->recording->input.size) {
@@ -251,6 +243,8 @@ void perf_meet_damage(struct model *model, const struct record *record)
 	case CAUSE_OVERWRITTEN:
 	case CAUSE_THROUGH_TERMINAL:
 	case CAUSE_LOST_BYTE:
+	case CAUSE_NO_RECORD:
+	case CAUSE_BYTES_BEYOND_SIZE:
 		meet_stray_header(model, record);
 		break;
 	case CAUSE_BAD_COMPRESSION:

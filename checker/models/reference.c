@@ -103,7 +103,8 @@ static const enum cause losses[] = {
 	CAUSE_BAD_COMPRESSION,	 CAUSE_RECORD_OVERRUNS_DATA,
 	CAUSE_CUT_RECORD,	 CAUSE_CUT_RECORD_HEADER,
 	CAUSE_CUT_PAYLOAD,	 CAUSE_CUT_COMPRESSED,
-	CAUSE_MISSING_FILE,
+	CAUSE_MISSING_FILE,	 CAUSE_ZEROED,
+	CAUSE_NO_RECORD,
 };
 
 /* Damage is judged last, so that the whole records of every file count. */

@@ -180,6 +180,7 @@ static void add_file(struct json_stream *json, const struct walk *walk, const ch
 		json_stream_open_object(json, NULL);
 		json_stream_printable(json, "name", recording->parts[i].name);
 		json_stream_unsigned(json, "bytes", recording->parts[i].size);
+		json_stream_unsigned(json, "skipped", recording->parts[i].skipped);
 		json_stream_close(json);
 	}
 	json_stream_close(json);

@@ -80,6 +80,10 @@ void print_findings(FILE *out, const struct recording *recording)
 			fprintf(out, " %s,", finding->detail);
 		print_places(out, recording, finding);
 	}
+	for (size_t i = 0; i < recording->part_count; i++)
+		if (recording->parts[i].skipped)
+			fprintf(out, "  skipped %" PRIu64 " bytes of %s\n",
+				recording->parts[i].skipped, PRINTABLE(recording->parts[i].name));
 }
 
 static void print_misaligned(FILE *out, const struct walk *walk)

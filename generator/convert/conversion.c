@@ -11,6 +11,7 @@ void conversion_free(struct conversion *job)
 	description_free(&job->description);
 	free(job->sample_plans);
 	buffer_free(&job->scratch);
+	map_free(&job->raw_sizes);
 	buffer_free(&job->build_ids.entries);
 	map_free(&job->build_ids.spellings);
 	map_free(&job->build_ids.stated);

@@ -59,6 +59,8 @@ struct conversion {
 	uint64_t last_feature;
 	bool features_are_misplaced;
 	enum feature_health health[FEATURE_BITS];
+	/* By the index of an event: the size of the raw data in its first sample. */
+	struct map raw_sizes;
 	struct moved_build_ids build_ids;
 	struct stat_plan stat;
 

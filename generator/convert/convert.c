@@ -149,6 +149,9 @@ bool convert_recording(const struct convert_options *options,
 		job.target = &options->target;
 	if (!destination_spares_input(encoding_options->output, options->from, error))
 		return false;
+	if (options->formats_from &&
+	    !destination_spares_input(encoding_options->output, options->formats_from, error))
+		return false;
 	if (!recording_open(options->from, true, progress, &job.source, error))
 		return false;
 	job.description.big_endian = job.source->big_endian;

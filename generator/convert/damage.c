@@ -65,14 +65,15 @@ bool damage_survey(struct conversion *job, struct stream *stream, const struct r
 	/* Nothing shows what is in compressed data that cannot be unpacked to its end. */
 	if (record->wrapper || record_is_compressed(record->type))
 		job->strands_samples = true;
-	if (!record->whole && !stream->ended)
+	if (!record->whole && !stream->ended) {
+		job->strands_samples |= stream->skipped != 0;
 		return true;
-	bool has_bad_size =
-		record->flaw == CAUSE_BAD_RECORD_SIZE || record->flaw == CAUSE_BYTES_BEYOND_SIZE;
+	}
+	bool is_cut = record->whole || causes[record->flaw].state == STATE_CUT;
 	bool is_opaque = record->bytes.left >= RECORD_HEADER_SIZE &&
 			 (!record_kind(record->type) || record->type == RECORD_AUXTRACE);
 
-	return search_rest_of_file(job, stream, record->place.offset + 1, has_bad_size || is_opaque,
+	return search_rest_of_file(job, stream, record->place.offset + 1, !is_cut || is_opaque,
 				   error);
 }
 
@@ -124,6 +125,7 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 	case CAUSE_CUT_RECORD:
 	case CAUSE_CUT_PAYLOAD:
 		return job->strands_samples ? WEIGHT_LOSS : WEIGHT_REMARK;
+	case CAUSE_ZEROED:
 	case CAUSE_BAD_RECORD_SIZE:
 	case CAUSE_BYTES_BEYOND_SIZE:
 	case CAUSE_RECORD_OVERRUNS_DATA:
@@ -144,10 +146,14 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 
 static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *error)
 {
+	const struct finding *finding = &job->source->findings.by_cause[cause];
+	const struct part *part = &job->source->parts[finding->places[0].part];
+	bool is_directory = job->source->part_count > 1;
 	char text[CHANGE_TEXT_SIZE];
 
-	snprintf(text, sizeof(text), "%s (offset %" PRIu64 ")", causes[cause].meaning,
-		 job->source->findings.by_cause[cause].places[0].offset);
+	snprintf(text, sizeof(text), "%s (offset %" PRIu64 "%s%s)", causes[cause].meaning,
+		 finding->places[0].offset, is_directory ? " of " : "",
+		 is_directory ? part->name : "");
 	switch (weight_of(job, cause)) {
 	case WEIGHT_FATAL:
 		return damage_refuse(job, cause, error);
@@ -170,8 +176,18 @@ static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *e
 
 bool damage_weigh(struct conversion *job, struct error *error)
 {
+	const struct recording *source = job->source;
+
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		if (findings_have(&job->source->findings, cause) && !weigh_flaw(job, cause, error))
 			return false;
+	for (const struct part *part = source->parts; part < source->parts + source->part_count;
+	     part++)
+		if (part->skipped)
+			change_log_add(job->changes,
+				       "skipped %" PRIu64 " of the %" PRIu64
+				       " bytes of %s, and kept "
+				       "every sound record outside them",
+				       part->skipped, part->size, part->name);
 	return true;
 }

@@ -10,6 +10,8 @@ struct convert_options {
 	/* The release that must be able to read the result. */
 	bool has_target;
 	struct release target;
+	/* A recording or a tracefs with the formats of the tracepoints, or NULL. */
+	const char *formats_from;
 	/* Go on even if samples are lost or altered. */
 	bool allow_loss;
 };

@@ -11,6 +11,13 @@
 /* Counts the records and keeps the features. Refuses a source that is too damaged. */
 bool convert_survey(struct conversion *job, struct error *error);
 
+/* formats.c: the part of the survey that --formats-from asks for. */
+
+/* Notes what a sample shows of its tracepoint. Returns false when out of memory. */
+bool formats_survey(struct conversion *job, const struct record *record);
+/* Gives the description its tracing data, if the source lacks the format of some tracepoint. */
+bool formats_supply(struct conversion *job, struct error *error);
+
 /* encoding.c: the second step chooses the mode and compression of the result. */
 
 /* Starts from the source's encoding, changes what the target cannot read, and applies `options`. */

@@ -66,7 +66,7 @@ static bool survey_record(void *context, struct stream *stream, const struct rec
 	job->records[record->type]++;
 	if (record->type == RECORD_SAMPLE) {
 		record->event->samples++;
-		return true;
+		return formats_survey(job, record) || fail_memory(error);
 	}
 	if (!build_ids_survey(job, record) ||
 	    !stat_meaning_add(&job->stat.meaning, job->source, record))
@@ -161,6 +161,11 @@ bool convert_survey(struct conversion *job, struct error *error)
 		return false;
 	source->events_closed = true;
 	judge_features(job);
+	if (job->options->formats_from) {
+		if (!formats_supply(job, error))
+			return false;
+		judge_features(job);
+	}
 	bool attrs_are_late = findings_have(&source->findings, CAUSE_BEFORE_ATTR);
 
 	if (attrs_are_late)

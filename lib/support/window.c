@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,6 +38,22 @@ void window_extend(struct window *window, size_t size)
 {
 	window->unread.left += size;
 	window->end += size;
+}
+
+void window_remove(struct window *window, size_t offset, size_t size)
+{
+	uint8_t *start = window->bytes + (window->unread.at - window->bytes);
+
+	memmove(start + size, start, offset);
+	cursor_skip(&window->unread, size);
+}
+
+bool input_is_idle(const struct input *input)
+{
+	enum { MOMENT_MS = 250 };
+	struct pollfd readable = { .fd = input->fd, .events = POLLIN };
+
+	return input_is_pipe(input) && poll(&readable, 1, MOMENT_MS) == 0;
 }
 
 static ssize_t read_at(const struct input *input, uint64_t offset, uint8_t *into, size_t size)

@@ -39,12 +39,17 @@ void window_free(struct window *window);
 uint8_t *window_make_room(struct window *window, size_t *room);
 /* Adds `size` bytes that the caller has put into that space to the unread ones. */
 void window_extend(struct window *window, size_t size);
+/* Takes `size` bytes out of the unread ones, from `offset` on. They must all be there. */
+void window_remove(struct window *window, size_t offset, size_t size);
 /* Reads until `wanted` bytes are unread, the input ends, or `limit` is reached. */
 bool window_fill(struct window *window, const struct input *input, size_t wanted, uint64_t limit,
 		 struct error *error);
 /* Replaces the buffer's content with a range that lies inside a seekable input. */
 bool input_load(const struct input *input, uint64_t offset, size_t size, struct buffer *out,
 		struct error *error);
+
+/* Whether it is a pipe whose writer is still there, but sends nothing for a moment. */
+bool input_is_idle(const struct input *input);
 
 static inline bool input_is_pipe(const struct input *input)
 {

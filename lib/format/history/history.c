@@ -101,13 +101,23 @@ static bool has_backport(const char *backports, uint64_t version)
 }
 
 /* A backport carries a row's last transition: its end if it has one, and otherwise its start. */
-static bool in_force(const struct row *row, uint64_t version)
+static bool in_force(enum row_id id, uint64_t version)
 {
-	bool started = version >= version_of(row->first);
-	bool backported = has_backport(row->backports, version);
+	/* Each of some sixty models asks about each row, so the versions are parsed only once. */
+	static struct {
+		uint64_t first, ended;
+	} spans[ROW_COUNT];
+	const struct row *row = &history[id];
+
+	if (!spans[id].first) {
+		spans[id].first = version_of(row->first);
+		spans[id].ended = version_of(row->ended);
+	}
+	bool started = version >= spans[id].first;
+	bool backported = *row->backports && has_backport(row->backports, version);
 
 	if (*row->ended)
-		return started && version < version_of(row->ended) && !backported;
+		return started && version < spans[id].ended && !backported;
 	return started || backported;
 }
 
@@ -214,8 +224,7 @@ bool release_parse(const char *text, struct release *release, struct error *erro
 			    history[ROW_RECORD_SAMPLE].first);
 
 	for (size_t id = 0; id < ROW_COUNT; id++)
-		release->rows[id] =
-			in_force(&history[id], release->version) && !history_is_without[id];
+		release->rows[id] = in_force(id, release->version) && !history_is_without[id];
 	while (*rest == ',') {
 		size_t length = strcspn(++rest, ",");
 

@@ -315,6 +315,23 @@ bool layout_fits(const struct layout *layout, struct cursor bytes,
 	return layout_read(layout, &bytes, &copy, NULL, NULL);
 }
 
+struct plain_shape layout_plain_shape(const struct layout *layout)
+{
+	struct plain_shape shape = { .is_plain = true };
+
+	for (const struct field *field = layout->fields; field->name; field++) {
+		if (field->when.text || field->is_array || field->is_appended)
+			return (struct plain_shape){ 0 };
+		if (field->type == TYPE_STRING && !field->is_padded && !field[1].name)
+			shape.ends_with_string = true;
+		else if (field_has_fixed_width(field))
+			shape.fixed_size += field->width;
+		else
+			return (struct plain_shape){ 0 };
+	}
+	return shape;
+}
+
 size_t layout_offset_of(const struct layout *layout, const struct layout_context *context,
 			const char *name)
 {

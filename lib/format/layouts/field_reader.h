@@ -41,6 +41,21 @@ bool field_skip(const struct field *field, struct cursor *bytes,
 bool layout_fits(const struct layout *layout, struct cursor bytes,
 		 const struct layout_context *context);
 
+/* A layout that is checked without interpreting it: fixed fields, and then perhaps one string. */
+struct plain_shape {
+	bool is_plain, ends_with_string;
+	uint32_t fixed_size;
+};
+
+struct plain_shape layout_plain_shape(const struct layout *layout);
+
+/* For a plain layout, this is the same as layout_fits(). */
+static inline bool plain_shape_fits(struct plain_shape shape, struct cursor bytes)
+{
+	return cursor_skip(&bytes, shape.fixed_size) &&
+	       (!shape.ends_with_string || cursor_string(bytes));
+}
+
 /*
  * For a layout whose fields have fixed widths and depend on the context alone: the offset of the
  * field with that name, or the size of all that come before an array or the end if there is none.

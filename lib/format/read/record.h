@@ -36,6 +36,8 @@ struct record {
 	/* For damage that perf takes for a record's header: the input has fewer than `size` bytes.
 	 */
 	bool exceeds_input;
+	/* For damage: perf has just delivered a record that it has shifted or changed. */
+	bool follows_spoilt_record;
 	/*
 	 * The event that a kernel record belongs to, or that PERF_RECORD_HEADER_ATTR added. May be
 	 * NULL.

@@ -19,6 +19,8 @@ struct part {
 	char *path;
 	const char *name;
 	uint64_t size;
+	/* The bytes of it that damage has made unreadable. Streaming the file counts them. */
+	uint64_t skipped;
 };
 
 /* What a reader meets in a file that has passed through a terminal, if it does not undo that. */

@@ -3,7 +3,13 @@
 #define FORMAT_READ_RESYNC_H
 
 #include "format/layouts/events.h"
+#include "format/layouts/record.h"
 
+/* Whether some writer of today makes records with this header. */
+bool resync_header_is_usual(struct record_header header);
+/* Whether the body is just what such a header announces, with nothing missing or left over. */
+bool resync_record_is_sound(const struct events *events, struct record_header header,
+			    struct cursor body);
 /*
  * Whether sound records follow one another from the start of `bytes`. Unless the records end with
  * `bytes`, it should reach at least RECORD_MAX_SIZE further. `events` may be empty.

@@ -1,137 +1,199 @@
-/* The damage keeps the header that perf would see there, since the models go by that. */
+/*
+ * Damage shows only at a header that is none. It has usually begun earlier, so each record is
+ * handed out only once the header behind it has been seen. The damage that is handed out in its
+ * place has the header that perf would stumble over, since the models go by that.
+ */
 #include "format/read/stray.h"
 
 #include <inttypes.h>
 
+#include "format/read/inserted_text.h"
 #include "format/read/resync.h"
 #include "format/read/sniff.h"
 
 /* How much more than one record is kept in view during a search. */
 enum { SEARCH_STEP = 4096 };
 enum { MOST_LOST_BYTES = 4 };
+/* The kernel writes a file a page at a time, so a crash leaves whole pages of zeros. */
+enum { FILE_PAGE_SIZE = 4096 };
 
-static bool fill(struct stream *stream, size_t wanted, struct error *error)
+/* The view has the same length however the bytes have arrived, and so does each decision. */
+static bool look_ahead(struct stream *stream, size_t wanted, struct cursor *view,
+		       struct error *error)
 {
-	return window_fill(&stream->window, &stream->input, wanted, stream->limit, error);
-}
-
-static void note_text(struct stream *stream, struct record *record, enum cause cause)
-{
-	record->flaw = cause;
-	findings_add(&stream->recording->findings, cause, record->place, "%" PRIu64 " bytes",
-		     window_offset(&stream->window) - record->place.offset);
-}
-
-/*
- * Steps over text in a pipe. A record's type is below 256, so its second byte is zero if
- * little-endian, and its first if big-endian. Text has no zero, so the first marks the next record.
- */
-static bool skip_inserted_text(struct stream *stream, struct record *record, struct error *error)
-{
-	struct cursor *unread = &stream->window.unread;
-
-	if (!fill(stream, RECORD_MAX_SIZE, error))
+	if (wanted > WINDOW_SIZE)
+		wanted = WINDOW_SIZE;
+	if (!window_fill(&stream->window, &stream->input, wanted, stream->limit, error))
 		return false;
-	size_t zero = cursor_find(*unread, "", 1);
-
-	record->exceeds_input = unread->left < record->size;
-	if (zero == SIZE_MAX)
-		cursor_skip(unread, unread->left);
-	else
-		cursor_skip(unread, unread->big_endian ? zero : zero - 1);
-	note_text(stream, record, CAUSE_TEXT_IN_STREAM);
+	*view = stream->window.unread;
+	if (view->left > wanted)
+		view->left = wanted;
 	return true;
 }
 
-/* Steps over text in a file, and over the rest of the last record that it has hit. */
-static bool skip_overwritten(struct stream *stream, struct record *record, struct error *error)
+static struct record_header header_of(struct cursor bytes)
 {
-	struct cursor *unread = &stream->window.unread;
-	size_t found = SIZE_MAX;
-
-	cursor_skip(unread, 1);
-	do {
-		if (!fill(stream, RECORD_MAX_SIZE + SEARCH_STEP, error))
-			return false;
-		bool is_last = unread->left < RECORD_MAX_SIZE + SEARCH_STEP;
-		size_t span = is_last ? unread->left : unread->left - RECORD_MAX_SIZE;
-
-		found = resync_find(&stream->recording->events, *unread, span);
-		cursor_skip(unread, found == SIZE_MAX ? span : found);
-	} while (found == SIZE_MAX && unread->left);
-	stream->is_overwritten = true;
-	note_text(stream, record, CAUSE_OVERWRITTEN);
-	return true;
+	return record_header_read(&bytes);
 }
 
-/* Output begins at offset 0, so its last line can end inside the first record's header. */
-static bool is_end_of_output(const struct stream *stream, const struct record *record)
+/* A later perf may write any small type. Random bytes make a large one, and a misc as well. */
+static bool is_header(struct record_header header)
 {
-	struct cursor unread = stream->window.unread;
-	size_t line = cursor_find(cursor_take(&unread, RECORD_HEADER_SIZE), "\n", 1);
+	return header.size >= RECORD_HEADER_SIZE && header.type &&
+	       (header.type <= UINT8_MAX || record_is_simpleperf(header.type) || !header.misc);
+}
 
-	if (record->place.part || record->place.offset != stream->recording->data.offset)
+static bool is_usual(struct record_header header)
+{
+	return record_kind(header.type) && resync_header_is_usual(header);
+}
+
+static bool has_records_inside(const struct stream *stream, struct cursor bytes)
+{
+	size_t size = header_of(bytes).size;
+
+	return resync_find(&stream->recording->events, cursor_from(bytes, 1), size - 1) != SIZE_MAX;
+}
+
+/* Stray bytes can pass for a header of an unknown type, but its size then leads nowhere. */
+static bool is_record(const struct stream *stream, struct cursor bytes)
+{
+	struct record_header header = header_of(bytes);
+	struct cursor after = cursor_from(bytes, header.size);
+	struct record_header next = header_of(after);
+
+	if (!is_header(header))
 		return false;
-	return record->type > UINT8_MAX && line != SIZE_MAX &&
-	       line < sniff_text_length(stream->window.unread);
-}
-
-/* Whether a sound header leads to a record in whose last bytes text begins. */
-static bool runs_into_text(const struct stream *stream, const struct record *record)
-{
-	return sniff_is_output(cursor_from(stream->window.unread, record->size)) &&
-	       sniff_text_length(cursor_from(stream->window.unread, record->size - 1)) > 0;
+	if (!after.overrun && after.left < RECORD_HEADER_SIZE)
+		return true;
+	if (is_header(next) && (next.size % 8 == 0 || record_kind(next.type)))
+		return true;
+	return !has_records_inside(stream, bytes);
 }
 
 /* The table's first entry points right behind the table, which no record's header does. */
-static bool is_feature_table(const struct stream *stream, const struct record *record)
+static bool is_feature_table(const struct stream *stream, struct cursor bytes, uint64_t offset)
 {
-	uint64_t first = wire_get(stream->window.unread, perf_file_section, offset);
-	uint64_t size = first - record->place.offset;
+	uint64_t size = wire_get(bytes, perf_file_section, offset) - offset;
 
+	if (!stream->open_ended || stream->part || stream->recording->mode == MODE_PIPE)
+		return false;
 	return size && size <= (uint64_t)FEATURE_BITS * SECTION_SIZE && size % SECTION_SIZE == 0;
 }
 
-/* Had a byte been lost before it, the record would not end just where the records do. */
-static bool is_last_record(const struct stream *stream, const struct record *record)
+/* Output begins at offset 0, so its last line can end inside the first record's header. */
+static bool is_end_of_output(const struct stream *stream, struct cursor bytes)
 {
-	uint64_t end = record->place.offset + record->size;
+	struct cursor rest = bytes;
+	size_t line = cursor_find(cursor_take(&rest, RECORD_HEADER_SIZE), "\n", 1);
 
-	return end == stream->limit || end == stream->input.size;
+	if (stream->part || window_offset(&stream->window) != stream->recording->data.offset)
+		return false;
+	return header_of(bytes).type > UINT8_MAX && line < sniff_text_length(bytes);
 }
 
-/*
- * Looks whether the records go on a little before this place, with a line feed before them, but
- * nowhere a carriage return before a line feed.
- */
-static bool seek_lost_byte(struct stream *stream, struct record *record, struct error *error)
+/* Makes `record` the damage that perf meets at the start of `bytes`. */
+static void take_stray_header(struct record *record, struct cursor bytes)
 {
-	SCOPED_BUFFER bytes = { .big_endian = stream->recording->big_endian };
-	uint64_t here = record->place.offset;
-	uint64_t passed = stream->part ? here : here - stream->recording->data.offset;
-	uint64_t left = stream->input.size - here;
-	size_t before = passed < RECORD_MAX_SIZE ? passed : RECORD_MAX_SIZE;
-	size_t after = left < RECORD_MAX_SIZE ? left : RECORD_MAX_SIZE;
+	struct record_header header = header_of(bytes);
 
-	stream->has_sought_lost_byte = true;
-	if (!input_load(&stream->input, here - before, before + after, &bytes, error))
-		return false;
-	struct cursor view = buffer_view(&bytes);
+	record->type = header.type;
+	record->misc = header.misc;
+	record->size = header.size;
+	record->exceeds_input = bytes.left < header.size;
+}
 
-	if (cursor_find(view, "\n", 1) >= before || cursor_find(view, "\r\n", 2) != SIZE_MAX)
-		return true;
-	for (size_t lost = 1; lost <= MOST_LOST_BYTES && lost < before; lost++) {
-		if (!resync_is_at_records(&stream->recording->events,
-					  cursor_from(view, before - lost)))
-			continue;
-		/* There is no telling which line feed it was, so the record cannot be mended. */
-		stream->ended = true;
-		record->flaw = CAUSE_LOST_BYTE;
-		record->exceeds_input = left < record->size;
-		findings_add(&stream->recording->findings, CAUSE_LOST_BYTE, record->place,
-			     "the next one begins at %" PRIu64, here - lost);
-		break;
+static void note_text(struct stream *stream, struct record *record, size_t length)
+{
+	record->flaw = CAUSE_TEXT_IN_STREAM;
+	findings_add(&stream->recording->findings, record->flaw, record->place, "%zu bytes",
+		     length);
+}
+
+/* Moves on to the next sound record, or else to the end of the records. */
+static bool seek_record(struct stream *stream, struct error *error)
+{
+	enum { VIEW_SIZE = RECORD_MAX_SIZE + SEARCH_STEP };
+	struct cursor view;
+
+	cursor_skip(&stream->window.unread, 1);
+	for (;;) {
+		if (!look_ahead(stream, VIEW_SIZE, &view, error))
+			return false;
+		size_t span = view.left < VIEW_SIZE ? view.left : SEARCH_STEP;
+		size_t found = resync_find(&stream->recording->events, view, span);
+
+		cursor_skip(&stream->window.unread, found == SIZE_MAX ? span : found);
+		if (found != SIZE_MAX)
+			return true;
+		if (span == view.left) {
+			stream->ended = stream->open_ended;
+			return true;
+		}
 	}
+}
+
+/* What the bytes are that stand in place of a header. */
+static enum cause cause_of(const struct stream *stream, struct cursor bytes)
+{
+	struct record_header header = header_of(bytes);
+
+	if (sniff_is_output(bytes) || is_end_of_output(stream, bytes))
+		return CAUSE_OVERWRITTEN;
+	if (stream->after_unknown)
+		return CAUSE_BYTES_BEYOND_SIZE;
+	if (!header.size && !cursor_u64_at(bytes, RECORD_HEADER_SIZE) && bytes.left >= 16)
+		return CAUSE_ZEROED;
+	if (record_kind(header.type) && header.size < RECORD_HEADER_SIZE)
+		return CAUSE_BAD_RECORD_SIZE;
+	return CAUSE_NO_RECORD;
+}
+
+/* Whether the records go on a little before the end of this one, which has a line feed but no CR.
+ */
+static bool has_lost_byte(const struct stream *stream, struct cursor view, size_t size)
+{
+	if (cursor_find(view, "\n", 1) >= size || cursor_find(view, "\r\n", 2) != SIZE_MAX)
+		return false;
+	for (size_t lost = 1; lost <= MOST_LOST_BYTES; lost++)
+		if (resync_is_at_records(&stream->recording->events,
+					 cursor_from(view, size - lost)))
+			return true;
+	return false;
+}
+
+static void keep_stray_bytes(struct stream *stream, struct record *record)
+{
+	enum { KEPT_SIZE = 512 };
+	struct cursor unread = stream->window.unread;
+
+	stream->stray_bytes.size = 0;
+	stream->stray_bytes.big_endian = unread.big_endian;
+	buffer_append(&stream->stray_bytes,
+		      cursor_take(&unread, unread.left < KEPT_SIZE ? unread.left : KEPT_SIZE));
+	record->bytes = buffer_view(&stream->stray_bytes);
+}
+
+static bool skip_damage(struct stream *stream, struct record *record, enum cause cause,
+			struct error *error)
+{
+	uint64_t start = window_offset(&stream->window);
+
+	keep_stray_bytes(stream, record);
+	if (stream->stops_at_damage)
+		stream->ended = true;
+	else if (!seek_record(stream, error))
+		return false;
+	uint64_t length = window_offset(&stream->window) - start;
+
+	record->flaw = cause;
+	stream->after_unknown = false;
+	/* What was lost may have been a compressed record, on which all later ones build. */
+	if (stream->unpacker.zstd)
+		stream->unpacker.broken = true;
+	stream_count_skipped(stream, length);
+	findings_add(&stream->recording->findings, cause, record->place, "%" PRIu64 " bytes",
+		     length);
 	return true;
 }
 
@@ -145,44 +207,174 @@ static void hand_out_terminal(struct stream *stream, struct record *record)
 	record->type = stored->header.type;
 	record->size = stored->header.size;
 	record->exceeds_input = stored->size - stored->offset < record->size;
+	record->follows_spoilt_record = stored->spoils_content;
+}
+
+static size_t length_of_inserted_text(const struct stream *stream, struct cursor bytes)
+{
+	if (stream->recording->mode != MODE_PIPE)
+		return 0;
+	size_t length = inserted_text_before_record(&stream->recording->events, bytes);
+
+	return length ? length : inserted_text_length(bytes);
 }
 
 static bool examine_odd_header(struct stream *stream, struct record *record, struct error *error)
 {
-	const struct recording *recording = stream->recording;
-	struct cursor unread = stream->window.unread;
+	struct cursor view;
 
-	if (recording->mode == MODE_PIPE && sniff_header_is_text(unread))
-		return skip_inserted_text(stream, record, error);
-	if (recording->mode != MODE_PIPE &&
-	    (sniff_is_output(unread) || is_end_of_output(stream, record)))
-		return skip_overwritten(stream, record, error);
-	if (recording->header_is_lost && !stream->part && is_feature_table(stream, record)) {
+	if (!look_ahead(stream, RECORD_MAX_SIZE + SEARCH_STEP, &view, error))
+		return false;
+	size_t text_length = length_of_inserted_text(stream, view);
+
+	take_stray_header(record, view);
+	if (text_length) {
+		cursor_skip(&stream->window.unread, text_length);
+		note_text(stream, record, text_length);
+	} else if (is_feature_table(stream, view, record->place.offset)) {
 		stream->ended = true;
+	} else if (view.left >= RECORD_HEADER_SIZE &&
+		   (!is_record(stream, view) || is_end_of_output(stream, view))) {
+		return skip_damage(stream, record, cause_of(stream, view), error);
+	}
+	return true;
+}
+
+/* Zeros that begin in a record's last word look like the top of a small number. */
+static bool zeros_may_begin_inside(const struct stream *stream, struct cursor own,
+				   struct cursor after)
+{
+	size_t zeros = own.left - cursor_without_trailing_zeros(own).left;
+	uint64_t end = window_offset(&stream->window) + own.left;
+	bool was_never_written =
+		stream->open_ended && cursor_is_zeros(after) && after.left < RECORD_MAX_SIZE;
+
+	if (!zeros || was_never_written || header_of(after).type)
+		return false;
+	return end % FILE_PAGE_SIZE != 0;
+}
+
+static bool ends_in_text(struct cursor record)
+{
+	return sniff_is_output(cursor_from(record, record.left - RECORD_HEADER_SIZE));
+}
+
+/* Whether the damage that shows right behind the record may have begun inside it. */
+static bool may_be_hit(const struct stream *stream, struct cursor own, struct cursor after)
+{
+	struct cursor body = own;
+	struct record_header header = record_header_read(&body);
+
+	if (!body.left)
+		return false;
+	if (!resync_record_is_sound(&stream->recording->events, header, body))
+		return true;
+	switch (cause_of(stream, after)) {
+	case CAUSE_OVERWRITTEN:
+		if (stream->recording->mode == MODE_PIPE)
+			return ends_in_text(own);
+		return sniff_text_length(cursor_from(own, own.left - 1)) > 0;
+	case CAUSE_ZEROED:
+		return zeros_may_begin_inside(stream, own, after);
+	case CAUSE_BAD_RECORD_SIZE:
+		return false;
+	default:
 		return true;
 	}
-	if (stream->has_sought_lost_byte || stream->after_unknown || input_is_pipe(&stream->input))
+}
+
+static bool take_out_text(struct stream *stream, struct record *record, struct cursor view)
+{
+	size_t offset;
+	size_t length = inserted_text_inside_record(&stream->recording->events, view, record->size,
+						    &offset);
+
+	if (!length)
+		return false;
+	take_stray_header(record, cursor_from(view, record->size));
+	record->place.offset += offset;
+	record->follows_spoilt_record = true;
+	window_remove(&stream->window, offset, length);
+	note_text(stream, record, length);
+	return true;
+}
+
+/* The record has a usual header, but the next one has not. */
+static bool examine_odd_sequel(struct stream *stream, struct record *record, struct error *error)
+{
+	const struct recording *recording = stream->recording;
+	struct cursor view;
+
+	if (!look_ahead(stream, record->size + RECORD_MAX_SIZE + SEARCH_STEP, &view, error))
+		return false;
+	struct cursor after = view, own = cursor_take(&after, record->size);
+	bool leads_to_record = is_record(stream, after);
+
+	if (leads_to_record && header_of(after).size % 8 == 0)
 		return true;
-	return is_last_record(stream, record) || seek_lost_byte(stream, record, error);
+	if (recording->mode == MODE_PIPE &&
+	    ((inserted_text_before_record(&recording->events, after) && !ends_in_text(own)) ||
+	     take_out_text(stream, record, view)))
+		return true;
+	if (leads_to_record || is_feature_table(stream, after, record->place.offset + own.left))
+		return true;
+	/* There is no telling which line feed it was, so such a record cannot be mended. */
+	bool lacks_byte = has_lost_byte(stream, view, own.left);
+
+	if (!lacks_byte && !may_be_hit(stream, own, after))
+		return true;
+	take_stray_header(record, after);
+	record->follows_spoilt_record = lacks_byte;
+	return skip_damage(stream, record, lacks_byte ? CAUSE_LOST_BYTE : cause_of(stream, after),
+			   error);
+}
+
+/* A header whose size was hit would swallow the records behind it. */
+static bool swallows_records(const struct stream *stream, struct cursor bytes)
+{
+	struct cursor rest = bytes;
+	struct record_header header = record_header_read(&rest);
+	struct cursor body = cursor_take(&rest, header.size - RECORD_HEADER_SIZE);
+
+	if (!body.overrun && (header.size < SUSPECT_RECORD_SIZE ||
+			      resync_record_is_sound(&stream->recording->events, header, body)))
+		return false;
+	return has_records_inside(stream, bytes);
 }
 
 bool stray_examine(struct stream *stream, struct record *record, struct error *error)
 {
-	uint64_t end = record->place.offset + record->size;
+	struct record_header header = { record->type, record->misc, record->size };
+	struct cursor view;
 
-	if (stream->owes_terminal && end > stream->recording->as_stored.first_return) {
+	if (stream->owes_terminal &&
+	    record->place.offset + record->size > stream->recording->as_stored.first_return) {
 		hand_out_terminal(stream, record);
 		return true;
 	}
-	if (stream->window.unread.left < RECORD_HEADER_SIZE)
-		return true;
-	if (!record_kind(record->type) || record->size < RECORD_HEADER_SIZE)
+	if (!record_kind(header.type) || header.size < RECORD_HEADER_SIZE)
 		return examine_odd_header(stream, record, error);
-	if (!stream->is_overwritten)
+	if (stream->stops_at_damage)
 		return true;
-	if (!fill(stream, record->size + 2 * RECORD_HEADER_SIZE, error))
+	if (!look_ahead(stream, header.size, &view, error))
 		return false;
-	if (runs_into_text(stream, record))
-		return skip_overwritten(stream, record, error);
-	return true;
+	/* The latest record of a running perf record does not wait for the next one. */
+	if (stream->window.unread.left == header.size && input_is_idle(&stream->input))
+		return true;
+	if (!look_ahead(stream, header.size + RECORD_HEADER_SIZE, &view, error))
+		return false;
+	if (swallows_records(stream, view)) {
+		bool overruns = view.left < header.size && !stream->open_ended &&
+				stream->window.end == stream->limit;
+
+		record->exceeds_input = view.left < header.size;
+		return skip_damage(stream, record,
+				   overruns ? CAUSE_RECORD_OVERRUNS_DATA : CAUSE_NO_RECORD, error);
+	}
+	struct cursor body = cursor_from(cursor_take(&view, header.size), RECORD_HEADER_SIZE);
+
+	if (view.left < RECORD_HEADER_SIZE || is_usual(header_of(view)) ||
+	    record_payload_size(header.type, body))
+		return true;
+	return examine_odd_sequel(stream, record, error);
 }

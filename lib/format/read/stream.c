@@ -62,6 +62,7 @@ void stream_close(struct stream *stream)
 	if (stream->recording && input_is_pipe(&stream->input))
 		stream->recording->parts[0].size = stream->window.end;
 	window_free(&stream->window);
+	buffer_free(&stream->stray_bytes);
 	unpacker_free(&stream->unpacker);
 	*stream = (struct stream){ 0 };
 }
@@ -103,14 +104,6 @@ static void take_whole(struct stream *stream, struct cursor *unread, struct reco
 	stream->after_unknown = !record_kind(record->type);
 }
 
-static enum step bad_size(struct stream *stream, struct record *record)
-{
-	return report_damage(stream, record,
-			     stream->after_unknown ? CAUSE_BYTES_BEYOND_SIZE
-						   : CAUSE_BAD_RECORD_SIZE,
-			     "type %" PRIu32 " with size %u", record->type, record->size);
-}
-
 bool stream_payload(struct stream *stream, struct cursor *piece, struct error *error)
 {
 	struct cursor *unread = &stream->window.unread;
@@ -144,6 +137,7 @@ bool stream_load_payload(struct stream *stream, struct buffer *out, struct error
 /* A file's compressed records share one zstd stream, so after a failure the rest yield nothing. */
 static void abandon_unpacking(struct stream *stream)
 {
+	stream_count_skipped(stream, stream->wrapper_size);
 	stream->unpacker.broken = true;
 	stream->wrapper = 0;
 }
@@ -191,14 +185,30 @@ static struct cursor compressed_data(struct stream *stream, struct record *recor
 	return all;
 }
 
+/* perf's zstd stream has no checksum, and a hole in it can unpack to records that never were. */
+static bool has_hole(struct cursor packed)
+{
+	/* zstd spells such a run in a few bytes, wherever it occurs in the data. */
+	static const uint8_t zeros[512];
+
+	return cursor_find(packed, zeros, sizeof(zeros)) != SIZE_MAX;
+}
+
 static enum step start_unpacking(struct stream *stream, struct record *record, struct error *error)
 {
 	struct unpacker *unpacker = &stream->unpacker;
 
-	if (unpacker->broken)
+	if (unpacker->broken) {
+		stream_count_skipped(stream, record->size);
 		return STEP_RECORD;
+	}
 	struct cursor packed = compressed_data(stream, record);
 
+	stream->wrapper_size = record->size;
+	if (has_hole(packed)) {
+		abandon_unpacking(stream);
+		return report_damage(stream, record, CAUSE_BAD_COMPRESSION, "part of it is zeros");
+	}
 	record->continues = unpacker->window.unread.left != 0;
 	if (!unpacker_feed(unpacker, packed, error))
 		return STEP_ERROR;
@@ -237,7 +247,10 @@ static enum step next_unpacked(struct stream *stream, struct record *record, str
 	}
 	if (record->size < RECORD_HEADER_SIZE) {
 		abandon_unpacking(stream);
-		return bad_size(stream, record);
+		return report_damage(stream, record,
+				     stream->after_unknown ? CAUSE_BYTES_BEYOND_SIZE
+							   : CAUSE_BAD_RECORD_SIZE,
+				     "type %" PRIu32 " with size %u", record->type, record->size);
 	}
 	if (record_is_compressed(record->type)) {
 		abandon_unpacking(stream);
@@ -321,11 +334,6 @@ static enum step next_stored(struct stream *stream, struct record *record, struc
 		return STEP_END;
 	if (window->unread.left < RECORD_HEADER_SIZE)
 		return finish(stream, record);
-	if (record->size < RECORD_HEADER_SIZE) {
-		stream->ended = true;
-		record->bytes = window->unread;
-		return bad_size(stream, record);
-	}
 	if (!fill(stream, record->size, error))
 		return STEP_ERROR;
 	if (window->unread.left < record->size)

@@ -22,12 +22,12 @@ bool stream_load_payload(struct stream *stream, struct buffer *out, struct error
 
 /*
  * Returns the records that are already in memory, or NULL if the next bytes need a closer look. A
- * fast path may consume whole, aligned records of known types from this cursor.
+ * fast path may consume a whole, aligned record of a known type from this cursor, if the header
+ * behind it is such a one too, and it is smaller than SUSPECT_RECORD_SIZE.
  */
 static inline struct cursor *stream_buffered(struct stream *stream)
 {
-	if (stream->payload_left || stream->after_unknown || stream->ended ||
-	    stream->is_overwritten || stream->owes_terminal)
+	if (stream->payload_left || stream->after_unknown || stream->ended || stream->owes_terminal)
 		return NULL;
 	return stream->wrapper ? &stream->unpacker.window.unread : &stream->window.unread;
 }

@@ -5,6 +5,9 @@
 #include "format/read/recording.h"
 #include "format/read/unpack.h"
 
+/* Random bytes mostly make a size above this, and few sound records have one. */
+enum { SUSPECT_RECORD_SIZE = 4096 };
+
 struct stream {
 	struct recording *recording;
 	uint32_t part;
@@ -17,25 +20,37 @@ struct stream {
 	struct window window;
 	struct unpacker unpacker;
 	/*
-	 * The type and offset of the compressed record being unpacked. The type is zero between
-	 * them.
+	 * The type, offset and size of the compressed record being unpacked. The type is zero
+	 * between them.
 	 */
 	uint32_t wrapper;
 	uint64_t wrapper_offset;
+	uint16_t wrapper_size;
 	/* The bytes of the last record's payload that have not been taken yet. */
 	uint64_t payload_left;
 	/* The same, if the payload lies inside the record. */
 	struct cursor inline_payload;
-	/* Text was found over the records, so each further one may have been hit as well. */
-	bool is_overwritten;
+	/* The bytes so far that may have held records, and could not be read. */
+	uint64_t skipped;
+	/* The start of the latest damage, for the models, since the window moves beyond it. */
+	struct buffer stray_bytes;
+	/* It takes each header on trust and ends at the first that is none, as perf does. */
+	bool stops_at_damage;
 	/* The place where a terminal first added a byte is still to be handed out. */
 	bool owes_terminal;
-	/* The search for a missing byte is made only once. */
-	bool has_sought_lost_byte;
 	/*
 	 * The last record had an unknown type, and so may have had a payload that was not skipped.
 	 */
 	bool after_unknown;
 };
+
+/* A file may be streamed more than once, so each stream keeps its own sum. */
+static inline void stream_count_skipped(struct stream *stream, uint64_t bytes)
+{
+	stream->skipped += bytes;
+	/* The trial readings of transfer.c have no list of files. */
+	if (stream->recording->parts)
+		stream->recording->parts[stream->part].skipped = stream->skipped;
+}
 
 #endif

@@ -105,16 +105,30 @@ static void begin_file(void *visit, const struct field *field, struct cursor byt
 	reading->file = field->name;
 }
 
+enum { LONGEST_NAME = 63 };
+
 /* A format begins with its name and its id, which is the config of its events. */
-static void take_format(struct events *events, struct cursor text)
+static bool read_identity(struct cursor text, char name[LONGEST_NAME + 1], uint64_t *id)
 {
-	char start[256] = "", digits[20];
+	char start[256] = "", long_name[sizeof(start)], digits[20];
 
 	cursor_copy(&text, text.left < sizeof(start) ? text.left : sizeof(start) - 1, start);
-	if (sscanf(start, "name: %*[A-Za-z0-9_] ID: %19[0-9]", digits) != 1)
+	if (sscanf(start, "name: %255[A-Za-z0-9_] ID: %19[0-9]", long_name, digits) != 2)
+		return false;
+	snprintf(name, LONGEST_NAME + 1, "%.*s", LONGEST_NAME, long_name);
+	*id = strtoull(digits, NULL, 10);
+	return true;
+}
+
+static void take_format(struct events *events, struct cursor text)
+{
+	char name[LONGEST_NAME + 1];
+	uint64_t id;
+
+	if (!read_identity(text, name, &id))
 		return;
 	for (size_t i = 0; i < events->count; i++)
-		if (events->list[i].attr.config == strtoull(digits, NULL, 10))
+		if (events->list[i].attr.config == id)
 			events->list[i].has_format = true;
 }
 
@@ -168,4 +182,54 @@ bool tracing_data_read(struct cursor content, struct events *events, struct trac
 	/* trace_report() goes by the version, and not by the size, to look for saved_cmdlines. */
 	return reading.is_usual &&
 	       reading.needs_cmdlines == (strcmp(reading.file, "saved_cmdlines") == 0);
+}
+
+struct search {
+	uint64_t id;
+	const char *system;
+	struct tracepoint_format *format;
+};
+
+/* Each field has a line that ends as in "offset:8; size:4; signed:1;". */
+static void measure_fields(struct cursor text, struct tracepoint_format *format)
+{
+	format->has_dynamic_field = cursor_find(text, "_loc ", strlen("_loc ")) != SIZE_MAX ||
+				    cursor_find(text, "size:0;", strlen("size:0;")) != SIZE_MAX;
+	for (size_t at; (at = cursor_find(text, "\toffset:", strlen("\toffset:"))) != SIZE_MAX;) {
+		char words[48] = "", offset[10], size[10];
+
+		cursor_skip(&text, at + 1);
+		struct cursor rest = text;
+
+		cursor_copy(&rest, rest.left < sizeof(words) ? rest.left : sizeof(words) - 1,
+			    words);
+		if (sscanf(words, "offset:%9[0-9]; size:%9[0-9]", offset, size) == 2)
+			format->size = strtoull(offset, NULL, 10) + strtoull(size, NULL, 10);
+	}
+}
+
+static void search_text(void *visit, const struct field *field, struct cursor text)
+{
+	struct search *search = visit;
+	char name[LONGEST_NAME + 1];
+	uint64_t id;
+
+	if (strcmp(field->name, "system") == 0)
+		search->system = cursor_string(text);
+	if (field->type != TYPE_TEXT || !read_identity(text, name, &id) || id != search->id)
+		return;
+	snprintf(search->format->name, sizeof(search->format->name), "%.*s:%s", LONGEST_NAME,
+		 search->system, name);
+	measure_fields(text, search->format);
+}
+
+bool tracing_data_find_format(struct cursor content, uint64_t id, struct tracepoint_format *format)
+{
+	static const struct field_visitor visitor = { .bytes = search_text };
+	struct search search = { id, "ftrace", format };
+	struct layout_context context = { 0 };
+
+	*format = (struct tracepoint_format){ "" };
+	return layout_read(&layout_tracing_data, &content, &context, &visitor, &search) &&
+	       *format->name;
 }

@@ -1,4 +1,4 @@
-/* Finds which tracepoints the tracing data describes. The formats' fields are not parsed. */
+/* Finds which tracepoints the tracing data describes. */
 #ifndef FORMAT_READ_TRACING_DATA_H
 #define FORMAT_READ_TRACING_DATA_H
 
@@ -20,5 +20,16 @@ bool tracing_data_has_its_marks(struct cursor content);
  * text in it is not shaped as tracefs prints it.
  */
 bool tracing_data_read(struct cursor content, struct events *events, struct tracing_facts *facts);
+
+struct tracepoint_format {
+	/* Such as sched:sched_switch. */
+	char name[128];
+	/* Where the last of its fields ends. A dynamic field has its content beyond that. */
+	uint64_t size;
+	bool has_dynamic_field;
+};
+
+/* Returns false if the content has no format with this id. */
+bool tracing_data_find_format(struct cursor content, uint64_t id, struct tracepoint_format *format);
 
 #endif

@@ -141,6 +141,7 @@ static bool read_records(struct recording *recording, struct trial *trial, struc
 
 	if (!stream_open(&stream, recording, 0, error))
 		return false;
+	stream.stops_at_damage = true;
 	while ((step = stream_next(&stream, &record, error)) == STEP_RECORD) {
 		if (!inspect_record(recording, &record, error))
 			return false;

@@ -1,0 +1,21 @@
+/*
+ * Finds the text that `perf record -o - PROGRAM > f 2>&1` puts among the records. It takes the
+ * place of nothing, so the records are whole again once it is taken out.
+ */
+#ifndef FORMAT_READ_INSERTED_TEXT_H
+#define FORMAT_READ_INSERTED_TEXT_H
+
+#include "format/layouts/events.h"
+
+/* The length of the text that `bytes` begins with, or zero unless a record or nothing follows. */
+size_t inserted_text_before_record(const struct events *events, struct cursor bytes);
+/* The same for text of eight bytes or more, whatever follows it. */
+size_t inserted_text_length(struct cursor bytes);
+/*
+ * `bytes` begins with a record of `size` bytes, behind which no other begins. If that is because
+ * lines of text lie inside it, this gives their length and offset. Otherwise it gives zero.
+ */
+size_t inserted_text_inside_record(const struct events *events, struct cursor bytes, size_t size,
+				   size_t *offset);
+
+#endif
