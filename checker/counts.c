@@ -78,8 +78,14 @@ static void count_record(struct counts *counts, const struct record *record)
 		counts->lost_samples += record_lost_count(record);
 	if (record_is_aux_gap(record))
 		counts->aux_gaps++;
-	if (record->type == RECORD_AUXTRACE)
+	if (record->type == RECORD_AUXTRACE) {
 		counts->auxtrace_index += feature_auxtrace_key(record->place.offset, record->size);
+		counts->aux_bytes += record->payload;
+	}
+	if (record->type == RECORD_AUXTRACE_INFO)
+		counts->aux_type = wire_get(record->body, RECORD_AUXTRACE_INFO, type);
+	if (record->type == RECORD_TIME_CONV)
+		counts->converts_tsc = wire_get(record->body, RECORD_TIME_CONV, time_mult) != 0;
 }
 
 static bool has_two_ids(const struct event *event)

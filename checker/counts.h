@@ -37,6 +37,11 @@ struct counts {
 	/* The sum of feature_auxtrace_key() over the AUXTRACE records. */
 	uint64_t auxtrace_index;
 	uint64_t aux_collisions, map_timeouts;
+	/* The PERF_AUXTRACE_* type of the hardware trace, and the bytes of it. */
+	uint32_t aux_type;
+	uint64_t aux_bytes;
+	/* The last PERF_RECORD_TIME_CONV has a time_mult. */
+	bool converts_tsc;
 	/* One more than the highest CPU in a sample_id, leaving out -1; and the same for `res`. */
 	uint32_t trailer_cpus[2];
 	/*

@@ -74,7 +74,7 @@ const struct option_row option_table[] = {
 	{ "damage", "KIND",
 	  "unfinished, cut-record, cut-header, cut-boundary,\ncut-features, trailing-text, zstd, "
 	  "overlap,\nblank-header, leading-text, cut-attrs, cut-block,\nterminal, odd-ids, "
-	  "sample-size, sample-id or\nsample-cpu",
+	  "data-size, sample-size,\nsample-id or sample-cpu",
 	  OPTION_CHOICE, AT(encoding.damage), .choices = damage_names },
 
 	{ .help = "Records from a recording" },

@@ -164,10 +164,6 @@ static void set_up_intel_pt(struct model *model, const struct record *record)
 	bool rejects_pipe =
 		model->recording->mode == MODE_PIPE && !model_has(model, ROW_PT_IN_PIPE);
 
-	if (flags.left < 4 * sizeof(uint64_t)) {
-		refuse_metadata(model, record);
-		return;
-	}
 	if (!has_usable_pt_clock(words))
 		model_give_up(model, "Intel PT without a usable clock", record->place);
 	else if (rejects_pipe || !has_events_for_switches(&model->recording->events, switches))
@@ -180,9 +176,7 @@ static void set_up_intel_bts(struct model *model, const struct record *record)
 {
 	struct cursor words = words_of(record);
 
-	if (words.left <= WIRE_SIZE(auxtrace_clock))
-		refuse_metadata(model, record);
-	else if (!(uint32_t)wire_get(words, auxtrace_clock, time_mult))
+	if (!(uint32_t)wire_get(words, auxtrace_clock, time_mult))
 		perf_state_of(model)->missing_clock = REASON_AUX_CLOCK;
 }
 
@@ -224,6 +218,10 @@ void perf_take_auxtrace_info(struct model *model, const struct record *record)
 		return;
 	if (!kind || kind > AUXTRACE_VPA_DTL)
 		refuse_metadata(model, record);
+	/* An old cs_etm__process_auxtrace_info() reads its header without a look at the size. */
+	else if (kind != AUXTRACE_CS_ETM && auxtrace_info_is_short(record->body))
+		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(CAUSE_SHORT_AUX_INFO),
+			   record->place);
 	else if (perf->aux_decoder || !events->count)
 		model_give_up(model, "a second AUXTRACE_INFO, or one before any event",
 			      record->place);

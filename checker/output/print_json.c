@@ -2,6 +2,9 @@
  * The output of `perfcompat-check --json`. The runner and users' scripts parse it, so its keys are
  * a stable interface.
  */
+#include <fnmatch.h>
+#include <time.h>
+
 #include "checker/output/print.h"
 #include "checker/output/warnings.h"
 #include "support/json_stream.h"
@@ -76,6 +79,14 @@ static void add_record_counts(struct json_stream *json, const struct tally *tall
 	}
 }
 
+/* As `perf record -k 1` asks for. */
+static bool uses_monotonic_clock(const struct event *event)
+{
+	return attr_has_flag(&event->attr, ATTR_FLAG(use_clockid)) &&
+	       wire_get(buffer_view(&event->attr_bytes), perf_event_attr, clockid) ==
+		       CLOCK_MONOTONIC;
+}
+
 static void add_events(struct json_stream *json, const struct events *events)
 {
 	json_stream_open_array(json, "events");
@@ -86,6 +97,7 @@ static void add_events(struct json_stream *json, const struct events *events)
 		json_stream_printable(json, "name", event->name);
 		json_stream_unsigned(json, "attr_size", event->attr.size);
 		json_stream_unsigned(json, "samples", event->samples);
+		json_stream_flag(json, "monotonic", uses_monotonic_clock(event));
 		json_stream_open_array(json, "fields");
 		for (enum sample_field field = 0; field < FIELD_COUNT; field++)
 			if (sample_has(&event->layout, field))
@@ -154,6 +166,11 @@ static void add_content(struct json_stream *json, const struct walk *walk)
 	json_stream_unsigned(json, "lost_records", counts->lost_records);
 	json_stream_unsigned(json, "guest_samples", counts->guest_samples);
 	json_stream_unsigned(json, "aux_gaps", counts->aux_gaps);
+	json_stream_unsigned(json, "aux_collisions", counts->aux_collisions);
+	json_stream_unsigned(json, "aux_type", counts->aux_type);
+	json_stream_unsigned(json, "aux_bytes", counts->aux_bytes);
+	json_stream_unsigned(json, "map_timeouts", counts->map_timeouts);
+	json_stream_flag(json, "converts_tsc", counts->converts_tsc);
 	add_rows(json, walk);
 }
 
@@ -282,6 +299,7 @@ static void add_symbols(struct json_stream *json, const struct symbols *symbols)
 		json_stream_printable(json, "file", binary->path);
 		json_stream_printable(json, "check",
 				      build_id_check_names[binary_check_build_id(binary)]);
+		json_stream_unsigned(json, "samples", binary->samples);
 		json_stream_printable(json, "recorded",
 				      or_null(build_id_text(&binary->expected).text));
 		json_stream_printable(json, "found",
@@ -289,6 +307,20 @@ static void add_symbols(struct json_stream *json, const struct symbols *symbols)
 		json_stream_close(json);
 	}
 	json_stream_close(json);
+	json_stream_open_array(json, "jitdumps");
+	for (size_t i = 0; i < symbols->binary_count; i++) {
+		const struct binary *binary = symbols->binaries[i];
+
+		if (fnmatch("*/jit-[0-9]*.dump", binary->path, 0) != 0)
+			continue;
+		json_stream_open_object(json, NULL);
+		json_stream_printable(json, "file", binary->path);
+		json_stream_unsigned(json, "pid", binary->pid);
+		json_stream_close(json);
+	}
+	json_stream_close(json);
+	json_stream_unsigned(json, "kernel_samples", symbols->kernel_samples);
+	json_stream_flag(json, "kernel_is_hidden", symbols->kernel_is_hidden);
 	json_stream_unsigned(json, "unresolved", symbols->unresolved);
 	json_stream_close(json);
 }

@@ -98,6 +98,7 @@ static void add_field(struct json_stream *json, const struct layout *layout,
 	json_stream_printable(json, "condition", field->when.text);
 	json_stream_flag(json, "appended", field->is_appended);
 	json_stream_flag(json, "inline", field->is_inline);
+	json_stream_flag(json, "public", field->is_public);
 	json_stream_flag(json, "number", field->type == TYPE_NUMBER);
 	json_stream_printable(json, "layout", field->layout ? field->layout->name : NULL);
 	json_stream_printable(json, "constants", field->constants ? field->constants->name : NULL);

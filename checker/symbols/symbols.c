@@ -94,6 +94,10 @@ static bool take_mapping(struct symbols *symbols, const struct record *record, s
 
 	if (!new.binary)
 		return fail_memory(error);
+	if (!new.binary->pid)
+		new.binary->pid = mapping.pid;
+	if (strncmp(mapping.path, "[kernel.kallsyms]", strlen("[kernel.kallsyms]")) == 0)
+		symbols->kernel_is_hidden = !mapping.file_offset;
 	if (!mapping.length || new.last < new.first)
 		return true;
 	for (struct range **found; (found = tfind(&new, &symbols->ranges, compare_ranges));) {
@@ -221,10 +225,9 @@ static const struct range *find_range(const struct symbols *symbols, uint32_t pi
 	return NULL;
 }
 
-struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t address)
+static struct function *function_in(struct symbols *symbols, const struct range *range,
+				    uint64_t address)
 {
-	const struct range *range = find_range(symbols, pid, address);
-
 	if (!range)
 		return NULL;
 	load(symbols, range->binary);
@@ -234,10 +237,18 @@ struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t
 				    address - range->first + range->file_offset);
 }
 
+struct function *symbols_resolve(struct symbols *symbols, uint32_t pid, uint64_t address)
+{
+	return function_in(symbols, find_range(symbols, pid, address), address);
+}
+
 static void count_sample(struct symbols *symbols, uint32_t pid, uint64_t address)
 {
-	struct function *function = symbols_resolve(symbols, pid, address);
+	const struct range *range = find_range(symbols, pid, address);
+	struct function *function = function_in(symbols, range, address);
 
+	if (range)
+		range->binary->samples++;
 	if (function)
 		function->samples++;
 	else
@@ -253,6 +264,8 @@ static bool take_sample(struct symbols *symbols, const struct record *record, st
 	uint32_t pid = sample_identity_of(&sample).pid;
 	uint64_t address = sample_word(&sample, FIELD_IP);
 
+	if ((record->misc & MISC_CPUMODE_MASK) == MISC_KERNEL)
+		symbols->kernel_samples++;
 	if ((record->misc & MISC_CPUMODE_MASK) != MISC_USER ||
 	    symbols->early_count == MOST_EARLY_SAMPLES || find_range(symbols, pid, address)) {
 		count_sample(symbols, pid, address);

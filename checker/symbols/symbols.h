@@ -12,6 +12,9 @@
 struct binary {
 	char *path;
 	struct build_id expected;
+	/* The first process that mapped it, and the samples that lie in it. */
+	uint32_t pid;
+	uint64_t samples;
 	bool loaded;
 	struct elf_file elf;
 };
@@ -38,7 +41,9 @@ struct symbols {
 		uint64_t address;
 	} * early;
 	size_t early_count;
-	uint64_t unresolved;
+	uint64_t unresolved, kernel_samples;
+	/* kptr_restrict kept perf record from the kernel's address. */
+	bool kernel_is_hidden;
 	/* After `symbols_finish`: the sampled functions, most samples first. */
 	struct hot_function *hot;
 	size_t hot_count;

@@ -111,6 +111,7 @@ static enum weight weight_of(const struct conversion *job, enum cause cause)
 	case CAUSE_BEFORE_ATTR:
 	case CAUSE_CPU_OUT_OF_RANGE:
 	case CAUSE_SPLIT_BLOCK:
+	case CAUSE_SHORT_AUX_INFO:
 		return WEIGHT_NONE;
 	case CAUSE_THROUGH_TERMINAL:
 	case CAUSE_ODD_IDS:

@@ -112,6 +112,7 @@ static bool open_files(struct encoder *encoder, bool big_endian, struct error *e
 					: RECORD_COMPRESSED,
 			.level = (int)encoder->options->level,
 			.split = encoder->encoding.split,
+			.omits_data_size = encoder->options->damage == DAMAGE_DATA_SIZE,
 			.unpack_size = encoder->encoding.unpack_size,
 			.emit = store,
 			.context = file,
@@ -360,6 +361,8 @@ static bool complete_truth(const struct encoder *encoder, struct error *error)
 	if (encoder->options->directory_version > 1)
 		truth->used.future = true;
 	if (encoder->encoding.split == SPLIT_INSIDE_BLOCK && encoder->current)
+		truth->malformed = true;
+	if (encoder->options->damage == DAMAGE_DATA_SIZE && encoder->current)
 		truth->malformed = true;
 	return truth_note_output(truth, &encoder->writer, encoder->encoding.compression, error);
 }

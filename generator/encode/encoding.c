@@ -24,6 +24,8 @@ static const char *find_conflict(const struct encoding *encoding,
 	if (options->damage == DAMAGE_CUT_BLOCK &&
 	    (encoding->compression == COMPRESS_NONE || encoding->split != SPLIT_BETWEEN_RECORDS))
 		return "--damage cut-block needs --compress, and --split none";
+	if (options->damage == DAMAGE_DATA_SIZE && encoding->compression != COMPRESS_ALIGNED)
+		return "--damage data-size needs --compress aligned";
 	if (mode == MODE_DIR && options->damage == DAMAGE_TERMINAL)
 		return "--damage terminal needs a file or a pipe, since no directory passes "
 		       "through one";

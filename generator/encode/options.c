@@ -10,7 +10,7 @@ const char *const damage_names[] = {
 	"none",		"unfinished",	 "cut-record", "cut-header",   "cut-boundary",
 	"cut-features", "trailing-text", "zstd",       "blank-header", "leading-text",
 	"cut-attrs",	"cut-block",	 "terminal",   "overlap",      "odd-ids",
-	"sample-size",	"sample-id",	 "sample-cpu", NULL,
+	"data-size",	"sample-size",	 "sample-id",  "sample-cpu",   NULL,
 };
 
 struct encoding_options encoding_options_default(void)

@@ -46,6 +46,7 @@ enum damage {
 	/* From here on they are mistakes of the writer. */
 	DAMAGE_OVERLAP,
 	DAMAGE_ODD_IDS,
+	DAMAGE_DATA_SIZE,
 	/* From here on the source of the samples makes them, not the encoder. */
 	DAMAGE_SAMPLE_SIZE,
 	DAMAGE_SAMPLE_ID,

@@ -36,9 +36,9 @@ static bool emit_record(struct packer *packer, struct cursor packed, struct erro
 
 	record_begin(&record, packer->type, 0);
 	if (packer->type == RECORD_COMPRESSED2)
-		buffer_u64(&record, packed.left);
+		buffer_u64(&record, packer->omits_data_size ? 0 : packed.left);
 	buffer_append(&record, packed);
-	if (packer->type == RECORD_COMPRESSED2)
+	if (packer->type == RECORD_COMPRESSED2 && !packer->omits_data_size)
 		buffer_align(&record, 8);
 	return packer->emit(packer->context, record_end(&record), error);
 }

@@ -25,6 +25,8 @@ struct packer {
 	void *context;
 	/* Corrupt the next zstd block, for --damage zstd. */
 	bool spoil;
+	/* Leave data_size zero and the record unpadded, for --damage data-size. */
+	bool omits_data_size;
 	/* For --damage cut-block: only `whole_size` pending bytes get a whole block. */
 	enum { CUT_NEVER, CUT_NEXT, CUT_DONE } cut;
 	size_t whole_size;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "format/layouts/auxtrace_info.h"
 #include "format/layouts/record.h"
 
 void truth_free(struct truth *truth)
@@ -37,6 +38,8 @@ static bool is_well_formed(const struct events *events, struct cursor body)
 		if (!event)
 			return false;
 	}
+	if (header.type == RECORD_AUXTRACE_INFO && auxtrace_info_is_short(body))
+		return false;
 	struct layout_context context = event_context(event, header.misc);
 
 	return record_is_complete(header.type, body, &context);

@@ -10,9 +10,10 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import IO, Any, cast
 
 from perfcompat.support.errors import EXIT_FINDINGS, PerfcompatError
 from perfcompat.support.locations import program
@@ -95,16 +96,30 @@ def record_structs(perf: Path) -> list[Report]:
     return list(_call("perfcompat-structs", [perf])["structs"])
 
 
-def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
-    """The text form, as it comes and as far as it goes. Closing the generator ends the checker."""
+@contextmanager
+def _dumping(
+    path: Word, options: Sequence[str], out: int | IO[bytes]
+) -> Iterator[IO[bytes] | None]:
     argv: list[Word] = [program("perfcompat-check"), "--dump", *options, as_operand(path)]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(argv, stdout=pipe, stderr=pipe, env=os.environ | _EXACT) as child:
-        assert child.stdout and child.stderr
-        yield from (json.loads(line) for line in child.stdout if containing in line)
+    with subprocess.Popen(
+        argv, stdout=out, stderr=subprocess.PIPE, env=os.environ | _EXACT
+    ) as child:
+        assert child.stderr
+        yield child.stdout
         complaint = child.stderr.read().decode(errors="replace").strip()
     if not 0 <= child.returncode <= EXIT_FINDINGS:
         raise PerfcompatError(complaint or f"perfcompat-check ended with status {child.returncode}")
+
+
+def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
+    """The text form, as it comes and as far as it goes. Closing the generator ends the checker."""
+    with _dumping(path, options, subprocess.PIPE) as lines:
+        yield from (json.loads(line) for line in lines or () if containing in line)
+
+
+def dump_to(path: Word, text: Path) -> None:
+    with text.open("wb") as stream, _dumping(path, (), stream):
+        pass
 
 
 def dump(path: Word, *options: str) -> list[Line]:

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from texts import Text, label_of
+from texts import Text
 
+from perfcompat.comparing.comparer import label_of
 from perfcompat.corpus.text_keys import text_keys
 from perfcompat.programs import Line
 

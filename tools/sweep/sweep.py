@@ -18,14 +18,15 @@ from pathlib import Path
 from random import Random
 
 from alterations import Alterations
-from shrink import shrink
 from texts import Text, read_text, valid_texts
 
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.judging import agreement
+from perfcompat.programs import Line
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
+from perfcompat.reducing.shrink import shrink
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import DELIVERIES, PERF_MAIN_COMMAND, Delivery
 from perfcompat.run.engine import Engine
@@ -138,14 +139,14 @@ class Sweep:
     def shrunk(self, tried: Tried) -> Text:
         first = tried.disagreements[0]
 
-        def still_disagrees(text: Text) -> bool:
-            with assembled(text, self.engine.work) as file:
+        def still_disagrees(lines: Sequence[Line]) -> bool:
+            with assembled(Text("", tuple(lines)), self.engine.work) as file:
                 if not file or first.model.delivery not in DELIVERIES[file.info.mode]:
                     return False
                 found = compare(self.engine, file, first.readers, first.model.delivery)
                 return found.ruling == "disagrees" and found.kind == first.kind
 
-        return shrink(tried.text, still_disagrees)
+        return Text(tried.text.story, tuple(shrink(tried.text.lines, still_disagrees)))
 
 
 def account_of(tried: Tried) -> list[str]:

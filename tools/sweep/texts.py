@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
+from perfcompat.comparing.comparer import label_of
 from perfcompat.corpus.cases import load_cases, select_cases
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.programs import Line
@@ -34,13 +35,6 @@ def read_text(path: Path) -> Text:
     """Reads a text that the sweep has saved, whose first line is a comment with its story."""
     story, *lines = path.read_text(encoding="utf-8").splitlines()
     return Text(story.removeprefix("# "), tuple(map(json.loads, lines)))
-
-
-def label_of(line: Line) -> str:
-    """The kind of a line, as text_keys() spells it."""
-    if line["kind"] == "feature":
-        return f"HEADER_{line.get('name', 'unknown')}"
-    return str(line.get("name", "unknown") if line["kind"] == "record" else line["kind"])
 
 
 def _shortened(lines: Sequence[Line]) -> tuple[Line, ...]:

@@ -6,5 +6,7 @@
 
 /* The version of the metadata in a record's body, or zero if its decoder has no versions. */
 uint64_t auxtrace_info_version(struct cursor body);
+/* Whether the body has fewer words than its decoder asks for in any version. */
+bool auxtrace_info_is_short(struct cursor body);
 
 #endif

@@ -112,7 +112,7 @@ struct field {
 	enum number_style style;
 	enum field_role role;
 	enum context_value sets;
-	bool is_array, is_inline, is_appended, is_self_sized, is_padded, may_be_opaque;
+	bool is_array, is_inline, is_appended, is_self_sized, is_padded, may_be_opaque, is_public;
 	uint8_t count_unit;
 	struct condition when;
 	struct reference count, size;

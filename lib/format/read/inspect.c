@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "format/layouts/auxtrace_info.h"
 #include "format/layouts/off_cpu.h"
 #include "format/read/consistency.h"
 
@@ -159,6 +160,9 @@ bool inspect_record(struct recording *recording, struct record *record, struct e
 	record->flaw = inspect_content(recording, record);
 	if (!record->flaw && record->type == RECORD_ATTR && !learn_event(recording, record, error))
 		return false;
+	if (!record->flaw && record->type == RECORD_AUXTRACE_INFO &&
+	    auxtrace_info_is_short(record->body))
+		note_flaw(recording, record, CAUSE_SHORT_AUX_INFO);
 	if (record->flaw)
 		note_flaw(recording, record, record->flaw);
 	return true;

@@ -35,6 +35,7 @@ COMMANDS = {
     "render": "show saved results again, and write their Markdown and HTML pages",
     "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
     "convert": "rewrite a recording so that a given perf release reads it",
+    "reduce": "make a small copy of a failing recording, without private data, for a bug report",
     "dump": "print a recording as lines of JSON, which perfcompat-gen --assemble turns back",
 }
 QUESTIONS = {

@@ -24,10 +24,11 @@ _OF_THE_HEADER = (
 )
 
 
-def _layout(name: str) -> Report:
-    """A struct, or as RECORD_NAME the body of that record."""
-    structs, records = programs.described("structs"), programs.described("records")
-    return structs.get(name) or records[name.removeprefix("RECORD_")]
+def layout_named(name: str) -> Report:
+    """A struct, or as RECORD_NAME or FEATURE_NAME the content of that record or feature."""
+    kind, _, own_name = name.partition("_")
+    structs = programs.described("structs")
+    return structs.get(name) or programs.described(f"{kind.lower()}s")[own_name]
 
 
 def _keys_of(layout: Report, prefix: str = "") -> dict[str, str]:
@@ -35,7 +36,9 @@ def _keys_of(layout: Report, prefix: str = "") -> dict[str, str]:
     for field in layout["fields"]:
         name = prefix + field["name"]
         if field["layout"] and not field["number"]:
-            keys |= _keys_of(_layout(field["layout"]), prefix if field["inline"] else f"{name}.")
+            keys |= _keys_of(
+                layout_named(field["layout"]), prefix if field["inline"] else f"{name}."
+            )
         elif field["role"] in _OMITTED_ROLES:
             keys.setdefault(name, "")
         else:
@@ -49,9 +52,9 @@ def _record_keys(record: Report) -> dict[str, str]:
     keys = {"misc": "misc"} | _keys_of(record)
     is_kernels = record["number"] < PERF_RECORD_USER_TYPE_START
     if record["may_have_trailer"] or (is_kernels and record["name"] != "SAMPLE"):
-        keys |= _keys_of(_layout("sample_id"), "sample_id.")
+        keys |= _keys_of(layout_named("sample_id"), "sample_id.")
     if record["payload"]:
-        keys |= _keys_of(_layout(record["payload"]), "payload.")
+        keys |= _keys_of(layout_named(record["payload"]), "payload.")
     return keys
 
 
@@ -62,7 +65,7 @@ def _described_keys() -> dict[str, dict[str, str]]:
     carriers = ("ATTR", "FEATURE", "COMPRESSED", "COMPRESSED2", "TRACING_DATA")
     return {
         "header": {"mode": "mode", "endian": "endian"} | dict.fromkeys(_OF_THE_HEADER, ""),
-        "attr": _keys_of(_layout("perf_event_attr")) | {"ids": "ids"},
+        "attr": _keys_of(layout_named("perf_event_attr")) | {"ids": "ids"},
         **{r["name"]: _record_keys(r) for r in described["records"] if r["name"] not in carriers},
         **{f"HEADER_{feature['name']}": _keys_of(feature) for feature in described["features"]},
     }

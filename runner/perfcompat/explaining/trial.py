@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from perfcompat import programs
-from perfcompat.corpus.files import from_recording
+from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.explaining.description import unknown_records
 from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skipping
+from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
+from perfcompat.results.terms import Delivery
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import listed
@@ -44,6 +46,16 @@ def model_of(reader: Reader) -> str:
     return info.model_column.removeprefix("model:") or info.release
 
 
+def delivery_of(file: CorpusFile) -> Delivery:
+    """As a user gives it to a reader: by its name, even if it was written to a pipe."""
+    return "stored" if file.info.mode == "pipe" else file.info.mode
+
+
+def reading_probes(report: Report) -> list[str]:
+    """For the checker's report with --every-command."""
+    return [PROBE_OF_COMMAND[name] for name in report["readers"][0]["commands"]]
+
+
 def _predicted(model: str, failure: Failure | None) -> Attempt:
     if not failure:
         return Attempt(True, f"Predicted for {model}: complete.")
@@ -57,7 +69,7 @@ def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> di
     cells = {}
     with Engine(forced=forced) as engine:
         file = from_recording(path, engine.work)
-        delivery = "stored" if file.info.mode == "pipe" else file.info.mode
+        delivery = delivery_of(file)
         probes = {f"perf {name}": PROBE_OF_COMMAND[name] for name in commands}
         if reader.info.kind == "parser":
             if not reader.commands(file, delivery):

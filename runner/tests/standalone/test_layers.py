@@ -10,7 +10,7 @@ import perfcompat
 
 # Lowest first. A module may import from its own layer and from those before it.
 LAYERS = ("support", "comparing", "results", "programs", "converting", "truth", "corpus", "readers")
-LAYERS += ("writing", "judging", "run", "explaining", "views", "plugin", "cli")
+LAYERS += ("writing", "judging", "run", "explaining", "reducing", "views", "plugin", "cli")
 
 PACKAGE = Path(perfcompat.__file__).parent
 MODULES = {

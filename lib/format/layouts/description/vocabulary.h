@@ -150,6 +150,11 @@
 #define MADE_OF(of) DETAIL(.layout = &layout_##of)
 /* Another member of the same C union. The text form accepts its name too. */
 #define ALSO_NAMED(name) DETAIL(.alias = (name))
+/*
+ * The value says how the file is laid out, and nothing of the machine or the program that was
+ * recorded. `perfcompat reduce` replaces every value that lacks this mark.
+ */
+#define PUBLIC DETAIL(.is_public = true)
 #define NOTE(text) DETAIL(.note = (text))
 
 /* How a record is framed; see struct record_kind. */

@@ -1,0 +1,171 @@
+"""The search for a small recording on which the readers behave as they did on the input.
+
+Each candidate is a text that is assembled, damaged as the input was, and given to the readers.
+"""
+
+import json
+import shutil
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from perfcompat import programs
+from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.programs import Line, RefusedError, Report
+from perfcompat.reducing import privacy, thinning
+from perfcompat.reducing.damage import Damage, damages_for, with_damage
+from perfcompat.reducing.failure import Behaviour
+from perfcompat.reducing.shrink import fewest, shrink
+from perfcompat.run.engine import Engine
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.text import listed
+
+# After this long, what has been found so far is taken as it is.
+SEARCH_SECONDS = 300
+LARGEST_TEXT = 8 << 20
+PAGE_SIZE = 4096
+# The attrs of any candidate end before this.
+FAR_OFFSET = 1 << 20
+
+
+class PrivateValueError(RefusedError):
+    """The failure goes away unless some private fields keep their values."""
+
+    def __init__(self, fields: Sequence[str]) -> None:
+        super().__init__(listed(fields))
+        self.fields = fields
+
+
+@dataclass(frozen=True)
+class Reduced:
+    lines: list[Line]
+    damage: Damage
+    # What the generator makes of both.
+    file: CorpusFile
+    # The private fields that have kept their values.
+    kept: list[str]
+
+
+def text_of(lines: Sequence[Line]) -> str:
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+class Reduction:
+    def __init__(
+        self,
+        engine: Engine,
+        file: Report,
+        behaviours: Sequence[Behaviour],
+        on_trial: Callable[[], None],
+    ) -> None:
+        """`file` is the checker's report of the input."""
+        self._engine, self._input, self._behaviours = engine, file, behaviours
+        self._on_trial = on_trial
+        self._text, self._candidate = engine.work / "candidate.jsonl", engine.work / "candidate"
+        self._damage = Damage()
+        # A candidate with a flaw of its own could fail alike for another reason.
+        self._flaws: set[str] | None = {flaw["cause"] for flaw in file["flaws"]}
+        self._deadline = time.monotonic() + SEARCH_SECONDS
+
+    def _assemble(self) -> int:
+        shutil.rmtree(self._candidate, ignore_errors=True)
+        self._candidate.unlink(missing_ok=True)
+        programs.generate("--assemble", self._text, *self._damage.arguments, "-o", self._candidate)
+        return self._candidate.stat().st_size
+
+    def _write(self, lines: Sequence[Line]) -> list[Line]:
+        """Gives the lines as they were assembled."""
+        header, *rest = lines
+
+        def size_with(**changes: int) -> int:
+            self._text.write_text(text_of([header | changes, *rest]), encoding="utf-8")
+            return self._assemble()
+
+        size = size_with()
+        if not self._damage.ends_at_page:
+            return list(lines)
+        data_size = size_with(data_offset=FAR_OFFSET) - FAR_OFFSET
+        data_offset = size + -size % PAGE_SIZE - data_size
+        size_with(data_offset=data_offset)
+        return [header | {"data_offset": data_offset}, *rest]
+
+    def _judge(self, write: Callable[[], object]) -> CorpusFile | None:
+        self._on_trial()
+        try:
+            write()
+            file = from_recording(self._candidate, self._engine.work)
+        except PerfcompatError:
+            # Such as a text that has lost an attr which a later line needs.
+            return None
+        if self._flaws is not None and not _causes(file) <= self._flaws:
+            return None
+        # Without a sample, every reader gets all of them right.
+        if self._input["samples"] and not file.info.samples:
+            return None
+        is_alike = all(
+            each.is_shown_by(each.again(self._engine, file)) for each in self._behaviours
+        )
+        return file if is_alike else None
+
+    def _shows(self, lines: Sequence[Line]) -> CorpusFile | None:
+        has_header = lines and lines[0]["kind"] == "header"
+        return self._judge(lambda: self._write(lines)) if has_header else None
+
+    def _has_time(self) -> bool:
+        return time.monotonic() < self._deadline
+
+    def _search_pieces(self, dump: thinning.Dump) -> list[Line]:
+        def write(pieces: Sequence[thinning.Span]) -> None:
+            dump.write_with(pieces, self._text)
+            self._assemble()
+
+        def shows(pieces: Sequence[thinning.Span]) -> bool:
+            return self._has_time() and bool(self._judge(lambda: write(pieces)))
+
+        pieces = fewest(dump.pieces, shows)
+        if dump.size_with(pieces) <= LARGEST_TEXT and self._shows(dump.lines_with(pieces)):
+            return dump.lines_with(pieces)
+        raise RefusedError(
+            "no small file that is made of its records fails in that way. The failure may need the "
+            "file's size, or the very bytes in which it is stored"
+        )
+
+    def thin(self, dump: thinning.Dump) -> list[Line]:
+        """Finds lines that fit in memory, and the damage that they need."""
+        typical, flaws = dump.lines_with([]), self._flaws
+        for damage in damages_for(self._input):
+            self._damage, self._flaws = damage, flaws if damage == Damage() else None
+            lines = with_damage(typical, damage)
+            if file := self._shows(lines):
+                self._flaws = _causes(file)
+                return lines
+        self._damage, self._flaws = Damage(), flaws
+        return self._search_pieces(dump)
+
+    def shrink(self, lines: Sequence[Line]) -> list[Line]:
+        return shrink(lines, lambda fewer: self._has_time() and bool(self._shows(fewer)))
+
+    def _replaced(self, lines: Sequence[Line], kept: Collection[str]) -> list[Line]:
+        """Is empty unless the failure is still there."""
+        for zeroes_bytes in (True, False):
+            replaced = privacy.without_private_values(lines, kept, zeroes_bytes=zeroes_bytes)
+            if self._shows(replaced):
+                return replaced
+        return []
+
+    def finish(self, lines: Sequence[Line], allowed: Collection[str]) -> Reduced:
+        """Of the private fields that the user has `allowed`, only those that are needed stay."""
+        # The search leaves out earlier items first, and so ends with allowed ones if it can.
+        private = sorted(privacy.private_fields(lines), key=lambda name: name in allowed)
+        needed = fewest(private, lambda kept: bool(self._replaced(lines, kept)))
+        replaced = self._replaced(lines, needed)
+        file = self._shows(replaced)
+        if not file:
+            raise RefusedError("it does not fail in the same way each time")
+        if not set(needed) <= set(allowed):
+            raise PrivateValueError(needed)
+        return Reduced(self._write(replaced), self._damage, file, needed)
+
+
+def _causes(file: CorpusFile) -> set[str]:
+    return {flaw.partition(":")[0] for flaw in file.info.flaws}
