@@ -40,6 +40,9 @@ static bool emit_record(struct packer *packer, struct cursor packed, struct erro
 	buffer_append(&record, packed);
 	if (packer->type == RECORD_COMPRESSED2 && !packer->omits_data_size)
 		buffer_align(&record, 8);
+	/* Three zeros are an empty zstd block. With them the size is never aligned by chance. */
+	if (packer->omits_data_size && record.size % 8 == 0 && packer->split <= SPLIT_INSIDE_RECORD)
+		buffer_fill(&record, 0, 3);
 	return packer->emit(packer->context, record_end(&record), error);
 }
 

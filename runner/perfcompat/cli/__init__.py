@@ -33,7 +33,7 @@ COMMANDS = {
     "show": "tell all about one case, or print a test of it for perf's own tree",
     "run": "start a reader as the cells do, with its own arguments",
     "render": "show saved results again, and write their Markdown and HTML pages",
-    "explain": "say what a recording is, who reads it, and how to fix it for those who do not",
+    "explain": "say whether your perf reads a recording, why not, and what to do",
     "convert": "rewrite a recording so that a given perf release reads it",
     "reduce": "make a small copy of a failing recording, without private data, for a bug report",
     "dump": "print a recording as lines of JSON, which perfcompat-gen --assemble turns back",

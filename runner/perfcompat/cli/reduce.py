@@ -21,7 +21,7 @@ from perfcompat.programs import RefusedError
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.registry import resolve_all
 from perfcompat.reducing import thinning
-from perfcompat.reducing.failure import Behaviour, fails, observe
+from perfcompat.reducing.failure import Behaviour, complaints, fails, observe
 from perfcompat.reducing.reduction import PrivateValueError, Reduced, Reduction, text_of
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
@@ -89,7 +89,7 @@ def _sentence(behaviour: Behaviour, *, quotes: bool) -> str:
     cell, info = behaviour.cell, behaviour.reader.info
     command = f" ({cell.command})" if info.kind == "perf" else ""
     result = cell.summary if fails(cell) else "reads it"
-    message = cell.output.partition("\n")[0] if quotes and fails(cell) else ""
+    message = next(iter(complaints(cell)), "") if quotes and fails(cell) else ""
     return ": ".join(filter(None, [info.label + command, result, message]))
 
 
@@ -130,9 +130,7 @@ def _reduce(
     with progress.stage("Looking for the records that matter"):
         programs.dump_to(path, engine.work / "dump.jsonl")
         lines = reduction.thin(thinning.survey(engine.work / "dump.jsonl"))
-    with progress.stage(f"Shrinking {count(len(lines), 'line')} of text"):
-        lines = reduction.shrink(lines)
-    with progress.stage("Replacing the private values"):
+    with progress.stage(f"Replacing private values and shrinking {count(len(lines), 'line')}"):
         reduced = reduction.finish(lines, arguments.keep)
     return reduced, [Behaviour(b.reader, b.again(engine, reduced.file)) for b in behaviours]
 

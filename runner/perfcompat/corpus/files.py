@@ -54,6 +54,8 @@ class CorpusFile:
     compare: tuple[str, ...] = ()
     probes: tuple[str, ...] | None = None
     has_program: bool = False
+    # The PERF_AUXTRACE_* type of a recording's hardware trace.
+    aux_type: int = 0
     # The case that the generator wrote it from, so that it can write a variant.
     case: Case | None = None
     # For a scenario, `path` is the directory that its setup made, and these are the names in it.
@@ -164,6 +166,7 @@ def from_recording(
         has_unknown=any(record["name"] == "unknown" for record in report["records"]),
         expects_warning=_recorder_warns(report, samples),
         history_rows=tuple(report["rows"]),
+        aux_type=report["aux_type"],
     )
 
 

@@ -13,6 +13,7 @@ from perfcompat.programs import Report
 # That of struct perf_event_header, which every record begins with.
 HEADER_SIZE = 8
 PERF_RECORD_USER_TYPE_START = 64
+PERF_AUXTRACE_S390_CPUMSF = 5
 # The text form leaves out the fields that have these roles, as a rule.
 _OMITTED_ROLES = ("count", "own-size", "payload-size", "reserved")
 # These say what a line is or how it is stored, and not what it holds.

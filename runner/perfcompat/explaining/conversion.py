@@ -65,7 +65,8 @@ def _remedy(original: Original, conversion: Conversion, *sentences: str) -> Reme
     new = free_name(original.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
     words = [as_operand(original.name), *conversion.options, "-o", new]
     losses = (f"The Fix has this loss: {loss}." for loss in conversion.converted.losses)
-    return Remedy([*sentences, *losses], "perfcompat convert " + " ".join(map(quote, words)))
+    command = "perfcompat convert " + " ".join(map(quote, words))
+    return Remedy([*sentences, *losses], command, "convert it with the Fix below")
 
 
 def _gains(file: Report, before: Report, after: Report) -> bool:
@@ -156,18 +157,24 @@ def for_releases(original: Original, file: Report, models: list[Report]) -> Reme
     return last_resort or Remedy(sentences)
 
 
-def convert_for_reader(
-    original: Original, reader: Reader, reads: Callable[[Path], bool]
-) -> Conversion:
-    """`reads` tells whether the reader reads a copy. If it reads none, a RefusedError says why."""
-    model = trial.model_of(reader)
+def targets_for(reader: Reader, model: str) -> list[tuple[str, Sequence[str]]]:
+    """The models to convert for, each with its options, until the reader reads a copy."""
     choices: list[tuple[str, Sequence[str]]] = [(model, ())]
     if reader.info.kind != "model":
         choices.append((model, PLAINEST))
     if reader.info.kind == "parser":
         choices.append((min(programs.checked_models(), key=version_key), PLAINEST))
+    elif model != trial.model_of(reader):
+        choices.append((trial.model_of(reader), PLAINEST))
+    return choices
+
+
+def convert_for_reader(
+    original: Original, reader: Reader, model: str, reads: Callable[[Path], bool]
+) -> Conversion:
+    """`reads` tells whether the reader reads a copy. If it reads none, a RefusedError says why."""
     reasons = []
-    for target, options in choices:
+    for target, options in targets_for(reader, model):
         try:
             conversion = _convert(original, target, options)
         except RefusedError as refusal:
@@ -179,10 +186,12 @@ def convert_for_reader(
     raise RefusedError(reasons[0])
 
 
-def for_reader(original: Original, reader: Reader) -> Remedy:
+def for_reader(original: Original, reader: Reader, model: str) -> Remedy:
     """The reader itself must read the copy."""
     try:
-        found = convert_for_reader(original, reader, lambda copy: trial.attempt(reader, copy).reads)
+        found = convert_for_reader(
+            original, reader, model, lambda copy: trial.attempt(reader, copy, model).needs_no_copy
+        )
     except RefusedError as refusal:
         return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
     caveats = found.converted.caveats if reader.info.kind == "model" else []

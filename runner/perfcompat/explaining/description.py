@@ -1,7 +1,10 @@
 """Puts the checker's report of a file into sentences."""
 
+import sys
+
+from perfcompat.corpus.text_keys import PERF_AUXTRACE_S390_CPUMSF
 from perfcompat.programs import Report
-from perfcompat.support.text import count, listed
+from perfcompat.support.text import count, listed, some_of
 
 STATES = {
     "intact": "intact",
@@ -9,6 +12,25 @@ STATES = {
     "cut": "damaged (cut short)",
     "malformed": "damaged (malformed)",
 }
+
+# By PERF_AUXTRACE_* type.
+TRACES = {
+    1: "Intel PT",
+    2: "Intel BTS",
+    3: "CoreSight",
+    4: "Arm SPE",
+    5: "s390 sampling facility",
+    6: "HiSilicon PTT",
+    7: "PowerPC dispatch",
+}
+GUEST_OPTIONS = (
+    "perf shows the samples of a virtual machine only if it is given the guest's symbols: pass "
+    "--guestkallsyms FILE, a copy of the guest's /proc/kallsyms, or from perf 5.19 --guest-code."
+)
+FORMATS_OPTION = (
+    "To keep the tracepoints' fields, give convert --formats-from a sound recording of the same "
+    "events and kernel, or --formats-from /sys/kernel/tracing on the machine that recorded."
+)
 
 
 def has_records(file: Report, *names: str) -> bool:
@@ -30,11 +52,28 @@ def state(name: str, file: Report) -> list[str]:
         if flaw["cause"] == "cut-features" and file["cause"] != "cut-features":
             continue
         detail = f" ({flaw['detail']})" if flaw["detail"] else ""
-        place = f"At offset {flaw['first'][0]['offset']}, "
+        first = flaw["first"][0]
+        part = f" of {first['part']}" if "part" in first else ""
+        others = f" and in {count(flaw['count'] - 1, 'more place')}" if flaw["count"] > 1 else ""
+        place = f"At offset {first['offset']}{part}{others}, "
         if flaw["cause"] == "missing-file":
             place = "Samples may be lost: "
         lines.append(f"{place}{flaw['meaning']}{detail}.")
-    return lines
+    return [*lines, *_skipped_bytes(file)]
+
+
+def _skipped_bytes(file: Report) -> list[str]:
+    parts = [f"{p['skipped']:,} bytes of {p['name']}" for p in file["files"] if p["skipped"]]
+    if not parts:
+        return []
+    if file["mode"] != "dir":
+        parts = [f"{file['files'][0]['skipped']:,} bytes"]
+    if file["compression"] == "none":
+        return [f"perfcompat skips {some_of(parts)}, and reads every record outside them."]
+    return [
+        f"perfcompat skips {some_of(parts)}. Each compressed record of a file builds on those "
+        "before it, so all that follow the damage are lost."
+    ]
 
 
 def writer(file: Report) -> list[str]:
@@ -56,10 +95,50 @@ def writer(file: Report) -> list[str]:
     return lines
 
 
-def content(file: Report) -> str:
+def misread_trace(file: Report) -> str:
+    """Why no perf on this machine decodes the hardware trace rightly, if that is so."""
+    is_s390 = file["aux_type"] == PERF_AUXTRACE_S390_CPUMSF and file["aux_bytes"]
+    if not is_s390 or sys.byteorder == "big":
+        return ""
+    return (
+        "on a little-endian machine perf does not swap the samples of s390's sampling facility, so "
+        "their addresses and pids are wrong (erratum s390-samples-unswapped)"
+    )
+
+
+def _holdings(file: Report, events: str) -> str:
+    trace = TRACES.get(file["aux_type"], "hardware")
+    holdings = {
+        count(file["samples"], "sample"): file["samples"],
+        f"{file['aux_bytes']:,} bytes of {trace} trace": file["aux_bytes"],
+        "counters": has_records(file, "STAT"),
+        "scheduler statistics": has_records(file, "SCHEDSTAT_CPU"),
+    }
+    if present := [text for text, has in holdings.items() if has]:
+        return f"{listed(present)} of {events}"
+    is_all_read = file["state"] == "intact" and not unknown_records(file)
+    return f"no sample of {events}" + ("" if is_all_read else " that perfcompat can read")
+
+
+def _how_to_read(file: Report) -> list[str]:
+    sampled = (event for event in file["events"] if event["samples"])
+    layouts = [listed(fields) for fields in dict.fromkeys(tuple(e["fields"]) for e in sampled)]
+    misread = misread_trace(file)
+    sentences = {
+        f"Its samples have the fields {some_of(layouts, 2, '; or ')}.": any(layouts),
+        "perf makes samples of the trace while it reads.": file["aux_bytes"],
+        f"Beware: {misread}.": misread,
+        "perf stat report shows the counters.": has_records(file, "STAT"),
+        "perf sched stats report shows the statistics.": has_records(file, "SCHEDSTAT_CPU"),
+        GUEST_OPTIONS: file["guest_samples"],
+        FORMATS_OPTION: any(flaw["cause"] == "missing-tracepoint" for flaw in file["flaws"]),
+    }
+    return [sentence for sentence, applies in sentences.items() if applies]
+
+
+def content(file: Report) -> list[str]:
     names = [event["name"] for event in file["events"] if event["name"]]
     events = listed(names) if 0 < len(names) <= 4 else count(len(file["events"]), "event")
-    fields = {name for event in file["events"] for name in event["fields"]}
     unknown = unknown_records(file)
     unknown_features = any(not feature["name"] for feature in file["features"])
     directory = f"a directory of {count(len(file['files']), 'file')}"
@@ -68,9 +147,6 @@ def content(file: Report) -> str:
         f"{file['bytes']:,} bytes": True,
         f"compressed ({file['compression']})": file["compression"] != "none",
         "big-endian": file["endian"] == "big",
-        "call chains": "callchain" in fields,
-        "stack dumps": "stack_user" in fields,
-        "counters of perf stat": has_records(file, "STAT"),
         f"{file['lost']} lost": file["lost"],
         f"{count(file['aux_gaps'], 'gap')} in the AUX data": file["aux_gaps"],
         f"{file['guest_samples']} of a virtual machine": file["guest_samples"],
@@ -78,4 +154,4 @@ def content(file: Report) -> str:
         "features that perf does not have": unknown_features,
     }
     present = ", ".join(text for text, has in traits.items() if has)
-    return f"Holds {count(file['samples'], 'sample')} of {events}; {present}."
+    return [f"Holds {_holdings(file, events)}; {present}.", *_how_to_read(file)]

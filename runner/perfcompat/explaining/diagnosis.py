@@ -57,7 +57,7 @@ def _fix(engine: Engine, file: CorpusFile, reader: Reader, failed: Sequence[Cell
 
         original = Original(file.path.name, file.path, Path(scratch))
         try:
-            conversion = convert_for_reader(original, reader, reads)
+            conversion = convert_for_reader(original, reader, trial.model_of(reader), reads)
         except PerfcompatError as error:
             # Whatever went wrong with a copy, the run's own results are still good.
             reason = str(error).replace(str(original.draft), "the copy")

@@ -50,6 +50,11 @@ def reason(file: Report, verdict: Report) -> str:
     return str(verdict["meaning"])
 
 
+def damage_of(file: Report) -> str:
+    """The flaw that says the most of a damaged file."""
+    return next(str(flaw["meaning"]) for flaw in file["flaws"] if flaw["cause"] == file["cause"])
+
+
 def skipping(file: Report) -> Failure:
     """What is said of a release that steps over the records which nobody knows."""
     skipped = count(unknown_records(file), "record")
@@ -99,4 +104,4 @@ def sentences(file: Report, models: list[Report]) -> list[str]:
     if file["compression"] != "none":
         lines.append("A perf built without zstd loses the compressed samples and says nothing.")
     commands = listed(f"perf {name}" for name in models[-1]["commands"])
-    return [*lines, f"Those are the models' predictions for {commands}; --reader runs a real one."]
+    return [*lines, f"Those are the models' predictions for {commands}."]

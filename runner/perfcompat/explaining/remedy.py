@@ -15,6 +15,17 @@ class Remedy:
     sentences: list[str] = field(default_factory=list)
     # A line for a shell, or nothing.
     command: str = ""
+    # What to do, as a clause for the first sentence, where that is not just to run the command.
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class Concern:
+    """Something beside the recording's bytes that stands between its user and a profile."""
+
+    # A clause that can follow "Your perf reads it, but". It is empty if nothing is amiss.
+    brief: str
+    sentences: list[str]
 
 
 def free_name(path: str, suffix: str, extension: str = ".data") -> str:

@@ -20,6 +20,11 @@ FILTERS = {
 }
 # For each archive, the words before its name, and the option that names a directory to fill.
 ARCHIVES = {"tar-wrapper": ("tar --force-local -xf", "-C"), "zip-wrapper": ("unzip -q", "-d")}
+INNER_ARCHIVE = "perf.symbols.tar.bz2"
+SYMBOL_ARCHIVE = (
+    "It is the tarball of perf archive, which holds the binaries that a recording needs and no "
+    "samples. Unpack it into ~/.debug, and give perf the perf.data that came with it."
+)
 NO_REMEDY = {
     "script-text": "Text cannot be turned back into a recording; ask for the perf.data itself.",
     "unicode-text": "There is no remedy, since bytes were replaced. Copy the original as binary.",
@@ -46,6 +51,10 @@ def _is_recording(path: Path) -> bool:
     return is_plain and programs.check(path)["file"]["state"] != "not-perf"
 
 
+def _into_build_id_cache(quoted_archive: str) -> str:
+    return f"mkdir -p ~/.debug && tar --force-local -xf {quoted_archive} -C ~/.debug"
+
+
 def _extract(name: str, path: Path, cause: str, scratch: Path) -> Remedy:
     words, option = ARCHIVES[cause]
     directory = scratch / "members"
@@ -54,15 +63,21 @@ def _extract(name: str, path: Path, cause: str, scratch: Path) -> Remedy:
     if failure := _failure(argv, scratch / "log"):
         return Remedy([failure])
     found = [member for member in sorted(directory.rglob("*")) if _is_recording(member)]
+    if not found and (directory / ".build-id").is_dir():
+        return Remedy([SYMBOL_ARCHIVE], _into_build_id_cache(quote(as_operand(name))))
     if not found:
         return Remedy(["There is no remedy: nothing in the archive is a recording."])
     # A directory of its own keeps the members from replacing the user's files.
     new = quote(free_name(name, "unwrapped", extension=""))
     members = listed(quote(member.relative_to(directory)) for member in found[:3])
-    return Remedy(
-        [f"Among its members: {members}."],
-        f"mkdir {new} && {words} {quote(as_operand(name))} {option} {new}",
+    command = f"mkdir {new} && {words} {quote(as_operand(name))} {option} {new}"
+    if not (directory / INNER_ARCHIVE).is_file():
+        return Remedy([f"Among its members: {members}."], command)
+    sentence = (
+        f"It is the tarball of perf archive --all. It holds the recording {members}, and in "
+        f"{INNER_ARCHIVE} the binaries, which perf finds once they are unpacked into ~/.debug."
     )
+    return Remedy([sentence], f"{command} && {_into_build_id_cache(f'{new}/{INNER_ARCHIVE}')}")
 
 
 def unwrap(name: str, path: Path, file: Report, scratch: Path) -> Remedy:

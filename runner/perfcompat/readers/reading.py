@@ -247,7 +247,7 @@ def shell_command(words: Sequence[str], *, piped: bool = False) -> str:
     return ("cat $FILE | " if piped else "") + " ".join(map(spell, words))
 
 
-class Reader(Protocol):
+class Reader(Hashable, Protocol):
     """A real perf, another parser or a model."""
 
     info: ReaderInfo

@@ -40,7 +40,7 @@ STRAY = [
         (ALIGNED, ZEROS),
         (ALIGNED, UNALIGNED),
     ]
-] + [_by("leading-text"), _by("trailing-text")]
+] + [_by("leading-text"), _by("trailing-text"), _by("zstd")]
 CUTS = [
     _by("cut-record"),
     _by("cut-header"),

@@ -2,8 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.explaining.trial import NotJudgedError, delivery_of
@@ -11,22 +11,30 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
 from perfcompat.run.engine import Engine
 
-# A message is known by its first words, since later ones may be a path or an event's name.
+# A message is known by its first words, leaving out numbers, paths and the names of features.
 TELLING_WORDS = 3
+VARYING_WORD = re.compile(r"[\d/$]|[A-Z_]{3}")
 # It is also known by the record type that it names. A longer number is made of stray bytes.
-RECORD_TYPE = re.compile(r"type:? (?:\w+ \()?(\d{1,5})\b")
-# What perf says of the recording session, whatever else happens. It goes as the file shrinks.
-ASIDE = re.compile(r"WARNING|Processed \d+|Check IO|AUX data|Are you running|\d+ (map|unprocess)")
+RECORD_TYPE = re.compile(r"type:? (?:\w+ \()?(\d{1,3})\b")
+# What perf says whatever else happens. A smaller file need not draw it.
+ASIDE = re.compile(
+    r"WARNING: perf.data is missing|Processed \d+|Check IO|AUX data|Are you running"
+    r"|\d+ (map information|unprocessable)"
+)
+
+Gist = tuple[str, ...]
 
 
-def _gist(message: str) -> tuple[str, ...]:
-    words = [word for word in message.split() if not re.search(r"[\d/$]", word)]
-    return (*words[:TELLING_WORDS], *RECORD_TYPE.findall(message))
+def _gists(messages: Iterable[str]) -> frozenset[Gist]:
+    def gist(message: str) -> Gist:
+        words = [word for word in message.split() if not VARYING_WORD.search(word)]
+        return (*words[:TELLING_WORDS], *RECORD_TYPE.findall(message))
+
+    return frozenset(map(gist, messages))
 
 
-def _messages(cell: Cell) -> set[tuple[str, ...]]:
-    lines = cell.output.splitlines()
-    return {_gist(line) for line in lines if not ASIDE.match(line)}
+def complaints(cell: Cell) -> list[str]:
+    return [line for line in cell.output.splitlines() if not ASIDE.match(line)]
 
 
 def _wrong_fields(cell: Cell) -> set[str]:
@@ -34,7 +42,8 @@ def _wrong_fields(cell: Cell) -> set[str]:
 
 
 def fails(cell: Cell) -> bool:
-    return cell.outcome != "complete" or bool(cell.broken)
+    """A needless warning is no failure."""
+    return cell.outcome != "complete" or bool(set(cell.broken) - {"no-false-alarm"})
 
 
 @dataclass(frozen=True)
@@ -43,10 +52,14 @@ class Behaviour:
 
     reader: Reader
     cell: Cell
+    # All that it may say of a file, or None for anything.
+    tolerated: frozenset[Gist] | None = None
 
     def is_shown_by(self, cell: Cell) -> bool:
         first = self.cell
         if (cell.outcome, cell.status) != (first.outcome, first.status):
+            return False
+        if self.tolerated is not None and not _gists(cell.output.splitlines()) <= self.tolerated:
             return False
         if not fails(first):
             return not fails(cell)
@@ -54,11 +67,16 @@ class Behaviour:
             return cell.cause == first.cause
         wrong = _wrong_fields(first)
         return (
-            set(first.broken) <= set(cell.broken)
-            and _messages(first) <= _messages(cell)
-            and (bool(_messages(first)) or not _messages(cell))
+            set(first.broken) - {"no-false-alarm"} <= set(cell.broken)
+            and _gists(complaints(first)) <= _gists(complaints(cell))
+            and (bool(complaints(first)) or not complaints(cell))
             and (not wrong or bool(wrong & _wrong_fields(cell)))
         )
+
+    def with_nothing_beyond(self, cell: Cell) -> "Behaviour":
+        """From then on, a file must draw no message that neither `cell` nor the input has."""
+        said = [*self.cell.output.splitlines(), *cell.output.splitlines()]
+        return replace(self, tolerated=_gists(said))
 
     def again(self, engine: Engine, file: CorpusFile) -> Cell:
         return engine.run_cell(file, self.reader, delivery_of(file), self.cell.command)

@@ -122,9 +122,12 @@ class Reduction:
         def shows(pieces: Sequence[thinning.Span]) -> bool:
             return self._has_time() and bool(self._judge(lambda: write(pieces)))
 
-        pieces = fewest(dump.pieces, shows)
-        if dump.size_with(pieces) <= LARGEST_TEXT and self._shows(dump.lines_with(pieces)):
-            return dump.lines_with(pieces)
+        # The whole is the dearest to try, but if even that does not fail, no search can help.
+        half = len(dump.pieces) // 2
+        if start := next(filter(shows, [dump.pieces[:half], dump.pieces[half:], dump.pieces]), []):
+            pieces = fewest(start, shows)
+            if dump.size_with(pieces) <= LARGEST_TEXT:
+                return dump.lines_with(pieces)
         raise RefusedError(
             "no small file that is made of its records fails in that way. The failure may need the "
             "file's size, or the very bytes in which it is stored"
@@ -142,7 +145,7 @@ class Reduction:
         self._damage, self._flaws = Damage(), flaws
         return self._search_pieces(dump)
 
-    def shrink(self, lines: Sequence[Line]) -> list[Line]:
+    def _shrink(self, lines: Sequence[Line]) -> list[Line]:
         return shrink(lines, lambda fewer: self._has_time() and bool(self._shows(fewer)))
 
     def _replaced(self, lines: Sequence[Line], kept: Collection[str]) -> list[Line]:
@@ -153,15 +156,28 @@ class Reduction:
                 return replaced
         return []
 
+    def _confirmed(self, lines: Sequence[Line]) -> CorpusFile:
+        if file := self._shows(lines):
+            return file
+        raise RefusedError("it does not fail in the same way each time")
+
     def finish(self, lines: Sequence[Line], allowed: Collection[str]) -> Reduced:
         """Of the private fields that the user has `allowed`, only those that are needed stay."""
-        # The search leaves out earlier items first, and so ends with allowed ones if it can.
-        private = sorted(privacy.private_fields(lines), key=lambda name: name in allowed)
-        needed = fewest(private, lambda kept: bool(self._replaced(lines, kept)))
-        replaced = self._replaced(lines, needed)
-        file = self._shows(replaced)
-        if not file:
-            raise RefusedError("it does not fail in the same way each time")
+        first = self._confirmed(lines)
+        self._behaviours = [
+            each.with_nothing_beyond(each.again(self._engine, first)) for each in self._behaviours
+        ]
+        needed: list[str] = []
+        if replaced := self._replaced(lines, needed):
+            replaced = self._shrink(replaced)
+        else:
+            # Most of the values that cannot be replaced go away with the lines that hold them.
+            lines = self._shrink(lines)
+            # The search leaves out earlier items first, and so ends with allowed ones if it can.
+            private = sorted(privacy.private_fields(lines), key=lambda name: name in allowed)
+            needed = fewest(private, lambda kept: bool(self._replaced(lines, kept)))
+            replaced = self._replaced(lines, needed)
+        file = self._confirmed(replaced)
         if not set(needed) <= set(allowed):
             raise PrivateValueError(needed)
         return Reduced(self._write(replaced), self._damage, file, needed)

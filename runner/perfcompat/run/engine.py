@@ -48,8 +48,8 @@ class Engine:
         self._stack = ExitStack()
         self.work = self._stack.enter_context(scratch_directory())
         self.supervisor = Supervisor()
-        self._trials = Trials(self.supervisor, self.work, seconds, forced)
-        self._controls, self.free_types = Controls(self._trials), FreeTypes(self._trials)
+        self.trials = Trials(self.supervisor, self.work, seconds, forced)
+        self._controls, self.free_types = Controls(self.trials), FreeTypes(self.trials)
         forbid_core_dumps()
 
     def __enter__(self) -> Self:
@@ -76,7 +76,7 @@ class Engine:
         """The whole way from a file to its cell."""
         start = time.monotonic()
         given = self.free_types.file_for(file, reader)
-        reading = self._trials.read(given, reader, delivery, command)
+        reading = self.trials.read(given, reader, delivery, command)
         if reader.info.kind == "parser":
             reading = self._controls.apply(reading, given, reader, delivery)
         return replace(

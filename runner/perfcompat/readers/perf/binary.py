@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from perfcompat.corpus.text_keys import PERF_AUXTRACE_S390_CPUMSF
 from perfcompat.programs import Line
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.executable import Executable, secret_names
@@ -113,6 +114,9 @@ class PerfBinary:
         paths = {"$FILE": trial.file.path, "$OUT": trial.out, "$SYMFS": trial.short_symfs}
         piped = trial.delivery == "pipe"
         words = [word for word in words if trial.trials.forced or word != "-f"]
+        if trial.file.aux_type == PERF_AUXTRACE_S390_CPUMSF:
+            # That decoder refuses --itrace, so the samples of its trace cannot be left out.
+            words = [word for word in words if word != "--itrace=e"]
         words += ["-i", "-" if piped else source]
         kept = bytearray()
 

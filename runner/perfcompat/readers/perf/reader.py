@@ -1,6 +1,7 @@
 """A real perf as a column of the matrix, with a cell for each probe."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from perfcompat.corpus.cases import Case, lists_probe, matches
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.readers.definition import Definition
 from perfcompat.readers.executable import Executable
-from perfcompat.readers.perf.binary import PerfBinary
+from perfcompat.readers.perf.binary import PerfBinary, PerfRun
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.perf.shell import PerfShell
 from perfcompat.readers.reading import Reading, Trial
@@ -80,6 +81,17 @@ class PerfReader:
             return self._shell.read(trial, command)
         reading = PROBES[command].ask(self._binary, trial)
         return replace(reading, transcript="".join(trial.transcript))
+
+    def count_samples(self, trial: Trial, options: Sequence[str]) -> tuple[PerfRun, int]:
+        """Those that `perf script` prints with these options, and with no others that hide any."""
+        lines = 0
+
+        def take(piece: bytes) -> None:
+            nonlocal lines
+            lines += piece.count(b"\n")
+
+        run = self._binary.run(trial, ["script", "-f", "-F", "event", *options], sink=take)
+        return run, lines
 
     def name_of_type(self, trial: Trial, number: int) -> str:
         """What `perf report -D` calls a record of this type in the trial's file.

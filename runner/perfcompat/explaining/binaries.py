@@ -1,0 +1,71 @@
+"""Says which of the profiled binaries perf will not find on this machine.
+
+A recording holds addresses and no names, so perf needs the very builds that ran.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from perfcompat.explaining.remedy import Concern
+from perfcompat.programs import Report
+from perfcompat.support.text import count, some_of
+
+KERNEL = "[kernel.kallsyms]"
+# These are the names of memory that no file backs.
+ANONYMOUS = ("[", "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:")
+REMEDY = (
+    "Run perf archive on the machine that recorded, and unpack its tarball into ~/.debug here; or "
+    "give perf --symfs DIR, a copy of that machine's files."
+)
+
+
+def _is_found_by_build_id(build_id: str | None) -> bool:
+    """In perf's build-id cache, or among the distribution's debug files."""
+    if not build_id:
+        return False
+    entry = f".build-id/{build_id[:2]}/{build_id[2:]}"
+    cache = os.environ.get("PERF_BUILDID_DIR") or os.path.expanduser("~/.debug")
+    return os.path.exists(f"{cache}/{entry}") or os.path.exists(f"/usr/lib/debug/{entry}.debug")
+
+
+def _is_running_kernel(build_id: str) -> bool:
+    with suppress(OSError):
+        return bytes.fromhex(build_id) in Path("/sys/kernel/notes").read_bytes()
+    return False
+
+
+def _is_lacking(binary: Report) -> bool:
+    if not binary["samples"] or binary["file"].startswith(ANONYMOUS):
+        return False
+    is_absent = binary["check"] in ("missing", "mismatch")
+    return is_absent and not _is_found_by_build_id(binary["recorded"])
+
+
+def _kernel_is_lacking(symbols: Report, recording: Path) -> bool:
+    ids = [each["recorded"] for each in symbols["build_ids"] if each["file"].startswith(KERNEL)]
+    if not symbols["kernel_samples"] or not any(ids) or (recording / "kcore_dir").is_dir():
+        return False
+    return not any(_is_found_by_build_id(each) or _is_running_kernel(each) for each in ids if each)
+
+
+def concerns(symbols: Report, recording: Path) -> list[Concern]:
+    """`symbols` is what the checker reports with --symfs /."""
+    lacking = sorted(filter(_is_lacking, symbols["build_ids"]), key=lambda each: -each["samples"])
+    sentences = []
+    for check, words in (("missing", "Not on this machine"), ("mismatch", "Of another build here")):
+        own = [each for each in lacking if each["check"] == check]
+        if names := [f"{each['file']} ({count(each['samples'], 'sample')})" for each in own]:
+            sentences.append(f"{words}: {some_of(names)}.")
+    samples = sum(each["samples"] for each in lacking)
+    if _kernel_is_lacking(symbols, recording):
+        samples += symbols["kernel_samples"]
+        kernel_samples = count(symbols["kernel_samples"], "sample")
+        sentences.append(f"The kernel that was recorded ({kernel_samples}) is not the running one.")
+    if not sentences:
+        return []
+    brief = (
+        f"cannot name the functions of {count(samples, 'sample')}, whose binaries are missing or "
+        "of another build; fetch them with perf archive"
+    )
+    return [Concern(brief, [*sentences, REMEDY])]

@@ -1,0 +1,51 @@
+"""Finds out by trial which release a perf binary reads like.
+
+A distribution's "5.14" may have the tools/perf of 6.12, so the version that it prints is only the
+first guess. The binary is given files on which the releases that are still in question differ.
+"""
+
+import functools
+
+from perfcompat import programs
+from perfcompat.corpus.cases import load_cases
+from perfcompat.explaining.trial import delivery_of, model_of
+from perfcompat.readers.reading import Reader
+from perfcompat.results.terms import PERF_MAIN_COMMAND
+from perfcompat.run.engine import Engine
+from perfcompat.support.text import series_of, version_key
+
+# A perf that reads the files of these cases as its version says is taken at its word.
+FIRST_CASES = ("writer-", "attr-")
+CERTAIN_OUTCOMES = ("complete", "refused", "partial")
+
+
+def _nearest(candidates: list[str], claimed: str) -> str:
+    """Of releases that no file tells apart, one whose model a real perf has checked comes first."""
+    checked = [each for each in candidates if series_of(each) in programs.checked_models()]
+    newer = [each for each in checked or candidates if version_key(each) >= version_key(claimed)]
+    return newer[0] if newer else (checked or candidates)[-1]
+
+
+@functools.cache
+def model_by_trial(reader: Reader) -> str:
+    claimed = model_of(reader)
+    if reader.info.kind != "perf":
+        return claimed
+    built_without = claimed.split(",")[1:]
+    candidates = [claimed, *(",".join([s, *built_without]) for s in programs.history()["series"])]
+    cases = [case for case in load_cases() if case.probes is None and not case.compare]
+    with Engine() as engine:
+        for case in sorted(cases, key=lambda case: not case.id.startswith(FIRST_CASES)):
+            is_confirmed = claimed in candidates and not case.id.startswith(FIRST_CASES)
+            if is_confirmed or len(candidates) == 1:
+                break
+            file = engine.prepare(case, case.modes[-1])
+            verdicts = programs.check(file.path, models=candidates)["readers"]
+            outcomes = {verdict["outcome"] for verdict in verdicts}
+            if len(outcomes) == 1 or not outcomes <= set(CERTAIN_OUTCOMES):
+                continue
+            seen = engine.run_cell(file, reader, delivery_of(file), PERF_MAIN_COMMAND).outcome
+            candidates = [
+                each["model"] for each in verdicts if each["outcome"] == seen
+            ] or candidates
+    return claimed if claimed in candidates else _nearest(candidates, claimed)

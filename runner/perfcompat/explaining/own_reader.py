@@ -1,0 +1,81 @@
+"""Answers for one reader: whether it reads a recording, why not, and what to do about it."""
+
+from dataclasses import dataclass
+
+from perfcompat.explaining import conversion, trial
+from perfcompat.explaining.calibration import model_by_trial
+from perfcompat.explaining.conversion import Original
+from perfcompat.explaining.plain_run import PlainRun, plain_run
+from perfcompat.explaining.remedy import Remedy
+from perfcompat.explaining.trial import Attempt
+from perfcompat.programs import Report
+from perfcompat.readers.reading import Reader
+from perfcompat.support.text import as_operand, count, listed, quote, series_of
+
+
+@dataclass(frozen=True)
+class Answer:
+    attempt: Attempt
+    remedy: Remedy
+    # What else the runs have shown.
+    sentences: list[str]
+    run: PlainRun | None
+
+
+def _with_trace_decoded(attempt: Attempt, run: PlainRun | None) -> Attempt:
+    """The probes keep perf from making samples of a hardware trace, and a user does not."""
+    if not attempt.reads or not run or run.succeeded:
+        return attempt
+    said = f'it says "{run.messages[0]}"' if run.messages else "it fails without a message"
+    return Attempt(
+        False, "Ran perf script, which fails while it decodes the trace.", "refused", said
+    )
+
+
+def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) -> Remedy:
+    if attempt.advice:
+        return Remedy(advice=attempt.advice)
+    if attempt.is_at_best:
+        return Remedy(["There is no remedy but a reader that knows those records."])
+    if attempt.reads and file["state"] == "intact":
+        return Remedy()
+    model = model_by_trial(reader)
+    if (
+        trial.needs_force(original.path)
+        and trial.attempt(reader, original.path, model, forced=True).reads
+    ):
+        return Remedy(["With -f it reads the file."], advice="pass -f to perf, or chown the file")
+    remedy = conversion.for_reader(original, reader, model)
+    if attempt.reads:
+        return remedy if remedy.command else Remedy()
+    if attempt.passed and not remedy.command:
+        return Remedy(advice=f"use {listed(attempt.passed)}, which reads it rightly")
+    if remedy.command or not (file["aux_type"] and file["samples"]):
+        return remedy
+    without_trace = plain_run(reader, original.path, "--no-itrace")
+    if not without_trace or not without_trace.succeeded or not without_trace.samples:
+        return remedy
+    return Remedy(
+        [f"Without the hardware trace it shows {count(without_trace.samples, 'sample')}."],
+        f"perf script --no-itrace -i {quote(as_operand(original.name))}",
+        "pass --no-itrace to see the samples that are not part of the hardware trace",
+    )
+
+
+def answer_for(reader: Reader, original: Original, file: Report, *, is_large: bool) -> Answer:
+    sentences = []
+    attempt = trial.attempt(reader, original.path, trial.model_of(reader))
+    if not attempt.reads and (model := model_by_trial(reader)) != trial.model_of(reader):
+        sentences.append(
+            f"It calls itself {reader.info.version}, but on trial files it behaves as perf "
+            f"{series_of(model)} does."
+        )
+        attempt = trial.attempt(reader, original.path, model)
+    run = None if is_large else plain_run(reader, original.path)
+    if file["aux_type"]:
+        attempt = _with_trace_decoded(attempt, run)
+    if file["aux_bytes"] and run and run.succeeded:
+        sentences.append(
+            f"With the trace decoded, perf script prints {count(run.samples, 'sample')}."
+        )
+    return Answer(attempt, _remedy(reader, original, file, attempt), sentences, run)
