@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import tempfile
 from pathlib import Path
 
 from support import PERFCOMPAT, PLAIN, RECORDINGS, run
@@ -51,12 +52,15 @@ def reproducer(text):
     return re.search(r"Reproduce:\n((?:.*\\\n)*.*)", text)[1]
 
 
-def explain(*arguments, status):
-    return " ".join(
-        run(PERFCOMPAT, "explain", *arguments, status=status)
-        .out.replace("\nFix: ", " Fix: ")
-        .split()
-    )
+def explain(*arguments, status, own_perf=None, **variables):
+    """`own_perf` is the perf on PATH. Without one, the machine's own is hidden."""
+    with tempfile.TemporaryDirectory() as directory:
+        wrapper = Path(directory, "perf")
+        wrapper.write_text(f'#!/bin/sh\nexec {own_perf or "false"} "$@"\n')
+        wrapper.chmod(0o755)
+        environment = os.environ | variables | {"PATH": f"{directory}:{os.environ['PATH']}"}
+        done = run(PERFCOMPAT, "explain", *arguments, status=status, env=environment)
+    return " ".join(done.out.replace("\nFix: ", " Fix: ").split())
 
 
 def apply_fix(text, programs=PERFCOMPAT.parent):

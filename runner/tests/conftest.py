@@ -24,7 +24,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("commands", "real_perf", "shown_commands", "support")
+pytest.register_assert_rewrite("commands", "holes", "real_perf", "shown_commands", "support")
 # A shell starts a background job with SIGINT ignored. The programs would inherit that and respect
 # it, so the tests that interrupt them would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -68,18 +68,21 @@ bool resync_record_is_sound(const struct events *events, struct record_header he
 	return fields_fill(NULL, header, body);
 }
 
-bool resync_is_at_records(const struct events *events, struct cursor bytes)
+static bool is_chain_of_records(const struct events *events, struct cursor bytes)
 {
 	/* A short view ends with the records, so none of them can reach beyond it. */
 	bool goes_on = bytes.left >= RECORD_MAX_SIZE;
 	/* Without the events, any bytes pass for the content of a sample. */
 	int convincing_records = events->count ? 1 : 3;
+	bool begins_with_sample = events->count && record_type_of(bytes) == RECORD_SAMPLE;
 
 	for (int count = 0;; count++) {
-		/* The data may end, or more text or zeros may come, after fewer records. */
-		if (bytes.left < RECORD_HEADER_SIZE || sniff_is_output(bytes) ||
-		    !cursor_u64_at(bytes, 0))
+		/* The data may end, or more text may come, after fewer records. */
+		if (bytes.left < RECORD_HEADER_SIZE || sniff_is_output(bytes))
 			return count > 0;
+		/* So may another hole. Zeros are everywhere, so only a sample is believed there. */
+		if (!cursor_u64_at(bytes, 0))
+			return begins_with_sample;
 		struct record_header header = record_header_read(&bytes);
 
 		if (!resync_header_is_usual(header) || (!count && !record_kind(header.type)))
@@ -94,6 +97,24 @@ bool resync_is_at_records(const struct events *events, struct cursor bytes)
 			return false;
 		cursor_skip(&bytes, record_payload_size(header.type, body));
 	}
+}
+
+bool resync_is_at_records(const struct events *events, struct cursor bytes)
+{
+	if (!is_chain_of_records(events, bytes))
+		return false;
+	/*
+	 * Some of perf's own types take any content, and an address such as 0x401140 spells their
+	 * header. Such a false record would swallow true samples.
+	 */
+	struct cursor rest = bytes;
+	struct record_header first = record_header_read(&rest);
+
+	for (size_t at = 1; first.type >= RECORD_FIRST_USER && at < first.size; at++)
+		if (record_type_of(cursor_from(bytes, at)) == RECORD_SAMPLE &&
+		    is_chain_of_records(events, cursor_from(bytes, at)))
+			return false;
+	return true;
 }
 
 size_t resync_find(const struct events *events, struct cursor bytes, size_t span)

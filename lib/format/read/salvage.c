@@ -15,15 +15,6 @@
 /* How much is searched behind the text or zeros, and before the end of the file. */
 enum { SEARCH_SIZE = 4 << 20 };
 
-static size_t zeros_length(struct cursor bytes)
-{
-	size_t length = 0;
-
-	while (bytes.left && !cursor_u8(&bytes))
-		length++;
-	return length;
-}
-
 /* Moves `*offset` over the bytes that `measure` accepts, but by no more than a section can take. */
 static bool pass_over(const struct input *input, size_t (*measure)(struct cursor), uint64_t *offset,
 		      struct error *error)
@@ -122,7 +113,7 @@ bool salvage_blank_header(struct recording *recording, struct error *error)
 	uint64_t passed = PIPE_HEADER_SIZE;
 
 	note_blank_header(recording);
-	if (!pass_over(&recording->input, zeros_length, &passed, error) ||
+	if (!pass_over(&recording->input, sniff_zeros_length, &passed, error) ||
 	    !load_excerpt(&recording->input, excerpt_offset(passed), &bytes, error))
 		return false;
 	return salvage(recording, &bytes, excerpt_offset(passed), error);
@@ -147,8 +138,8 @@ bool salvage_without_magic(struct recording *recording, struct error *error)
 	SCOPED_BUFFER bytes = { 0 };
 	uint64_t passed = 0;
 
-	if (!pass_over(&recording->input, is_blank ? zeros_length : sniff_text_length, &passed,
-		       error) ||
+	if (!pass_over(&recording->input, is_blank ? sniff_zeros_length : sniff_text_length,
+		       &passed, error) ||
 	    !load_excerpt(&recording->input, excerpt_offset(passed), &bytes, error))
 		return false;
 	size_t magic = sniff_find_magic(buffer_view(&bytes));

@@ -50,6 +50,15 @@ size_t sniff_text_length(struct cursor bytes)
 	return length;
 }
 
+size_t sniff_zeros_length(struct cursor bytes)
+{
+	size_t length = 0;
+
+	while (bytes.left && !cursor_u8(&bytes))
+		length++;
+	return length;
+}
+
 bool sniff_header_is_text(struct cursor bytes)
 {
 	return sniff_text_length(cursor_take(&bytes, RECORD_HEADER_SIZE)) == RECORD_HEADER_SIZE;

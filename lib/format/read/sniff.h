@@ -16,8 +16,9 @@ void sniff_foreign_file(struct cursor start, struct findings *findings);
 bool sniff_may_lack_header(struct cursor start);
 /* The offset of the first of perf's magic numbers, or SIZE_MAX. */
 size_t sniff_find_magic(struct cursor bytes);
-/* The length of the text that `bytes` begins with. */
+/* The length of the text, or of the zeros, that `bytes` begins with. */
 size_t sniff_text_length(struct cursor bytes);
+size_t sniff_zeros_length(struct cursor bytes);
 /* Whether what should be the header of a record is text. That of a known type never is. */
 bool sniff_header_is_text(struct cursor bytes);
 /* A stricter test, which stray bytes seldom pass: it begins with UTF-8, as programs print it. */

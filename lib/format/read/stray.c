@@ -240,6 +240,16 @@ static bool examine_odd_header(struct stream *stream, struct record *record, str
 	return true;
 }
 
+/* The data behind the last page can begin with a few zeros of its own. */
+static bool is_whole_pages_of_zeros(struct cursor bytes)
+{
+	enum { MOST_OWN_ZEROS = 64 };
+	size_t length = sniff_zeros_length(bytes);
+
+	return length == bytes.left ||
+	       (length >= FILE_PAGE_SIZE && length % FILE_PAGE_SIZE < MOST_OWN_ZEROS);
+}
+
 /* Zeros that begin in a record's last word look like the top of a small number. */
 static bool zeros_may_begin_inside(const struct stream *stream, struct cursor own,
 				   struct cursor after)
@@ -251,12 +261,18 @@ static bool zeros_may_begin_inside(const struct stream *stream, struct cursor ow
 
 	if (!zeros || was_never_written || header_of(after).type)
 		return false;
-	return end % FILE_PAGE_SIZE != 0;
+	return end % FILE_PAGE_SIZE != 0 || !is_whole_pages_of_zeros(after);
 }
 
 static bool ends_in_text(struct cursor record)
 {
 	return sniff_is_output(cursor_from(record, record.left - RECORD_HEADER_SIZE));
+}
+
+static bool text_leads_on(const struct stream *stream, struct cursor bytes)
+{
+	cursor_skip(&bytes, inserted_text_length(bytes));
+	return bytes.left < RECORD_HEADER_SIZE || is_record(stream, bytes);
 }
 
 /* Whether the damage that shows right behind the record may have begun inside it. */
@@ -272,7 +288,7 @@ static bool may_be_hit(const struct stream *stream, struct cursor own, struct cu
 	switch (cause_of(stream, after)) {
 	case CAUSE_OVERWRITTEN:
 		if (stream->recording->mode == MODE_PIPE)
-			return ends_in_text(own);
+			return ends_in_text(own) || !text_leads_on(stream, after);
 		return sniff_text_length(cursor_from(own, own.left - 1)) > 0;
 	case CAUSE_ZEROED:
 		return zeros_may_begin_inside(stream, own, after);

@@ -90,7 +90,10 @@ def _whole_directory(original: Original, reader: Reader | None) -> Remedy:
     """For the header file of a directory recording, given without its directory."""
     directory = original.path.parent
     if original.path.name != "data" or not any(directory.glob("data.*")):
-        return Remedy(["Its samples lie in the data.N files."], advice="fetch the whole directory")
+        return Remedy(
+            ["Its samples lie in the data.N files; fetch the whole directory."],
+            advice="fetch the whole directory",
+        )
     whole, report = replace(original, name=str(directory), path=directory), _replay(directory)
     if reader and trial.attempt(reader, directory, model_by_trial(reader)).reads:
         remedy = Remedy()

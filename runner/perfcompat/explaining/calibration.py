@@ -8,6 +8,7 @@ import functools
 
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases
+from perfcompat.corpus.files import CorpusFile
 from perfcompat.explaining.trial import delivery_of, model_of
 from perfcompat.readers.reading import Reader
 from perfcompat.results.terms import PERF_MAIN_COMMAND
@@ -34,7 +35,15 @@ def model_by_trial(reader: Reader) -> str:
     built_without = claimed.split(",")[1:]
     candidates = [claimed, *(",".join([s, *built_without]) for s in programs.history()["series"])]
     cases = [case for case in load_cases() if case.probes is None and not case.compare]
+    oldest = next(case for case in cases if case.id == "writer-4.4")
     with Engine() as engine:
+
+        def outcome_on(file: CorpusFile) -> str:
+            return engine.run_cell(file, reader, delivery_of(file), PERF_MAIN_COMMAND).outcome
+
+        # A perf that fails even on the oldest of files is broken, and not old.
+        if outcome_on(engine.prepare(oldest, "file")) != "complete":
+            return claimed
         for case in sorted(cases, key=lambda case: not case.id.startswith(FIRST_CASES)):
             is_confirmed = claimed in candidates and not case.id.startswith(FIRST_CASES)
             if is_confirmed or len(candidates) == 1:
@@ -44,7 +53,7 @@ def model_by_trial(reader: Reader) -> str:
             outcomes = {verdict["outcome"] for verdict in verdicts}
             if len(outcomes) == 1 or not outcomes <= set(CERTAIN_OUTCOMES):
                 continue
-            seen = engine.run_cell(file, reader, delivery_of(file), PERF_MAIN_COMMAND).outcome
+            seen = outcome_on(file)
             candidates = [
                 each["model"] for each in verdicts if each["outcome"] == seen
             ] or candidates

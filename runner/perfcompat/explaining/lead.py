@@ -35,5 +35,9 @@ def for_reader(
 
 def for_no_reader(name: str, file: Report, models: list[Report]) -> str:
     reading = releases.by_failure(file, models)[None]
-    who = f"{releases.span(reading, models)} should read" if reading else "no perf may read all of"
+    who = (
+        f"{releases.span(reading, models)} should read"
+        if reading
+        else "no perf is sure to read all of"
+    )
     return f"There is no perf on PATH to try, but by the models {who} {name}."

@@ -10,7 +10,7 @@ from perfcompat.explaining.remedy import Remedy
 from perfcompat.explaining.trial import Attempt
 from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
-from perfcompat.support.text import as_operand, count, listed, quote, series_of
+from perfcompat.support.text import count, listed, series_of
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,7 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
         return remedy if remedy.command else Remedy()
     if attempt.passed and not remedy.command:
         return Remedy(advice=f"use {listed(attempt.passed)}, which reads it rightly")
-    if remedy.command or not (file["aux_type"] and file["samples"]):
-        return remedy
-    without_trace = plain_run(reader, original.path, "--no-itrace")
-    if not without_trace or not without_trace.succeeded or not without_trace.samples:
-        return remedy
-    return Remedy(
-        [f"Without the hardware trace it shows {count(without_trace.samples, 'sample')}."],
-        f"perf script --no-itrace -i {quote(as_operand(original.name))}",
-        "pass --no-itrace to see the samples that are not part of the hardware trace",
-    )
+    return remedy
 
 
 def answer_for(reader: Reader, original: Original, file: Report, *, is_large: bool) -> Answer:

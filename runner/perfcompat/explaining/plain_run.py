@@ -19,14 +19,14 @@ class PlainRun:
     messages: list[str]
 
 
-def plain_run(reader: Reader | None, path: Path, *options: str) -> PlainRun | None:
+def plain_run(reader: Reader | None, path: Path) -> PlainRun | None:
     """Is None unless the reader is a real perf, and comes to an end in time."""
     if not isinstance(reader, PerfReader):
         return None
     with Engine() as engine:
         file = from_recording(path, engine.work)
         with engine.trials.open(file, delivery_of(file)) as trial:
-            run, samples = reader.count_samples(trial, options)
+            run, samples = reader.count_samples(trial)
     if run.reading.ending == "hung":
         return None
     return PlainRun(not run.reading.ending, samples, run.stderr, run.reading.output.splitlines())

@@ -130,7 +130,7 @@ def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> di
 
 
 def attempt(reader: Reader, path: Path, model: str, *, forced: bool = False) -> Attempt:
-    """`model` supplies the cause of a failure. `forced` gives perf -f, which a user passes only when told to."""
+    """`model` supplies the cause of a failure. `forced` gives perf -f."""
     info = reader.info
     report = programs.check(path, "--every-command", models=[model])
     verdict = report["readers"][0]

@@ -124,15 +124,17 @@ def _letters(index: int, length: int) -> str:
 def without_private_values(
     lines: Sequence[Line], kept: Collection[str] = (), *, zeroes_bytes: bool = True
 ) -> list[Line]:
-    """The fields that `kept` names keep their values."""
-    numbers = (_number(field, value) for _, field, value in _private_values(lines))
+    """The values of the fields that `kept` names stay, also where another field has the same."""
+    values = _private_values(lines)
+    disclosed = {value for name, _, value in values if name in kept}
+    numbers = (_number(field, value) for _, field, value in values)
     magnitudes = sorted({0, 1, *(abs(number) for number in numbers if number)})
     ranks = {magnitude: rank for rank, magnitude in enumerate(magnitudes)}
     strings: dict[str, int] = {}
 
     def replace(name: str, field: Report | None, value: Any) -> Any:
         number = _number(field, value)
-        if name in kept or (number is not None and _is_marker(field, number)):
+        if value in disclosed or (number is not None and _is_marker(field, number)):
             return value
         if number is not None:
             return ranks[number] if number > 0 else -ranks[-number]

@@ -23,6 +23,8 @@ from perfcompat.support.text import listed
 # After this long, what has been found so far is taken as it is.
 SEARCH_SECONDS = 300
 LARGEST_TEXT = 8 << 20
+# The samples keep these, or perf script would refuse the file as a maintainer runs it.
+USUAL_FIELDS = {"ip", "tid", "time", "period"}
 PAGE_SIZE = 4096
 # The attrs of any candidate end before this.
 FAR_OFFSET = 1 << 20
@@ -61,6 +63,8 @@ class Reduction:
         """`file` is the checker's report of the input."""
         self._engine, self._input, self._behaviours = engine, file, behaviours
         self._on_trial = on_trial
+        self._usual_fields = USUAL_FIELDS & {name for e in file["events"] for name in e["fields"]}
+        self._needs_sample = any(each.cell.expected for each in behaviours) and file["samples"]
         self._text, self._candidate = engine.work / "candidate.jsonl", engine.work / "candidate"
         self._damage = Damage()
         # A candidate with a flaw of its own could fail alike for another reason.
@@ -100,7 +104,9 @@ class Reduction:
         if self._flaws is not None and not _causes(file) <= self._flaws:
             return None
         # Without a sample, every reader gets all of them right.
-        if self._input["samples"] and not file.info.samples:
+        if self._needs_sample and not file.info.samples:
+            return None
+        if not self._usual_fields <= set(file.info.traits["sample fields"].split()):
             return None
         is_alike = all(
             each.is_shown_by(each.again(self._engine, file)) for each in self._behaviours

@@ -1,6 +1,7 @@
 """explain names what a file is, and the fix that it prints works."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from commands import (
     apply_fix,
     explain,
 )
-from support import PERFCOMPAT, RECORDINGS, check, generate, run
+from support import CHECK, PERFCOMPAT, RECORDINGS, assemble, check, generate, lines_of, run
 
 
 def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
@@ -140,3 +141,53 @@ def test_a_fix_says_what_it_loses(tmp_path, data):
     assert "The Fix has this loss: there is no tracing data" in text
     assert "--allow-loss" in text
     apply_fix(text)
+
+
+def test_without_a_perf_the_first_sentence_is_a_prediction():
+    text = explain(RECORDINGS / "7.3.data", status=0)
+    assert text.startswith("There is no perf on PATH to try, but by the models perf 6.19 to 7.3")
+    assert "Its samples have the fields ip, tid, time" in text
+
+
+@pytest.mark.parametrize("name", ["6.12.stat.data", "../cases/text/arm-spe-v2.jsonl"])
+def test_a_file_of_counters_or_trace_is_not_said_to_hold_nothing(data, name):
+    if name.endswith(".jsonl"):
+        trace = {"kind": "record", "name": "AUXTRACE", "payload": {"padding": 64}}
+        lines = lines_of((RECORDINGS / name).read_text())
+        assemble([*(line for line in lines if line.get("name") != "SAMPLE"), trace], data)
+    else:
+        shutil.copy(RECORDINGS / name, data)
+    assert re.search("Holds (counters|[0-9]+ bytes of Arm SPE trace) of", explain(data, status=0))
+
+
+def test_binaries_that_are_missing_or_of_another_build_are_named(tmp_path, data):
+    build_id, home = "ab" * 20, {"HOME": str(tmp_path)}
+    lines = [{"kind": "attr", "type": 1, "sample_type": "IP|TID"}]
+    for number, path in enumerate(["/no/such/program", str(CHECK), "/no/samples/here", "//anon"]):
+        place = {"start": (number + 1) << 20, "len": 4096, "build_id": build_id}
+        lines.append({"kind": "record", "name": "MMAP2", "pid": 7, "filename": path} | place)
+        if "samples" not in path:
+            lines.append({"kind": "record", "name": "SAMPLE", "pid": 7, "ip": place["start"]})
+    assemble(lines, data)
+    text = explain(data, status=0, **home)
+    assert "Not on this machine: /no/such/program (1 sample). Of another build here:" in text
+    assert f"{CHECK} (1 sample). Run perf archive" in text
+    (tmp_path / f".debug/.build-id/ab/{build_id[2:]}").mkdir(parents=True)
+    assert "perf archive" not in explain(data, status=0, **home)
+
+
+@pytest.mark.parametrize("with_recording", [False, True])
+def test_both_tarballs_of_perf_archive_are_unpacked_where_perf_looks(
+    tmp_path, data, monkeypatch, with_recording
+):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    (tmp_path / ".build-id/ab").mkdir(parents=True)
+    (tmp_path / ".build-id/ab/cdef").write_text("a binary")
+    generate("", data)
+    run("tar", "-cjf", "perf.symbols.tar.bz2", ".build-id", status=0)
+    run("tar", "-cjf", "all", "perf.data", "perf.symbols.tar.bz2", status=0)
+    text = explain("all" if with_recording else "perf.symbols.tar.bz2", status=1)
+    assert ("tarball of perf archive --all" in text) == with_recording
+    apply_fix(text)
+    assert (tmp_path / "home/.debug/.build-id/ab/cdef").read_text() == "a binary"
+    assert (tmp_path / "all.unwrapped/perf.data").exists() == with_recording

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from commands import explain
 from perfcompat.support.locations import FIXTURES, ROOT
 from support import CHECK, GEN, PERFCOMPAT, assemble, check, dump, lines_of, run
 
@@ -204,7 +205,7 @@ def test_the_scenarios_jitdumps_are_intact(text):
 
 def test_explain_tells_a_jitdump_from_a_recording():
     FILE.write_bytes(header() + load())
-    assert "perf inject --jit merges it" in run(PERFCOMPAT, "explain", FILE, status=0).out
+    assert "be made with perf record -k 1" in explain(FILE, status=0)
     assert check(FILE, "7.3")["file"]["state"] == "not-perf"
     FILE.write_bytes(header(flags=0x5A00) + load())
     said = " ".join(run(PERFCOMPAT, "explain", FILE, status=1).out.split())

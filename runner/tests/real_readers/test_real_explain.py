@@ -1,10 +1,14 @@
-"""explain with a real perf as its --reader."""
+"""explain with a real perf, on PATH or as its --reader."""
 
-from commands import (
-    explain,
-)
-from real_perf import perf, wrapped
-from support import PERFCOMPAT, RECORDINGS, generate, run
+import json
+import re
+
+import pytest
+
+from commands import apply_fix, convert, explain
+from perfcompat.corpus.cases import load_cases
+from real_perf import perf, run_perf, script_lines, wrapped
+from support import PERFCOMPAT, RECORDINGS, assemble, generate, run
 
 
 def test_a_named_reader_decides_the_status(tmp_path):
@@ -39,3 +43,94 @@ def test_a_reader_that_skips_unknown_records_has_not_read_them(data):
     text = explain(data, "--reader", perf("7.3").path, status=1)
     assert "Yet it skips 1 record of a type that no release knows" in text
     assert "Fix" not in text
+
+
+def test_the_first_sentence_is_about_the_perf_on_path(tmp_path):
+    own = perf("6.1")
+    text = explain(RECORDINGS / "7.3.z.data", own_perf=own.path, status=0)
+    assert text.startswith(f"Your perf {own.info.version} cannot read ")
+    assert "is larger than this release's; convert it with the Fix below." in text
+    apply_fix(text)
+    [copy] = tmp_path.glob("*.for-6.1*")
+    assert script_lines("6.1", copy, tmp_path) == script_lines(
+        "7.3", RECORDINGS / "7.3.z.data", tmp_path
+    )
+    again = explain(copy, own_perf=own.path, status=0)
+    assert again.startswith(f"Your perf {own.info.version} reads ")
+    assert "Fix" not in again
+
+
+def test_a_distributions_perf_is_known_by_trial_and_not_by_its_version(tmp_path):
+    relabel = (
+        f'[ "$1" = version ] && {{ {perf("6.12").path} "$@" | sed "1s/ 6.*/ 5.14.0/"; exit; }}'
+    )
+    vendors = wrapped("6.12", tmp_path / "vendors", relabel)
+    said = convert(RECORDINGS / "7.3.data", "./vendors").out
+    assert "perf 5.14.0 behaves as perf 6.12 does" in said
+    assert "attr size 144 -> 136" in said
+    assert "Ran perf 5.14.0: it reads every sample" in said
+    assert explain(RECORDINGS / "6.12.data", own_perf=vendors, status=0).startswith(
+        "Your perf 5.14.0 reads"
+    )
+
+
+def test_convert_writes_nothing_that_the_named_binary_does_not_read(tmp_path):
+    lossy = wrapped("6.12", tmp_path / "lossy", after="| sed 9d")
+    assert "does not read a converted copy" in convert(RECORDINGS / "6.1.data", lossy, status=1).err
+    assert not (tmp_path / "out.data").exists()
+
+
+def test_a_cause_that_the_model_does_not_foresee_is_not_made_up(tmp_path):
+    broken = wrapped(
+        "6.12", tmp_path / "broken", 'case "$*" in *" -i "*) echo out of cheese >&2; exit 1; esac'
+    )
+    text = explain(RECORDINGS / "6.12.data", own_perf=broken, status=0)
+    assert re.match(r'Your perf \S+ cannot read \S+: it says "out of cheese"; no remedy', text)
+
+
+def test_perfs_warnings_are_foretold_and_explained(tmp_path, data):
+    lost = {"kind": "record", "name": "LOST", "lost": 7}
+    (tmp_path / "lost.jsonl").write_text(json.dumps(lost))
+    generate("--add lost.jsonl", data)
+    assert "lost 1 chunks" in run_perf("6.12", "script", "-i", data, home=tmp_path).err
+    for own in (None, perf("6.12").path):
+        text = explain(data, own_perf=own, status=0)
+        assert 'perf will warn "lost N chunks": the ring buffer overflowed' in text
+        assert "will also print" not in text
+
+
+def test_metadata_that_is_too_short_is_not_taken_for_newer(tmp_path, data):
+    [case] = [case for case in load_cases() if case.id == "short-aux-info"]
+    (tmp_path / "short.jsonl").write_text(case.text.inline)
+    generate("--add short.jsonl", data)
+    text = explain(data, own_perf=perf("6.12").path, status=1)
+    assert "is too short for its decoder; no remedy is known" in text
+    assert "newer than" not in text
+
+
+@pytest.mark.parametrize(
+    ("jitdump", "attr", "reason"),
+    [
+        ({}, {}, ""),
+        ({"flags": "0x100"}, {}, "flags have bits that no perf knows"),
+        ({"version": 2}, {}, "version is above 1"),
+        ({"magic": 7}, {}, "magic number"),
+        ({"flags": 1}, {}, "no TIME_CONV record"),
+        ({}, {"use_clockid": 0}, "record again with perf record -k 1"),
+        ({}, {"clockid": 4}, "record again with perf record -k 1"),
+        (None, {}, "it is not there"),
+    ],
+)
+def test_explain_foretells_whether_inject_takes_a_jitdump(tmp_path, data, jitdump, attr, reason):
+    path, thread = tmp_path / "jit-4100001.dump", {"pid": 4100001, "tid": 4100001}
+    if jitdump is not None:
+        assemble([{"kind": "header", "format": "jitdump", "pid": 4100001} | jitdump], path)
+    clock = {"sample_type": "IP|TID|TIME", "sample_id_all": 1, "use_clockid": 1, "clockid": 1}
+    mapping = {"name": "MMAP2", "start": 4096, "len": 4096, "prot": 5, "filename": str(path)}
+    records = [mapping | thread, {"name": "SAMPLE", "ip": 8192, "time": 9} | thread]
+    lines = [{"kind": "attr", "type": 1} | clock | attr, *({"kind": "record"} | r for r in records)]
+    assemble(lines, data)
+    injected = run_perf("6.12", "inject", "--jit", "-i", data, "-o", "out", home=tmp_path)
+    text = explain(data, own_perf=perf("6.12").path, status=0)
+    assert ("inject --jit will refuse" in text) == bool(injected.returncode) == bool(reason)
+    assert (reason or "which is sound") in text

@@ -1,7 +1,6 @@
 """A real perf as a column of the matrix, with a cell for each probe."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -82,15 +81,15 @@ class PerfReader:
         reading = PROBES[command].ask(self._binary, trial)
         return replace(reading, transcript="".join(trial.transcript))
 
-    def count_samples(self, trial: Trial, options: Sequence[str]) -> tuple[PerfRun, int]:
-        """Those that `perf script` prints with these options, and with no others that hide any."""
+    def count_samples(self, trial: Trial) -> tuple[PerfRun, int]:
+        """Those that `perf script` prints by default, which include those of a hardware trace."""
         lines = 0
 
         def take(piece: bytes) -> None:
             nonlocal lines
             lines += piece.count(b"\n")
 
-        run = self._binary.run(trial, ["script", "-f", "-F", "event", *options], sink=take)
+        run = self._binary.run(trial, ["script", "-f", "-F", "event"], sink=take)
         return run, lines
 
     def name_of_type(self, trial: Trial, number: int) -> str:
