@@ -33,6 +33,30 @@ static bool grow_values(struct json_document *document)
 	return true;
 }
 
+/* strtoull() would take as long as all the rest of parsing. */
+static void read_integer(struct json_value *value)
+{
+	const char *text = value->text, *end = text + value->length;
+	uint64_t magnitude = 0;
+	unsigned int base = 10;
+
+	value->is_negative = *text == '-';
+	text += value->is_negative;
+	if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
+		base = 16;
+		text += 2;
+	}
+	do {
+		unsigned int digit = json_hex_digit(*text);
+
+		if (digit >= base || __builtin_mul_overflow(magnitude, base, &magnitude) ||
+		    __builtin_add_overflow(magnitude, digit, &magnitude))
+			return;
+	} while (++text < end);
+	value->magnitude = magnitude;
+	value->is_integer = true;
+}
+
 static bool add(struct json_document *document, enum json_type type, const char *text,
 		size_t length)
 {
@@ -54,6 +78,8 @@ static bool add(struct json_document *document, enum json_type type, const char 
 	document->values[document->value_count++] = (struct json_value){
 		.key = document->key, .text = text, .length = length, .span = 1, .type = type
 	};
+	if (type == JSON_NUMBER || type == JSON_STRING)
+		read_integer(&document->values[document->value_count - 1]);
 	document->key = NULL;
 	return true;
 }

@@ -23,6 +23,10 @@ struct json_value {
 	/* This value and all that are inside it. */
 	uint32_t span;
 	enum json_type type;
+	/* A number or a string that spells a whole number, in decimal or after 0x, has its value.
+	 */
+	bool is_integer, is_negative;
+	uint64_t magnitude;
 };
 
 /* Any number of objects, one after the other. It starts as zeros. */
@@ -64,6 +68,18 @@ static inline const struct json_value *json_next(const struct json_value *member
 	return member + member->span;
 }
 
+/* -1 for any other character. */
+static inline int json_hex_digit(uint8_t character)
+{
+	/* Each is one more than its digit, so that zero marks the other characters. */
+	static const uint8_t digits[UINT8_MAX + 1] = {
+		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	};
+
+	return digits[character] - 1;
+}
+
 static inline bool json_is(const struct json_value *value, enum json_type type)
 {
 	return value && value->type == type;
@@ -72,6 +88,15 @@ static inline bool json_is(const struct json_value *value, enum json_type type)
 static inline uint64_t json_key_bit(const char *key)
 {
 	return UINT64_C(1) << (*key ? (5U * (uint8_t)key[0] + 3U * (uint8_t)key[1]) % 64 : 0);
+}
+
+/* Keys are short, so this is quicker than a call of strcmp(). */
+static inline bool json_keys_are_equal(const char *one, const char *other)
+{
+	for (; *one == *other; one++, other++)
+		if (!*one)
+			return true;
+	return false;
 }
 
 /* NULL if there is none, or if `object` is no object. `position` counts the members before it. */
@@ -83,7 +108,7 @@ static inline const struct json_value *json_find(const struct json_value *object
 	const struct json_value *member = json_first(object);
 
 	for (*position = 0; *position < object->length; ++*position, member = json_next(member))
-		if (*member->key == *key && strcmp(member->key, key) == 0)
+		if (json_keys_are_equal(member->key, key))
 			return member;
 	return NULL;
 }

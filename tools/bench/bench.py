@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import reducing
 import streaming
 
 from perfcompat import programs
@@ -22,7 +23,10 @@ Command = Sequence[str | Path]
 REAL_BYTES = 200_000_000
 SAMPLE_BYTES = 80
 DUMPED_SAMPLES = 2_500_000
+ASSEMBLED_SAMPLES = 1_000_000
+PROCESSES = 12_000
 LARGE = ("--writer", "7.3", "--samples", str(10 * REAL_BYTES // SAMPLE_BYTES))
+SIDE_BAND = f"{PROCESSES:,} short processes"
 CHECK, GEN = program("perfcompat-check"), program("perfcompat-gen")
 
 
@@ -65,7 +69,26 @@ def record(perf: PerfReader, build: Path, work: Path) -> dict[str, Path]:
     seconds = str(round(2.5 * REAL_BYTES / plain.stat().st_size))
     run([*command, "-o", plain, build / "workload", seconds])
     run([*command, "-z", "-o", packed, build / "workload", seconds])
-    return {"real": plain, "real, -z": packed}
+    processes = work / "processes.data"
+    loop = f"for i in $(seq {PROCESSES}); do /bin/true; done"
+    run(
+        [
+            *perf.argv,
+            "record",
+            "-q",
+            "-N",
+            "-e",
+            "cpu-clock",
+            "-F",
+            "99",
+            "-o",
+            processes,
+            "sh",
+            "-c",
+            loop,
+        ]
+    )
+    return {"real": plain, "real, -z": packed, SIDE_BAND: processes}
 
 
 def generate(work: Path) -> dict[str, Path]:
@@ -95,7 +118,7 @@ def speed(perf: PerfReader, build: Path, files: dict[str, Path]) -> None:
         samples = programs.check(path)["file"]["samples"]
         if samples != int(subprocess.check_output(bare_loop)):
             raise PerfcompatError(f"the checker and the bare loop count differently in {path}")
-        rounds = 12 if name.startswith("real") else 5
+        rounds = 5 if name.startswith("generated") else 12
         stats, every, floor = best_times([report, check_all, bare_loop], rounds)
         row(
             name,
@@ -126,6 +149,21 @@ def dump_speed(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
             f"{script / dumped:.1f}x",
             f"{peak_mib(dump):.1f}",
         )
+
+
+def assembler_speed(work: Path) -> None:
+    path, text = work / "assembled.data", work / "assembled.jsonl"
+    run([GEN, "--writer", "7.3", "--samples", str(ASSEMBLED_SAMPLES), "-o", path])
+    programs.dump_to(path, text)
+    assemble: Command = [GEN, "--assemble", text, "-o", path]
+    heading("Samples", "MB of text", "Assembler", "Peak MiB")
+    row(
+        f"{ASSEMBLED_SAMPLES:,}",
+        f"{text.stat().st_size / 1e6:.0f}",
+        f"{best_times([assemble], 5)[0]:.2f} s",
+        f"{peak_mib(assemble):.1f}",
+    )
+    text.unlink()
 
 
 def memory(perf: PerfReader, work: Path, files: dict[str, Path]) -> None:
@@ -177,11 +215,13 @@ def main(build: Path) -> None:
         os.sync()
         speed(perfs[-1], build, files)
         dump_speed(perfs[-1], work, files)
+        assembler_speed(work)
         memory(perfs[-1], work, files)
         growth(work)
-        heading(*streaming.TITLES)
-        for cells in streaming.rows(perfs[-1], work):
-            row(*cells)
+        for table in (streaming, reducing):
+            heading(*table.TITLES)
+            for cells in table.rows(perfs[-1], work):
+                row(*cells)
     finally:
         shutil.rmtree(work)
 

@@ -45,7 +45,10 @@ static bool is_header(struct record_header header)
 
 static bool is_usual(struct record_header header)
 {
-	return record_kind(header.type) && resync_header_is_usual(header);
+	const struct record_kind *kind = record_kind(header.type);
+
+	return kind && header.size >= RECORD_HEADER_SIZE &&
+	       (header.size % 8 == 0 || kind->may_be_unaligned);
 }
 
 static bool has_records_inside(const struct stream *stream, struct cursor bytes)
@@ -370,7 +373,11 @@ bool stray_examine(struct stream *stream, struct record *record, struct error *e
 	}
 	if (!record_kind(header.type) || header.size < RECORD_HEADER_SIZE)
 		return examine_odd_header(stream, record, error);
-	if (stream->stops_at_damage)
+	/* Nearly every record is small and has a usual header behind it, which is already in view.
+	 */
+	if (stream->stops_at_damage ||
+	    (header.size < SUSPECT_RECORD_SIZE &&
+	     is_usual(header_of(cursor_from(stream->window.unread, header.size)))))
 		return true;
 	if (!look_ahead(stream, header.size, &view, error))
 		return false;

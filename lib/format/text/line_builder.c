@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "format/layouts/record.h"
@@ -235,7 +234,6 @@ struct record_draft {
 	bool has_trailer;
 	/* See supply_id(). */
 	struct json_value id;
-	char id_digits[sizeof("18446744073709551615")];
 };
 
 /* The object that holds the record's id. */
@@ -277,12 +275,11 @@ static void supply_id(struct record_draft *draft)
 	enum sample_field field =
 		sample_has(&event->layout, FIELD_IDENTIFIER) ? FIELD_IDENTIFIER : FIELD_ID;
 
-	draft->id = (struct json_value){
-		.key = sample_field_name(field),
-		.text = draft->id_digits,
-		.length = snprintf(draft->id_digits, sizeof(draft->id_digits), "%" PRIu64, id),
-		.type = JSON_NUMBER,
-	};
+	draft->id = (struct json_value){ .key = sample_field_name(field),
+					 .text = "(the event's id)",
+					 .type = JSON_NUMBER,
+					 .is_integer = true,
+					 .magnitude = id };
 	if (id_holder(draft)->value.json)
 		id_holder(draft)->supplied = &draft->id;
 }
@@ -332,21 +329,26 @@ static bool put_trailer(struct field_builder *fields, struct record_draft *draft
 	return text_object_close(&draft->trailer, &layout_sample_id, "", fields->error);
 }
 
-static bool put_payload(struct field_builder *fields, const struct record_draft *draft)
+static bool build_payload(struct line_builder *builder, const struct record_draft *draft,
+			  struct layout_context *context, struct buffer *out, bool *is_opaque,
+			  struct error *error)
 {
 	const struct layout *layout = draft->kind ? draft->kind->payload : NULL;
 	struct text_value value = text_object_take(draft->line, "payload");
 	struct text_object payload;
 
-	if (!value.json && !layout)
+	out->size = 0;
+	if (!value.json && (!layout || says_false(draft->line, "layout")))
 		return true;
-	if (!value.json && says_false(draft->line, "layout"))
-		return true;
-	if (!text_object_open(&payload, value, fields->error) ||
-	    !field_builder_put(fields, layout, &payload, ALIGNED_TO_8))
+	struct field_builder fields = fields_into(builder, out, context, error);
+
+	if (!text_object_open(&payload, value, error) ||
+	    !field_builder_put(&fields, layout, &payload, ALIGNED_TO_8))
 		return false;
-	fields->context->values[CONTEXT_VALUE_PAYLOAD_SIZE] = fields->out->size;
-	return text_object_close(&payload, layout, "fields, padding", fields->error);
+	context->values[CONTEXT_VALUE_PAYLOAD_SIZE] = out->size;
+	*is_opaque = fields.wrote_opaque_bytes;
+	return text_object_close(&payload, layout, "fields, padding", error) &&
+	       account_for(builder, &fields, draft->line);
 }
 
 /* A forced size cuts or pads the finished record, but never takes away its header. */
@@ -400,6 +402,7 @@ bool line_build_record(struct line_builder *builder, struct text_object *line, u
 		       struct buffer *record, struct buffer *payload, struct error *error)
 {
 	struct record_draft draft = { .line = line, .type = type, .kind = record_kind(type) };
+	bool has_opaque_payload = false;
 	uint64_t misc;
 
 	draft.layout = draft.kind ? draft.kind->body : NULL;
@@ -411,18 +414,18 @@ bool line_build_record(struct line_builder *builder, struct text_object *line, u
 	if (has_branch_counters(line))
 		context.values[CONTEXT_VALUE_BRANCH_TYPE] |= group_branch_counters(builder->events);
 	/* The payload is built first, since the record states its size. */
-	struct field_builder beyond = fields_into(builder, payload, &context, error);
+	if (!build_payload(builder, &draft, &context, payload, &has_opaque_payload, error))
+		return false;
 	struct field_builder fields = fields_into(builder, record, &context, error);
 
 	record_begin(record, type, misc);
-	if (!put_payload(&beyond, &draft) ||
-	    !field_builder_put(&fields, draft.layout, line, ALIGNED_TO_8) ||
+	if (!field_builder_put(&fields, draft.layout, line, ALIGNED_TO_8) ||
 	    !put_trailer(&fields, &draft) || !put_size(record, line, error) ||
-	    !account_for(builder, &beyond, line) || !account_for(builder, &fields, line))
+	    !account_for(builder, &fields, line))
 		return false;
 	if (record->failed)
 		return fail_memory(error);
-	if (fields.wrote_opaque_bytes || beyond.wrote_opaque_bytes)
+	if (fields.wrote_opaque_bytes || has_opaque_payload)
 		builder->opaque_lines++;
 	return text_object_close(line, draft.layout,
 				 draft.has_trailer ? "sample_id, misc, fields, rest, padding, size"

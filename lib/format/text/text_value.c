@@ -173,42 +173,10 @@ struct integer {
 	uint64_t magnitude;
 };
 
-static int hex_digit(uint8_t character)
+static bool append_digit(uint64_t *number, unsigned int digit)
 {
-	/* Each is one more than its digit, so that zero marks the other characters. */
-	static const uint8_t digits[UINT8_MAX + 1] = {
-		['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
-		12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
-	};
-
-	return digits[character] - 1;
-}
-
-static bool append_digit(uint64_t *number, unsigned int base, unsigned int digit)
-{
-	return digit < base && !__builtin_mul_overflow(*number, base, number) &&
+	return !__builtin_mul_overflow(*number, 10, number) &&
 	       !__builtin_add_overflow(*number, digit, number);
-}
-
-/* In decimal, or in hexadecimal after 0x. strtoull() would take a fifth of the assembler's time. */
-static bool parse_integer(const struct json_value *json, struct integer *integer)
-{
-	const char *text = json->text, *end = text + json->length;
-	uint64_t magnitude = 0;
-	unsigned int base = 10;
-
-	integer->is_negative = *text == '-';
-	text += integer->is_negative;
-	if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X')) {
-		base = 16;
-		text += 2;
-	}
-	do {
-		if (!append_digit(&magnitude, base, hex_digit(*text)))
-			return false;
-	} while (++text < end);
-	integer->magnitude = magnitude;
-	return true;
 }
 
 /* A JSON number such as 1e9 or 2.0. It is read by its digits, since a double would round it. */
@@ -226,12 +194,12 @@ static bool parse_whole_double(const char *text, struct integer *integer)
 	for (; text < end; text++) {
 		if (*text == '.')
 			continue;
-		if (whole_digits-- > 0 ? !append_digit(&integer->magnitude, 10, *text - '0')
+		if (whole_digits-- > 0 ? !append_digit(&integer->magnitude, *text - '0')
 				       : *text != '0')
 			return false;
 	}
 	while (whole_digits-- > 0)
-		if (!append_digit(&integer->magnitude, 10, 0))
+		if (!append_digit(&integer->magnitude, 0))
 			return false;
 	return true;
 }
@@ -240,9 +208,9 @@ static bool read_integer(const struct text_value *value, struct integer *integer
 {
 	const struct json_value *json = value->json;
 
-	if (json->type == JSON_NUMBER)
-		return parse_integer(json, integer) || parse_whole_double(json->text, integer);
-	return json->type == JSON_STRING && parse_integer(json, integer);
+	*integer = (struct integer){ json->is_negative, json->magnitude };
+	return json->is_integer ||
+	       (json->type == JSON_NUMBER && parse_whole_double(json->text, integer));
 }
 
 static bool is_true(const struct text_value *value)
@@ -384,7 +352,8 @@ bool text_value_choice(const struct text_value *value, const char *const *choice
 	const char *given = text_value_spelling(value);
 
 	for (int i = 0; choices[i]; i++) {
-		if (strcasecmp(given, choices[i]) == 0) {
+		if (tolower((unsigned char)*given) == *choices[i] &&
+		    strcasecmp(given, choices[i]) == 0) {
 			*index = i;
 			return true;
 		}
@@ -418,7 +387,7 @@ bool text_value_bytes(const struct text_value *value, struct buffer *out, struct
 
 		if (first == ' ')
 			continue;
-		int high = hex_digit(first), low = hex_digit(cursor_u8(&text));
+		int high = json_hex_digit(first), low = json_hex_digit(cursor_u8(&text));
 
 		if (high < 0 || low < 0)
 			return expected(value, error, "%s", what);
