@@ -110,7 +110,7 @@ static int on_key(void *context, const unsigned char *bytes, size_t length)
 	const struct json_value *object = &document->values[document->open[document->depth - 1]];
 	const char *key = keep_string(document, bytes, length);
 
-	if (memchr(bytes, 0, length))
+	if (document->has_escapes && memchr(bytes, 0, length))
 		return fail(document->error, "expected no NUL in a key; got one after \"%.80s\"",
 			    key);
 	if (object->length == JSON_MOST_KEYS)
@@ -262,7 +262,9 @@ bool json_document_add(struct json_document *document, struct cursor text, struc
 	if (!cursor_starts_with(text, "{", 1))
 		return fail(error,
 			    "expected one JSON object in braces, or a comment that begins with #");
-	return check_surrogates(text, error) && parse(document, text, error);
+	document->has_escapes = cursor_find(text, "\\", 1) != SIZE_MAX;
+	return (!document->has_escapes || check_surrogates(text, error)) &&
+	       parse(document, text, error);
 }
 
 bool json_parse_object(struct cursor text, struct json_document *document, struct error *error)

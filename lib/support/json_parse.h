@@ -41,6 +41,8 @@ struct json_document {
 	/* The indexes of the objects and lists that are open, with the innermost last. */
 	size_t open[JSON_MOST_DEPTH], depth;
 	const char *key;
+	/* The text has a backslash. Without one, no string of it can hold a NUL. */
+	bool has_escapes;
 	/* The offset after the closing brace, or zero until that has come. */
 	size_t end;
 	struct error *error;

@@ -24,6 +24,8 @@ struct text_object {
 	size_t taken_count;
 	/* A bit for each member, by its position. */
 	uint64_t taken[JSON_MOST_KEYS / 64];
+	/* A dump has the keys in the order in which they are taken, so this one is tried first. */
+	struct text_value expected;
 	/* A member that the text leaves out, and that the program supplies. It may be NULL. */
 	const struct json_value *supplied;
 };
@@ -101,15 +103,19 @@ static inline struct text_value text_object_peek(const struct text_object *objec
 /* Each key can be taken once. After that, it seems to be left out. */
 static inline struct text_value text_object_take(struct text_object *object, const char *key)
 {
-	size_t position;
-	const struct json_value *json = json_find(object->value.json, key, &position);
+	size_t position = object->expected.index;
+	const struct json_value *json = object->expected.json;
 
+	if (!json || !json_keys_are_equal(json->key, key))
+		json = json_find(object->value.json, key, &position);
 	if (!json && object->supplied && strcmp(object->supplied->key, key) == 0)
 		return (struct text_value){ object->supplied, &object->value, key };
 	if (!json || json->type == JSON_NULL || text_object_was_taken(object, position))
 		return (struct text_value){ NULL, &object->value, key };
 	object->taken[position / 64] |= BIT(position % 64);
 	object->taken_count++;
+	object->expected.index = position + 1;
+	object->expected.json = position + 1 < object->value.json->length ? json_next(json) : NULL;
 	return (struct text_value){ json, &object->value, key };
 }
 
