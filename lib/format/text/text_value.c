@@ -352,7 +352,7 @@ bool text_value_choice(const struct text_value *value, const char *const *choice
 	const char *given = text_value_spelling(value);
 
 	for (int i = 0; choices[i]; i++) {
-		if (tolower((unsigned char)*given) == *choices[i] &&
+		if (tolower((unsigned char)*given) == tolower((unsigned char)*choices[i]) &&
 		    strcasecmp(given, choices[i]) == 0) {
 			*index = i;
 			return true;

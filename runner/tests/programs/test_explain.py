@@ -102,7 +102,7 @@ def test_the_data_file_alone_points_to_its_directory(tmp_path, data):
 )
 def test_odd_names_survive_the_fix(tmp_path, name):
     shutil.copy(RECORDINGS / "7.3.data", name)
-    text = run(PERFCOMPAT, "explain", name, status=0).stdout.decode()
+    text = run(PERFCOMPAT, "explain", name, "--reader", "model:6.12", status=1).stdout.decode()
     assert text.replace("\n", "").isprintable()
     apply_fix(text)
     assert len(list(tmp_path.iterdir())) == 2

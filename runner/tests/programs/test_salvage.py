@@ -9,9 +9,8 @@ from commands import convert, explain
 from holes import check_holes, dumped_records, with_hole
 from support import RECORDINGS, check, dump, generate, lines_of, named, samples, stored_records
 
-pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
-
+@pytest.mark.usefixtures("without_sanitizers")
 @pytest.mark.parametrize("name", ["5.10.data", "6.12.data", "7.3.data", "6.1.pipe.data"])
 def test_random_holes_in_real_recordings(data, name):
     check_holes(RECORDINGS / name, data, seeds=40)
@@ -55,6 +54,7 @@ def test_a_hole_in_compressed_data_invents_nothing_and_says_what_is_lost(tmp_pat
     assert file["bytes"] - start - 2000 < file["skipped"] < file["bytes"]
 
 
+@pytest.mark.usefixtures("without_sanitizers")
 @pytest.mark.parametrize("text", ["\n", "ok\n", "hello\n", "x" * 7, "résultat: all done\n" * 9])
 @pytest.mark.parametrize("endian", ["little", "big"])
 def test_a_programs_output_between_any_two_records_of_a_pipe_costs_nothing(data, text, endian):

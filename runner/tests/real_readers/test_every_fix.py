@@ -21,6 +21,12 @@ CASE_FILES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def _without_a_perf_on_path(monkeypatch):
+    """The Fix is then for the newest release that fails, whatever this machine has."""
+    monkeypatch.setattr(explain, "perf_on_path", lambda: None)
+
+
 def check_the_fix(source, tmp_path, capsys):
     copy_recording(source, tmp_path / "perf.data")
     explain.run(argparse.Namespace(path="perf.data", reader=None))
