@@ -28,7 +28,8 @@ def for_reader(
         return f"{who} {VERBS[attempt.outcome]} {name}: {attempt.why}; {_advice(remedy)}."
     if file["state"] != "intact":
         advice = f"; {_advice(remedy)}" if remedy.command or remedy.advice else ""
-        return f"{who} reads what is left of {name}, but {releases.damage_of(file)}{advice}."
+        part = "" if file["state"] == "malformed" else "what is left of "
+        return f"{who} reads {part}{name}, but {releases.damage_of(file)}{advice}."
     briefs = [concern.brief for concern in concerns if concern.brief]
     return f"{who} reads {name}{f', but {briefs[0]}' if briefs else ''}."
 

@@ -36,7 +36,10 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
     if attempt.advice:
         return Remedy(advice=attempt.advice)
     if attempt.is_at_best:
-        return Remedy(["There is no remedy but a reader that knows those records."])
+        return Remedy(
+            ["There is no remedy but a reader that knows those records."],
+            advice="read it with the tool that wrote it",
+        )
     if attempt.reads and file["state"] == "intact":
         return Remedy()
     model = model_by_trial(reader)
@@ -49,7 +52,7 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
     if attempt.reads:
         return remedy if remedy.command else Remedy()
     if attempt.passed and not remedy.command:
-        return Remedy(advice=f"use {listed(attempt.passed)}, which reads it rightly")
+        return Remedy(advice=f"use {listed(attempt.passed, 'or')} instead")
     return remedy
 
 
