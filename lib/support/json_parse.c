@@ -9,6 +9,8 @@
 
 #include "support/utf8.h"
 
+#define ONLY_CR "expected lines that end with LF or CRLF, but these end with CR"
+
 /* There is room, since a key or a value takes at least as many bytes in the text, with its comma.
  */
 static const char *keep_string(struct json_document *document, const void *bytes, size_t size)
@@ -189,8 +191,7 @@ static bool parse(struct json_document *document, struct cursor text, struct err
 	if (document->end == text.left)
 		return true;
 	if (document->end && cursor_find(text, "\r", 1) != SIZE_MAX)
-		return fail(error,
-			    "expected lines that end with LF or CRLF, but these end with CR");
+		return fail(error, ONLY_CR);
 	if (document->end)
 		return fail(error, "expected nothing after the closing brace; each object takes "
 				   "one line, with no comma after it");
@@ -259,6 +260,8 @@ bool json_document_add(struct json_document *document, struct cursor text, struc
 	document->error = error;
 	if (!utf8_is_valid(text))
 		return fail(error, "expected text in UTF-8, but this has another encoding");
+	if (!cursor_starts_with(text, "{", 1) && cursor_find(text, "\r", 1) != SIZE_MAX)
+		return fail(error, ONLY_CR);
 	if (!cursor_starts_with(text, "{", 1))
 		return fail(error,
 			    "expected one JSON object in braces, or a comment that begins with #");

@@ -93,3 +93,14 @@ def test_within_the_limits_a_feature_is_held_once(option):
 
 def test_added_lines_are_held_as_text():
     generate_from("--add", SWITCH % "[{}, {}, {}]" * 20000, 24, status=0)
+
+
+def test_a_mistake_is_named_by_its_line_however_far_the_parser_has_read_ahead():
+    lines = ['{"kind": "record", "name": "SWITCH"}'] * 40000
+    lines[20000], lines[20007], lines[30000] = '{"kind": "recrod"}', "{", "\0"
+    assert "line 20001: kind" in generate_from("--assemble", "\n".join(lines), 200, status=2)
+
+
+def test_a_comment_does_not_hide_lines_that_end_with_cr():
+    text = '# A comment\r{"kind": "attr"}\r'
+    assert "these end with CR" in generate_from("--assemble", text, 200, status=2)
