@@ -14,6 +14,9 @@
 #include "format/read/record.h"
 #include "support/window.h"
 
+/* The kernel writes a file a page at a time, so a crash leaves whole pages of zeros. */
+enum { FILE_PAGE_SIZE = 4096 };
+
 /* One file. The first holds the header; the others are a directory's data.N. */
 struct part {
 	char *path;
@@ -54,6 +57,8 @@ struct recording {
 	bool has_old_magic;
 	/* The events and the start of the data were found by search, and there are no sections. */
 	bool header_is_lost;
+	/* The bytes before the first record that was found, if records may have been among them. */
+	uint64_t skipped_start;
 	/*
 	 * The carriage returns that a terminal put before each line feed. `input` is then a copy
 	 * without them, and all offsets are those of the copy.

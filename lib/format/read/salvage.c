@@ -76,10 +76,20 @@ static bool find_events(struct recording *recording, struct excerpt start, size_
 	return lost_events_guess(recording, start, error);
 }
 
-/* Sets up the recording from `bytes`, which lie at `offset`. */
-static bool salvage(struct recording *recording, const struct buffer *bytes, uint64_t offset,
+/* Text or zeros as long as a page have mostly hit the first records, and not only the header. */
+static void count_skipped_start(struct recording *recording, uint64_t passed)
+{
+	if (passed < FILE_PAGE_SIZE || !recording->parts)
+		return;
+	recording->skipped_start = recording->data.offset;
+	recording->parts[0].skipped = recording->skipped_start;
+}
+
+/* Sets up the recording from `bytes`, the excerpt behind the text or zeros that were `passed`. */
+static bool salvage(struct recording *recording, const struct buffer *bytes, uint64_t passed,
 		    struct error *error)
 {
+	uint64_t offset = excerpt_offset(passed);
 	struct excerpt start = { buffer_view(bytes), offset };
 
 	recording->header_is_lost = true;
@@ -97,6 +107,7 @@ static bool salvage(struct recording *recording, const struct buffer *bytes, uin
 	recording->attr_entry_size = events_largest_attr_size(&recording->events) + SECTION_SIZE;
 	recording->data = (struct section){ data, recording->input.size - data };
 	recording->has_records = !findings_have(&recording->findings, CAUSE_OVER_LIMIT);
+	count_skipped_start(recording, passed);
 	return true;
 }
 
@@ -116,7 +127,7 @@ bool salvage_blank_header(struct recording *recording, struct error *error)
 	if (!pass_over(&recording->input, sniff_zeros_length, &passed, error) ||
 	    !load_excerpt(&recording->input, excerpt_offset(passed), &bytes, error))
 		return false;
-	return salvage(recording, &bytes, excerpt_offset(passed), error);
+	return salvage(recording, &bytes, passed, error);
 }
 
 /* Gives `bytes` the byte order in which they hold records. Returns false if there is none. */
@@ -160,5 +171,5 @@ bool salvage_without_magic(struct recording *recording, struct error *error)
 	else
 		findings_add(&recording->findings, CAUSE_HEADER_OVERWRITTEN, (struct place){ 0 },
 			     "about %" PRIu64 " bytes", passed);
-	return salvage(recording, &bytes, excerpt_offset(passed), error);
+	return salvage(recording, &bytes, passed, error);
 }

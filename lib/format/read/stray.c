@@ -14,8 +14,6 @@
 /* How much more than one record is kept in view during a search. */
 enum { SEARCH_STEP = 4096 };
 enum { MOST_LOST_BYTES = 4 };
-/* The kernel writes a file a page at a time, so a crash leaves whole pages of zeros. */
-enum { FILE_PAGE_SIZE = 4096 };
 
 /* The view has the same length however the bytes have arrived, and so does each decision. */
 static bool look_ahead(struct stream *stream, size_t wanted, struct cursor *view,

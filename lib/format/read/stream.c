@@ -40,6 +40,7 @@ bool stream_open(struct stream *stream, struct recording *recording, uint32_t pa
 		.limit = data.offset + data.size,
 		.open_ended = part || recording->mode == MODE_PIPE || recording->header_is_lost ||
 			      findings_have(&recording->findings, CAUSE_UNFINISHED),
+		.skipped = part ? 0 : recording->skipped_start,
 		.owes_terminal = !part && recording->added_returns,
 	};
 	if (part)

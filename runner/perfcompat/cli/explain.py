@@ -135,7 +135,7 @@ def _ask(reader: Reader, original: Original, file: Report) -> own_reader.Answer:
 
 
 def _explain(given: str, original: Original, named: Reader | None) -> Explanation:
-    report, name = _replay(original.path), quote(given)
+    report, name = _replay(original.path), "standard input" if given == "-" else quote(given)
     file, models = report["file"], report["readers"]
     if file["state"] == "not-perf":
         return _explain_other_file(given, original, file)

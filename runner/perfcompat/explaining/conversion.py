@@ -186,12 +186,17 @@ def convert_for_reader(
     raise RefusedError(reasons[0])
 
 
-def for_reader(original: Original, reader: Reader, model: str) -> Remedy:
-    """The reader itself must read the copy."""
-    try:
-        found = convert_for_reader(
-            original, reader, model, lambda copy: trial.attempt(reader, copy, model).needs_no_copy
+def for_reader(original: Original, reader: Reader, model: str, *, opens: bool = False) -> Remedy:
+    """The reader itself must read the copy. Unless it `opens` the original, one command will do."""
+
+    def helps(copy: Path) -> bool:
+        attempt = trial.attempt(reader, copy, model)
+        return attempt.needs_no_copy or (
+            attempt.outcome == "wrong" and bool(attempt.passed) and not opens
         )
+
+    try:
+        found = convert_for_reader(original, reader, model, helps)
     except RefusedError as refusal:
         return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
     caveats = found.converted.caveats if reader.info.kind == "model" else []

@@ -25,7 +25,11 @@ def for_reader(
     who: str, name: str, file: Report, attempt: Attempt, remedy: Remedy, concerns: Sequence[Concern]
 ) -> str:
     if not attempt.reads:
-        return f"{who} {VERBS[attempt.outcome]} {name}: {attempt.why}; {_advice(remedy)}."
+        why = attempt.why
+        # A cut also takes the features away, and perf may stumble over that first.
+        if file["state"] in ("cut", "unfinished") and releases.damage_of(file) not in why:
+            why = f"{releases.damage_of(file)}, and {why}"
+        return f"{who} {VERBS[attempt.outcome]} {name}: {why}; {_advice(remedy)}."
     if file["state"] != "intact":
         advice = f"; {_advice(remedy)}" if remedy.command or remedy.advice else ""
         part = "" if file["state"] == "malformed" else "what is left of "

@@ -48,7 +48,9 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
         and trial.attempt(reader, original.path, model, forced=True).reads
     ):
         return Remedy(["With -f it reads the file."], advice="pass -f to perf, or chown the file")
-    remedy = conversion.for_reader(original, reader, model)
+    remedy = conversion.for_reader(
+        original, reader, model, opens=attempt.reads or bool(attempt.passed)
+    )
     if attempt.reads:
         return remedy if remedy.command else Remedy()
     if attempt.passed and not remedy.command:

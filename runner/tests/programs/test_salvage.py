@@ -40,6 +40,16 @@ def test_a_zeroed_page_is_stated_with_its_size_and_its_file(data):
     assert check("out.data")["file"]["samples"] == 2000 - hit
 
 
+def test_a_zeroed_first_page_is_counted_too(data):
+    generate("--samples 200", data)
+    raw = data.read_bytes()
+    behind = [(at, kind) for at, kind, _ in stored_records(raw) if at >= 4096]
+    data.write_bytes(with_hole(raw, 0, bytes(4096)))
+    file = check(data)["file"]
+    assert file["samples"] == sum(kind == 9 for _, kind in behind)
+    assert file["files"][0]["skipped"] == behind[0][0]
+
+
 @pytest.mark.parametrize("start", [2048, 4096, 20000])
 def test_a_hole_in_compressed_data_invents_nothing_and_says_what_is_lost(tmp_path, data, start):
     generate("--samples 20000 --compress unaligned", tmp_path / "sound.data")
