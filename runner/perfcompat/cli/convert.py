@@ -69,7 +69,7 @@ def _check_paths(arguments: argparse.Namespace, output: Path) -> None:
             "checked before it is put in place"
         )
     others = filter(None, [arguments.formats_from, arguments.model])
-    spare_inputs([output], [_source_of(arguments.path), *filter(Path.exists, map(Path, others))])
+    spare_inputs([output], [Path(arguments.path), *filter(Path.exists, map(Path, others))])
 
 
 def _put_in_place(draft: Path, output: Path) -> None:

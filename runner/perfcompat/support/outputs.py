@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.inputs import STANDARD_INPUT
 
 
 class OverwriteError(PerfcompatError):
@@ -38,7 +39,10 @@ def _would_change(output: Path, source: Path) -> bool:
 
 def spare_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """An output that is a directory stands for all that lies in it."""
-    outputs = list(outputs)
+    outputs, inputs = list(outputs), list(inputs)
+    if Path(STANDARD_INPUT) in inputs:
+        # The shell may have opened one of the outputs for it.
+        inputs.append(Path("/dev/stdin"))
     for source, output in itertools.product(inputs, outputs):
         if _would_change(output, source):
             raise OverwriteError(

@@ -127,6 +127,16 @@ def test_nothing_is_written_of_a_file_that_is_read(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_file_behind_standard_input_is_not_written_over(tmp_path):
+    recording, original = tmp_path / "mine", (RECORDINGS / "7.3.z.data").read_bytes()
+    recording.write_bytes(original)
+    with recording.open("rb") as stream:
+        done = run(PERFCOMPAT, "reduce", "-", "--reader", "model:6.1", "-o", "mine", stdin=stream)
+    assert recording.read_bytes() == original
+    assert done.returncode == 2
+    assert "would change the input /dev/stdin" in done.err
+
+
 def test_a_private_value_is_kept_only_when_it_is_needed_and_allowed(tmp_path, data):
     generate("", data)
     picky = reader(tmp_path / "picky.toml", 'grep -q \'"comm":"demo-worker\' <<< "$text"')
