@@ -19,11 +19,6 @@
 #include "format/read/tracing_data.h"
 #include "support/scoped.h"
 
-static void release_recording(struct recording **recording)
-{
-	recording_close(*recording);
-}
-
 static bool load_from_stream(struct recording *donor, struct buffer *out, struct error *error)
 {
 	SCOPED(stream_close) struct stream stream = { 0 };
@@ -41,7 +36,7 @@ static bool load_from_stream(struct recording *donor, struct buffer *out, struct
 
 static bool load_from_recording(const char *path, struct buffer *out, struct error *error)
 {
-	SCOPED(release_recording) struct recording *donor = NULL;
+	SCOPED(recording_release) struct recording *donor = NULL;
 
 	if (!recording_open(path, false, NULL, &donor, error))
 		return false;

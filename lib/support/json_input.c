@@ -75,8 +75,7 @@ static struct cursor take_object_line(struct cursor *text, uint64_t *line_number
 			trimmed(cursor_take(text, end == SIZE_MAX ? text->left : end + 1));
 
 		++*line_number;
-		/* If lines end with CR alone, a comment would seem to hold all the text behind it.
-		 */
+		/* If lines end with CR alone, a comment would seem to hold all later text. */
 		if (line.left &&
 		    (!cursor_starts_with(line, "#", 1) || cursor_find(line, "\r{", 2) != SIZE_MAX))
 			return line;

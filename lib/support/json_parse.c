@@ -11,8 +11,7 @@
 
 #define ONLY_CR "expected lines that end with LF or CRLF, but these end with CR"
 
-/* There is room, since a key or a value takes at least as many bytes in the text, with its comma.
- */
+/* There is room: with its comma, a key or a value takes at least as many bytes in the text. */
 static const char *keep_string(struct json_document *document, const void *bytes, size_t size)
 {
 	char *kept = document->strings + document->string_size;

@@ -126,6 +126,11 @@ def dump(path: Word, *options: str) -> list[Line]:
     return list(dumped_lines(path, *options))
 
 
+def text_form(lines: Sequence[Line]) -> str:
+    """The text that `perfcompat-gen --assemble` reads."""
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
 def read_listing(path: Path) -> tuple[list[Line], Line]:
     """The samples that the checker wrote with --samples-to, and the totals of its other lines."""
     samples: list[Line] = []

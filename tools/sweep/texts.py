@@ -28,7 +28,7 @@ class Text:
     lines: tuple[Line, ...]
 
     def __str__(self) -> str:
-        return "".join(json.dumps(line) + "\n" for line in self.lines)
+        return programs.text_form(self.lines)
 
 
 def read_text(path: Path) -> Text:

@@ -33,8 +33,7 @@ struct record {
 	/* This is false if there is only damage where a record should have been. */
 	bool whole;
 	enum cause flaw;
-	/* For damage that perf takes for a record's header: the input has fewer than `size` bytes.
-	 */
+	/* For damage that perf takes for a record's header: the input ends within `size` bytes. */
 	bool exceeds_input;
 	/* For damage: perf has just delivered a record that it has shifted or changed. */
 	bool follows_spoilt_record;

@@ -33,6 +33,11 @@ void recording_close(struct recording *recording)
 	free(recording);
 }
 
+void recording_release(struct recording **recording)
+{
+	recording_close(*recording);
+}
+
 uint64_t recording_size(const struct recording *recording)
 {
 	uint64_t size = 0;

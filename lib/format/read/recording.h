@@ -35,8 +35,7 @@ struct as_stored {
 	bool has_records;
 	/* The table of features has moved, so that every section seems to lie outside the file. */
 	bool features_are_outside;
-	/* The first added byte has made a flaw in its record, or has changed a sample or an attr.
-	 */
+	/* The first added byte has made a flaw in its record, or changed a sample or an attr. */
 	bool spoils_content;
 	/* The first record's header that this byte has changed or moved. */
 	uint64_t offset;
@@ -95,6 +94,8 @@ struct recording {
 struct recording *recording_new(struct progress *progress);
 /* Accepts NULL. */
 void recording_close(struct recording *recording);
+/* The same, for a SCOPED() variable. */
+void recording_release(struct recording **recording);
 /* The bytes in all its files. A pipe counts as zero until it has been streamed. */
 uint64_t recording_size(const struct recording *recording);
 /* Notes a flaw, at `offset` in the main file, that puts the records out of reach. */

@@ -7,7 +7,8 @@
 #include "format/layouts/field_reader.h"
 #include "format/read/sniff.h"
 
-bool resync_header_is_usual(struct record_header header)
+/* Whether some writer of today makes records with this header. */
+static bool has_known_writer(struct record_header header)
 {
 	if (!record_kind(header.type) && !record_is_simpleperf(header.type))
 		return false;
@@ -85,7 +86,7 @@ static bool is_chain_of_records(const struct events *events, struct cursor bytes
 			return begins_with_sample;
 		struct record_header header = record_header_read(&bytes);
 
-		if (!resync_header_is_usual(header) || (!count && !record_kind(header.type)))
+		if (!has_known_writer(header) || (!count && !record_kind(header.type)))
 			return false;
 		if (count == convincing_records)
 			return true;

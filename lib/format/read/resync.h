@@ -5,8 +5,6 @@
 #include "format/layouts/events.h"
 #include "format/layouts/record.h"
 
-/* Whether some writer of today makes records with this header. */
-bool resync_header_is_usual(struct record_header header);
 /* Whether the body is just what such a header announces, with nothing missing or left over. */
 bool resync_record_is_sound(const struct events *events, struct record_header header,
 			    struct cursor body);

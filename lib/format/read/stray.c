@@ -150,8 +150,7 @@ static enum cause cause_of(const struct stream *stream, struct cursor bytes)
 	return CAUSE_NO_RECORD;
 }
 
-/* Whether the records go on a little before the end of this one, which has a line feed but no CR.
- */
+/* Whether the records go on just before the end of this one, which has a line feed but no CR. */
 static bool has_lost_byte(const struct stream *stream, struct cursor view, size_t size)
 {
 	if (cursor_find(view, "\n", 1) >= size || cursor_find(view, "\r\n", 2) != SIZE_MAX)
@@ -371,8 +370,7 @@ bool stray_examine(struct stream *stream, struct record *record, struct error *e
 	}
 	if (!record_kind(header.type) || header.size < RECORD_HEADER_SIZE)
 		return examine_odd_header(stream, record, error);
-	/* Nearly every record is small and has a usual header behind it, which is already in view.
-	 */
+	/* Nearly every record is small, and has a usual header in view behind it. */
 	if (stream->stops_at_damage ||
 	    (header.size < SUSPECT_RECORD_SIZE &&
 	     is_usual(header_of(cursor_from(stream->window.unread, header.size)))))

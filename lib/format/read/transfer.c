@@ -89,11 +89,6 @@ struct trial {
 	struct as_stored seen;
 };
 
-static void release_recording(struct recording **recording)
-{
-	recording_close(*recording);
-}
-
 static uint64_t bytes_after_features(const struct recording *recording)
 {
 	uint64_t end = recording->data.offset + recording->data.size;
@@ -159,7 +154,7 @@ static bool read_records(struct recording *recording, struct trial *trial, struc
 static bool try_reading(const struct recording *original, unsigned int returns, struct trial *trial,
 			struct error *error)
 {
-	SCOPED(release_recording) struct recording *recording = recording_new(NULL);
+	SCOPED(recording_release) struct recording *recording = recording_new(NULL);
 
 	if (!recording)
 		return fail_memory(error);

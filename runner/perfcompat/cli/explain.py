@@ -94,12 +94,13 @@ def _whole_directory(original: Original, reader: Reader | None) -> Remedy:
             ["Its samples lie in the data.N files; fetch the whole directory."],
             advice="fetch the whole directory",
         )
-    whole, report = replace(original, name=str(directory), path=directory), _replay(directory)
+    whole = replace(original, name=str(directory), path=directory)
     if reader and trial.attempt(reader, directory, model_by_trial(reader)).reads:
         remedy = Remedy()
     elif reader:
         remedy = conversion.for_reader(whole, reader, model_by_trial(reader))
     else:
+        report = _replay(directory)
         remedy = conversion.for_releases(whole, report["file"], report["readers"])
     advice = f"Name the directory, not this file: perf report -i {quote(as_operand(directory))}"
     return Remedy([advice, *remedy.sentences], remedy.command, "give perf the directory")

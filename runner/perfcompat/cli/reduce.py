@@ -22,7 +22,7 @@ from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.registry import resolve_all
 from perfcompat.reducing import thinning
 from perfcompat.reducing.failure import Behaviour, complaints, fails, observe
-from perfcompat.reducing.reduction import PrivateValueError, Reduced, Reduction, text_of
+from perfcompat.reducing.reduction import PrivateValueError, Reduced, Reduction
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, link_target, parts_of, write_whole
@@ -164,7 +164,7 @@ def run(arguments: argparse.Namespace) -> int:
             return _refuse(refusal)
         if reduced.file.path.is_dir() and output.exists():
             raise PerfcompatError(f"{output} exists, and the output is a directory")
-        write_whole(text, text_of(reduced.lines))
+        write_whole(text, programs.text_form(reduced.lines))
         write_whole(case, _case_file(reduced, behaviours, text.name))
         copy_recording(reduced.file.path, output)
     size = sum(part.stat().st_size for part in parts_of(output))

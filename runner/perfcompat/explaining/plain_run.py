@@ -19,7 +19,7 @@ class PlainRun:
     messages: list[str]
 
 
-def plain_run(reader: Reader | None, path: Path) -> PlainRun | None:
+def plain_run(reader: Reader, path: Path) -> PlainRun | None:
     """Is None unless the reader is a real perf, and comes to an end in time."""
     if not isinstance(reader, PerfReader):
         return None

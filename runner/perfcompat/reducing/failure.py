@@ -41,9 +41,13 @@ def _wrong_fields(cell: Cell) -> set[str]:
     return set(cell.mismatches) if cell.outcome == "wrong" else set()
 
 
-def fails(cell: Cell) -> bool:
+def _failed_rules(cell: Cell) -> set[str]:
     """A needless warning is no failure."""
-    return cell.outcome != "complete" or bool(set(cell.broken) - {"no-false-alarm"})
+    return {rule for rule in cell.broken if rule != "no-false-alarm"}
+
+
+def fails(cell: Cell) -> bool:
+    return cell.outcome != "complete" or bool(_failed_rules(cell))
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Behaviour:
             return cell.cause == first.cause
         wrong = _wrong_fields(first)
         return (
-            set(first.broken) - {"no-false-alarm"} <= set(cell.broken)
+            _failed_rules(first) <= set(cell.broken)
             and _gists(complaints(first)) <= _gists(complaints(cell))
             and (bool(complaints(first)) or not complaints(cell))
             and (not wrong or bool(wrong & _wrong_fields(cell)))

@@ -3,7 +3,6 @@
 Each candidate is a text that is assembled, damaged as the input was, and given to the readers.
 """
 
-import json
 import shutil
 import time
 from collections.abc import Callable, Collection, Sequence
@@ -48,10 +47,6 @@ class Reduced:
     kept: list[str]
 
 
-def text_of(lines: Sequence[Line]) -> str:
-    return "".join(json.dumps(line) + "\n" for line in lines)
-
-
 class Reduction:
     def __init__(
         self,
@@ -82,7 +77,7 @@ class Reduction:
         header, *rest = lines
 
         def size_with(**changes: int) -> int:
-            self._text.write_text(text_of([header | changes, *rest]), encoding="utf-8")
+            self._text.write_text(programs.text_form([header | changes, *rest]), encoding="utf-8")
             return self._assemble()
 
         size = size_with()
