@@ -83,7 +83,7 @@ def _errata_page(results: Results) -> str:
             continue
         if not cells:
             raise PerfcompatError(
-                f"errata.toml: '{erratum.id}' matches no cell of the recorded results"
+                f"the erratum '{erratum.id}' matches no cell of the recorded results"
             )
         example = errata.example_of(erratum, cells)
         info = results.by_name[example.reader]

@@ -1,4 +1,4 @@
-"""The faults of readers. matrix/errata.toml explains those of the real ones.
+"""The faults of readers. matrix/errata/ explains those of the real ones.
 
 One fault can break hundreds of cells. Each erratum has filters that pick out its cells, and in the
 recorded results every cell of a real reader that breaks a rule must belong to one. Other cells,
@@ -112,7 +112,8 @@ class _ErrataFile:
 
 @functools.cache
 def load_errata() -> tuple[Erratum, ...]:
-    return load(_ErrataFile, MATRIX / "errata.toml").erratum
+    paths = sorted((MATRIX / "errata").glob("*.toml"))
+    return tuple(erratum for path in paths for erratum in load(_ErrataFile, path).erratum)
 
 
 @functools.cache
