@@ -15,11 +15,28 @@ from perfcompat.judging.baseline import open_baseline
 from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
+from perfcompat.results.severity import Harm, Reach
 from perfcompat.results.stored import load_results
 from perfcompat.results.terms import PARSER_COMMAND, PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.locations import MATRIX
 from perfcompat.support.schema import SchemaError, load
 from perfcompat.support.text import listed, version_key
+
+# The titles of the faults that no erratum explains begin with these.
+_DEEDS: dict[Outcome, str] = {
+    "complete": "It draws a sanitizer report",
+    "partial": "It leaves out part of a file",
+    "wrong": "It shows wrong values",
+    "refused": "It refuses a file",
+    "crashed": "It crashes",
+    "hung": "It hangs",
+    "erratic": "It loses its place in a file",
+    "not-run": "It was not run",
+}
+_DEEDS_WHEN_COMPLETE: dict[Rule, str] = {
+    "says-update": "It skips what it does not know, and does not ask for an update",
+    "no-false-alarm": "It warns about a valid file",
+}
 
 
 def _is_named(reader: ReaderInfo, pattern: str) -> bool:
@@ -77,13 +94,35 @@ class Filter:
         return self.covers(reader) and self.fits(cell)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Reproducer:
+    """Lines of bash that show a fault. They run in this order, in an empty directory."""
+
+    # Makes with perfcompat the files that no perf on this machine can record.
+    generate: str = ""
+    # Every perf gets through these. Where one of them fails, the machine cannot show the fault.
+    prepare: str = ""
+    # A faulty perf fails one of these, and a sound one none.
+    check: str
+    # Text that the faulty perf prints on the way.
+    prints: str = ""
+
+
 @dataclass(frozen=True)
 class Erratum(Filter):
-    """Its own filters pick out the cells of cases."""
+    """Its own filters pick out the cells of cases. matrix/errata/README.md explains the keys."""
 
     id: str
     title: str
     text: str = ""
+    reach: Reach = "unrated"
+    harm: Harm = "refusal"
+    evidence: str = ""
+    deliberate: bool = False
+    file: str = ""
+    function: str = ""
+    fix: str = ""
+    reproducer: Reproducer | None = None
     # The row of the history table that brought or ended it, and the cause that the models give.
     history_row: str = ""
     model_cause: str = ""
@@ -140,20 +179,39 @@ def _claiming(cell: Cell, reader: ReaderInfo) -> Erratum | None:
     return next((erratum for erratum, own in filters if own.fits(cell)), None)
 
 
+def _harm(cell: Cell) -> Harm:
+    if "no-silent-loss" in cell.broken:
+        return "silent"
+    if "no-crash" in cell.broken:
+        return "crash"
+    return "noise" if cell.outcome == "complete" else "refusal"
+
+
+def _symptom(cell: Cell, reader: ReaderInfo) -> Erratum:
+    # Offsets, sizes and times differ from case to case.
+    message = re.sub(r"\b\w*\d[\w.:]*", "N", cell.output.partition("\n")[0] or cell.cause)
+    detail = (reader.kind == "model" and cell.cause) or next(iter(cell.mismatches), message)
+    deed = _DEEDS[cell.outcome]
+    if cell.outcome == "complete":
+        deed = _DEEDS_WHEN_COMPLETE.get(cell.broken[0], deed)
+    title = f"{deed}: {detail}" if detail else deed
+    name = "symptom-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
+    return Erratum(name, title, harm=_harm(cell))
+
+
 def assign(results: Results) -> dict[Erratum, list[Cell]]:
     """Gives each cell that breaks a rule to the first erratum that claims it, or to its symptom.
 
     A symptom is an erratum without a text.
     """
     claimed: dict[Erratum, list[Cell]] = {}
+    symptoms: dict[str, Erratum] = {}
     for cell in (cell for cell in results.cells if cell.broken):
         reader = results.by_name[cell.reader]
-        # Offsets, sizes and times differ from case to case.
-        message = re.sub(r"\b\w*\d[\w.:]*", "N", cell.output.partition("\n")[0] or cell.cause)
-        symptom = (reader.kind == "model" and cell.cause) or next(iter(cell.mismatches), message)
-        title = f"{cell.outcome_name}: {symptom or 'no message'}"
-        name = "symptom-" + hashlib.sha256(title.encode(errors="replace")).hexdigest()[:8]
-        claimed.setdefault(_claiming(cell, reader) or Erratum(name, title), []).append(cell)
+        if not (erratum := _claiming(cell, reader)):
+            symptom = _symptom(cell, reader)
+            erratum = symptoms.setdefault(symptom.id, symptom)
+        claimed.setdefault(erratum, []).append(cell)
     return claimed
 
 
@@ -175,16 +233,16 @@ def example_of(erratum: Erratum, cells: list[Cell]) -> Cell:
 
 
 @functools.cache
-def _shipped() -> Results:
+def shipped_results() -> Results:
     return load_results(MATRIX)
 
 
 def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
     """The shipped columns of a reader. For a perf that has none, the releases on either side."""
     if reader.kind != "perf":
-        return [each for each in _shipped().real_readers if each.name == reader.name]
+        return [each for each in shipped_results().real_readers if each.name == reader.name]
     own = version_key(reader.release)[:2]
-    perfs = {version_key(r.release)[:2]: r for r in _shipped().readers if r.kind == "perf"}
+    perfs = {version_key(r.release)[:2]: r for r in shipped_results().readers if r.kind == "perf"}
     older, newer = ([s for s in perfs if s <= own], [s for s in perfs if s >= own])
     return [perfs[series] for series in {*sorted(older)[-1:], *sorted(newer)[:1]}]
 
@@ -206,7 +264,7 @@ def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
         if waivers.exists() and (waiver := open_baseline(waivers).waiver_for(cell.key)):
             return waiver.reason
         # Otherwise it was seen to have this fault in this very cell, and to do no better.
-        seen = _shipped().cells_of(column.name).get(cell.key)
+        seen = shipped_results().cells_of(column.name).get(cell.key)
         if seen and (erratum := _claiming(seen, column)):
             # A build with fewer libraries shows fewer fields, so only the wrong ones count.
             right = cell.expected - (seen.expected - seen.right)

@@ -1,0 +1,141 @@
+"""Ranks the faults of a run, and says in which releases each one came and went."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from perfcompat.judging.errata import Erratum, assign, example_of, load_errata
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.results.severity import HARMS, MET_BY
+from perfcompat.support.text import listed, series_of, version_key
+
+
+@dataclass(frozen=True)
+class Fault:
+    erratum: Erratum
+    # A fault that only `perfcompat gate` can see, in what a perf has just recorded, has no cells.
+    cells: Sequence[Cell]
+    # Those that show it, with the releases of perf first and in order.
+    readers: Sequence[ReaderInfo]
+    # The release before the first bad one, and the one after the last, where it was seen to be
+    # free of the fault. One that lacks the command, or fails there for another reason, was not.
+    last_good: ReaderInfo | None
+    first_fixed: ReaderInfo | None
+
+    @property
+    def releases(self) -> list[ReaderInfo]:
+        return [reader for reader in self.readers if reader.is_perf_release]
+
+    @property
+    def first_bad(self) -> ReaderInfo | None:
+        return next(iter(self.releases), None)
+
+    @property
+    def example(self) -> Cell | None:
+        return example_of(self.erratum, list(self.cells)) if self.cells else None
+
+    @property
+    def place(self) -> str:
+        erratum = self.erratum
+        return f"{erratum.function}() in {erratum.file}" if erratum.function else erratum.file
+
+
+def releases_of(results: Results) -> list[ReaderInfo]:
+    """The releases of perf that were run, the oldest first."""
+    releases = (reader for reader in results.readers if reader.is_perf_release)
+    return sorted(releases, key=lambda reader: version_key(reader.version))
+
+
+def _is_free(results: Results, release: ReaderInfo, bad: ReaderInfo, cells: Sequence[Cell]) -> bool:
+    """Whether `release` does well in a cell in which its neighbour `bad` shows the fault."""
+    if not cells:
+        return _was_gated(results, release)
+    own = results.cells_of(release.name)
+    is_older = version_key(release.version) < version_key(bad.version)
+    same = (own[cell.key] for cell in cells if cell.reader == bad.name and cell.key in own)
+    # No rule forbids an older perf to refuse the file, but then it never gets as far as the fault.
+    return any(
+        not cell.broken and (cell.outcome == "complete" if is_older else cell.outcome != "not-run")
+        for cell in same
+    )
+
+
+def _was_gated(results: Results, release: ReaderInfo) -> bool:
+    """The errata tell what `perfcompat gate` finds in the releases that perfcompat has checked."""
+    model = results.by_name.get(release.model_column)
+    return bool(model and model.checked)
+
+
+def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
+    releases, names = releases_of(results), {cell.reader for cell in cells}
+    bad = [
+        release
+        for release in releases
+        if release.name in names
+        or (
+            not (cells or results.partial)
+            and _was_gated(results, release)
+            and any(own.covers(release) for own in erratum.recorded)
+        )
+    ]
+    others = [reader for reader in results.readers if reader.name in names and reader not in bad]
+
+    def neighbour(end: int, step: int) -> ReaderInfo | None:
+        place = releases.index(bad[end]) + step if bad else -1
+        if place in range(len(releases)) and _is_free(results, releases[place], bad[end], cells):
+            return releases[place]
+        return None
+
+    return Fault(erratum, cells, [*bad, *others], neighbour(0, -1), neighbour(-1, 1))
+
+
+def _rank(fault: Fault) -> tuple[int, int, bool]:
+    """Of two with the same reach and harm, a regression comes first."""
+    erratum = fault.erratum
+    return list(MET_BY).index(erratum.reach), list(HARMS).index(erratum.harm), not fault.last_good
+
+
+def _all_claims(results: Results) -> list[Fault]:
+    claimed = assign(results)
+    errata = dict.fromkeys([*load_errata(), *claimed])
+    found = (_fault(results, erratum, claimed.get(erratum, [])) for erratum in errata)
+    return sorted((fault for fault in found if fault.readers), key=_rank)
+
+
+def ranked_faults(results: Results) -> list[Fault]:
+    """The worst comes first. What perf does on purpose is no fault."""
+    return [fault for fault in _all_claims(results) if not fault.erratum.deliberate]
+
+
+def deliberate_behaviour(results: Results) -> list[Fault]:
+    return [fault for fault in _all_claims(results) if fault.erratum.deliberate]
+
+
+def seen_in(results: Results, fault: Fault) -> str:
+    """Names the readers that show it, as in "perf 5.10 to 6.12 and 7.3"."""
+    runs: list[list[str]] = [[]]
+    for release in releases_of(results):
+        if release in fault.readers:
+            runs[-1].append(series_of(release.version))
+        else:
+            runs.append([])
+    spans = [f"{run[0]} to {run[-1]}" if run[1:] else run[0] for run in runs if run]
+    others = [reader.label for reader in fault.readers if not reader.is_perf_release]
+    return listed([*(f"perf {span}" for span in spans[:1]), *spans[1:], *others])
+
+
+def life(results: Results, fault: Fault) -> str:
+    """Says when it came and when it went, as far as the releases that were run can tell."""
+    if not (first := fault.first_bad):
+        return ""
+    releases, last = releases_of(results), fault.releases[-1]
+    if fault.last_good:
+        came = f"First bad: {first.version}; {fault.last_good.version} is free of it."
+    elif first == releases[0]:
+        came = f"First bad: {first.version}, the oldest release that was run."
+    else:
+        came = f"First bad: {first.version}; the release before it cannot be tried."
+    if fault.first_fixed:
+        return f"{came} First fixed: {fault.first_fixed.version}."
+    if last == releases[-1]:
+        return f"{came} Not fixed in {last.version}, the newest that was run."
+    return f"{came} Last seen in {last.version}; the release after it cannot be tried."

@@ -1,0 +1,61 @@
+"""Writes a script for tools/perf/tests/shell, so that a fix can go upstream with a test.
+
+The script needs no perfcompat. The files that perf cannot record for itself are packed into it.
+"""
+
+import base64
+import gzip
+import io
+import tarfile
+import textwrap
+from pathlib import Path
+
+from perfcompat.judging.errata import Erratum, Reproducer
+from perfcompat.readers.reading import pinned_environment
+from perfcompat.readers.sources.commands import run_command
+from perfcompat.support.cleanup import scratch_directory
+from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.locations import FIXTURES, search_path
+from perfcompat.support.process import SHELL
+from perfcompat.support.text import listed, one_line
+from perfcompat.views.pages import TEMPLATES, render
+
+COMMENT_WIDTH = 78
+
+
+def _packed(directory: Path) -> str:
+    """The archive holds no time and no owner, so the same files always give the same script."""
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
+        for path in sorted(path for path in directory.rglob("*") if not path.is_dir()):
+            member = tarfile.TarInfo(str(path.relative_to(directory)))
+            member.size, member.mode = path.stat().st_size, path.stat().st_mode & 0o100 | 0o644
+            tar.addfile(member, io.BytesIO(path.read_bytes()))
+    return base64.encodebytes(gzip.compress(archive.getvalue(), mtime=0)).decode().rstrip()
+
+
+def script(title: str, about: str, reproducer: Reproducer, inputs: Path) -> str:
+    names = [path.name for path in sorted(inputs.iterdir())]
+    return render(
+        TEMPLATES / "erratum_test.sh",
+        title=one_line(title),
+        about=textwrap.wrap(one_line(about), COMMENT_WIDTH, break_on_hyphens=False),
+        packed=_packed(inputs) if names else "",
+        packed_names=one_line(listed(names)),
+        prepare=reproducer.prepare.strip(),
+        check=reproducer.check.strip(),
+    )
+
+
+def erratum_test(erratum: Erratum) -> str:
+    if not (reproducer := erratum.reproducer):
+        raise PerfcompatError(f"{erratum.id} has no shell test")
+    with scratch_directory() as inputs:
+        variables = {"PATH": search_path(), "FIXTURES": str(FIXTURES)}
+        run_command(
+            [*SHELL, f"set -e\n{reproducer.generate}"],
+            inputs,
+            environment=pinned_environment(inputs) | variables,
+        )
+        about = f"The fault that this tests for: {erratum.title}.".replace("`", "")
+        return script(f"perf.data: {erratum.id}", about, reproducer, inputs)
