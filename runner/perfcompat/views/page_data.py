@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from perfcompat.judging import agreement
@@ -13,6 +13,7 @@ from perfcompat.results.rules import RULES
 from perfcompat.results.terms import file_name
 from perfcompat.support.text import printable, quote, series_of, version_key
 from perfcompat.views import basis, cell_text, grid
+from perfcompat.views.page_faults import fault_entries
 from perfcompat.views.reproduce import Commands
 from perfcompat.views.scorecards import command_group
 
@@ -31,7 +32,7 @@ class _Values:
         key = printable(value) if isinstance(value, str) else tuple(map(self.place_of, value))
         return self.places.setdefault(key, len(self.places))
 
-    def table(self, items: Sequence[dict[str, Value]]) -> dict[str, Any]:
+    def table(self, items: Sequence[Mapping[str, Value]]) -> dict[str, Any]:
         """A column for each key. Most have few different values, each named by a short number.
 
         A negative number -N repeats the one before it N times.
@@ -139,15 +140,11 @@ def _row(row: grid.Row) -> dict[str, Value]:
 
 def page_data(results: Results, predictions: Predictions) -> dict[str, Any]:
     values, groups, faults = _Values(), grid.rows_by_group(results), faults_by_cell(results)
-    shown = {reader.name for reader in grid.shown_readers(results)}
-    found = dict.fromkeys(faults.get(cell) for cell in results.cells if cell.reader in shown)
     tables = {
         "readers": values.table(_readers(results)),
         "rows": values.table([_row(row) for own in groups.values() for row in own]),
         "cells": values.table(_cells(results, faults)),
-        "faults": values.table(
-            [{"id": e.id, "title": e.title, "text": e.text.strip()} for e in found if e]
-        ),
+        "faults": values.table(fault_entries(results)),
     }
     return {
         "values": list(values.places),

@@ -20,6 +20,7 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
 from perfcompat.views.page_data import page_data
+from perfcompat.views.page_faults import fault_context
 from perfcompat.views.scorecards import scorecards
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -79,6 +80,7 @@ def _context(results: Results) -> dict[str, Any]:
         "rules": RULES,
         "statements": STATEMENTS,
         "outcomes": glossary.OUTCOMES,
+        **fault_context(results),
     }
 
 
