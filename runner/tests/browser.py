@@ -30,6 +30,14 @@ class Browser:
         # Otherwise a new address of the same page would not load it anew.
         self.driver.get("about:blank")
         self.driver.get(f"{page.as_uri()}#{address}")
+        self.wait_until_ready()
+
+    def wait_until_ready(self):
+        self.wait_for('document.body.getAttribute("aria-busy") === "false"')
+
+    def reload(self):
+        self.driver.refresh()
+        self.wait_until_ready()
 
     def script(self, text, *arguments):
         return self.driver.execute_script(text, *arguments)

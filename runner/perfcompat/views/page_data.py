@@ -1,8 +1,7 @@
 """The data that the page's scripts work on. templates/page/data.js unpacks it."""
 
 import dataclasses
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from perfcompat.judging import agreement
@@ -11,41 +10,16 @@ from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
 from perfcompat.results.terms import file_name
-from perfcompat.support.text import printable, quote, series_of, version_key
+from perfcompat.support.text import quote, series_of, version_key
 from perfcompat.views import basis, cell_text, grid
 from perfcompat.views.page_faults import fault_entries
+from perfcompat.views.page_packing import table
 from perfcompat.views.reproduce import Commands
 from perfcompat.views.scorecards import command_group
 
 Value = str | Sequence["Value"]
 # The page is for publishing, so its commands name no file of this machine.
 COMMANDS = Commands()
-
-
-class _Values:
-    """Texts and lists repeat from cell to cell, so each is stored once and named by its place."""
-
-    def __init__(self) -> None:
-        self.places: dict[str | tuple[int, ...], int] = {}
-
-    def place_of(self, value: Value) -> int:
-        key = printable(value) if isinstance(value, str) else tuple(map(self.place_of, value))
-        return self.places.setdefault(key, len(self.places))
-
-    def table(self, items: Sequence[Mapping[str, Value]]) -> dict[str, Any]:
-        """A column for each key. Most have few different values, each named by a short number.
-
-        A negative number -N repeats the one before it N times.
-        """
-        columns = {}
-        for key in items[0] if items else ():
-            choices: dict[int, int] = {}
-            numbers = []
-            for value, run in itertools.groupby(item[key] for item in items):
-                numbers.append(choices.setdefault(self.place_of(value), len(choices)))
-                numbers += [-repeats] if (repeats := len(list(run)) - 1) else []
-            columns[key] = {"choices": list(choices), "numbers": numbers}
-        return {"length": len(items), "columns": columns}
 
 
 def _judged(cell: Cell) -> list[str]:
@@ -139,15 +113,14 @@ def _row(row: grid.Row) -> dict[str, Value]:
 
 
 def page_data(results: Results, predictions: Predictions) -> dict[str, Any]:
-    values, groups, faults = _Values(), grid.rows_by_group(results), faults_by_cell(results)
+    groups, faults = grid.rows_by_group(results), faults_by_cell(results)
     tables = {
-        "readers": values.table(_readers(results)),
-        "rows": values.table([_row(row) for own in groups.values() for row in own]),
-        "cells": values.table(_cells(results, faults)),
-        "faults": values.table(fault_entries(results)),
+        "readers": table(_readers(results)),
+        "rows": table([_row(row) for own in groups.values() for row in own]),
+        "cells": table(_cells(results, faults)),
+        "faults": table(fault_entries(results)),
     }
     return {
-        "values": list(values.places),
         "tables": tables,
         "rules": RULES,
         "worstFirst": grid.WORST_FIRST,

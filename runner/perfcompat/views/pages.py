@@ -21,6 +21,7 @@ from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
 from perfcompat.views.page_data import page_data
 from perfcompat.views.page_faults import fault_context
+from perfcompat.views.page_packing import packed
 from perfcompat.views.scorecards import scorecards
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -57,7 +58,6 @@ def render(template: Path, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["md"] = _markdown
     environment.filters["prose"] = _prose
     environment.filters["counted"] = count
@@ -102,7 +102,7 @@ def html(results: Results) -> str:
         TEMPLATES / "page" / "page.html",
         **_context(results),
         predictions=predictions,
-        data=page_data(results, predictions),
+        data=packed(page_data(results, predictions)),
         cells_link=_cells_link,
         reasons=REASONS,
         terms=glossary.TERMS,

@@ -68,7 +68,7 @@ def test_an_open_square_has_an_address_that_survives_a_reload(browser, page):
         "refused; exit status 255",
     ):
         assert fact in text
-    browser.driver.refresh()
+    browser.reload()
     assert browser.text("#detail") == text
     browser.find('#detail [data-command="script"] a').click()
     assert "A larger attr is an 'incompatible file format'" in browser.text("article.named")
@@ -95,6 +95,7 @@ def test_after_back_the_controls_and_the_cells_match_the_address(browser, page):
     assert state() == hung
     browser.driver.get("about:blank")
     browser.driver.back()
+    browser.wait_until_ready()
     assert state() == hung
     browser.driver.back()
     assert state() == (["hotspot", "no-crash"], cells_where("no-crash", reader="hotspot"))
@@ -123,7 +124,7 @@ def test_a_comparison_shows_only_what_differs(browser, page):
     broken = cells_where("any")
     assert browser.shown_cells() == {n for pair in differing if broken & set(pair) for n in pair}
     browser.find(".chip").click()
-    browser.driver.refresh()
+    browser.reload()
     assert browser.shown_cells() == {name for pair in differing for name in pair}
     assert f"differ in {len(differing)} of the {len(pairs)} cells" in browser.text("#count")
     assert 0 < len(differing) < len(pairs) / 2
@@ -157,7 +158,7 @@ def test_the_chooser_tells_an_observation_from_a_prediction(browser, page):
     observed = browser.text("#verdict")
     assert observed.startswith("No observed")
     browser.choose("#read-by", "6.6")
-    browser.driver.refresh()
+    browser.reload()
     predicted = browser.text("#verdict")
     assert predicted.startswith("No predicted, unchecked\nNo real perf ran.")
     for text, release in ((observed, "6.12"), (predicted, "6.6")):

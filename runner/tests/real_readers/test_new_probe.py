@@ -36,7 +36,7 @@ def test_its_cells_are_run_judged_and_shown(before_and_after):
     before, after = before_and_after
     assert [cell for cell in after.cells if cell.command != "stats"] == list(before.cells)
     assert after.cells_of("perf-6.12")["plain file stats"].outcome == "complete"
-    assert "--stats" in pages.html(after)
+    assert 'data-command="stats"' in pages.html(after)
     row = "| unknown-user | **partial+w** (report, stats); **refused** (script, inject) |"
     assert row in pages.markdown(after)
 

@@ -1,23 +1,12 @@
-// Unpacks what page_data.py wrote.
+// The readers, faults, rows and cells, from the tables that page_data.py wrote.
 
-const packed = JSON.parse(byId("data").textContent);
 const { predictions, worstFirst } = packed;
 
-// A list names its items by their places, which all come before its own.
-const values = [];
-for (const value of packed.values) {
-  values.push(Array.isArray(value) ? value.map((place) => values[place]) : value);
-}
-
 function unpacked({ length, columns }) {
-  const items = Array.from({ length }, () => ({}));
-  for (const [key, { choices, numbers }] of Object.entries(columns)) {
-    let at = 0;
-    let value;
-    for (const number of numbers) {
-      if (number >= 0) value = values[choices[number]];
-      for (let times = Math.max(1, -number); times; times--) items[at++][key] = value;
-    }
+  const blank = Object.fromEntries(Object.keys(columns).map((key) => [key, null]));
+  const items = Array.from({ length }, () => ({ ...blank }));
+  for (const [key, { values, places }] of Object.entries(columns)) {
+    for (let at = 0; at < length; at++) items[at][key] = values[places[at]];
   }
   return items;
 }
