@@ -16,7 +16,7 @@ from setuptools.command.build_py import build_py
 from wheel.bdist_wheel import bdist_wheel
 
 PROGRAMS = ("perfcompat-gen", "perfcompat-check", "perfcompat-structs", "perfcompat-workload")
-DATA = ("fixtures/cases", "fixtures/recordings", "fixtures/scenarios", "matrix")
+DATA = ("fixtures/cases", "fixtures/recordings", "fixtures/scenarios", "matrix", "docs/format")
 
 
 class BuildWithPrograms(build_py):  # type: ignore[misc]

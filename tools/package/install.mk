@@ -12,7 +12,7 @@ DATADIR = $(DESTDIR)$(prefix)/share/perfcompat
 DOCDIR = $(DESTDIR)$(docdir)
 MANDIR = $(DESTDIR)$(mandir)/man1
 DATA := $(shell find runner/perfcompat fixtures/cases fixtures/recordings fixtures/scenarios \
-	fixtures/reencodings.toml fixtures/needs.toml matrix -type f ! -name '*.pyc' ! -path 'matrix/baselines/*')
+	fixtures/reencodings.toml fixtures/needs.toml docs/format matrix -type f ! -name '*.pyc' ! -path 'matrix/baselines/*')
 DIST := perfcompat-$(VERSION)
 
 .PHONY: install uninstall dist deb wheel

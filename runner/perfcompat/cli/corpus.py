@@ -12,19 +12,21 @@ from pathlib import Path
 from typing import Any
 
 from perfcompat.cli import options
-from perfcompat.comparing import comparer, dump_check
+from perfcompat.comparing import check_command, comparer, dump_check
 from perfcompat.corpus.answers import answer_lines, duties, freedoms
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.corpus.text_keys import text_keys
-from perfcompat.programs import Line, check
+from perfcompat.programs import Line, check, version
 from perfcompat.results.rules import RULES, STATEMENTS
 from perfcompat.results.terms import file_name
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, draft_of
+from perfcompat.support.locations import SPECIFICATION
 from perfcompat.support.schema import SCHEMA
 from perfcompat.support.text import count, say
 from perfcompat.views.pages import TEMPLATES, render
+from perfcompat.views.specification import section_for
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +48,10 @@ def _write_lines(path: Path, lines: Iterable[Line]) -> None:
 
 
 def _export_script(directory: Path) -> None:
-    """The script is the comparer and the reader of dumps, as one file."""
-    first, second = (Path(str(each.__file__)).read_text() for each in (comparer, dump_check))
-    second = re.sub(r"(?m)^from perfcompat\..*\n", "", second)
-    (directory / "check.py").write_text(f"#!/usr/bin/env python3\n{first}\n\n{second}")
+    modules = (comparer, dump_check, check_command)
+    text = "\n\n".join(Path(str(module.__file__)).read_text() for module in modules)
+    text = re.sub(r"(?m)^from perfcompat\..*\n", "", text)
+    (directory / "check.py").write_text(f"#!/usr/bin/env python3\n{text}")
     (directory / "check.py").chmod(0o755)
     (directory / "keys.json").write_text(json.dumps(text_keys(), indent=1) + "\n")
 
@@ -84,6 +86,7 @@ def _export(file: CorpusFile, directory: Path) -> dict[str, object]:
         "answer_file": f"{name}.answer.jsonl",
         "must": duties(file),
         "may": freedoms(file),
+        "specification": f"format/{section_for(info)}",
     }
 
 
@@ -100,11 +103,13 @@ def run(arguments: argparse.Namespace) -> int:
         )
         if (engine.work / "symfs").exists():
             shutil.copytree(engine.work / "symfs", draft / "symfs")
-        (draft / "index.json").write_text(
-            json.dumps({"schema": SCHEMA, "files": entries}, indent=1) + "\n"
-        )
+        shutil.copytree(SPECIFICATION, draft / "format")
+        index = {"schema": SCHEMA, "perfcompat": version(), "files": entries}
+        (draft / "index.json").write_text(json.dumps(index, indent=1) + "\n")
         _export_script(draft)
-        readme = render(TEMPLATES / "corpus.md", rules=RULES, statements=STATEMENTS)
+        readme = render(
+            TEMPLATES / "corpus.md", rules=RULES, statements=STATEMENTS, version=version()
+        )
         (draft / "README.md").write_text(readme)
         draft.replace(target)
     say(

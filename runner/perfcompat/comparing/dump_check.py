@@ -1,17 +1,11 @@
-"""Reads a parser's dump for the comparer. The two files together are the corpus's check.py."""
+"""Reads a parser's dump for the comparer."""
 
-import argparse
+# `perfcompat corpus` puts this file into check.py, after the comparer.
+
 import json
-import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from perfcompat.comparing.comparer import Comparison, FlatLine, Line, compare, label_of
-
-DESCRIPTION = """Holds a parser's dump of a perf.data file against the file's answer.
-Both are in perfcompat's text form. The dump is judged on the kinds of line and the keys that it
-has, and its lines may come in any order. The exit status is 0 if it is right, 1 if it is not, and
-2 if a file cannot be read."""
 
 # For each label, the field that each key stands for, or "" if the key is not judged. A key inside
 # an object is spelled as in "sample_id.time".
@@ -92,48 +86,3 @@ def compare_dump(answer: Iterable[Line], dump: Dump, plain: Dump) -> Comparison:
     found.mismatches = amiss | found.mismatches
     found.is_wrong |= bool(amiss)
     return found
-
-
-def _read(path: str) -> str:
-    data = sys.stdin.buffer.read() if path == "-" else Path(path).read_bytes()
-    return data.decode(errors="replace")
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=DESCRIPTION)
-    parser.add_argument("answer", help="a file's NAME.answer.jsonl")
-    parser.add_argument("dump", nargs="?", default="-", help="the parser's output (standard input)")
-    parser.add_argument(
-        "--plain", metavar="DUMP", help="its dump of plain.data; what that has is wanted here too"
-    )
-    arguments = parser.parse_args()
-    source = str(Path(__file__).with_name("keys.json"))
-    try:
-        keys = json.loads(_read(source))
-        plain = _read(arguments.plain) if arguments.plain else ""
-        source = arguments.answer
-        answer = [json.loads(line) for line in _read(source).split("\n") if line]
-        if not answer:
-            raise ValueError("it is empty")
-        found = compare_dump(answer, Dump(_read(arguments.dump), keys), Dump(plain, keys))
-    except OSError as error:
-        parser.exit(2, f"{parser.prog}: cannot read {error.filename}: {error.strerror}\n")
-    except ValueError as error:
-        parser.exit(2, f"{parser.prog}: {source} is not as it was exported: {error}\n")
-
-    lost_too_much = any(line.get("optional") != WITH_NOTICE for line in found.lost_lines)
-    fails = found.is_wrong or found.has_lost_values or lost_too_much
-    report = [f"{name}: {text}" for name, text in found.mismatches.items()]
-    for label, names in found.judged.items():
-        report.append(f"judged {label}: {' '.join(names) or 'only counted'}")
-    verdict = "FAIL" if fails else "pass"
-    if found.lost_lines and not fails:
-        verdict = "pass, if the parser told its user of the loss"
-    report.append(f"{verdict}: {found.right} of {found.expected} values are right")
-    for text in report:
-        print(text.encode("unicode_escape").decode().replace("\\\\", "\\"))
-    return 1 if fails else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

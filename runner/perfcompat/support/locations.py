@@ -1,7 +1,8 @@
 """Where the programs, the data and the cache are.
 
-ROOT holds fixtures/, matrix/ and, in build/, the C programs or links to them. It is the top of a
-checkout, PREFIX/share/perfcompat after `make install`, or a directory inside a wheel's package.
+ROOT holds fixtures/, matrix/, docs/format/ and, in build/, the C programs or links to them. It is
+the top of a checkout, PREFIX/share/perfcompat after `make install`, or a directory inside a wheel's
+package.
 """
 
 import os
@@ -13,6 +14,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
 FIXTURES = ROOT / "fixtures"
 MATRIX = ROOT / "matrix"
+SPECIFICATION = ROOT / "docs" / "format"
 SHIPPED_READERS = MATRIX / "readers"
 DEFAULT_OUT = Path("perfcompat-results")
 

@@ -80,3 +80,26 @@ def test_a_missing_or_wrong_answer_is_exit_2(corpus):
     assert "cannot read" in check_py(corpus, "nothing", [], status=2)
     done = run(corpus / "check.py", corpus / "plain.data.jsonl", input=b"", status=2)
     assert "plain.data.jsonl is not as it was exported" in done.err
+
+
+def test_one_command_judges_a_directory_of_dumps(tmp_path, corpus):
+    def check_all(status):
+        return run(sys.executable, "-I", "-S", corpus / "check.py", "dumps", status=status).out
+
+    dumps, index = tmp_path / "dumps", json.loads((corpus / "index.json").read_text())
+    dumps.mkdir()
+    for name in (entry["file"] for entry in index["files"]):
+        (dumps / f"{name}.dump").write_text(dump(corpus / name, status=None))
+    version = run(PERFCOMPAT, "--version", status=0).out.split()[1]
+    assert f"files of perfcompat {version}," in check_all(0)
+    assert f"perfcompat {version} wrote" in (corpus / "README.md").read_text()
+
+    samples = named(lines_of(dump(corpus / "big.data")), "SAMPLE")
+    (dumps / "big.data.dump").write_text("".join(json.dumps(line) + "\n" for line in samples))
+    report = check_all(1)
+    assert f"big.data: FAIL; see {corpus}/format/container.md#byte-order\n" in report
+    assert "  COMM: wanted 3 lines, saw 0" in report
+    assert (corpus / "format/container.md").is_file()
+
+    (dumps / "big.data.dump").unlink()
+    assert check_all(1).endswith("0 fail and 1 have no dump.\n")
