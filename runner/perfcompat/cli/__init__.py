@@ -30,7 +30,7 @@ COMMANDS = {
     "corpus": "export every case with its expected answer",
     "readers": "list the readers, or fetch or build real ones",
     "cases": "list the cases",
-    "show": "tell all about one case, or print a test of it for perf's own tree",
+    "show": "tell of one erratum or case, or print a test or a report for upstream",
     "run": "start a reader as the cells do, with its own arguments",
     "render": "show saved results again, and write their Markdown and HTML pages",
     "explain": "say whether your perf reads a recording, why not, and what to do",

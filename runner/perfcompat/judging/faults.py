@@ -45,6 +45,15 @@ def releases_of(results: Results) -> list[ReaderInfo]:
     return sorted(releases, key=lambda reader: version_key(reader.version))
 
 
+def newest_perf(results: Results) -> ReaderInfo | None:
+    """A build of the user's own counts as newer than the release that it comes from."""
+    return max(
+        (reader for reader in results.readers if reader.kind == "perf"),
+        key=lambda reader: (version_key(reader.release or "0")[:2], not reader.is_perf_release),
+        default=None,
+    )
+
+
 def _is_free(results: Results, release: ReaderInfo, bad: ReaderInfo, cells: Sequence[Cell]) -> bool:
     """Whether `release` does well in a cell in which its neighbour `bad` shows the fault."""
     if not cells:
@@ -95,7 +104,12 @@ def _rank(fault: Fault) -> tuple[int, int, bool]:
 
 
 def _all_claims(results: Results) -> list[Fault]:
-    claimed = assign(results)
+    # A model has no faults of its own where its real perf ran too.
+    models = {reader.model_column for reader in results.readers}
+    claimed = {
+        erratum: [cell for cell in cells if cell.reader not in models]
+        for erratum, cells in assign(results).items()
+    }
     errata = dict.fromkeys([*load_errata(), *claimed])
     found = (_fault(results, erratum, claimed.get(erratum, [])) for erratum in errata)
     return sorted((fault for fault in found if fault.readers), key=_rank)
@@ -110,16 +124,16 @@ def deliberate_behaviour(results: Results) -> list[Fault]:
     return [fault for fault in _all_claims(results) if fault.erratum.deliberate]
 
 
-def seen_in(results: Results, fault: Fault) -> str:
-    """Names the readers that show it, as in "perf 5.10 to 6.12 and 7.3"."""
+def spelled(results: Results, readers: Sequence[ReaderInfo]) -> str:
+    """Names some of the readers that were run, as in "perf 5.10 to 6.12 and 7.3"."""
     runs: list[list[str]] = [[]]
     for release in releases_of(results):
-        if release in fault.readers:
+        if release in readers:
             runs[-1].append(series_of(release.version))
         else:
             runs.append([])
     spans = [f"{run[0]} to {run[-1]}" if run[1:] else run[0] for run in runs if run]
-    others = [reader.label for reader in fault.readers if not reader.is_perf_release]
+    others = [reader.label for reader in readers if not reader.is_perf_release]
     return listed([*(f"perf {span}" for span in spans[:1]), *spans[1:], *others])
 
 

@@ -1,27 +1,21 @@
-"""The output of `perfcompat show`: every cell of one case, in full."""
+"""The output of `perfcompat show`: the faults that a case shows, or every cell of it."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from perfcompat.judging.errata import Erratum, faults_by_cell
+from perfcompat.judging.errata import Erratum, example_of, faults_by_cell
+from perfcompat.judging.faults import Fault, ranked_faults, spelled
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import DELIVERIES, file_name
-from perfcompat.support.text import one_line, quote
+from perfcompat.support.text import count, one_line, quote
 from perfcompat.views import cell_text
 from perfcompat.views.basis import basis_of, mismatch_lines
 from perfcompat.views.grid import kind_of
 from perfcompat.views.reproduce import Commands, fill
-from perfcompat.views.tables import terminal_width
+from perfcompat.views.tables import SCREEN_LINES, terminal_width, wrapped
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(
-        one_line(text),
-        terminal_width(),
-        initial_indent="    ",
-        subsequent_indent="      ",
-        break_on_hyphens=False,
-    )
+    return wrapped(one_line(text), terminal_width(), "    ", "      ")
 
 
 def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[str]:
@@ -39,19 +33,9 @@ def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[
         yield "Judged on " + "; ".join(basis_of([cell]).lines) + "."
 
 
-def _square_lines(
-    results: Results, cells: Sequence[Cell], commands: Commands, faults: dict[Cell, Erratum]
-) -> Iterator[str]:
-    file, reader = results.file_of(cells[0]), results.by_name[cells[0].reader]
-    for cell in cells:
-        yield f"  {cell.delivery} {cell.command}: {cell_text.seen(reader, cell)}"
-        yield from (f"    > {line}" for line in cell.output.splitlines())
-        for sentence in _sentences(results, cell, faults.get(cell)):
-            yield from _wrapped(sentence)
-        if cell.run:
-            yield f"    $ {commands.of(file, reader, cell)}"
-    if diagnosis := results.diagnosis_of(cells[0]):
-        yield f"  {diagnosis.delivery}, the cause and the fix:"
+def _remedy_lines(results: Results, cell: Cell, commands: Commands) -> Iterator[str]:
+    if diagnosis := results.diagnosis_of(cell):
+        file = results.file_of(cell)
         if diagnosis.cause:
             yield from _wrapped(f"By the model, {diagnosis.cause}.")
         yield from _wrapped(cell_text.about_the_fix(diagnosis))
@@ -60,7 +44,29 @@ def _square_lines(
             yield f"    Fix: {fill(commands.converting(diagnosis), FILE=name)}"
 
 
-def format_case(
+def _cell_lines(
+    results: Results, cell: Cell, commands: Commands, sentences: Iterable[str], prefix: str = ""
+) -> Iterator[str]:
+    file, reader = results.file_of(cell), results.by_name[cell.reader]
+    yield f"  {prefix}{cell.delivery} {cell.command}: {cell_text.seen(reader, cell)}"
+    yield from (f"    > {line}" for line in cell.output.splitlines())
+    for sentence in sentences:
+        yield from _wrapped(sentence)
+    if cell.run:
+        yield f"    $ {commands.of(file, reader, cell)}"
+
+
+def _square_lines(
+    results: Results, cells: Sequence[Cell], commands: Commands, faults: dict[Cell, Erratum]
+) -> Iterator[str]:
+    for cell in cells:
+        yield from _cell_lines(results, cell, commands, _sentences(results, cell, faults.get(cell)))
+    if results.diagnosis_of(cells[0]):
+        yield f"  {cells[0].delivery}, the cause and the fix:"
+        yield from _remedy_lines(results, cells[0], commands)
+
+
+def _every_cell(
     results: Results, case: str, readers: Sequence[ReaderInfo], commands: Commands
 ) -> list[str]:
     files, faults = [file for file in results.files if file.case == case], faults_by_cell(results)
@@ -76,3 +82,79 @@ def format_case(
         for cells in squares:
             lines += _square_lines(results, cells, commands, faults)
     return lines
+
+
+def faults_in_case(
+    results: Results, case: str, readers: Sequence[ReaderInfo]
+) -> list[tuple[Fault, list[Cell]]]:
+    """The worst comes first, each with its cells among those of these readers."""
+    names = {reader.name for reader in readers}
+    found = (
+        (fault, [cell for cell in fault.cells if cell.case == case and cell.reader in names])
+        for fault in ranked_faults(results)
+    )
+    return [(fault, cells) for fault, cells in found if cells]
+
+
+def _overview(results: Results, case: str, readers: Sequence[ReaderInfo]) -> Iterator[str]:
+    by_result: dict[str, list[ReaderInfo]] = {}
+    for reader in readers:
+        cells = [cell for cell in results.cells_of(reader.name).values() if cell.case == case]
+        outcomes = {cell.outcome for cell in cells} - {"not-run"}
+        if any(cell.broken for cell in cells):
+            result = "A rule is broken by"
+        elif outcomes - {"complete"}:
+            result = "Not read whole, within the rules, by"
+        else:
+            result = "Read whole by" if outcomes else "Not run by"
+        by_result.setdefault(result, []).append(reader)
+    return (f"{result} {spelled(results, own)}." for result, own in by_result.items())
+
+
+def _height(lines: Iterable[str]) -> int:
+    """A terminal folds a long command."""
+    return sum(1 + max(len(line) - 1, 0) // terminal_width() for line in lines)
+
+
+def _summary(
+    results: Results, case: str, readers: Sequence[ReaderInfo], commands: Commands, room: int
+) -> list[str]:
+    """Names the case's faults, and gives a cell of each in full as long as there is room."""
+    width, about = terminal_width(), next(file.about for file in results.files if file.case == case)
+    lines = [*wrapped(f"{case}: {about}", width), ""]
+    lines += (line for text in _overview(results, case, readers) for line in wrapped(text, width))
+    entries = []
+    for fault, cells in faults_in_case(results, case, readers):
+        erratum, cell = fault.erratum, example_of(fault.erratum, cells)
+        own = [reader for reader in readers if any(c.reader == reader.name for c in cells)]
+        name = f"Erratum {erratum.id}" if erratum.text else "No erratum"
+        heading = f"{name}: {erratum.title} ({erratum.reach}; {spelled(results, own)})."
+        reader, file = results.by_name[cell.reader], results.file_of(cell)
+        sentences = [f"Expected: {cell_text.expected(file, reader, cell)}", *mismatch_lines(cell)]
+        example = [
+            *_cell_lines(results, cell, commands, sentences, f"{reader.label}, "),
+            *_remedy_lines(results, cell, commands),
+        ]
+        entries.append((wrapped(heading, width, others="  "), example))
+    ending = wrapped("--full prints every run, and 'perfcompat show ERRATUM' one fault.", width)
+    # Two blank lines, and one that counts the faults for which there is no room.
+    spare, named = room - _height([*lines, *ending]) - 3, 0
+    while named < len(entries) and len(entries[named][0]) <= spare:
+        spare, named = spare - len(entries[named][0]), named + 1
+    lines += [""] if entries else []
+    for heading_lines, example in entries[:named]:
+        spare -= _height(example)
+        lines += [*heading_lines, *(example if spare >= 0 else [])]
+    if omitted := len(entries) - named:
+        lines.append(f"There is no room for {count(omitted, 'more fault')}.")
+    return [*lines, "", *ending]
+
+
+def format_case(
+    results: Results, case: str, readers: Sequence[ReaderInfo], commands: Commands, *, full: bool
+) -> list[str]:
+    # The caller adds a line that says where the results come from.
+    lines, room = _every_cell(results, case, readers, commands), SCREEN_LINES - 2
+    if full or _height(lines) <= room:
+        return lines
+    return _summary(results, case, readers, commands, room)

@@ -1,28 +1,29 @@
-"""Makes of one case a script for tools/perf/tests/shell, so that a fix can go upstream with a test.
+"""The shell test of a case for which no erratum has one, such as a case of the user's own.
 
-The script holds the case's files and what their samples must come out as. It holds the perf under
-test to the rules, as a perf that is at least as new as the case.
+It holds the perf under test to the rules, as a perf that is at least as new as the case, and
+compares the samples that come out with a digest of the true ones.
 """
 
-import base64
-import gzip
+import hashlib
 import itertools
 import shlex
-import textwrap
 from collections.abc import Sequence
 
 from perfcompat.corpus.answers import duties
 from perfcompat.corpus.cases import Case, matches
 from perfcompat.corpus.files import CorpusFile
+from perfcompat.judging.errata import Reproducer
 from perfcompat.readers.definition import perf_message_patterns
 from perfcompat.readers.perf.output.columns import COLUMNS
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.perf.probes.report import COMMAND as REPORT
 from perfcompat.results.terms import DELIVERIES
+from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import parts_of
-from perfcompat.support.text import listed, one_line
+from perfcompat.support.files import copy_recording
+from perfcompat.support.text import listed
 from perfcompat.views.pages import TEMPLATES, render
+from perfcompat.views.shell_test import script
 
 COMMANDS = tuple(name for name, probe in PROBES.items() if probe.is_usual)
 # The sample fields that perf script prints as one word, with what it puts round each.
@@ -30,34 +31,45 @@ WORDS = {"tid": "{}", "cpu": "[{}]", "time": "{}:", "period": "{}"}
 WORDS |= dict.fromkeys(("addr", "weight", "ip", "phys_addr"), "{}")
 # These fill their columns and then touch the word before, so each is asked for in a run of its own.
 PRINTED_APART = ("addr", "weight", "phys_addr")
+_READS = '[ "${status}" = 0 ]'
+_ASKS = "grep -Eiq '(please|consider|try) (consider )?up(dat|grad)(e|ing)' said"
+# The script's functions that say how a run must end.
+CONDITIONS = {
+    "must_read": _READS,
+    "must_read_quietly": f"{_READS} && ! has_warned",
+    "must_skip": f"{_READS} && {_ASKS}",
+    # perf inject copies compressed records without looking at what is inside them.
+    "must_skip_unless_copied": f'{_READS} && {{ [ "${{command}}" = inject ] || {_ASKS}; }}',
+    "must_read_or_ask": f"{_READS} || {_ASKS}",
+    "must_read_or_warn": '[ "${status}" != 100 ] || has_warned',
+}
 
 
-def _packed(content: bytes) -> str:
-    return base64.encodebytes(gzip.compress(content, mtime=0)).decode().rstrip()
-
-
-def _listings(file: CorpusFile) -> list[dict[str, str]]:
-    """Each is one `perf script -F`, and the lines that it must print, sorted."""
+def _listings(file: CorpusFile) -> dict[str, object]:
+    """The options of each `perf script -F`, and what all their sorted lines must come to."""
     fields = [name for name in WORDS if name in file.fields]
     together = [name for name in fields if name not in PRINTED_APART]
-    listings = []
+    options, lines = [], list[str]()
     for names in filter(None, [together, *([name] for name in fields if name in PRINTED_APART)]):
         line = " ".join(WORDS[name] for name in names) + "\n"
         rows = itertools.chain(*file.truth.table(names).chunks())
-        lines = sorted(line.format(*row.decode().split()) for row in rows)
-        option = ",".join(COLUMNS[name].option for name in names)
-        listings.append({"option": option, "packed": _packed("".join(lines).encode())})
-    return listings
+        lines += (line.format(*row.decode().split()) for row in rows)
+        options.append(",".join(COLUMNS[name].option for name in names))
+    if not options:
+        return {"listings": "event", "lines": file.info.samples, "digest": ""}
+    digest = hashlib.md5("".join(sorted(lines)).encode(), usedforsecurity=False).hexdigest()
+    return {"listings": " ".join(options), "lines": len(lines), "digest": digest}
 
 
 def _demand(file: CorpusFile) -> str:
-    """The script's function that says how a run must end."""
     rules = duties(file)
     if "reads-old" in rules:
         return "must_read_quietly" if "no-false-alarm" in rules else "must_read"
     is_hidden = not file.compressed and file.truth.table((), ["inside"]).count < file.info.samples
     if "skips-unknown" in rules and not is_hidden:
-        return "must_skip" if "says-update" in rules and file.has_unknown else "must_read"
+        if "says-update" not in rules or not file.has_unknown:
+            return "must_read"
+        return "must_skip_unless_copied" if file.compressed else "must_skip"
     return "must_read_or_ask" if "says-update" in rules else "must_read_or_warn"
 
 
@@ -67,46 +79,62 @@ def _unchecked(files: Sequence[CorpusFile]) -> list[str]:
     return list(dict.fromkeys([*fields, *probes]))
 
 
-def shell_test(case: Case, files: Sequence[CorpusFile]) -> str:
+def _guards(files: Sequence[CorpusFile]) -> str:
+    rows = {row for file in files for row in file.history_rows}
+    needs = {
+        "zstd": any(file.compressed for file in files),
+        "libtraceevent": bool(rows & {"feature-tracing-data", "record-tracing-data"}),
+    }
+    return "\n".join(
+        f"""test -z "$(perf version --build-options | grep ' {library}: \\[ OFF')\""""
+        for library, is_needed in needs.items()
+        if is_needed
+    )
+
+
+def sample_commands(case: Case) -> list[str]:
+    """Those of the case's commands that this test can run. A scenario has none."""
+    return [
+        command
+        for command in COMMANDS
+        if not case.scenario and (case.probes is None or matches(command, case.probes))
+    ]
+
+
+def case_test(case: Case, files: Sequence[CorpusFile]) -> str:
     if case.scenario:
         raise PerfcompatError(
             f"{case.id} is a scenario, whose commands are shell already; 'perfcompat show "
-            f"{case.id}' prints them"
+            f"{case.id} --full' prints them"
         )
-    commands = [c for c in COMMANDS if case.probes is None or matches(c, case.probes)]
-    if not commands:
+    if not (commands := sample_commands(case)):
         raise PerfcompatError(
             f"{case.id} is judged through {listed(_unchecked(files))}, which takes perfcompat to "
             f"compare. A shell test can hold perf {listed(COMMANDS)} to a case's samples"
         )
-    about = one_line(case.about)
+    about = case.about
     if unchecked := _unchecked(files):
         about += f" Of what perfcompat judges in this case, this leaves out {listed(unchecked)}."
-    return render(
-        TEMPLATES / "shell_test.sh",
-        case=case,
-        about=textwrap.wrap(about, 78),
+    noise = (pattern.replace(r"\d", "[0-9]") for pattern in perf_message_patterns().noise)
+    check = render(
+        TEMPLATES / "case_check.sh",
         commands=commands,
         report=REPORT,
-        noise=[shlex.quote(p.replace(r"\d", "[0-9]")) for p in perf_message_patterns().noise],
-        demands={_demand(file) for file in files},
+        noise=" \\\n    ".join(f"-e {shlex.quote(pattern)}" for pattern in noise),
+        conditions=CONDITIONS,
+        demands=dict.fromkeys(map(_demand, files)),
         files=[
             {
-                "name": file.info.mode,
-                "parts": {
-                    f"{file.info.mode}/{part.name}"
-                    if file.path.is_dir()
-                    else file.info.mode: _packed(part.read_bytes())
-                    for part in parts_of(file.path)
-                },
+                "name": f"{file.info.mode}.data",
                 "deliveries": DELIVERIES[file.info.mode],
                 "demand": _demand(file),
                 "samples": file.info.samples,
-                "listings": _listings(file),
-                "needs_zstd": file.compressed,
-                "needs_traceevent": "feature-tracing-data" in file.history_rows
-                or "record-tracing-data" in file.history_rows,
+                **_listings(file),
             }
             for file in files
         ],
     )
+    with scratch_directory() as inputs:
+        for file in files:
+            copy_recording(file.path, inputs / f"{file.info.mode}.data")
+        return script(case.id, about, Reproducer(prepare=_guards(files), check=check), inputs)

@@ -77,6 +77,10 @@ class Commands:
             return quote(path.absolute())
         return f'"$(perfcompat --data-path)"/{quote(path.relative_to(ROOT))}'
 
+    @property
+    def fixtures(self) -> str:
+        return self._path(FIXTURES)
+
     def _own(self, reader: ReaderInfo) -> tuple[str, Reader] | None:
         return next((pair for pair in self.readers if pair[1].info.name == reader.name), None)
 

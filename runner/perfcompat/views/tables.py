@@ -1,6 +1,7 @@
 """Tables for a terminal, which rich lays out. A cell's text is never taken for markup."""
 
 import shutil
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich.console import Console
@@ -13,6 +14,8 @@ from perfcompat.support.text import one_line, printable
 UNLIMITED_WIDTH = 10_000
 # The width where there is no terminal, and the least that the tables are fitted to.
 USUAL_WIDTH, LEAST_WIDTH = 100, 40
+# What a command prints by default fits into this many lines.
+SCREEN_LINES = 48
 
 
 def terminal_width() -> int:
@@ -23,6 +26,24 @@ def cut(text: str, width: int) -> str:
     """Leaves room for a space after the text."""
     text = one_line(text)
     return text if len(text) < width else text[: width - 2] + "~"
+
+
+def wrapped(text: str, width: int, first: str = "", others: str = "") -> list[str]:
+    """A path or an option stays whole, so that it can be copied."""
+    return textwrap.wrap(
+        printable(text).replace("\n", " "),
+        width,
+        initial_indent=first,
+        subsequent_indent=others,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def paragraph(
+    text: str, width: int, style: str = "", indents: tuple[str, str] = ("", "")
+) -> list[Text]:
+    return [Text(line, style) for line in wrapped(text, width, *indents)]
 
 
 def _text(cell: str | Text) -> Text:

@@ -1,9 +1,7 @@
 {# This is a Jinja template, which shell_test.py fills in. #}
 #!/bin/bash
-# {{ title }}
-{% if about %}
+# perf.data compatibility: {{ name }}
 #
-{% endif %}
 {% for line in about %}
 # {{ line }}
 {% endfor %}

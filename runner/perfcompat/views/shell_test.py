@@ -10,6 +10,8 @@ import tarfile
 import textwrap
 from pathlib import Path
 
+from markupsafe import Markup
+
 from perfcompat.judging.errata import Erratum, Reproducer
 from perfcompat.readers.reading import pinned_environment
 from perfcompat.readers.sources.commands import run_command
@@ -34,22 +36,28 @@ def _packed(directory: Path) -> str:
     return base64.encodebytes(gzip.compress(archive.getvalue(), mtime=0)).decode().rstrip()
 
 
-def script(title: str, about: str, reproducer: Reproducer, inputs: Path) -> str:
+def script(name: str, about: str, reproducer: Reproducer, inputs: Path) -> str:
+    """The files under `inputs` are packed into it."""
     names = [path.name for path in sorted(inputs.iterdir())]
     return render(
-        TEMPLATES / "erratum_test.sh",
-        title=one_line(title),
+        TEMPLATES / "shell_test.sh",
+        name=name,
         about=textwrap.wrap(one_line(about), COMMENT_WIDTH, break_on_hyphens=False),
         packed=_packed(inputs) if names else "",
         packed_names=one_line(listed(names)),
-        prepare=reproducer.prepare.strip(),
-        check=reproducer.check.strip(),
+        # These are code, whose tabs must stay tabs.
+        prepare=Markup(reproducer.prepare.strip()),
+        check=Markup(reproducer.check.strip()),
     )
 
 
 def erratum_test(erratum: Erratum) -> str:
     if not (reproducer := erratum.reproducer):
-        raise PerfcompatError(f"{erratum.id} has no shell test")
+        reason = "perf does that on purpose" if erratum.deliberate else "it has no reproducer"
+        raise PerfcompatError(
+            f"{erratum.id} has no test and no report, since {reason}; 'perfcompat show "
+            f"{erratum.id}' gives a command that shows it"
+        )
     with scratch_directory() as inputs:
         variables = {"PATH": search_path(), "FIXTURES": str(FIXTURES)}
         run_command(
@@ -57,5 +65,5 @@ def erratum_test(erratum: Erratum) -> str:
             inputs,
             environment=pinned_environment(inputs) | variables,
         )
-        about = f"The fault that this tests for: {erratum.title}.".replace("`", "")
-        return script(f"perf.data: {erratum.id}", about, reproducer, inputs)
+        about = f"It fails on a perf with this fault: {erratum.title}."
+        return script(erratum.id, about, reproducer, inputs)

@@ -1,0 +1,110 @@
+"""Tells of one fault: for `perfcompat show`, for a mail to the list, and for the pages."""
+
+import signal
+import textwrap
+
+from perfcompat.judging.errata import Erratum
+from perfcompat.judging.faults import Fault, life, spelled
+from perfcompat.results.matrix import Results
+from perfcompat.results.severity import HARMS, MET_BY
+from perfcompat.support.text import count, listed
+from perfcompat.views.reproduce import Commands
+from perfcompat.views.tables import wrapped
+
+LIST_ADDRESS = "linux-perf-users@vger.kernel.org"
+MAIL_WIDTH = 72
+
+
+def _signals(fault: Fault) -> str:
+    """A shell gives 128 and the signal's number as its status."""
+    crashes = (cell.status for cell in fault.cells if cell.outcome == "crashed")
+    numbers = {-status if status < 0 else status - 128 for status in crashes}
+    names = [each.name for each in signal.Signals if each in numbers]
+    return f" (some runs end with {listed(names, 'or')})" if names else ""
+
+
+def facts(results: Results, fault: Fault) -> dict[str, str]:
+    """Each with its heading. Those that the erratum does not give are left out."""
+    erratum = fault.erratum
+    found = {
+        "Met by": f"{erratum.reach}: {MET_BY[erratum.reach]}. {erratum.evidence}".strip(),
+        "Harm": f"{erratum.harm}: {HARMS[erratum.harm]}{_signals(fault)}.",
+        "Seen in": f"{spelled(results, fault.readers)}. {life(results, fault)}".strip(),
+        "Place": fault.place,
+        "Fix": erratum.fix,
+    }
+    if erratum.deliberate:
+        found["Harm"] = "perf does this on purpose, so it is not counted as a fault."
+    return {heading: " ".join(text.split()) for heading, text in found.items() if text}
+
+
+def reproduction(results: Results, fault: Fault, commands: Commands) -> str:
+    """The lines of bash that show it. Without a reproducer, they repeat one of its cells."""
+    if reproducer := fault.erratum.reproducer:
+        fixtures = f"FIXTURES={commands.fixtures}" if "FIXTURES" in reproducer.generate else ""
+        parts = (fixtures, reproducer.generate, reproducer.prepare, reproducer.check)
+        return "\n".join(part.strip() for part in parts if part)
+    cell = fault.example
+    return commands.of(results.file_of(cell), results.by_name[cell.reader], cell) if cell else ""
+
+
+def reproduction_ending(fault: Fault) -> str:
+    if not (reproducer := fault.erratum.reproducer):
+        return ""
+    prints = f' It prints "{reproducer.prints.strip()}".' if reproducer.prints else ""
+    return f"With a faulty perf, one of these commands fails.{prints}"
+
+
+def next_steps(erratum: Erratum) -> dict[str, str]:
+    show = f"perfcompat show {erratum.id}"
+    if not erratum.reproducer:
+        return {}
+    return {"Test": f"{show} --shell-test", "Mail": f"{show} --report"}
+
+
+def fault_lines(results: Results, fault: Fault, commands: Commands, width: int) -> list[str]:
+    def table(rows: dict[str, str]) -> list[str]:
+        return [
+            line
+            for heading, text in rows.items()
+            for line in wrapped(text, width, f"{heading + ':':9}", " " * 9)
+        ]
+
+    erratum = fault.erratum
+    lines = wrapped(f"{erratum.id}: {erratum.title}", width)
+    lines += ["", *wrapped(erratum.text, width), "", *table(facts(results, fault))]
+    if steps := reproduction(results, fault, commands):
+        lines += ["", "To reproduce it, in an empty directory:"]
+        lines += textwrap.indent(steps.expandtabs(4), "    ").split("\n")
+        lines += wrapped(reproduction_ending(fault), width)
+    cases = list(dict.fromkeys(cell.case for cell in fault.cells))
+    where = f"{count(len(fault.cells), 'run')} of {count(len(cases), 'case')}"
+    cases_row = {"Runs": f"{where}, such as {fault.example.case}"} if fault.example else {}
+    return [*lines, "", *table(next_steps(erratum) | cases_row)]
+
+
+def report(results: Results, fault: Fault, test: str) -> str:
+    """A mail. Its reader has no perfcompat, so generated files come inside the shell `test`."""
+
+    def paragraph(text: str) -> str:
+        return "\n".join(wrapped(text.replace("`", "'"), MAIL_WIDTH))
+
+    erratum, reproducer = fault.erratum, fault.erratum.reproducer
+    if reproducer and not reproducer.generate:
+        opening, steps = "To reproduce it", reproduction(results, fault, Commands())
+        steps = textwrap.indent(steps, "  ")
+    else:
+        opening, steps = "To reproduce it, run this script, which holds the recording", test.strip()
+    title = erratum.title.replace("`", "'")
+    paragraphs = [
+        f"To: {LIST_ADDRESS}\nSubject: [{'REGRESSION' if fault.last_good else 'BUG'}] {title}",
+        paragraph(f"{title}. {erratum.text} {erratum.evidence}"),
+        paragraph(f"Seen in {facts(results, fault)['Seen in']}"),
+        paragraph(f"The place is {fault.place}."),
+        paragraph(f"{opening}:"),
+        steps,
+        paragraph(reproduction_ending(fault)),
+        paragraph(erratum.fix and f"This change mended it in a test build: {erratum.fix}"),
+        paragraph(f"Found with perfcompat {results.perfcompat}, as the erratum {erratum.id}."),
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
