@@ -10,18 +10,21 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from markupsafe import Markup
+
 import predicting
 import specification
 from perfcompat import programs
 from perfcompat.corpus.cases import load_cases_and_scenarios
 from perfcompat.explaining.diagnosis import with_diagnoses
-from perfcompat.judging import agreement, errata
+from perfcompat.judging import agreement, errata, faults
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.keeping import gone_from, with_kept_columns
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS
 from perfcompat.results.rules import REASONS, STATEMENTS
+from perfcompat.results.severity import HARMS, MET_BY
 from perfcompat.results.sharing import save_results
 from perfcompat.results.stored import load_results
 from perfcompat.results.terms import file_name
@@ -31,7 +34,7 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
 from perfcompat.support.schema import save_json
 from perfcompat.support.text import listed
-from perfcompat.views import glossary, pages, terminal
+from perfcompat.views import fault_text, glossary, pages, terminal
 from perfcompat.views.reproduce import Commands
 
 RESULTS = MATRIX / "results.json"
@@ -76,38 +79,28 @@ def _short_compatibility_page(results: Results) -> str:
 
 
 def _errata_page(results: Results) -> str:
-    entries, claimed = [], errata.assign(results)
-    for erratum in errata.load_errata():
-        cells = claimed.get(erratum, [])
-        if not cells and (erratum.recorded or erratum.other_builds):
-            continue
-        if not cells:
-            raise PerfcompatError(
-                f"the erratum '{erratum.id}' matches no cell of the recorded results"
-            )
-        example = errata.example_of(erratum, cells)
-        info = results.by_name[example.reader]
-        affected = [
-            reader.label
-            for reader in results.readers
-            if any(cell.reader == reader.name for cell in cells)
-        ]
-        entries.append(
-            {
-                "erratum": erratum,
-                "affected": listed(affected),
-                "rules": listed(
-                    f"`{rule}`"
-                    for rule in dict.fromkeys(rule for cell in cells for rule in cell.broken)
-                ),
-                "cells": len(cells),
-                "example": example,
-                "reader": info,
-                "command": Commands().of(results.file_of(example), info, example),
-            }
+    found = [*faults.ranked_faults(results), *faults.deliberate_behaviour(results)]
+    if idle := set(errata.load_errata()) - {fault.erratum for fault in found}:
+        raise PerfcompatError(
+            f"no cell of the recorded results matches {listed(sorted(each.id for each in idle))}"
         )
-    elsewhere = [erratum for erratum in errata.load_errata() if erratum not in claimed]
-    return pages.render(TEMPLATES / "errata.md", entries=entries, elsewhere=elsewhere)
+    newest = faults.newest_perf(results)
+    return pages.render(
+        TEMPLATES / "errata.md",
+        newest=newest,
+        met_by=MET_BY,
+        harms=HARMS,
+        entries=[
+            {
+                "is_open": newest in fault.readers,
+                "erratum": fault.erratum,
+                "seen_in": faults.spelled(results, fault.readers),
+                "facts": fault_text.facts(results, fault),
+                "reproduction": Markup(fault_text.reproduction(results, fault, Commands())),
+            }
+            for fault in found
+        ],
+    )
 
 
 def cases_by_cause(results: Results) -> dict[str, str]:

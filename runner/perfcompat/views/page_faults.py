@@ -1,20 +1,62 @@
 """The faults as the page shows them. templates/page/faults.js draws them."""
 
-from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlencode
 
-from perfcompat.judging.faults import deliberate_behaviour, ranked_faults
+from perfcompat.judging.faults import (
+    Fault,
+    deliberate_behaviour,
+    ranked_faults,
+    releases_of,
+    spelled,
+)
 from perfcompat.results.matrix import Results
+from perfcompat.results.severity import HARMS, MET_BY
+from perfcompat.views import fault_text
+from perfcompat.views.reproduce import Commands
+from perfcompat.views.scorecards import newest_card, reach_columns, scorecards
 
 
-def fault_entries(results: Results) -> list[dict[str, str | Sequence[str]]]:
+def _entry(results: Results, fault: Fault) -> dict[str, Any]:
+    erratum, first_bad = fault.erratum, fault.first_bad
+    rating = "" if erratum.deliberate else f"{erratum.reach}; {HARMS[erratum.harm]}"
+    is_new = first_bad in releases_of(results)[1:]
+    return {
+        "id": erratum.id,
+        "title": erratum.title,
+        "text": erratum.text.strip(),
+        "summary": "; ".join(filter(None, [rating, spelled(results, fault.readers), fault.place])),
+        "reach": erratum.reach,
+        "deliberate": "on purpose" if erratum.deliberate else "",
+        "file": erratum.file,
+        "readers": [reader.name for reader in fault.readers],
+        "firstBad": first_bad.version if first_bad else "",
+        "newIn": [first_bad.name] if first_bad and is_new else [],
+        "fixedIn": [fault.first_fixed.name] if fault.first_fixed else [],
+        "facts": list(fault_text.facts(results, fault).items()),
+        "reproduction": fault_text.reproduction(results, fault, Commands()),
+        "ending": fault_text.reproduction_ending(fault),
+        "steps": list(fault_text.next_steps(erratum).items()),
+    }
+
+
+def fault_entries(results: Results) -> list[dict[str, Any]]:
     """The worst comes first."""
-    return [
-        {"id": fault.erratum.id, "title": fault.erratum.title, "text": fault.erratum.text.strip()}
-        for fault in (*ranked_faults(results), *deliberate_behaviour(results))
-    ]
+    found = (*ranked_faults(results), *deliberate_behaviour(results))
+    return [_entry(results, fault) for fault in found]
+
+
+def _faults_link(**filters: str) -> str:
+    return "#" + urlencode({"view": "faults", **filters}, errors="replace")
 
 
 def fault_context(results: Results) -> dict[str, Any]:
     """What the templates need to tell of the faults."""
-    return {}
+    cards = scorecards(results)
+    return {
+        "cards": cards,
+        "newest": newest_card(results, cards),
+        "reach_columns": reach_columns(cards),
+        "met_by": MET_BY,
+        "faults_link": _faults_link,
+    }

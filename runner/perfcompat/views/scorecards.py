@@ -1,18 +1,22 @@
-"""Counts the cells of each reader that break a rule, and the distinct faults behind them."""
+"""Counts the faults of each reader: by who meets them, by rule and by command."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from perfcompat.judging.errata import Erratum, faults_by_cell
+from perfcompat.judging.errata import Erratum
+from perfcompat.judging.faults import Fault, newest_perf, ranked_faults, releases_of
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
+from perfcompat.results.severity import MET_BY, Reach
 from perfcompat.views.basis import Basis, basis_of
 from perfcompat.views.grid import shown_readers
 
 # The commands of all the scenarios are counted together, under this name.
 SCENARIOS = "scenarios"
+# This many faults of the newest perf are named on the first screen.
+WORST_NAMED = 5
 
 
 def command_group(cell: Cell) -> str:
@@ -30,8 +34,24 @@ class Tally:
 @dataclass(frozen=True)
 class Scorecard:
     reader: ReaderInfo
-    # Each cell, with its fault if it breaks a rule.
+    # Each cell, with its fault if it has one.
     cells: Sequence[tuple[Cell, Erratum | None]]
+    # The worst comes first.
+    faults: Sequence[Fault]
+    # For a release of perf, the one before it among those run, and what has been fixed since.
+    previous: ReaderInfo | None
+    fixed: Sequence[Fault]
+
+    @property
+    def new(self) -> list[Fault]:
+        return [fault for fault in self.faults if self.previous and fault.first_bad == self.reader]
+
+    @property
+    def worst(self) -> Sequence[Fault]:
+        return self.faults[:WORST_NAMED]
+
+    def met_by(self, reach: Reach) -> list[Fault]:
+        return [fault for fault in self.faults if fault.erratum.reach == reach]
 
     @cached_property
     def commands(self) -> list[str]:
@@ -52,18 +72,46 @@ class Scorecard:
     def tally(self, rule: Rule | None = None, commands: Sequence[str] = ()) -> Tally:
         """Without a rule it counts any, and without commands all of them."""
         ran = self._ran(commands)
-        faults = [fault for cell, fault in ran if fault and (not rule or rule in cell.broken)]
-        return Tally(len(ran), len(faults), len(set(faults)))
+        broken = [fault for cell, fault in ran if (rule in cell.broken if rule else cell.broken)]
+        return Tally(len(ran), len(broken), len(set(broken) - {None}))
 
     def basis(self, commands: Sequence[str] = ()) -> Basis:
         return basis_of(cell for cell, _ in self._ran(commands))
 
 
 def scorecards(results: Results) -> list[Scorecard]:
-    faults = faults_by_cell(results)
+    faults, releases = ranked_faults(results), releases_of(results)
+    of_cell = {cell: fault.erratum for fault in faults for cell in fault.cells}
+    previous = dict(zip(releases[1:], releases, strict=False))
     return [
         Scorecard(
-            reader, [(cell, faults.get(cell)) for cell in results.cells_of(reader.name).values()]
+            reader,
+            [(cell, of_cell.get(cell)) for cell in results.cells_of(reader.name).values()],
+            [fault for fault in faults if reader in fault.readers],
+            previous.get(reader),
+            [fault for fault in faults if fault.first_fixed == reader],
         )
         for reader in shown_readers(results)
     ]
+
+
+def newest_card(results: Results, cards: Sequence[Scorecard]) -> Scorecard | None:
+    newest = newest_perf(results)
+    return next((card for card in cards if card.reader == newest), None)
+
+
+def reach_columns(cards: Sequence[Scorecard]) -> dict[str, list[Sequence[Fault] | None]]:
+    """The scorecard that every view leads with. None stands where a count has no meaning."""
+
+    def of_reach(reach: Reach) -> list[Sequence[Fault] | None]:
+        return [card.met_by(reach) if card.tally().ran else None for card in cards]
+
+    unrated, everyday, *others = MET_BY
+    columns: dict[str, list[Sequence[Fault] | None]] = {
+        unrated: of_reach(unrated),
+        everyday: of_reach(everyday),
+        "new": [card.new if card.previous else None for card in cards],
+        "fixed": [card.fixed if card.previous else None for card in cards],
+        **{reach: of_reach(reach) for reach in others},
+    }
+    return {name: own for name, own in columns.items() if name == everyday or any(own)}

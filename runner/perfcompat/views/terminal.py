@@ -1,28 +1,44 @@
-"""What `perfcompat matrix` prints: the answer and the scorecards, on one screen.
+"""What `perfcompat matrix` prints on one screen: the answer, the worst faults and the scorecard.
 
 Whatever else fits into that screen is printed too, so a run of a few cases shows its grid. With
 --full, everything is. Colour only repeats what the words say, so nothing is lost in a log.
 """
 
+import itertools
 import textwrap
+from collections import Counter
 from collections.abc import Sequence
 
 from rich.text import Text
 
 from perfcompat.judging import agreement
+from perfcompat.judging.faults import Fault, newest_perf, spelled
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
 from perfcompat.results.terms import PARSER_COMMAND
-from perfcompat.support.text import count, listed, one_line, printable
+from perfcompat.support.text import count, listed, one_line
 from perfcompat.views import answers
-from perfcompat.views.basis import commonest_findings
 from perfcompat.views.grid import kind_of
-from perfcompat.views.scorecards import SCENARIOS, Scorecard, Tally, scorecards
-from perfcompat.views.tables import cut, fitted_table, print_lines, terminal_width
+from perfcompat.views.scorecards import (
+    SCENARIOS,
+    Scorecard,
+    Tally,
+    newest_card,
+    reach_columns,
+    scorecards,
+)
+from perfcompat.views.tables import (
+    SCREEN_LINES,
+    cut,
+    fitted_table,
+    paragraph,
+    print_lines,
+    terminal_width,
+)
+from perfcompat.views.terminal_faults import all_faults, parser_failures, worst_faults
 from perfcompat.views.terminal_grid import grid_lines
 
-MOST_LINES = 48
 READER_WIDTH, HEADING_WIDTH = 25, 12
 # These have a column each in the scorecard by command. Perf's other commands share one.
 OWN_COLUMNS = (
@@ -30,42 +46,62 @@ OWN_COLUMNS = (
     PARSER_COMMAND,
     SCENARIOS,
 )
-# How much is printed of the fields that a parser was judged on, and of what was amiss in them.
+# How much is printed of the fields that a parser was judged on.
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
-
-
-def _wrapped(text: str, width: int, style: str = "") -> list[Text]:
-    # A path stays whole, so that it can be copied.
-    lines = textwrap.wrap(printable(text), width, break_long_words=False, break_on_hyphens=False)
-    return [Text(line, style) for line in lines]
 
 
 def _name(reader: ReaderInfo) -> str:
     return cut(reader.label, READER_WIDTH)
 
 
-def _answers(found: Sequence[answers.Answer], width: int) -> list[Text]:
-    rows: list[list[str | Text]] = [
-        [
-            _name(answer.reader),
-            *(Text(reply.text, VERDICT_COLOURS.get(reply.verdict, "")) for reply in answer.replies),
-            kind_of(answer.reader),
-        ]
-        for answer in found
-    ]
+def _alike(answer: answers.Answer) -> object:
+    """Neighbouring releases that answer alike share a row."""
+    return answer.replies if answer.reader.is_perf_release else answer
+
+
+def _answers(results: Results, width: int, *, full: bool) -> list[Text]:
+    found, rows = answers.answers(results), list[list[str | Text]]()
+    for _, alike in itertools.groupby(found, None if full else _alike):
+        first, *others = alike
+        readers = [answer.reader for answer in (first, *others)]
+        rows.append(
+            [
+                spelled(results, readers) if others else _name(first.reader),
+                *(Text(own.text, VERDICT_COLOURS.get(own.verdict, "")) for own in first.replies),
+                kind_of(first.reader),
+            ]
+        )
     # A run of other cases has no answer.
     if all(reply.verdict == "not run" for answer in found for reply in answer.replies):
         return []
     headings = (textwrap.fill(heading, HEADING_WIDTH) for heading in answers.HEADINGS)
     table = fitted_table(("", *headings, ""), rows, width)
-    return [*_wrapped(answers.QUESTION, width, "bold"), *table, Text()]
+    return [*paragraph(answers.QUESTION, width, "bold"), *table, Text()]
 
 
 def _faults(tally: Tally) -> Text:
     if not tally.ran:
         return Text("not run", "dim")
     return Text(f"{tally.faults} ({tally.broken})", "red") if tally.broken else Text("0")
+
+
+def _by_reach(cards: Sequence[Scorecard], width: int) -> list[Text]:
+    def counted(name: str, faults: Sequence[Fault] | None) -> Text:
+        style = "green" if name == "fixed" else "red"
+        return (
+            Text("-", "dim") if faults is None else Text(str(len(faults)), style if faults else "")
+        )
+
+    columns = reach_columns(cards)
+    rows: list[list[str | Text]] = [
+        [_name(card.reader), *(counted(name, own[place]) for name, own in columns.items())]
+        for place, card in enumerate(cards)
+    ]
+    title = "Faults by who meets them"
+    if any(card.previous for card in cards):
+        title += ", and those new or fixed since the release before"
+    return [*paragraph(title, width, "bold"), *fitted_table(("", *columns), rows, width), Text()]
 
 
 def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
@@ -75,7 +111,7 @@ def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
         [_name(card.reader), *(_faults(card.tally(rule)) for rule in (None, *RULES))]
         for card in cards
     ]
-    title = _wrapped("Distinct faults (and cells) by the rule that they break", width, "bold")
+    title = paragraph("Distinct faults (and cells) by the rule that they break", width, "bold")
     return [*title, *fitted_table(("", "any\nrule", *headings), rows, width), Text()]
 
 
@@ -92,7 +128,7 @@ def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
         )
         return [_name(card.reader), *counts, card.basis().extent]
 
-    title = _wrapped("The same by command, and what was judged", width, "bold")
+    title = paragraph("The same by command, and what was judged", width, "bold")
     return [*title, *fitted_table(("", *columns, "fields"), list(map(row, cards)), width), Text()]
 
 
@@ -115,17 +151,28 @@ def _some_of(items: Sequence[str], width: int) -> list[Text]:
     return [Text(line) for line in lines]
 
 
-def _parser_findings(results: Results, cards: Sequence[Scorecard], width: int) -> list[Text]:
+def _parser_bases(cards: Sequence[Scorecard], width: int) -> list[Text]:
     lines: list[Text] = []
-    for card in cards:
-        if card.reader.kind != "parser":
-            continue
-        label, basis = one_line(card.reader.label), card.basis()
-        if found := commonest_findings(results, card.reader.name):
-            lines += [*_wrapped(f"Found in {label}:", width, "bold"), *_some_of(found, width)]
-        lines += _wrapped(f"{label}: {basis.sentence}", width, "bold")
-        lines += [*_some_of(basis.lines, width), Text()]
+    for card in (card for card in cards if card.reader.kind == "parser"):
+        basis = card.basis()
+        lines += paragraph(f"{one_line(card.reader.label)}: {basis.sentence}", width, "bold")
+        reasons = Counter(cell.cause for cell, _ in card.cells if cell.outcome == "not-run")
+        missed = [f"not run: {why} ({count(n, 'cell')})" for why, n in reasons.most_common()]
+        lines += [*_some_of([*missed, *basis.lines], width), Text()]
     return lines
+
+
+def _parser_failures(
+    results: Results, cards: Sequence[Scorecard], width: int, *, full: bool
+) -> list[Text]:
+    """Beside real perfs, a parser whose every fault has an erratum has no news for its author."""
+    return [
+        line
+        for card in cards
+        if card.reader.kind == "parser"
+        and (full or card.met_by("unrated") or not newest_perf(results))
+        for line in parser_failures(results, card, width)
+    ]
 
 
 def disagreement_lines(real: Cell, model: Cell) -> list[str]:
@@ -141,7 +188,7 @@ def disagreement_lines(real: Cell, model: Cell) -> list[str]:
 def _disagreements(results: Results, width: int) -> list[Text]:
     measured = agreement.measure(results)
     told = [line for pair in measured["disagrees"] for line in disagreement_lines(*pair)]
-    lines = [part for line in told for part in _wrapped(line, width)]
+    lines = [part for line in told for part in paragraph(line, width)]
     return [*lines, Text()] if lines else []
 
 
@@ -157,45 +204,51 @@ def _remarks(results: Results, cards: Sequence[Scorecard]) -> str:
     return " ".join(filter(None, remarks))
 
 
-def _summary(
-    found: Sequence[answers.Answer], cards: Sequence[Scorecard], width: int, room: float
-) -> tuple[list[Text], bool]:
-    """As much of the three tables as there is room for. Tells if that was all of them."""
-    # Beside real readers, the models matter for the answer only.
-    real = [card for card in cards if card.reader.kind != "model"]
-    most = range(len(cards), 0, -1)
-    choices = [(found, cards, True), (found, real or cards, True)]
-    choices += ((found[:number], (real or cards)[:number], False) for number in most)
-    for own_answers, own_cards, with_commands in choices:
-        lines = [*_answers(own_answers, width), *_by_rule(own_cards, width)]
-        lines += _by_command(own_cards, width) if with_commands else []
-        if omitted := len(found) - len(own_answers):
-            lines += _wrapped(f"There is no room for {count(omitted, 'more reader')}.", width)
+def _scorecard(cards: Sequence[Scorecard], width: int, room: float) -> tuple[list[Text], bool]:
+    """Leaves out the oldest readers if there is no room for all. Tells if there was."""
+    for omitted in range(len(cards)):
+        lines = _by_reach(cards[omitted:], width)
+        if omitted:
+            lines += paragraph(f"There is no room for {count(omitted, 'more reader')}.", width)
         if len(lines) <= room:
-            break
-    return lines, with_commands and len(own_cards) == len(cards)
+            return lines, not omitted
+    return [], False
 
 
 def matrix_lines(
     results: Results, notes: Sequence[str], width: int, *, full: bool, every_row: bool = False
 ) -> list[Text]:
     cards = scorecards(results)
-    ending = _wrapped(_remarks(results, cards), width)
-    ending += [line for note in notes for line in _wrapped(note, width)]
-    hint = _wrapped("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")
-    room = float("inf") if full else MOST_LINES - len(ending) - len(hint)
-    lines, is_whole = _summary(answers.answers(results), cards, width, room)
+    newest = newest_card(results, cards)
+    opening = [
+        *_answers(results, width, full=full),
+        *(worst_faults(newest, width) if newest else ()),
+    ]
+    ending = paragraph(_remarks(results, cards), width)
+    ending += [line for note in notes for line in paragraph(note, width)]
+    hint = paragraph("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")
+    room = float("inf") if full else SCREEN_LINES - len(opening) - len(ending) - len(hint)
+    # Beside real readers, the models matter for the answer only.
+    real = [card for card in cards if full or card.reader.kind != "model"] or cards
+    scorecard, is_whole = _scorecard(real, width, room)
+    # A parser's author is given every failure, however long that list is.
+    failures = _parser_failures(results, cards, width, full=full)
+    room -= len(scorecard) + len(failures)
     # These go above the summary, since the end of the output is what stays on the screen.
+    details: list[Text] = []
     for part in (
         _disagreements(results, width),
-        _parser_findings(results, cards, width),
+        _parser_bases(cards, width),
+        _by_rule(real, width),
+        _by_command(real, width),
         grid_lines(results, width, every_row),
+        all_faults(results, width),
     ):
-        if len(part) + len(lines) <= room:
-            lines = [*part, *lines]
+        if len(part) + len(details) <= room:
+            details = [*part, *details]
         else:
             is_whole = False
-    return [*lines, *ending, *([] if is_whole else hint)]
+    return [*details, *failures, *opening, *scorecard, *ending, *([] if is_whole else hint)]
 
 
 def print_matrix(results: Results, notes: Sequence[str], *, full: bool, every_row: bool) -> None:

@@ -1,29 +1,85 @@
-// The list of faults, each with links to its cells.
+// The list of faults, which the address narrows and sorts. page_faults.py gives them worst first.
+
+function faultTitle(fault) {
+  // A title without an erratum quotes a reader's message, in which a backtick means nothing.
+  return fault.text ? prose(fault.title) : [fault.title];
+}
 
 function faultLink(id) {
-  return element("a", { href: addressWith({ view: "faults", fault: id }, "") }, prose(faults.get(id).title));
+  return element("a", { href: addressWith({ view: "faults", fault: id }, "") }, faultTitle(faults.get(id)));
 }
 
-function faultEntry(id, own) {
-  const { title, text } = faults.get(id);
-  const links = [...groupedBy(own, (cell) => cell.reader)].flatMap(([name, ofReader], place) => [
-    place > 0 && "; ",
-    element("a", { href: cellsAddress({ fault: id, reader: name }) }, `${readers.get(name).label}, ${counted(ofReader.length, "cell")}`),
-  ]);
-  const isPredicted = own.every((cell) => isModel(readers.get(cell.reader)));
-  return element(
-    "article",
-    { id: `fault-${id}`, tabindex: -1 },
-    element("h3", {}, text ? prose(title) : title, " ", element("small", {}, text ? id : "no erratum")),
-    text && element("p", {}, prose(text)),
-    element("p", {}, `Breaks ${distinct(own.flatMap((cell) => cell.broken)).join(", ")}. `, isPredicted ? "Predicted for " : "In ", links, "."),
-  );
+let faultCells = null;
+function cellsOfFault(fault) {
+  faultCells ??= groupedBy(cells, (cell) => cell.fault);
+  return faultCells.get(fault.id) ?? [];
 }
+
+function faultDetails(fault) {
+  const runs = [...groupedBy(cellsOfFault(fault), (cell) => cell.reader)].flatMap(([name, own], place) => [
+    place > 0 && "; ",
+    element("a", { href: cellsAddress({ fault: fault.id, reader: name }) }, `${own.length} of ${readers.get(name).label}`),
+  ]);
+  const rows = [
+    ...fault.facts.map(([heading, text]) => [heading, prose(text)]),
+    fault.reproduction && ["Reproducer", [commandBox([fault.reproduction]), fault.ending]],
+    ...fault.steps.map(([heading, command]) => [heading, commandBox([command])]),
+    runs.length > 0 && ["Runs", runs],
+    ["Link", element("a", { href: addressWith({ view: "faults", fault: fault.id }, "") }, fault.id)],
+  ];
+  return [
+    element("p", {}, prose(fault.text)),
+    element("dl", {}, rows.filter(Boolean).flatMap(([heading, content]) => [element("dt", {}, heading), element("dd", {}, content)])),
+  ];
+}
+
+function faultEntry(fault, isNamed) {
+  const summary = element("summary", {}, element("h3", {}, faultTitle(fault)), element("small", {}, fault.summary));
+  const details = element("details", isNamed ? { open: "" } : {}, summary);
+  const fill = () => details.children.length === 1 && details.append(...faultDetails(fault));
+  if (isNamed) fill();
+  summary.addEventListener("click", fill);
+  return element("article", { id: `fault-${fault.id}`, class: isNamed ? "named" : "", tabindex: -1 }, details);
+}
+
+function searchedFaultText(fault) {
+  const messages = distinct(cellsOfFault(fault).flatMap((cell) => [cell.case, cell.output]));
+  const own = [fault.id, fault.title, fault.text, fault.facts.flat(), fault.reproduction, fault.ending];
+  return plainWords([...own, ...messages].join(" "));
+}
+
+function faultTest(address) {
+  const [reader, reach, change] = ["reader", "reach", "change"].map((name) => address.get(name));
+  const words = plainWords(address.get("search") ?? "").split(" ").filter(Boolean);
+  const readersOf = (fault) => ({ new: fault.newIn, fixed: fault.fixedIn })[change] ?? fault.readers;
+  return (fault) =>
+    (reader ? readersOf(fault).includes(reader) : readersOf(fault).length > 0) &&
+    (!reach || fault.reach === reach) &&
+    words.every((word) => (fault.searched ??= searchedFaultText(fault)).includes(word));
+}
+
+const FAULT_ORDERS = new Map([
+  ["newest", (one, other) => other.firstBad.localeCompare(one.firstBad, "en", { numeric: true })],
+  ["place", (one, other) => !one.file - !other.file || one.file.localeCompare(other.file)],
+  ["id", (one, other) => one.id.localeCompare(other.id)],
+]);
 
 function showFaults(address) {
-  if (!byId("faults").hasChildNodes()) {
-    const entries = byFault(cells).map(([id, own]) => faultEntry(id, own));
-    replaceContent(byId("faults"), entries.length ? entries : "No cell breaks a rule.");
+  const unknown = [];
+  for (const list of byId("fault-filters").elements) {
+    list.value = address.get(list.name) ?? "";
+    if (list.selectedIndex < 0) unknown.push(address.get(list.name));
   }
-  for (const entry of byId("faults").children) entry.classList.toggle("named", entry.id === `fault-${address.get("fault")}`);
+  const named = address.get("fault");
+  if (named && !faults.has(named)) unknown.push(named);
+  const found = [...faults.values()].filter(faultTest(address));
+  if (FAULT_ORDERS.has(address.get("sort"))) found.sort(FAULT_ORDERS.get(address.get("sort")));
+  const [real, deliberate] = [found.filter((each) => !each.deliberate), found.filter((each) => each.deliberate)];
+  const complaint = unknown.length ? `These results have no "${unknown.join('" and no "')}". ` : "";
+  byId("fault-count").textContent = `${complaint}${counted(real.length, "fault")}.`;
+  const entries = (own) => own.map((fault) => faultEntry(fault, fault.id === named));
+  const heading = deliberate.length > 0 && element("h2", {}, "What perf does on purpose");
+  replaceContent(byId("faults"), entries(real), heading, entries(deliberate));
 }
+
+byId("fault-filters").addEventListener("change", ({ target }) => go(addressWith({ [target.name]: target.value, fault: "" })));

@@ -1,0 +1,110 @@
+"""The faults for a terminal: the worst of the newest perf, all that a parser fails, or all."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from perfcompat.judging.faults import Fault, ranked_faults, spelled
+from perfcompat.results.matrix import Cell, Results
+from perfcompat.support.locations import SPECIFICATION
+from perfcompat.support.text import count, listed, one_line, series_of, some_of
+from perfcompat.views.basis import mismatch_line
+from perfcompat.views.scorecards import Scorecard
+from perfcompat.views.specification import section_for
+from perfcompat.views.tables import paragraph
+
+SHOW_HINT = "'perfcompat show ERRATUM' gives the place in perf, a reproducer and a test."
+# How many of the new faults, and of the fixed ones, are named.
+MOST_NEWS = 3
+# How many of a fault's wrong fields are printed.
+MOST_FIELDS = 3
+
+
+def _entry(fault: Fault, remark: str, width: int) -> list[Text]:
+    erratum = fault.erratum
+    name = f"{erratum.id}: " if erratum.text else ""
+    about = "; ".join(filter(None, [f"{erratum.reach}, {erratum.harm}", remark]))
+    lines = paragraph(f"{name}{erratum.title} ({about})", width, indents=("  ", "      "))
+    lines[0].stylize("bold", 2, 2 + len(name))
+    return lines
+
+
+def _news(card: Scorecard) -> str:
+    def named(faults: Sequence[Fault]) -> str:
+        ids = [fault.erratum.id for fault in faults]
+        return f" ({some_of(ids, MOST_NEWS)})" if ids else ""
+
+    if not card.previous:
+        return ""
+    return (
+        f"Since {card.previous.version}: {len(card.new)} new{named(card.new)}, "
+        f"{len(card.fixed)} fixed{named(card.fixed)}."
+    )
+
+
+def worst_faults(card: Scorecard, width: int) -> list[Text]:
+    if not card.faults:
+        return []
+    title = f"The worst of {count(len(card.faults), 'fault')} in {card.reader.label}"
+    lines = paragraph(title, width, "bold")
+    for fault in card.worst:
+        since = fault.last_good and fault.first_bad and series_of(fault.first_bad.version)
+        lines += _entry(fault, f"since {since}" if since else "", width)
+    lines += paragraph(_news(card), width)
+    if any(fault.erratum.text for fault in card.worst):
+        lines += paragraph(SHOW_HINT, width)
+    return [*lines, Text()]
+
+
+def all_faults(results: Results, width: int) -> list[Text]:
+    faults = ranked_faults(results)
+    lines = [line for f in faults for line in _entry(f, spelled(results, f.readers), width)]
+    return (
+        [*paragraph("Every fault, the worst first", width, "bold"), *lines, Text()] if lines else []
+    )
+
+
+def _case_names(cells: Sequence[Cell]) -> str:
+    """Adds how a case was delivered, unless it was only as a file."""
+    deliveries: dict[str, list[str]] = {}
+    for cell in cells:
+        deliveries.setdefault(cell.case, []).append(cell.delivery)
+    return listed(
+        case if own == ["file"] else f"{case} ({', '.join(own)})"
+        for case, own in deliveries.items()
+    )
+
+
+def _wrong_fields(cells: Sequence[Cell]) -> list[str]:
+    """The first instance of each."""
+    lines: dict[str, str] = {}
+    for cell in cells:
+        for name, text in cell.mismatches.items():
+            lines.setdefault(name, mismatch_line(cell, name, text))
+    rest = list(lines)[MOST_FIELDS:]
+    return [*list(lines.values())[:MOST_FIELDS], *([f"Also {some_of(rest)}."] if rest else [])]
+
+
+def parser_failures(results: Results, card: Scorecard, width: int) -> list[Text]:
+    """Names every case in which it breaks a rule, with the section that says how to read it."""
+    failing = {cell.case for cell, fault in card.cells if fault}
+    if not failing:
+        return []
+    title = f"{one_line(card.reader.label)} fails {count(len(failing), 'case')}"
+    lines = paragraph(title, width, "bold")
+    for fault in card.faults:
+        cells = [cell for cell in fault.cells if cell.reader == card.reader.name]
+        by_section: dict[str, list[Cell]] = {}
+        for cell in cells:
+            by_section.setdefault(section_for(results.file_of(cell), cell.mismatches), []).append(
+                cell
+            )
+        lines += paragraph(fault.erratum.title, width, indents=("  ", "      "))
+        details = _wrong_fields(cells)
+        details += (f"In {_case_names(own)}. See {s}" for s, own in by_section.items())
+        for text in details:
+            lines += paragraph(one_line(text), width, indents=("    ", "      "))
+    hint = (
+        f"The specification is in {SPECIFICATION}. 'perfcompat show CASE --reader R' runs a case."
+    )
+    return [*lines, *paragraph(hint, width), Text()]
