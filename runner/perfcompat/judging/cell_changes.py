@@ -58,7 +58,8 @@ def _newly_broken(before: Cell, after: Cell) -> list[Rule]:
         "reads-old": before.outcome == "complete",
         "skips-unknown": before.scored_outcome != after.scored_outcome,
         "says-update": before.summary != after.summary,
-        "no-false-alarm": before.summary != after.summary,
+        # A reader that failed on the file, and now reads it with a warning, has become better.
+        "no-false-alarm": before.outcome == "complete" and before.notice != after.notice,
     }
     return [rule for rule in after.broken if rule not in before.broken and is_news.get(rule, True)]
 

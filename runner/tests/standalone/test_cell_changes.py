@@ -63,3 +63,9 @@ def test_a_line_that_cannot_be_parsed_is_shown():
 
 def test_output_is_not_compared_with_results_that_hold_none():
     assert on_one_file(replace(SOUND, printed=""), SOUND) is None
+
+
+def test_a_file_that_is_now_read_is_better_although_it_draws_a_warning():
+    warned = replace(SOUND, notice="other", broken=("no-false-alarm",))
+    assert on_one_file(replace(FAULTY, notice="other"), warned).direction == BETTER
+    assert on_one_file(SOUND, warned).direction == WORSE
