@@ -119,6 +119,7 @@ class Erratum(Filter):
     harm: Harm = "refusal"
     evidence: str = ""
     deliberate: bool = False
+    outlives_its_cells: bool = False
     file: str = ""
     function: str = ""
     fix: str = ""
@@ -126,6 +127,8 @@ class Erratum(Filter):
     # The row of the history table that brought or ended it, and the cause that the models give.
     history_row: str = ""
     model_cause: str = ""
+    # How else it shows, in the cells of cases or of scenarios.
+    also: tuple[Filter, ...] = ()
     # How it shows on fresh recordings, and in the cells that say whether those are sound.
     recorded: tuple[Filter, ...] = ()
     # How else it shows in particular builds, such as those that lack a library.
@@ -137,7 +140,7 @@ class Erratum(Filter):
         return hash(self.id)
 
     def filters(self, reader: ReaderInfo, *, of_scenario: bool) -> list[Filter]:
-        own = (self, *self.other_builds, *(self.scenarios if of_scenario else ()))
+        own = (self, *self.also, *self.other_builds, *(self.scenarios if of_scenario else ()))
         return [each for each in own if each.covers(reader)]
 
     def passes(self, cell: Cell, reader: ReaderInfo) -> bool:

@@ -1,11 +1,13 @@
 """Ranks the faults of a run, and says in which releases each one came and went."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perfcompat.judging.errata import Erratum, assign, example_of, load_errata
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
-from perfcompat.results.severity import HARMS, MET_BY
+from perfcompat.results.predictions import load_predictions
+from perfcompat.results.severity import HARMS, MET_BY, Reach
 from perfcompat.support.text import listed, series_of, version_key
 
 
@@ -20,6 +22,17 @@ class Fault:
     # free of the fault. One that lacks the command, or fails there for another reason, was not.
     last_good: ReaderInfo | None
     first_fixed: ReaderInfo | None
+    # The newest perfs, if they show it on no file that is valid today.
+    too_new_to_meet_it: Sequence[ReaderInfo]
+
+    def reach_for(self, reader: ReaderInfo | None) -> Reach:
+        """What an old perf meets in a newer one's recording still lies ahead for the newest."""
+        return "future" if reader in self.too_new_to_meet_it else self.erratum.reach
+
+    def rank(self, reader: ReaderInfo | None = None) -> tuple[int, int, bool]:
+        """Of two with the same reach and harm, a regression comes first."""
+        reach, harm = self.reach_for(reader), self.erratum.harm
+        return list(MET_BY).index(reach), list(HARMS).index(harm), not self.last_good
 
     @property
     def releases(self) -> list[ReaderInfo]:
@@ -74,6 +87,13 @@ def _was_gated(results: Results, release: ReaderInfo) -> bool:
     return bool(model and model.checked)
 
 
+@functools.cache
+def _is_latest(reader: ReaderInfo) -> bool:
+    """Whether it is a perf than which none newer is known."""
+    newest = version_key(load_predictions().releases[-1])
+    return reader.kind == "perf" and version_key(reader.release or "0") >= newest
+
+
 def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
     releases, names = releases_of(results), {cell.reader for cell in cells}
     bad = [
@@ -94,13 +114,14 @@ def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
             return releases[place]
         return None
 
-    return Fault(erratum, cells, [*bad, *others], neighbour(0, -1), neighbour(-1, 1))
-
-
-def _rank(fault: Fault) -> tuple[int, int, bool]:
-    """Of two with the same reach and harm, a regression comes first."""
-    erratum = fault.erratum
-    return list(MET_BY).index(erratum.reach), list(HARMS).index(erratum.harm), not fault.last_good
+    today = {cell.reader for cell in cells if results.file_of(cell).class_ == "valid"}
+    too_new = [
+        reader
+        for reader in (*bad, *others)
+        if erratum.reach == "exchange" and reader.name in names - today and _is_latest(reader)
+    ]
+    first_fixed = None if erratum.outlives_its_cells else neighbour(-1, 1)
+    return Fault(erratum, cells, [*bad, *others], neighbour(0, -1), first_fixed, too_new)
 
 
 def _all_claims(results: Results) -> list[Fault]:
@@ -112,7 +133,7 @@ def _all_claims(results: Results) -> list[Fault]:
     }
     errata = dict.fromkeys([*load_errata(), *claimed])
     found = (_fault(results, erratum, claimed.get(erratum, [])) for erratum in errata)
-    return sorted((fault for fault in found if fault.readers), key=_rank)
+    return sorted((fault for fault in found if fault.readers), key=Fault.rank)
 
 
 def ranked_faults(results: Results) -> list[Fault]:
@@ -147,9 +168,9 @@ def life(results: Results, fault: Fault) -> str:
     elif first == releases[0]:
         came = f"First bad: {first.version}, the oldest release that was run."
     else:
-        came = f"First bad: {first.version}; the release before it cannot be tried."
+        came = f"First bad: {first.version}; the runs of the release before do not tell."
     if fault.first_fixed:
         return f"{came} First fixed: {fault.first_fixed.version}."
     if last == releases[-1]:
         return f"{came} Not fixed in {last.version}, the newest that was run."
-    return f"{came} Last seen in {last.version}; the release after it cannot be tried."
+    return f"{came} Last seen in {last.version}; the runs of the next release do not show a fix."

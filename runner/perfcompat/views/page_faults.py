@@ -27,6 +27,7 @@ def _entry(results: Results, fault: Fault) -> dict[str, Any]:
         "text": erratum.text.strip(),
         "summary": "; ".join(filter(None, [rating, spelled(results, fault.readers), fault.place])),
         "reach": erratum.reach,
+        "futureFor": [reader.name for reader in fault.too_new_to_meet_it],
         "deliberate": "on purpose" if erratum.deliberate else "",
         "file": erratum.file,
         "readers": [reader.name for reader in fault.readers],

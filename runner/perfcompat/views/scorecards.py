@@ -51,7 +51,7 @@ class Scorecard:
         return self.faults[:WORST_NAMED]
 
     def met_by(self, reach: Reach) -> list[Fault]:
-        return [fault for fault in self.faults if fault.erratum.reach == reach]
+        return [fault for fault in self.faults if fault.reach_for(self.reader) == reach]
 
     @cached_property
     def commands(self) -> list[str]:
@@ -87,7 +87,7 @@ def scorecards(results: Results) -> list[Scorecard]:
         Scorecard(
             reader,
             [(cell, of_cell.get(cell)) for cell in results.cells_of(reader.name).values()],
-            [fault for fault in faults if reader in fault.readers],
+            sorted((f for f in faults if reader in f.readers), key=lambda f: f.rank(reader)),
             previous.get(reader),
             [fault for fault in faults if fault.first_fixed == reader],
         )

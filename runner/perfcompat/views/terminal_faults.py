@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from perfcompat.judging.faults import Fault, ranked_faults, spelled
-from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.support.locations import SPECIFICATION
 from perfcompat.support.text import count, listed, one_line, series_of, some_of
 from perfcompat.views.basis import mismatch_line
@@ -20,10 +20,10 @@ MOST_NEWS = 3
 MOST_FIELDS = 3
 
 
-def _entry(fault: Fault, remark: str, width: int) -> list[Text]:
+def _entry(fault: Fault, reader: ReaderInfo | None, remark: str, width: int) -> list[Text]:
     erratum = fault.erratum
     name = f"{erratum.id}: " if erratum.text else ""
-    about = "; ".join(filter(None, [f"{erratum.reach}, {erratum.harm}", remark]))
+    about = "; ".join(filter(None, [f"{fault.reach_for(reader)}, {erratum.harm}", remark]))
     lines = paragraph(f"{name}{erratum.title} ({about})", width, indents=("  ", "      "))
     lines[0].stylize("bold", 2, 2 + len(name))
     return lines
@@ -49,7 +49,7 @@ def worst_faults(card: Scorecard, width: int) -> list[Text]:
     lines = paragraph(title, width, "bold")
     for fault in card.worst:
         since = fault.last_good and fault.first_bad and series_of(fault.first_bad.version)
-        lines += _entry(fault, f"since {since}" if since else "", width)
+        lines += _entry(fault, card.reader, f"since {since}" if since else "", width)
     lines += paragraph(_news(card), width)
     if any(fault.erratum.text for fault in card.worst):
         lines += paragraph(SHOW_HINT, width)
@@ -58,7 +58,7 @@ def worst_faults(card: Scorecard, width: int) -> list[Text]:
 
 def all_faults(results: Results, width: int) -> list[Text]:
     faults = ranked_faults(results)
-    lines = [line for f in faults for line in _entry(f, spelled(results, f.readers), width)]
+    lines = [line for f in faults for line in _entry(f, None, spelled(results, f.readers), width)]
     return (
         [*paragraph("Every fault, the worst first", width, "bold"), *lines, Text()] if lines else []
     )

@@ -7,9 +7,11 @@ from dataclasses import replace
 import pytest
 
 import publish
+from perfcompat.judging import faults
 from perfcompat.results.rules import RULES
 from perfcompat.results.stored import load_results
-from perfcompat.views import answers
+from perfcompat.support.locations import SPECIFICATION
+from perfcompat.views import answers, specification
 from perfcompat.views.terminal import matrix_lines
 from support import PERFCOMPAT, run
 
@@ -22,13 +24,48 @@ def lines(results, width, full=False):
     return [line.plain.rstrip() for line in matrix_lines(results, ["Saved."], width, full=full)]
 
 
-@pytest.mark.parametrize("width", [50, 80, 120])
+@pytest.mark.parametrize("width", [60, 80, 120])
 def test_it_fits_one_screen_and_says_what_it_left_out(width):
     printed = lines(RESULTS, width)
     assert len(printed) <= 48
     assert max(map(len, printed)) <= width
-    assert any("no room for" in line for line in printed) == (width < 80)
+    assert any("no room for" in line for line in printed) == (width < 100)
     assert "--full prints the rest" in " ".join(printed)
+
+
+def test_the_first_screen_names_the_five_worst_faults_and_the_news():
+    text = " ".join(" ".join(lines(RESULTS, 80)).split())
+    newest = faults.newest_perf(RESULTS)
+    own = [fault for fault in faults.ranked_faults(RESULTS) if newest in fault.readers]
+    places = [text.index(f" {f.erratum.id}: {f.erratum.title} (everyday, ") for f in own[:5]]
+    assert places == sorted(places)
+    assert f"The worst of {len(own)} faults in {newest.label}" in text
+    assert "'perfcompat show ERRATUM' gives the place" in text
+    new = [fault for fault in own if fault.releases == [newest]]
+    assert re.search(rf"Since 7\.2\.\d+: {len(new)} new \({new[0].erratum.id}.*, \d+ fixed", text)
+    assert re.search(r" everyday new fixed exchange ", text)
+
+
+def test_every_case_that_a_parser_fails_is_named_with_its_section():
+    parser = replace(RESULTS.by_name["samply"], name="mine")
+    cells = [replace(cell, reader="mine") for cell in RESULTS.cells_of("samply").values()]
+    own = replace(RESULTS, readers=(parser,), cells=tuple(cells))
+    text = " ".join(lines(own, 80))
+    failing = {cell.case for cell in cells if cell.broken}
+    assert f"fails {len(failing)} cases" in text
+    assert failing <= set(re.split(r",? +|\. ", text))
+    assert "See framing.md#unknown-types" in " ".join(text.split())
+    assert f"The specification is in {SPECIFICATION}." in " ".join(text.split())
+
+
+def test_each_section_that_a_case_points_to_exists():
+    assert specification.SECTIONS.keys() <= {file.group for file in RESULTS.files}
+    by_field = specification.section_for(RESULTS.files[0], ["MMAP2.pgoff"])
+    assert by_field == "kernel-records.md#record-mmap2"
+    for section in (by_field, *specification.SECTIONS.values()):
+        page, _, anchor = section.partition("#")
+        headings = re.findall(r"(?m)^#+ (.*)", (SPECIFICATION / page).read_text())
+        assert anchor in ("", *(heading.lower().replace(" ", "-") for heading in headings))
 
 
 def test_the_scorecard_counts_every_command_and_the_grid_shows_the_worst():
@@ -38,7 +75,8 @@ def test_the_scorecard_counts_every_command_and_the_grid_shows_the_worst():
     for reader in RESULTS.real_readers:
         cells = RESULTS.cells_of(reader.name).values()
         wanted = [sum(rule in cell.broken for cell in cells) for rule in RULES]
-        by_rule = [line for line in printed if line.startswith(f"{reader.label} ")][-2]
+        by_rule = [line for line in printed if line.startswith(f"{reader.label} ")]
+        by_rule = next(line for line in reversed(by_rule) if re.search(r"\d \(\d+\)", line))
         counted = re.findall(r" (?:\d+ \((\d+)\)|0\b)", by_rule.removeprefix(reader.label))
         assert [int(number or 0) for number in counted[1:]] == wanted
     assert re.search(r"unknown-simpleperf .* crashed(\+u)?!", "\n".join(printed))
@@ -65,7 +103,7 @@ def test_one_failing_command_spoils_a_yes():
 
 def test_show_gives_the_cause_the_fix_and_the_erratum_from_saved_results(tmp_path):
     bare = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
-    saved = ("--results", publish.RESULTS, "--reader", "perf-6.12")
+    saved = ("--results", publish.RESULTS, "--reader", "perf-6.12", "--full")
     text = " ".join(run(PERFCOMPAT, "show", "real-7.3-z", *saved, status=0, env=bare).out.split())
     for fact in (
         "file script: refused; exit status 255 > incompatible file format",

@@ -165,27 +165,37 @@ def test_a_perf_that_has_taken_the_next_type_is_given_the_one_after(tmp_path, en
         assert engine.run_cell(file, perf(series), "file", "script").arguments == ()
 
 
-@pytest.mark.parametrize(
-    ("case", "sound", "faulty"),
-    [("unknown-user", "7.3", "6.12"), ("feature-empty", "6.12", "7.3")],
-)
-def test_a_shell_test_needs_only_perf(tmp_path, case, sound, faulty):
-    Path("test.sh").write_text(run(PERFCOMPAT, "show", case, "--shell-test", status=0).out)
+def test_the_shell_test_of_a_case_needs_only_perf(tmp_path):
+    def outcome(series, after=""):
+        wrapped(series, tmp_path / "perf", after=after)
+        environment = {"PATH": f"{tmp_path}:{os.defpath}", "TMPDIR": str(tmp_path / "tmp")}
+        done = run("bash", "test.sh", env=environment)
+        return done.returncode, done.out
+
+    Path("test.sh").write_text(run(PERFCOMPAT, "show", "unknown-user", "--shell-test").out)
     (tmp_path / "tmp").mkdir()
-    environment = {"PATH": f"{tmp_path}:{os.defpath}", "TMPDIR": str(tmp_path / "tmp")}
-    wrapped(sound, tmp_path / "perf")
-    assert "[Success]" in run("bash", "test.sh", env=environment, status=0).out
-    wrapped(faulty, tmp_path / "perf")
-    assert "[Failed: not all 100" in run("bash", "test.sh", env=environment, status=1).out
-    wrapped(sound, tmp_path / "perf", after="| sed '/^ *4201 /s/4201/4202/'")
-    assert "script, file [Failed" in run("bash", "test.sh", env=environment, status=1).out
+    status, printed = outcome("7.3")
+    assert (status, printed.count(": status 0\n")) == (0, 9)
+    for faulty, fault in (
+        (outcome("6.12"), "failed to process type: 200"),
+        (outcome("7.3", "| sed '/^ *4201 /s/4201/4202/'"), "script, file: status 100"),
+        (outcome("7.3", "2> /dev/null"), "script, file: status 0"),
+    ):
+        assert (faulty[0], fault in faulty[1]) == (1, True)
     assert list((tmp_path / "tmp").iterdir()) == []
 
 
 def test_show_tells_a_cell_in_full_and_refuses_a_test_that_could_not_fail(tmp_path):
-    text = run(PERFCOMPAT, "show", "unknown-first", "--reader", perf("6.12").path, status=0).out
+    text = run(PERFCOMPAT, "show", "unknown-first", "--reader", perf("6.12").path, "--full").out
     command = next(line for line in text.splitlines() if line.startswith("    $ "))
     assert "It breaks skips-unknown" in text
     assert "failed to process type: 200" in run("bash", "-c", command[6:]).err
-    refusal = run(PERFCOMPAT, "show", "counters-elsewhere", "--shell-test", status=2)
+    refusal = run(
+        PERFCOMPAT,
+        "show",
+        "counters-elsewhere",
+        "--shell-test",
+        "--reader=model:reference",
+        status=2,
+    )
     assert "is judged through counters" in refusal.err

@@ -54,7 +54,7 @@ function faultTest(address) {
   const readersOf = (fault) => ({ new: fault.newIn, fixed: fault.fixedIn })[change] ?? fault.readers;
   return (fault) =>
     (reader ? readersOf(fault).includes(reader) : readersOf(fault).length > 0) &&
-    (!reach || fault.reach === reach) &&
+    (!reach || reach === (fault.futureFor.includes(reader) ? "future" : fault.reach)) &&
     words.every((word) => (fault.searched ??= searchedFaultText(fault)).includes(word));
 }
 
