@@ -149,8 +149,10 @@ def run(arguments: argparse.Namespace) -> int:
     cases = load_cases_and_scenarios(arguments.cases)
     erratum = next((each for each in load_errata() if each.id == arguments.name), None)
     is_case = any(case.id == arguments.name for case in cases)
-    asks_for_runs = arguments.reader or arguments.cases or arguments.full
-    if erratum and not (is_case and asks_for_runs):
+    lacks_test = arguments.shell_test and not (erratum and erratum.reproducer)
+    # A few cases and errata share a name.
+    means_case = arguments.reader or arguments.cases or arguments.full or lacks_test
+    if erratum and not (is_case and means_case):
         _show_erratum(arguments, erratum, is_case=is_case)
     elif arguments.report:
         raise PerfcompatError(

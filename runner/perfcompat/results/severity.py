@@ -12,7 +12,7 @@ MET_BY: dict[Reach, str] = {
     "unrated": "nobody knows whom yet, since no erratum explains it",
     "everyday": "ordinary commands of one perf on one machine",
     "exchange": "a real recording from another release",
-    "rare": "uncommon subcommands, options or hardware, on one machine",
+    "rare": "uncommon commands, hardware or combinations of options",
     "foreign": "a real recording from another byte order or architecture",
     "future": "what a later perf may write",
     "damaged": "a cut or spoiled file",
