@@ -9,6 +9,7 @@ import functools
 import hashlib
 import re
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from perfcompat.corpus.cases import matches
 from perfcompat.judging.baseline import open_baseline
@@ -119,7 +120,7 @@ class Erratum(Filter):
     harm: Harm = "refusal"
     evidence: str = ""
     deliberate: bool = False
-    outlives_its_cells: bool = False
+    may_extend: Literal["", "earlier", "later"] = ""
     file: str = ""
     function: str = ""
     fix: str = ""

@@ -120,8 +120,9 @@ def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
         for reader in (*bad, *others)
         if erratum.reach == "exchange" and reader.name in names - today and _is_latest(reader)
     ]
-    first_fixed = None if erratum.outlives_its_cells else neighbour(-1, 1)
-    return Fault(erratum, cells, [*bad, *others], neighbour(0, -1), first_fixed, too_new)
+    last_good = None if erratum.may_extend == "earlier" else neighbour(0, -1)
+    first_fixed = None if erratum.may_extend == "later" else neighbour(-1, 1)
+    return Fault(erratum, cells, [*bad, *others], last_good, first_fixed, too_new)
 
 
 def _all_claims(results: Results) -> list[Fault]:
