@@ -15,8 +15,12 @@ FLAGS = (
 )
 DESKTOP, PHONE = (1280, 900), (375, 700)
 SHOWN_CELLS = """
-return [...document.querySelectorAll("#grid a")].flatMap((link) =>
+return [...document.querySelectorAll("#grid [data-square]")].flatMap((link) =>
     link.dataset.commands.split(" ").map((command) => `${link.dataset.square} ${command}`));
+"""
+IS_IN_SIGHT = """
+const { left, top, width, height } = arguments[0].getBoundingClientRect();
+return arguments[0].contains(document.elementFromPoint(left + width / 2, top + height / 2));
 """
 
 
@@ -25,12 +29,22 @@ class Browser:
         self.driver = driver
 
     def open(self, page, address="", size=DESKTOP):
-        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
-        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+        self.resize(size)
         # Otherwise a new address of the same page would not load it anew.
         self.driver.get("about:blank")
         self.driver.get(f"{page.as_uri()}#{address}")
         self.wait_until_ready()
+
+    def visit(self, page, address, size=DESKTOP):
+        """As if the address were pasted. That is quicker, as an open page is not loaded again."""
+        if not self.driver.current_url.startswith(page.as_uri()):
+            return self.open(page, address, size)
+        self.resize(size)
+        return self.script("location.hash = arguments[0]", address)
+
+    def resize(self, size):
+        metrics = {"width": size[0], "height": size[1], "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
 
     def wait_until_ready(self):
         self.wait_for('document.body.getAttribute("aria-busy") === "false"')
@@ -52,6 +66,18 @@ class Browser:
 
     def text(self, selector):
         return self.find(selector).text
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].map((n) => n.textContent)"
+        return self.script(script, selector)
+
+    def is_in_sight(self, selector):
+        """Whether its middle is on the screen, with nothing in front of it."""
+        return self.script(IS_IN_SIGHT, self.find(selector))
+
+    def close_square(self):
+        self.find("#close").click()
+        self.wait_for('!byId("detail").open')
 
     def choose(self, selector, value):
         self.find(f"{selector} option[value={json.dumps(value)}]").click()

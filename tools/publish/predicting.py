@@ -15,28 +15,33 @@ from perfcompat.explaining import releases
 from perfcompat.explaining.conversion import Original, convert_for_series
 from perfcompat.programs import RefusedError, Report
 from perfcompat.results.predictions import Prediction, Predictions, Span
-from perfcompat.results.terms import NOT_MODELLED, UNKNOWN_USER_CASE
+from perfcompat.results.terms import NOT_MODELLED, UNKNOWN_USER_CASE, Delivery
 from perfcompat.run.engine import Engine
 from perfcompat.support.text import version_key
 
 
 @dataclass(frozen=True)
 class Kind:
-    # The case of a real recording is named real-RELEASE-NAME.
     name: str
     command: str
     # None if the generator cannot imitate it, so that only real recordings are replayed.
     arguments: tuple[str, ...] | None = None
     # The history row that came with the option, if 4.4 lacks it.
     since: str = ""
+    delivery: Delivery = "file"
+
+    def case_of(self, writer: str) -> str:
+        """The case that its real recording has, if there is one."""
+        return f"real-{writer}-{'pipe' if self.delivery == 'stored' else self.name}"
 
 
 KINDS = (
     Kind("file", "perf record", ()),
-    Kind("pipe", "perf record -o -", ("--mode", "pipe")),
+    Kind("pipe", "perf record -o -", ("--mode", "pipe"), delivery="pipe"),
+    Kind("stored", "perf record -o - > FILE", ("--mode", "pipe"), delivery="stored"),
     Kind("z", "perf record -z", ("--compress", "auto"), since="record-compressed"),
-    Kind("threads", "perf record --threads", ("--mode", "dir"), since="directory"),
-    Kind("stat", "perf stat record"),
+    Kind("threads", "perf record --threads", ("--mode", "dir"), since="directory", delivery="dir"),
+    Kind("stat", "perf stat record", since="record-stat"),
     Kind("inject", "perf inject -b"),
 )
 
@@ -82,7 +87,7 @@ def predict(kind: Kind, writer: str, real: Case | None, *, with_fixes: bool = Tr
             path = Path(scratch, "perf.data")
             arguments = ("--writer", writer, *(kind.arguments or ()))
             programs.generate(*arguments, "-o", path)
-        report = _replay(path, is_piped=kind.name == "pipe")
+        report = _replay(path, is_piped=kind.delivery == "pipe")
         spans = [_span_of(report["file"], model) for model in report["readers"]]
         if with_fixes:
             original = Original(path.name, path, Path(scratch))
@@ -90,14 +95,18 @@ def predict(kind: Kind, writer: str, real: Case | None, *, with_fixes: bool = Tr
     return Prediction(kind.name, writer, real.id if real else "", arguments, _joined(spans))
 
 
+def first_writers() -> dict[str, str]:
+    first_releases = {row["name"]: row["first"] for row in programs.history()["rows"]}
+    return {kind.name: first_releases[kind.since] for kind in KINDS if kind.since}
+
+
 def recordings() -> list[tuple[Kind, str, Case | None]]:
     """Each kind of recording, with each release that writes it, and its real recording if any."""
     cases = {case.id: case for case in load_cases()}
-    first_releases = {row["name"]: row["first"] for row in programs.history()["rows"]}
-    found = []
+    since, found = first_writers(), []
     for kind, writer in itertools.product(KINDS, programs.history()["series"]):
-        real = cases.get(f"real-{writer}-{kind.name}")
-        has_option = version_key(writer) >= version_key(first_releases.get(kind.since, writer))
+        real = cases.get(kind.case_of(writer))
+        has_option = version_key(writer) >= version_key(since.get(kind.name, writer))
         if real or (kind.arguments is not None and has_option):
             found.append((kind, writer, real))
     return found
@@ -122,4 +131,5 @@ def predict_all() -> Predictions:
             kinds={kind.name: kind.command for kind in KINDS},
             unknown_record=unknown_record(engine),
             recordings=tuple(engine.map("predicting", lambda each: predict(*each), recordings())),
+            since=first_writers(),
         )

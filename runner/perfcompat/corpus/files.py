@@ -15,6 +15,7 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.comparing.outputs import names_in
 from perfcompat.corpus.cases import Case
+from perfcompat.corpus.held_types import MAGICS, types_in, types_of_rows
 from perfcompat.corpus.scenarios import Scenario
 from perfcompat.corpus.text_keys import PERF_RECORD_USER_TYPE_START
 from perfcompat.programs import Line, Report
@@ -153,6 +154,7 @@ def from_recording(
         offsets={flaw: each["first"][0]["offset"] for flaw, each in flaws.items()},
         traits=_traits(report),
         origin=origin,
+        holds=types_of_rows(report["rows"]),
         is_private=not path.absolute().is_relative_to(FIXTURES),
     )
     (work / "no-symbols").mkdir(exist_ok=True)
@@ -199,7 +201,7 @@ def _generated(case: Case, mode: Mode, work: Path) -> CorpusFile:
     truth = Truth(path, stated, not text, elf, symfs if case.has_program else None)
     samples = truth.table(()).count
     info = FileInfo(case.id, mode, "", "", said["class"], said["oldest"], digest(path), samples)
-    info, warns = replace(info, arguments=arguments), False
+    info, warns = replace(info, arguments=arguments, holds=types_of_rows(said["rows"])), False
     if text:
         # Only reading shows some of what makes a text new or malformed, such as where off-CPU
         # samples put their values, or a CPU beyond NRCPUS.
@@ -212,6 +214,7 @@ def _generated(case: Case, mode: Mode, work: Path) -> CorpusFile:
             oldest=max(info.oldest, report["writer"]["oldest"], key=version_key),
             arguments=(*arguments, text.option, text.operand),
             text=text.inline,
+            holds=types_of_rows([*said["rows"], *report["rows"]]),
         )
     return CorpusFile(
         info=info,
@@ -236,10 +239,12 @@ def _set_up(case: Case, scenario: Scenario, work: Path) -> CorpusFile:
     with closing(Supervisor()) as supervisor:
         done = supervisor.run([*SHELL, script], Limits(60), cwd=path, env=os.environ | environment)
     said = done.stderr.decode(errors="replace").strip() or f"exit status {done.status}"
-    contents = [part.read_bytes() for part in sorted(path.rglob("*")) if part.is_file()]
+    parts = {part: part.read_bytes() for part in sorted(path.rglob("*")) if part.is_file()}
+    contents = list(parts.values())
     recipe = hashlib.sha256(repr(scenario.commands).encode() + b"".join(contents)).hexdigest()
     info = FileInfo(case.id, "file", "", "", "valid", "", recipe, 0)
-    info = replace(info, setup=scenario.setup, origin="scenario")
+    holds = types_in(part for part, content in parts.items() if content.startswith(MAGICS))
+    info = replace(info, setup=scenario.setup, origin="scenario", holds=holds)
     return CorpusFile(
         *(info, path, path, Truth(path), (), False, False, False),
         scenario=scenario,

@@ -75,7 +75,8 @@ class FileInfo:
     group: str
     about: str
     class_: FileClass = field(metadata={"key": "class"})
-    # The oldest perf release that could have written it. A scenario names none.
+    # It uses nothing newer than this perf release, which is not to say that any perf writes such a
+    # file. For a real recording it is the writer, and a scenario names none.
     oldest: str
     digest: str
     samples: int
@@ -97,6 +98,9 @@ class FileInfo:
     # machine and the permissions. The second is of this very machine, its boot and the workload.
     setting: str = ""
     origin: Origin = "case"
+    # The record types and features in it, as in PERF_RECORD_MMAP2 and HEADER_NRCPUS. For a
+    # scenario, those of the recordings that its setup makes.
+    holds: tuple[str, ...] = field(default=(), compare=False)
     # It was made from a recording that perfcompat does not ship, and so describes some machine.
     is_private: bool = field(default=False, compare=False, metadata={"stored": False})
 

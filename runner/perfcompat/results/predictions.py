@@ -4,7 +4,8 @@ These depend on no run, and trying each fix takes minutes. So they are recorded 
 matrix/predictions.json, and a test holds that file against the models.
 """
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.results.terms import Notice
@@ -53,7 +54,10 @@ class Predictions:
     # What the releases do with a record of a type that none of them knows.
     unknown_record: tuple[Span, ...]
     recordings: tuple[Prediction, ...]
+    # For a kind that the oldest release cannot write, the first that can.
+    since: dict[str, str] = field(default_factory=dict)
 
 
+@functools.cache
 def load_predictions(path: Path = PREDICTIONS) -> Predictions:
     return load(Predictions, path, "JSON")

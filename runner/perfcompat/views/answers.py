@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import UNKNOWN_KERNEL_CASE, UNKNOWN_USER_CASE
 from perfcompat.support.text import listed
+from perfcompat.views.cell_text import outcome_words
 from perfcompat.views.grid import shown_readers
 
 QUESTION = "Is an unknown record skipped, and is the user asked to update?"
@@ -49,7 +50,7 @@ def _verdict(cells: Sequence[Cell], holds: Callable[[Cell], bool]) -> str:
 
 def _skips(case: str, cells: Sequence[Cell]) -> Reply:
     verdict = _verdict(cells, lambda cell: cell.outcome == "complete")
-    return Reply(verdict, case, cells[0].outcome_name if verdict == "no" else "")
+    return Reply(verdict, case, outcome_words(cells[0]) if verdict == "no" else "")
 
 
 def _answer(results: Results, reader: ReaderInfo) -> Answer:
@@ -68,26 +69,35 @@ def answers(results: Results) -> list[Answer]:
     return [_answer(results, reader) for reader in shown_readers(results)]
 
 
-def _opening(skips: str, asks: str) -> str:
+def _in_words(skips: str, asks: str, skips_kernel_type: str) -> str:
     if skips == "no":
-        return "Not skipped by"
+        return "no, it is not skipped"
     if skips != "yes" or asks == "partly":
-        return "Only with some commands, in"
-    return "Yes, in" if asks == "yes" else "Skipped without that request by"
+        return "only with some commands"
+    answer = "yes" if asks == "yes" else "skipped without that request"
+    if skips_kernel_type == "yes":
+        return f"{answer}, whatever its type"
+    limit = ", but not for one from the kernel" if skips_kernel_type == "no" else ""
+    return f"{answer} for a record type of perf's own{limit}"
+
+
+def _named(readers: Sequence[ReaderInfo]) -> str:
+    """As in "perf 7.2.12 and 7.3.8"."""
+    versions = [reader.version for reader in readers if reader.is_perf_release]
+    others = [reader.label for reader in readers if not reader.is_perf_release]
+    return listed([*(f"perf {version}" for version in versions[:1]), *versions[1:], *others])
 
 
 def sentences(found: Sequence[Answer]) -> list[str]:
     """The answer in words, for the readers that really ran. The best answers come first."""
-    ran = [
-        (*(r.verdict for r in a.replies), a.reader.label) for a in found if a.reader.kind != "model"
-    ]
-    labels: dict[str, list[str]] = {}
-    defeated = []
-    for skips, asks, kernel, label in sorted(
-        ran, key=lambda row: (row[0] != "yes", row[1] != "yes")
-    ):
-        if skips != "not run":
-            labels.setdefault(_opening(skips, asks), []).append(label)
-        defeated += [label] if (skips, kernel) == ("yes", "no") else []
-    labels["A type in the kernel's range also defeats"] = defeated
-    return [f"{opening} {listed(own)}." for opening, own in labels.items() if own]
+
+    def rank(answer: Answer) -> tuple[bool, ...]:
+        skips, asks, kernel = (reply.verdict == "yes" for reply in answer.replies)
+        return not skips, not (skips and asks), not (skips and kernel)
+
+    readers: dict[str, list[ReaderInfo]] = {}
+    for answer in sorted(found, key=rank):
+        if answer.reader.kind != "model" and answer.replies[0].verdict != "not run":
+            words = _in_words(*(reply.verdict for reply in answer.replies))
+            readers.setdefault(words, []).append(answer.reader)
+    return [f"{_named(own)}: {words}." for words, own in readers.items()]

@@ -43,13 +43,13 @@ class Basis:
         if not self.judged:
             return outputs if self.outputs else "nothing"
         values = sum(map(len, self.judged.values()))
-        text = f"{self.extent} fields"
+        text = f"{self.extent} fields of the format"
         if not values:
             text += f", as its records were {ONLY_COUNTED}"
         if values > self._fields:
-            text += f" and {count(values - self._fields, 'other value')}"
+            text += f", and {count(values - self._fields, 'value')} derived from them"
         if self.failed:
-            text += f"; {len(self.failed)} failed"
+            text += f"; {len(self.failed)} came out wrong or missing"
         return f"{text}; and on {outputs}" if self.outputs else text
 
     @property

@@ -3,6 +3,7 @@
 from perfcompat.corpus.routes import DIRECT, route_of
 from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.rules import REASONS, STATEMENTS, Rule
+from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count, listed
 from perfcompat.views.basis import score
 
@@ -34,15 +35,36 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
     return f"{content}, since the file is newer than the reader."
 
 
+def outcome_words(cell: Cell) -> str:
+    """The outcome. "partial" would suggest that something came out, so it says how much did."""
+    if cell.outcome != "partial":
+        return cell.outcome_name
+    return "all missing" if cell.expected and not cell.right else "some missing"
+
+
+def ending(cell: Cell) -> str:
+    return cell.ending.replace(cell.outcome_name, outcome_words(cell), 1)
+
+
+def _wrote_unreadable_file(cell: Cell) -> bool:
+    """If so, the cell's status is that of the perf script which read inject's output."""
+    return cell.command == "inject" and cell.outcome in RAN_TO_THE_END and bool(cell.status)
+
+
 def seen(reader: ReaderInfo, cell: Cell) -> str:
-    facts = [cell.ending, score(cell)]
-    # A model's status is the checker's, and a hung reader's is that of the signal that stopped it.
-    if reader.kind != "model" and cell.outcome not in ("hung", "not-run"):
-        is_signal = cell.status < 0
-        facts.append(f"signal {-cell.status}" if is_signal else f"exit status {cell.status}")
-    # Such a cause only repeats the first mismatches.
-    if not (cell.unit != "sample" and cell.mismatches):
-        facts.append(cell.cause)
+    facts = [ending(cell), score(cell)]
+    if _wrote_unreadable_file(cell):
+        facts.append(
+            f"perf inject exits with 0, and then perf script fails on its output with {cell.status}"
+        )
+    else:
+        # A model's status is the checker's, and a hung reader's that of the signal that stopped it.
+        if reader.kind != "model" and cell.outcome not in ("hung", "not-run"):
+            is_signal = cell.status < 0
+            facts.append(f"signal {-cell.status}" if is_signal else f"exit status {cell.status}")
+        # Such a cause only repeats the first mismatches.
+        if not (cell.unit != "sample" and cell.mismatches):
+            facts.append(cell.cause)
     if cell.decompressed is not None:
         facts.append(f"the output is {'no longer' if cell.decompressed else 'still'} compressed")
     return "; ".join(filter(None, facts))
@@ -52,13 +74,17 @@ def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
     if rule == "no-crash":
         has_ended = cell.outcome in ("crashed", "hung")
         return f"it {cell.outcome}" if has_ended else "a sanitizer reported an error"
+    if rule == "no-silent-loss" and _wrote_unreadable_file(cell):
+        return "perf inject said nothing, and wrote a file that the same perf cannot read"
     if rule == "no-silent-loss":
         fault = "missing" if cell.outcome == "partial" else "wrong"
         return f"it claimed success and said nothing, with {cell.unit}s {fault}"
     if rule == "reads-old" and cell.is_of_scenario:
         return "it failed on valid input"
+    if rule == "reads-old" and file.recording and file.writer:
+        return f"it failed on a real recording of perf {file.writer}"
     if rule == "reads-old":
-        return f"it failed on a file that perf {file.oldest} could have written"
+        return f"it failed on a valid file that uses nothing newer than perf {file.oldest}"
     if rule == "skips-unknown":
         return "it lost more than the part that it does not know"
     if rule == "says-update":

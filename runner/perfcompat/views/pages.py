@@ -44,6 +44,14 @@ def _cells_link(**filters: str | list[str] | None) -> str:
     return "#" + urlencode({"view": "cells", **given}, doseq=True, errors="replace")
 
 
+def _term_link(name: str, text: str | None = None) -> Markup:
+    """A link to the glossary's entry for an outcome, a rule, a command or another term."""
+    if name not in {*glossary.OUTCOMES, *RULES, *glossary.COMMANDS, *glossary.TERMS}:
+        return escape(text or name)
+    address = urlencode({"view": "glossary", "term": name})
+    return Markup('<a class="term" href="#{}">{}</a>').format(address, text or name)
+
+
 def _shown(value: object) -> object:
     return printable(value) if type(value) is str else value
 
@@ -61,6 +69,7 @@ def render(template: Path, **values: Any) -> str:
     environment.filters["md"] = _markdown
     environment.filters["prose"] = _prose
     environment.filters["counted"] = count
+    environment.globals |= {"term_link": _term_link, "command_name": glossary.command_name}
     return environment.get_template(template.name).render(**values)
 
 
@@ -106,6 +115,7 @@ def html(results: Results) -> str:
         cells_link=_cells_link,
         reasons=REASONS,
         terms=glossary.TERMS,
+        perf_commands=glossary.COMMANDS,
     )
 
 

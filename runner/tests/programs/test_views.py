@@ -1,6 +1,5 @@
 """Every view says what a reader was judged on, and shows the rows that have no script cell."""
 
-import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ import pytest
 
 from commands import matrix
 from dumpers import dumper
+from packed_page import cells_of
 from perfcompat.results.sharing import save_results
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import FIXTURES
@@ -23,25 +23,10 @@ def pages():
     return [Path("out", name).read_text() for name in ("compatibility.md", "matrix.html")]
 
 
-def cells_of(page):
-    """The cells of the page, as its script unpacks them."""
-    data = json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
-    values = []
-    for value in data["values"]:
-        values.append([values[place] for place in value] if isinstance(value, list) else value)
-    table = data["tables"]["cells"]
-    columns = {key: [] for key in table["columns"]}
-    for key, column in table["columns"].items():
-        for number in column["numbers"]:
-            own = columns[key]
-            own += own[-1:] * -number if number < 0 else [values[column["choices"][number]]]
-    return [{key: own[at] for key, own in columns.items()} for at in range(table["length"])]
-
-
 def test_the_matrix_and_its_pages_name_the_fields():
     text, _ = matrix("--reader", dumper(TWO_FIELDS), "--case", "call-chains")
     for view in (text, *pages()):
-        assert re.search(r"\b2 of \d{3} fields; 1 failed", view)
+        assert re.search(r"\b2 of \d{3} fields of the format; 1 came out wrong", view)
         assert "SAMPLE: tid, period (failed)" in view
     assert re.search(r"SAMPLE.period: wanted 250000, saw 7 \(at offset 0x\w+\) \(1 cell", text)
     (cell,) = cells_of(pages()[1])
@@ -98,7 +83,8 @@ def test_a_row_without_a_script_cell_shows_its_worst_command():
     assert "| big | wrong (records); complete (header) |" in markdown
     # A row that has no cell at all has not passed, and no command is named in vain.
     assert "call-chains" not in text
-    assert "sideband" not in text + markdown + html
+    assert "sideband" not in text + markdown
+    assert set(re.findall(r'<tr .*data-command="(.*?)"', html)) == {"header", "records"}
 
 
 def test_a_recording_that_a_reader_is_not_given_has_an_empty_cell(fake):

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import publish
-from browser import PHONE
+from browser import DESKTOP, PHONE
+from packed_page import in_plain_text
 from page_cells import CELLS, STORED, cells_where
 from perfcompat.support.locations import FIXTURES
 from support import MARKUP, PERFCOMPAT, run
@@ -18,15 +19,15 @@ def test_it_is_one_small_file_with_its_date_and_version(page):
     text = page.read_text()
     assert len(text.encode()) < 3_000_000
     assert not re.search(r"<(link|img)|\bsrc=|url\((?!#)", text)
-    assert f"perfcompat {STORED['perfcompat']}, run on {STORED['date']}" in text
-    assert not re.search(rf"{re.escape(str(publish.ROOT))}/|\$READER", text)
+    assert re.search(rf"perfcompat {STORED['perfcompat']} .*\s.* on {STORED['date']}", text)
+    assert not re.search(rf"{re.escape(str(publish.ROOT))}/|\$READER", in_plain_text(text))
 
 
 def test_the_first_answer_is_that_of_every_command(browser, page):
     browser.open(page)
     rows = browser.script(
         """return [...document.querySelectorAll("#answers tbody tr")].map((row) =>
-            [...row.querySelectorAll("a")].map((link) => [link.hash, link.textContent]))"""
+            [...row.querySelectorAll("td a")].map((link) => [link.hash, link.textContent]))"""
     )
     assert len(rows) == len({cell["reader"] for cell in CELLS.values()})
     for (skips_link, skips), (_, asks), (_, skips_kernel_type) in rows:
@@ -38,14 +39,18 @@ def test_the_first_answer_is_that_of_every_command(browser, page):
         for answer, own in ((skips, user), (skips_kernel_type, kernel)):
             assert (answer == "yes") == all(c["outcome"] == "complete" or "gap" in c for c in own)
         assert (asks == "yes") == all(cell["notice"] == "update" for cell in user)
-    assert re.fullmatch(r"Yes, in perf 7\.2\.\d+ and perf 7\.3\.\d+\.", browser.text(".lead"))
+    assert re.fullmatch(
+        r"perf 7\.2\.\d+ and 7\.3\.\d+: yes for a record type of perf's own, but not for one "
+        r"from the kernel\.",
+        browser.text(".lead"),
+    )
 
 
 def test_a_square_looks_like_its_worst_command(browser, page):
     browser.open(page, "view=cells")
     assert browser.shown_cells() == CELLS.keys()
     looks = browser.script(
-        """return Object.fromEntries([...document.querySelectorAll("#grid a")].map((link) =>
+        """return Object.fromEntries([...document.querySelectorAll("#grid td a")].map((link) =>
             [link.dataset.square, `${link.parentElement.classList[0]} ${link.textContent}`]))"""
     )
     marked = {square for square, look in looks.items() if re.match("(broken|fatal) ✕", look)}
@@ -70,12 +75,11 @@ def test_an_open_square_has_an_address_that_survives_a_reload(browser, page):
         assert fact in text
     browser.reload()
     assert browser.text("#detail") == text
-    browser.find('#detail [data-command="script"] a').click()
+    browser.find('#detail [data-command="script"] [href*="fault="]').click()
     assert "A larger attr is an 'incompatible file format'" in browser.text("article.named")
     browser.driver.back()
     assert browser.text("#detail") == text
-    browser.find("#close").click()
-    browser.wait_for('!byId("detail").open')
+    browser.close_square()
     assert browser.address == {"view": ["cells"], "search": ["real-7.3-z"]}
 
 
@@ -103,87 +107,70 @@ def test_after_back_the_controls_and_the_cells_match_the_address(browser, page):
     assert state() == (["no-crash"], cells_where("no-crash"))
 
 
-def test_a_comparison_shows_only_what_differs(browser, page):
-    def behaviour(cell):
-        is_counted = cell["outcome"] in ("partial", "wrong")
-        # The warnings of a reader that stops go without saying.
-        has_ended = cell["outcome"] != "complete" and not is_counted
-        return (
-            cell["outcome"],
-            cell["notice"] == "update" if has_ended else cell["notice"],
-            cell.get("broken"),
-            is_counted and cell["expected"] - cell["right"],
-            sorted(cell.get("mismatches", ())),
-        )
+def test_a_square_opens_on_the_command_that_was_asked_for(browser, page):
+    cell = "cell=perf-7.3 compress-split-block file"
+    for wanted, command in (
+        ("command=script", "perf script refused"),
+        ("search=compress-split-block+warns", "perf report all missing"),
+        ("rule=no-silent-loss", "perf inject ✕ all missing"),
+    ):
+        browser.visit(page, f"view=cells&case=compress-split-block&{wanted}&{cell}")
+        assert browser.texts(".cell[open] > summary") == browser.texts(".cell > summary")[:1]
+        assert browser.text(".cell summary") == command
+    # The status is that of the perf script which reads what inject wrote.
+    told = browser.text(".cell[open]")
+    assert "perf inject exits with 0, and then perf script fails on its output with 255" in told
+    assert not re.search("exit status|claimed success", told)
 
-    browser.open(page, "view=cells&rule=any")
-    browser.choose("#compare", "perf-6.1")
-    browser.choose("#with", "perf-6.12")
-    pairs = [(name, name.replace("6.1", "6.12", 1)) for name in cells_where(reader="perf-6.1")]
-    differing = [pair for pair in pairs if behaviour(CELLS[pair[0]]) != behaviour(CELLS[pair[1]])]
-    broken = cells_where("any")
-    assert browser.shown_cells() == {n for pair in differing if broken & set(pair) for n in pair}
-    browser.find(".chip").click()
-    browser.reload()
-    assert browser.shown_cells() == {name for pair in differing for name in pair}
-    assert f"differ in {len(differing)} of the {len(pairs)} cells" in browser.text("#count")
-    assert 0 < len(differing) < len(pairs) / 2
-    browser.choose("#with", "samply")
-    assert {"perf-6.1 unknown-user file script", "samply unknown-user file read"} <= (
-        browser.shown_cells()
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
+def test_closing_a_square_leaves_the_visitor_at_it(browser, page, size):
+    name = "perf-6.12 real-7.3-z file"
+    square = f'[data-square="{name}"]'
+    browser.visit(page, f"view=cells&search=real-&cell={name}", size)
+    browser.close_square()
+    assert browser.is_in_sight(square)
+    place = browser.script("return arguments[0].getBoundingClientRect().top", browser.find(square))
+    assert browser.press("ENTER").text == "Close"
+    browser.find("#detail .term").click()
+    browser.driver.back()
+    browser.close_square()
+    assert browser.script("return document.activeElement.getBoundingClientRect().top") == place
+
+
+def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page):
+    browser.visit(page, "view=cells&case=attr-176&case=fields-records&reader=perf-7.3")
+    assert {"perf script --show-*-events", "perf script -F comm,dso,sym"} <= set(
+        browser.texts('[data-filter="command"] label')
     )
-
-
-def test_the_search_covers_descriptions_outcomes_and_messages(browser, page):
-    message = "incompatible file format"
-    browser.open(page)
-    for words, wanted in {
-        "Big endian": cells_where(case="big"),
-        "crash": cells_where(outcome="crashed"),
-        message: {name for name, cell in CELLS.items() if message in cell.get("output", "")},
-    }.items():
-        browser.find("#search").clear()
-        browser.find("#search").send_keys(words)
-        found = browser.shown_cells()
-        assert wanted <= found
-        assert "perf-7.3 plain file script" not in found
-        assert browser.address["search"] == [words]
-
-
-def test_the_chooser_tells_an_observation_from_a_prediction(browser, page):
-    browser.open(page)
-    browser.choose("#kind", "z")
-    browser.choose("#written-by", "7.3")
-    browser.choose("#read-by", "6.12")
-    observed = browser.text("#verdict")
-    assert observed.startswith("No observed")
-    browser.choose("#read-by", "6.6")
-    browser.reload()
-    predicted = browser.text("#verdict")
-    assert predicted.startswith("No predicted, unchecked\nNo real perf ran.")
-    for text, release in ((observed, "6.12"), (predicted, "6.6")):
-        assert "the attr, of 144 bytes, is larger" in text
-        assert f"perfcompat convert perf.data --for {release}" in text
-    browser.find('#picture [data-writer="6.1"][data-reader="7.2"]').click()
-    assert browser.text("#verdict").startswith("Yes observed\nperf 7.2.")
-    assert browser.address["written-by"] == ["6.1"]
-    browser.choose("#written-by", "4.4")
-    assert browser.text("#verdict").startswith("Not known")
-    squares = browser.script(
-        """return [...document.querySelectorAll("#picture .observed")].map(({dataset}) =>
-            `perf-${dataset.reader} real-${dataset.writer}-z file script`)"""
+    assert not re.search("sideband|effects|partial", " ".join(browser.texts("#filters, #grid td")))
+    browser.visit(page, "view=cells&case=real-5.10-pipe&cell=perf-6.12 real-5.10-pipe pipe")
+    assert "all missing, warns; 0 of 63 samples right" in browser.text("#detail")
+    assert "it failed on a real recording of perf 5.10" in browser.text("#detail")
+    breaches = " ".join(browser.script("return distinct(cells.flatMap((cell) => cell.breaches))"))
+    assert "uses nothing newer than perf 4.1" in breaches
+    assert "could have written" not in breaches
+    for address, words, meaning in (
+        ("view=cells&case=plain&cell=perf-6.12 real-5.10-pipe pipe", "end marker", "HEADER_LAST"),
+        ("read-by=6.12&written-by=7.3", "attr", "struct perf_event_attr"),
+        ("view=answers", "model reference", "an ideal reader"),
+    ):
+        browser.visit(page, address, PHONE)
+        browser.driver.find_element("link text", words).click()
+        assert browser.address == {"view": ["glossary"], "term": [words]}
+        assert browser.is_in_sight("dt.named")
+        assert meaning in browser.text("dt.named + dd")
+    linked = browser.script(
+        """return [...document.querySelectorAll("a.term")].map((link) =>
+            new URLSearchParams(link.hash).get("term"))"""
     )
-    assert set(squares) == {n for n in CELLS if re.fullmatch(r"perf-\S+ real-\S+-z file script", n)}
-    browser.choose("#kind", "pipe")
-    browser.choose("#written-by", "5.10")
-    assert "Stored in a file: inject is partial." in browser.text("#verdict")
+    assert set(linked) <= set(browser.script("return [...glossaryEntries.keys()]"))
+    assert re.match(
+        r"\d+ of \d+ fields of the format, and \d+ values derived", browser.texts(".basis")[0]
+    )
 
 
 def test_the_keyboard_alone_gets_from_the_top_into_a_square_and_back(browser, page):
-    browser.open(page)
-    assert browser.press(*["TAB"] * 7, "ENTER").get_attribute("id") == "read-by"
-    browser.press("DOWN")
-    assert browser.address["read-by"] == ["6.17"]
     browser.open(page)
     assert browser.press("TAB").get_attribute("id") == "search"
     first = browser.press("unknown-user", "ENTER").get_attribute("data-square")
@@ -198,11 +185,11 @@ def test_the_keyboard_alone_gets_from_the_top_into_a_square_and_back(browser, pa
     assert browser.script("return document.querySelectorAll(\"#grid [tabindex='0']\").length") == 1
 
 
-@pytest.mark.parametrize("size", [PHONE, (1280, 900)])
+@pytest.mark.parametrize("size", [PHONE, DESKTOP])
 def test_the_heads_and_the_newest_readers_stay_in_sight(browser, page, size):
-    browser.open(page, size=size)
+    browser.visit(page, "", size)
     for view in ("answers", "scorecards", "faults", "glossary", "cells"):
-        browser.find(f'nav [href="#view={view}"]').click()
+        browser.find(f'nav [data-view="{view}"]').click()
         assert browser.script("return document.documentElement.scrollWidth") <= size[0]
     heads = browser.script(
         """scrollTo(0, 2000);
@@ -217,9 +204,9 @@ def test_the_heads_and_the_newest_readers_stay_in_sight(browser, page, size):
 
 def test_released_results_claim_no_date_no_fields_and_no_observation(browser, tmp_path):
     run(PERFCOMPAT, "render", FIXTURES / "released/results.json", "--out", "out", status=0)
-    browser.open(tmp_path / "out/matrix.html", "view=nonsense&read-by=9.9&cell=nothing")
+    browser.open(tmp_path / "out/matrix.html", "view=nonsense&cell=nothing")
     assert "on a day that was not recorded" in browser.text("#origin")
-    assert browser.text("#verdict").startswith("No predicted")
+    assert browser.text(".verdict").endswith("cannot read this file (predicted)")
     judged = browser.script("return distinct(cells.flatMap((cell) => cell.judged))")
     assert judged == ["nothing"]
     assert "do not say which fields were judged" in browser.text("body")
@@ -233,7 +220,8 @@ def test_a_readers_markup_is_inert(browser, tmp_path, fake, few_cases):
     run(PERFCOMPAT, "matrix", "--reader", reader, "--cases", few_cases, "--out", "out", status=0)
     browser.open(tmp_path / "out/matrix.html", "view=faults")
     assert "<img src=x onerror" in browser.text("#faults")
-    browser.find("#faults a").click()
+    browser.find("#faults summary").click()
+    browser.find('#faults [href*="view=cells"]').click()
     browser.find("[data-square]").click()
     assert "<img src=x onerror" in browser.text("#detail")
     assert browser.script("return [Boolean(window.hacked), document.images.length]") == [False, 0]

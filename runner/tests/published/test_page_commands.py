@@ -27,7 +27,7 @@ def shown_commands(browser, page, square, selector):
     reader = RESULTS.by_name[square.split()[0]]
     if not same_program(reader):
         pytest.skip(f"that build of {reader.name} has not been fetched")
-    browser.open(page, f"view=glossary&cell={square}")
+    browser.visit(page, f"view=glossary&cell={square}")
     return browser.find(f"{selector} .commands pre").get_attribute("textContent")
 
 

@@ -31,6 +31,7 @@ def verdicts(prediction):
 def test_the_predictions_are_not_stale(engine):
     assert list(RECORDED.releases) == programs.history()["series"]
     assert RECORDED.checked == predicting.checked_releases()
+    assert RECORDED.since == predicting.first_writers()
     assert RECORDED.unknown_record == predicting.unknown_record(engine)
     for recorded, each in zip(RECORDED.recordings, predicting.recordings(), strict=True):
         anew = predicting.predict(*each, with_fixes=IS_FULL)
@@ -42,10 +43,11 @@ def test_real_perfs_did_what_is_predicted_of_their_release():
     departures, compared = [], 0
     for prediction in (each for each in RECORDED.recordings if each.case):
         file = next(file for file in RESULTS.files if file.case == prediction.case)
+        delivery = "stored" if prediction.kind == "stored" else file.mode
         for perf in (reader for reader in RESULTS.readers if reader.is_perf_release):
             outcomes = span_of(prediction, series_of(perf.version)).outcomes
             for command in outcomes.keys() & {"script", "report"}:
-                cell = RESULTS.cells_of(perf.name)[f"{file.case} {file.mode} {command}"]
+                cell = RESULTS.cells_of(perf.name)[f"{file.case} {delivery} {command}"]
                 compared += 1
                 if (cell.outcome == "complete") != (outcomes[command] == "complete"):
                     departures.append(f"{perf.name} {cell.key}")
@@ -55,7 +57,11 @@ def test_real_perfs_did_what_is_predicted_of_their_release():
 def test_the_generator_stands_in_well_for_a_real_recording():
     for kind, writer, real in predicting.recordings():
         if real and kind.arguments is not None:
-            recorded = next(each for each in RECORDED.recordings if each.case == real.id)
+            recorded = next(
+                each
+                for each in RECORDED.recordings
+                if (each.kind, each.case) == (kind.name, real.id)
+            )
             generated = predicting.predict(kind, writer, None, with_fixes=False)
             assert verdicts(generated) == verdicts(recorded), real.id
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from commands import diff, matrix
+from packed_page import in_plain_text
 from perfcompat.results.matrix import Cell, FileInfo, ReaderInfo, Results
 from perfcompat.results.sharing import shareable
 from real_perf import perf, wrapped
@@ -20,7 +21,7 @@ SECRET = "hunter2-token"
 
 
 def assert_none_holds(paths, *words):
-    texts = {path.name: path.read_text() for path in paths}
+    texts = {path.name: in_plain_text(path.read_text()) for path in paths}
     assert texts
     assert [(name, word) for name in texts for word in words if word in texts[name]] == []
 

@@ -20,6 +20,7 @@ for (const cell of cells) cell.row = rows.get(`${cell.case} ${cell.delivery}`);
 // A square is all the cells of one reader in one row. This is its name in the address.
 const squareName = (cell) => `${cell.reader} ${cell.case} ${cell.delivery}`;
 const squares = groupedBy(cells, squareName);
+const isOfScenario = (cell) => cell.group === "scenarios";
 const isModel = (reader) => reader.evidence !== "observed";
 
 function byWorst(own) {
@@ -27,10 +28,10 @@ function byWorst(own) {
   return [...own].sort((one, other) => rank(one) - rank(other));
 }
 
-// Each fault's id with its cells. The commonest comes first.
+// Each fault's id with its cells. The worst comes first.
 function byFault(own) {
-  const groups = groupedBy(own.filter((cell) => cell.fault), (cell) => cell.fault);
-  return [...groups].sort(([, one], [, other]) => other.length - one.length);
+  const groups = groupedBy(own, (cell) => cell.fault);
+  return [...faults.keys()].filter((id) => groups.has(id)).map((id) => [id, groups.get(id)]);
 }
 
 // The class that colours some cells. It is never green if one of them breaks a rule.

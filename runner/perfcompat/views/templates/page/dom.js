@@ -22,6 +22,7 @@ function replaceContent(node, ...children) {
 
 const distinct = (items) => [...new Set(items)];
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const listed = (items) => (items.length > 1 ? `${items.slice(0, -1).join(", ")} and ${items.at(-1)}` : items.join(""));
 
 // An erratum puts code between backticks.
 function prose(text) {

@@ -4,8 +4,8 @@ const sameLabel = (value) => [value, value];
 const CHOICES = {
   reader: [...readers.values()].map((reader) => [reader.name, reader.label]),
   rule: [["any", "breaks any rule"], ["none", "breaks none"], ...packed.rules.map(sameLabel)],
-  outcome: worstFirst.map(sameLabel),
-  command: distinct(cells.map((cell) => cell.group)).map(sameLabel),
+  outcome: worstFirst.map((outcome) => [outcome, outcome === "partial" ? "some or all missing" : outcome]),
+  command: distinct(cells.map((cell) => cell.group)).map((command) => [command, commandName(command)]),
 };
 const filterLists = [...document.querySelectorAll("[data-filter]")];
 
@@ -25,13 +25,13 @@ function chips(address) {
 }
 
 function showOwnFaults(chosen, address) {
-  const found = byFault(chosen);
+  const found = byFault(chosen).filter(([id]) => !faults.get(id).deliberate);
   const details = byId("own-faults");
   details.hidden = found.length === 0 || Boolean(comparedReaders(address));
   details.querySelector("summary").textContent = `They show ${counted(found.length, "distinct fault")}.`;
   const items = found.map(([id, own]) => {
     const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "cell"));
-    return element("li", {}, prose(faults.get(id).title), ": ", link);
+    return element("li", {}, faultLink(id), ": ", link);
   });
   replaceContent(details.querySelector("ul"), items);
 }
@@ -44,13 +44,17 @@ function showControls(address) {
     list.querySelector("fieldset").disabled = list.dataset.filter === "reader" && Boolean(comparedReaders(address));
   }
   for (const name of ["compare", "with"]) byId(name).value = readers.has(address.get(name)) ? address.get(name) : "";
+  byId("change").value = address.get("change") ?? "";
+  byId("change").parentElement.hidden = !comparedReaders(address);
 }
 
 function showCells(address) {
   const chosen = selection(address);
   replaceContent(byId("chosen"), chips(address));
   byId("count").textContent = chosen.summary;
-  showOwnFaults(chosen.cells, address);
+  replaceContent(byId("totals"), chosen.changeOf && totalsOf(chosen.columns));
+  byId("legend").hidden = Boolean(chosen.changeOf);
+  showOwnFaults([...chosen.found], address);
   drawGrid(chosen);
 }
 
@@ -67,8 +71,12 @@ for (const list of filterLists) {
 
 for (const name of ["compare", "with"]) {
   for (const [value, label] of [["", "no reader"], ...CHOICES.reader]) byId(name).add(new Option(label, value));
-  byId(name).addEventListener("change", () => go(addressWith({ [name]: byId(name).value })));
 }
+for (const [direction, { noun }] of Object.entries(DIRECTIONS)) byId("change").add(new Option(`only ${noun}s`, direction));
+// Each arrow key changes a list, so only the first choice in one is a step for Back.
+byId("comparison").addEventListener("change", ({ target }) => {
+  go(addressWith({ [target.id]: target.value }), { replace: currentAddress().has(target.id) });
+});
 
 // An open list covers part of the grid, so it closes when the visitor turns to something else.
 for (const type of ["click", "focusin"]) {
@@ -85,13 +93,15 @@ byId("filters").addEventListener("keydown", (event) => {
   list.querySelector("summary").focus();
 });
 
+const SEARCHED_VIEWS = ["cells", "faults"];
 byId("search").addEventListener("input", () => {
   const address = currentAddress();
   const search = byId("search").value;
-  if (address.get("view") === "cells") go(addressWith({ search }), { replace: address.has("search") });
+  if (SEARCHED_VIEWS.includes(address.get("view"))) go(addressWith({ search }), { replace: address.has("search") });
   else go(cellsAddress({ search }));
 });
 byId("search-form").addEventListener("submit", (event) => {
   event.preventDefault();
-  byId("grid").querySelector("a")?.focus();
+  const isOfFaults = currentAddress().get("view") === "faults";
+  (isOfFaults ? byId("faults").querySelector("summary, a") : byId("grid").querySelector(SQUARES))?.focus();
 });

@@ -43,14 +43,14 @@ function axes() {
   const side = `translate(${8 - MARGIN} ${pictureSize / 2}) rotate(-90)`;
   return [
     ...labels,
-    shape("text", { transform: side }, "writer"),
-    shape("text", { x: pictureSize / 2, y: pictureSize + MARGIN - 8 }, "reader"),
+    shape("text", { transform: side }, "recorded with"),
+    shape("text", { x: pictureSize / 2, y: pictureSize + MARGIN - 8 }, "read with"),
   ];
 }
 
 function observedSquares(recording) {
   return [...realReaders.keys()].filter((release) => bands.has(release)).map((release) => {
-    const seen = recording.case && observation(recording, release);
+    const seen = observation(recording, release);
     if (!seen) return null;
     const { x, y, width, height } = area(recording.writer, release);
     return shape(
@@ -62,8 +62,8 @@ function observedSquares(recording) {
   });
 }
 
-function drawPicture({ kind, writer, reader }) {
-  const recordings = predictions.recordings.filter((recording) => recording.kind === kind);
+function drawPicture(pair) {
+  const recordings = predictions.recordings.filter((recording) => recording.kind === pair.kind);
   const predicted = recordings.flatMap((recording) =>
     recording.readers.map((span) =>
       shape("rect", {
@@ -74,15 +74,15 @@ function drawPicture({ kind, writer, reader }) {
   );
   const whole = { width: pictureSize, height: pictureSize };
   const hatch = { id: "hatch", width: 5, height: 5, patternUnits: "userSpaceOnUse", patternTransform: "rotate(45)" };
-  const chosen = area(writer, reader);
+  const chosen = isKnownPair(pair) && area(pair.writer, pair.reader);
   byId("picture").setAttribute("viewBox", `${-MARGIN} -2 ${pictureSize + MARGIN + 2} ${pictureSize + MARGIN + 2}`);
   replaceContent(
     byId("picture"),
     shape("pattern", hatch, shape("rect", { width: 1.2, height: 5 })),
     predicted,
     shape("rect", { ...whole, id: "hatching", fill: "url(#hatch)" }),
-    shape("rect", { class: "chosen", ...chosen, x: 0, width: pictureSize }),
-    shape("rect", { class: "chosen", ...chosen, y: 0, height: pictureSize }),
+    chosen && shape("rect", { class: "chosen", ...chosen, x: 0, width: pictureSize }),
+    chosen && shape("rect", { class: "chosen", ...chosen, y: 0, height: pictureSize }),
     recordings.flatMap(observedSquares),
     axes(),
   );
@@ -96,7 +96,7 @@ byId("picture").addEventListener("click", (event) => {
   const frame = byId("hatching").getBoundingClientRect();
   const reader = releaseAt((event.clientX - frame.left) / frame.width);
   const writer = releaseAt((frame.bottom - event.clientY) / frame.height);
-  if (reader && writer) choosePair({ ...chosenPair(currentAddress()), reader, writer });
+  if (reader && writer) choose({ reader, writer });
 });
 
 byId("picture").addEventListener("keydown", (event) => {
@@ -104,7 +104,5 @@ byId("picture").addEventListener("keydown", (event) => {
   if (!move || event.altKey) return;
   event.preventDefault();
   const [role, step] = move;
-  const pair = chosenPair(currentAddress());
-  pair[role] = releases[releases.indexOf(pair[role]) + step] ?? pair[role];
-  choosePair(pair, { replace: true });
+  choose({ [role]: releases[releases.indexOf(shownPair[role]) + step] ?? shownPair[role] });
 });
