@@ -24,7 +24,7 @@ CHECK_PYTHON = $(PYTHON) -c 'import tomllib, jinja2, rich, tomlkit' 2>/dev/null 
 		"Run 'make setup', or name another with PYTHON=." >&2; exit 1; }
 # An isolated build by pip gets its libraries through PYTHONPATH, so that is kept.
 RUN_PYTHON = PYTHONPATH=runner$${PYTHONPATH:+:$$PYTHONPATH} PERFCOMPAT_BIN=$(abspath $(BUILD)) $(PYTHON)
-# Make this empty to use the ruff and mypy on PATH.
+# Make this empty to use the ruff, mypy and biome on PATH.
 LINT_TOOL ?= tools/setup/lint-tool
 
 sources = $(sort $(shell find $(1) -name '$(2)'))
@@ -40,8 +40,8 @@ BASELINES := matrix/baselines/.written
 SETUP := $(filter setup,$(MAKECMDGOALS))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-.PHONY: all programs baselines setup matrix test tested-programs fetched-readers lint format bench bench-diff bench-edit \
-	sweep conversions fuzz docs results predictions clean help
+.PHONY: all programs baselines setup matrix test tested-programs fetched-readers lint lint-page format bench \
+	bench-diff bench-edit sweep conversions fuzz docs results predictions clean help
 .DELETE_ON_ERROR:
 
 all: baselines programs ## build the programs into build/, and the baselines into matrix/baselines/
@@ -68,13 +68,19 @@ tested-programs: programs
 fetched-readers: programs
 	-@$(BUILD)/perfcompat readers fetch --parsers
 
-lint: ## check formatting, C and Python
+lint: lint-page ## check formatting, C, Python and JavaScript
 	@tools/setup/install-packages build lint
 	clang-format --dry-run --Werror $(C_FILES) $(C_HEADERS)
 	@$(MAKE) --no-print-directory -j$$(nproc) $(C_FILES:%=tidy/%)
 	$(LINT_TOOL) ruff check
 	$(LINT_TOOL) ruff format --check
 	$(LINT_TOOL) mypy --python-executable $(PYTHON)
+
+# The page's scripts share their names, so they are checked as one.
+lint-page:
+	@mkdir -p $(BUILD)
+	@cat $(call sources,runner/perfcompat/views/templates/page,*.js) >$(BUILD)/page.js
+	$(LINT_TOOL) biome lint --error-on-warnings --config-path tools/setup/biome.jsonc $(BUILD)/page.js
 
 # The analyzer's usual budget of 225,000 nodes for each function takes several times as long.
 TIDY_NODES ?= 10000
