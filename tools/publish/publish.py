@@ -79,12 +79,13 @@ def _short_compatibility_page(results: Results) -> str:
 
 
 def _errata_page(results: Results) -> str:
-    found = [*faults.ranked_faults(results), *faults.deliberate_behaviour(results)]
+    newest = faults.newest_perf(results)
+    found = sorted(faults.ranked_faults(results), key=lambda fault: fault.rank(newest))
+    found += faults.deliberate_behaviour(results)
     if idle := set(errata.load_errata()) - {fault.erratum for fault in found}:
         raise PerfcompatError(
             f"no cell of the recorded results matches {listed(sorted(each.id for each in idle))}"
         )
-    newest = faults.newest_perf(results)
     return pages.render(
         TEMPLATES / "errata.md",
         newest=newest,
@@ -93,6 +94,7 @@ def _errata_page(results: Results) -> str:
         entries=[
             {
                 "is_open": newest in fault.readers,
+                "reach": fault.reach_for(newest),
                 "erratum": fault.erratum,
                 "seen_in": faults.spelled(results, fault.readers),
                 "facts": fault_text.facts(results, fault),

@@ -1,4 +1,4 @@
-/* The history rows that a file uses, and so the oldest release that could have written it. */
+/* The history rows that a file uses, and so the oldest release that knows all of it. */
 #ifndef FORMAT_HISTORY_ROWS_USED_H
 #define FORMAT_HISTORY_ROWS_USED_H
 

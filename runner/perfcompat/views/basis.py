@@ -4,12 +4,11 @@ The fields are counted against all that the text form has. Some of perf's probes
 that follow from several fields, such as a sample's function, and those are counted apart.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from perfcompat.corpus.text_keys import all_fields
-from perfcompat.results.matrix import Cell, Results
+from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RAN_TO_THE_END, RECORD_COMMAND
 from perfcompat.support.text import count
 
@@ -95,26 +94,3 @@ def mismatch_line(cell: Cell, name: str, text: str) -> str:
 
 def mismatch_lines(cell: Cell) -> list[str]:
     return [mismatch_line(cell, name, text) for name, text in cell.mismatches.items()]
-
-
-def _findings(cell: Cell) -> dict[str, str]:
-    if cell.outcome == "not-run":
-        return {cell.cause: f"not run: {cell.cause}"}
-    if cell.unit == "value" and cell.broken:
-        return dict(zip(cell.mismatches, mismatch_lines(cell), strict=True))
-    return {}
-
-
-def commonest_findings(results: Results, reader: str) -> Sequence[str]:
-    """Why a parser's cells did not run, and what was amiss in its dumps, each with an example."""
-    cells: Counter[str] = Counter()
-    examples: dict[str, tuple[str, Cell]] = {}
-    for cell in results.cells_of(reader).values():
-        for name, text in _findings(cell).items():
-            cells[name] += 1
-            examples.setdefault(name, (text, cell))
-    lines = []
-    for name, number in cells.most_common():
-        text, cell = examples[name]
-        lines.append(f"{text} ({count(number, 'cell')}, first {cell.case} {cell.delivery})")
-    return lines

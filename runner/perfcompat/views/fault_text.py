@@ -100,7 +100,9 @@ def report(results: Results, fault: Fault, test: str) -> str:
         f"To: {LIST_ADDRESS}\nSubject: [{'REGRESSION' if fault.last_good else 'BUG'}] {title}",
         paragraph(f"{title}. {erratum.text} {erratum.evidence}"),
         paragraph(f"Seen in {facts(results, fault)['Seen in']}"),
-        paragraph(f"The place is {fault.place}."),
+        paragraph(
+            f"The place{'' if erratum.fix else ', from reading the source,'} is {fault.place}."
+        ),
         paragraph(f"{opening}:"),
         steps,
         paragraph(reproduction_ending(fault)),

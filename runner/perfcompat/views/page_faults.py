@@ -7,7 +7,6 @@ from perfcompat.judging.faults import (
     Fault,
     deliberate_behaviour,
     ranked_faults,
-    releases_of,
     spelled,
 )
 from perfcompat.results.matrix import Results
@@ -19,20 +18,20 @@ from perfcompat.views.scorecards import newest_card, reach_columns, scorecards
 
 def _entry(results: Results, fault: Fault) -> dict[str, Any]:
     erratum, first_bad = fault.erratum, fault.first_bad
-    rating = "" if erratum.deliberate else f"{erratum.reach}; {HARMS[erratum.harm]}"
-    is_new = first_bad in releases_of(results)[1:]
+    rating = "" if erratum.deliberate else HARMS[erratum.harm]
     return {
         "id": erratum.id,
         "title": erratum.title,
         "text": erratum.text.strip(),
         "summary": "; ".join(filter(None, [rating, spelled(results, fault.readers), fault.place])),
         "reach": erratum.reach,
+        "harmRank": list(HARMS).index(erratum.harm),
         "futureFor": [reader.name for reader in fault.too_new_to_meet_it],
         "deliberate": "on purpose" if erratum.deliberate else "",
         "file": erratum.file,
         "readers": [reader.name for reader in fault.readers],
         "firstBad": first_bad.version if first_bad else "",
-        "newIn": [first_bad.name] if first_bad and is_new else [],
+        "newIn": [first_bad.name] if first_bad and fault.last_good else [],
         "fixedIn": [fault.first_fixed.name] if fault.first_fixed else [],
         "facts": list(fault_text.facts(results, fault).items()),
         "reproduction": fault_text.reproduction(results, fault, Commands()),

@@ -22,7 +22,6 @@ from perfcompat.views import answers, glossary, grid
 from perfcompat.views.page_data import page_data
 from perfcompat.views.page_faults import fault_context
 from perfcompat.views.page_packing import packed
-from perfcompat.views.scorecards import scorecards
 
 TEMPLATES = Path(__file__).parent / "templates"
 PAGES = HTML_PAGE, MARKDOWN_PAGE = "matrix.html", "compatibility.md"
@@ -82,7 +81,6 @@ def _context(results: Results) -> dict[str, Any]:
         "headings": answers.HEADINGS,
         "answers": found,
         "sentences": answers.sentences(found),
-        "cards": scorecards(results),
         "agreement": measured,
         "agreement_sentence": agreement.sentence(measured),
         "kind_of": grid.kind_of,

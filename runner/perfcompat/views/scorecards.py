@@ -44,7 +44,8 @@ class Scorecard:
 
     @property
     def new(self) -> list[Fault]:
-        return [fault for fault in self.faults if self.previous and fault.first_bad == self.reader]
+        """Only those of which the release before was seen to be free."""
+        return [f for f in self.faults if f.last_good and f.first_bad == self.reader]
 
     @property
     def worst(self) -> Sequence[Fault]:
@@ -62,12 +63,17 @@ class Scorecard:
     def not_run(self) -> int:
         return sum(cell.outcome == "not-run" for cell, _ in self.cells)
 
+    @cached_property
+    def _by_command(self) -> dict[str, list[tuple[Cell, Erratum | None]]]:
+        groups: dict[str, list[tuple[Cell, Erratum | None]]] = {}
+        for cell, fault in self.cells:
+            if cell.outcome != "not-run":
+                groups.setdefault(command_group(cell), []).append((cell, fault))
+        return groups
+
     def _ran(self, commands: Sequence[str]) -> list[tuple[Cell, Erratum | None]]:
-        return [
-            (cell, fault)
-            for cell, fault in self.cells
-            if cell.outcome != "not-run" and (not commands or command_group(cell) in commands)
-        ]
+        groups = self._by_command
+        return [pair for name in commands or groups for pair in groups.get(name, ())]
 
     def tally(self, rule: Rule | None = None, commands: Sequence[str] = ()) -> Tally:
         """Without a rule it counts any, and without commands all of them."""

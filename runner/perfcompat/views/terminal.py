@@ -39,7 +39,7 @@ from perfcompat.views.tables import (
 from perfcompat.views.terminal_faults import all_faults, parser_failures, worst_faults
 from perfcompat.views.terminal_grid import grid_lines
 
-READER_WIDTH, HEADING_WIDTH = 25, 12
+READER_WIDTH = 25
 # These have a column each in the scorecard by command. Perf's other commands share one.
 OWN_COLUMNS = (
     *(name for name, probe in PROBES.items() if probe.is_usual),
@@ -75,8 +75,7 @@ def _answers(results: Results, width: int, *, full: bool) -> list[Text]:
     # A run of other cases has no answer.
     if all(reply.verdict == "not run" for answer in found for reply in answer.replies):
         return []
-    headings = (textwrap.fill(heading, HEADING_WIDTH) for heading in answers.HEADINGS)
-    table = fitted_table(("", *headings, ""), rows, width)
+    table = fitted_table(("", *answers.HEADINGS, ""), rows, width)
     return [*paragraph(answers.QUESTION, width, "bold"), *table, Text()]
 
 

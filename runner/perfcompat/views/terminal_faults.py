@@ -48,8 +48,8 @@ def worst_faults(card: Scorecard, width: int) -> list[Text]:
     title = f"The worst of {count(len(card.faults), 'fault')} in {card.reader.label}"
     lines = paragraph(title, width, "bold")
     for fault in card.worst:
-        since = fault.last_good and fault.first_bad and series_of(fault.first_bad.version)
-        lines += _entry(fault, card.reader, f"since {since}" if since else "", width)
+        age = f"new after {series_of(fault.last_good.version)}" if fault.last_good else ""
+        lines += _entry(fault, card.reader, age, width)
     lines += paragraph(_news(card), width)
     if any(fault.erratum.text for fault in card.worst):
         lines += paragraph(SHOW_HINT, width)

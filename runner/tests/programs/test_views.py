@@ -28,7 +28,8 @@ def test_the_matrix_and_its_pages_name_the_fields():
     for view in (text, *pages()):
         assert re.search(r"\b2 of \d{3} fields of the format; 1 came out wrong", view)
         assert "SAMPLE: tid, period (failed)" in view
-    assert re.search(r"SAMPLE.period: wanted 250000, saw 7 \(at offset 0x\w+\) \(1 cell", text)
+    assert re.search(r"SAMPLE.period: wanted 250000, saw 7 \(at offset 0x\w+\)", text)
+    assert "In call-chains. See samples.md#record-sample" in text
     (cell,) = cells_of(pages()[1])
     assert cell["judged"] == ["SAMPLE: tid period"]
     assert cell["seen"] == "wrong; 299 of 300 values right; exit status 0"

@@ -101,6 +101,8 @@ def test_faults_can_be_narrowed_sorted_and_searched(browser, page):
         f for f in RANKED if RESULTS.by_name["hotspot"] in f.readers
     )
     browser.choose('#fault-filters [name="reader"]', NEWEST.name)
+    own = sorted((f for f in RANKED if NEWEST in f.readers), key=lambda f: f.rank(NEWEST)[:2])
+    assert browser.script(LISTED) == ids(own)
     browser.choose('#fault-filters [name="sort"]', "place")
     files = [
         next(f.erratum.file for f in RANKED if f.erratum.id == n) for n in browser.script(LISTED)
@@ -129,7 +131,7 @@ def test_each_count_of_the_first_scorecard_is_that_of_the_faults_behind_it(brows
     counts = browser.script(
         """return [...document.querySelectorAll("#reaches td a")].map((link) => {
             const passes = faultTest(new URLSearchParams(link.hash.slice(1)));
-            const found = [...faults.values()].filter((fault) => !fault.deliberate && passes(fault));
+            const found = [...faults.values()].filter((own) => !own.deliberate && passes(own));
             return [Number(link.textContent), found.length];
         })"""
     )

@@ -1,4 +1,4 @@
-"""Each erratum's shell test fails on a release that has the fault, and passes on one that is fixed."""
+"""Each erratum's shell test fails on a release that has the fault, and passes on a fixed one."""
 
 import os
 

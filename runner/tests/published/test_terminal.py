@@ -29,7 +29,7 @@ def test_it_fits_one_screen_and_says_what_it_left_out(width):
     printed = lines(RESULTS, width)
     assert len(printed) <= 48
     assert max(map(len, printed)) <= width
-    assert any("no room for" in line for line in printed) == (width < 100)
+    assert any("no room for" in line for line in printed) == (width == 80)
     assert "--full prints the rest" in " ".join(printed)
 
 
@@ -41,7 +41,7 @@ def test_the_first_screen_names_the_five_worst_faults_and_the_news():
     assert places == sorted(places)
     assert f"The worst of {len(own)} faults in {newest.label}" in text
     assert "'perfcompat show ERRATUM' gives the place" in text
-    new = [fault for fault in own if fault.releases == [newest]]
+    new = [fault for fault in own if fault.releases == [newest] and fault.last_good]
     assert re.search(rf"Since 7\.2\.\d+: {len(new)} new \({new[0].erratum.id}.*, \d+ fixed", text)
     assert re.search(r" everyday new fixed exchange ", text)
 

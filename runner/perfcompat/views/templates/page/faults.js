@@ -33,8 +33,9 @@ function faultDetails(fault) {
   ];
 }
 
-function faultEntry(fault, isNamed) {
-  const summary = element("summary", {}, element("h3", {}, faultTitle(fault)), element("small", {}, fault.summary));
+function faultEntry(fault, isNamed, reader) {
+  const about = fault.deliberate ? fault.summary : `${reachFor(fault, reader)}; ${fault.summary}`;
+  const summary = element("summary", {}, element("h3", {}, faultTitle(fault)), element("small", {}, about));
   const details = element("details", isNamed ? { open: "" } : {}, summary);
   const fill = () => details.children.length === 1 && details.append(...faultDetails(fault));
   if (isNamed) fill();
@@ -48,13 +49,15 @@ function searchedFaultText(fault) {
   return plainWords([...own, ...messages].join(" "));
 }
 
+const reachFor = (fault, reader) => (fault.futureFor.includes(reader) ? "future" : fault.reach);
+
 function faultTest(address) {
   const [reader, reach, change] = ["reader", "reach", "change"].map((name) => address.get(name));
   const words = plainWords(address.get("search") ?? "").split(" ").filter(Boolean);
   const readersOf = (fault) => ({ new: fault.newIn, fixed: fault.fixedIn })[change] ?? fault.readers;
   return (fault) =>
     (reader ? readersOf(fault).includes(reader) : readersOf(fault).length > 0) &&
-    (!reach || reach === (fault.futureFor.includes(reader) ? "future" : fault.reach)) &&
+    (!reach || reach === reachFor(fault, reader)) &&
     words.every((word) => (fault.searched ??= searchedFaultText(fault)).includes(word));
 }
 
@@ -73,11 +76,14 @@ function showFaults(address) {
   const named = address.get("fault");
   if (named && !faults.has(named)) unknown.push(named);
   const found = [...faults.values()].filter(faultTest(address));
+  const reaches = [...byId("fault-filters").elements.reach.options].map((option) => option.value);
+  const reachRank = (fault) => reaches.indexOf(reachFor(fault, address.get("reader")));
+  found.sort((one, other) => reachRank(one) - reachRank(other) || one.harmRank - other.harmRank);
   if (FAULT_ORDERS.has(address.get("sort"))) found.sort(FAULT_ORDERS.get(address.get("sort")));
   const [real, deliberate] = [found.filter((each) => !each.deliberate), found.filter((each) => each.deliberate)];
   const complaint = unknown.length ? `These results have no "${unknown.join('" and no "')}". ` : "";
   byId("fault-count").textContent = `${complaint}${counted(real.length, "fault")}.`;
-  const entries = (own) => own.map((fault) => faultEntry(fault, fault.id === named));
+  const entries = (own) => own.map((fault) => faultEntry(fault, fault.id === named, address.get("reader")));
   const heading = deliberate.length > 0 && element("h2", {}, "What perf does on purpose");
   replaceContent(byId("faults"), entries(real), heading, entries(deliberate));
 }
