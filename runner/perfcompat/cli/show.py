@@ -2,6 +2,7 @@
 
 import argparse
 import difflib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from perfcompat.results.matrix import ReaderInfo, Results
 from perfcompat.results.stored import load_results
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.locations import MATRIX
-from perfcompat.support.text import say
+from perfcompat.support.text import listed, say
 from perfcompat.views.case_report import faults_in_case, format_case
 from perfcompat.views.case_test import case_test, sample_commands
 from perfcompat.views.fault_text import fault_lines, report
@@ -91,7 +92,7 @@ def _cells_of_case(
         readers = readers or results.real_readers or list(results.readers)
         here = registry.with_names((), list(filter(None, map(registry.same_program, readers))))
         day = f" of {results.date}" if results.date else ""
-        origin = f"These are saved results{day}. With --reader alone, the case is run."
+        origin = f"These are saved results{day}. To run the case now, pass only --reader."
     else:
         case = _find(arguments.name, cases)
         chosen = registry.resolve_all(arguments.reader) or registry.default_perfs()
@@ -114,6 +115,9 @@ def _test_of_case(arguments: argparse.Namespace, cases: Sequence[Case]) -> str:
         found = [fault.erratum for fault, _ in faults_in_case(results, case.id, readers)]
         # A fault that no erratum explains comes first.
         if found and found[0].reproducer:
+            if others := [erratum.id for erratum in found[1:]]:
+                note = f"This tests {found[0].id}. The case also shows {listed(others)}."
+                print(note, file=sys.stderr)
             return erratum_test(found[0])
     with options.open_engine(arguments) as engine:
         return case_test(case, engine.prepare_all([case]))

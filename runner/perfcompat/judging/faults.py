@@ -154,7 +154,7 @@ def spelled(results: Results, readers: Sequence[ReaderInfo]) -> str:
             runs[-1].append(series_of(release.version))
         else:
             runs.append([])
-    spans = [f"{run[0]} to {run[-1]}" if run[1:] else run[0] for run in runs if run]
+    spans = [span for run in runs for span in ([f"{run[0]} to {run[-1]}"] if run[2:] else run)]
     others = [reader.label for reader in readers if not reader.is_perf_release]
     return listed([*(f"perf {span}" for span in spans[:1]), *spans[1:], *others])
 
@@ -169,9 +169,9 @@ def life(results: Results, fault: Fault) -> str:
     elif first == releases[0]:
         came = f"First bad: {first.version}, the oldest release that was run."
     else:
-        came = f"First bad: {first.version}; the runs of the release before do not tell."
+        came = f"First bad: {first.version}; it may be older."
     if fault.first_fixed:
         return f"{came} First fixed: {fault.first_fixed.version}."
     if last == releases[-1]:
         return f"{came} Not fixed in {last.version}, the newest that was run."
-    return f"{came} Last seen in {last.version}; the runs of the next release do not show a fix."
+    return f"{came} Last seen in {last.version}; later releases may still have it."

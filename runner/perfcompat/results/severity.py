@@ -9,7 +9,7 @@ Harm = Literal["silent", "crash", "refusal", "noise"]
 
 # In both tables the worst comes first. A fault that nobody has looked into may be the worst of all.
 MET_BY: dict[Reach, str] = {
-    "unrated": "nobody knows whom yet, since no erratum explains it",
+    "unrated": "not known yet, since no erratum explains it",
     "everyday": "ordinary commands of one perf on one machine",
     "exchange": "a real recording from another release",
     "rare": "uncommon commands, hardware or combinations of options",

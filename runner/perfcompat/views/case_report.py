@@ -102,13 +102,13 @@ def _overview(results: Results, case: str, readers: Sequence[ReaderInfo]) -> Ite
         cells = [cell for cell in results.cells_of(reader.name).values() if cell.case == case]
         outcomes = {cell.outcome for cell in cells} - {"not-run"}
         if any(cell.broken for cell in cells):
-            result = "A rule is broken by"
+            result = "Shows a fault"
         elif outcomes - {"complete"}:
-            result = "Not read whole, within the rules, by"
+            result = "Cannot read all of it, and breaks no rule"
         else:
-            result = "Read whole by" if outcomes else "Not run by"
+            result = "Reads all of it" if outcomes else "Was not given it"
         by_result.setdefault(result, []).append(reader)
-    return (f"{result} {spelled(results, own)}." for result, own in by_result.items())
+    return (f"{result}: {spelled(results, own)}." for result, own in by_result.items())
 
 
 def _height(lines: Iterable[str]) -> int:

@@ -13,6 +13,7 @@ from perfcompat.views.tables import wrapped
 
 LIST_ADDRESS = "linux-perf-users@vger.kernel.org"
 MAIL_WIDTH = 72
+CHECK_BEGINS = "# A sound perf gets through what follows, and a faulty one does not."
 
 
 def _signals(fault: Fault) -> str:
@@ -42,17 +43,16 @@ def reproduction(results: Results, fault: Fault, commands: Commands) -> str:
     """The lines of bash that show it. Without a reproducer, they repeat one of its cells."""
     if reproducer := fault.erratum.reproducer:
         fixtures = f"FIXTURES={commands.fixtures}" if "FIXTURES" in reproducer.generate else ""
-        parts = (fixtures, reproducer.generate, reproducer.prepare, reproducer.check)
+        parts = (fixtures, reproducer.generate, reproducer.prepare, CHECK_BEGINS, reproducer.check)
         return "\n".join(part.strip() for part in parts if part)
     cell = fault.example
     return commands.of(results.file_of(cell), results.by_name[cell.reader], cell) if cell else ""
 
 
-def reproduction_ending(fault: Fault) -> str:
-    if not (reproducer := fault.erratum.reproducer):
-        return ""
-    prints = f' It prints "{reproducer.prints.strip()}".' if reproducer.prints else ""
-    return f"With a faulty perf, one of these commands fails.{prints}"
+def faulty_output(fault: Fault) -> str:
+    reproducer = fault.erratum.reproducer
+    prints = reproducer.prints.strip() if reproducer else ""
+    return f'A faulty perf prints "{prints}".' if prints else ""
 
 
 def next_steps(erratum: Erratum) -> dict[str, str]:
@@ -76,7 +76,7 @@ def fault_lines(results: Results, fault: Fault, commands: Commands, width: int) 
     if steps := reproduction(results, fault, commands):
         lines += ["", "To reproduce it, in an empty directory:"]
         lines += textwrap.indent(steps.expandtabs(4), "    ").split("\n")
-        lines += wrapped(reproduction_ending(fault), width)
+        lines += wrapped(faulty_output(fault), width)
     cases = list(dict.fromkeys(cell.case for cell in fault.cells))
     where = f"{count(len(fault.cells), 'run')} of {count(len(cases), 'case')}"
     cases_row = {"Runs": f"{where}, such as {fault.example.case}"} if fault.example else {}
@@ -98,15 +98,15 @@ def report(results: Results, fault: Fault, test: str) -> str:
     title = erratum.title.replace("`", "'")
     paragraphs = [
         f"To: {LIST_ADDRESS}\nSubject: [{'REGRESSION' if fault.last_good else 'BUG'}] {title}",
-        paragraph(f"{title}. {erratum.text} {erratum.evidence}"),
+        paragraph(f"{erratum.text} {erratum.evidence}"),
         paragraph(f"Seen in {facts(results, fault)['Seen in']}"),
         paragraph(
             f"The place{'' if erratum.fix else ', from reading the source,'} is {fault.place}."
         ),
         paragraph(f"{opening}:"),
         steps,
-        paragraph(reproduction_ending(fault)),
-        paragraph(erratum.fix and f"This change mended it in a test build: {erratum.fix}"),
+        paragraph(faulty_output(fault)),
+        paragraph(erratum.fix and f"A fix that was tried, and worked: {erratum.fix}"),
         paragraph(f"Found with perfcompat {results.perfcompat}, as the erratum {erratum.id}."),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -74,7 +74,13 @@ class Comparisons:
                 **Counter(DIRECTIONS[finding.changes[0].direction] for finding in findings),
             }
         return [
-            {"from": old, "to": new, "direction": DIRECTIONS[each.direction], "title": each.title}
+            {
+                "from": old,
+                "to": new,
+                "direction": DIRECTIONS[each.direction],
+                "rank": each.rank,
+                "title": each.title,
+            }
             for (old, new), each in sorted(changes.items())
             if each
         ], totals

@@ -35,7 +35,7 @@ def _entry(results: Results, fault: Fault) -> dict[str, Any]:
         "fixedIn": [fault.first_fixed.name] if fault.first_fixed else [],
         "facts": list(fault_text.facts(results, fault).items()),
         "reproduction": fault_text.reproduction(results, fault, Commands()),
-        "ending": fault_text.reproduction_ending(fault),
+        "prints": fault_text.faulty_output(fault),
         "steps": list(fault_text.next_steps(erratum).items()),
     }
 

@@ -40,6 +40,8 @@ from perfcompat.views.terminal_faults import all_faults, parser_failures, worst_
 from perfcompat.views.terminal_grid import grid_lines
 
 READER_WIDTH = 25
+# With more readers than this, neighbouring releases that answer alike share a row.
+MOST_ANSWERS = 10
 # These have a column each in the scorecard by command. Perf's other commands share one.
 OWN_COLUMNS = (
     *(name for name, probe in PROBES.items() if probe.is_usual),
@@ -56,13 +58,14 @@ def _name(reader: ReaderInfo) -> str:
 
 
 def _alike(answer: answers.Answer) -> object:
-    """Neighbouring releases that answer alike share a row."""
     return answer.replies if answer.reader.is_perf_release else answer
 
 
 def _answers(results: Results, width: int, *, full: bool) -> list[Text]:
     found, rows = answers.answers(results), list[list[str | Text]]()
-    for _, alike in itertools.groupby(found, None if full else _alike):
+    for _, alike in itertools.groupby(
+        found, None if full or len(found) <= MOST_ANSWERS else _alike
+    ):
         first, *others = alike
         readers = [answer.reader for answer in (first, *others)]
         rows.append(

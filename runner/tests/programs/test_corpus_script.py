@@ -1,6 +1,7 @@
 """The exported corpus has the full answers, and a script that needs nothing of perfcompat."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from support import PERFCOMPAT, dump, lines_of, named, run
 
 CASES = ("plain", "big", "unknown-wraps-samples", "cut-record", "lost-only", "feature-sample-time")
+CASES += ("read-future",)
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +93,10 @@ def test_one_command_judges_a_directory_of_dumps(tmp_path, corpus):
     for name in (entry["file"] for entry in index["files"]):
         (dumps / f"{name}.dump").write_text(dump(corpus / name, status=None))
     version = run(PERFCOMPAT, "--version", status=0).out.split()[1]
-    assert f"files of perfcompat {version}," in check_all(0)
+    report = check_all(0)
+    assert f"files of perfcompat {version}," in report
+    assert "read-future.data: pass, if the parser told" in report
+    assert re.search(r"(?m)^not judged.* THROTTLE ", report)
     assert f"perfcompat {version} wrote" in (corpus / "README.md").read_text()
 
     samples = named(lines_of(dump(corpus / "big.data")), "SAMPLE")

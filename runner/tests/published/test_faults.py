@@ -1,16 +1,18 @@
 """Faults are ranked, dated and placed, and `show` tells each so that a maintainer can act on it."""
 
+import argparse
 import email
 import re
 from dataclasses import replace
 
 import pytest
 
+from perfcompat.cli import show as show_command
 from perfcompat.judging import errata, faults
+from perfcompat.support.errors import PerfcompatError
 from perfcompat.views import fault_text
 from perfcompat.views.reproduce import Commands
 from perfcompat.views.scorecards import scorecards
-from support import PERFCOMPAT, run
 
 pytestmark = pytest.mark.usefixtures("without_sanitizers")
 
@@ -21,8 +23,19 @@ NEWEST = faults.newest_perf(RESULTS)
 REACHES = ("everyday", "exchange", "rare", "foreign", "future", "damaged", "contrived")
 
 
-def show(*arguments, status=0):
-    return run(PERFCOMPAT, "show", *arguments, status=status)
+@pytest.fixture
+def show(monkeypatch, capsys):
+    """Runs it in this process, since loading the results takes longer than all the rest."""
+    monkeypatch.setattr(show_command, "load_results", lambda _: RESULTS)
+    monkeypatch.setenv("COLUMNS", "100")
+    parser = argparse.ArgumentParser()
+    show_command.configure(parser)
+
+    def printed(*arguments):
+        assert show_command.run(parser.parse_args(arguments)) == 0
+        return capsys.readouterr().out
+
+    return printed
 
 
 def test_faults_go_by_reach_and_then_by_harm():
@@ -38,13 +51,14 @@ def test_what_an_old_perf_meets_today_lies_ahead_for_the_newest():
     assert [fault.reach_for(r) for r in (fault.first_bad, NEWEST)] == ["exchange", "future"]
 
 
-def test_what_perf_does_on_purpose_is_not_counted():
+def test_what_perf_does_on_purpose_is_not_counted(show):
     deliberate = {fault.erratum.id: fault for fault in faults.deliberate_behaviour(RESULTS)}
     assert deliberate["guest-samples"].cells
     assert not deliberate.keys() & BY_ID.keys()
     card = next(card for card in scorecards(RESULTS) if card.reader == NEWEST)
     assert not deliberate.keys() & {erratum.id for _, erratum in card.cells if erratum}
-    assert "on purpose" in show("guest-samples", "--report", status=2).err
+    with pytest.raises(PerfcompatError, match="on purpose"):
+        show("guest-samples", "--report")
 
 
 def test_each_erratum_says_what_a_maintainer_needs():
@@ -88,8 +102,8 @@ def test_a_release_counts_as_good_or_fixed_only_if_it_was_seen_to_be():
     assert dates("double-skip", "perf-7.2", outcome="hung", broken=("no-crash",))[2] is None
 
 
-def test_show_leads_from_an_erratum_to_its_place_reproducer_and_test():
-    text = " ".join(show("stat-record").out.split())
+def test_show_leads_from_an_erratum_to_its_place_reproducer_and_test(show):
+    text = " ".join(show("stat-record").split())
     for fact in (
         "Met by: everyday",
         "First bad: 7.2.",
@@ -98,30 +112,29 @@ def test_show_leads_from_an_erratum_to_its_place_reproducer_and_test():
         "perfcompat show stat-record --shell-test",
     ):
         assert fact in text
-    assert "did you mean 'stat-record'?" in show("stat-recrod", status=2).err
+    with pytest.raises(PerfcompatError, match="did you mean 'stat-record'"):
+        show("stat-recrod")
 
 
-def test_a_report_is_a_plain_mail_that_needs_no_perfcompat():
-    mail = email.message_from_string(show("stat-record", "--report").out)
+def test_a_report_is_a_plain_mail_that_needs_no_perfcompat(show):
+    mail = email.message_from_string(show("stat-record", "--report"))
     assert mail["To"] == "linux-perf-users@vger.kernel.org"
     assert mail["Subject"].startswith("[REGRESSION] Every 'perf stat record' file")
     body = mail.get_payload()
     assert max(map(len, body.splitlines())) <= 72
     assert "\n  perf stat report" in body
     assert BY_ID["stat-record"].erratum.fix.split()[0] in body
-    with_a_file = show("empty-feature", "--report").out
+    with_a_file = show("empty-feature", "--report")
     assert "base64 -d" in with_a_file
     assert "perfcompat-gen" not in with_a_file
 
 
-def test_a_case_fits_one_screen_and_names_its_faults():
-    lines = show("inject-build-ids").out.splitlines()
+def test_a_case_fits_one_screen_and_names_its_faults(show):
+    lines = show("inject-build-ids").splitlines()
     assert sum(1 + max(len(line) - 1, 0) // 100 for line in lines) <= 48
     assert any(line.startswith("Erratum known-build-id-cut: ") for line in lines)
-    assert len(show("inject-build-ids", "--full").out.splitlines()) > 1000
+    assert len(show("inject-build-ids", "--full").splitlines()) > 1000
 
 
-def test_the_test_of_a_case_is_that_of_the_fault_which_it_shows():
-    assert (
-        show("deferred-chains", "--shell-test").out == show("inject-deferred", "--shell-test").out
-    )
+def test_the_test_of_a_case_is_that_of_the_fault_which_it_shows(show):
+    assert show("deferred-chains", "--shell-test") == show("inject-deferred", "--shell-test")

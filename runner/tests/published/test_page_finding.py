@@ -113,6 +113,11 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
     browser.choose("#change", "worse")
     assert browser.shown_cells() == changed[WORSE]
     assert all(text.startswith("▼ Worse: ") for text in browser.texts("#grid td:last-child"))
+    headings = browser.script(
+        'return [...document.querySelectorAll("#grid .group")].map((row) => row.textContent)'
+    )
+    assert (headings[0], headings[-1]) == ("Regressions that break no-crash", "Other regressions")
+    assert len(headings) == len(set(headings))
     browser.choose("#change", "different")
     assert browser.shown_cells() == changed[CHANGED]
     assert any("its release is held to other rules" in text for text in browser.texts("#grid td"))

@@ -49,7 +49,7 @@ def test_an_observation_is_told_from_a_prediction(browser, answer):
 def test_a_yes_names_its_conditions_and_takes_the_commands_that_models_replay(browser, answer):
     lines = answer("6.19", "7.3", "z")
     assert lines[0] == "perf 6.19 can read this file, if it is built with zstd"
-    assert "Beside this answer: perf inject: crashed" in " ".join(lines)
+    assert "Another command: perf inject: crashed" in " ".join(lines)
     browser.find('#verdict [href*="cell="]').click()
     assert browser.texts(".cell[open] > summary b") == ["perf script"]
     browser.close_square()

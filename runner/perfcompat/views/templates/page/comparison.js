@@ -30,10 +30,23 @@ function totalsOf([one, other]) {
   if (!totals) return [];
   const numbers = Object.entries(DIRECTIONS).map(([direction, { noun }]) => counted(totals[direction] ?? 0, noun));
   return [
-    ...prose("`perfcompat diff` counts the cells with one cause as one. Without filters, that makes "),
+    ...prose("`perfcompat diff` groups the cells that have the same cause. For these two it reports "),
     termLink("regression", listed(numbers)),
     ` in ${counted(totals.cells, "cell")}.`,
   ];
+}
+
+// The rows go under the heading of their worst change. Regressions are ranked by the rule that they break.
+function sectionOf({ direction, rank }) {
+  const rule = direction === "worse" ? packed.rules[rank] : undefined;
+  const place = Object.keys(DIRECTIONS).indexOf(direction) * (packed.rules.length + 1) + (rule ? rank : packed.rules.length);
+  const headings = { worse: "Other regressions", different: "Other changes", better: "Improvements" };
+  return { place, heading: rule ? `Regressions that break ${rule}` : headings[direction] };
+}
+
+function sectionsOfRows(own) {
+  const worstLast = own.map((change) => [change.after.row, sectionOf(change)]).sort(([, one], [, other]) => other.place - one.place);
+  return new Map(worstLast);
 }
 
 function comparison(address, pair, passes) {
@@ -49,6 +62,7 @@ function comparison(address, pair, passes) {
     cells: chosen,
     found: new Set(chosen),
     leading: result.leading,
+    sections: sectionsOfRows(shown),
     changeOf: new Map(shown.map((change) => [change.after, change])),
     summary:
       `${pair[1].label} is better than ${pair[0].label} in ${counted(number("better"), "cell")}, ` +

@@ -22,7 +22,7 @@ function faultDetails(fault) {
   ]);
   const rows = [
     ...fault.facts.map(([heading, text]) => [heading, prose(text)]),
-    fault.reproduction && ["Reproducer", [commandBox([fault.reproduction]), fault.ending]],
+    fault.reproduction && ["Reproducer", [commandBox([fault.reproduction]), fault.prints]],
     ...fault.steps.map(([heading, command]) => [heading, commandBox([command])]),
     runs.length > 0 && ["Runs", runs],
     ["Link", element("a", { href: addressWith({ view: "faults", fault: fault.id }, "") }, fault.id)],
@@ -45,7 +45,7 @@ function faultEntry(fault, isNamed, reader) {
 
 function searchedFaultText(fault) {
   const messages = distinct(cellsOfFault(fault).flatMap((cell) => [cell.case, cell.output]));
-  const own = [fault.id, fault.title, fault.text, fault.facts.flat(), fault.reproduction, fault.ending];
+  const own = [fault.id, fault.title, fault.text, fault.facts.flat(), fault.reproduction, fault.prints];
   return plainWords([...own, ...messages].join(" "));
 }
 

@@ -60,10 +60,11 @@ function rowOf(row, own, layout, isFirstOfCase) {
 function addRows(waiting, layout, rowBefore) {
   clearTimeout(nextFrame);
   const body = element("tbody");
+  const headingOf = (row) => layout.sections?.get(row).heading ?? row.group;
   let previous = rowBefore;
   for (const [row, own] of waiting.slice(0, ROWS_AT_A_TIME)) {
-    if (row.group !== previous?.group) {
-      const title = element("th", { colspan: layout.columns.length + 1 }, element("span", {}, row.group));
+    if (!previous || headingOf(row) !== headingOf(previous)) {
+      const title = element("th", { colspan: layout.columns.length + 1 }, element("span", {}, headingOf(row)));
       body.append(element("tr", { class: "group" }, title));
     }
     body.append(rowOf(row, own, layout, row.case !== previous?.case));
@@ -95,7 +96,7 @@ function fitFrame() {
 }
 
 function drawGrid(chosen) {
-  const { columns, leading, changeOf } = chosen;
+  const { columns, leading, sections, changeOf } = chosen;
   const heads = columns.map((reader) =>
     element("th", { scope: "col", title: reader.note }, explained(reader.label, UNTABBED), element("small", {}, reader.evidence)),
   );
@@ -105,6 +106,7 @@ function drawGrid(chosen) {
   byId("grid").classList.toggle("comparing", Boolean(changeOf));
   const byRow = groupedBy(chosen.cells, (cell) => cell.row);
   const shown = [...rows.values()].filter((row) => byRow.has(row)).sort((one, other) => leading.has(other) - leading.has(one));
+  if (sections) shown.sort((one, other) => sections.get(one).place - sections.get(other).place);
   addRows(shown.map((row) => [row, byRow.get(row)]), { ...chosen, base: addressWith({ cell: "" }) }, null);
   byId("grid").querySelector(SQUARES)?.setAttribute("tabindex", 0);
   fitFrame();

@@ -37,7 +37,7 @@ function observedEvidence({ writer }, { reader, asked, others }) {
     element("ul", {}, asked.map((cell) => commandItem(cell.title, explained(cell.seen)))),
     message && element("pre", { class: "output" }, message),
     others.filter((cell) => cell.broken.length).map((cell) =>
-      titled("Beside this answer:", element("code", {}, cell.title), explained(`: ${cell.seen}.`)),
+      titled("Another command:", element("code", {}, cell.title), explained(`: ${cell.seen}.`)),
     ),
   ].flat();
 }
