@@ -80,8 +80,8 @@ def _short_compatibility_page(results: Results) -> str:
 
 def _errata_page(results: Results) -> str:
     newest = faults.newest_perf(results)
-    found = sorted(faults.ranked_faults(results), key=lambda fault: fault.rank(newest))
-    found += faults.deliberate_behaviour(results)
+    found = faults.faults_and_deliberate(results)
+    found.sort(key=lambda fault: (fault.erratum.deliberate, fault.rank(newest)))
     if idle := set(errata.load_errata()) - {fault.erratum for fault in found}:
         raise PerfcompatError(
             f"no cell of the recorded results matches {listed(sorted(each.id for each in idle))}"

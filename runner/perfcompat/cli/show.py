@@ -10,7 +10,7 @@ from perfcompat.cli import options
 from perfcompat.corpus.cases import Case, load_cases_and_scenarios
 from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging.errata import Erratum, load_errata
-from perfcompat.judging.faults import Fault, deliberate_behaviour, newest_perf, ranked_faults
+from perfcompat.judging.faults import Fault, faults_and_deliberate, newest_perf
 from perfcompat.readers import registry
 from perfcompat.results.matrix import ReaderInfo, Results
 from perfcompat.results.stored import load_results
@@ -124,7 +124,7 @@ def _test_of_case(arguments: argparse.Namespace, cases: Sequence[Case]) -> str:
 
 
 def _fault_of(results: Results, erratum: Erratum, origin: object) -> Fault:
-    for fault in (*ranked_faults(results), *deliberate_behaviour(results)):
+    for fault in faults_and_deliberate(results):
         if fault.erratum == erratum:
             return fault
     raise PerfcompatError(f"no reader in {origin or 'the shipped results'} shows {erratum.id}")

@@ -1,6 +1,5 @@
 """Ranks the faults of a run, and says in which releases each one came and went."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -87,7 +86,6 @@ def _was_gated(results: Results, release: ReaderInfo) -> bool:
     return bool(model and model.checked)
 
 
-@functools.cache
 def _is_latest(reader: ReaderInfo) -> bool:
     """Whether it is a perf than which none newer is known."""
     newest = version_key(load_predictions().releases[-1])
@@ -125,7 +123,8 @@ def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
     return Fault(erratum, cells, [*bad, *others], last_good, first_fixed, too_new)
 
 
-def _all_claims(results: Results) -> list[Fault]:
+def faults_and_deliberate(results: Results) -> list[Fault]:
+    """The worst fault comes first, and what perf does on purpose after the last."""
     # A model has no faults of its own where its real perf ran too.
     models = {reader.model_column for reader in results.readers}
     claimed = {
@@ -134,16 +133,13 @@ def _all_claims(results: Results) -> list[Fault]:
     }
     errata = dict.fromkeys([*load_errata(), *claimed])
     found = (_fault(results, erratum, claimed.get(erratum, [])) for erratum in errata)
-    return sorted((fault for fault in found if fault.readers), key=Fault.rank)
+    shown = (fault for fault in found if fault.readers)
+    return sorted(shown, key=lambda fault: (fault.erratum.deliberate, fault.rank()))
 
 
 def ranked_faults(results: Results) -> list[Fault]:
     """The worst comes first. What perf does on purpose is no fault."""
-    return [fault for fault in _all_claims(results) if not fault.erratum.deliberate]
-
-
-def deliberate_behaviour(results: Results) -> list[Fault]:
-    return [fault for fault in _all_claims(results) if fault.erratum.deliberate]
+    return [fault for fault in faults_and_deliberate(results) if not fault.erratum.deliberate]
 
 
 def spelled(results: Results, readers: Sequence[ReaderInfo]) -> str:

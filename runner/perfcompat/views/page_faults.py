@@ -1,14 +1,8 @@
 """The faults as the page shows them. templates/page/faults.js draws them."""
 
 from typing import Any
-from urllib.parse import urlencode
 
-from perfcompat.judging.faults import (
-    Fault,
-    deliberate_behaviour,
-    ranked_faults,
-    spelled,
-)
+from perfcompat.judging.faults import Fault, faults_and_deliberate, spelled
 from perfcompat.results.matrix import Results
 from perfcompat.results.severity import HARMS, MET_BY
 from perfcompat.views import fault_text
@@ -42,12 +36,7 @@ def _entry(results: Results, fault: Fault) -> dict[str, Any]:
 
 def fault_entries(results: Results) -> list[dict[str, Any]]:
     """The worst comes first."""
-    found = (*ranked_faults(results), *deliberate_behaviour(results))
-    return [_entry(results, fault) for fault in found]
-
-
-def _faults_link(**filters: str) -> str:
-    return "#" + urlencode({"view": "faults", **filters}, errors="replace")
+    return [_entry(results, fault) for fault in faults_and_deliberate(results)]
 
 
 def fault_context(results: Results) -> dict[str, Any]:
@@ -58,5 +47,4 @@ def fault_context(results: Results) -> dict[str, Any]:
         "newest": newest_card(results, cards),
         "reach_columns": reach_columns(cards),
         "met_by": MET_BY,
-        "faults_link": _faults_link,
     }

@@ -5,6 +5,7 @@ is escaped on its way into a page.
 """
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -37,18 +38,18 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"(?<!\S)\*(\w[\w ]*)\*", r"<em>\1</em>", marked))
 
 
-def _cells_link(**filters: str | list[str] | None) -> str:
-    """The address of the cells that pass the filters. page/address.js reads it."""
+def _address(view: str, **filters: str | list[str] | None) -> str:
+    """The address of what passes the filters in one view. page/address.js reads it."""
     given = {name: value for name, value in filters.items() if value}
-    return "#" + urlencode({"view": "cells", **given}, doseq=True, errors="replace")
+    return "#" + urlencode({"view": view, **given}, doseq=True, errors="replace")
 
 
 def _term_link(name: str, text: str | None = None) -> Markup:
     """A link to the glossary's entry for an outcome, a rule, a command or another term."""
     if name not in {*glossary.OUTCOMES, *RULES, *glossary.COMMANDS, *glossary.TERMS}:
         return escape(text or name)
-    address = urlencode({"view": "glossary", "term": name})
-    return Markup('<a class="term" href="#{}">{}</a>').format(address, text or name)
+    address = _address("glossary", term=name)
+    return Markup('<a class="term" href="{}">{}</a>').format(address, text or name)
 
 
 def _shown(value: object) -> object:
@@ -110,7 +111,8 @@ def html(results: Results) -> str:
         **_context(results),
         predictions=predictions,
         data=packed(page_data(results, predictions)),
-        cells_link=_cells_link,
+        cells_link=partial(_address, "cells"),
+        faults_link=partial(_address, "faults"),
         reasons=REASONS,
         terms=glossary.TERMS,
         perf_commands=glossary.COMMANDS,

@@ -71,6 +71,10 @@ class Scorecard:
                 groups.setdefault(command_group(cell), []).append((cell, fault))
         return groups
 
+    @property
+    def has_run(self) -> bool:
+        return bool(self._by_command)
+
     def _ran(self, commands: Sequence[str]) -> list[tuple[Cell, Erratum | None]]:
         groups = self._by_command
         return [pair for name in commands or groups for pair in groups.get(name, ())]
@@ -110,7 +114,7 @@ def reach_columns(cards: Sequence[Scorecard]) -> dict[str, list[Sequence[Fault] 
     """The scorecard that every view leads with. None stands where a count has no meaning."""
 
     def of_reach(reach: Reach) -> list[Sequence[Fault] | None]:
-        return [card.met_by(reach) if card.tally().ran else None for card in cards]
+        return [card.met_by(reach) if card.has_run else None for card in cards]
 
     unrated, everyday, *others = MET_BY
     columns: dict[str, list[Sequence[Fault] | None]] = {

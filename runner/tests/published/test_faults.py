@@ -52,7 +52,9 @@ def test_what_an_old_perf_meets_today_lies_ahead_for_the_newest():
 
 
 def test_what_perf_does_on_purpose_is_not_counted(show):
-    deliberate = {fault.erratum.id: fault for fault in faults.deliberate_behaviour(RESULTS)}
+    deliberate = {
+        f.erratum.id: f for f in faults.faults_and_deliberate(RESULTS) if f.erratum.deliberate
+    }
     assert deliberate["guest-samples"].cells
     assert not deliberate.keys() & BY_ID.keys()
     card = next(card for card in scorecards(RESULTS) if card.reader == NEWEST)

@@ -5,8 +5,8 @@ function faultTitle(fault) {
   return fault.text ? prose(fault.title) : [fault.title];
 }
 
-function faultLink(id) {
-  return element("a", { href: addressWith({ view: "faults", fault: id }, "") }, faultTitle(faults.get(id)));
+function faultLink(id, text = faultTitle(faults.get(id))) {
+  return element("a", { href: addressWith({ view: "faults", fault: id }, "") }, text);
 }
 
 let faultCells = null;
@@ -22,15 +22,12 @@ function faultDetails(fault) {
   ]);
   const rows = [
     ...fault.facts.map(([heading, text]) => [heading, prose(text)]),
-    fault.reproduction && ["Reproducer", [commandBox([fault.reproduction]), fault.prints]],
+    ["Reproducer", fault.reproduction && [commandBox([fault.reproduction]), fault.prints]],
     ...fault.steps.map(([heading, command]) => [heading, commandBox([command])]),
-    runs.length > 0 && ["Runs", runs],
-    ["Link", element("a", { href: addressWith({ view: "faults", fault: fault.id }, "") }, fault.id)],
+    ["Runs", runs],
+    ["Link", faultLink(fault.id, fault.id)],
   ];
-  return [
-    element("p", {}, prose(fault.text)),
-    element("dl", {}, rows.filter(Boolean).flatMap(([heading, content]) => [element("dt", {}, heading), element("dd", {}, content)])),
-  ];
+  return [element("p", {}, prose(fault.text)), facts(rows)];
 }
 
 function faultEntry(fault, isNamed, reader) {
