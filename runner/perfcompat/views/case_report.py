@@ -102,7 +102,7 @@ def _overview(results: Results, case: str, readers: Sequence[ReaderInfo]) -> Ite
         cells = [cell for cell in results.cells_of(reader.name).values() if cell.case == case]
         outcomes = {cell.outcome for cell in cells} - {"not-run"}
         if any(cell.broken for cell in cells):
-            result = "Shows a fault"
+            result = "Breaks a rule"
         elif outcomes - {"complete"}:
             result = "Cannot read all of it, and breaks no rule"
         else:
