@@ -18,7 +18,7 @@ from perfcompat.corpus.cases import (
 )
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
-from perfcompat.judging.gating import Ruling
+from perfcompat.judging.gating import GateResult
 from perfcompat.judging.side import Side
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
@@ -57,20 +57,22 @@ class CellTest:
     """One cell, already run."""
 
     cell: Cell
-    ruling: Ruling
+    gate_result: GateResult
     # What is amiss, with the commands that show it.
     evidence: str
 
     def check(self) -> None:
         """Passes, fails or is an expected failure, as `perfcompat gate` would rule."""
-        if self.cell.gap and self.ruling.status == "not run":
+        if self.cell.gap and self.gate_result.status == "not run":
             pytest.skip(printable(f"not run: {self.cell.gap}"))
         if self.cell.outcome == "not-run" and not self.cell.gap:
             pytest.fail(printable(f"the reader did not run: {self.cell.cause}"), pytrace=False)
-        message = printable(f"{self.ruling.status}: {self.ruling.message}")
-        if self.evidence or self.ruling.fails:
+        message = printable(f"{self.gate_result.status}: {self.gate_result.message}")
+        if self.evidence or self.gate_result.fails:
             pytest.fail(printable(f"{message}\n{self.evidence}"), pytrace=False)
-        if self.ruling.status != "pass" and (self.cell.broken or self.cell.outcome != "complete"):
+        if self.gate_result.status != "pass" and (
+            self.cell.broken or self.cell.outcome != "complete"
+        ):
             pytest.xfail(message)
 
 
@@ -82,15 +84,15 @@ class Gate:
     rules: Sequence[Rule]
     commands: Commands
     planned: list[Planned] = field(default_factory=list)
-    recorded: dict[Reader, tuple[Side, dict[str, Ruling]]] = field(default_factory=dict)
+    recorded: dict[Reader, tuple[Side, dict[str, GateResult]]] = field(default_factory=dict)
 
-    def _rule(self, side: Side, baseline: Baseline | None) -> tuple[Side, dict[str, Ruling]]:
-        rulings = (
+    def _rule(self, side: Side, baseline: Baseline | None) -> tuple[Side, dict[str, GateResult]]:
+        gate_results = (
             gating.by_baseline(side, baseline) if baseline else gating.by_rules(side, self.rules)
         )
-        return side, {ruling.name: ruling for ruling in rulings}
+        return side, {gate_result.name: gate_result for gate_result in gate_results}
 
-    def _record(self, engine: Engine, reader: Reader) -> tuple[Side, dict[str, Ruling]]:
+    def _record(self, engine: Engine, reader: Reader) -> tuple[Side, dict[str, GateResult]]:
         if reader not in self.recorded:
             releases = registry.releases_beside(reader) if self.baseline else []
             results, paths = run_side(engine, reader, [], Writing(releases))
@@ -107,24 +109,27 @@ class Gate:
             job = Job(engine.prepare(case, mode_of(delivery)), reader, delivery, command)
             results = replace(engine.run_matrix([], [reader]), files=(job.file.info,))
             results = replace(results, cells=(engine.run_cell(*job),))
-            side, rulings = self._rule(Side(results, reader.info.name), self.baseline)
+            side, gate_results = self._rule(Side(results, reader.info.name), self.baseline)
         else:
-            side, rulings = self._record(engine, reader)
+            side, gate_results = self._record(engine, reader)
             # The cells that no baseline could name beforehand go with the first recording's.
             if planned is next(p for p in self.planned if p.reader is reader and not p.of_case):
-                own += rulings.keys() - {each.name for each in self.planned}
-        ruling = rulings.get(planned.name)
-        if not ruling or not ruling.cell:
+                own += gate_results.keys() - {each.name for each in self.planned}
+        gate_result = gate_results.get(planned.name)
+        if not gate_result or not gate_result.cell:
             pytest.skip(f"not run: {'; '.join(side.results.notes) or 'its reader is not here'}")
         failing = (
-            change for name in own if rulings[name].fails for change in rulings[name].changes
+            change
+            for name in own
+            if gate_results[name].fails
+            for change in gate_results[name].changes
         )
         told = (
             line
             for c in failing
             for line in (c.title, *evidence(c), f"$ {self.commands.of_change(side, c)}")
         )
-        return CellTest(ruling.cell, ruling, "\n".join(filter(None, told)))
+        return CellTest(gate_result.cell, gate_result, "\n".join(filter(None, told)))
 
 
 GATE = pytest.StashKey[Gate]()
@@ -166,7 +171,7 @@ def _plan(config: pytest.Config) -> Gate:
             gate.planned.append(Planned(reader, name, (case, delivery, command)))
     names = [each.name for each in gate.planned]
     beyond = list(gating.not_run(names, baseline, recording_cells(cases))) if baseline else []
-    if dead := [ruling.name for ruling in beyond if ruling.fails]:
+    if dead := [gate_result.name for gate_result in beyond if gate_result.fails]:
         raise PerfcompatError(
             f"{baselines[-1]} has a dead entry, '{dead[0]}'; run 'perfcompat gate --update'"
         )
@@ -174,7 +179,7 @@ def _plan(config: pytest.Config) -> Gate:
         fresh = [
             cell_key(RECORDED + name, kind.mode, RECORD_COMMAND) for name, kind in KINDS.items()
         ]
-        fresh = list(dict.fromkeys([*fresh, *(ruling.name for ruling in beyond)]))
+        fresh = list(dict.fromkeys([*fresh, *(gate_result.name for gate_result in beyond)]))
         gate.planned += (
             Planned(r, name) for r in readers if r.info.kind == "perf" for name in fresh
         )

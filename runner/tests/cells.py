@@ -42,8 +42,8 @@ def plan(readers, cases):
     ]
 
 
-def ruling_on(cell, file, reader, baseline):
+def gate_result_of(cell, file, reader, baseline):
     """`file` and `reader` are as results describe them."""
     side = Side(Results(programs.version(), (reader,), (file,), (cell,)), reader.name)
-    (ruling,) = gating.by_baseline(side, baseline)
-    return ruling
+    (gate_result,) = gating.by_baseline(side, baseline)
+    return gate_result

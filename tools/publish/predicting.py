@@ -21,7 +21,7 @@ from perfcompat.support.text import version_key
 
 
 @dataclass(frozen=True)
-class Kind:
+class PredictedKind:
     name: str
     command: str
     # None if the generator cannot imitate it, so that only real recordings are replayed.
@@ -36,13 +36,15 @@ class Kind:
 
 
 KINDS = (
-    Kind("file", "perf record", ()),
-    Kind("pipe", "perf record -o -", ("--mode", "pipe"), delivery="pipe"),
-    Kind("stored", "perf record -o - > FILE", ("--mode", "pipe"), delivery="stored"),
-    Kind("z", "perf record -z", ("--compress", "auto"), since="record-compressed"),
-    Kind("threads", "perf record --threads", ("--mode", "dir"), since="directory", delivery="dir"),
-    Kind("stat", "perf stat record", since="record-stat"),
-    Kind("inject", "perf inject -b"),
+    PredictedKind("file", "perf record", ()),
+    PredictedKind("pipe", "perf record -o -", ("--mode", "pipe"), delivery="pipe"),
+    PredictedKind("stored", "perf record -o - > FILE", ("--mode", "pipe"), delivery="stored"),
+    PredictedKind("z", "perf record -z", ("--compress", "auto"), since="record-compressed"),
+    PredictedKind(
+        "threads", "perf record --threads", ("--mode", "dir"), since="directory", delivery="dir"
+    ),
+    PredictedKind("stat", "perf stat record", since="record-stat"),
+    PredictedKind("inject", "perf inject -b"),
 )
 
 
@@ -78,7 +80,9 @@ def _joined(spans: list[Span]) -> tuple[Span, ...]:
     return tuple(replace(run[0], last=run[-1].last) for run in runs)
 
 
-def predict(kind: Kind, writer: str, real: Case | None, *, with_fixes: bool = True) -> Prediction:
+def predict(
+    kind: PredictedKind, writer: str, real: Case | None, *, with_fixes: bool = True
+) -> Prediction:
     with tempfile.TemporaryDirectory() as scratch:
         arguments: tuple[str, ...] = ()
         if real and real.recording:
@@ -100,7 +104,7 @@ def first_writers() -> dict[str, str]:
     return {kind.name: first_releases[kind.since] for kind in KINDS if kind.since}
 
 
-def recordings() -> list[tuple[Kind, str, Case | None]]:
+def recordings() -> list[tuple[PredictedKind, str, Case | None]]:
     """Each kind of recording, with each release that writes it, and its real recording if any."""
     cases = {case.id: case for case in load_cases()}
     since, found = first_writers(), []

@@ -38,9 +38,9 @@ Readers = tuple[Reader, Reader]
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelCheck:
     readers: Readers
-    ruling: agreement.Accord
+    verdict: agreement.Agreement
     model: Cell
     # The real perf is not run where the model claims nothing.
     real: Cell | None
@@ -63,11 +63,11 @@ class Comparison:
 class Tried:
     name: str
     text: Text
-    comparisons: list[Comparison]
+    checks: list[ModelCheck]
 
     @property
-    def disagreements(self) -> list[Comparison]:
-        return [found for found in self.comparisons if found.ruling == "disagrees"]
+    def disagreements(self) -> list[ModelCheck]:
+        return [found for found in self.checks if found.verdict == "disagrees"]
 
 
 @contextmanager
@@ -89,12 +89,12 @@ def assembled(text: Text, work: Path) -> Iterator[CorpusFile | None]:
         shutil.rmtree(directory)
 
 
-def compare(engine: Engine, file: CorpusFile, readers: Readers, delivery: Delivery) -> Comparison:
+def compare(engine: Engine, file: CorpusFile, readers: Readers, delivery: Delivery) -> ModelCheck:
     model = engine.run_cell(file, readers[1], delivery, PERF_MAIN_COMMAND)
     if model.outcome == "erratic":
-        return Comparison(readers, agreement.compare(model, model), model, None)
+        return ModelCheck(readers, agreement.compare(model, model), model, None)
     real = engine.run_cell(file, readers[0], delivery, PERF_MAIN_COMMAND)
-    return Comparison(readers, agreement.compare(real, model), model, real)
+    return ModelCheck(readers, agreement.compare(real, model), model, real)
 
 
 class Sweep:
@@ -144,7 +144,7 @@ class Sweep:
                 if not file or first.model.delivery not in DELIVERIES[file.info.mode]:
                     return False
                 found = compare(self.engine, file, first.readers, first.model.delivery)
-                return found.ruling == "disagrees" and found.kind == first.kind
+                return found.verdict == "disagrees" and found.kind == first.kind
 
         return Text(tried.text.story, tuple(shrink(tried.text.lines, still_disagrees)))
 
@@ -164,14 +164,14 @@ def account_of(tried: Tried) -> list[str]:
 
 
 def summary_of(sweep: Sweep, tried: Sequence[Tried]) -> list[str]:
-    cells = list(itertools.chain.from_iterable(file.comparisons for file in tried))
-    rulings = Counter(cell.ruling for cell in cells)
+    cells = list(itertools.chain.from_iterable(file.checks for file in tried))
+    totals = Counter(cell.verdict for cell in cells)
     undecided = Counter(cell.why_undecided for cell in cells if not cell.real)
     return [
         f"{count(len(tried), 'file')}, read by {count(len(sweep.readers), 'perf')}:",
         *(
-            f"  {ruling:<13}{rulings[ruling]:>6} {rulings[ruling] / len(cells):>6.1%}"
-            for ruling in ("agrees", "disagrees", "erratic", "not-modelled", "unconfirmed")
+            f"  {verdict:<13}{totals[verdict]:>6} {totals[verdict] / len(cells):>6.1%}"
+            for verdict in ("agrees", "disagrees", "erratic", "not-modelled", "unconfirmed")
         ),
         "Where the models claim nothing:",
         *(f"  {times:>6} {why}" for why, times in undecided.most_common()),

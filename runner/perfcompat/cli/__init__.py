@@ -1,7 +1,8 @@
 """The perfcompat command: its table of subcommands, its signals and its exit status.
 
 Each subcommand is the module of that name in this package. It has `configure(parser)` to add its
-options, and `run(arguments)`, which returns the exit status.
+options, and `run(arguments)`, which returns the exit status. Its `DETAILS` are the paragraphs that
+--help and the man page print above the options.
 """
 
 import argparse
@@ -87,10 +88,13 @@ def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
         )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=purpose)
+        command = commands.add_parser(
+            name, help=purpose, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
         # Only the chosen command is imported, which keeps convert within its memory budget.
         if name in chosen:
             module = importlib.import_module(f"perfcompat.cli.{name}")
+            command.description = module.DETAILS
             command.set_defaults(run=module.run)
             module.configure(command)
     for name, target in PROGRAMS.items():

@@ -9,6 +9,10 @@ from perfcompat.readers.reading import shell_command
 from perfcompat.support.errors import EXIT_OK
 from perfcompat.support.text import say
 
+DETAILS = """\
+List the cases.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     options.add_case_options(parser)

@@ -21,6 +21,10 @@ from perfcompat.support.inputs import STANDARD_INPUT, is_stream, rereadable
 from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, printable, quote, say, series_of
 
+DETAILS = """\
+Rewrite a recording so that a given perf release reads it.
+"""
+
 # A --for that begins so, or is a path, names a reader and not a model.
 PROGRAM_NAMES = ("perf", "git:")
 

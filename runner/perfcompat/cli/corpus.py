@@ -28,6 +28,10 @@ from perfcompat.support.text import count, say
 from perfcompat.views.pages import TEMPLATES, render
 from perfcompat.views.specification import section_for
 
+DETAILS = """\
+Export every case with its expected answer.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("directory", type=Path, metavar="DIR", help="a new or empty directory")

@@ -38,6 +38,10 @@ from perfcompat.views.case_text import case_text, has_types
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE, ChangedFiles
 from perfcompat.views.findings_report import format_brief, format_findings, format_totals, paragraph
 
+DETAILS = """\
+Show what changed between two readers, or two saved results.
+"""
+
 # A longer text of a case is only saved.
 MOST_CASE_LINES = 60
 NEW_TYPES = "new-types.toml"

@@ -11,6 +11,10 @@ from perfcompat.support.handover import hand_over
 from perfcompat.support.locations import program
 from perfcompat.support.text import as_operand
 
+DETAILS = """\
+Print a recording as lines of JSON, which perfcompat-gen --assemble turns back.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

@@ -36,6 +36,10 @@ from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.text import as_operand, quote, say
 
+DETAILS = """\
+Say whether your perf reads a recording, why not, and what to do.
+"""
+
 WIDTH = 100
 # What the remedy calls a recording that came through a pipe.
 SAVED_NAME = "perf.data"
@@ -126,7 +130,7 @@ def _check_limits(given: str, file: Report) -> None:
             )
 
 
-def _ask(reader: Reader, original: Original, file: Report) -> own_reader.Answer:
+def _ask(reader: Reader, original: Original, file: Report) -> own_reader.ReaderFindings:
     try:
         return own_reader.answer_for(reader, original, file, is_large=_is_large(file))
     except trial.NotJudgedError as error:

@@ -18,7 +18,7 @@ from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline, open_baseline
 from perfcompat.judging.baseline_writer import write_baseline
 from perfcompat.judging.findings import group
-from perfcompat.judging.gating import Ruling
+from perfcompat.judging.gating import GateResult
 from perfcompat.judging.side import WORSE, Side
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
@@ -33,10 +33,14 @@ from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.outputs import OverwriteError, spare_inputs
 from perfcompat.support.text import printable, quote, some_of
 from perfcompat.views import ci_reports
-from perfcompat.views.basis import basis_of
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE
 from perfcompat.views.findings_report import WORDS, format_findings, format_not_run, paragraph
+from perfcompat.views.judged_fields import judged_in
 from perfcompat.views.reproduce import Commands
+
+DETAILS = """\
+Fail if a reader breaks the rules, or departs from its baseline.
+"""
 
 # So many dead entries, and so many cells that the baseline does not cover, are listed.
 MOST_LISTED = 25
@@ -155,10 +159,14 @@ def _run_side(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Side, Co
 
 
 def _keep_recordings(
-    side: Side, rulings: Sequence[Ruling], commands: Commands, out: Path
+    side: Side, gate_results: Sequence[GateResult], commands: Commands, out: Path
 ) -> Commands:
     """A fresh recording cannot be made again, so those of the cells that fail are kept."""
-    failing = {ruling.cell.case for ruling in rulings if ruling.fails and ruling.cell}
+    failing = {
+        gate_result.cell.case
+        for gate_result in gate_results
+        if gate_result.fails and gate_result.cell
+    }
     kept = {}
     for file in side.results.files:
         if file.is_of_this_run and file.case in failing and file.case in commands.kept:
@@ -178,24 +186,29 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     return open_baseline(path) if arguments.update else load_baseline(path)
 
 
-def _summary(arguments: argparse.Namespace, side: Side, rulings: Sequence[Ruling]) -> list[str]:
+def _summary(
+    arguments: argparse.Namespace, side: Side, gate_results: Sequence[GateResult]
+) -> list[str]:
     lines = []
     for status in ("dead entry", "new case"):
-        own = [ruling for ruling in rulings if ruling.status == status]
-        own.sort(key=lambda ruling: not (ruling.cell and ruling.cell.broken))
-        lines += [f"{status}: {ruling.name}: {ruling.message}" for ruling in own[:MOST_LISTED]]
+        own = [gate_result for gate_result in gate_results if gate_result.status == status]
+        own.sort(key=lambda gate_result: not (gate_result.cell and gate_result.cell.broken))
+        lines += [
+            f"{status}: {gate_result.name}: {gate_result.message}"
+            for gate_result in own[:MOST_LISTED]
+        ]
         lines += [f"    and {len(own) - MOST_LISTED} more"] if len(own) > MOST_LISTED else []
     notes = list(side.results.notes)
-    not_run = [ruling for ruling in rulings if ruling.status == "not run"]
-    lines += format_not_run(ruling.cell for ruling in not_run if ruling.cell)
-    if missed := [ruling.name for ruling in not_run if not ruling.cell]:
+    not_run = [gate_result for gate_result in gate_results if gate_result.status == "not run"]
+    lines += format_not_run(gate_result.cell for gate_result in not_run if gate_result.cell)
+    if missed := [gate_result.name for gate_result in not_run if not gate_result.cell]:
         notes.append(f"Not run, and so not passed: {some_of(missed, 2)}.")
     lines += (line for note in notes for line in paragraph(note))
-    statuses = Counter(ruling.status for ruling in rulings)
+    statuses = Counter(gate_result.status for gate_result in gate_results)
     totals = ", ".join(f"{status} {number}" for status, number in statuses.items())
     label = side.info.label + (" (a prediction)" if side.info.kind == "model" else "")
-    verdict = "FAILS" if any(ruling.fails for ruling in rulings) else "passes"
-    lines += [basis_of(side.cells.values()).sentence, f"{label} {verdict}: {totals}."]
+    verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
+    lines += [judged_in(side.cells.values()).sentence, f"{label} {verdict}: {totals}."]
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
     elif arguments.baseline and statuses.keys() - {"pass", "known", "waived", "not run"}:
@@ -206,15 +219,15 @@ def _summary(arguments: argparse.Namespace, side: Side, rulings: Sequence[Ruling
 def _write_reports(
     arguments: argparse.Namespace,
     reader: str,
-    rulings: list[Ruling],
+    gate_results: list[GateResult],
     reproduce: ci_reports.Reproduce,
 ) -> None:
     if arguments.junit:
-        write_whole(arguments.junit, ci_reports.junit(reader, rulings, reproduce))
+        write_whole(arguments.junit, ci_reports.junit(reader, gate_results, reproduce))
     if arguments.tap == "-":
-        print(ci_reports.tap(rulings, reproduce), end="")
+        print(ci_reports.tap(gate_results, reproduce), end="")
     elif arguments.tap:
-        write_whole(Path(arguments.tap), ci_reports.tap(rulings, reproduce))
+        write_whole(Path(arguments.tap), ci_reports.tap(gate_results, reproduce))
 
 
 def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None:
@@ -240,7 +253,7 @@ def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None
     )
 
 
-def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) -> list[Ruling]:
+def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) -> list[GateResult]:
     options.require_every_cell_ran(side.cells.values())
     if not side.cells:
         raise PerfcompatError(
@@ -254,11 +267,14 @@ def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) 
         baseline = load_baseline(arguments.baseline)
     if not baseline:
         return list(gating.by_rules(side, arguments.rule or RULES))
-    rulings = list(gating.by_baseline(side, baseline, arguments.regressions_only))
-    if all(ruling.status == "known" for ruling in rulings) and not arguments.update:
+    gate_results = list(gating.by_baseline(side, baseline, arguments.regressions_only))
+    if all(gate_result.status == "known" for gate_result in gate_results) and not arguments.update:
         _require_a_working_reader(arguments, side)
     left_out = recording_cells(load_cases_and_scenarios(arguments.cases))
-    return [*rulings, *gating.not_run([ruling.name for ruling in rulings], baseline, left_out)]
+    return [
+        *gate_results,
+        *gating.not_run([gate_result.name for gate_result in gate_results], baseline, left_out),
+    ]
 
 
 def _gate(arguments: argparse.Namespace) -> int:
@@ -269,18 +285,18 @@ def _gate(arguments: argparse.Namespace) -> int:
         side, commands = (
             _saved_side(arguments) if arguments.results else _run_side(arguments, stack)
         )
-        rulings = _rule(arguments, side, baseline)
-        commands = _keep_recordings(side, rulings, commands, out)
+        gate_results = _rule(arguments, side, baseline)
+        commands = _keep_recordings(side, gate_results, commands, out)
 
     reproduce = partial(commands.of_change, side)
-    findings = group(change for ruling in rulings for change in ruling.changes)
+    findings = group(change for gate_result in gate_results for change in gate_result.changes)
     lines = [*format_findings(findings, reproduce, WORDS if baseline else {WORSE: "Failure"})]
     if commands.kept:
         lines += paragraph(f"The recording of each failure is in {out}. {PRIVATE_NOTE}")
-    lines += _summary(arguments, side, rulings)
+    lines += _summary(arguments, side, gate_results)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
-    _write_reports(arguments, side.info.label, rulings, reproduce)
-    return EXIT_FINDINGS if any(ruling.fails for ruling in rulings) else EXIT_OK
+    _write_reports(arguments, side.info.label, gate_results, reproduce)
+    return EXIT_FINDINGS if any(gate_result.fails for gate_result in gate_results) else EXIT_OK
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -291,7 +307,7 @@ def run(arguments: argparse.Namespace) -> int:
     except PerfcompatError as error:
         # CI must not show the report of an earlier run, and a report that cannot be written must
         # not hide why the gate could not judge.
-        ruling = Ruling("gate", ci_reports.CANNOT_JUDGE, str(error), fails=True)
+        gate_result = GateResult("gate", ci_reports.CANNOT_JUDGE, str(error), fails=True)
         with suppress(PerfcompatError):
-            _write_reports(arguments, arguments.reader, [ruling], str)
+            _write_reports(arguments, arguments.reader, [gate_result], str)
         raise

@@ -20,6 +20,10 @@ from perfcompat.support.text import series_of
 from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
+DETAILS = """\
+Run every case against every reader, and show the scorecards.
+"""
+
 # This release began to skip unknown records. It has to be built, so its model often stands in.
 FIRST_TO_SKIP = "6.16"
 

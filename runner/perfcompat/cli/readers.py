@@ -23,6 +23,10 @@ from perfcompat.support.locations import SHIPPED_READERS
 from perfcompat.support.text import say, series_of
 from perfcompat.views.tables import print_lines, table_lines
 
+DETAILS = """\
+List the readers, or fetch or build real ones.
+"""
+
 FETCHES_AT_A_TIME = 3
 # A reader, and the directory of its TOML file.
 Wanted = tuple[Definition, Path]

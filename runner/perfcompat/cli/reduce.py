@@ -30,6 +30,10 @@ from perfcompat.support.inputs import rereadable
 from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, listed, printable, quote, say
 
+DETAILS = """\
+Make a small copy of a failing recording, without private data, for a bug report.
+"""
+
 # A reader that has not got through a few kilobytes by then has hung on them.
 HANG_SECONDS = 2
 

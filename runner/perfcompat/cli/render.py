@@ -12,6 +12,10 @@ from perfcompat.support.outputs import spare_inputs
 from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
+DETAILS = """\
+Show saved results again, and write their Markdown and HTML pages.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

@@ -17,6 +17,10 @@ from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.handover import hand_over
 from perfcompat.support.process import MIB, forbid_core_dumps
 
+DETAILS = """\
+Start a reader as the cells do, with its own arguments.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

@@ -24,6 +24,10 @@ from perfcompat.views.reproduce import Commands
 from perfcompat.views.shell_test import erratum_test
 from perfcompat.views.tables import terminal_width
 
+DETAILS = """\
+Tell of one erratum or case, or print a test or a report for upstream.
+"""
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(

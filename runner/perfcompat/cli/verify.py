@@ -21,8 +21,12 @@ from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.inputs import rereadable
 from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, one_line, say
-from perfcompat.views.basis import basis_of
+from perfcompat.views.judged_fields import judged_in
 from perfcompat.views.terminal import disagreement_lines
+
+DETAILS = """\
+Hold the models against the real readers, on any recordings.
+"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -145,11 +149,13 @@ def run(arguments: argparse.Namespace) -> int:
             *(f"  > {line}" for line in real.output.splitlines()[:3]),
         )
     labels = ", ".join(reader.info.label for reader in perfs)
-    basis = basis_of(cell for cell in results.cells if results.by_name[cell.reader].kind == "perf")
+    fields = judged_in(
+        cell for cell in results.cells if results.by_name[cell.reader].kind == "perf"
+    )
     say(
         f"{count(len(paths), 'recording')}, read by {labels}.",
-        basis.sentence,
-        *(f"  {line}" for line in basis.lines),
+        fields.sentence,
+        *(f"  {line}" for line in fields.lines),
         agreement.sentence(measured),
     )
     if search.unreadable:

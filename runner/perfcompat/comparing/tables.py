@@ -25,7 +25,7 @@ MOST_MISSING, MOST_INVENTED = 1000, 16
 _BYTE_ORDER = {**os.environ, "LC_ALL": "C"}
 
 
-class Printed(str):
+class Unquoted(str):
     """A value as perf prints it, which a message shows without quotes."""
 
     def __repr__(self) -> str:
@@ -33,7 +33,7 @@ class Printed(str):
 
 
 def line_of(fields: Sequence[str], row: bytes) -> Line:
-    values = map(Printed, row.decode(errors="replace").split(" "))
+    values = map(Unquoted, row.decode(errors="replace").split(" "))
     return {"kind": "record", "name": "SAMPLE", **dict(zip(fields, values, strict=False))}
 
 

@@ -14,7 +14,7 @@ from perfcompat.support.text import count, listed, series_of
 
 
 @dataclass(frozen=True)
-class Answer:
+class ReaderFindings:
     attempt: Attempt
     remedy: Remedy
     # What else the runs have shown.
@@ -58,7 +58,9 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
     return remedy
 
 
-def answer_for(reader: Reader, original: Original, file: Report, *, is_large: bool) -> Answer:
+def answer_for(
+    reader: Reader, original: Original, file: Report, *, is_large: bool
+) -> ReaderFindings:
     sentences = []
     attempt = trial.attempt(reader, original.path, trial.model_of(reader))
     if not attempt.reads and (model := model_by_trial(reader)) != trial.model_of(reader):
@@ -74,4 +76,4 @@ def answer_for(reader: Reader, original: Original, file: Report, *, is_large: bo
         sentences.append(
             f"With the trace decoded, perf script prints {count(run.samples, 'sample')}."
         )
-    return Answer(attempt, _remedy(reader, original, file, attempt), sentences, run)
+    return ReaderFindings(attempt, _remedy(reader, original, file, attempt), sentences, run)

@@ -16,7 +16,7 @@ from perfcompat.results.rules import EXCUSABLE
 from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count
 
-Accord = Literal["agrees", "disagrees", "erratic", "not-modelled", "unconfirmed"]
+Agreement = Literal["agrees", "disagrees", "erratic", "not-modelled", "unconfirmed"]
 # A real perf's cell and its model's.
 Pair = tuple[Cell, Cell]
 
@@ -61,7 +61,7 @@ def differences(real: Cell, model: Cell) -> list[str]:
     return found
 
 
-def compare(real: Cell, model: Cell) -> Accord:
+def compare(real: Cell, model: Cell) -> Agreement:
     if model.is_not_modelled:
         return "not-modelled"
     if model.outcome == "erratic":
@@ -71,8 +71,8 @@ def compare(real: Cell, model: Cell) -> Accord:
     return "unconfirmed" if _is_beyond_the_real_cell(real, model) else "agrees"
 
 
-def measure(results: Results) -> dict[Accord, list[Pair]]:
-    pairs: dict[Accord, list[Pair]] = {accord: [] for accord in get_args(Accord)}
+def measure(results: Results) -> dict[Agreement, list[Pair]]:
+    pairs: dict[Agreement, list[Pair]] = {agreement: [] for agreement in get_args(Agreement)}
     for reader in results.readers:
         if reader.model_column in results.by_name:
             for key, model in results.cells_of(reader.model_column).items():
@@ -81,7 +81,7 @@ def measure(results: Results) -> dict[Accord, list[Pair]]:
     return pairs
 
 
-def sentence(pairs: dict[Accord, list[Pair]]) -> str:
+def sentence(pairs: dict[Agreement, list[Pair]]) -> str:
     """Empty if no model ran beside its perf."""
     agree, disagree, erratic, not_modelled, unconfirmed = numbers = [*map(len, pairs.values())]
     if not (total := sum(numbers)):

@@ -23,7 +23,7 @@ STATUSES = {WORSE: "new failure", CHANGED: "changed", BETTER: "unexpected pass"}
 
 
 @dataclass(frozen=True)
-class Ruling:
+class GateResult:
     name: str
     # One of STATUSES, "failure" or "dead entry", which fail; or "pass", "known", "waived", "new
     # case" or "not run".
@@ -64,16 +64,16 @@ def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Chang
         yield Change(WORSE, RULES.index(worst), title, cell, entry_for(cell), fields, reader=reader)
 
 
-def by_rules(side: Side, rules: Collection[Rule] = RULES) -> Iterator[Ruling]:
+def by_rules(side: Side, rules: Collection[Rule] = RULES) -> Iterator[GateResult]:
     for name, cell in side.cells.items():
         if cell.outcome == "not-run":
-            yield Ruling(name, "not run", cell.cause, cell)
+            yield GateResult(name, "not run", cell.cause, cell)
         elif changes := list(_failures(side, cell, rules)):
-            yield Ruling(name, "failure", entry_for(cell), cell, changes, fails=True)
+            yield GateResult(name, "failure", entry_for(cell), cell, changes, fails=True)
         elif cell.gap:
-            yield Ruling(name, "waived", f"declared gap: {cell.gap}", cell)
+            yield GateResult(name, "waived", f"declared gap: {cell.gap}", cell)
         else:
-            yield Ruling(name, "pass", entry_for(cell), cell)
+            yield GateResult(name, "pass", entry_for(cell), cell)
 
 
 def _is_covered(name: str, cell: Cell, baseline: Baseline, perfcompat: str) -> bool:
@@ -89,18 +89,18 @@ def _is_covered(name: str, cell: Cell, baseline: Baseline, perfcompat: str) -> b
     return not new or any(not own or own in judged.get(label, "").split() for label, _, own in new)
 
 
-def _uncovered(name: str, side: Side, cell: Cell) -> Ruling:
+def _uncovered(name: str, side: Side, cell: Cell) -> GateResult:
     """Upgrading perfcompat must fail no stock perf, and hide no fault of a patched one."""
     now, reader = entry_for(cell), side.results.by_name[cell.reader]
     changes = list(_failures(side, cell, RULES))
     if not changes:
         is_copy = side.results.file_of(cell).origin == "converted"
-        return Ruling(name, "pass" if is_copy else "new case", now, cell)
+        return GateResult(name, "pass" if is_copy else "new case", now, cell)
     if known := errata.explaining(cell, reader, is_fresh=side.is_fresh(cell)):
-        return Ruling(name, "new case", f"{now}. {known}", cell)
+        return GateResult(name, "new case", f"{now}. {known}", cell)
     why = "The baseline does not cover this, and no erratum explains it."
     told = [replace(change, detail=why) for change in changes]
-    return Ruling(name, "new failure", f"{now}; not in the baseline", cell, told, fails=True)
+    return GateResult(name, "new failure", f"{now}; not in the baseline", cell, told, fails=True)
 
 
 def require_recordings(side: Side, baseline: Baseline) -> None:
@@ -115,7 +115,9 @@ def require_recordings(side: Side, baseline: Baseline) -> None:
         )
 
 
-def by_baseline(side: Side, baseline: Baseline, regressions_only: bool = False) -> Iterator[Ruling]:
+def by_baseline(
+    side: Side, baseline: Baseline, regressions_only: bool = False
+) -> Iterator[GateResult]:
     changes: dict[str, list[Change]] = {}
     found = find_changes(baseline.as_side(side), side).changes
     for change in sorted(found, key=lambda change: (change.direction, change.rank)):
@@ -127,9 +129,9 @@ def by_baseline(side: Side, baseline: Baseline, regressions_only: bool = False) 
         # What a build does with a type that it has added is judged without a cell to compare with.
         is_of_new_type = own and cell.command == NEW_TYPES_COMMAND
         if waiver := baseline.waiver_for(name):
-            yield Ruling(name, "waived", waiver.reason, cell)
+            yield GateResult(name, "waived", waiver.reason, cell)
         elif cell.outcome == "not-run" and not own:
-            yield Ruling(name, "not run", cell.cause, cell)
+            yield GateResult(name, "not run", cell.cause, cell)
         elif not (is_of_new_type or _is_covered(name, cell, baseline, side.results.perfcompat)):
             yield _uncovered(name, side, cell)
         elif own:
@@ -137,14 +139,14 @@ def by_baseline(side: Side, baseline: Baseline, regressions_only: bool = False) 
             message = (
                 f"{own[0].title}: {now}; expected {baseline.entries.get(name, 'no such cell')}"
             )
-            yield Ruling(name, STATUSES[own[0].direction], message, cell, own, fails)
+            yield GateResult(name, STATUSES[own[0].direction], message, cell, own, fails)
         else:
-            yield Ruling(name, "known" if name in baseline.known else "pass", now, cell)
+            yield GateResult(name, "known" if name in baseline.known else "pass", now, cell)
 
 
 def not_run(
     names: Collection[str], baseline: Baseline, left_out: Collection[str] = ()
-) -> Iterator[Ruling]:
+) -> Iterator[GateResult]:
     """Finds what the baseline lists beyond `names`, which are the cells of a full run.
 
     `left_out` are the cells of the scenarios that --no-record did not run.
@@ -153,10 +155,12 @@ def not_run(
     for name in sorted(baseline.entries.keys() - set(names)):
         is_fresh = name.startswith((RECORDED, "new-record-type-", "new-feature-"))
         if name in left_out or (is_fresh and baseline.setting):
-            yield Ruling(name, "not run", "its recording was not made, or its reader is not here")
+            yield GateResult(
+                name, "not run", "its recording was not made, or its reader is not here"
+            )
         # Schema 1 also covers commands that its reader never had.
         elif baseline.perfcompat or name in baseline.known or name.rpartition(" ")[0] not in rows:
-            yield Ruling(name, "dead entry", "no such cell was run", fails=True)
+            yield GateResult(name, "dead entry", "no such cell was run", fails=True)
     for waiver in baseline.waiver:
         if not any(map(waiver.covers, names)) and not waiver.cells.startswith(RECORDED):
-            yield Ruling(waiver.cells, "dead entry", "this waiver covers no cell", fails=True)
+            yield GateResult(waiver.cells, "dead entry", "this waiver covers no cell", fails=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from perfcompat import programs
 from perfcompat.comparing.comparer import FlatLine, label_of
-from perfcompat.comparing.tables import Printed, line_of
+from perfcompat.comparing.tables import Unquoted, line_of
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.truth.lines import comparable, is_sound
 from perfcompat.truth.samples import IDENTITY, row_of
@@ -18,7 +18,7 @@ def offsets_of(file: CorpusFile, culprits: Mapping[str, FlatLine]) -> dict[str, 
     offsets = {}
     for wanted in set(culprits.values()):
         lines = [line for line in dumped if "at" in line and label_of(line) == wanted.label]
-        if any(isinstance(value, Printed) for value in wanted.line.values()):
+        if any(isinstance(value, Unquoted) for value in wanted.line.values()):
             lines = [
                 line_of(IDENTITY, row_of(line, IDENTITY)) | {"at": line["at"]}
                 for line in filter(is_sound, lines)

@@ -115,7 +115,7 @@ class Reduction:
     def _has_time(self) -> bool:
         return time.monotonic() < self._deadline
 
-    def _search_pieces(self, dump: thinning.Dump) -> list[Line]:
+    def _search_pieces(self, dump: thinning.DumpIndex) -> list[Line]:
         def write(pieces: Sequence[thinning.Span]) -> None:
             dump.write_with(pieces, self._text)
             self._assemble()
@@ -134,7 +134,7 @@ class Reduction:
             "file's size, or the very bytes in which it is stored"
         )
 
-    def thin(self, dump: thinning.Dump) -> list[Line]:
+    def thin(self, dump: thinning.DumpIndex) -> list[Line]:
         """Finds lines that fit in memory, and the damage that they need."""
         typical, flaws = dump.lines_with([]), self._flaws
         for damage in damages_for(self._input):

@@ -24,7 +24,7 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Dump:
+class DumpIndex:
     path: Path
     # The header, the attrs, the features, and the first records of each kind.
     typical: list[Span]
@@ -50,7 +50,7 @@ class Dump:
         return [{key: line[key] for key in line if key != "flaw"} for line in lines]
 
 
-def survey(path: Path) -> Dump:
+def survey(path: Path) -> DumpIndex:
     typical, pieces, counts = [], [], Counter[object]()
     piece_size, piece_start, offset = path.stat().st_size // PIECES, 0, 0
     with path.open("rb") as stream:
@@ -67,4 +67,4 @@ def survey(path: Path) -> Dump:
                 pieces.append((piece_start, offset))
                 piece_start = offset
     pieces.append((piece_start, offset))
-    return Dump(path, typical, [(start, end) for start, end in pieces if end > start])
+    return DumpIndex(path, typical, [(start, end) for start, end in pieces if end > start])

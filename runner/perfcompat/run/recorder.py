@@ -20,7 +20,7 @@ from perfcompat.support.process import Limits, ProcessResult
 from perfcompat.support.room import require_room
 from perfcompat.support.text import one_line
 from perfcompat.writing import checks, made_up_machine
-from perfcompat.writing.audit import Run
+from perfcompat.writing.audit import RecordRun
 from perfcompat.writing.kinds import KINDS, ONE_CPU, RECORDED, TARGET_OPTIONS, Kind
 from perfcompat.writing.machine import SYSFS, now, this_machine
 from perfcompat.writing.machine_features import machine_features
@@ -87,7 +87,7 @@ class Recorder:
             for name, sysfs in self._sysfs.items()
         }
 
-    def make(self, kind: Kind, path: Path) -> Run | NotRecorded:
+    def make(self, kind: Kind, path: Path) -> RecordRun | NotRecorded:
         if kind.has_tracepoints and not self._machine.tracefs:
             return NotRecorded("tracefs is not mounted, or not readable")
         statement = path.with_name(f"{path.name}.workload")
@@ -128,7 +128,7 @@ class Recorder:
             return NotRecorded("the workload did not run to its end")
         filled = {"PIDS": f"{stated.main.pid},{stated.tasks[-1].pid}"}
         filled["TID"] = str(stated.chosen_thread.tid)
-        return Run(
+        return RecordRun(
             kind=kind,
             arguments=tuple(filled.get(word, word) for word in arguments),
             version=self._perf.info.version,
@@ -159,7 +159,7 @@ class Recorder:
         parts = (platform, (machine, states, digest(self._workload)))
         return ".".join(short_digest(repr(part)) for part in parts)
 
-    def describe(self, run: Run, path: Path, setting: str) -> CorpusFile:
+    def describe(self, run: RecordRun, path: Path, setting: str) -> CorpusFile:
         kind = run.kind
         about = f"perf {' '.join(kind.command)}{' -o -' if kind.mode == 'pipe' else ''}"
         file = from_recording(path, self._directory, path.name, about, "fresh")
@@ -188,7 +188,7 @@ def record(
     made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), kinds)
     outcomes = dict(zip(kinds, made, strict=True))
     setting = recorder.settle()
-    runs = [(run, paths[name]) for name, run in outcomes.items() if isinstance(run, Run)]
+    runs = [(run, paths[name]) for name, run in outcomes.items() if isinstance(run, RecordRun)]
     files = engine.map("checking", lambda pair: recorder.describe(*pair, setting), runs)
     failures: dict[str, list[str]] = {}
     for name, outcome in outcomes.items():

@@ -31,7 +31,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Answer:
+class UnknownRecordAnswer:
     reader: ReaderInfo
     # One for each of HEADINGS.
     replies: tuple[Reply, Reply, Reply]
@@ -53,19 +53,19 @@ def _skips(case: str, cells: Sequence[Cell]) -> Reply:
     return Reply(verdict, case, outcome_words(cells[0]) if verdict == "no" else "")
 
 
-def _answer(results: Results, reader: ReaderInfo) -> Answer:
+def _answer(results: Results, reader: ReaderInfo) -> UnknownRecordAnswer:
     def cells_of(case: str) -> list[Cell]:
         own = [cell for cell in results.cells_of(reader.name).values() if cell.case == case]
         return [cell for cell in own if not cell.gap] or own
 
     user, kernel = cells_of(UNKNOWN_USER_CASE), cells_of(UNKNOWN_KERNEL_CASE)
     asks = Reply(_verdict(user, lambda cell: cell.notice == "update"), UNKNOWN_USER_CASE)
-    return Answer(
+    return UnknownRecordAnswer(
         reader, (_skips(UNKNOWN_USER_CASE, user), asks, _skips(UNKNOWN_KERNEL_CASE, kernel))
     )
 
 
-def answers(results: Results) -> list[Answer]:
+def answers(results: Results) -> list[UnknownRecordAnswer]:
     return [_answer(results, reader) for reader in shown_readers(results)]
 
 
@@ -88,10 +88,10 @@ def _named(readers: Sequence[ReaderInfo]) -> str:
     return listed([*(f"perf {version}" for version in versions[:1]), *versions[1:], *others])
 
 
-def sentences(found: Sequence[Answer]) -> list[str]:
+def sentences(found: Sequence[UnknownRecordAnswer]) -> list[str]:
     """The answer in words, for the readers that really ran. The best answers come first."""
 
-    def rank(answer: Answer) -> tuple[bool, ...]:
+    def rank(answer: UnknownRecordAnswer) -> tuple[bool, ...]:
         skips, asks, kernel = (reply.verdict == "yes" for reply in answer.replies)
         return not skips, not (skips and asks), not (skips and kernel)
 

@@ -8,8 +8,8 @@ from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import DELIVERIES, file_name
 from perfcompat.support.text import count, one_line, quote
 from perfcompat.views import cell_text
-from perfcompat.views.basis import basis_of, mismatch_lines
 from perfcompat.views.grid import kind_of
+from perfcompat.views.judged_fields import judged_in, mismatch_lines
 from perfcompat.views.reproduce import Commands, fill
 from perfcompat.views.tables import SCREEN_LINES, terminal_width, wrapped
 
@@ -30,7 +30,7 @@ def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[
     if fault and fault.text:
         yield f"Erratum {fault.id}: {fault.title}."
     if cell.judged:
-        yield "Judged on " + "; ".join(basis_of([cell]).lines) + "."
+        yield "Judged on " + "; ".join(judged_in([cell]).lines) + "."
 
 
 def _remedy_lines(results: Results, cell: Cell, commands: Commands) -> Iterator[str]:

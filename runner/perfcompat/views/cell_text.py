@@ -5,7 +5,7 @@ from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.rules import REASONS, STATEMENTS, Rule
 from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.text import count, listed
-from perfcompat.views.basis import score
+from perfcompat.views.judged_fields import score
 
 
 def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:

@@ -14,7 +14,7 @@ from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
-from perfcompat.views.basis import basis_of, mismatch_line
+from perfcompat.views.judged_fields import judged_in, mismatch_line
 from perfcompat.writing.audit import AT_ODDS
 
 WIDTH = 72
@@ -174,7 +174,7 @@ def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
 def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
     """They say what was judged, since "No change" says nothing about anything else."""
     yield from paragraph(_totals(findings, difference))
-    yield from paragraph(basis_of(difference.compared).sentence)
+    yield from paragraph(judged_in(difference.compared).sentence)
     if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
         yield f"In {count(printed, 'cell')}, all that perf printed was compared too."
     yield from format_not_run(difference.not_run)

@@ -12,7 +12,7 @@ from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
 from perfcompat.results.terms import file_name
 from perfcompat.support.text import quote, series_of, version_key
-from perfcompat.views import basis, cell_text, glossary, grid
+from perfcompat.views import cell_text, glossary, grid, judged_fields
 from perfcompat.views.page_comparisons import Comparisons
 from perfcompat.views.page_faults import fault_entries
 from perfcompat.views.page_packing import table
@@ -25,7 +25,9 @@ COMMANDS = Commands()
 
 
 def _judged(cell: Cell) -> list[str]:
-    lines = [f"{label}: {names or basis.ONLY_COUNTED}" for label, names in cell.judged.items()]
+    lines = [
+        f"{label}: {names or judged_fields.ONLY_COUNTED}" for label, names in cell.judged.items()
+    ]
     if cell.is_of_scenario and cell.outcome != "not-run":
         return ["the lines that it prints"]
     return lines or ["nothing"]
@@ -60,7 +62,7 @@ def _cells(results: Results, comparisons: Comparisons) -> list[dict[str, Value]]
             "outcome": cell.outcome_name,
             "words": cell_text.outcome_words(cell),
             "broken": cell.broken,
-            "mismatches": tuple(basis.mismatch_lines(cell)),
+            "mismatches": tuple(judged_fields.mismatch_lines(cell)),
             "output": cell.output,
             "breaches": tuple(cell_text.breaches(file, cell).values()),
             "gap": "" if cell.outcome == "not-run" else cell.gap,

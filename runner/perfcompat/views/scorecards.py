@@ -10,8 +10,8 @@ from perfcompat.judging.faults import Fault, newest_perf, ranked_faults, release
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import Rule
 from perfcompat.results.severity import MET_BY, Reach
-from perfcompat.views.basis import Basis, basis_of
 from perfcompat.views.grid import shown_readers
+from perfcompat.views.judged_fields import JudgedFields, judged_in
 
 # The commands of all the scenarios are counted together, under this name.
 SCENARIOS = "scenarios"
@@ -85,8 +85,8 @@ class Scorecard:
         broken = [fault for cell, fault in ran if (rule in cell.broken if rule else cell.broken)]
         return Tally(len(ran), len(broken), len(set(broken) - {None}))
 
-    def basis(self, commands: Sequence[str] = ()) -> Basis:
-        return basis_of(cell for cell, _ in self._ran(commands))
+    def judged_fields(self, commands: Sequence[str] = ()) -> JudgedFields:
+        return judged_in(cell for cell, _ in self._ran(commands))
 
 
 def scorecards(results: Results) -> list[Scorecard]:

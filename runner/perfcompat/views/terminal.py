@@ -57,7 +57,7 @@ def _name(reader: ReaderInfo) -> str:
     return cut(reader.label, READER_WIDTH)
 
 
-def _alike(answer: answers.Answer) -> object:
+def _alike(answer: answers.UnknownRecordAnswer) -> object:
     return answer.replies if answer.reader.is_perf_release else answer
 
 
@@ -128,7 +128,7 @@ def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
             _faults(card.tally(commands=own)) if set(own) & set(card.commands) else ""
             for own in columns.values()
         )
-        return [_name(card.reader), *counts, card.basis().extent]
+        return [_name(card.reader), *counts, card.judged_fields().extent]
 
     title = paragraph("The same by command, and what was judged", width, "bold")
     return [*title, *fitted_table(("", *columns, "fields"), list(map(row, cards)), width), Text()]
@@ -156,11 +156,11 @@ def _some_of(items: Sequence[str], width: int) -> list[Text]:
 def _parser_bases(cards: Sequence[Scorecard], width: int) -> list[Text]:
     lines: list[Text] = []
     for card in (card for card in cards if card.reader.kind == "parser"):
-        basis = card.basis()
-        lines += paragraph(f"{one_line(card.reader.label)}: {basis.sentence}", width, "bold")
+        fields = card.judged_fields()
+        lines += paragraph(f"{one_line(card.reader.label)}: {fields.sentence}", width, "bold")
         reasons = Counter(cell.cause for cell, _ in card.cells if cell.outcome == "not-run")
         missed = [f"not run: {why} ({count(n, 'cell')})" for why, n in reasons.most_common()]
-        lines += [*_some_of([*missed, *basis.lines], width), Text()]
+        lines += [*_some_of([*missed, *fields.lines], width), Text()]
     return lines
 
 

@@ -8,7 +8,7 @@ from perfcompat.judging.faults import Fault, ranked_faults, spelled
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.support.locations import SPECIFICATION
 from perfcompat.support.text import count, listed, one_line, series_of, some_of
-from perfcompat.views.basis import mismatch_line
+from perfcompat.views.judged_fields import mismatch_line
 from perfcompat.views.scorecards import Scorecard
 from perfcompat.views.specification import section_for
 from perfcompat.views.tables import paragraph

@@ -21,7 +21,7 @@ AT_ODDS = " at odds with "
 
 
 @dataclass(frozen=True)
-class Run:
+class RecordRun:
     """Everything that is known without reading the recording."""
 
     kind: Kind
@@ -57,7 +57,7 @@ def flaw_of(name: str, witness: str) -> str:
 
 @dataclass
 class Audit:
-    run: Run
+    run: RecordRun
     recording: Recording
     # Each flaw, worded alike in every run, with the values of its first instance in this one.
     flaws: dict[str, str] = field(default_factory=dict)

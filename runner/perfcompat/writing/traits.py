@@ -12,7 +12,7 @@ from perfcompat.comparing.comparer import Hex
 from perfcompat.corpus.text_keys import HEADER_SIZE
 from perfcompat.programs import Line
 from perfcompat.truth.lines import cpus_of, misc
-from perfcompat.writing.audit import Run
+from perfcompat.writing.audit import RecordRun
 from perfcompat.writing.flat_features import NOT_CONTENT, flat_features, flattened
 from perfcompat.writing.recording import Recording, is_synthesized
 
@@ -49,7 +49,7 @@ def is_choice(name: str) -> bool:
     return bool(CHOICES.match(name))
 
 
-def _attrs(run: Run, recording: Recording) -> Traits:
+def _attrs(run: RecordRun, recording: Recording) -> Traits:
     for number, attr in enumerate(recording.attrs[: len(run.kind.events)]):
         for name, value in attr.items():
             if name in ("sample_type", "read_format"):
@@ -68,7 +68,7 @@ def _attrs(run: Run, recording: Recording) -> Traits:
     yield "choice of added events", str(len(recording.attrs) - len(run.kind.events))
 
 
-def _features(run: Run, recording: Recording) -> Traits:
+def _features(run: RecordRun, recording: Recording) -> Traits:
     features = dict(recording.features)
     # perf stat record sets the bits of some features that it has nothing to put in.
     for name in ("CLOCKID", "CLOCK_DATA", "COMPRESSED", "SAMPLE_TIME") if run.kind.is_stat else ():
@@ -89,7 +89,7 @@ def _features(run: Run, recording: Recording) -> Traits:
         yield "SAMPLE_TIME.last_sample_time", "set" if times.get("last_sample_time") else "0"
 
 
-def _record(run: Run, record: Line) -> Traits:
+def _record(run: RecordRun, record: Line) -> Traits:
     name = record["name"]
     fields = {k: v for k, v in record.items() if k not in {*NOT_CONTENT, *VOLATILE_FIELDS}}
     if name in ("MMAP", "MMAP2"):
@@ -127,7 +127,7 @@ def _record(run: Run, record: Line) -> Traits:
     yield from flattened(name, fields)
 
 
-def _records(run: Run, recording: Recording) -> Traits:
+def _records(run: RecordRun, recording: Recording) -> Traits:
     tids = {task.tid for task in run.workload.tasks}
     values: dict[str, set[str]] = {}
     for record in recording.records:
@@ -147,5 +147,5 @@ def _records(run: Run, recording: Recording) -> Traits:
     return ((key, ", ".join(sorted(own))) for key, own in values.items())
 
 
-def traits(run: Run, recording: Recording) -> dict[str, str]:
+def traits(run: RecordRun, recording: Recording) -> dict[str, str]:
     return dict((*_attrs(run, recording), *_features(run, recording), *_records(run, recording)))

@@ -25,7 +25,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Mapping:
+class WorkloadMapping:
     pid: int
     start: int
     end: int
@@ -43,7 +43,7 @@ class Mapping:
 class Workload:
     # The main thread, the two other threads and the child process.
     tasks: list[Task] = field(default_factory=list)
-    mappings: list[Mapping] = field(default_factory=list)
+    mappings: list[WorkloadMapping] = field(default_factory=list)
     # The build id of each loaded file, by the file's name.
     build_ids: dict[str, str] = field(default_factory=dict)
 
@@ -70,14 +70,14 @@ def _task(line: str) -> Task:
     return Task(pid, tid, ppid, cpu, pages, faults, namespaces, name)
 
 
-def _mapping(line: str) -> Mapping:
+def _mapping(line: str) -> WorkloadMapping:
     pid, addresses, permissions, offset, device, inode, *name = line.split(maxsplit=6)
     start, end = (int(address, 16) for address in addresses.split("-"))
     major, minor = (int(number, 16) for number in device.split(":"))
     bits = {"r": mmap.PROT_READ, "w": mmap.PROT_WRITE, "x": mmap.PROT_EXEC}
     prot = sum(bits.get(letter, 0) for letter in permissions)
     flags = mmap.MAP_SHARED if "s" in permissions else mmap.MAP_PRIVATE
-    return Mapping(
+    return WorkloadMapping(
         int(pid), start, end, prot, flags, int(offset, 16), major, minor, int(inode), "".join(name)
     )
 

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cells import ruling_on
+from cells import gate_result_of
 from commands import titles
 from perfcompat import programs
 from perfcompat.judging.baseline import load_baseline
@@ -299,5 +299,5 @@ def test_a_baseline_shows_a_newly_wrong_field_beside_one_that_was_mended(tmp_pat
     write_baseline(tmp_path / "base.toml", results, "tool")
     baseline = load_baseline(tmp_path / "base.toml")
     after = replace(before, right=9, mismatches={"MMAP2.ino": "cut to 32 bits"})
-    assert ruling_on(before, file, reader, baseline).status == "known"
-    assert ruling_on(after, file, reader, baseline).status == "new failure"
+    assert gate_result_of(before, file, reader, baseline).status == "known"
+    assert gate_result_of(after, file, reader, baseline).status == "new failure"

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cells import ruling_on
+from cells import gate_result_of
 from commands import titles
 from perfcompat.judging.baseline import Baseline, load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
@@ -78,7 +78,7 @@ def test_the_direction_of_a_departure(listed, now, status):
     cell = replace(Cell("perf", "a", "file", "script", "refused", "other", 0, 10, 0), **now)
     file = FileInfo("a", "file", "", "", "valid", "4.4", "", 10)
     reader, baseline = ReaderInfo("perf", "perf", "7.3"), Baseline(known={cell.key: listed})
-    assert ruling_on(cell, file, reader, baseline).status == status
+    assert gate_result_of(cell, file, reader, baseline).status == status
 
 
 def test_a_mistyped_entry_is_named(tmp_path):

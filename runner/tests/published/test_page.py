@@ -166,7 +166,7 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     )
     assert set(linked) <= set(browser.script("return [...glossaryEntries.keys()]"))
     assert re.match(
-        r"\d+ of \d+ fields of the format, and \d+ values derived", browser.texts(".basis")[0]
+        r"\d+ of \d+ fields of the format, and \d+ values derived", browser.texts(".judged")[0]
     )
 
 

@@ -70,7 +70,7 @@ def test_the_recorded_models_agree_and_are_seldom_erratic():
 def test_the_baselines_match_the_results(reader):
     baseline = load_baseline(MATRIX / "baselines" / f"{reader.name}.toml")
     side = Side(RESULTS if reader in RESULTS.readers else OPTIONAL, reader.name)
-    statuses = {ruling.status for ruling in gating.by_baseline(side, baseline)}
+    statuses = {gate_result.status for gate_result in gating.by_baseline(side, baseline)}
     assert statuses - {"waived", "not run"} == {"pass", "known"}
     assert list(gating.not_run(side.cells, baseline)) == []
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cells import plan, ruling_on
+from cells import gate_result_of, plan
 from perfcompat.corpus.cases import load_cases_and_scenarios
 from perfcompat.judging import agreement
 from perfcompat.judging.baseline import load_baseline
@@ -67,9 +67,9 @@ def faults_of(job, engine):
         if agreement.compare(cell, predicted) == "disagrees":
             yield f"{cell.summary}, but its model says {predicted.summary}"
     if baseline := BASELINES.get(job.reader.info.digest):
-        ruling = ruling_on(cell, job.file(engine).info, job.reader.info, baseline)
-        if ruling.fails:
-            yield f"{ruling.message}: {cell.output}"
+        gate_result = gate_result_of(cell, job.file(engine).info, job.reader.info, baseline)
+        if gate_result.fails:
+            yield f"{gate_result.message}: {cell.output}"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from cells import ruling_on
+from cells import gate_result_of
 from perfcompat.cli import matrix
 from perfcompat.corpus.cases import load_cases
 from perfcompat.judging.baseline import load_baseline
@@ -51,4 +51,4 @@ def test_a_baseline_from_before_it_passes_its_sound_cells_alone(tmp_path, before
     sound = after.cells_of("perf-6.12")["plain file stats"]
     crash = replace(sound, outcome="crashed", broken=("no-crash",))
     rest = after.file_of(sound), after.readers[0], load_baseline(tmp_path / "baseline.toml")
-    assert [ruling_on(c, *rest).status for c in (sound, crash)] == ["new case", "new failure"]
+    assert [gate_result_of(c, *rest).status for c in (sound, crash)] == ["new case", "new failure"]

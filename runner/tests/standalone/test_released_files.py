@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from cells import ruling_on
+from cells import gate_result_of
 from perfcompat.corpus.cases import Case, load_cases
 from perfcompat.judging import gating
 from perfcompat.judging.accepted import load_accepted
@@ -62,9 +62,11 @@ def test_a_baseline_keeps_every_value(name):
 def test_a_baseline_passes_the_results_that_it_was_written_from(directory):
     side = Side(load_results(directory / "results.json"), "perf-6.12")
     baseline = load_baseline(directory / "baseline.toml")
-    rulings = [*gating.by_baseline(side, baseline), *gating.not_run(side.cells, baseline)]
-    assert {ruling.name for ruling in rulings if ruling.status == "known"} == set(baseline.known)
-    assert {ruling.status for ruling in rulings} <= {"known", "pass", "waived"}
+    gate_results = [*gating.by_baseline(side, baseline), *gating.not_run(side.cells, baseline)]
+    assert {
+        gate_result.name for gate_result in gate_results if gate_result.status == "known"
+    } == set(baseline.known)
+    assert {gate_result.status for gate_result in gate_results} <= {"known", "pass", "waived"}
 
 
 def test_accepted_changes_keep_every_value():
@@ -110,8 +112,10 @@ def test_a_crash_fails_whether_or_not_the_baseline_knew_of_its_command(command):
     cell = results.cells_of("perf-6.12")["own-plain file script"]
     crash = replace(cell, command=command, outcome="crashed", broken=("no-crash",))
     baseline = load_baseline(RELEASED / "baseline.toml")
-    ruling = ruling_on(crash, results.file_of(cell), results.by_name["perf-6.12"], baseline)
-    assert (ruling.status, ruling.fails) == ("new failure", True)
+    gate_result = gate_result_of(
+        crash, results.file_of(cell), results.by_name["perf-6.12"], baseline
+    )
+    assert (gate_result.status, gate_result.fails) == ("new failure", True)
 
 
 def test_a_case_file_keeps_every_value():

@@ -1,6 +1,6 @@
 """Holds a recording against what is known of its run. Each module checks one side of it."""
 
-from perfcompat.writing.audit import ITSELF, Audit, Run
+from perfcompat.writing.audit import ITSELF, Audit, RecordRun
 from perfcompat.writing.checks import (
     clocks,
     counters,
@@ -17,7 +17,7 @@ EVERY_RECORDING = (*features.CHECKS, *events.CHECKS, mappings.kernel_map)
 OF_RECORD = (*tasks.CHECKS, *mappings.CHECKS, *samples.CHECKS, *clocks.CHECKS, *tracing.CHECKS)
 
 
-def audited(run: Run, recording: Recording) -> Audit:
+def audited(run: RecordRun, recording: Recording) -> Audit:
     audit = Audit(run, recording)
     for check in (*EVERY_RECORDING, *(counters.CHECKS if run.kind.is_stat else OF_RECORD)):
         try:

@@ -6,7 +6,7 @@ from collections import Counter
 from perfcompat.programs import Line
 from perfcompat.readers.perf.output.patterns import cpu_list
 from perfcompat.truth.lines import cpus_of
-from perfcompat.writing.audit import ITSELF, MACHINE, MADE_UP, OPTIONS, WORKLOAD, Audit, Run
+from perfcompat.writing.audit import ITSELF, MACHINE, MADE_UP, OPTIONS, WORKLOAD, Audit, RecordRun
 from perfcompat.writing.kinds import AskedEvent
 from perfcompat.writing.machine import read
 
@@ -19,7 +19,7 @@ def asked_events(audit: Audit) -> list[tuple[AskedEvent, Line]]:
     return list(zip(audit.run.kind.events, audit.recording.attrs, strict=False))
 
 
-def target_threads(run: Run) -> list[int]:
+def target_threads(run: RecordRun) -> list[int]:
     if run.kind.is_on_cpus:
         return [ANY]
     if run.kind.target == "command":
@@ -27,7 +27,7 @@ def target_threads(run: Run) -> list[int]:
     return sorted(task.tid for task in run.measured_tasks)
 
 
-def _target_cpus(run: Run) -> list[int]:
+def _target_cpus(run: RecordRun) -> list[int]:
     if run.kind.target == "cpu":
         return [run.machine.one_cpu]
     return [ANY] if run.kind.is_stat and not run.kind.is_on_cpus else run.machine.online

@@ -7,7 +7,7 @@ from perfcompat.programs import Line
 from perfcompat.truth.lines import cpumode, has_misc, misc
 from perfcompat.writing.audit import MACHINE, OPTIONS, WORKLOAD, Audit
 from perfcompat.writing.checks.tasks import described_tasks
-from perfcompat.writing.workload import Mapping
+from perfcompat.writing.workload import WorkloadMapping
 
 KERNEL = "[kernel.kallsyms]"
 HOST = -1
@@ -35,7 +35,7 @@ def _with_build_id_bit(bits: int, record: Line) -> Hex:
     return Hex(bits | record["misc"] & misc("MMAP_BUILD_ID"))
 
 
-def _check_mapping(audit: Audit, mapping: Mapping, record: Line) -> None:
+def _check_mapping(audit: Audit, mapping: WorkloadMapping, record: Line) -> None:
     filename = mapping.filename or "//anon"
     of = f"{filename.rpartition('/')[2]} at {mapping.start:#x}"
     has_build_id = has_misc(record, "MMAP_BUILD_ID")

@@ -3,14 +3,14 @@
 from perfcompat.comparing.comparer import Hex
 from perfcompat.programs import Line
 from perfcompat.truth.lines import misc
-from perfcompat.writing.audit import ITSELF, MACHINE, WORKLOAD, Audit, Run
+from perfcompat.writing.audit import ITSELF, MACHINE, WORKLOAD, Audit, RecordRun
 from perfcompat.writing.recording import is_synthesized
 from perfcompat.writing.workload import Task
 
 TASK_RECORDS = ("FORK", "COMM", "NAMESPACES", "MMAP", "MMAP2")
 
 
-def described_tasks(run: Run) -> list[Task]:
+def described_tasks(run: RecordRun) -> list[Task]:
     """The tasks that were running before perf started, and that it has to describe."""
     if run.kind.target == "command":
         return []

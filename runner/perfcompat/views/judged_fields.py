@@ -16,7 +16,7 @@ ONLY_COUNTED = "only counted"
 
 
 @dataclass(frozen=True)
-class Basis:
+class JudgedFields:
     """What some cells were judged on, taken together."""
 
     # For each kind of line, the fields that any of the cells compared.
@@ -67,13 +67,13 @@ class Basis:
         return f"Judged on {self.summary}."
 
 
-def basis_of(cells: Iterable[Cell]) -> Basis:
+def judged_in(cells: Iterable[Cell]) -> JudgedFields:
     own = list(cells)
     judged: dict[str, dict[str, None]] = {}
     for label, names in dict.fromkeys(pair for cell in own for pair in cell.judged.items()):
         judged.setdefault(label, {}).update(dict.fromkeys(names.split()))
     fields = {f"{label}.{name}" for label, names in judged.items() for name in names}
-    return Basis(
+    return JudgedFields(
         judged={label: list(names) for label, names in judged.items()},
         failed=frozenset(name for cell in own for name in cell.mismatches if name in fields),
         outputs=sum(cell.is_of_scenario and cell.outcome != "not-run" for cell in own),
