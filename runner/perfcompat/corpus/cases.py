@@ -95,27 +95,53 @@ class Case:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class CaseEntry:
     """One [[case]] table, as it is written."""
 
+    # The name of the case, in lower-case letters, digits, `.` and `-`. Keep it stable, because
+    # baselines refer to it.
     id: str
+    # A sentence that says what the case tests.
     about: str
+    # The arguments for `perfcompat-gen`, quoted as in a shell.
     args: str = ""
+    # If `args` add a field only to show whether other fields were shifted, the same arguments
+    # without that field. See [which lines count as warnings](#lines).
     control: str = ""
+    # Overrides the file's `modes`.
     modes: tuple[Mode, ...] | None = None
+    # Overrides the file's `rules`, for example to add `"skips-unknown"`.
     rules: tuple[Rule, ...] | None = None
+    # What else to check: `"stack"` (call chains), `"cpus"` (the CPU map), `"lost"` (lost samples),
+    # `"gaps"` (in AUX data) or `"tasks"` (COMM and FORK records).
     compare: tuple[Extra, ...] = ()
+    # If true, a reader may warn about this file although it is valid.
     expects_warning: bool = False
+    # The GitHub threads that the case reproduces, as `OWNER/REPO/issues/NUMBER`.
     reports: tuple[str, ...] = ()
+    # A real recording to use in place of `args`. The case's own `modes` must name the recording's
+    # one mode.
     recording: str = ""
+    # The perf release that wrote `recording`.
     writer: str = ""
+    # The whole recording, in the text form. `args` can still give encoding options.
     text: str | None = None
+    # Like `text`, but read from this file.
     text_file: str | None = None
+    # Lines of the text form to add to the generator's own recording, as `perfcompat-gen --add`
+    # does.
     add: str | None = None
+    # Like `add`, but read from this file.
     add_file: str | None = None
+    # Overrides the file's `probes`.
     probes: tuple[str, ...] | None = None
+    # Shell commands that create the scenario's files, usually `perf.data`. They run once, in an
+    # empty directory, and must not use perf. `$HERE` is the directory of the case file.
     setup: str = ""
+    # What every command of this case requires, in addition to the command's own `needs`.
     needs: tuple[str, ...] = ()
+    # Makes one case for each combination of values. With `each.size = [8, 16]`, there are two
+    # cases, and `{size}` is replaced in `id`, `about`, `args`, paths, texts, `setup` and `run`.
     each: dict[str, tuple[str | int, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -142,13 +168,24 @@ class _Entry:
 
 
 @dataclass(frozen=True)
-class _CaseFile:
+class CaseFile:
+    # The heading under which results list these cases.
     title: str
-    case: tuple[_Entry, ...]
+    # One table for each case.
+    case: tuple[CaseEntry, ...]
+    # The forms in which to write each case: `"file"`, `"pipe"` (as by `perf record -o -`) or
+    # `"dir"` (as by `--threads`).
     modes: tuple[Mode, ...] = ("file",)
+    # `"skips-unknown"` and `"says-update"` apply only to cases that list them here. The other
+    # [rules](judging.md) need no listing.
     rules: tuple[Rule, ...] = ()
+    # Globs that select [the probes](judging.md), which are the perf commands to run. The default is
+    # `script`, `report` and `inject`. Models run only if `script` is selected.
     probes: tuple[str, ...] | None = None
+    # If true, the texts in this file count as malformed. Use it for values that fit their layout
+    # but cannot be right, such as a group leader that does not exist.
     malformed: bool = False
+    # Shell commands by name. With this table, every case in the file is [a scenario](#scenarios).
     command: dict[str, Command] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -156,7 +193,7 @@ class _CaseFile:
             if not re.fullmatch(_ID, name):
                 raise SchemaError(f"command.{name}", f"expected {_ID_RULE} in its name")
         for number, entry in enumerate(self.case, 1):
-            own = _Entry(
+            own = CaseEntry(
                 entry.id, entry.about, setup=entry.setup, needs=entry.needs, each=entry.each
             )
             if self.command and entry != own:
@@ -170,7 +207,7 @@ def _fill(text: str, values: dict[str, str | int]) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), text)
 
 
-def _text_of(path: Path, entry: _Entry, values: dict[str, str | int]) -> CaseText | None:
+def _text_of(path: Path, entry: CaseEntry, values: dict[str, str | int]) -> CaseText | None:
     is_whole = bool(entry.text or entry.text_file)
     if inline := entry.text or entry.add:
         return CaseText(is_whole, path, _fill(inline, values))
@@ -180,7 +217,7 @@ def _text_of(path: Path, entry: _Entry, values: dict[str, str | int]) -> CaseTex
 
 
 def _scenario_of(
-    path: Path, group: _CaseFile, entry: _Entry, case_id: str, values: dict[str, str | int]
+    path: Path, group: CaseFile, entry: CaseEntry, case_id: str, values: dict[str, str | int]
 ) -> Scenario | None:
     if not group.command:
         return None
@@ -200,7 +237,7 @@ def _scenario_of(
     return Scenario(one_script(_fill(entry.setup, values)), path.absolute().parent, commands)
 
 
-def _expand(path: Path, group: _CaseFile, entry: _Entry) -> Iterator[Case]:
+def _expand(path: Path, group: CaseFile, entry: CaseEntry) -> Iterator[Case]:
     for choice in itertools.product(*entry.each.values()):
         values = dict(zip(entry.each, choice, strict=True))
         case_id = re.sub("[_:]", "-", _fill(entry.id, values))
@@ -233,7 +270,7 @@ def load_cases(path: Path | None = None) -> list[Case]:
     cases: dict[str, Case] = {}
     files = sorted(path.glob("*.[tT][oO][mM][lL]")) if path.is_dir() else [path]
     for file in files:
-        group = load(_CaseFile, file)
+        group = load(CaseFile, file)
         for entry in group.case:
             for case in _expand(file, group, entry):
                 if case.id in cases:

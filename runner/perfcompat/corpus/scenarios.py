@@ -55,16 +55,26 @@ def one_script(text: str) -> str:
 
 @dataclass(frozen=True)
 class Command:
+    # The commands, which bash runs with `pipefail` in a copy of the setup's directory. That copy is
+    # also `$HOME`. `perf` is the build under test, and `$FILE` is the recording. Lines are joined
+    # with `&&`, unless they end with a backslash or `|`.
     run: str
-    # Globs over the ids of the file's cases.
+    # Globs that select the cases of this file to run the command on.
     cases: tuple[str, ...] = ("*",)
+    # The other ways to pass `$FILE` to the command: a list of routes, or a set from the table
+    # below, such as `"simple"`.
     routes: Literal["none", "pipe", "simple", "all"] | tuple[str, ...] = "pipe"
-    # The right answer. Without it, the command is judged by sameness and by before and after.
+    # The expected standard output. Any run of white space counts as one space. A command that
+    # records must have this key. Without it, the output is compared between routes and between
+    # builds.
     prints: str | None = None
-    # What these match is taken out of all that the command prints.
+    # Regular expressions for text to remove from the output and the messages.
     mask: tuple[str, ...] = ()
+    # What the machine or the build must have: names from `fixtures/needs.toml`, such as `root` or
+    # `libdw`. `--no-record` skips commands that need `record`.
     needs: tuple[str, ...] = ()
-    # The first release that has the feature, if older ones do not say that they lack it.
+    # The oldest perf release to run the command on, such as `"6.12"`. This is the first release
+    # with the feature, or the oldest whose output has been examined.
     since: str = ""
 
     def __post_init__(self) -> None:

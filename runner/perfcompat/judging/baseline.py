@@ -28,7 +28,9 @@ _NOTICES: dict[str | None, Notice] = {"asks to update": "update", "warns": "othe
 class Waiver:
     """A glob over cell keys. The cells that it covers pass whatever their outcome."""
 
+    # A glob that matches the names of cells.
     cells: str
+    # A sentence that says why these cells are waived.
     reason: str
 
     def __post_init__(self) -> None:
@@ -41,25 +43,35 @@ class Waiver:
 
 @dataclass(frozen=True)
 class Baseline:
+    # The build that the baseline describes.
     reader: str = ""
-    # The release of perfcompat that wrote it. Schema 1 names none, and has no fields or notices.
+    # The release of perfcompat that wrote the file.
     perfcompat: str = ""
-    # That of its recordings.
+    # Digests that identify the machine and the permissions with which perf recorded.
     setting: str = ""
+    # Cells that pass whatever their outcome. A waiver that covers no cell fails the gate as a `dead
+    # entry`.
     waiver: tuple[Waiver, ...] = ()
-    # How each cell ended, by its name. Those that are not complete or break a rule are `known`.
+    # The result of each cell that is not complete or that breaks a rule. The gate detects a change
+    # of outcome, warning or count.
     known: dict[str, str] = field(default_factory=dict)
+    # The result of every other cell.
     passing: dict[str, str] = field(default_factory=dict)
-    # By cell, the fields that were wrong or missing, or the flaws of the recording.
+    # The wrong or missing fields of each cell, and the defects of each recording. The gate detects
+    # a newly wrong field, even if another was fixed.
     wrong: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    # By "COMMAND: LABEL: FIELDS", each CASE/DELIVERY in which that command was judged on those.
+    # The fields that were checked, as `"COMMAND: RECORD: FIELDS" = "CASE/DELIVERY ..."`. The gate
+    # detects a field that is no longer printed.
     judged: dict[str, str] = field(default_factory=dict)
-    # By cell, the values that a scenario's command printed.
+    # The values that each scenario command printed. The gate detects one that is lost or changed.
     values: dict[str, str] = field(default_factory=dict)
-    # By "TRAIT = VALUE", the recordings that have it.
+    # The properties of the recordings that perf made, each with the recordings that have it. The
+    # gate detects a feature or record that is no longer written, but only on the same kind of
+    # machine and with the same perfcompat release.
     traits: dict[str, str] = field(default_factory=dict)
-    # A file that has this key near its top must have that empty table, which is written last.
+    # If this is `"end"`, the file must have an `[end]` table.
     ends_with: Literal["", "end"] = ""
+    # An empty table that is written last, so that a truncated file is detected.
     end: dict[str, str] | None = None
 
     def __post_init__(self) -> None:

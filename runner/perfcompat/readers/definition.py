@@ -1,6 +1,7 @@
-"""A reader's TOML file, as dataclasses that check themselves. docs/readers.md describes each key.
+"""A reader's TOML file, as dataclasses that validate themselves.
 
-The readers that ship with perfcompat are in matrix/readers/, and users write their own.
+The readers that ship with perfcompat are in matrix/readers/, and users write their own. The comment
+above each field becomes the description of that key in docs/keys.md.
 """
 
 import re
@@ -28,10 +29,19 @@ SAMPLE_GROUPS = ("tid", "time", "seconds", "ip", "function", "count")
 class Samples:
     """The [samples] table: where to find the samples in a parser's output."""
 
+    # Where the parser prints its samples: `"stdout"`, `"stderr"`, or `"file"` for `$OUT`.
     from_: Literal["stdout", "stderr", "file"] = field(default="stdout", metadata={"key": "from"})
+    # A regular expression with one group, which matches a number of samples. All the numbers found
+    # are added up.
     count: str = ""
+    # A regular expression that matches each sample. Its named groups are checked: `tid`, `time`
+    # (nanoseconds), `seconds`, `ip` (hexadecimal) and `function`. Add a group `count` if one line
+    # stands for several samples.
     each: str = ""
+    # Added to each `ip`, for a parser that prints offsets. The profiled program is loaded at
+    # 0x400000.
     ip_base: int = 0
+    # `"first"` if the parser reports only the samples of a file's first event.
     events: Literal["all", "first"] = "all"
 
     @property
@@ -58,10 +68,13 @@ class Samples:
 class MessagePatterns:
     """The [lines] table: regular expressions that classify a reader's standard error."""
 
+    # Lines that ask the user to update the tool.
     update: tuple[str, ...] = (r"(?i)\b(please|consider|try) (consider )?up(dat|grad)(e|ing)\b",)
+    # Lines that say nothing about the file, and are ignored.
     noise: tuple[str, ...] = ()
+    # Lines that show a failed run to be a crash and not a refusal, such as a panic message.
     crash: tuple[str, ...] = ()
-    # Lines of standard output that are notices too.
+    # Lines of standard output that count as warnings too.
     stdout: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -90,11 +103,18 @@ class MessagePatterns:
 
 @dataclass(frozen=True)
 class Gap:
-    """Something that a reader declares unsupported. It covers a cell that any list names."""
+    """Something that a reader declares unsupported. A match in any one of the lists is enough."""
 
+    # A sentence that says what is not supported.
     reason: str
+    # Globs that match case ids.
     cases: tuple[str, ...] = ()
+    # Names from [the format's history](history.md), such as `record-compressed`. The gap covers
+    # every file that uses one, including real recordings. `perfcompat check --json` lists those of
+    # a file as `file.rows`.
     rows: tuple[str, ...] = ()
+    # Ways in which a recording reaches the reader: `"file"`, `"pipe"`, `"dir"`, or `"stored"` for
+    # pipe data saved in a file.
     deliveries: tuple[Delivery, ...] = ()
 
     def __post_init__(self) -> None:
@@ -110,24 +130,47 @@ class Gap:
 
 @dataclass(frozen=True)
 class Definition:
+    # The reader's name in results.
     name: str
+    # `"perf"` for a build of perf, which needs `program` or `[fetch]` but no `command`.
     kind: Literal["parser", "perf"] = "parser"
+    # For a shipped reader, the description that `perfcompat readers` prints.
     about: str = ""
+    # The perf binary, or the program that `$READER` stands for. This is a path, a name on PATH, or
+    # a commit to build, such as `git:../linux@v6.16`.
     program: str = ""
-    # For a program such as git:HEAD, the variables that make is given.
+    # Variables for make when `program` is a commit, such as `EXTRA_CFLAGS=-fsanitize=undefined`.
     build_flags: str = ""
-    # A shipped reader that is fetched and run only when it is named.
+    # If true, a shipped reader is fetched and run only when you name it.
     optional: bool = False
+    # How to run a parser: a list of words, or one string that is split into words. No shell runs
+    # it. A relative program or script, such as `tools/dump.py`, is found from the TOML file's
+    # directory.
     command: tuple[str, ...] | str = ()
+    # The argument that replaces `$FILE` to make the parser read standard input, such as `"-"`.
+    # Without it, the parser gets pipe data only saved in a file.
     stdin: str = ""
+    # The parser's version, as shown in results.
     version: str = ""
+    # The newest perf release whose files it claims to read, such as `"6.12"`. This selects the
+    # rules that apply, and the model of a perf with backports. The default is a perf's own version,
+    # or for a parser the newest known release.
     reads: str = ""
+    # A table of environment variables to set. Only `$HERE` is expanded in the values. Results never
+    # store the values.
     env: dict[str, str] = field(default_factory=dict, hash=False)
+    # `"samples"` means that `[samples]` finds the samples in the parser's own output. `"dump"`
+    # means that the parser prints the text form on standard output.
     output: Literal["samples", "dump"] = "samples"
+    # How to find the samples in a parser's output.
     samples: Samples | None = None
+    # How to classify a parser's messages.
     lines: MessagePatterns = field(default_factory=MessagePatterns)
+    # The limits on each run.
     limits: Limits = field(default_factory=Limits)
+    # What the reader does not support.
     gap: tuple[Gap, ...] = ()
+    # Where to download the program, in place of `program`.
     fetch: Source | None = field(
         default=None, metadata={"variants": Variants("source", SOURCES, DEFAULT_SOURCE)}
     )

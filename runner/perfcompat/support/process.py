@@ -33,9 +33,12 @@ Sink = Callable[[bytes], object]
 
 @dataclass(frozen=True)
 class Limits:
+    # The timeout. A run that exceeds it is `hung`.
     seconds: float = 20
-    # The limit on address space. Zero means none, which a program built with ASan needs.
+    # The limit on a parser's address space, in MiB. By default there is none, as a program built
+    # with ASan requires.
     memory_mb: int = 0
+    # The limit on output, in MiB. A run that exceeds it is `hung`.
     output_mb: int = 16
 
 

@@ -17,10 +17,11 @@ CLIENTS = ("micromamba", "mamba", "conda")
 
 @dataclass(frozen=True)
 class CondaPackage(Source):
+    # The name of the package, such as `"linux-perf"`.
     package: str
-    # A path inside the environment. conda's programs find their libraries relative to themselves.
+    # The program's path in the conda environment, such as `"bin/perf"`.
     program: str
-    # As conda takes it, so "6.3" is the newest 6.3.x. By default, the newest of all.
+    # A version such as `"6.3"`, which means the newest 6.3.x. The default is the newest of all.
     version: str = ""
 
     def __post_init__(self) -> None:
@@ -45,6 +46,7 @@ class CondaPackage(Source):
             raise PerfcompatError(f"{wanted} of conda-forge does not hold {self.program}")
 
     def locate(self, directory: Path) -> Executable | None:
+        # conda's programs find their libraries relative to themselves, so no loader is needed.
         program = directory / "root" / self.program
         for path in directory.glob(f"root/conda-meta/{self.package}-*.json"):
             installed = json.loads(path.read_bytes())

@@ -22,9 +22,10 @@ directory = "{_CRATES}"
 
 @dataclass(frozen=True, kw_only=True)
 class DebianCrate(DebianTree, Source):
-    # The directory of a Cargo package with one binary, as seen from the reader's TOML file.
+    # The directory of a Cargo package with one binary, relative to the TOML file. It is built
+    # against the crate.
     driver: str
-    # The -dev packages of C libraries that the crate needs in the suite's own version.
+    # The `-dev` packages of C libraries to link statically from the same suite.
     c_packages: tuple[str, ...] = ()
 
     def _cargo_settings(self, build: Path, request: Request) -> list[str]:

@@ -43,17 +43,23 @@ def check_origin(suites: Sequence[str], mirror: str) -> None:
 
 @dataclass(frozen=True)
 class DebianTree:
-    """The keys of a [fetch] table that say which packages to unpack."""
+    """The keys of a [fetch] table that say which packages to unpack.
 
-    # The package is taken from the last suite. The others are there for its dependencies.
+    `depends` and `mirror` say how to get the program, not which program it is. They are therefore
+    left out of comparisons and of repr(), from which the name in the cache is made.
+    """
+
+    # Debian suites. The package comes from the last one, and the others supply its dependencies. A
+    # `-security` suite is taken from the mirror's security archive.
     suites: tuple[str, ...]
+    # The name of the package.
     package: str
-    # Debian's name for the architecture of the package, if it is not this machine's.
+    # The package's Debian architecture, if it is not this machine's. The program then runs under
+    # qemu.
     architecture: str = ""
-    # The next two say how to get the program and not which it is, so two tables may differ in them.
-    # The packages to unpack in place of its own dependencies, if the program needs only a few.
+    # The packages to unpack in place of the package's own dependencies.
     depends: tuple[str, ...] = field(default=(), compare=False, repr=False)
-    # It wins over the user's mirror, since it is for a suite that ordinary mirrors lack.
+    # A mirror for this reader alone, which overrides `--mirror`.
     mirror: str = field(default="", compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -83,9 +89,9 @@ QEMU = DebianTree(suites=("bookworm",), package="qemu-user-static")
 
 @dataclass(frozen=True, kw_only=True)
 class DebianPackage(DebianTree, Source):
-    # A glob inside the unpacked tree, where * can stand for the multiarch directory.
+    # A glob for the program's path in the package, where `*` can stand for the multiarch directory.
     program: str
-    # If the program is a module or a script, a glob for the program that runs it.
+    # If the program is a module or a script, a glob for the interpreter that `$READER` starts.
     interpreter: str = ""
 
     def __post_init__(self) -> None:

@@ -96,10 +96,11 @@ def source_of(series: str, mirror: str) -> Snapshot:
 
 @dataclass(frozen=True)
 class DebianRelease(Source):
-    # Such as "6.16". The newest point release is taken.
+    # A series such as `"6.16"`. Its newest point release is used.
     series: str
+    # The Debian suites to search.
     suites: tuple[str, ...] = SUITES
-    # It wins over the user's mirror.
+    # A mirror for this reader alone, which overrides `--mirror`.
     mirror: str = ""
 
     def __post_init__(self) -> None:
