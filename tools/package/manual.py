@@ -27,7 +27,7 @@ PURPOSES = {
 FURTHER_SECTIONS = r""".SH ENVIRONMENT
 .TP
 .B PERFCOMPAT_BUILD_FLAGS
-variables for make, when perf is built for a reader such as git:HEAD
+extra variables for make, such as DEBUG=0, used when perf is built for a reader such as git:HEAD
 .TP
 .B PERFCOMPAT_MIRROR
 the Debian mirror that readers are fetched from

@@ -24,7 +24,44 @@ from perfcompat.support.text import say, series_of
 from perfcompat.views.tables import print_lines, table_lines
 
 DETAILS = """\
-List the readers, or fetch or build real ones.
+List the readers, or download and build real ones into the cache.
+
+Without arguments, print each known reader, its version and a path that runs
+it. 'fetch' alone gets perf 5.10, 6.1, 6.12 and the two newest that Debian
+has. Debian's packages are checked against Debian's keys and unpacked with
+their libraries. This needs apt-get and dpkg-deb, but not root.
+
+  perfcompat readers fetch perf-6.16 --parsers
+
+perf-testing and perf-backports are whatever those Debian suites have now.
+You can also name them by series, such as perf-7.3. If no suite has a binary
+of a series, its newest point release is built from Debian's source, without
+assertions and with OpenCSD if installed. If Debian has archived a suite,
+fetch that reader alone, with the archive's URL as --mirror.
+
+Every fetched release runs in 'matrix', and reads the recordings that 'diff'
+and 'gate' make. These readers run only when you name them:
+
+  perf-s390x       big-endian perf, with the qemu that runs it
+  perf-6.3         from conda-forge; needs micromamba, mamba or conda, not apt
+  hotspot-1.6      hotspot-perfparser from Debian's unstable suite
+  linux-perf-data  the Rust crate; needs cargo and libclang
+  perf-python      perf's Python module
+
+--optional fetches the last four. The last three have baselines but no errata
+of their own. To see their recorded results:
+
+  perfcompat render "$(perfcompat --data-path)/matrix/optional-results.json"
+
+The cache is ~/.cache/perfcompat, or perfcompat under XDG_CACHE_HOME. Of the
+builds from git:REV, it keeps the 24 used last (15 MB each), and the object
+files of two (200 MB each). An interrupted fetch or build cleans up after
+itself, even after SIGKILL. After a power cut or a killed container, you can
+delete .perfcompat-draft.* in the cache and perfcompat.* in TMPDIR.
+
+Exit status: 0 on success, 2 if a reader could not be fetched. A reader that
+the mirror no longer has is an error only if you named it, or if the mirror
+has none of the readers.
 """
 
 FETCHES_AT_A_TIME = 3
@@ -34,26 +71,29 @@ Outcome = Literal["there", "gone", "failed"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=["fetch"], help="put readers into the cache")
+    parser.add_argument("action", nargs="?", choices=["fetch"], help="download or build readers")
     parser.add_argument(
         "names",
         nargs="*",
         metavar="NAME",
-        help="which to fetch: a name such as perf-6.16, a reader's TOML file, or git:REV (the five "
-        "perf releases that Debian has binaries of)",
+        help="the readers to fetch: a name such as perf-6.16, a reader's TOML file, or git:REV "
+        "(default: the five perf releases that Debian has binaries of)",
     )
     parser.add_argument(
         "--all",
         action="store_true",
         help="fetch every series of perf that the mirror has, and build those without a binary",
     )
-    parser.add_argument("--parsers", action="store_true", help="fetch the other parsers too")
-    parser.add_argument("--optional", action="store_true", help="fetch the optional readers too")
+    parser.add_argument(
+        "--parsers", action="store_true", help="also fetch hotspot-perfparser, samply and AutoFDO"
+    )
+    parser.add_argument("--optional", action="store_true", help="also fetch the optional readers")
     parser.add_argument(
         "--mirror",
         metavar="URL",
         default=os.environ.get("PERFCOMPAT_MIRROR", ""),
-        help="a Debian mirror (PERFCOMPAT_MIRROR, or that of the machine's apt settings)",
+        help="the Debian mirror to use (default: PERFCOMPAT_MIRROR, or else the first Debian "
+        "mirror in this machine's apt sources)",
     )
     parser.add_argument(
         "--refresh", action="store_true", help="fetch again what is already in the cache"
@@ -80,7 +120,7 @@ def _list() -> int:
     if own := registry.perf_on_path():
         rows.append(_row("perf", own, "the perf on PATH"))
     print_lines(table_lines((), rows))
-    say("Another series is fetched by a name such as perf-6.16, and every one with --all.")
+    say("To get another release, run 'perfcompat readers fetch perf-6.16'. --all gets them all.")
     return EXIT_OK
 
 
@@ -88,7 +128,9 @@ def _named(name: str) -> Wanted:
     if os.path.isfile(name) or name.lower().endswith(".toml"):
         own = load_definition(Path(name))
         if not own.fetch:
-            raise PerfcompatError(f"{name}: fetch: missing; expected a table that names a package")
+            raise PerfcompatError(
+                f"{name}: fetch: missing; expected a table that says where to get the program"
+            )
         return own, Path(name).absolute().parent
     if not (shipped := registry.shipped_definition(name)):
         raise PerfcompatError(
@@ -116,7 +158,7 @@ def _report(name: str, reader: Reader, state: str) -> str:
 
 
 def _cached(definition: Definition, here: Path) -> Reader | None:
-    """A series such as perf-7.3 may be there already, as the reader of a suite that moves."""
+    """A series such as perf-7.3 may already be cached as perf-testing or perf-backports."""
     if registry.is_fetched(definition):
         return registry.from_definition(definition, here)
     if definition != registry.shipped_definition(definition.name):
@@ -126,7 +168,7 @@ def _cached(definition: Definition, here: Path) -> Reader | None:
 
 
 def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[Outcome, str]:
-    """Gives also the line that tells of it."""
+    """Returns the outcome, and the line to print about it."""
     definition, here = wanted
     assert definition.fetch
     name = definition.name
@@ -138,9 +180,9 @@ def _fetch_one(wanted: Wanted, arguments: argparse.Namespace) -> tuple[Outcome, 
         )
         return "there", _report(name, registry.from_definition(definition, here), "fetched")
     except NotOfferedError as error:
-        # Suites move, so only a reader that was asked for by name is missed.
+        # Debian's suites change, so a missing reader is an error only if the user named it.
         is_named = name in arguments.names or here != SHIPPED_READERS
-        return "failed" if is_named else "gone", f"{name}: no longer to be had: {error}"
+        return "failed" if is_named else "gone", f"{name}: no longer available: {error}"
     except (PerfcompatError, OSError) as error:
         return "failed", f"{name}: not fetched: {error}"
 
@@ -155,7 +197,7 @@ def _fetch(wanted: Sequence[Wanted], arguments: argparse.Namespace) -> set[Outco
 
 
 def _other_series(arguments: argparse.Namespace, done: Sequence[Wanted]) -> list[Wanted]:
-    """Those that the mirror has, and that no reader of this run has turned out to be."""
+    """The series that the mirror has and that the readers in `done` do not already cover."""
     had = {definition.name for definition, _ in done}
     for definition, here in done:
         if definition.kind == "perf" and (reader := _cached(definition, here)):

@@ -1,4 +1,4 @@
-"""perfcompat run: start a reader with the environment and the limit on memory that cells have."""
+"""perfcompat run: start a reader with the same environment and memory limit as in a test."""
 
 import argparse
 import os
@@ -18,7 +18,19 @@ from perfcompat.support.handover import hand_over
 from perfcompat.support.process import MIB, forbid_core_dumps
 
 DETAILS = """\
-Start a reader as the cells do, with its own arguments.
+Run a reader by hand, in the same environment as perfcompat's tests.
+
+  perfcompat run perf-6.12 report --stdio -i perf.data
+
+The reader does not see your perf config, build-id cache, locale, time zone,
+debuginfod servers or pager, and Rust backtraces are off. HOME is the current
+directory. The variables in the reader's TOML file are set, and so is a
+parser's memory limit. This can decide the outcome: after some failures, perf
+returns whatever errno its start-up left behind.
+
+There is no timeout, so put 'timeout 20' before a command that may hang.
+
+Exit status: that of the reader, or 2 if it could not be started.
 """
 
 
@@ -26,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--env",
         action="store_true",
-        help="print the shell commands after which 'perf' is that perf, as in a scenario",
+        help="do not run R, but print shell commands that make 'perf' mean R, as it does in a "
+        "scenario; this leaves a directory .bin.* in the current directory",
     )
     parser.add_argument("reader", metavar="R", help=options.READER_HELP)
     parser.add_argument(
@@ -44,14 +57,15 @@ def _argv_and_memory(name: str) -> tuple[tuple[str, ...], int]:
     if isinstance(reader, ParserReader):
         return reader.argv, reader.limits.memory_mb
     raise PerfcompatError(
-        f"{name} is no program; 'perfcompat check --as {reader.info.version} FILE' replays it"
+        f"{name} is a model, not a program. To see its prediction, run "
+        f"'perfcompat check --as {reader.info.version} FILE'"
     )
 
 
 def _print_environment(name: str) -> int:
     reader = resolve(name)
     if not isinstance(reader, PerfReader):
-        raise PerfcompatError(f"--env needs a real perf, and {name} is none")
+        raise PerfcompatError(f"--env works only with a real perf, which {name} is not")
     directory = Path(tempfile.mkdtemp(prefix=".bin.", dir=Path.cwd()))
     variables = pinned_variables(Path.cwd()) | install_launcher(reader.executable, directory)
     print(f"set -o pipefail; {EXIT_WITH_A_CRASH}")

@@ -1,4 +1,4 @@
-"""The rules that bind a reader of a file, and the lines that a parser's dump is held to."""
+"""Which rules apply to the reader of a file, and which lines a parser's dump must have."""
 
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile
@@ -7,7 +7,7 @@ from perfcompat.results.rules import RULES, Rule
 
 
 def duties(file: CorpusFile, release: str = "") -> list[Rule]:
-    """Without a release, they are those of a reader that is as new as the file."""
+    """The rules that apply. Without `release`, the reader is taken to be as new as the file."""
     is_newer = file.info.class_ in ("valid", "future") and file.info.is_newer_than(release)
     is_old = file.info.class_ == "valid" and not is_newer
     binds: dict[Rule, bool] = {
@@ -22,7 +22,7 @@ def duties(file: CorpusFile, release: str = "") -> list[Rule]:
 
 
 def freedoms(file: CorpusFile) -> list[str]:
-    """What those rules leave open."""
+    """What a reader may do with this file without breaking a rule: warn, refuse, or both."""
     rules = duties(file)
     may = [] if "no-false-alarm" in rules else ["warn"]
     if "reads-old" not in rules and "skips-unknown" not in rules:
@@ -33,7 +33,7 @@ def freedoms(file: CorpusFile) -> list[str]:
 def answer_lines(file: CorpusFile) -> list[Line]:
     """The text form of the file, with the key `optional` in each line that a reader may lose.
 
-    It is true if the loss does not count, and "with-notice" if the reader has to report it.
+    The value is true if the loss does not count, and "with-notice" if the reader has to report it.
     """
     is_broken = file.info.class_ in ("malformed", "damaged")
     may_refuse = "refuse" in freedoms(file)

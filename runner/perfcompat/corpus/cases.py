@@ -3,6 +3,8 @@
 A case says what it tests and how its file is made: by the generator with given arguments, from
 lines of the text form, or by taking a real recording. One entry stands for several cases if it has
 an `each` table. In a file with a [command] table, each case is a scenario.
+
+The comments on the fields of CaseEntry and CaseFile become docs/keys.md.
 """
 
 import itertools
@@ -33,9 +35,9 @@ class CaseText:
     """Lines of the text form, which are the whole file or are added to the generator's own."""
 
     is_whole: bool
-    # The file that holds the lines. If they stand in the case file, this is that file.
+    # The file that holds the lines. For inline lines, this is the case file.
     path: Path
-    # The lines, if they stand in the case file.
+    # The lines, if they are written in the case file itself.
     inline: str = ""
 
     @property
@@ -79,11 +81,11 @@ class Case:
     # A real recording that the generator re-encodes, for `matrix --from`.
     source: Path | None = None
     text: CaseText | None = None
-    # Globs over the probes that it runs. None means the usual ones.
+    # Globs that select the probes to run. None means script, report and inject.
     probes: tuple[str, ...] | None = None
     # The arguments of the same file without the field that only shows whether others were shifted.
     control: tuple[str, ...] = ()
-    # Its text holds values that cannot be right, whether or not the checker sees that.
+    # The case's text has values that cannot be right, whether or not the checker detects them.
     is_malformed: bool = False
     scenario: Scenario | None = None
 
@@ -151,20 +153,24 @@ class CaseEntry:
                 shlex.split(getattr(self, key))
             except ValueError as error:
                 raise SchemaError(
-                    key, f"expected generator arguments as in a shell ({error})"
+                    key, f"cannot be split into the generator's arguments ({error})"
                 ) from error
         if self.control and not self.args:
-            raise SchemaError("control", "expected args beside it, which it stands in for")
+            raise SchemaError("control", "needs 'args' too, since it is a variant of them")
         if self.recording and (self.args or not self.modes or len(self.modes) != 1):
-            raise SchemaError("recording", "expected no args beside it, and its one mode in modes")
+            raise SchemaError(
+                "recording",
+                "a case with a recording cannot have 'args', and must give the recording's one "
+                'mode, as in modes = ["file"]',
+            )
         given = [key for key in _TEXT_KEYS if getattr(self, key) is not None]
         for key in given:
             if not getattr(self, key).strip():
-                raise SchemaError(key, "is empty; expected lines of the text form, or their file")
+                raise SchemaError(key, "is empty; expected lines of the text form, or a file name")
         if self.recording:
             given.insert(0, "recording")
         if len(given) > 1:
-            raise SchemaError(given[1], f"expected either this or {given[0]}, but not both")
+            raise SchemaError(given[1], f"cannot be used together with '{given[0]}'")
 
 
 @dataclass(frozen=True)
@@ -197,10 +203,15 @@ class CaseFile:
                 entry.id, entry.about, setup=entry.setup, needs=entry.needs, each=entry.each
             )
             if self.command and entry != own:
-                problem = "expected only id, about, setup, needs and each beside a [command] table"
-                raise SchemaError(f"case[{number}]", problem)
+                raise SchemaError(
+                    f"case[{number}]",
+                    "in a file with a [command] table, a case can have only the keys id, about, "
+                    "setup, needs and each",
+                )
             if not self.command and (entry.setup or entry.needs):
-                raise SchemaError(f"case[{number}]", "expected a [command] table for its setup")
+                raise SchemaError(
+                    f"case[{number}]", "'setup' and 'needs' require a [command] table in the file"
+                )
 
 
 def _fill(text: str, values: dict[str, str | int]) -> str:
@@ -229,11 +240,13 @@ def _scenario_of(
     for name, own in commands:
         if RECORDS in own.needs and own.prints is None:
             raise PerfcompatError(
-                f"{path}: command.{name}.prints: missing; no two recordings print alike, so one "
-                "that records needs its right answer"
+                f"{path}: command.{name}.prints: missing; a command that records must state its "
+                "expected output, because two recordings cannot be compared with each other"
             )
     if not commands:
-        raise PerfcompatError(f"{path}: no command is given the case '{case_id}'")
+        raise PerfcompatError(
+            f"{path}: no command runs on the case '{case_id}'; check each command's 'cases'"
+        )
     return Scenario(one_script(_fill(entry.setup, values)), path.absolute().parent, commands)
 
 
@@ -280,17 +293,17 @@ def load_cases(path: Path | None = None) -> list[Case]:
             if not any(matches(case_id, command.cases) for case_id in cases):
                 raise PerfcompatError(f"{file}: command.{name}.cases: no case matches")
     if not cases:
-        raise PerfcompatError(f"{path} holds no case")
+        raise PerfcompatError(f"{path} contains no cases")
     return list(cases.values())
 
 
 def load_cases_and_scenarios(path: Path | None = None) -> list[Case]:
-    """What a run is given: the user's own cases, or else the built-in files and scenarios."""
+    """The user's own cases if `path` is given, and otherwise the built-in cases and scenarios."""
     return load_cases(path) if path else [*load_cases(), *load_cases(SCENARIOS)]
 
 
 def without_recording(cases: Sequence[Case]) -> list[Case]:
-    """For --no-record. A scenario loses the commands that record, and goes if it has no others."""
+    """For --no-record: drops the commands that record, and any scenario that is left empty."""
     kept = []
     for case in cases:
         if not case.scenario:

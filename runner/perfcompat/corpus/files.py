@@ -1,4 +1,4 @@
-"""Puts a perf.data file before the readers, together with its truth.
+"""Prepares a perf.data file for the readers, together with the values that they should find.
 
 The file comes from a case, or is a recording that already exists.
 """
@@ -32,7 +32,7 @@ from perfcompat.truth.file_truth import Truth
 from perfcompat.truth.lines import attrs, comparable
 from perfcompat.truth.samples import SPELLINGS, TOTALS, printable_fields, totals
 
-# Above this, a file is given only to the commands whose output is compared as a stream.
+# A file with more samples is given only to commands whose output is compared as a stream.
 MOST_SAMPLES_IN_MEMORY = 20_000
 
 
@@ -50,7 +50,7 @@ class CorpusFile:
     has_unknown: bool
     expects_warning: bool
     history_rows: tuple[str, ...] = ()
-    # These are as in a case.
+    # The next four are copied from the Case.
     rules: tuple[Rule, ...] = ()
     compare: tuple[str, ...] = ()
     probes: tuple[str, ...] | None = None
@@ -59,10 +59,11 @@ class CorpusFile:
     aux_type: int = 0
     # The case that the generator wrote it from, so that it can write a variant.
     case: Case | None = None
-    # For a scenario, `path` is the directory that its setup made, and these are the names in it.
+    # For a scenario, `path` is the directory that its setup made. `names` are the words found in
+    # those files, which count as values when a command prints them.
     scenario: Scenario | None = None
     names: frozenset[str] = frozenset()
-    # That is an error only if the machine has all that the scenario needs.
+    # Why the setup failed. This is an error only if the machine has all that the scenario needs.
     setup_failure: str = ""
 
     @property
@@ -75,12 +76,12 @@ class CorpusFile:
 
     @property
     def totals(self) -> Line:
-        """Those that `compare` asks for, with their true values."""
+        """The true values of the totals that the case's `compare` asks for."""
         return {name: totals(self.truth.lines)[name] for name in TOTALS if name in self.compare}
 
 
 def _traits(report: Report) -> dict[str, str]:
-    """What a given perf writes alike in every run, so that a difference is a change in perf."""
+    """Properties that do not vary between runs of one perf, so a difference is a change in perf."""
     # The kernel's known record types are left out, since they depend on the workload.
     own_records = (
         r
@@ -115,7 +116,8 @@ def _judged_fields(truth: Truth, events: Sequence[Line], compare: Sequence[str])
     fields = printable_fields(events) - ({"stack"} - set(compare))
     if not truth.symfs:
         fields -= {"function", "stack"}
-    # The two sets of registers are printed alike, so the second would pass for an absent first.
+    # perf prints both sets of registers in the same way. If a sample has no regs_intr, its
+    # regs_user would be mistaken for them.
     if {"regs_intr", "regs_user"} <= fields and any(
         b"" in rows for rows in truth.table(["regs_intr"]).chunks()
     ):
@@ -132,8 +134,8 @@ def from_recording(
     """Describes a recording that already exists. `work` is a scratch directory."""
     report, truth = programs.check(path)["file"], Truth(path.absolute())
     samples = report["samples"]
-    # A record that reads counters yields a sample for each that has advanced, and a flawed one
-    # yields none.
+    # A record with PERF_SAMPLE_READ yields one sample for each counter that has advanced, and a
+    # malformed record yields none.
     if report["flaws"] or any("read" in event["fields"] for event in report["events"]):
         samples = truth.table(()).count
     with closing(programs.dumped_lines(path, containing=b'"kind":"attr"')) as lines:
@@ -197,14 +199,15 @@ def _generated(case: Case, mode: Mode, work: Path) -> CorpusFile:
             message = f"{text.path}: {message}".replace(str(inline), text.key)
         raise PerfcompatError(message) from error
     elf = Program(said["program"], said["program_build_id"], tuple(said["program_symbols"]))
-    # The checker names functions only for the generator's own samples, which all lie in one.
+    # Functions are checked only for the generator's own samples, since each of those is known to
+    # lie in a function.
     truth = Truth(path, stated, not text, elf, symfs if case.has_program else None)
     samples = truth.table(()).count
     info = FileInfo(case.id, mode, "", "", said["class"], said["oldest"], digest(path), samples)
     info, warns = replace(info, arguments=arguments, holds=types_of_rows(said["rows"])), False
     if text:
-        # Only reading shows some of what makes a text new or malformed, such as where off-CPU
-        # samples put their values, or a CPU beyond NRCPUS.
+        # Some things that make a text new or malformed show only when the file is read back, such
+        # as where off-CPU samples put their values, or a CPU beyond NRCPUS.
         report = programs.check(path)["file"]
         claimed = "malformed" if case.is_malformed else info.class_
         warns = _recorder_warns(report, samples)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from perfcompat import programs
 
-# In a pipe these records stand for parts of the header, and perf names them so.
+# In a pipe these records replace parts of the header, so perf calls them PERF_RECORD_HEADER_*.
 _OF_THE_HEADER = ("ATTR", "EVENT_TYPE", "TRACING_DATA", "BUILD_ID", "FEATURE")
 MAGICS = (b"PERFILE2", b"2ELIFREP")
 

@@ -1,6 +1,8 @@
-"""The routes by which the content of one recording can reach a perf command.
+"""Routes: the different ways in which the content of one recording can reach a perf command.
 
-The same perf must print the same by each of them.
+A perf must print the same output for each route. To save time, the built-in scenarios run only
+`perf script` on all routes. The main command of another subcommand gets the simple routes that suit
+its input, and the commands that test its options get at most the pipe.
 """
 
 import re
@@ -8,7 +10,7 @@ from dataclasses import dataclass
 
 # The recording that a scenario's setup makes, and the copies that a route makes of it.
 RECORDING, ENCODED, INJECTED = "perf.data", "encoded.data", "injected.data"
-# It stands between the name of a command and that of its route, as in script@pipe.
+# Separates the name of a command from the name of its route, as in script@pipe.
 BY_ROUTE = "@"
 _PIPE, _DIR, _ZSTD, _BIG = "--mode pipe", "--mode dir", "--compress unaligned", "--endian big"
 
@@ -17,9 +19,9 @@ _PIPE, _DIR, _ZSTD, _BIG = "--mode pipe", "--mode dir", "--compress unaligned", 
 class Route:
     # It completes "when the recording comes ...".
     about: str
-    # The options of perfcompat-gen with which the recording is first written anew.
+    # The options with which perfcompat-gen re-encodes the recording first.
     encoding: str = ""
-    # The command of perf inject that it then goes through, with $FILE for its input.
+    # The perf inject command that the recording then goes through, with $FILE as its input.
     inject: str = ""
     # The command reads the result from its standard input.
     is_piped: bool = False
@@ -54,7 +56,7 @@ def _injected(source: str, encoding: str, target: str, *, from_pipe: bool = Fals
 
 DIRECT = Route("as a file")
 
-# Each of these changes one thing, so a fault of one route hides nothing of another.
+# Each of these changes only one thing, so that a bug in one route cannot hide a bug in another.
 SIMPLE_ROUTES = {
     "pipe": Route("through a pipe", _PIPE, is_piped=True),
     "saved-pipe": Route("as pipe data in a file", _PIPE),
@@ -88,5 +90,5 @@ ROUTE_SETS = {"none": (), "pipe": ("pipe",), "simple": tuple(SIMPLE_ROUTES), "al
 
 
 def route_of(command: str) -> Route:
-    """`command` is a cell's, such as script@pipe."""
+    """`command` is the command name of a cell, such as script@pipe."""
     return ROUTES.get(command.partition(BY_ROUTE)[2], DIRECT)

@@ -1,6 +1,14 @@
 """The part of a case file that makes a case a scenario: its setup and its [command] table.
 
-A scenario is given to shell commands, in place of the probes. docs/scenarios.md explains the keys.
+A scenario runs shell commands in place of the probes. Most of perf's real bugs are not wrong
+fields: they need a certain route, size or file beside the recording, and show in a command that no
+probe parses. The comments on the fields of Command become docs/keys.md.
+
+The built-in scenarios in fixtures/scenarios/ use small profiles in the text form, short traces
+(tracepoints/to-text.awk), damaged files (damage/expand.awk), hardware traces (listing.awk), ELF
+files with fixed addresses, jitdumps, and a workload that touches numbered pages, each of which must
+be recorded exactly once. Each awk script explains the syntax of its input. No scenario decodes
+CoreSight, runs a Python or Perl script, converts to CTF, opens the TUI or records with a PMU.
 """
 
 import functools
@@ -23,7 +31,7 @@ class Need:
 
     # It completes "it needs ...".
     what: str
-    # A shell command that succeeds if it is there.
+    # A shell command that succeeds if the need is met.
     test: str
 
 
@@ -46,7 +54,7 @@ def check_needs(names: tuple[str, ...]) -> None:
 def one_script(text: str) -> str:
     """Joins the lines, so that the first failure ends the script and a report can quote it.
 
-    A line that ends with a backslash or a pipe goes on in the next.
+    A line that ends with a backslash or a pipe continues on the next line.
     """
     joined = re.sub(r"(?:\\|(?<=\|)) *\r?\n", " ", text)
     lines = (re.sub(r"^\s*#.*", "", line).strip() for line in joined.splitlines())

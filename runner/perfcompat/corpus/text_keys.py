@@ -10,7 +10,7 @@ import functools
 from perfcompat import programs
 from perfcompat.programs import Report
 
-# That of struct perf_event_header, which every record begins with.
+# The size of struct perf_event_header, which every record begins with.
 HEADER_SIZE = 8
 PERF_RECORD_USER_TYPE_START = 64
 PERF_AUXTRACE_S390_CPUMSF = 5
@@ -26,7 +26,7 @@ _OF_THE_HEADER = (
 
 
 def layout_named(name: str) -> Report:
-    """A struct, or as RECORD_NAME or FEATURE_NAME the content of that record or feature."""
+    """The layout of a struct, or of the record or feature for a name such as RECORD_MMAP2."""
     kind, _, own_name = name.partition("_")
     structs = programs.described("structs")
     return structs.get(name) or programs.described(f"{kind.lower()}s")[own_name]

@@ -21,7 +21,7 @@ from perfcompat.support.text import one_line
 from perfcompat.support.toml_editing import open_document
 
 _EMPTY = """\
-# Changes that 'perfcompat diff --accept' lets pass. In a change, * stands for any text.
+# Intended regressions, for 'perfcompat diff --accept'. In a change, * matches any text.
 schema = 1
 
 """
@@ -63,7 +63,7 @@ def load_accepted(path: Path) -> tuple[Accepted, ...]:
 
 
 def _failure(cell: Cell, *, is_fresh: bool) -> str:
-    """Just how a reader fails on a fresh recording varies with its content."""
+    """Says less for a fresh recording, where the exact failure varies with the content."""
     if is_fresh:
         text = "crashes" if "no-crash" in cell.broken else "fails"
     else:

@@ -1,4 +1,7 @@
-"""A baseline: one side of a diff, stored as a TOML file that a person can review."""
+"""A baseline: the results of one build, stored as a TOML file that a person can review.
+
+The comments on the fields of Waiver and Baseline become docs/keys.md.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -82,7 +85,9 @@ class Baseline:
                 raise SchemaError(f"{table}.{name}", f"expected a line such as {example}")
         for name, values in self.values.items():
             if not PRINTED_PATTERN.fullmatch(values):
-                raise SchemaError(f"values.{name}", "expected what 'gate --update' writes")
+                raise SchemaError(
+                    f"values.{name}", "not in the form that 'perfcompat gate --update' writes"
+                )
 
     @cached_property
     def entries(self) -> dict[str, str]:
@@ -117,7 +122,7 @@ class Baseline:
         return next((waiver for waiver in self.waiver if waiver.covers(name)), None)
 
     def _as_it_was(self, name: str, now: Cell, perfcompat: str) -> Cell:
-        """What the baseline does not say of the cell is taken to have been as it is now."""
+        """Rebuilds the baseline's cell. What the baseline does not store is copied from `now`."""
         entry = cast(re.Match[str], _ENTRY.fullmatch(self.entries[name]))
         broken = tuple(rule for rule in RULES if rule in (entry["rules"] or "").split())
         outcome = cast(Outcome, entry["outcome"])
@@ -136,7 +141,8 @@ class Baseline:
             return replace(
                 was, notice=notice, mismatches=wrong, judged=self.judged_by_cell.get(name, {})
             )
-        # In schema 1, only the rules show what the notice was, and the outcome whether values were.
+        # Schema 1 stores neither warnings nor wrong fields. The warning is inferred from the broken
+        # rules, and the wrong fields from the outcome.
         if differing := set(broken) ^ set(now.broken):
             silent: Notice = "none" if now.notice != "none" else "other"
             asking: Notice = "other" if now.notice == "update" else "update"
@@ -148,14 +154,14 @@ class Baseline:
         )
 
     def as_side(self, after: Side) -> Side:
-        """It has those of the baseline's cells that `after` has too, and all of its recordings."""
+        """The baseline as the old build of a diff, limited to the cells that `after` has too."""
         results = after.results
         cells = [
             self._as_it_was(name, cell, results.perfcompat)
             for name, cell in after.cells.items()
             if name in self.entries and cell.command != RECORD_COMMAND
         ]
-        # A file that the baseline has no flaws and traits for must not count as its recording.
+        # The recordings of this run must not be mistaken for the baseline's own recordings.
         files = [
             replace(f, origin="converted") if f.origin == "fresh" else f for f in results.files
         ]
@@ -165,7 +171,7 @@ class Baseline:
 
 
 def _from_schema_1(stored: dict[str, Any]) -> None:
-    """It lists no passing cells, but the deliveries and commands that its cases had."""
+    """Schema 1 does not list passing cells, so derive them from its cases and commands."""
     usual = stored.get("commands", ["script", "report", "inject", "read"])
     passing = stored.setdefault("passing", {})
     for case, deliveries in stored.get("cases", {}).items():
@@ -176,7 +182,7 @@ def _from_schema_1(stored: dict[str, Any]) -> None:
 
 
 def open_baseline(path: Path) -> Baseline:
-    """It may be incomplete, as one that is about to be rewritten may."""
+    """Does not check that the baseline is complete, since it may be about to be rewritten."""
     return load(Baseline, path, "TOML", _from_schema_1, SCHEMA)
 
 
@@ -186,5 +192,7 @@ def load_baseline(path: Path) -> Baseline:
     if baseline.ends_with and baseline.end is None:
         raise PerfcompatError(f"{path} was cut short: its last table, [end], is missing. {advice}")
     if not (baseline.passing or baseline.perfcompat):
-        raise PerfcompatError(f"{path}: passing: missing, so it covers no cell. {advice}")
+        raise PerfcompatError(
+            f"{path}: the [passing] table is missing, so the baseline covers no cell. {advice}"
+        )
     return baseline

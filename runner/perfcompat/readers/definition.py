@@ -51,7 +51,7 @@ class Samples:
     def __post_init__(self) -> None:
         if bool(self.count) == bool(self.each):
             raise SchemaError(
-                "count", "expected exactly one of 'count' and 'each', a regular expression"
+                "count", "expected a regular expression in exactly one of 'count' and 'each'"
             )
         if self.count and check_pattern("count", self.count).groups != 1:
             raise SchemaError(
@@ -92,7 +92,7 @@ class MessagePatterns:
         return any(pattern.search(line) for pattern in self._patterns[key])
 
     def notices(self, stdout: str, stderr: str) -> list[str]:
-        """The lines that tell the user something about the file."""
+        """The lines that count as warnings about the file."""
         lines = [
             line for line in stderr.split("\n") if line.strip() and not self.is_a("noise", line)
         ]
@@ -185,14 +185,16 @@ class Definition:
             and self.limits.output_mb > 0
             and self.limits.memory_mb >= 0
         ):
-            raise SchemaError("limits", "expected positive numbers")
+            raise SchemaError("limits", "expected positive numbers (memory_mb may also be 0)")
         self._check_environment()
         if self.build_flags and not self.program.startswith(GIT_PREFIX):
-            raise SchemaError("build_flags", 'expected a program such as "git:HEAD" beside it')
+            raise SchemaError(
+                "build_flags", 'applies only if program is a commit, such as "git:HEAD"'
+            )
         if self.kind == "parser":
             self._check_parser()
         elif self.output == "dump":
-            raise SchemaError("output", 'expected no "dump" beside kind = "perf", which has probes')
+            raise SchemaError("output", '"dump" is for parsers; remove it, since kind is "perf"')
         elif not (self.program or self.fetch):
             raise SchemaError("program", "missing; expected the path of a perf binary")
 
@@ -214,7 +216,7 @@ class Definition:
         if "READER" in used and not (self.program or self.fetch):
             raise SchemaError("program", "missing; expected the program that $READER stands for")
         if self.output == "dump" and self.samples:
-            raise SchemaError("samples", 'expected no such table, since output is "dump"')
+            raise SchemaError("samples", 'remove this table; it is not used with output = "dump"')
         if self.output != "dump" and not self.samples:
             raise SchemaError(
                 "samples", "missing; expected a table with 'count' or 'each', or output = \"dump\""
@@ -224,14 +226,14 @@ class Definition:
 
     @property
     def is_default_perf(self) -> bool:
-        """Whether it is fetched and run without being named. An emulated perf never is."""
+        """Whether this perf is fetched and run by default. An emulated perf never is."""
         if self.optional or not self.fetch:
             return False
         return self.kind == "perf" and not self.fetch.needs_emulator
 
     @property
     def is_default_parser(self) -> bool:
-        """Whether --parsers takes it."""
+        """Whether --parsers includes this reader."""
         return self.kind == "parser" and not self.optional
 
     @property
@@ -241,7 +243,7 @@ class Definition:
         try:
             return tuple(shlex.split(self.command))
         except ValueError as error:
-            raise SchemaError("command", f"expected words as in a shell ({error})") from error
+            raise SchemaError("command", f"cannot be split into words ({error})") from error
 
 
 def load_definition(path: Path) -> Definition:

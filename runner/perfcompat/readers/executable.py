@@ -55,5 +55,5 @@ def launcher(variables: Mapping[str, str], here: Path) -> tuple[str, ...]:
 
 
 def secret_names(variables: Mapping[str, str]) -> dict[str, str]:
-    """What stands for each value in a reader's messages. A short one may be any ordinary word."""
+    """Maps each value to the $NAME that hides it in messages. A short value may be a plain word."""
     return {value: f"${name}" for name, value in variables.items() if len(value) >= SHORTEST_SECRET}

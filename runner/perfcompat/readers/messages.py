@@ -36,7 +36,7 @@ def _split(line: str) -> tuple[Wording, frozenset[int]]:
 
 
 class Messages:
-    """The lines of one run. `line in messages` holds if one of them says the same."""
+    """The lines of one run. `line in messages` is true if one of them has the same wording."""
 
     def __init__(self, lines: Iterable[str] = ()) -> None:
         self._zeros: dict[Wording, set[frozenset[int]]] = {}

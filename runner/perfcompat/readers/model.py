@@ -39,7 +39,7 @@ class ModelReader:
             version=model,
             release="" if is_reference else model.split(",", maxsplit=1)[0],
             checked=described["checked"],
-            note="newer than the history table" if described["beyond_history"] else "",
+            note="newer than any known release" if described["beyond_history"] else "",
         )
 
     def commands(self, file: Case | CorpusFile, delivery: Delivery) -> tuple[str, ...]:
@@ -64,7 +64,7 @@ class ModelReader:
         if verdict["cause"]:
             meaning = ": ".join(filter(None, [verdict["meaning"], verdict.get("detail")]))
             messages.append(f"{meaning} (offset {verdict['offset']})")
-        # What the file itself has lost is no fault of the reader.
+        # Data that is missing from the file itself is not the reader's loss.
         flaws = [flaw["cause"] for flaw in report["file"]["flaws"]]
         is_loss = verdict["outcome"] == "partial" and verdict["cause"] not in flaws
         return Reading(

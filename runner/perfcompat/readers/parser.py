@@ -56,7 +56,7 @@ def _row(match: re.Match[str], groups: Sequence[str], ip_base: int) -> bytes:
 
 
 def _find_samples(text: str, samples: Samples, trial: Trial) -> SampleTable:
-    """The table has those of the file's fields that the parser shows."""
+    """The table has a column for each field that is in both the file and the pattern."""
     if samples.count:
         counts = map(_number, re.findall(samples.count, text, re.MULTILINE))
         return trial.table((), [(b"", sum(counts))])
@@ -139,13 +139,13 @@ class ParserReader:
         return argv
 
     def _explain_no_match(self, trial: Trial, samples: Samples, outputs: dict[str, str]) -> str:
-        """Gives nothing if the parser printed nothing, since then no pattern could have matched."""
+        """Returns "" if the parser printed nothing, since then no pattern could have matched."""
         source: str = samples.from_
         key = "count" if samples.count else "each"
         problem = f"{self._origin}: samples.{key} matches no line of {OUTPUTS[source]}"
         if not outputs[source].strip():
             source = next((other for other in OUTPUTS if outputs[other].strip()), source)
-            problem += f", which is empty. See samples.from: {OUTPUTS[source]} has lines"
+            problem += f", which is empty. Check samples.from, because {OUTPUTS[source]} has lines"
         lines = [line for line in outputs[source].split("\n") if line.strip()]
         if not lines:
             return ""

@@ -46,7 +46,7 @@ SAMPLES_PER_SECOND = 5000
 
 
 class Answer(NamedTuple):
-    """What perf showed, in the text form, beside the part of the truth that it was asked for."""
+    """What perf showed, in the text form, and the lines that it should have shown."""
 
     wanted: Sequence[Line]
     seen: Sequence[Line]
@@ -66,8 +66,8 @@ class Reading:
     # How the reader failed. None means that it claimed success, and then its samples decide.
     ending: Outcome | None
     notice: Notice = "none"
-    # What it showed is one of these: a table of samples, an answer, lines of text, or a parser's
-    # dump. Beside the dump is what the parser prints for the plain file.
+    # The reader's output is in one of `samples`, `answer`, `lines` and `dump`. With a dump,
+    # `plain_dump` is what the same parser prints for the plain file.
     samples: SampleTable | None = None
     answer: Answer | None = None
     lines: Output | None = None
@@ -82,7 +82,7 @@ class Reading:
     sanitizer_report: bool = False
     # Each distinct line that tells the user something, and whether it asks for an update.
     messages: dict[str, bool] = field(default_factory=dict)
-    # Those of them that the case's control does not draw.
+    # The messages that the reader does not print for the case's control file.
     incidental: frozenset[str] = frozenset()
     # The rest go into the cell's fields of the same names.
     run: str = ""
@@ -95,7 +95,7 @@ class Reading:
     gap: str = ""
 
     def keeping(self, is_kept: Callable[[str], bool] = lambda line: True) -> "Reading":
-        """Gives it the notice and the output that follow from its messages, or from some."""
+        """Keeps the messages that pass `is_kept`, and derives `notice` and `output` from them."""
         kept = {line: asks for line, asks in self.messages.items() if is_kept(line)}
         notice: Notice = "update" if any(kept.values()) else "other" if kept else "none"
         excerpt = (printable(line)[:KEPT_COLUMNS] for line in list(kept)[:KEPT_LINES])
@@ -140,7 +140,7 @@ class Trial:
 
     @property
     def short_symfs(self) -> Path:
-        """$SYMFS from the trial's directory. perf 7.3 would split the full path at a comma."""
+        """$SYMFS as a relative path, since perf 7.3 would split the full path at a comma."""
         return Path(os.path.relpath(self.file.symfs, self.directory))
 
     def execute(
@@ -211,9 +211,9 @@ class Trial:
         ending: Outcome | None = None
         cause = ""
         if process.exceeded == "time":
-            ending, cause = "hung", "stopped at the deadline"
+            ending, cause = "hung", "killed after exceeding the time limit"
         elif process.exceeded == "output" or status == -signal.SIGXFSZ:
-            ending, cause = "hung", "stopped for flooding its output"
+            ending, cause = "hung", "killed after exceeding the output limit"
         elif status < 0:
             ending, cause = "crashed", signal.strsignal(-status) or ""
         elif status in FAULT_STATUSES:
@@ -282,7 +282,7 @@ class Trials:
     _made: dict[Hashable, Any] = field(default_factory=dict)
 
     def once(self, key: Hashable, make: Callable[[], Made]) -> Made:
-        """For what several trials share. The first to ask makes it, and the others wait."""
+        """Computes a value that several trials share. The first caller does so, and others wait."""
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._made:
                 self._made[key] = make()

@@ -40,7 +40,7 @@ EXTRA_MODELS = ("reference",)
 
 
 def _perf_from_git(name: str) -> Reader:
-    """It is named for a tag or a branch, but for its commit if the name is one such as HEAD~2."""
+    """The reader is named after a tag or branch, or after the commit id for the likes of HEAD~2."""
     commit = find_commit(name, Path.cwd())
     is_a_name = re.fullmatch(r"\w[\w.+-]{0,19}", commit.revision, re.ASCII)
     label = commit.revision if is_a_name else commit.id[:12]
@@ -72,7 +72,7 @@ def _find_program(word: str, here: Path) -> Path:
 
 
 def shipped_definition(name: str) -> Definition | None:
-    """That of matrix/readers/. Any other name such as perf-6.16 is that series from Debian."""
+    """The definition in matrix/readers/, or for a name such as perf-6.16 that Debian series."""
     for definition in shipped_definitions():
         if definition.name == name:
             return definition
@@ -83,14 +83,14 @@ def shipped_definition(name: str) -> Definition | None:
 
 
 def known_definitions() -> list[Definition]:
-    """Those of matrix/readers/, and then the other series that are in the cache."""
+    """The definitions in matrix/readers/, followed by the other series that are in the cache."""
     cached = sorted(path.name for path in reader_cache().glob("perf-*"))
     names = dict.fromkeys([*(definition.name for definition in shipped_definitions()), *cached])
     return list(filter(None, map(shipped_definition, names)))
 
 
 def cache_name(definition: Definition) -> str:
-    """A user's reader is known by its [fetch] table too, so it never replaces another program."""
+    """A user's reader gets a digest of its [fetch] table, so it never replaces another program."""
     shipped = shipped_definition(definition.name)
     if shipped and shipped.fetch == definition.fetch:
         return definition.name
@@ -123,8 +123,8 @@ def _check_gaps(definition: Definition) -> None:
         for row in gap.rows:
             if row not in known_rows:
                 raise PerfcompatError(
-                    f"{definition.name}: gap.rows: expected a row of 'perfcompat check "
-                    f"--history', got '{row}'"
+                    f"{definition.name}: gap.rows: expected a name that 'perfcompat check "
+                    f"--history' lists, got '{row}'"
                 )
 
 
@@ -157,7 +157,7 @@ def fetched_parsers() -> list[Reader]:
 def released_perfs() -> list[Reader]:
     """The fetched releases, oldest first. Each is named for its series, wherever it came from.
 
-    Of two with one series, the later point release is taken.
+    If two belong to the same series, the later point release is used.
     """
     perfs = fetched(lambda definition: definition.is_default_perf)
     readers: dict[str, Reader] = {}
@@ -168,7 +168,7 @@ def released_perfs() -> list[Reader]:
 
 
 def releases_beside(reader: Reader) -> list[Reader]:
-    """Those that read its recordings in a gate. Only a real perf has any."""
+    """The releases that read this perf's recordings in a gate. Other readers make no recordings."""
     releases = released_perfs() if reader.info.kind == "perf" else []
     return [release for release in releases if release.info.name != reader.info.name]
 
@@ -228,7 +228,7 @@ def resolve(name: str) -> Reader:
 
 
 def name_for_any_directory(given: str, reader: Reader) -> str:
-    """A name that leads to the reader that `given` led to, from anywhere and at a later time."""
+    """A name that resolves to the same reader as `given`, later and from any directory."""
     if os.path.isfile(given):
         return os.path.abspath(given)
     is_passing = given.startswith(GIT_PREFIX) or (os.path.exists(given) and is_stream(given))

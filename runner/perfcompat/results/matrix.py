@@ -1,7 +1,8 @@
 """The results file: the readers, the files that they were given, and a cell for each run.
 
 Every view, diff and gate is made from one of these, so saved results serve as well as a new run.
-The fields' names are the JSON keys of a stored format.
+The names of the fields are the keys of results.json, and the comments here document them. A key is
+left out of the file when it has its default value. results/terms.py lists the enumerated values.
 """
 
 from dataclasses import dataclass, field
@@ -34,16 +35,19 @@ from perfcompat.support.text import version_key
 class ReaderInfo:
     """One column of the matrix."""
 
+    # The name by which cells refer to this reader.
     name: str
     kind: Literal["perf", "parser", "model"]
     version: str
     # The newest perf release whose files it claims to read. Empty means every release.
     release: str = ""
+    # The SHA-256 of the reader's binary. A model has none.
     digest: str = ""
     # For a real perf, the name of the column that holds its model's predictions.
     model_column: str = ""
     # For a model, whether it has been compared with a real perf that has the same history rows.
     checked: bool = False
+    # A remark to show with the reader, such as "built without zstd".
     note: str = ""
     # For a perf that was built from a kernel tree, the commit's id and subject.
     commit: str = ""
@@ -72,41 +76,55 @@ class FileInfo:
 
     case: str
     mode: Mode
+    # The title of the case file that the case comes from.
     group: str
+    # What the case tests.
     about: str
+    # Whether the file is valid, uses something that no release has yet ("future"), is malformed, or
+    # is damaged.
     class_: FileClass = field(metadata={"key": "class"})
-    # It uses nothing newer than this perf release, which is not to say that any perf writes such a
-    # file. For a real recording it is the writer, and a scenario names none.
+    # The file uses nothing newer than this perf release, though no real perf need write such a
+    # file. For a real recording this is the release that wrote it. A scenario has none.
     oldest: str
+    # The SHA-256 of the file. For a scenario, it covers the commands and the files of the setup.
     digest: str
+    # How many samples a reader should deliver.
     samples: int
-    # A generated file has its arguments. A real recording has its name and the perf that wrote it.
+    # For a generated file, the arguments of perfcompat-gen.
     arguments: tuple[str, ...] = ()
+    # For a real recording, its file name.
     recording: str = ""
+    # For a real recording, the perf release that wrote it.
     writer: str = ""
-    # For a real recording, what is wrong with it, and its writer's choices such as the attr size.
+    # For a real recording, what is wrong with the file itself, with one sentence for each defect.
     flaws: tuple[str, ...] = ()
+    # For a real recording, the choices of the perf that wrote it, such as "attr size" and
+    # "features".
     traits: dict[str, str] = field(default_factory=dict)
     # The lines of the text form that the arguments read from standard input.
     text: str = ""
     # For a scenario, the shell commands that make its files.
     setup: str = ""
-    # The values behind each flaw, and where in the file it is, as far as those are known.
+    # For each entry of `flaws`, the values that show the defect, if they are known.
     details: dict[str, str] = field(default_factory=dict)
+    # For each entry of `flaws`, the file offset of its first occurrence, if that is known.
     offsets: dict[str, int] = field(default_factory=dict)
-    # For a fresh recording, two digests with a dot between them. The first is of the kind of
-    # machine and the permissions. The second is of this very machine, its boot and the workload.
+    # For a recording made during the run, two digests separated by a dot. The first identifies the
+    # kind of machine and the permissions. The second identifies this very machine, its boot and the
+    # workload.
     setting: str = ""
+    # Where the file comes from.
     origin: Origin = "case"
-    # The record types and features in it, as in PERF_RECORD_MMAP2 and HEADER_NRCPUS. For a
-    # scenario, those of the recordings that its setup makes.
+    # The record types and features in the file, such as PERF_RECORD_MMAP2 and HEADER_NRCPUS. For a
+    # scenario, those in the recordings that its setup makes.
     holds: tuple[str, ...] = field(default=(), compare=False)
-    # It was made from a recording that perfcompat does not ship, and so describes some machine.
+    # The file was made from a recording that perfcompat does not ship, so it may reveal details of
+    # someone's machine.
     is_private: bool = field(default=False, compare=False, metadata={"stored": False})
 
     @property
     def is_from_text(self) -> bool:
-        """If so, the last of its arguments names the text."""
+        """Whether it was made from the text form. If so, the last argument names the text."""
         return "--assemble" in self.arguments or "--add" in self.arguments
 
     @property
@@ -123,7 +141,7 @@ class FileInfo:
 
     @property
     def is_of_this_run(self) -> bool:
-        """Whether it differs from run to run, as all does that comes from a fresh recording."""
+        """Whether the file differs from run to run, because it comes from a fresh recording."""
         return self.origin not in ("case", "scenario", "own")
 
     def is_newer_than(self, release: str) -> bool:
@@ -141,54 +159,66 @@ class Cell:
     reader: str
     case: str
     delivery: Delivery
+    # The name of a probe or of a scenario's command. It is "read" for a parser, and "record" for
+    # the cell that checks what a perf wrote.
     command: str
     outcome: Outcome
+    # What the reader told its user: nothing, a request to update, or some other warning.
     notice: Notice
-    # How many samples or values came out right, how many the file holds, and how many samples
-    # came out in all.
+    # Of the `expected` items, how many the reader got right. `unit` says what an item is.
     right: int
+    # How many items the reader should have shown.
     expected: int
+    # How many samples the reader showed, whether right or wrong.
     delivered: int
+    # The rules that the reader broke in this cell.
     broken: tuple[Rule, ...] = ()
-    # The reason of the declared gap that excuses this refusal, or what the machine or the build
-    # lacks to run this command of a scenario.
+    # For a refusal that a declared gap excuses, the gap's reason. For a scenario's command that was
+    # not run, what the machine or the build lacks.
     gap: str = ""
-    # The shell command, with names such as $FILE for paths, its exit status and its warnings.
+    # The shell command, with names such as $FILE in place of paths.
     run: str = ""
+    # The exit status, or minus the number of the signal that killed the reader.
     status: int = 0
+    # The first few warnings and errors that the reader printed.
     output: str = ""
-    # Why it ended so: a cause from docs/causes.md for a model, and otherwise a few words.
+    # The reason for the outcome: a name from docs/causes.md for a model, and otherwise a few words.
     cause: str = ""
     # For `perf inject` on compressed input, whether its output was no longer compressed.
     decompressed: bool | None = None
-    # What `right` and `expected` count. Lines of the text form are compared value by value.
+    # What `right` and `expected` count: samples, single values of the text form, or the lines that
+    # a scenario's command prints.
     unit: Literal["sample", "value", "line"] = "sample"
-    # What was compared: for each kind of line, its fields with spaces between them. Nothing else
-    # has passed.
+    # The fields that were checked, by kind of line, as in {"MMAP2": "len pgoff start"}. A field
+    # that is not listed was not checked, and has not passed.
     judged: dict[str, str] = field(default_factory=dict, hash=False)
-    # For each field that was wrong or missing, the value wanted and the value seen.
+    # For each field that was wrong or missing, the expected value and the value shown.
     mismatches: dict[str, str] = field(default_factory=dict, hash=False)
-    # For those of them that lie in one record, feature or attr, its offset in the file.
+    # For each of the `mismatches` that lies in one record, feature or attr, its file offset.
     offsets: dict[str, int] = field(default_factory=dict, hash=False)
-    # A digest of all that perf printed, with the volatile parts masked, and that text itself.
+    # A digest of everything that perf printed, without the parts that vary between runs.
     printed: str = ""
+    # The text that `printed` is the digest of. It is not stored.
     transcript: str = field(default="", compare=False, repr=False, metadata={"stored": False})
-    # For a scenario's command that has no right answer, the values that it printed.
+    # For a scenario's command without `prints`, the values that it printed. See Printed in
+    # comparing/outputs.py.
     values: str = ""
-    # Where samples were missing or wrong, a digest of what came out for each field that was judged.
-    # A complete cell needs none, since its values are the true ones.
+    # If samples were missing or wrong, a digest of the values shown for each checked field. A
+    # complete cell needs none, since its values are the true ones.
     value_digests: dict[str, str] = field(default_factory=dict, hash=False)
-    # For a model: its samples are right, and the outcome is what it predicts of something else.
+    # For a model: the samples are right, and the outcome is its prediction about other data.
     beyond_samples: bool = False
-    # The generator's arguments for the file that this reader got, if it has taken the case's
-    # unknown type for a record of its own.
+    # Set if this perf uses the case's unknown record type for a real record. It then got a file
+    # with an unused type number instead, and these are the generator's arguments for that file.
     arguments: tuple[str, ...] = ()
     # How long the run took. It is not stored, so that the same results give the same file.
     seconds: float = field(default=0, compare=False, repr=False, metadata={"stored": False})
 
     def __post_init__(self) -> None:
         if self.values and not PRINTED_PATTERN.fullmatch(self.values):
-            raise SchemaError("values", "expected two digests, and then words such as main*3")
+            raise SchemaError(
+                "values", "expected two digests followed by counted values, such as main*3"
+            )
 
     @property
     def key(self) -> str:
@@ -232,22 +262,24 @@ class Cell:
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Why a real reader does not read a file, and what helps, as `perfcompat explain` tells it."""
+    """Why a real reader fails on a file and what helps, as `perfcompat explain` reports it."""
 
     reader: str
     case: str
     delivery: Delivery
     # Why the reader's model fails on the file too. This is a prediction.
     cause: str = ""
-    # The options of a `perfcompat convert` whose output the reader then read, and what it loses.
+    # The options of a `perfcompat convert` whose output the real reader then read completely.
     fix: tuple[str, ...] = ()
+    # What that conversion loses.
     losses: tuple[str, ...] = ()
-    # If a fix was sought in vain, the reason.
+    # If a conversion was tried and none worked, the reason.
     no_fix: str = ""
 
 
 @dataclass(frozen=True)
 class Results:
+    # The release of perfcompat that made the results.
     perfcompat: str
     readers: tuple[ReaderInfo, ...]
     files: tuple[FileInfo, ...]
@@ -256,13 +288,16 @@ class Results:
     partial: bool = False
     # In the results that diff saves, the reader under test. The others only read its recordings.
     subject: str = ""
+    # Remarks on the run, to be shown with the results.
     notes: tuple[str, ...] = ()
-    # How many cells each reader had when the run ended, so that a loss of some is noticed.
+    # How many cells each reader had when the run ended, so that missing cells are detected.
     cell_counts: dict[str, int] = field(default_factory=dict, hash=False)
     # The day of the run in UTC, as in 2026-12-29.
     date: str = field(default="", compare=False)
+    # For the files that a real reader failed to read, the cause and a conversion that helps.
     diagnoses: tuple[Diagnosis, ...] = ()
-    # If the subject was asked to record, the setting of its recordings, even if it made none.
+    # If the reader under test was asked to record, the `setting` (see FileInfo) of its recordings,
+    # even if it made none.
     setting: str = ""
 
     def __post_init__(self) -> None:
@@ -272,7 +307,8 @@ class Results:
                 or (cell.case, mode_of(cell.delivery)) not in self._files
             ):
                 raise SchemaError(
-                    f"cells[{number}]", "expected a reader and a case that the file lists"
+                    f"cells[{number}]",
+                    "names a reader or a case that is not in 'readers' or 'files'",
                 )
 
     @cached_property
@@ -302,13 +338,13 @@ class Results:
         return {(each.reader, each.case, each.delivery): each for each in self.diagnoses}
 
     def diagnosis_of(self, cell: Cell) -> Diagnosis | None:
-        """It holds for the cell's file and reader, whatever the command."""
+        """A diagnosis applies to the cell's file and reader, whatever the command."""
         return self._diagnoses.get((cell.reader, cell.case, cell.delivery))
 
     def require_reader(self, name: str, origin: object) -> None:
         if name not in self.by_name:
             raise PerfcompatError(
-                f"{origin} has no reader '{name}', only {', '.join(self.by_name)}"
+                f"{origin} has no reader '{name}'; its readers are {', '.join(self.by_name)}"
             )
 
     def cells_of(self, reader: str) -> dict[str, Cell]:

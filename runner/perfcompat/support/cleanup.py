@@ -106,8 +106,9 @@ def adopt_all_children() -> None:
     Only the owner of the process calls this.
     """
     os.environ.update(Family().variables)
-    # If a worker thread takes the signal, Python runs no handler until the main thread wakes. That
-    # one waits for the worker, and the worker for its child, so the watchdog must hear directly.
+    # If a worker thread takes the signal, Python runs no handler until the main thread wakes. But
+    # the main thread waits for the worker, and the worker for its child, so the watchdog must be
+    # notified directly.
     signal.set_wakeup_fd(_alarm()[1])
 
 

@@ -38,7 +38,7 @@ def _would_change(output: Path, source: Path) -> bool:
 
 
 def spare_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """An output that is a directory stands for all that lies in it."""
+    """Raises if an output would overwrite an input. An output directory includes its contents."""
     outputs, inputs = list(outputs), list(inputs)
     if Path(STANDARD_INPUT) in inputs:
         # The shell may have opened one of the outputs for it.

@@ -6,8 +6,8 @@ from pathlib import Path
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.process import MIB, ProcessResult
 
-# Runs go on side by side. One that failed for lack of room may find that others have freed theirs
-# by the time that it looks, so it must find more than they could have held.
+# Readers run in parallel. By the time that one has failed for lack of space, the others may have
+# freed theirs. So the check requires more free space than they could have been using.
 SPARE_BYTES, SPARE_FILES, SPARE_OUTPUTS = 8 * MIB, 64, 4
 
 

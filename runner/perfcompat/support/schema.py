@@ -22,7 +22,7 @@ from typing import Any, Literal, TypeVar
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import write_whole
 
-# The number that stored files carry. A file with a higher one is refused.
+# The schema version that stored files carry. A file with a higher one is refused.
 SCHEMA = 1
 
 T = TypeVar("T")

@@ -1,9 +1,19 @@
-"""Gives each sample what the features and the records before it mean for it.
+"""Adds to each sample the values that follow from the features and from earlier records.
 
-A record that a reader prints rightly can still be applied wrongly, so these further keys are
-judged as well. docs/probes.md lists them. A key is left out where the file does not settle it.
-The checker replays some of this too, for its models. The two share no code, so that each checks
-the other.
+A reader can print a record correctly and still apply it wrongly, so these keys are checked too:
+
+    comm                            from COMM and FORK
+    event_name, period              from the sample's id, EVENT_DESC and EVENT_UPDATE; for a
+                                    sample that reads counters, the period is their increase
+    dso, dso_offset, function,      from MMAP, MMAP2, FORK, KSYMBOL and CALLCHAIN_DEFERRED
+      function_offset, frames
+    cgroup_path, cgroup_namespace   from CGROUP and NAMESPACES
+    tod_ns, socket                  from CLOCK_DATA and CPU_TOPOLOGY
+    trace                           from the tracepoint's format in TRACING_DATA
+    machine_pid, vcpu               from ID_INDEX
+
+A key is left out where the file does not determine it. The checker replays some of this too, for
+its models. The two share no code, so that each checks the other.
 """
 
 from collections.abc import Iterator, Sequence

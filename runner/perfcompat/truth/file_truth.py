@@ -22,8 +22,8 @@ class Truth:
     recording: Path
     # The lines that the generator wrote with --truth-to. Without them, the dump is the truth.
     stated: Path | None = None
-    # The generator made up the samples. Those of any other file are listed by the checker, which
-    # is fast at any size, and knows which samples of a malformed text can be read at all.
+    # True if the generator made up the samples. For any other file the checker lists them: it is
+    # fast at any size, and knows which samples of a malformed text can be read at all.
     is_made_up: bool = False
     elf: Program = field(default_factory=Program)
     # The directory in which the checker finds the samples' functions, if they have any.

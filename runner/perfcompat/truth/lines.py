@@ -28,7 +28,7 @@ def comparable(value: Any) -> Any:
 
 
 def is_sound(line: Line) -> bool:
-    """Whether it has the fields of its type, which a malformed record or feature has not."""
+    """Whether the line could be decoded into fields. A malformed record or feature cannot."""
     return line.get("layout", True) is True
 
 
@@ -37,7 +37,7 @@ def attrs(lines: Sequence[Line]) -> list[Line]:
 
 
 def records(lines: Sequence[Line], *names: str) -> list[Line]:
-    """The sound records of the types named, or of every type."""
+    """The well-formed records of the types named, or of every type."""
     return [
         line
         for line in lines
@@ -46,7 +46,7 @@ def records(lines: Sequence[Line], *names: str) -> list[Line]:
 
 
 def features(lines: Sequence[Line]) -> dict[str, Line]:
-    """The sound features by name. Where a pipe repeats one, the last holds."""
+    """The well-formed features by name. If a pipe repeats a feature, the last one counts."""
     return {line["name"]: line for line in lines if line["kind"] == "feature" and is_sound(line)}
 
 

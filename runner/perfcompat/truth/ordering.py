@@ -1,8 +1,8 @@
 """The order in which records take effect, which is not their order in the file.
 
 Each CPU has a ring buffer of its own, and perf record empties them in turn. A
-PERF_RECORD_FINISHED_ROUND promises that nothing after it is older than what came before the round
-that it ends. perf's ordered-events.c sorts by the same promise.
+PERF_RECORD_FINISHED_ROUND promises that no later record is older than any record before the
+previous FINISHED_ROUND. perf's ordered-events.c relies on the same promise.
 """
 
 from collections.abc import Sequence

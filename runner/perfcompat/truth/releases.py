@@ -1,4 +1,4 @@
-"""Leaves out of the truth what a release cannot be expected to know."""
+"""Removes from the expected lines whatever a release is too old to know."""
 
 import functools
 from collections.abc import Sequence

@@ -70,7 +70,7 @@ def row_of(values: Line, fields: Sequence[str]) -> bytes:
 
 
 def _is_branch_trace(attr: Line) -> bool:
-    """As perf's is_bts_event(), which tests a bit of the config where it means the whole."""
+    """Mirrors perf's is_bts_event(), which tests one bit of the config and not its whole value."""
     return bool(
         attr.get("type") == constants("event_type")["HARDWARE"]
         and attr.get("config", 0) & PERF_COUNT_HW_BRANCH_INSTRUCTIONS

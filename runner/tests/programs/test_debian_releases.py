@@ -145,7 +145,7 @@ def test_a_release_keeps_its_name_while_its_suite_moves(mirror, fetch):
     mirror.publish()
     # The suites of the older releases are gone, which fails no set-up.
     said = fetch(status=0)
-    assert "perf-5.10: no longer to be had" in said
+    assert "perf-5.10: no longer available" in said
     assert origin_of("perf-7.2") == ("perf-7.2", "7.2.12", "binary")
     assert fetch("perf-7.2", status=0) == "perf-7.2: 7.2.12 is in the cache\n"
     assert "perf-7.1: 7.1.13 fetched" in fetch("--all", status=0)
@@ -159,7 +159,9 @@ def test_a_release_keeps_its_name_while_its_suite_moves(mirror, fetch):
     for path in mirror.pool("forky").glob("linux_*"):
         path.unlink()
     mirror.publish()
-    assert "A Linux clone can build it, as git:v7.2" in fetch("perf-7.2", "--refresh", status=2)
+    assert "To build it from a Linux clone, use git:v7.2" in fetch(
+        "perf-7.2", "--refresh", status=2
+    )
     assert origin_of("perf-7.2") == ("perf-7.2", "7.2.12", "source")
     fetch("--all", status=0)
 

@@ -64,7 +64,7 @@ def test_a_third_partys_repository_is_not_taken_for_a_mirror(tmp_path, monkeypat
         f'Dir::State::lists "{tmp_path}/empty"; Dir::Cache "{tmp_path}/empty";'
     )
     monkeypatch.setenv("APT_CONFIG", str(tmp_path / "apt.conf"))
-    with pytest.raises(PerfcompatError, match="name no Debian mirror"):
+    with pytest.raises(PerfcompatError, match="found no reachable Debian mirror"):
         machine_mirror()
 
 

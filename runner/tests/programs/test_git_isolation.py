@@ -211,4 +211,4 @@ def test_a_moved_branch_is_followed_past_stale_locks_and_only_what_is_new_is_sen
 def test_a_failed_fetch_names_its_cause(tree, revision, cause):
     with pytest.raises(PerfcompatError, match=cause) as failure:
         registry.resolve(f"git:{url_of(tree)}@{revision}")
-    assert ("will do" in str(failure.value)) == (revision == "HEAD~1")
+    assert ("a full commit id" in str(failure.value)) == (revision == "HEAD~1")

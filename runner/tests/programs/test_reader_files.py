@@ -75,7 +75,10 @@ def test_the_checker_sees_the_rows_that_the_generator_states(data):
     ("misbehaviour", "told"),
     [
         ("sed s/tid/thread/ samples", 'standard output, such as: {"thread":42'),
-        ("cat samples >&2", "standard output, which is empty. See samples.from: standard error"),
+        (
+            "cat samples >&2",
+            "standard output, which is empty. Check samples.from, because standard error",
+        ),
     ],
 )
 def test_a_pattern_that_matches_nothing_is_no_fault_of_the_parser(

@@ -71,7 +71,7 @@ def test_each_fills_the_text_too(tmp_path):
         ),
         ("text_file = 'absent.jsonl'", "absent.jsonl: No such file or directory"),
         ("text = ' '", "case[1].text: is empty"),
-        ("text = 'x'\nadd = 'y'", "case[1].add: expected either this or text, but not both"),
+        ("text = 'x'\nadd = 'y'", "case[1].add: cannot be used together with 'text'"),
     ],
 )
 def test_a_mistake_in_a_cases_text_is_named(tmp_path, body, message):

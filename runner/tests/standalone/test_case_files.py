@@ -14,7 +14,7 @@ from perfcompat.support.errors import PerfcompatError
             'id = "a"\nabout = "b"\nmodes = ["tape"]',
             'case[1].modes[1]: expected one of "file", "pipe", "dir"',
         ),
-        ('id = "a"\nabout = "b"\ncontrol = "--seed 2"', "case[1].control: expected args beside it"),
+        ('id = "a"\nabout = "b"\ncontrol = "--seed 2"', "case[1].control: needs 'args' too"),
         ('id = "../a"\nabout = "b"', "id: expected lower-case letters"),
         ('id = "a"\nabout = "b"\neach.n = [1, 2]', "'a' is used twice"),
     ],

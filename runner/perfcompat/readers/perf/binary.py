@@ -45,7 +45,9 @@ def _query(executable: Executable, *arguments: str) -> str:
     except OSError as error:
         raise PerfcompatError(f"cannot run {executable.path}: {error.strerror}") from error
     except subprocess.TimeoutExpired as error:
-        raise PerfcompatError(f"cannot run {executable.path}: it does not answer") from error
+        raise PerfcompatError(
+            f"cannot run {executable.path}: it did not finish in {QUERY_SECONDS} seconds"
+        ) from error
     return (done.stdout + done.stderr).decode(errors="replace")
 
 
@@ -67,7 +69,7 @@ class PerfRun:
 
 
 class PerfBinary:
-    """Its abilities are asked for, since backports and build options make a version unreliable."""
+    """Asks perf what it supports. Backports and build options make its version a poor guide."""
 
     def __init__(self, executable: Executable, limits: Limits, reads: str = "") -> None:
         """`reads` names the release that it reads like, if backports make that a later one."""
@@ -82,10 +84,11 @@ class PerfBinary:
         )
         if not version:
             raise PerfcompatError(
-                f"{executable.path} is not perf: 'version' gave '{build.strip()[:200]}'. Describe "
-                "another parser in a TOML file"
+                f"{executable.path} is not perf: its 'version' command printed "
+                f"'{build.strip()[:200]}'. To test another parser, describe it in a TOML file"
             )
         own_release = version[1] + (version[2] or ".0")
+        # A release candidate keeps its -rc in the version, but has the model of its release.
         self.version = f"{own_release}-{version[3]}" if version[3] else own_release
         self.release = reads or own_release
         self.built_without = [
@@ -149,9 +152,9 @@ class PerfBinary:
         *,
         in_order: bool = False,
     ) -> Reading:
-        """The reading of some commands joined by &&, so those after a failure do not count.
+        """Combines the runs as if they were joined by &&, so runs after a failure do not count.
 
-        A perf is not held to the records and features that are newer than itself.
+        Records and features that are newer than this perf are not checked.
         """
         readings = [run.reading for run in runs]
         last = next((at for at, reading in enumerate(readings) if reading.ending), len(runs) - 1)

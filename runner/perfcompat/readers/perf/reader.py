@@ -40,13 +40,13 @@ class PerfReader:
             [f"built without {listed(without)}"] if (without := self._binary.built_without) else []
         )
         if definition.reads:
-            notes.append(f"taken to read as {definition.reads}")
+            notes.append(f"treated as perf {definition.reads}, as its TOML file says")
         # The models replay a little-endian perf, which an emulated one need not be.
         has_model = not executable.is_emulated
         if programs.describe_model(self.model)["beyond_history"]:
             has_model = False
             notes.append(
-                f"{series_of(release)} is newer than the history table, so it has no model"
+                f"{series_of(release)} is newer than any release that perfcompat has a model of"
             )
         self.info = ReaderInfo(
             name=definition.name,
@@ -82,7 +82,7 @@ class PerfReader:
         return replace(reading, transcript="".join(trial.transcript))
 
     def count_samples(self, trial: Trial) -> tuple[PerfRun, int]:
-        """Those that `perf script` prints by default, which include those of a hardware trace."""
+        """Counts the samples that `perf script` prints by default, including a hardware trace's."""
         lines = 0
 
         def take(piece: bytes) -> None:
@@ -95,8 +95,8 @@ class PerfReader:
     def name_of_type(self, trial: Trial, number: int) -> str:
         """What `perf report -D` calls a record of this type in the trial's file.
 
-        It is empty unless this perf has taken the number. A type that it handles without having a
-        name for it is "UNKNOWN".
+        The result is empty if this perf does not use that type number, and "UNKNOWN" if it handles
+        the type but has no name for it.
         """
         run = self._binary.run(trial, ["report", "-f", "--stdio", "-D"])
         dumped = re.search(rf"\]: event: {number}\n.*?PERF_RECORD_(\w+)", run.stdout, re.DOTALL)
@@ -108,6 +108,6 @@ class PerfReader:
         return "UNKNOWN" if dumped and not run.reading.ending and not run.reading.output else ""
 
     def missing_features(self, trial: Trial) -> list[str]:
-        """The names of those that this perf knows and the trial's file lacks, by rising id."""
+        """The features that this perf knows and the trial's file lacks, ordered by id."""
         header = self._binary.run(trial, ["report", "-f", "--header-only"]).stdout
         return "".join(re.findall("^# missing features: (.*)", header, re.MULTILINE)).split()

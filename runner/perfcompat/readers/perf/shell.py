@@ -30,9 +30,10 @@ LACKS = re.compile(
 )
 # What `perf record` and its like say of their own progress, and what bash says of a job that died.
 CHATTER = r"^\[ *perf .*\]$|^\S+: line \d+: +\d+ .*(\n +\d+ .*)*"
-# Into a pipe, perf inject writes the features of the machine that it runs on. So that a scenario
-# ends alike on every machine, inject is shown one with two CPUs and nothing else.
-# glibc fills memory that is new or freed with a pattern, so that a perf which uses it shows that.
+# When perf inject writes to a pipe, it describes the machine that it runs on. To get the same
+# result on every machine, inject is shown a sysfs with two CPUs and nothing else. The tunables make
+# glibc fill new and freed memory with a pattern, which exposes uninitialized reads and use after
+# free.
 LAUNCHER = """\
 #!/bin/sh
 [ "$1" = inject ] && export SYSFS_PATH={sysfs}
@@ -97,7 +98,7 @@ class PerfShell:
             return install_launcher(self._executable, directory)
 
         variables = trial.trials.once((self, "launcher"), install)
-        # Without a trap, bash becomes its last command, whose every signal is then seen.
+        # Without a trap, bash execs its last command, so any signal that kills it is seen.
         script = f"{EXIT_WITH_A_CRASH}; {script}" if "|" in script else script
         return trial.execute([*SHELL, script], self._limits, variables=variables)
 
@@ -123,8 +124,9 @@ class PerfShell:
         shutil.copytree(trial.file.path, own.directory, symlinks=True, dirs_exist_ok=True)
         if (done := self._execute(own, route.encoding_script)).status:
             raise PerfcompatError(
-                f"case {trial.file.id}: its recording cannot come {route.about}, so leave that "
-                f"route out: {done.stderr.decode(errors='replace').strip()}"
+                f"case {trial.file.id}: cannot re-encode the recording to pass it {route.about}. "
+                f"Remove that route from 'routes'. The error was: "
+                f"{done.stderr.decode(errors='replace').strip()}"
             )
         return own.directory
 
@@ -161,9 +163,10 @@ class PerfShell:
     def _run_directly(
         self, trial: Trial, command: Command, *, is_apart: bool
     ) -> tuple[Reading, list[str]]:
-        """A command that records must go wrong twice, since no two recordings are alike.
+        """A command that records fails only if it fails twice in a row, since recordings vary.
 
-        Before 7.3, for instance, perf record writes a sample twice in one of some hundred runs.
+        Before 7.3, for instance, perf record writes a sample twice once in a few hundred runs. To
+        catch such a race, write a command that forces it, as record-head-moves does.
         """
         first = self._run_apart(trial, command) if is_apart else self._run(trial, command, DIRECT)
         reading, lines = first
@@ -176,7 +179,7 @@ class PerfShell:
         assert trial.file.scenario
         name, _, route_name = cell_command.partition(BY_ROUTE)
         command = trial.file.scenario.command_of(name)
-        # Every route is held against one direct run, which the first cell that needs it makes.
+        # Every route is compared with one direct run, which the first cell that needs it makes.
         directly = partial(self._run_directly, trial, command, is_apart=bool(route_name))
         direct, direct_lines = trial.trials.once((self, trial.file.path, name), directly)
         reading, lines = direct, direct_lines
@@ -184,7 +187,7 @@ class PerfShell:
             reading, lines = self._run(trial, command, route_of(cell_command))
         if reading.ending:
             return reading
-        # Where the direct run fails, there is nothing to hold a route against.
+        # Where the direct run fails, there is nothing to compare a route with.
         has_reference = bool(route_name) and not direct.ending
         wanted = direct_lines if has_reference else lines
         output = Output(lines_of(command.prints) if command.prints is not None else wanted, lines)
@@ -192,6 +195,6 @@ class PerfShell:
             return replace(reading, lines=output)
         printed = Printed.of(lines, trial.file.names)
         if route_name:
-            # By way of perf inject, the words may include this machine's name.
+            # After perf inject, the words may include this machine's name.
             printed = replace(printed, words=Counter())
         return replace(reading, lines=output, values=str(printed), transcript="\n".join(lines))

@@ -1,6 +1,6 @@
 """Runs apt with a private, empty state, so that it needs no root and changes nothing else.
 
-Only Debian's own keys are trusted, whichever repositories the machine has been told of.
+Only Debian's own keys are trusted, whichever other repositories the machine uses.
 """
 
 import re
@@ -18,8 +18,8 @@ KEYRINGS = [
     Path(f"/usr/share/keyrings/debian-archive-keyring.{suffix}") for suffix in ("gpg", "pgp")
 ]
 WITHOUT_APT = (
-    "Debian's packages are fetched with apt-get, which is not installed. Build a release from a "
-    "Linux clone with a reader such as git:v6.12, or fetch perf-6.3 from conda-forge"
+    "Debian's packages are fetched with apt-get, which is not installed. Instead, build perf in "
+    "a Linux clone by naming a reader such as git:v6.12, or fetch perf-6.3 from conda-forge"
 )
 
 # The machine's apt hooks are cleared, because they act on the real system. Its other settings,
@@ -58,7 +58,7 @@ def _archive_of(mirror: str, suite: str) -> str:
 
 
 class PrivateApt:
-    """Since it knows of no installed package, it downloads every dependency, down to libc."""
+    """An apt that sees no installed packages, so it downloads every dependency, down to libc."""
 
     def __init__(
         self,
@@ -152,14 +152,14 @@ def _is_signed_by_debian(url: str, suite: str) -> bool:
 
 
 def _machine_sources(*options: str) -> list[list[str]]:
-    """Each as its URL, suite, component and label."""
+    """The machine's apt sources, each as its URL, suite, component and label."""
     form = "$(REPO_URI)\t$(RELEASE)\t$(COMPONENT)\t$(LABEL)"
     targets = run_command(["apt-get", "indextargets", *options, "--format", form])
     return [line.split("\t") for line in dict.fromkeys(targets.splitlines())]
 
 
 def machine_mirror() -> str:
-    """Where apt has no package lists yet it knows no labels, and only the signature can tell."""
+    """Finds Debian's mirror by its label, or by its signature if apt has no package lists yet."""
     for url, _, _, label in _machine_sources():
         if label == "Debian":
             return url
@@ -167,7 +167,7 @@ def machine_mirror() -> str:
         if component == "main" and not _is_security(suite) and _is_signed_by_debian(url, suite):
             return url
     raise PerfcompatError(
-        "this machine's apt settings name no Debian mirror that answers; pass --mirror URL, or "
+        "found no reachable Debian mirror in this machine's apt sources; pass --mirror URL, or "
         "set PERFCOMPAT_MIRROR"
     )
 

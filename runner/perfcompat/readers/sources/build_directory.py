@@ -1,6 +1,7 @@
-"""A copy of perf's sources beside their objects, which is kept so that make can build on it.
+"""A copy of perf's sources with their object files, kept for incremental builds.
 
-Only the files that differ from the last build's are written, so make compiles only what they touch.
+Only the files that differ from the last build's are written, so make compiles only what they
+affect. The build starts from scratch if a makefile has changed or a C file or header was removed.
 """
 
 import json
@@ -74,7 +75,7 @@ class BuildDirectory:
 
     @contextmanager
     def holding(self, tree: Tree, sources: Mapping[str, Blob]) -> Iterator[None]:
-        """For one run of make. If that is interrupted, an object may be cut, so all is removed."""
+        """Wraps one run of make. Removes everything if interrupted, as objects may be truncated."""
         cleanup.watch(self.path)
         try:
             self._bring_up_to_date(tree, sources)

@@ -36,6 +36,6 @@ def fetch(name: str, source: Source, request: Request) -> None:
         (draft / LAUNCHER).write_text(f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n')
         (draft / LAUNCHER).chmod(0o755)
         if home.exists():
-            # There it is removed along with the draft's own directory.
+            # The old copy is then removed together with the draft's temporary directory.
             home.rename(draft.with_name("old"))
         draft.rename(home)

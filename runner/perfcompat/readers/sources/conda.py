@@ -43,7 +43,9 @@ class CondaPackage(Source):
         create = [client, "create", "--yes", "--quiet", "--prefix", str(directory / "root")]
         run_command([*create, "--override-channels", "--channel", "conda-forge", wanted])
         if not self.locate(directory):
-            raise PerfcompatError(f"{wanted} of conda-forge does not hold {self.program}")
+            raise PerfcompatError(
+                f"the conda-forge package {wanted} does not contain {self.program}"
+            )
 
     def locate(self, directory: Path) -> Executable | None:
         # conda's programs find their libraries relative to themselves, so no loader is needed.

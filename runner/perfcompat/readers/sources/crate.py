@@ -29,7 +29,7 @@ class DebianCrate(DebianTree, Source):
     c_packages: tuple[str, ...] = ()
 
     def _cargo_settings(self, build: Path, request: Request) -> list[str]:
-        """Only static libraries are offered, so that the driver needs nothing of the tree."""
+        """Links only static libraries, so that the driver runs without the unpacked packages."""
         tree, libraries = build / "c", build / "c-libraries"
         libraries.mkdir()
         for package in self.c_packages:
@@ -42,7 +42,7 @@ class DebianCrate(DebianTree, Source):
 
     def install(self, directory: Path, request: Request) -> None:
         if not shutil.which("cargo"):
-            raise PerfcompatError("its driver is built with cargo, which is not installed")
+            raise PerfcompatError("building this reader needs cargo, which is not installed")
         build = directory / "build"
         shutil.copytree(request.here / self.driver, build / "driver")
         version = self.unpack(build / "root", request)

@@ -111,7 +111,7 @@ class DebianPackage(DebianTree, Source):
             QEMU.unpack(directory / "emulator", request)
         if not self.locate(directory):
             raise PerfcompatError(
-                f"{self.package} of {self.suites[-1]} does not hold {self.program}"
+                f"the package {self.package} in {self.suites[-1]} does not contain {self.program}"
             )
 
     def locate(self, directory: Path) -> Executable | None:
@@ -119,12 +119,12 @@ class DebianPackage(DebianTree, Source):
         # A tree holds one architecture. Its multiarch name need not begin with that of uname -m.
         libraries = [*root.glob("usr/lib/*-linux-*"), *root.glob("lib/*-linux-*")]
         loaders = [path for library in libraries for path in sorted(library.glob("ld*.so.*"))]
-        # Some libraries keep a private one in a directory below, and name that by its full path.
+        # Some libraries load a private library from a subdirectory, by its full path.
         private = (path.parent for library in libraries for path in library.glob("*/lib*.so"))
         libraries += sorted(set(private) - {library / "gconv" for library in libraries})
         program = min(root.glob(self.program), default=None)
         started = min(root.glob(self.interpreter or self.program), default=None)
-        # An entry that has lost a part counts as not fetched, so that fetching mends it.
+        # An incomplete cache entry counts as not fetched, so that fetching again repairs it.
         if not loaders or not program or not started or not (directory / "version").is_file():
             return None
         argv = [str(loaders[0]), "--library-path", ":".join(map(str, libraries)), str(started)]

@@ -86,7 +86,7 @@ def _perf_sources_of(offer: Offer) -> Snapshot:
 
 
 def source_of(series: str, mirror: str) -> Snapshot:
-    """That of its newest point release, for a benchmark or a test that edits perf."""
+    """The source of the series' newest point release, for benchmarks and tests that edit perf."""
     with _offers(SUITES, chosen_mirror(mirror)) as offers:
         for offer in offers:
             if (offer.package, series_of(offer.version)) == (SOURCE_PACKAGE, series):
@@ -109,7 +109,7 @@ class DebianRelease(Source):
         check_origin(self.suites, self.mirror)
 
     def _binary(self, suite: str) -> DebianPackage:
-        """A suite of backports takes its libraries from the suite that they are for."""
+        """A backports suite takes its libraries from the suite that it is based on."""
         suites = tuple(dict.fromkeys([suite.removesuffix("-backports"), suite]))
         return DebianPackage(suites, BINARY_PACKAGE, mirror=self.mirror, program=PROGRAM)
 
@@ -134,7 +134,7 @@ class DebianRelease(Source):
                     directory.mkdir()
         raise NotOfferedError(
             f"{mirror} has neither a binary nor the source of perf {self.series} in "
-            f"{listed(self.suites, 'or')}. A Linux clone can build it, as git:v{self.series}"
+            f"{listed(self.suites, 'or')}. To build it from a Linux clone, use git:v{self.series}"
         )
 
     def locate(self, directory: Path) -> Executable | None:

@@ -1,4 +1,8 @@
-"""Runs git so that neither the user's settings nor the environment make it write or stray."""
+"""Runs git so that no setting or variable makes it write to, or use, the wrong repository.
+
+Hooks, templates and automatic maintenance never run. Credentials, proxies and insteadOf still apply
+to a fetch, even when they come from `git -c`.
+"""
 
 import functools
 import os
@@ -9,8 +13,8 @@ from typing import IO, Self
 
 from perfcompat.readers.sources.commands import run_command
 
-# git lists these as a repository's own, but they hold settings such as a proxy or credentials. It
-# too passes them on when it goes into a submodule.
+# git lists these as local to a repository, but they hold settings such as a proxy or credentials.
+# git itself passes them on to submodules, so they are kept here too.
 _SETTINGS = ("GIT_CONFIG_PARAMETERS", "GIT_CONFIG_COUNT")
 # These belong to one repository as well, although git does not list them.
 _UNLISTED = ("GIT_NAMESPACE", "GIT_QUARANTINE_PATH", "GIT_ATTR_SOURCE")
@@ -18,14 +22,14 @@ _NO_SIDE_EFFECTS = (
     *("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=", "-c", "gc.auto=0"),
     *("-c", "maintenance.auto=false", "-c", "fetch.writeCommitGraph=false"),
 )
-# A partial clone fetches what it lacks into itself. Before git had the first variable, only a ban
-# on every protocol could stop that.
+# A partial clone would fetch missing objects into itself. Older versions of git lack
+# GIT_NO_LAZY_FETCH, and can be stopped only by allowing no protocol.
 READ_ONLY = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
 
 
 @functools.cache
 def repository_variables() -> frozenset[str]:
-    """Those that tie git to one repository, as it sets them for a hook or `git bisect run`."""
+    """The variables that tie git to one repository, as set in a hook or by `git bisect run`."""
     return frozenset([*run_command(["git", "rev-parse", "--local-env-vars"]).split(), *_UNLISTED])
 
 
@@ -50,7 +54,7 @@ class Repository:
 
     @classmethod
     def create(cls, git_directory: Path, hash_name: str, lender: Path | None = None) -> Self:
-        """An empty one, which can read the objects in the directory `lender`."""
+        """Creates an empty repository that can also read the objects in the directory `lender`."""
         git_directory.mkdir()
         repository = cls.own(git_directory)
         repository.git("init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}")

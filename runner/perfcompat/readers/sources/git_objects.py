@@ -1,7 +1,10 @@
 """Reads a commit's files exactly as they are stored.
 
-`git archive` and a checkout will not do, since attributes and settings make them drop, convert and
-filter files. Replacements made with `git replace` are passed over too, so an id has one content.
+`git archive` and a checkout are not used, since export-ignore, filters and core.autocrlf make them
+drop or convert files. `git replace` is ignored too, so that an id always means the same content.
+
+The files that a partial clone lacks are fetched from its remote for each build, and are not added
+to the clone. A clone without trees also fetches the commit's trees on every run.
 """
 
 import os
@@ -32,13 +35,13 @@ class Objects:
             yield stream
 
     def files(self, commit: str) -> dict[str, Blob]:
-        """By path. A submodule is no file."""
+        """The commit's files by path, without submodules."""
         with self._output("ls-tree", "-r", "-z", "--full-tree", commit) as stream:
             entries = re.findall(r"(\d+) (\w+) (\w+)\t([^\0]*)\0", os.fsdecode(stream.read()))
         return {path: Blob(mode, name) for mode, kind, name, path in entries if kind == "blob"}
 
     def _fetch_missing(self, commit: str, wanted: set[str]) -> None:
-        """In one request, where git by itself would make one for each file."""
+        """Fetches them in one request, whereas git itself would make one for each file."""
         with self._output("rev-list", "--objects", "--missing=print", f"{commit}^{{tree}}") as out:
             missing = wanted & {line[1:].decode().strip() for line in out if line.startswith(b"?")}
         for remote in self.promisors if missing else ():
@@ -52,7 +55,7 @@ class Objects:
     def read(self, commit: str, files: Mapping[str, Blob]) -> Iterator[tuple[str, File]]:
         """Gives some of the commit's files, each with its path."""
         if self.promisors:
-            # A clone without trees gets those as they are listed.
+            # In a clone without trees, listing the files fetches the trees.
             self.files(commit)
             self._fetch_missing(commit, {blob.id for blob in files.values()})
         requests = "".join(f"{blob.id}\n" for blob in files.values())
@@ -73,7 +76,7 @@ def _promisors(repository: Repository) -> tuple[str, ...]:
 
 @contextmanager
 def objects_of(repository: Repository) -> Iterator[Objects]:
-    """A partial clone is read through a scratch repository, which takes what must be fetched."""
+    """A partial clone is read through a scratch repository, which receives any fetched objects."""
     promisors = _promisors(repository)
     if not promisors:
         yield Objects(repository)
@@ -85,6 +88,6 @@ def objects_of(repository: Repository) -> Iterator[Objects]:
         # The clone's own settings say where its remotes are, and how to log in to them.
         borrower.git("config", "include.path", repository.path / config)
         borrower.git("config", "extensions.partialClone", promisors[0])
-        # To offer the clone's commits would tell the remote that their files are here.
+        # Offering the clone's commits would make the remote assume that we have their files.
         options = (*borrower.options, "-c", "fetch.negotiationAlgorithm=noop")
         yield Objects(replace(borrower, path=repository.path, options=options), promisors)

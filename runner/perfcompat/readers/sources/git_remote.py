@@ -2,7 +2,7 @@
 
 git never writes there. It fetches into a draft that borrows the objects of the cache, so that only
 what is new is sent, and the result is moved in afterwards. Whatever a killed git leaves, such as a
-lock or half a pack, goes with the draft.
+lock or half a pack, is removed with the draft. A lock serializes the fetches from one URL.
 """
 
 import hashlib
@@ -33,8 +33,8 @@ def _candidates(url: str, revision: str) -> set[str]:
     listing = nowhere.git("ls-remote", "--", url, "HEAD" if revision == "@" else revision)
     if not listing:
         raise PerfcompatError(
-            f"{url} has no branch or tag '{revision}'. From a URL, only a branch, a tag or a whole "
-            "commit id will do"
+            f"{url} has no branch or tag '{revision}'. With a URL, the revision must be a branch, "
+            "a tag or a full commit id"
         )
     return {line.split()[0] for line in listing.splitlines()}
 
@@ -51,7 +51,7 @@ def _fetch_into(home: Path, hash_name: str, url: str, revision: str, ref: str) -
         if (home / "shallow").stat().st_size:
             shutil.copy(home / "shallow", draft)
         repository.fetch("--depth=1", "--", url, f"+{revision}:{ref}")
-        # In this order the cache is a sound repository after every step.
+        # In this order the cache is a valid repository after every step.
         for pattern in ("objects/pack/*.pack", "objects/pack/*.idx", "shallow", ref):
             for path in list(draft.glob(pattern)):
                 path.replace(home / path.relative_to(draft))

@@ -1,6 +1,11 @@
 """Finds the commit or the working tree that `git:REV` or `git:REPOSITORY@REV` names.
 
 The repository is only read: its work tree, index, refs, objects and settings stay as they are.
+
+`git:REV` means the repository of the current directory, or in a TOML file the repository that
+contains the file. GIT_DIR and git's other repository variables override that, as in a hook or under
+`git bisect run`. They do not affect `git:REPOSITORY@REV`, and the build does not see them. A named
+repository may use SHA-256 ids, or be bare under safe.bareRepository=explicit.
 """
 
 import os
@@ -78,7 +83,7 @@ def _file_at(path: Path) -> File | None:
 
 
 def _working_tree(head: Commit) -> Snapshot:
-    """It has the files that `git add --all` would leave in the index."""
+    """A snapshot of the files that `git add --all` would leave in the index."""
     repository = head.repository
     try:
         questions = ("--show-object-format", "--show-toplevel")
@@ -105,12 +110,12 @@ def _split(name: str, here: Path) -> tuple[str, str]:
 
 def _local(place: str, here: Path) -> Repository:
     if not place:
-        # git's variables say which repository is the current one, by paths that start from here.
+        # git's variables may hold paths that are relative to the current directory.
         start = Path.cwd() if "GIT_DIR" in os.environ else here.resolve()
         return Repository(start, {**os.environ, **READ_ONLY})
     path = (here / Path(place).expanduser()).resolve()
-    # safe.bareRepository=explicit is against one that git stumbles on, and this one was named.
-    # --git-dir would say so too, but skips git's check of who owns it.
+    # safe.bareRepository=explicit guards against a bare repository that git finds by accident, but
+    # the user named this one. --git-dir would work too, but skips git's ownership check.
     options = ("-c", "safe.bareRepository=all") if (path / "HEAD").is_file() else ()
     return Repository(path, detached_environment() | READ_ONLY, options)
 

@@ -1,7 +1,8 @@
 """Builds the perf of a Linux tree, out of tree, and keeps it under ~/.cache/perfcompat/builds.
 
-A build is known by the content of perf's sources, the flags and the compiler. So a commit that
-was only reworded or rebased over other subsystems is not built again.
+A build is identified by the content of perf's sources, the flags and the compiler. So a commit that
+was only reworded or rebased over other subsystems is not built again. Each build has a log beside
+it, whose first line is the make command with all its flags.
 """
 
 import os
@@ -38,14 +39,15 @@ DEFAULT_FLAGS = (
 # perf builds without these libraries, and then reads less.
 LIBRARIES = ("libtraceevent", "libzstd", "libelf", "libdw", "zlib", "liblzma")
 LIMITS = Limits(seconds=3600, output_mb=256)
-# The cache keeps those that were used last. A perf takes 15 MB, and its sources and objects 200.
+# The cache keeps the builds that were used last. A perf takes 15 MB, and a build directory with its
+# sources and objects takes 200 MB.
 MOST_BUILDS, MOST_BUILD_DIRECTORIES = 24, 2
 # What the user's own make passes on, such as O= or a jobserver, is not meant for this build.
 INHERITED_FROM_MAKE = (
     *("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES"),
     *("O", "OUTPUT", "srctree", "objtree"),
 )
-# The variables of the environment that perf's makefiles build by.
+# The environment variables that affect how perf's makefiles build.
 BUILD_VARIABLES = ("CC", "CXX", "LLVM", "ARCH", "CROSS_COMPILE", "EXTRA_CFLAGS", "LDFLAGS")
 
 _MISSING = re.compile(
@@ -62,11 +64,12 @@ def user_flags(text: str, origin: str) -> list[str]:
     try:
         flags = shlex.split(text)
     except ValueError as error:
-        raise PerfcompatError(f"{origin}: expected words as in a shell ({error})") from error
+        raise PerfcompatError(f"{origin}: cannot be split into words ({error})") from error
     for flag in flags:
         if not re.match(r"\w+\+?=|-j\d+$", flag) or re.match(r"(O|OUTPUT)=", flag):
             raise PerfcompatError(
-                f"{origin}: expected make variables other than O, such as DEBUG=0; got '{flag}'"
+                f"{origin}: expected make variables such as DEBUG=0 (but not O= or OUTPUT=); "
+                f"got '{flag}'"
             )
     return flags
 
@@ -148,7 +151,7 @@ class BuildError(PerfcompatError):
         super().__init__(
             f"perf did not build from {tree_name}."
             f"{why_it_failed(log.read_text(errors='replace'))}\n"
-            f"  The log is {log}. {FLAGS_VARIABLE} passes variables to make."
+            f"  The log is {log}. To pass variables to make, set {FLAGS_VARIABLE}."
         )
         self.tree_name = tree_name
 
@@ -193,7 +196,7 @@ def _default_flags(libraries: Mapping[str, str]) -> list[str]:
 
 @contextmanager
 def _builds() -> Iterator[Path]:
-    """Builds take turns, since each uses every CPU, and one may serve all that wait for it."""
+    """Serializes builds: each uses every CPU, and the next may find its perf already built."""
     builds = cache_home() / "builds"
     builds.mkdir(parents=True, exist_ok=True)
     with locked(builds / "lock"):

@@ -13,13 +13,13 @@ TRUNKS = ("refs/heads/master", "refs/heads/main")
 def upstream_base(tip: Commit) -> str:
     """The id of the merge base with the branch's upstream.
 
-    Without one, it is the newest commit that a remote, a release's tag or the trunk has too.
+    Without an upstream, it is the newest commit shared with a remote, a release tag or the trunk.
     """
     git = tip.repository.git
     with suppress(CommandError):
         return git("merge-base", tip.id, "@{upstream}").strip()
     branch = git("rev-parse", "--symbolic-full-name", "HEAD").strip()
-    # Beside a remote, a local trunk may well be the one that has the patches.
+    # If there is a remote, the local master or main may itself contain the patches.
     has_remote = git("for-each-ref", "--count=1", "refs/remotes")
     trunks = [] if has_remote else git("for-each-ref", "--format=%(refname)", *TRUNKS).split()
     others = ("--remotes", "--tags=v[0-9]*", *(trunk for trunk in trunks if trunk != branch))
@@ -29,8 +29,9 @@ def upstream_base(tip: Commit) -> str:
     if not walk[-1].startswith("-"):
         raise PerfcompatError(
             "cannot tell where your patches begin: the branch has no upstream, and shares no "
-            "commit with a remote or a release's tag. Set one with 'git branch --set-upstream-to', "
-            "or name the commit before them, as in 'perfcompat diff git:HEAD'"
+            "commit with a remote or a release tag. Set an upstream with 'git branch "
+            "--set-upstream-to', or name the commit before your patches, as in "
+            "'perfcompat diff git:HEAD'"
         )
     return walk[-1].removeprefix("-")
 
@@ -42,7 +43,7 @@ def commits_after(base: Commit, tip: Commit) -> list[Commit]:
         git("merge-base", "--is-ancestor", base.id, tip.id)
     except CommandError as error:
         raise PerfcompatError(
-            f"--each needs a series, but {base.revision} is no ancestor of {tip.revision}"
+            f"--each needs a series, but {base.revision} is not an ancestor of {tip.revision}"
         ) from error
     ids = git("rev-list", "--first-parent", "--reverse", f"{base.id}..{tip.id}").split()
     commits = [replace(tip, id=each, revision=each) for each in ids]

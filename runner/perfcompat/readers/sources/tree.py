@@ -56,7 +56,7 @@ class Snapshot:
 
     description: str
     files: Mapping[str, File]
-    # With the repository's own hash, a working tree and the commit made of it are one build.
+    # Using the repository's hash lets a working tree and a commit of it share one build.
     hash_name: str = "sha1"
 
     def describe(self) -> str:

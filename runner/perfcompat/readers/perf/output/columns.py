@@ -81,7 +81,7 @@ class TableParser:
         self._columns = [COLUMNS[name] for name in fields]
         sample = " *".join(column.pattern + COLUMN_END for column in self._columns)
         named = "(?!.* unknown:0x)" if names_registers else ""
-        # Without a column the lines are only counted, and each passes for a garbled one.
+        # With no columns, the lines are only counted, in the same way as garbled lines.
         self._sample = re.compile(f"^{named} *{sample or '(?!)'} *$".encode(), re.MULTILINE)
         self._pending = bytearray()
 

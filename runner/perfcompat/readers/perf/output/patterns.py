@@ -77,7 +77,7 @@ def find_all(pattern: str, text: str) -> list[Line]:
 
 
 def find(pattern: str, text: str) -> Line:
-    """The values of the first match, or none."""
+    """The values of the first match, or an empty object if nothing matches."""
     return next(iter(find_all(pattern, text)), {})
 
 

@@ -1,4 +1,16 @@
-"""The commands that perf is asked. The plan, the views and the baselines follow this table."""
+"""The probes. Each is one way of asking perf what a file holds, and its module says how.
+
+script, report and inject run on every case that does not name its probes, and count samples. The
+others run where a case lists them under `probes`, and on the recordings that `diff` makes. They
+turn perf's output into the text form and count values. Other perf commands are left to the
+scenarios, and so are jitdumps, AUX data and stack dumps.
+
+The fields-* and big-fields-* cases are made for the value probes: their values are distinct,
+nonzero and fill their width, and each flag occurs both set and clear. The expected values are what
+the generator says it wrote, or for a real recording its dump.
+
+The plan, the views and the baselines all follow the table below.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,7 +46,7 @@ class Probe:
     suits_recording: Callable[[CorpusFile], bool] = lambda file: True
     # It runs on every case that does not name its probes.
     is_usual: bool = False
-    # An option of `perf inject`, without which a build gets no cell.
+    # The option of `perf inject` that the probe needs. A build without it gets no cell.
     inject_option: str = ""
 
 
@@ -42,7 +54,7 @@ def _has_samples(file: CorpusFile) -> bool:
     return bool(file.info.samples)
 
 
-# By the command of their cells, in results, in baselines and for `matrix --command`.
+# The key is the command name in results, in baselines and for `matrix --command`.
 PROBES = {
     "script": Probe(script.ask, is_usual=True),
     "report": Probe(report.ask, is_usual=True),

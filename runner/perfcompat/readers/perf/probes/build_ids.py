@@ -23,7 +23,7 @@ def _parse(name: str, text: str) -> list[Line]:
 
 
 def hit_files(file: CorpusFile) -> list[Line]:
-    """Those with a known build id. Not every release counts a hit by a caller in a call chain."""
+    """The hit files that have a build id. Hits by callers are optional, since releases differ."""
     hits: dict[str, Line] = {}
     callers = [
         frame for sample in file.truth.resolved_samples for frame in sample.get("frames", [])

@@ -66,7 +66,7 @@ def _sums(counts: Sequence[Count], way: str, label_of: Callable[[Count], str]) -
 
 def _parse_sums(text: str, way: str, has_interval: bool) -> list[Line]:
     pattern = _SUM if has_interval else re.sub(r"\(\?:\{time.*?\)\)\?", "", _SUM, count=1)
-    # perf says so of a counter that never ran, whose value is zero.
+    # perf prints this for a counter that never ran, whose value is zero.
     lines = text.replace("<not counted>", "0").split("\n")
     found = (find(pattern, line) for line in lines)
     return [{"kind": "summary", "name": f"sum by {way}", **line} for line in found if line]
@@ -75,7 +75,7 @@ def _parse_sums(text: str, way: str, has_interval: bool) -> list[Line]:
 def _ways(
     perf: PerfBinary, lines: Sequence[Line], counts: Sequence[Count], possible: Collection[str]
 ) -> dict[str, list[str]]:
-    """The way that the file asks for, and a finer one that shows the topology or the threads."""
+    """The aggregation that the file asks for, and a finer one that shows topology or threads."""
     recorded = RECORDED_WAYS.get(counters.stat_config(lines).get("AGGR_MODE", -1), "")
     ways: dict[str, list[str]] = {recorded: []} if recorded in possible else {}
     finer = "thread" if any(count.cpu < 0 for count in counts) else "core"

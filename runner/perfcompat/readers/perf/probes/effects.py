@@ -1,4 +1,7 @@
-"""`perf script -F comm,event,dso,...`, which shows what the other records make of each sample."""
+"""`perf script -F comm,event,dso,...`, which shows how the other records affect each sample.
+
+truth/effects.py lists what is checked. The order of the samples is checked too.
+"""
 
 import calendar
 import re
@@ -40,14 +43,14 @@ COLUMNS = {
 
 
 def _columns(perf: PerfBinary, file: CorpusFile) -> list[str]:
-    """Those that this perf has and that every event can fill."""
+    """The columns that this perf supports and that every event can fill."""
     unfilled = set()
     # In a pipe, the feature comes too late for the check of the columns.
     if "CLOCK_DATA" not in features(file.truth.lines) or file.info.mode == "pipe":
         unfilled.add("tod")
     if not any("trace" in sample for sample in file.truth.resolved_samples):
         unfilled.add("trace")
-    # perf 6.3 prints it at the end of the line.
+    # perf 6.3 prints the cgroup at the end of the line.
     if version_key(perf.release) < (6, 12):
         unfilled.add("cgroup")
     # perf has always had these two, but some releases leave them out of its list.

@@ -1,4 +1,7 @@
-"""`perf report` by thread, cgroup, namespace and socket, which `perf script` cannot all show."""
+"""`perf report` by thread, cgroup, namespace and socket, which `perf script` cannot all show.
+
+It checks the samples and periods of each entry, and the total of lost samples.
+"""
 
 import re
 from collections.abc import Iterable, Sequence

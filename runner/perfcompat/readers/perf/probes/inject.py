@@ -1,6 +1,8 @@
 """`perf inject` with nothing to inject, which should copy every sample to its output.
 
-inject's exit status says little, so its output is read back with the same perf's `perf script`.
+inject's exit status says little, so its output is read back with the same perf's `perf script`. The
+cell also records whether compressed input came out decompressed. All the releases tested pass it
+through unchanged.
 """
 
 from collections.abc import Sequence

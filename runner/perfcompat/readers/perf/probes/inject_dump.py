@@ -19,7 +19,7 @@ from perfcompat.truth.effects import resolved_samples, stated_build_ids
 from perfcompat.truth.lines import MAPPING_RECORDS, attrs, comparable, cpumode, features, records
 from perfcompat.truth.sleeps import with_sleeps_merged
 
-# inject states its own command line, and lays the file out anew.
+# inject states its own command line, and gives the file a new layout.
 REWRITTEN_FEATURES = ("CMDLINE", "AUXTRACE", "DIR_FORMAT", "BUILD_ID")
 # How the text form says where a line was stored, and the sizes of the perf that wrote it.
 PLACEMENT_KEYS = ("inside", "file", "as_record", "attr_size")
@@ -30,7 +30,7 @@ GIVEN_BUILD_ID = "0123456789abcdeffedcba98765432100a1b2c3d"
 
 @dataclass(frozen=True)
 class Style:
-    """One way of running inject, and the changes that it gives a reason for."""
+    """One way of running inject, and the changes that it is expected to make."""
 
     name: str
     option: str = ""
@@ -194,7 +194,7 @@ def ask(style: Style, perf: PerfBinary, trial: Trial) -> Reading:
     # inject may add features of its own, and the ids of files that it finds on this machine.
     stated = {line["name"] for line in wanted if line["kind"] == "feature"}
     seen = [line for line in seen if line["kind"] != "feature" or line["name"] in stated]
-    # An old inject writes the features anew. Their values would make the cell differ by machine.
+    # An old inject regenerates the features. Their values would make the cell differ by machine.
     if _hostname(wanted) != _hostname(seen) == os.uname().nodename:
         wanted = _with_machine_named(wanted, "the machine that recorded")
         seen = _with_machine_named(seen, "the machine that ran inject")

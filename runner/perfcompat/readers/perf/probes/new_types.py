@@ -98,7 +98,7 @@ def _header_lines(run: PerfRun, unless_in: PerfRun) -> list[Line]:
     differing = "; ".join(
         line for line in own if line not in other and not OF_THE_MACHINE.match(line)
     )
-    return [{"kind": "summary", "name": "header", "as printed": differing or "as the other"}]
+    return [{"kind": "summary", "name": "header", "as printed": differing or "no extra line"}]
 
 
 def ask(perf: PerfBinary, trial: Trial) -> Reading:
@@ -106,7 +106,7 @@ def ask(perf: PerfBinary, trial: Trial) -> Reading:
     runs = [run_inject(perf, trial)]
     if runs[0].reading.ending:
         return runs[0].reading
-    # In a fresh recording, a feature that inject wrote anew looks just like one that it kept.
+    # In a fresh recording, a feature that inject regenerated looks just like one that it kept.
     with_bytes = not native and not trial.file.info.recording
     wanted = _summaries(programs.dump((native or trial.file).path), with_feature_bytes=with_bytes)
     output = programs.dump(trial.out) if trial.out.exists() else []

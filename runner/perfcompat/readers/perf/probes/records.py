@@ -1,4 +1,7 @@
-"""`perf report -D`, which prints every record with most of its fields, samples included."""
+"""`perf report -D`, which prints every record with most of its fields, samples included.
+
+The warnings in which perf counts the flags of AUX and MMAP2 records are checked too.
+"""
 
 from collections.abc import Sequence
 

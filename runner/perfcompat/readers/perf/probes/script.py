@@ -1,7 +1,8 @@
 """`perf script -F`, which shows the values of each sample.
 
-Where a case also compares what other records say, such as a CPU map or a count of lost samples,
-the same cell runs `perf report -D` as well.
+It checks the thread, time, address and function, and each further field that the file holds and
+this perf can print. A case's `compare` can add the frames of each call chain. It can also add the
+CPUs, lost samples, AUX gaps or threads, for which the same cell runs `perf report -D` as well.
 """
 
 import re
