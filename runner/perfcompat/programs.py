@@ -1,4 +1,4 @@
-"""Runs perfcompat-gen and perfcompat-check, and hands back the JSON that they print.
+"""Runs perfcompat-gen and perfcompat-check, and returns the JSON that they print.
 
 All knowledge of the wire format is in those two C programs. No Python code reads a recording.
 """
@@ -22,16 +22,17 @@ from perfcompat.support.text import as_operand, series_of
 Word = str | os.PathLike[str]
 # One line of the text form.
 Line = dict[str, Any]
-# What a program prints with --json, or a part of that. docs/checker.md describes the keys.
+# What a program prints with --json, or a part of that.
 Report = dict[str, Any]
-# With commas between them, the history rows whose types the programs are to have no layout for.
+# This variable lists history rows, separated by commas. The programs then act as if they had no
+# layout for the types that those rows introduced.
 WITHOUT_ROWS = "PERFCOMPAT_WITHOUT_ROWS"
-# For the sake of jq, the programs otherwise put an integer beyond 2^53 in quotes.
+# By default the programs print an integer above 2^53 as a string, so that jq does not round it.
 _EXACT = {"PERFCOMPAT_EXACT_NUMBERS": "1"}
 
 
 class RefusedError(PerfcompatError):
-    """The generator declined, since samples would be lost or the source is no recording."""
+    """The generator refused, because samples would be lost or the source is not a recording."""
 
 
 def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> Report:
@@ -62,7 +63,7 @@ def _call(name: str, arguments: Sequence[Word], piped: bytes | None = None) -> R
     if child.returncode == EXIT_FINDINGS and not stdout:
         raise RefusedError(complaint)
     if not 0 <= child.returncode <= EXIT_FINDINGS or complaint:
-        raise PerfcompatError(complaint or f"{name} ended with status {child.returncode}")
+        raise PerfcompatError(complaint or f"{name} exited with status {child.returncode}")
     return cast(Report, json.loads(stdout))
 
 
@@ -71,11 +72,12 @@ def generate(*arguments: Word) -> Report:
 
 
 def check(path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool = False) -> Report:
-    """Without `models`, the one verdict is that of the reference model.
+    """Runs the checker. Without `models`, the only verdict is that of the reference model.
 
-    `piped` gives the file through a real pipe, which perf reads with other code than a stored one.
+    `piped` sends the file through a real pipe. perf reads a pipe with different code than it uses
+    for pipe data that is stored in a file.
     """
-    # With a model named, a jitdump is reported as any other file that is no recording.
+    # When a model is named, the checker treats a jitdump like any other file that is not perf.data.
     words = [f"--as={model}" for model in models or ["reference"]]
     operand = "-" if piped else as_operand(path)
     return _call(
@@ -86,13 +88,13 @@ def check(path: Word, *arguments: Word, models: Sequence[str] = (), piped: bool 
 
 
 def check_jitdump(path: Word) -> Report | None:
-    """What the checker says of a jitdump, or None if the file is none."""
+    """The checker's report of a jitdump, or None if the file is not a jitdump."""
     file: Report = _call("perfcompat-check", [as_operand(path)])["file"]
     return file if file.get("format") == "jitdump" else None
 
 
 def record_structs(perf: Path) -> list[Report]:
-    """Each struct perf_record_* of that program. Without debug information, there are none."""
+    """Each struct perf_record_* in that binary's debug information, if it has any."""
     return list(_call("perfcompat-structs", [perf])["structs"])
 
 
@@ -108,11 +110,13 @@ def _dumping(
         yield child.stdout
         complaint = child.stderr.read().decode(errors="replace").strip()
     if not 0 <= child.returncode <= EXIT_FINDINGS:
-        raise PerfcompatError(complaint or f"perfcompat-check ended with status {child.returncode}")
+        raise PerfcompatError(
+            complaint or f"perfcompat-check exited with status {child.returncode}"
+        )
 
 
 def dumped_lines(path: Word, *options: str, containing: bytes = b"") -> Generator[Line, None, None]:
-    """The text form, as it comes and as far as it goes. Closing the generator ends the checker."""
+    """Streams as much of the text form as can be read. Closing the generator ends the checker."""
     with _dumping(path, options, subprocess.PIPE) as lines:
         yield from (json.loads(line) for line in lines or () if containing in line)
 
@@ -159,7 +163,7 @@ def layouts() -> Report:
 
 @functools.cache
 def described(kind: str) -> dict[str, Report]:
-    """By name, the description's "records", "features", "structs" or "constants"."""
+    """The format description's "records", "features", "structs" or "constants", by name."""
     return {each["name"]: each for each in layouts()[kind]}
 
 
@@ -168,14 +172,14 @@ def newest_series() -> str:
 
 
 def checked_models() -> dict[str, str]:
-    """By series, the models that a real perf has checked, with what that perf was built without."""
+    """Maps each series that was checked against a real perf to its model, such as "5.10,-zstd"."""
     builds = history()["checked"]
     return {series_of(each): ",".join([series_of(each), *each.split(",")[1:]]) for each in builds}
 
 
 @functools.cache
 def describe_model(model: str) -> Report:
-    """Its `checked` and `beyond_history`. A bad name is an error."""
+    """The model's `checked` and `beyond_history` flags. An invalid name raises an error."""
     return dict(_call("perfcompat-check", ["--history", f"--as={model}"])["models"][0])
 
 

@@ -1,8 +1,8 @@
 """Has each perf record every kind of recording, converts each for every other perf, and checks it.
 
-The real target reads the copy through every probe that suits it. A probe that shows what samples
-and counters mean is judged by the original. One that shows how things are stored, which a
-conversion is meant to change, is judged by the copy.
+The real target reads the copy with every perf command (probe) that applies to it. The output of a
+command that shows samples or counters is compared with the original recording. The output of a
+command that shows how data is stored is compared with the copy, since a conversion changes that.
 """
 
 import argparse
@@ -85,8 +85,8 @@ def faults_of(cell: Cell) -> set[str]:
 def own_faults(engine: Engine, perf: PerfReader, files: Sequence[CorpusFile]) -> set[str]:
     """What a perf gets wrong in its own recordings is not the fault of a conversion.
 
-    Nor is what the recorded matrix knows it to lose of the way that things are stored, as when an
-    old perf inject replaces the features. Its own recordings cannot show that.
+    Neither are its faults in matrix/results.json that concern how data is stored, as when an old
+    perf inject replaces the features. A perf's own recordings cannot reveal those.
     """
     read = engine.map("reading", lambda f: list(read_with_every_probe(engine, perf, f, f)), files)
     recorded = load_results(MATRIX / "results.json").cells_of(perf.info.name).values()
@@ -96,9 +96,15 @@ def own_faults(engine: Engine, perf: PerfReader, files: Sequence[CorpusFile]) ->
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--writer", action="append", default=[], help="a perf (every fetched one)")
-    parser.add_argument("--target", action="append", default=[], help="a perf (every fetched one)")
-    parser.add_argument("--kind", action="append", choices=KINDS, help="a recording (every kind)")
+    parser.add_argument(
+        "--writer", action="append", default=[], help="a perf that records (default: all fetched)"
+    )
+    parser.add_argument(
+        "--target", action="append", default=[], help="a perf to convert for (default: all fetched)"
+    )
+    parser.add_argument(
+        "--kind", action="append", choices=KINDS, help="a kind of recording (default: all)"
+    )
     return parser.parse_args()
 
 
@@ -123,7 +129,7 @@ def main() -> int:
             if writer != name
         ]
         if not crossings:
-            raise PerfcompatError("this takes two perfs, and the permission to record")
+            raise PerfcompatError("this needs at least two perfs, and permission to record")
         results = engine.map("converting", lambda crossing: cross(engine, crossing), crossings)
         own = {name: own_faults(engine, perf, recorded[name]) for name, perf in targets.items()}
     tally: Counter[str] = Counter()
@@ -138,9 +144,10 @@ def main() -> int:
                 tally["own" if faults_of(cell) else "right"] += 1
     refused = sum(bool(result.refusal) for result in results)
     say(
-        f"{count(len(results), 'conversion')}, {refused} refused. Of the probes, {tally['right']} "
-        f"show the same values, {tally['own']} only a fault that the target also has on other "
-        f"files, and {tally['wrong']} something else."
+        f"{count(len(results), 'conversion')}, {refused} refused. Of the {tally.total()} perf "
+        f"commands run on the copies, {tally['right']} showed the right values, {tally['own']} hit "
+        f"only a bug that the target also has on other files, and {tally['wrong']} went wrong in "
+        "another way."
     )
     return EXIT_FINDINGS if tally["wrong"] else EXIT_OK
 

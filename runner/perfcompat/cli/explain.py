@@ -1,7 +1,8 @@
 """perfcompat explain: whether your perf reads a recording, why not, and what to do.
 
 The checker replays the file as every release in one pass, and the perf on PATH or the --reader is
-run on it. explaining/ puts both into sentences. A Fix is tried before it is printed.
+run on it. explaining/ puts both into sentences. The command that is printed after "Fix:" is tried
+first.
 """
 
 import argparse
@@ -37,13 +38,47 @@ from perfcompat.support.inputs import is_stream, rereadable
 from perfcompat.support.text import as_operand, quote, say
 
 DETAILS = """\
-Say whether your perf reads a recording, why not, and what to do.
+Say whether your perf can read a recording, why not, and what to do about it.
+
+    perfcompat explain perf.data
+
+explain describes the file, predicts which perf releases can read it, and runs
+the perf on PATH on it (without -f). The predictions come from models of perf
+script and perf report, or perf stat report for counters, and include each
+release's known bugs. explain names a cause only if the real perf fails as its
+model does. Otherwise it quotes perf's own message.
+
+It recognises a file that was:
+  - compressed, archived, encoded as base64 or captured with 2>&1;
+  - passed through a terminal, re-encoded as text, or overwritten by the
+    output of the profiled program;
+  - never finalised, cut short, or separated from its data.N files;
+  - written by simpleperf, by a newer perf than perfcompat knows, or by perf
+    script or perf archive.
+It also reports missing or mismatched binaries and kernel, why perf inject
+--jit would refuse a jitdump (for the first five), how to see guest samples,
+counters and hardware traces, and what perf's warnings mean.
+
+If a command solves the problem, explain prints it after "Fix:". It first
+tries the command in TMPDIR, which needs room for a copy of the file. The
+command never replaces a file, and anything it loses is listed above it. With
+no perf on PATH, it converts for the newest common release that fails.
+
+Above a million samples, 256 MiB, or 4 MiB of hardware trace, the perf on PATH
+is only predicted. Pass --reader perf to run it; that needs about 50 bytes in
+TMPDIR for each sample.
+
+Exit status (the perf on PATH does not affect it):
+  0  the file is intact, and the --reader, if given, reads all of it
+  1  the file is damaged or is not a recording, or the --reader fails on it
+  2  the file exceeds a limit of perfcompat, the --reader cannot be tested on
+     it (as when a parser needs the profiled program), or another error
 """
 
 WIDTH = 100
 # What the remedy calls a recording that came through a pipe.
 SAVED_NAME = "perf.data"
-# Beyond any of these perf may take minutes, so it runs only if --reader names it.
+# If a file exceeds any of these, perf may take minutes, so it is run only if --reader names it.
 LARGE = {"samples": 1_000_000, "bytes": 256 << 20, "aux_bytes": 4 << 20}
 
 
@@ -56,9 +91,14 @@ class Explanation:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "path", metavar="PATH", help="a recording or a jitdump, or - for standard input"
+        "path",
+        metavar="PATH",
+        help="a recording (file or directory) or a jitdump. A pipe, or - for standard input, is "
+        "first copied to TMPDIR",
     )
-    parser.add_argument("--reader", metavar="R", help=f"{options.READER_HELP} (the perf on PATH)")
+    parser.add_argument(
+        "--reader", metavar="R", help=f"{options.READER_HELP} (default: the perf on PATH)"
+    )
 
 
 def _tell(*sentences: str) -> None:
@@ -79,24 +119,28 @@ def _is_large(file: Report) -> bool:
 
 
 def _choose_reader(named: Reader | None, file: Report) -> tuple[Reader | None, str]:
-    """Also gives the words for it."""
+    """Returns the reader to test, and the words that name it at the start of the first sentence."""
     if named:
-        is_model = named.info.kind == "model"
-        return named, f"By its model, perf {named.info.version}" if is_model else named.info.label
+        if named.info.kind == "model":
+            return named, f"perfcompat predicts that perf {named.info.version}"
+        return named, named.info.label
     own = perf_on_path()
     if own and _is_large(file):
-        who = f"By its model (--reader perf would run it), your {own.info.label}"
+        who = (
+            "The file is large, so perf was not run (pass --reader perf to run it). perfcompat "
+            f"predicts that your {own.info.label}"
+        )
         return ModelReader(model_by_trial(own)), who
     return own, f"Your {own.info.label}" if own else ""
 
 
 def _whole_directory(original: Original, reader: Reader | None) -> Remedy:
-    """For the header file of a directory recording, given without its directory."""
+    """The remedy when the user names only the `data` file of a directory recording."""
     directory = original.path.parent
     if original.path.name != "data" or not any(directory.glob("data.*")):
         return Remedy(
-            ["Its samples lie in the data.N files; fetch the whole directory."],
-            advice="fetch the whole directory",
+            ["The samples are in the data.N files that perf record wrote next to this file."],
+            advice="Fetch the whole directory.",
         )
     whole = replace(original, name=str(directory), path=directory)
     if reader and trial.attempt(reader, directory, model_by_trial(reader)).reads:
@@ -106,8 +150,8 @@ def _whole_directory(original: Original, reader: Reader | None) -> Remedy:
     else:
         report = _replay(directory)
         remedy = conversion.for_releases(whole, report["file"], report["readers"])
-    advice = f"Name the directory, not this file: perf report -i {quote(as_operand(directory))}"
-    return Remedy([advice, *remedy.sentences], remedy.command, "give perf the directory")
+    advice = f"Pass the directory, not this file: perf report -i {quote(as_operand(directory))}"
+    return Remedy([advice, *remedy.sentences], remedy.command, "Give perf the directory.")
 
 
 def _explain_other_file(given: str, original: Original, file: Report) -> Explanation:
@@ -125,8 +169,8 @@ def _check_limits(given: str, file: Report) -> None:
     for flaw in file["flaws"]:
         if flaw["cause"] == "over-limit":
             raise PerfcompatError(
-                f"{quote(given)} is beyond a limit of perfcompat ({flaw['detail']}), so nothing is "
-                "known of it. The file may well be sound, and perf may read it"
+                f"{quote(given)} exceeds a limit of perfcompat ({flaw['detail']}), so it was not "
+                "checked. The file may well be valid, and perf may read it"
             )
 
 
@@ -135,7 +179,7 @@ def _ask(reader: Reader, original: Original, file: Report) -> own_reader.ReaderF
         return own_reader.answer_for(reader, original, file, is_large=_is_large(file))
     except trial.NotJudgedError as error:
         raise PerfcompatError(
-            f"{reader.info.label} cannot be judged on this file: {error}"
+            f"{reader.info.label} cannot be tested on this file: {error}"
         ) from error
 
 
@@ -150,7 +194,9 @@ def _explain(given: str, original: Original, named: Reader | None) -> Explanatio
     if file.get("cause") == "directory-part":
         remedy = _whole_directory(original, reader)
     elif not file["events"] and file["state"] != "intact":
-        remedy = Remedy(["There is no remedy: without an attr, no sample can be read."])
+        remedy = Remedy(
+            ["There is no remedy: the file has no perf_event_attr, so no sample can be decoded."]
+        )
     else:
         remedy = answer.remedy if answer else conversion.for_releases(original, file, models)
     concerns = [
@@ -169,7 +215,7 @@ def _explain(given: str, original: Original, named: Reader | None) -> Explanatio
     if answer:
         sentences += [answer.attempt.sentence, *answer.sentences]
     elif trial.needs_force(original.path):
-        sentences.append(f"Whatever the release, {trial.OWNER}.")
+        sentences.append(f"With any perf release, note that {trial.OWNER}.")
     sentences += warnings.sentences(report, answer.run if answer else None)
     sentences += [sentence for concern in concerns for sentence in concern.sentences]
     # The exit status must not depend on which perf a machine happens to have.
@@ -185,7 +231,7 @@ def run(arguments: argparse.Namespace) -> int:
         found = _explain(given, Original(SAVED_NAME if was_piped else given, path, scratch), named)
     _tell(*found.sentences, *found.remedy.sentences)
     if (command := found.remedy.command) and was_piped:
-        say(f"A pipe cannot be read again. Save it as {SAVED_NAME}, then run: {command}")
+        say(f"The recording came from a pipe. Save it as {SAVED_NAME}, then run: {command}")
     elif command:
         say(f"Fix: {command}")
     return EXIT_OK if found.is_well else EXIT_FINDINGS

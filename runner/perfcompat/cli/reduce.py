@@ -1,6 +1,7 @@
-"""perfcompat reduce: a small recording, without private data, that fails as the given one does.
+"""perfcompat reduce: make a small recording, without private data, that fails like the input.
 
-Beside it go its text form, in which the user can read all that they would send, and a case file.
+It also writes the text form of that recording, so that the user can read everything that they would
+send, and a case file.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from rich.console import Console
 from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.files import from_recording
-from perfcompat.explaining.trial import reading_probes
+from perfcompat.explaining.trial import reading_probes, what_happened
 from perfcompat.programs import RefusedError
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.readers.registry import resolve_all
@@ -31,21 +32,57 @@ from perfcompat.support.outputs import spare_inputs
 from perfcompat.support.text import count, listed, printable, quote, say
 
 DETAILS = """\
-Make a small copy of a failing recording, without private data, for a bug report.
+Shrink a recording that a reader fails on, and remove its private data, so
+that you can attach it to a bug report.
+
+    perfcompat reduce perf.data --reader perf-6.12 -o small.data
+
+On the small file, the reader must have the same outcome and exit status as on
+the input, and print the same messages apart from numbers and paths. If the
+input is cut short, unfinished or corrupt, the small file is damaged in the
+same way, and the "args" in the case file say how.
+
+Only the fields that describe the file's layout, such as sample_type, keep
+their values. Every other value is removed or replaced:
+  - A number, such as an address, a pid or a time, becomes its rank among the
+    file's numbers, so that ids still match and times keep their order.
+  - A string or a build id becomes letters from a to f, of the same length.
+  - Stack dumps, raw data, traces and unknown bytes become zeros or letters.
+If the failure depends on a private value, reduce names the field and stops,
+unless you allow that field with --keep.
+
+Before you send the file, read OUT.jsonl, which shows everything in it as
+text. A maintainer can run it with: perfcompat matrix --cases OUT.toml
+
+After five minutes the search stops with the smallest file found so far. It
+needs room in TMPDIR for up to five times the input's uncompressed size.
+reduce does not reduce a jitdump or a kcore_dir.
+
+Exit status:
+  0  the small file was written
+  1  nothing was written: no reader fails, the failure needs a private value,
+     or no small file fails in the same way (as when the size is the cause)
+  2  an error, such as an input that is not a recording
 """
 
-# A reader that has not got through a few kilobytes by then has hung on them.
+# A reader that takes longer than this to read a few kilobytes is considered hung.
 HANG_SECONDS = 2
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a recording, or - for standard input")
+    parser.add_argument(
+        "path",
+        metavar="PATH",
+        help="a recording (file or directory). A pipe, or - for standard input, is first copied "
+        "to TMPDIR",
+    )
     parser.add_argument(
         "--reader",
         action="append",
         required=True,
         metavar="R",
-        help=f"{options.READER_HELP}; give a second to keep the difference between the two",
+        help=f"the reader that fails: {options.READER_HELP}. If you give a second --reader, it too "
+        "must behave as it did on the input, so the small file still shows how the two differ",
     )
     parser.add_argument(
         "-o",
@@ -53,26 +90,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
         required=True,
         type=Path,
         metavar="OUT",
-        help="the new recording; its text goes to OUT.jsonl, and a case file to OUT.toml",
+        help="the small recording; its text form goes to OUT.jsonl, and a case file to OUT.toml",
     )
     parser.add_argument(
         "--command",
         choices=list(PROBES),
         metavar="NAME",
-        help="the perf command that fails, as in matrix --command (script, then report)",
+        help="the perf command that fails, named as for matrix --command (default: try script, "
+        "then report)",
     )
     parser.add_argument(
         "--keep",
         action="append",
         default=[],
         metavar="FIELD",
-        help="keep the values of this private field if the failure needs them",
+        help="keep the values of this private field, such as SAMPLE.raw.rest, if the failure "
+        "depends on them; can be repeated",
     )
     options.add_timeout_option(parser)
 
 
 class _Progress:
-    """Says each stage on standard error. A terminal also shows how many files have been tried."""
+    """Prints each stage on standard error. A terminal also shows how many files have been tried."""
 
     def __init__(self) -> None:
         self._status = Console(stderr=True).status("")
@@ -91,10 +130,10 @@ class _Progress:
 
 def _sentence(behaviour: Behaviour, *, quotes: bool) -> str:
     cell, info = behaviour.cell, behaviour.reader.info
-    command = f" ({cell.command})" if info.kind == "perf" else ""
-    result = cell.summary if fails(cell) else "reads it"
+    command = f" (command {cell.command})" if info.kind == "perf" else ""
+    result = what_happened(cell) if fails(cell) else "read the file"
     message = next(iter(complaints(cell)), "") if quotes and fails(cell) else ""
-    return ": ".join(filter(None, [info.label + command, result, message]))
+    return ": ".join(filter(None, [f"{info.label}{command} {result}", message]))
 
 
 def _case_file(reduced: Reduced, behaviours: Sequence[Behaviour], text_name: str) -> str:
@@ -113,28 +152,30 @@ def _case_file(reduced: Reduced, behaviours: Sequence[Behaviour], text_name: str
 def _reduce(
     arguments: argparse.Namespace, path: Path, open_engine: Callable[[float | None], Engine]
 ) -> tuple[Reduced, list[Behaviour]]:
-    """The behaviours are those on the reduced file, so they hold nothing of the input either."""
+    """The behaviours are observed on the reduced file, so they leak nothing from the input."""
     readers, progress = resolve_all(arguments.reader), _Progress()
     engine = open_engine(arguments.timeout)
     report = programs.check(path, "--every-command")
     if report["file"]["state"] == "not-perf":
         raise PerfcompatError(
-            f"{quote(arguments.path)} is not a recording; 'perfcompat explain' says what it is"
+            f"{quote(arguments.path)} is not a perf.data recording; run 'perfcompat explain' to "
+            "see what it is"
         )
     with progress.stage(f"Running {listed(each.info.label for each in readers)} on the recording"):
         commands = [arguments.command] if arguments.command else reading_probes(report)
         behaviours = observe(engine, from_recording(path, engine.work), readers, commands)
     if not any(fails(each.cell) for each in behaviours):
-        raise RefusedError(
-            f"it does not fail in {listed((each.info.label for each in readers), 'or')}"
-        )
+        labels = listed(each.info.label for each in readers)
+        raise RefusedError(f"{labels} can read the recording, so there is no failure to reproduce")
     if any(each.cell.outcome == "hung" for each in behaviours):
         engine = open_engine(arguments.timeout or HANG_SECONDS)
     reduction = Reduction(engine, report["file"], behaviours, progress.count_trial)
-    with progress.stage("Looking for the records that matter"):
+    with progress.stage("Looking for the records that cause the failure"):
         programs.dump_to(path, engine.work / "dump.jsonl")
         lines = reduction.thin(thinning.survey(engine.work / "dump.jsonl"))
-    with progress.stage(f"Replacing private values and shrinking {count(len(lines), 'line')}"):
+    with progress.stage(
+        f"Replacing private values and shrinking {count(len(lines), 'line')} of text"
+    ):
         reduced = reduction.finish(lines, arguments.keep)
     return reduced, [Behaviour(b.reader, b.again(engine, reduced.file)) for b in behaviours]
 
@@ -167,16 +208,19 @@ def run(arguments: argparse.Namespace) -> int:
         except RefusedError as refusal:
             return _refuse(refusal)
         if reduced.file.path.is_dir() and output.exists():
-            raise PerfcompatError(f"{output} exists, and the output is a directory")
+            raise PerfcompatError(
+                f"the output is a directory, so it cannot replace {output}; choose another name"
+            )
         write_whole(text, programs.text_form(reduced.lines))
         write_whole(case, _case_file(reduced, behaviours, text.name))
         copy_recording(reduced.file.path, output)
     size = sum(part.stat().st_size for part in parts_of(output))
-    kept = f" but {listed(reduced.kept)}, which you have allowed" if reduced.kept else ""
+    kept = f", except {listed(reduced.kept)}, which you allowed" if reduced.kept else ""
     say(
-        f"Wrote {quote(arguments.output)}, of {size:,} bytes. It fails as the input did:",
+        f"Wrote {quote(arguments.output)} ({size:,} bytes). It reproduces the failure:",
         *(f"  {_sentence(each, quotes=True)}" for each in behaviours),
-        f"Every private value is replaced or gone{kept}.",
-        f"{quote(text)} shows all that it holds, and {quote(case)} makes a case of it.",
+        f"All private values were replaced or removed{kept}.",
+        f"Before you send the file, read {quote(text)}, which shows everything in it as text.",
+        f"To run it as a test case: perfcompat matrix --cases {quote(case)}",
     )
     return EXIT_OK

@@ -1,4 +1,4 @@
-"""perfcompat verify: hold the models against the real readers, on any recordings.
+"""perfcompat verify: check the models against the real perf releases, on any recordings.
 
 Each real perf and its model read the user's files, and every disagreement is listed.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.cli import options
 from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.explaining.trial import what_happened
 from perfcompat.judging import agreement
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
@@ -25,7 +26,29 @@ from perfcompat.views.judged_fields import judged_in
 from perfcompat.views.terminal import disagreement_lines
 
 DETAILS = """\
-Hold the models against the real readers, on any recordings.
+Check perfcompat's models of perf against the real perf releases, on your own
+recordings.
+
+    perfcompat verify perf.data ~/recordings
+
+A model predicts what one perf release does with a file. verify runs each real
+perf script and its model on each recording, and lists every disagreement. It
+compares each value that all events of the recording have and that perf script
+prints, except symbols and call chains. It also lists the runs that neither
+agree nor disagree, such as those for which the model makes no prediction.
+
+When it searches a directory, verify names each file that it skips. If a file
+cannot be read, it continues with the others and fails at the end.
+
+Above 20,000 samples, perf's output is compared as a stream, so memory use
+stays bounded. That needs about 50 bytes in TMPDIR for each sample and each
+perf that is running. The results are saved as verify.json in --out.
+
+Exit status:
+  0  no model disagrees with its perf
+  1  a model disagrees with its perf
+  2  a file could not be read, no recording or perf was found, or another
+     error
 """
 
 
@@ -35,21 +58,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="a recording, or a directory to search for them",
+        help="a recording, or a directory to search for recordings",
     )
     parser.add_argument(
         "--reader",
         action="append",
         default=[],
         metavar="R",
-        help="a perf to hold its model against (every fetched perf)",
+        help="a real perf to compare with its model; can be repeated (default: every fetched perf)",
     )
     options.add_engine_options(parser)
     options.add_out_option(parser)
 
 
-def _why_passed_over(path: Path) -> str:
-    """Empty for a recording."""
+def _why_skipped(path: Path) -> str:
+    """Returns an empty string if the file is a recording."""
     if not path.is_dir() and not path.is_file():
         return "it is not a regular file"
     file = programs.check(path)["file"]
@@ -58,13 +81,13 @@ def _why_passed_over(path: Path) -> str:
 
 @dataclass
 class _Search:
-    """Collects recordings, and says which files it leaves out."""
+    """Collects recordings, and prints which files it skips."""
 
     found: list[Path] = field(default_factory=list)
     unreadable: int = 0
 
     def add(self, path: Path) -> None:
-        """A file that the user names is taken even if it is no recording."""
+        """A file that the user names explicitly is used even if it is not a recording."""
         if path.is_dir() and not (path / "data").is_file():
             for child in sorted(path.iterdir()):
                 self._consider(child)
@@ -74,7 +97,7 @@ class _Search:
     def _consider(self, path: Path) -> None:
         try:
             if not path.is_dir() or (path / "data").is_file():
-                reason = _why_passed_over(path)
+                reason = _why_skipped(path)
             else:
                 reason = "it is a link to a directory" if path.is_symlink() else ""
             if not reason:
@@ -83,7 +106,7 @@ class _Search:
         except (PerfcompatError, OSError) as error:
             reason = str(error.strerror if isinstance(error, OSError) else error)
             self.unreadable += 1
-        say(one_line(f"Passed over {path}: {reason}."))
+        say(one_line(f"Skipped {path}: {reason}."))
 
 
 def _read(arguments: argparse.Namespace, paths: list[Path], perfs: list[Reader]) -> Results:
@@ -113,11 +136,11 @@ def run(arguments: argparse.Namespace) -> int:
     perfs = registry.resolve_all(arguments.reader) if arguments.reader else registry.default_perfs()
     for reader in perfs:
         if not reader.info.model_column:
-            say(f"{reader.info.label} is left out: no model stands for it.")
+            say(f"Skipped {reader.info.label}: perfcompat has no model of it.")
     perfs = [reader for reader in perfs if reader.info.model_column]
     if not perfs:
         raise PerfcompatError(
-            "there is no real perf to hold the models against; run 'perfcompat readers fetch'"
+            "there is no real perf to check the models against; run 'perfcompat readers fetch'"
         )
     search = _Search()
     for path in arguments.paths:
@@ -133,15 +156,15 @@ def run(arguments: argparse.Namespace) -> int:
     options.require_every_cell_ran(results.cells)
     measured = agreement.measure(results)
     undecided = {
-        "is erratic": measured["erratic"],
-        "does not know": measured["not-modelled"],
-        "predicts a fault that samples cannot show": measured["unconfirmed"],
+        "predicts that perf misparses the file, with any result": measured["erratic"],
+        "makes no prediction": measured["not-modelled"],
+        "predicts a fault in something other than the samples": measured["unconfirmed"],
     }
     for words, pairs in undecided.items():
         for real, model in pairs:
             say(
-                f"{real.case} ({real.delivery}): {model.reader} {words} ({model.cause}); the "
-                f"real one: {real.summary}"
+                f"{real.case} ({real.delivery}): {model.reader} {words} (cause: {model.cause}). "
+                f"The real perf {what_happened(real)}."
             )
     for real, model in measured["disagrees"]:
         say(

@@ -1,6 +1,6 @@
 """Says which of the profiled binaries perf will not find on this machine.
 
-A recording holds addresses and no names, so perf needs the very builds that ran.
+A recording holds addresses and no names, so perf needs exactly the builds that ran.
 """
 
 import os
@@ -14,14 +14,18 @@ from perfcompat.support.text import count, some_of
 KERNEL = "[kernel.kallsyms]"
 # These are the names of memory that no file backs.
 ANONYMOUS = ("[", "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:")
+HEADINGS = {
+    "missing": "Profiled binaries that are not on this machine",
+    "mismatch": "Profiled binaries that have a different build id on this machine",
+}
 REMEDY = (
-    "Run perf archive on the machine that recorded, and unpack its tarball into ~/.debug here; or "
-    "give perf --symfs DIR, a copy of that machine's files."
+    "To get function names, run perf archive on the machine that made the recording, and unpack "
+    "the tarball into ~/.debug here. Or copy that machine's files to DIR, and pass --symfs DIR."
 )
 
 
 def _is_found_by_build_id(build_id: str | None) -> bool:
-    """In perf's build-id cache, or among the distribution's debug files."""
+    """Looks in perf's build-id cache, and among the distribution's debug files."""
     if not build_id:
         return False
     entry = f".build-id/{build_id[:2]}/{build_id[2:]}"
@@ -53,7 +57,7 @@ def concerns(symbols: Report, recording: Path) -> list[Concern]:
     """`symbols` is what the checker reports with --symfs /."""
     lacking = sorted(filter(_is_lacking, symbols["build_ids"]), key=lambda each: -each["samples"])
     sentences = []
-    for check, words in (("missing", "Not on this machine"), ("mismatch", "Of another build here")):
+    for check, words in HEADINGS.items():
         own = [each for each in lacking if each["check"] == check]
         if names := [f"{each['file']} ({count(each['samples'], 'sample')})" for each in own]:
             sentences.append(f"{words}: {some_of(names)}.")
@@ -61,11 +65,11 @@ def concerns(symbols: Report, recording: Path) -> list[Concern]:
     if _kernel_is_lacking(symbols, recording):
         samples += symbols["kernel_samples"]
         kernel_samples = count(symbols["kernel_samples"], "sample")
-        sentences.append(f"The kernel that was recorded ({kernel_samples}) is not the running one.")
+        sentences.append(f"The profiled kernel ({kernel_samples}) is not the one running here.")
     if not sentences:
         return []
     brief = (
-        f"cannot name the functions of {count(samples, 'sample')}, whose binaries are missing or "
-        "of another build; fetch them with perf archive"
+        f"cannot show function names for {count(samples, 'sample')}, because the profiled binaries "
+        "are missing here or are different builds. Fetch them with perf archive"
     )
     return [Concern(brief, [*sentences, REMEDY])]

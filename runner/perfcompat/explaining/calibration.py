@@ -1,7 +1,7 @@
-"""Finds out by trial which release a perf binary reads like.
+"""Finds which release a perf binary behaves like, by running it on test files.
 
 A distribution's "5.14" may have the tools/perf of 6.12, so the version that it prints is only the
-first guess. The binary is given files on which the releases that are still in question differ.
+first guess. The binary is run on files that the remaining candidate releases read differently.
 """
 
 import functools
@@ -15,13 +15,13 @@ from perfcompat.results.terms import PERF_MAIN_COMMAND
 from perfcompat.run.engine import Engine
 from perfcompat.support.text import series_of, version_key
 
-# A perf that reads the files of these cases as its version says is taken at its word.
+# If a perf reads these cases as its version predicts, that version is trusted without more tests.
 FIRST_CASES = ("writer-", "attr-")
 CERTAIN_OUTCOMES = ("complete", "refused", "partial")
 
 
 def _nearest(candidates: list[str], claimed: str) -> str:
-    """Of releases that no file tells apart, one whose model a real perf has checked comes first."""
+    """Among releases that behave alike, prefers one whose model was checked against real perf."""
     checked = [each for each in candidates if series_of(each) in programs.checked_models()]
     newer = [each for each in checked or candidates if version_key(each) >= version_key(claimed)]
     return newer[0] if newer else (checked or candidates)[-1]
@@ -41,7 +41,7 @@ def model_by_trial(reader: Reader) -> str:
         def outcome_on(file: CorpusFile) -> str:
             return engine.run_cell(file, reader, delivery_of(file), PERF_MAIN_COMMAND).outcome
 
-        # A perf that fails even on the oldest of files is broken, and not old.
+        # A perf that fails even on the oldest of files is broken, so tests cannot date it.
         if outcome_on(engine.prepare(oldest, "file")) != "complete":
             return claimed
         for case in sorted(cases, key=lambda case: not case.id.startswith(FIRST_CASES)):

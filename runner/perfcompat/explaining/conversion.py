@@ -16,9 +16,9 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.terms import NOT_MODELLED, RAN_TO_THE_END
 from perfcompat.support.text import as_operand, quote, version_key
 
-# A recording with none of these has nothing that a conversion could bring to light.
+# A recording with none of these records has no data that is worth converting.
 CONTENT = ("SAMPLE", "STAT", "AUXTRACE", "SCHEDSTAT_CPU")
-# What is tried for a reader that fails on a copy for the release that it claims to read.
+# The fallback options, for a reader that fails on a copy made for the release that it supports.
 PLAINEST = ("--mode", "file", "--compress", "none")
 
 
@@ -26,7 +26,7 @@ PLAINEST = ("--mode", "file", "--compress", "none")
 class Original:
     """The recording to convert."""
 
-    # What the user calls it, and where it can be read.
+    # The name that the user gave, and the path from which the recording can be read.
     name: str
     path: Path
     scratch: Path
@@ -47,7 +47,7 @@ class Conversion:
 
 
 def _convert(original: Original, model: str, options: Sequence[str] = ()) -> Conversion:
-    """Leaves the output as the original's draft, or raises a RefusedError."""
+    """Writes the output to `original.draft`, or raises a RefusedError."""
     shutil.rmtree(original.draft.parent, ignore_errors=True)
     original.draft.parent.mkdir()
     try:
@@ -55,7 +55,7 @@ def _convert(original: Original, model: str, options: Sequence[str] = ()) -> Con
     except RefusedError as refusal:
         raise RefusedError(str(refusal).removeprefix(f"{as_operand(original.path)}: ")) from refusal
     if not has_records(converted.file, *CONTENT):
-        raise RefusedError("a copy would hold no samples and no counters")
+        raise RefusedError("a converted copy would hold no samples and no counters")
     if converted.losses:
         options = [*options, "--allow-loss"]
     return Conversion(model, ("--for", model, *options), converted)
@@ -64,14 +64,19 @@ def _convert(original: Original, model: str, options: Sequence[str] = ()) -> Con
 def _remedy(original: Original, conversion: Conversion, *sentences: str) -> Remedy:
     new = free_name(original.name, "for-" + conversion.model.split(",", maxsplit=1)[0])
     words = [as_operand(original.name), *conversion.options, "-o", new]
-    losses = (f"The Fix has this loss: {loss}." for loss in conversion.converted.losses)
+    if losses := [f"- {loss}." for loss in conversion.converted.losses]:
+        losses.insert(
+            0, "The conversion below needs --allow-loss, because data is lost or altered:"
+        )
     command = "perfcompat convert " + " ".join(map(quote, words))
-    return Remedy([*sentences, *losses], command, "convert it with the Fix below")
+    return Remedy(
+        [*sentences, *losses], command, "To convert the file, run the command on the last line."
+    )
 
 
 def _gains(file: Report, before: Report, after: Report) -> bool:
-    """Whether the release gets more from the copy, or is at least spared a complaint."""
-    # No copy has the samples that the file has lost.
+    """Whether the release reads more of the copy than of the original, or at least warns less."""
+    # A conversion cannot restore samples that the file has lost.
     flaws = (flaw["cause"] for flaw in file["flaws"])
     beyond_help = [None, GUEST_SAMPLES, *flaws]
     return any(
@@ -85,11 +90,11 @@ def _gains(file: Report, before: Report, after: Report) -> bool:
 
 
 def _targets(file: Report, models: list[Report]) -> Iterator[tuple[list[Report], str]]:
-    """The releases to try for each way of failing, with the span of those that fail alike.
+    """For each group of releases that fail in the same way: which to try, and the group's name.
 
-    Those that distributions ship, and whose model is checked against a real perf, come first, from
-    the newest down. A release that reads a damaged file comes last, since at best it is spared a
-    warning.
+    Releases that distributions ship, and whose model is checked against a real perf, come first,
+    newest first. A release that can read a damaged file comes last, since a conversion would at
+    best save it a warning.
     """
     shipped = {each.name for each in shipped_definitions() if each.is_default_perf}
 
@@ -98,7 +103,7 @@ def _targets(file: Report, models: list[Report]) -> Iterator[tuple[list[Report],
         return [model for model in own if f"perf-{model['model']}" in shipped] or own
 
     groups = releases.by_failure(file, models)
-    # A release that skips unknown records gets as much of the file as a copy could give it.
+    # A release that skips unknown records already reads all that a copy could give it.
     reading = groups.pop(None) + groups.pop(releases.skipping(file), [])
     failing = sorted(groups.values(), key=lambda group: not checked(group))
     for group in filter(None, [*failing, reading if file["state"] != "intact" else []]):
@@ -106,7 +111,7 @@ def _targets(file: Report, models: list[Report]) -> Iterator[tuple[list[Report],
 
 
 def convert_for_series(original: Original, file: Report, series: str) -> Conversion:
-    """Where no real perf has checked the model, the copy relies on as little as it can."""
+    """If the model was never checked against a real perf, the copy is a plain uncompressed file."""
     if series in programs.checked_models():
         return _convert(original, programs.checked_models()[series])
     is_plain = file["mode"] != "pipe" and file["compression"] == "none"
@@ -114,13 +119,15 @@ def convert_for_series(original: Original, file: Report, series: str) -> Convers
 
 
 def _helpful_copy(original: Original, file: Report, targets: list[Report]) -> Conversion:
-    """For the first target that would not misread its copy, or else for the first of all."""
+    """Converts for the first target that would not misread its copy, or else for the first one."""
     misread: list[Conversion] = []
     for target in targets:
         try:
             conversion = convert_for_series(original, file, target["model"])
             if not _gains(file, target, conversion.converted.verdict):
-                raise RefusedError("it would get no more from a converted copy")
+                raise RefusedError(
+                    "perf would read no more from a converted copy than from the original"
+                )
         except RefusedError:
             if not misread:
                 raise
@@ -132,10 +139,10 @@ def _helpful_copy(original: Original, file: Report, targets: list[Report]) -> Co
 
 
 def for_releases(original: Original, file: Report, models: list[Report]) -> Remedy:
-    """Where the first release that fails has no remedy, that is said, and the next is tried.
+    """If no conversion helps the first release that fails, says so and tries the next release.
 
-    A copy that its release would still misread is the Fix only if no other helps, and only for a
-    release that cannot open the original.
+    A copy that its release would still misread is offered only if no other copy helps, and only
+    for a release that cannot open the original.
     """
     sentences: list[str] = []
     last_resort = None
@@ -151,14 +158,14 @@ def for_releases(original: Original, file: Report, models: list[Report]) -> Reme
         except RefusedError as refusal:
             reason = str(refusal)
         failure = releases.failure_of(file, targets[0])
-        # Nothing is known to be amiss with the one, and the other has an option for its remedy.
+        # Content that is not modelled may be read fine, and guest samples need only a perf option.
         if failure and failure.cause not in (NOT_MODELLED, GUEST_SAMPLES) and not sentences:
-            sentences.append(f"There is no remedy for {span}: {reason}.")
+            sentences.append(f"No conversion helps {span}: {reason}.")
     return last_resort or Remedy(sentences)
 
 
 def targets_for(reader: Reader, model: str) -> list[tuple[str, Sequence[str]]]:
-    """The models to convert for, each with its options, until the reader reads a copy."""
+    """The models to convert for, with their options, in the order in which to try them."""
     choices: list[tuple[str, Sequence[str]]] = [(model, ())]
     if reader.info.kind != "model":
         choices.append((model, PLAINEST))
@@ -172,7 +179,7 @@ def targets_for(reader: Reader, model: str) -> list[tuple[str, Sequence[str]]]:
 def convert_for_reader(
     original: Original, reader: Reader, model: str, reads: Callable[[Path], bool]
 ) -> Conversion:
-    """`reads` tells whether the reader reads a copy. If it reads none, a RefusedError says why."""
+    """`reads` returns whether the reader reads a copy. Raises RefusedError if no copy passes."""
     reasons = []
     for target, options in targets_for(reader, model):
         try:
@@ -182,12 +189,16 @@ def convert_for_reader(
             continue
         if reads(original.draft):
             return conversion
-        reasons.append("it does not read all of a converted copy either")
+        reasons.append("the reader also fails to read the whole of a converted copy")
     raise RefusedError(reasons[0])
 
 
 def for_reader(original: Original, reader: Reader, model: str, *, opens: bool = False) -> Remedy:
-    """The reader itself must read the copy. Unless it `opens` the original, one command will do."""
+    """Finds a copy that the reader itself reads.
+
+    If the reader cannot even open the original (`opens` is false), a copy is also good enough when
+    one command reads it and another shows wrong values.
+    """
 
     def helps(copy: Path) -> bool:
         attempt = trial.attempt(reader, copy, model)
@@ -198,6 +209,6 @@ def for_reader(original: Original, reader: Reader, model: str, *, opens: bool = 
     try:
         found = convert_for_reader(original, reader, model, helps)
     except RefusedError as refusal:
-        return Remedy([f"There is no remedy for {reader.info.label}: {refusal}."])
+        return Remedy([f"No conversion helps {reader.info.label}: {refusal}."])
     caveats = found.converted.caveats if reader.info.kind == "model" else []
     return _remedy(original, found, *caveats)

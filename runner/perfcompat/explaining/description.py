@@ -23,13 +23,16 @@ TRACES = {
     6: "HiSilicon PTT",
     7: "PowerPC dispatch",
 }
+COMPRESSED_RECORDS = {"unaligned": "PERF_RECORD_COMPRESSED", "aligned": "PERF_RECORD_COMPRESSED2"}
 GUEST_OPTIONS = (
-    "perf shows the samples of a virtual machine only if it is given the guest's symbols: pass "
-    "--guestkallsyms FILE, a copy of the guest's /proc/kallsyms, or from perf 5.19 --guest-code."
+    "perf shows the samples of a virtual machine only if it has the guest's symbols. Pass "
+    "--guestkallsyms FILE, where FILE is a copy of the guest's /proc/kallsyms. With perf 5.19 or "
+    "later, you can pass --guest-code instead."
 )
 FORMATS_OPTION = (
-    "To keep the tracepoints' fields, give convert --formats-from a sound recording of the same "
-    "events and kernel, or --formats-from /sys/kernel/tracing on the machine that recorded."
+    "To keep the tracepoints' fields, pass --formats-from PATH to perfcompat convert. PATH is an "
+    "intact recording of the same events on the same kernel, or /sys/kernel/tracing on the machine "
+    "that made the recording."
 )
 
 
@@ -46,9 +49,9 @@ def unknown_records(file: Report) -> int:
 
 
 def state(name: str, file: Report) -> list[str]:
-    lines = [f"{name}: {STATES[file['state']]}."]
+    lines = [f"{name} is {STATES[file['state']]}."]
     for flaw in file["flaws"]:
-        # The features come last in a file, so any earlier cut loses them. That goes without saying.
+        # The features come last in a file, so any earlier cut loses them too. Do not report both.
         if flaw["cause"] == "cut-features" and file["cause"] != "cut-features":
             continue
         detail = f" ({flaw['detail']})" if flaw["detail"] else ""
@@ -69,10 +72,12 @@ def _skipped_bytes(file: Report) -> list[str]:
     if file["mode"] != "dir":
         parts = [f"{file['files'][0]['skipped']:,} bytes"]
     if file["compression"] == "none":
-        return [f"perfcompat skips {some_of(parts)}, and reads every record outside them."]
+        return [
+            f"Because of the damage, perfcompat skips {some_of(parts)}. It reads all other records."
+        ]
     return [
-        f"perfcompat skips {some_of(parts)}. Each compressed record of a file builds on those "
-        "before it, so all that follow the damage are lost."
+        f"Because of the damage, perfcompat skips {some_of(parts)}. Each compressed record depends "
+        "on the earlier ones in its file, so all compressed records after the damage are lost."
     ]
 
 
@@ -86,23 +91,25 @@ def writer(file: Report) -> list[str]:
     elif is_newer:
         who = "a perf newer than perfcompat knows, or by another tool"
     else:
-        who = f"perf {stated['oldest']} or later, or by another tool (it does not say)"
+        who = f"perf {stated['oldest']} or later, or by another tool (the file names no version)"
     kernel = stated["kernel"] and f"kernel {stated['kernel']}"
     where = ", ".join(filter(None, [stated["arch"], kernel]))
     lines = [f"Written by {who} on {where}." if where else f"Written by {who}."]
     if is_newer and stated["version"]:
-        lines.append("Part of it is newer than any release that perfcompat knows.")
+        lines.append(
+            "The file uses parts of the format that are newer than any perf that perfcompat knows."
+        )
     return lines
 
 
 def misread_trace(file: Report) -> str:
-    """Why no perf on this machine decodes the hardware trace rightly, if that is so."""
+    """Why every perf on this machine would misread the hardware trace, or an empty string."""
     is_s390 = file["aux_type"] == PERF_AUXTRACE_S390_CPUMSF and file["aux_bytes"]
     if not is_s390 or sys.byteorder == "big":
         return ""
     return (
-        "on a little-endian machine perf does not swap the samples of s390's sampling facility, so "
-        "their addresses and pids are wrong (erratum s390-samples-unswapped)"
+        "on a little-endian machine perf does not byte-swap the samples of s390's sampling "
+        "facility, so their addresses and pids are wrong (a known bug: s390-samples-unswapped)"
     )
 
 
@@ -117,7 +124,7 @@ def _holdings(file: Report, events: str) -> str:
     if present := [text for text, has in holdings.items() if has]:
         return f"{listed(present)} of {events}"
     is_all_read = file["state"] == "intact" and not unknown_records(file)
-    return f"no sample of {events}" + ("" if is_all_read else " that perfcompat can read")
+    return f"no {'' if is_all_read else 'readable '}samples of {events}"
 
 
 def _how_to_read(file: Report) -> list[str]:
@@ -126,10 +133,10 @@ def _how_to_read(file: Report) -> list[str]:
     misread = misread_trace(file)
     sentences = {
         f"Its samples have the fields {some_of(layouts, 2, '; or ')}.": any(layouts),
-        "perf makes samples of the trace while it reads.": file["aux_bytes"],
+        "perf synthesizes samples from the trace when it reads the file.": file["aux_bytes"],
         f"Beware: {misread}.": misread,
-        "perf stat report shows the counters.": has_records(file, "STAT"),
-        "perf sched stats report shows the statistics.": has_records(file, "SCHEDSTAT_CPU"),
+        "Use perf stat report to see the counters.": has_records(file, "STAT"),
+        "Use perf sched stats report to see the statistics.": has_records(file, "SCHEDSTAT_CPU"),
         GUEST_OPTIONS: file["guest_samples"],
         FORMATS_OPTION: any(flaw["cause"] == "missing-tracepoint" for flaw in file["flaws"]),
     }
@@ -142,16 +149,18 @@ def content(file: Report) -> list[str]:
     unknown = unknown_records(file)
     unknown_features = any(not feature["name"] for feature in file["features"])
     directory = f"a directory of {count(len(file['files']), 'file')}"
+    lost = count(file["lost"], "sample" if file["lost_samples"] else "record")
     traits = {
         directory if file["mode"] == "dir" else f"{file['mode']} mode": True,
         f"{file['bytes']:,} bytes": True,
-        f"compressed ({file['compression']})": file["compression"] != "none",
+        f"compressed with {COMPRESSED_RECORDS.get(file['compression'])}": file["compression"]
+        != "none",
         "big-endian": file["endian"] == "big",
-        f"{file['lost']} lost": file["lost"],
+        f"{lost} lost while recording": file["lost"],
         f"{count(file['aux_gaps'], 'gap')} in the AUX data": file["aux_gaps"],
-        f"{file['guest_samples']} of a virtual machine": file["guest_samples"],
-        f"{count(unknown, 'record')} of types that perf does not have": unknown,
-        "features that perf does not have": unknown_features,
+        f"{count(file['guest_samples'], 'sample')} from a virtual machine": file["guest_samples"],
+        f"{count(unknown, 'record')} of a type unknown to perf": unknown,
+        "header features unknown to perf": unknown_features,
     }
     present = ", ".join(text for text, has in traits.items() if has)
-    return [f"Holds {_holdings(file, events)}; {present}.", *_how_to_read(file)]
+    return [f"Holds {_holdings(file, events)} ({present}).", *_how_to_read(file)]

@@ -1,4 +1,4 @@
-"""Gives the results of a run what `perfcompat explain` knows about each file that was not read.
+"""Adds to a run's results a cause and a fix for each file that a reader failed to read.
 
 The cause comes from the reader's model, so it is a prediction. The fix is an observation: the real
 reader has read the converted copy.
@@ -19,12 +19,12 @@ from perfcompat.results.terms import DELIVERIES, NOT_MODELLED, PARSER_COMMAND, D
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 
-# A conversion is for reading a file. The faults of the other commands are left to the errata.
+# A conversion only aims to make a file readable. The errata cover bugs in the other commands.
 READING_COMMANDS = (*trial.PROBE_OF_COMMAND.values(), PARSER_COMMAND)
 
 
 def _cause(file: CorpusFile, reader: Reader, delivery: Delivery, failed: Sequence[Cell]) -> str:
-    """Gives nothing unless the model fails in a command in which the real reader failed."""
+    """Returns an empty string unless the model and the real reader fail in the same command."""
     if not reader.info.model_column:
         return ""
     models = [trial.model_of(reader)]
@@ -89,6 +89,6 @@ def with_diagnoses(
         for reader in readers
         if reader.info.kind != "model" and (failed := failed_cells(file, reader))
     ]
-    found = engine.map("seeking fixes", lambda each: diagnose(*each), work)
+    found = engine.map("looking for fixes", lambda each: diagnose(*each), work)
     telling = (each for own in found for each in own if each.cause or each.fix or each.no_fix)
     return replace(results, diagnoses=tuple(telling))

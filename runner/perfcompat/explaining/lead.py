@@ -1,4 +1,4 @@
-"""The sentence that explain begins with: whether your perf reads the file, why not, what to do."""
+"""The first paragraph of explain's output: whether your perf reads the file, and what to do."""
 
 from collections.abc import Sequence
 
@@ -13,12 +13,14 @@ VERBS = {
     "hung": "hangs on",
     "partial": "shows only part of",
     "wrong": "misreads",
-    "erratic": "may not read",
+    "erratic": "may fail on",
 }
 
 
 def _advice(remedy: Remedy) -> str:
-    return remedy.advice or ("run the Fix below" if remedy.command else "no remedy is known")
+    return remedy.advice or (
+        "Run the command on the last line." if remedy.command else "No remedy is known."
+    )
 
 
 def for_reader(
@@ -26,23 +28,23 @@ def for_reader(
 ) -> str:
     if not attempt.reads:
         why = attempt.why
-        # A cut also takes the features away, and perf may stumble over that first.
+        # A truncated file has also lost its features, and perf may fail on that first.
         if file["state"] in ("cut", "unfinished") and releases.damage_of(file) not in why:
             why = f"{releases.damage_of(file)}, and {why}"
-        return f"{who} {VERBS[attempt.outcome]} {name}: {why}; {_advice(remedy)}."
+        return f"{who} {VERBS[attempt.outcome]} {name}: {why}. {_advice(remedy)}"
     if file["state"] != "intact":
-        advice = f"; {_advice(remedy)}" if remedy.command or remedy.advice else ""
+        advice = f" {_advice(remedy)}" if remedy.command or remedy.advice else ""
         part = "" if file["state"] == "malformed" else "what is left of "
-        return f"{who} reads {part}{name}, but {releases.damage_of(file)}{advice}."
+        return f"{who} reads {part}{name}, but {releases.damage_of(file)}.{advice}"
     briefs = [concern.brief for concern in concerns if concern.brief]
     return f"{who} reads {name}{f', but {briefs[0]}' if briefs else ''}."
 
 
 def for_no_reader(name: str, file: Report, models: list[Report]) -> str:
     reading = releases.by_failure(file, models)[None]
-    who = (
-        f"{releases.span(reading, models)} should read"
+    prediction = (
+        f"perfcompat predicts that {releases.span(reading, models)} can read {name}"
         if reading
-        else "no perf is sure to read all of"
+        else f"perfcompat knows of no perf release that is sure to read all of {name}"
     )
-    return f"There is no perf on PATH to try, but by the models {who} {name}."
+    return f"There is no perf on PATH to try. {prediction}."

@@ -23,12 +23,12 @@ class ReaderFindings:
 
 
 def _with_trace_decoded(attempt: Attempt, run: PlainRun | None) -> Attempt:
-    """The probes keep perf from making samples of a hardware trace, and a user does not."""
+    """Fails the attempt if perf cannot decode the hardware trace, which the probes do not try."""
     if not attempt.reads or not run or run.succeeded:
         return attempt
     said = f'it says "{run.messages[0]}"' if run.messages else "it fails without a message"
     return Attempt(
-        False, "Ran perf script, which fails while it decodes the trace.", "refused", said
+        False, "In a real run, perf script failed while decoding the trace.", "refused", said
     )
 
 
@@ -37,8 +37,8 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
         return Remedy(advice=attempt.advice)
     if attempt.is_at_best:
         return Remedy(
-            ["There is no remedy but a reader that knows those records."],
-            advice="read it with the tool that wrote it",
+            ["No conversion helps: only a reader that knows those record types can read them."],
+            advice="Read the file with the tool that wrote it.",
         )
     if attempt.reads and file["state"] == "intact":
         return Remedy()
@@ -47,14 +47,16 @@ def _remedy(reader: Reader, original: Original, file: Report, attempt: Attempt) 
         trial.needs_force(original.path)
         and trial.attempt(reader, original.path, model, forced=True).reads
     ):
-        return Remedy(["With -f it reads the file."], advice="pass -f to perf, or chown the file")
+        return Remedy(
+            ["With -f, perf reads the file."], advice="Pass -f to perf, or chown the file."
+        )
     remedy = conversion.for_reader(
         original, reader, model, opens=attempt.reads or bool(attempt.passed)
     )
     if attempt.reads:
         return remedy if remedy.command else Remedy()
     if attempt.passed and not remedy.command:
-        return Remedy(advice=f"use {listed(attempt.passed, 'or')} instead")
+        return Remedy(advice=f"Use {listed(attempt.passed, 'or')} instead.")
     return remedy
 
 
@@ -65,8 +67,8 @@ def answer_for(
     attempt = trial.attempt(reader, original.path, trial.model_of(reader))
     if not attempt.reads and (model := model_by_trial(reader)) != trial.model_of(reader):
         sentences.append(
-            f"It calls itself {reader.info.version}, but on trial files it behaves as perf "
-            f"{series_of(model)} does."
+            f"This perf reports version {reader.info.version}, but on test files it behaves like "
+            f"perf {series_of(model)}."
         )
         attempt = trial.attempt(reader, original.path, model)
     run = None if is_large else plain_run(reader, original.path)

@@ -20,7 +20,7 @@ class PlainRun:
 
 
 def plain_run(reader: Reader, path: Path) -> PlainRun | None:
-    """Is None unless the reader is a real perf, and comes to an end in time."""
+    """Returns None unless the reader is a real perf and finishes in time."""
     if not isinstance(reader, PerfReader):
         return None
     with Engine() as engine:

@@ -1,4 +1,4 @@
-"""Says which releases read a file, by their models. Reading it means with every command."""
+"""Predicts which releases read a file. A release counts only if all its commands read it."""
 
 import itertools
 from dataclasses import dataclass
@@ -7,16 +7,17 @@ from perfcompat.explaining.description import unknown_records
 from perfcompat.programs import Report
 from perfcompat.support.text import count, listed
 
-# Each outcome has the same name here as in the matrix.
-VERBS = {
-    "refused": "Refused by",
-    "partial": "Partial, with samples lost, in",
-    "wrong": "Wrong values in",
-    "crashed": "Crashes",
-    "hung": "Hangs",
-    "erratic": "Erratic in",
+# For each outcome, what a release is predicted to do.
+PREDICTIONS = {
+    "refused": "will refuse the file",
+    "partial": "will miss samples",
+    "wrong": "will show wrong values",
+    "crashed": "will crash",
+    "hung": "will hang",
+    "erratic": "will misparse the file, with unpredictable results",
 }
-# The cause of a failure that is none to the models, since skipping is what the rules ask for.
+# The cause for a release that skips unknown records. The models count that as success, since the
+# rules ask for it, but the user may still be missing samples.
 SKIPPED = "skipped"
 
 
@@ -35,30 +36,33 @@ class Failure:
         return self.cause == "not-modelled"
 
     @property
-    def verb(self) -> str:
+    def prediction(self) -> str:
+        """The rest of a sentence that begins with the releases, such as "perf 4.4 to 6.18"."""
         if self.cause == SKIPPED:
-            return "Read only in part by"
-        return "Not modelled for" if self.is_unknown else VERBS[self.outcome]
+            what = "will read only part of the file"
+        else:
+            what = "may or may not read the file" if self.is_unknown else PREDICTIONS[self.outcome]
+        return f"{what}{self.commands}: {self.reason}"
 
 
 def reason(file: Report, verdict: Report) -> str:
     if verdict["cause"] == "attr-too-large":
         size = max(event["attr_size"] for event in file["events"])
-        return f"the attr, of {size} bytes, is larger than this release's"
+        return f"the perf_event_attr is {size} bytes, more than this release supports"
     if verdict["cause"] == "not-modelled":
-        return f"the models do not cover {verdict['detail']}"
+        return f"perfcompat's models do not cover {verdict['detail']}"
     return str(verdict["meaning"])
 
 
 def damage_of(file: Report) -> str:
-    """The flaw that says the most of a damaged file."""
+    """Describes the main flaw of a damaged file."""
     return next(str(flaw["meaning"]) for flaw in file["flaws"] if flaw["cause"] == file["cause"])
 
 
 def skipping(file: Report) -> Failure:
-    """What is said of a release that steps over the records which nobody knows."""
+    """The failure of a release that skips records whose type no release knows."""
     skipped = count(unknown_records(file), "record")
-    reason = f"it skips {skipped} of a type that no release knows, which may hold samples"
+    reason = f"it skips {skipped} of a type that no release knows, and so may miss samples"
     return Failure("partial", SKIPPED, reason, "")
 
 
@@ -69,7 +73,7 @@ def failure_of(file: Report, model: Report) -> Failure | None:
         return skipping(file) if unknown_records(file) else None
     first, named = commands[failing[0]], ""
     if reading := [name for name in commands if name not in failing]:
-        named = f" (perf {listed(failing)} only, not perf {listed(reading, 'or')})"
+        named = f" (in perf {listed(failing)}, but not in perf {listed(reading, 'or')})"
     return Failure(first["outcome"], first["cause"] or "", reason(file, first), named)
 
 
@@ -90,18 +94,18 @@ def span(chosen: list[Report], models: list[Report]) -> str:
 
 
 def sentences(file: Report, models: list[Report]) -> list[str]:
-    groups, lines = by_failure(file, models), []
+    commands = listed(f"perf {name}" for name in models[-1]["commands"])
+    lines = [f"Predictions for {commands}, from perfcompat's model of each release:"]
+    groups = by_failure(file, models)
     for failure, chosen in groups.items():
         if failure:
-            releases = span(chosen, models)
-            lines.append(f"{failure.verb} {releases}{failure.commands}: {failure.reason}.")
+            lines.append(f"- {span(chosen, models)} {failure.prediction}.")
         elif chosen:
-            lines.append(f"Read by {span(chosen, models)}.")
+            lines.append(f"- {span(chosen, models)} will read the whole file.")
         elif any(other and other.is_unknown for other in groups):
-            lines.append("No perf release is known to read all of it.")
+            lines.append("- No perf release is known to read the whole file.")
         else:
-            lines.append("No perf release reads all of it.")
+            lines.append("- No perf release will read the whole file.")
     if file["compression"] != "none":
-        lines.append("A perf built without zstd loses the compressed samples and says nothing.")
-    commands = listed(f"perf {name}" for name in models[-1]["commands"])
-    return [*lines, f"Those are the models' predictions for {commands}."]
+        lines.append("- A perf built without zstd will silently miss the compressed samples.")
+    return lines

@@ -13,17 +13,17 @@ LONGEST_STEM = 200
 @dataclass(frozen=True)
 class Remedy:
     sentences: list[str] = field(default_factory=list)
-    # A line for a shell, or nothing.
+    # A shell command, or an empty string.
     command: str = ""
-    # What to do, as a clause for the first sentence, where that is not just to run the command.
+    # A sentence for explain's first paragraph that says what to do.
     advice: str = ""
 
 
 @dataclass(frozen=True)
 class Concern:
-    """Something beside the recording's bytes that stands between its user and a profile."""
+    """A problem outside the recording that would spoil the profile, such as a missing binary."""
 
-    # A clause that can follow "Your perf reads it, but". It is empty if nothing is amiss.
+    # A clause that can follow "Your perf reads it, but". It is empty if nothing is wrong.
     brief: str
     sentences: list[str]
 

@@ -12,7 +12,7 @@ from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skippin
 from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
-from perfcompat.results.terms import Delivery
+from perfcompat.results.terms import RAN_TO_THE_END, Delivery
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import count, listed
@@ -22,25 +22,33 @@ PROBE_OF_COMMAND = {"script": "script", "report": "report", "stat report": "coun
 OWNER = "the file belongs to another user, so perf refuses it without -f"
 TRACE_UNSWAPPED = "trace-unswapped"
 ADVICE = {
-    GUEST_SAMPLES: "pass --guestkallsyms FILE to see them",
-    TRACE_UNSWAPPED: "read it on an s390 machine",
+    GUEST_SAMPLES: "Pass --guestkallsyms FILE to perf to see them.",
+    TRACE_UNSWAPPED: "Read the file on an s390 machine.",
 }
+ENDINGS = {
+    "complete": "read the file",
+    "partial": "left something out",
+    "wrong": "showed wrong values",
+    "refused": "stopped with an error",
+    "erratic": "gave no definite result",
+}
+NOTICES = {"update": " and asked for an update", "other": " and printed a warning"}
 
 
 class NotJudgedError(PerfcompatError):
-    """Nothing can be said of the reader, for good or bad."""
+    """The reader could not be tested, so it has neither passed nor failed."""
 
 
 @dataclass(frozen=True)
 class Attempt:
     reads: bool
     sentence: str
-    # Unless it reads the file: how it fails, and a clause that says why.
+    # If the reader fails: how it fails, and a clause that says why.
     outcome: str = "complete"
     why: str = ""
-    # It gets all that perfcompat itself can read, so no converted copy would give it more.
+    # The reader gets all that perfcompat itself can read, so no converted copy would give it more.
     is_at_best: bool = False
-    # What to do, if it gets to the end of the file and no copy could make it show more.
+    # A sentence on what to do, if the reader reaches the end of the file and no copy would help.
     advice: str = ""
     # The perf commands that read the file, though another does not.
     passed: tuple[str, ...] = ()
@@ -56,7 +64,7 @@ def needs_force(path: Path) -> bool:
 
 
 def model_of(reader: Reader) -> str:
-    """For a reader without a model, the release whose files it claims to read."""
+    """The reader's model or, if it has none, the release whose files it claims to read."""
     info = reader.info
     if info.kind == "model":
         return info.version
@@ -64,13 +72,25 @@ def model_of(reader: Reader) -> str:
 
 
 def delivery_of(file: CorpusFile) -> Delivery:
-    """As a user gives it to a reader: by its name, even if it was written to a pipe."""
+    """A user passes a recording by its file name, even if it holds pipe data."""
     return "stored" if file.info.mode == "pipe" else file.info.mode
 
 
 def reading_probes(report: Report) -> list[str]:
-    """For the checker's report with --every-command."""
+    """The probes for the commands that the checker's --every-command report covers."""
     return [PROBE_OF_COMMAND[name] for name in report["readers"][0]["commands"]]
+
+
+def what_happened(cell: Cell) -> str:
+    """How a run ended, as words that can follow the reader's name."""
+    words = ENDINGS.get(cell.outcome, cell.outcome)
+    total = count(cell.expected, cell.unit)
+    if cell.outcome == "partial" and cell.right < cell.expected:
+        words = f"showed {cell.right} of the {total}"
+    elif cell.outcome == "wrong" and cell.right < cell.expected:
+        words += f" ({cell.right} of the {total} correct)"
+    is_telling = cell.notice == "update" or cell.outcome in RAN_TO_THE_END
+    return words + NOTICES.get(cell.notice, "") if is_telling else words
 
 
 def _failed(sentence: str, failure: Failure) -> Attempt:
@@ -86,20 +106,18 @@ def _failed(sentence: str, failure: Failure) -> Attempt:
 
 def _predicted(model: str, failure: Failure | None) -> Attempt:
     if not failure:
-        return Attempt(True, f"Predicted for {model}: complete.")
-    outcome = "not modelled" if failure.is_unknown else failure.outcome
-    sentence = f"Predicted for {model}: {outcome}{failure.commands}: {failure.reason}."
-    return _failed(sentence, failure)
+        return Attempt(True, f"According to its model, perf {model} will read the whole file.")
+    return _failed(f"According to its model, perf {model} {failure.prediction}.", failure)
 
 
 def _cause_of(cell: Cell, file: Report, foreseen: Failure | None) -> Failure:
-    """The model's cause counts only if the reader has failed in a way that it allows for."""
+    """Uses the model's cause only if the reader failed in the way that the model predicts."""
     if cell.outcome == "wrong" and misread_trace(file):
         return Failure("wrong", TRACE_UNSWAPPED, misread_trace(file), "")
     if foreseen and foreseen.cause == GUEST_SAMPLES:
         if cell.outcome == "partial" and cell.right + file["guest_samples"] >= cell.expected:
             samples = count(file["guest_samples"], "sample")
-            return replace(foreseen, reason=f"it leaves out the {samples} of a virtual machine")
+            return replace(foreseen, reason=f"it leaves out the {samples} from a virtual machine")
     elif foreseen and foreseen.cause != SKIPPED and foreseen.outcome in ("erratic", cell.outcome):
         return replace(foreseen, outcome=cell.outcome)
     said = cell.output.partition("\n")[0].rstrip(".")
@@ -116,9 +134,9 @@ def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> di
         probes = {f"perf {name}": PROBE_OF_COMMAND[name] for name in commands}
         if reader.info.kind == "parser":
             if not reader.commands(file, delivery):
-                raise NotJudgedError("it needs the profiled program, which a recording lacks")
+                raise NotJudgedError("it needs the profiled program, and a recording has none")
             if not file.info.samples:
-                raise NotJudgedError("it is judged on samples, and the file has none")
+                raise NotJudgedError("only its samples can be checked, and the file has none")
             probes = {"": reader.info.main_command}
         for name, probe in probes.items():
             cells[name] = cell = engine.run_cell(file, reader, delivery, probe)
@@ -143,24 +161,24 @@ def attempt(reader: Reader, path: Path, model: str, *, forced: bool = False) -> 
         foreseen = None
     cells = _run(reader, path, list(verdict["commands"]), forced=forced)
     *passed, last = cells
+    run = f"In a real run of {info.label}"
     if cells[last].outcome != "complete":
         failure = _cause_of(cells[last], report["file"], foreseen)
-        which = f"{listed(passed)} reads it, but not {last}" if passed else ""
-        parts = [f"Ran {info.label}", which, cells[last].summary, failure.reason]
-        failed = _failed(": ".join(filter(None, parts)) + ".", failure)
+        who = f"{listed(passed)} read the file, but {last}" if passed else last or "it"
+        failed = _failed(f"{run}, {who} {what_happened(cells[last])}: {failure.reason}.", failure)
         why = f"in {last}, {failed.why}" if passed else failed.why
         return replace(failed, why=why, passed=tuple(passed))
     shown = "counter" if "stat report" in verdict["commands"] else "sample"
-    sentence = f"Ran {info.label}: it reads every {shown}"
+    who = listed(cells) or "it"
+    sentence = f"{run}, {who} read every {shown}"
     if not report["file"]["samples"] and shown == "sample":
-        sentence = f"Ran {info.label}: it gets to the end"
-    elif passed:
-        sentence += f", with {listed(cells)}"
+        sentence = f"{run}, {who} reached the end of the file"
     # The probes do not show everything, such as the aggregation that perf stat report chooses.
     if foreseen and foreseen.outcome == "wrong":
-        return _failed(f"{sentence}. Yet by its model it misreads it: {foreseen.reason}.", foreseen)
+        doubt = "However, its model predicts wrong values that this run does not check"
+        return _failed(f"{sentence}. {doubt}: {foreseen.reason}.", foreseen)
     # A reader that does not ask for an update may know the type, as a patched perf does.
     if unknown_records(report["file"]) and any(cell.notice == "update" for cell in cells.values()):
         skips = skipping(report["file"])
-        return _failed(f"{sentence}. Yet {skips.reason}.", skips)
+        return _failed(f"{sentence}. However, {skips.reason}.", skips)
     return Attempt(True, f"{sentence}.")

@@ -22,18 +22,18 @@ FILTERS = {
 ARCHIVES = {"tar-wrapper": ("tar --force-local -xf", "-C"), "zip-wrapper": ("unzip -q", "-d")}
 INNER_ARCHIVE = "perf.symbols.tar.bz2"
 SYMBOL_ARCHIVE = (
-    "It is the tarball of perf archive, which holds the binaries that a recording needs and no "
-    "samples. Unpack it into ~/.debug, and give perf the perf.data that came with it."
+    "It is a tarball made by perf archive. It holds the binaries that a recording needs, but no "
+    "samples. Unpack it into ~/.debug, and run perf on the perf.data that came with it."
 )
 NO_REMEDY = {
     "script-text": "Text cannot be turned back into a recording; ask for the perf.data itself.",
-    "unicode-text": "There is no remedy, since bytes were replaced. Copy the original as binary.",
-    "newer-magic": "There is no remedy but a newer perfcompat; please update your tool.",
+    "unicode-text": "There is no remedy, as bytes were replaced. Copy the original in binary mode.",
+    "newer-magic": "This version of perfcompat has no remedy; please update your tool.",
 }
 
 
 def _failure(argv: list[str], output: Path) -> str:
-    """Runs the command, and gives the reason if it does not work."""
+    """Runs the command, and returns a sentence that says why it failed, or an empty string."""
     if not shutil.which(argv[0]):
         return f"{argv[0]} would unpack it, but is not installed."
     with output.open("wb") as stream:
@@ -43,7 +43,7 @@ def _failure(argv: list[str], output: Path) -> str:
     if not done.returncode:
         return ""
     complaint = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-    return f"There is no remedy, since {argv[0]} fails on it ({complaint}). Fetch it again."
+    return f"{argv[0]} cannot unpack the file ({complaint}). Download or copy the file again."
 
 
 def _is_recording(path: Path) -> bool:
@@ -72,10 +72,11 @@ def _extract(name: str, path: Path, cause: str, scratch: Path) -> Remedy:
     members = listed(quote(member.relative_to(directory)) for member in found[:3])
     command = f"mkdir {new} && {words} {quote(as_operand(name))} {option} {new}"
     if not (directory / INNER_ARCHIVE).is_file():
-        return Remedy([f"Among its members: {members}."], command)
+        return Remedy([f"The recordings in the archive include {members}."], command)
     sentence = (
-        f"It is the tarball of perf archive --all. It holds the recording {members}, and in "
-        f"{INNER_ARCHIVE} the binaries, which perf finds once they are unpacked into ~/.debug."
+        f"It is a tarball made by perf archive --all. It holds the recording {members}, and the "
+        f"profiled binaries in {INNER_ARCHIVE}. perf finds those once they are unpacked into "
+        "~/.debug."
     )
     return Remedy([sentence], f"{command} && {_into_build_id_cache(f'{new}/{INNER_ARCHIVE}')}")
 
@@ -96,6 +97,6 @@ def unwrap(name: str, path: Path, file: Report, scratch: Path) -> Remedy:
         return _extract(name, path, "tar-wrapper", scratch)
     if inner["state"] == "not-perf":
         meaning = inner["flaws"][0]["meaning"]
-        return Remedy([f"What it holds is no recording either: {meaning}."])
+        return Remedy([f"The unpacked content is not a recording either: {meaning}."])
     new = free_name(name, "unwrapped")
     return Remedy([], f"{words} {quote(as_operand(name))} > {quote(new)}")

@@ -1,4 +1,4 @@
-"""The warnings that perf prints of a recording which it reads, and what each means."""
+"""The warnings that perf prints about a recording that it can read, and what each means."""
 
 import re
 from collections.abc import Callable
@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from perfcompat.explaining.plain_run import PlainRun
 from perfcompat.programs import Report
 
-# perf_session__warn_about_errors() says nothing of a smaller share of lost samples.
+# perf_session__warn_about_errors() does not warn about a smaller share of lost samples.
 TOLERATED_LOSS = 0.05
 
 
 @dataclass(frozen=True)
 class PerfWarning:
-    # Words of perf's message, by which a user knows it, and a pattern that finds it.
+    # The part of perf's message that a user will recognise, and a pattern that matches it.
     words: str
     pattern: str
     meaning: str
-    # Whether the checker's report shows that it will come. Only perf itself can tell of some.
+    # Predicts the warning from the checker's report. Some warnings are found only by running perf.
     is_due: Callable[[Report], object] = lambda report: False
 
 
@@ -31,7 +31,7 @@ WARNINGS = (
         "lost N chunks",
         r"lost \d+ chunks|Check IO/CPU overload",
         "the ring buffer overflowed while perf record ran, so samples are missing. The file is not "
-        "to blame. Record with a larger -m or a lower -F",
+        "at fault. Record with a larger -m or a lower -F",
         lambda report: any(each["name"] == "LOST" for each in report["file"]["records"]),
     ),
     PerfWarning(
@@ -74,20 +74,20 @@ WARNINGS = (
     PerfWarning(
         "out of order events recorded",
         r"out of order events",
-        "some records reached the file after later ones had been sorted. No sample is lost, though "
-        "a few may get the mapping or the thread's name of another moment",
+        "some records came too late in the file for perf to sort them by time. No sample is lost, "
+        "but a few may get a mapping or a thread name from the wrong moment",
     ),
     PerfWarning(
         "instruction trace errors",
         r"instruction trace errors",
-        "the decoder could not follow the trace in places, mostly for want of the binaries that "
-        "ran. perf script --itrace=e shows each place",
+        "the decoder could not follow the trace in places, usually because the traced binaries are "
+        "missing. perf script --itrace=e shows each place",
     ),
     PerfWarning(
         "Arm SPE CONTEXT packets not found",
         r"SPE CONTEXT packets|Matching of TIDs",
         "the trace does not name its threads, so perf infers them from context switches and may be "
-        "wrong near one. The recording kernel needs CONFIG_PID_IN_CONTEXTIDR",
+        "wrong near a switch. Record on a kernel built with CONFIG_PID_IN_CONTEXTIDR",
     ),
     PerfWarning(
         "perf.data is missing HEADER_NRCPUS",
@@ -97,13 +97,13 @@ WARNINGS = (
     PerfWarning(
         "please update perf",
         r"(?i)please (consider updating|update) perf",
-        "the file has something that is newer than this perf, which goes on without it",
+        "the file has something that is newer than this perf. perf skips it and continues",
     ),
 )
 
 
 def sentences(report: Report, run: PlainRun | None) -> list[str]:
-    """A `run` that has failed says nothing here, since its messages are of the failure."""
+    """The messages of a failed `run` are ignored, since they are about the failure."""
     stderr, messages = (run.stderr, run.messages) if run and run.succeeded else ("", [])
     due = [each for each in WARNINGS if each.is_due(report) or re.search(each.pattern, stderr)]
     others = [line for line in messages if not any(re.search(w.pattern, line) for w in due)]

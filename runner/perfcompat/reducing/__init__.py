@@ -1,1 +1,1 @@
-"""Makes of a failing recording a small one that holds nothing private, and fails alike."""
+"""Turns a failing recording into a small one without private data that fails in the same way."""

@@ -1,6 +1,6 @@
-"""Ways to give a text the damage that its recording had, which a dump leaves out.
+"""Ways to reproduce the input's damage in the reduced file, since a dump does not preserve it.
 
-The damage is made anew and not copied, since the bytes that made it are private too.
+The damage is recreated and not copied, because the damaged bytes may be private too.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,9 +13,9 @@ from perfcompat.programs import Line, Report
 class Damage:
     # For perfcompat-gen.
     arguments: tuple[str, ...] = ()
-    # Lines that go among the records, and that no reader can take for records.
+    # Lines to insert among the records, which assemble to bytes that are not valid records.
     stray: tuple[Line, ...] = ()
-    # perf maps a file, and dies of SIGBUS only if it reads on into a page that is not there.
+    # perf maps a file, and dies of SIGBUS only if it reads into a page beyond the end of the file.
     ends_at_page: bool = False
 
 
@@ -47,7 +47,7 @@ CUTS = [
     _by("cut-boundary"),
     replace(_by("cut-boundary"), ends_at_page=True),
 ]
-# By the cause that the checker gives, in the order in which they are tried.
+# For each cause that the checker reports, the kinds of damage to try, in order.
 DAMAGES = {
     "blank-header": [_by("blank-header")],
     "header-overwritten": [_by("blank-header")],
@@ -77,7 +77,7 @@ SPLITS = [Damage(("--split", where)) for where in ("record", "frame")]
 
 
 def damages_for(file: Report) -> Iterator[Damage]:
-    """The first is none at all, since a damaged file may fail for another reason."""
+    """No damage is tried first, since a damaged file may fail for another reason."""
     yield Damage()
     causes = [file.get("cause"), *(flaw["cause"] for flaw in file["flaws"])]
     for cause in dict.fromkeys(causes):
@@ -87,7 +87,7 @@ def damages_for(file: Report) -> Iterator[Damage]:
 
 
 def with_damage(lines: Sequence[Line], damage: Damage) -> list[Line]:
-    """Adds the stray lines, and what the generator needs in order to do its part."""
+    """Adds the stray lines, and any lines that the generator needs in order to apply the damage."""
     if damage == Damage():
         return list(lines)
     header, *rest = lines
@@ -95,7 +95,7 @@ def with_damage(lines: Sequence[Line], damage: Damage) -> list[Line]:
     samples = [at for at, line in enumerate(rest) if line.get("name") == "SAMPLE"]
     at = samples[-1] if samples else len(rest)
     rest[at:at] = damage.stray
-    # A cut takes the features away, but perf looks for them all the same.
+    # Truncation removes the features, but perf still looks for them, so the header must list one.
     if "feature" not in kinds and header["mode"] != "pipe":
         rest.append({"kind": "feature", "name": "HOSTNAME", "hostname": "host"})
     if "attr" not in kinds:

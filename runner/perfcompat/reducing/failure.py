@@ -1,4 +1,4 @@
-"""What it is for readers to fail on another file just as they did on the first."""
+"""Decides whether a reader fails on a reduced file in the same way as on the input."""
 
 import itertools
 import re
@@ -11,12 +11,12 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
 from perfcompat.run.engine import Engine
 
-# A message is known by its first words, leaving out numbers, paths and the names of features.
+# Messages are compared by their first words, ignoring numbers, paths and the names of features.
 TELLING_WORDS = 3
 VARYING_WORD = re.compile(r"[\d/$]|[A-Z_]{3}")
-# It is also known by the record type that it names. A longer number is made of stray bytes.
+# The record type in a message is compared too. A number of over three digits is garbage.
 RECORD_TYPE = re.compile(r"type:? (?:\w+ \()?(\d{1,3})\b")
-# What perf says whatever else happens. A smaller file need not draw it.
+# Warnings that are unrelated to the failure. A smaller file does not have to cause them.
 ASIDE = re.compile(
     r"WARNING: perf.data is missing|Processed \d+|Check IO|AUX data|Are you running"
     r"|\d+ (map information|unprocessable)"
@@ -42,7 +42,7 @@ def _wrong_fields(cell: Cell) -> set[str]:
 
 
 def _failed_rules(cell: Cell) -> set[str]:
-    """A needless warning is no failure."""
+    """An unnecessary warning does not count as a failure."""
     return {rule for rule in cell.broken if rule != "no-false-alarm"}
 
 
@@ -56,7 +56,7 @@ class Behaviour:
 
     reader: Reader
     cell: Cell
-    # All that it may say of a file, or None for anything.
+    # The messages that the reader may print for a reduced file, or None to allow any.
     tolerated: frozenset[Gist] | None = None
 
     def is_shown_by(self, cell: Cell) -> bool:
@@ -78,7 +78,7 @@ class Behaviour:
         )
 
     def with_nothing_beyond(self, cell: Cell) -> "Behaviour":
-        """From then on, a file must draw no message that neither `cell` nor the input has."""
+        """Returns a copy that allows only the messages printed for the input or in `cell`."""
         said = [*self.cell.output.splitlines(), *cell.output.splitlines()]
         return replace(self, tolerated=_gists(said))
 
@@ -91,7 +91,7 @@ def _commands(reader: Reader, file: CorpusFile, asked: Sequence[str]) -> Sequenc
         return asked
     if not reader.commands(file, delivery_of(file)):
         raise NotJudgedError(
-            f"{reader.info.label} needs the profiled program, which a recording lacks"
+            f"{reader.info.label} needs the profiled program, and a recording has none"
         )
     return [reader.info.main_command]
 
@@ -99,7 +99,7 @@ def _commands(reader: Reader, file: CorpusFile, asked: Sequence[str]) -> Sequenc
 def observe(
     engine: Engine, file: CorpusFile, readers: Sequence[Reader], commands: Sequence[str]
 ) -> list[Behaviour]:
-    """Under the first of perf's `commands` with which any reader fails, or else under the last."""
+    """Runs the `commands` in turn until a reader fails, and returns each reader's last run."""
     behaviours: dict[str, Behaviour] = {}
     for own in itertools.zip_longest(*(_commands(reader, file, commands) for reader in readers)):
         for reader, command in zip(readers, own, strict=True):

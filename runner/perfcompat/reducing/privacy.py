@@ -17,10 +17,10 @@ from perfcompat.comparing.comparer import label_of
 from perfcompat.corpus.text_keys import layout_named
 from perfcompat.programs import Line, Report
 
-# Is given the name of a private field, its description if it has one, and one of its values.
+# A visitor is called with the name of a private field, its description if any, and one value.
 Visitor = Callable[[str, Report | None, Any], Any]
 
-# The keys besides the fields that only say what a line is, or how it is stored.
+# These keys are not fields. They only say what a line is or how it is stored, so they are public.
 PUBLIC_IN_A_LINE = ("kind", "name", "type", "id", "misc", "size", "event", "file", "inside")
 PUBLIC_IN_THE_HEADER = (
     *("schema", "mode", "endian", "files", "attrs_last", "attr_size", "data_offset", "long_size"),
@@ -91,7 +91,7 @@ def _number(field: Report | None, value: Any) -> int | None:
 
 
 def _is_marker(field: Report | None, number: int) -> bool:
-    """Such as PERF_CONTEXT_USER among the addresses of a call chain."""
+    """Whether the number has a special meaning, such as PERF_CONTEXT_USER in a call chain."""
     named = (
         programs.described("constants")[field["constants"]]
         if field and field["constants"]
@@ -109,7 +109,7 @@ def _private_values(lines: Sequence[Line]) -> list[tuple[str, Report | None, Any
 
 
 def private_fields(lines: Sequence[Line]) -> list[str]:
-    """The names of those that the lines have, as in SAMPLE.stack_user.rest."""
+    """The names of the private fields in the lines, such as SAMPLE.stack_user.rest."""
     return sorted({name for name, _, _ in _private_values(lines)})
 
 
@@ -124,7 +124,7 @@ def _letters(index: int, length: int) -> str:
 def without_private_values(
     lines: Sequence[Line], kept: Collection[str] = (), *, zeroes_bytes: bool = True
 ) -> list[Line]:
-    """The values of the fields that `kept` names stay, also where another field has the same."""
+    """The values of the `kept` fields are preserved, even where they occur in other fields."""
     values = _private_values(lines)
     disclosed = {value for name, _, value in values if name in kept}
     numbers = (_number(field, value) for _, field, value in values)
@@ -142,7 +142,7 @@ def without_private_values(
             return 2.0
         if name.endswith((".rest", ".padding")):
             return ("0" if zeroes_bytes else LETTERS[0]) * len(value.strip())
-        # perf takes a name without a slash for that of no file.
+        # perf treats a name without a slash as not being a file, so keep the leading slash.
         root = "/" if value.startswith("/") else ""
         return root + _letters(strings.setdefault(value, len(strings)), len(value) - len(root))
 

@@ -19,10 +19,10 @@ from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.text import listed
 
-# After this long, what has been found so far is taken as it is.
+# After this long, the search stops with the smallest file found so far.
 SEARCH_SECONDS = 300
 LARGEST_TEXT = 8 << 20
-# The samples keep these, or perf script would refuse the file as a maintainer runs it.
+# The samples keep these fields. Without them, a plain `perf script` would refuse the file.
 USUAL_FIELDS = {"ip", "tid", "time", "period"}
 PAGE_SIZE = 4096
 # The attrs of any candidate end before this.
@@ -41,7 +41,7 @@ class PrivateValueError(RefusedError):
 class Reduced:
     lines: list[Line]
     damage: Damage
-    # What the generator makes of both.
+    # The file that the generator makes from the lines and the damage.
     file: CorpusFile
     # The private fields that have kept their values.
     kept: list[str]
@@ -62,7 +62,7 @@ class Reduction:
         self._needs_sample = any(each.cell.expected for each in behaviours) and file["samples"]
         self._text, self._candidate = engine.work / "candidate.jsonl", engine.work / "candidate"
         self._damage = Damage()
-        # A candidate with a flaw of its own could fail alike for another reason.
+        # A candidate with a flaw of its own could fail in the same way for another reason.
         self._flaws: set[str] | None = {flaw["cause"] for flaw in file["flaws"]}
         self._deadline = time.monotonic() + SEARCH_SECONDS
 
@@ -73,7 +73,7 @@ class Reduction:
         return self._candidate.stat().st_size
 
     def _write(self, lines: Sequence[Line]) -> list[Line]:
-        """Gives the lines as they were assembled."""
+        """Returns the lines as they were assembled."""
         header, *rest = lines
 
         def size_with(**changes: int) -> int:
@@ -94,7 +94,7 @@ class Reduction:
             write()
             file = from_recording(self._candidate, self._engine.work)
         except PerfcompatError:
-            # Such as a text that has lost an attr which a later line needs.
+            # For example, the text has lost an attr which a later line needs.
             return None
         if self._flaws is not None and not _causes(file) <= self._flaws:
             return None
@@ -123,19 +123,19 @@ class Reduction:
         def shows(pieces: Sequence[thinning.Span]) -> bool:
             return self._has_time() and bool(self._judge(lambda: write(pieces)))
 
-        # The whole is the dearest to try, but if even that does not fail, no search can help.
+        # The whole dump is slowest, so it is tried last. If even that passes, no search helps.
         half = len(dump.pieces) // 2
         if start := next(filter(shows, [dump.pieces[:half], dump.pieces[half:], dump.pieces]), []):
             pieces = fewest(start, shows)
             if dump.size_with(pieces) <= LARGEST_TEXT:
                 return dump.lines_with(pieces)
         raise RefusedError(
-            "no small file that is made of its records fails in that way. The failure may need the "
-            "file's size, or the very bytes in which it is stored"
+            "no small selection of the input's records reproduces the failure. It may depend on "
+            "the size of the file, or on exactly how its bytes are laid out"
         )
 
     def thin(self, dump: thinning.DumpIndex) -> list[Line]:
-        """Finds lines that fit in memory, and the damage that they need."""
+        """Finds lines that fit in memory and reproduce the failure, and the damage they need."""
         typical, flaws = dump.lines_with([]), self._flaws
         for damage in damages_for(self._input):
             self._damage, self._flaws = damage, flaws if damage == Damage() else None
@@ -150,7 +150,7 @@ class Reduction:
         return shrink(lines, lambda fewer: self._has_time() and bool(self._shows(fewer)))
 
     def _replaced(self, lines: Sequence[Line], kept: Collection[str]) -> list[Line]:
-        """Is empty unless the failure is still there."""
+        """The lines with their private values replaced, or no lines if the failure goes away."""
         for zeroes_bytes in (True, False):
             replaced = privacy.without_private_values(lines, kept, zeroes_bytes=zeroes_bytes)
             if self._shows(replaced):
@@ -160,10 +160,10 @@ class Reduction:
     def _confirmed(self, lines: Sequence[Line]) -> CorpusFile:
         if file := self._shows(lines):
             return file
-        raise RefusedError("it does not fail in the same way each time")
+        raise RefusedError("the reader does not fail in the same way on every run")
 
     def finish(self, lines: Sequence[Line], allowed: Collection[str]) -> Reduced:
-        """Of the private fields that the user has `allowed`, only those that are needed stay."""
+        """Shrinks the lines. An `allowed` private field is kept only if the failure needs it."""
         first = self._confirmed(lines)
         self._behaviours = [
             each.with_nothing_beyond(each.again(self._engine, first)) for each in self._behaviours

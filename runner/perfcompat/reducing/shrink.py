@@ -1,4 +1,4 @@
-"""Cuts a text down to the few lines, keys and elements that still show something.
+"""Cuts a text down to the few lines, keys and elements that still reproduce a behaviour.
 
 `perfcompat reduce` and the sweep of the models both use it.
 """
@@ -10,9 +10,9 @@ from perfcompat.programs import Line
 
 Item = TypeVar("Item")
 
-# These say what a line is.
+# These keys say what a line is, so they are never removed.
 FIXED_KEYS = ("kind", "name", "schema")
-# A string is cut to multiples of this, which in hexadecimal are whole words.
+# A string is cut to a multiple of this length, which in hexadecimal is one 64-bit word.
 STRING_STEP = 16
 ZEROS = (0, "0x0")
 
@@ -37,7 +37,7 @@ def _fewest_keys(line: Line, still_shows: Callable[[Line], bool], fixed: Sequenc
     def with_only(keys: Sequence[str]) -> Line:
         return {key: value for key, value in line.items() if key in fixed or key in keys}
 
-    # What is left out is zero, so the zeros can nearly always go in one run.
+    # An omitted key means zero, so the zeros are sorted together to be removed in one step.
     optional = sorted(line.keys() - fixed, key=lambda key: (line[key] not in ZEROS, key))
     return with_only(fewest(optional, lambda keys: still_shows(with_only(keys))))
 
@@ -68,7 +68,7 @@ def _smallest(value: Any, still_shows: Callable[[Any], bool], fixed: Sequence[st
 
 
 def _at(container: Any, place: Any, still_shows: Callable[[Any], bool]) -> Callable[[Any], bool]:
-    """The same question, of another value for one place in a list or an object."""
+    """Turns a test of a list or an object into a test of a new value for one of its elements."""
 
     def shows(value: Any) -> bool:
         changed = container.copy()
@@ -80,7 +80,7 @@ def _at(container: Any, place: Any, still_shows: Callable[[Any], bool]) -> Calla
 
 def shrink(lines: Sequence[Line], still_shows: Callable[[list[Line]], bool]) -> list[Line]:
     kept = fewest(lines, still_shows)
-    # An attr that stops being a tracepoint, say, takes a whole feature with it.
+    # Shrink the attrs early: one that stops being a tracepoint, say, no longer needs a feature.
     for number, line in enumerate(kept):
         if line["kind"] == "attr":
             kept[number] = _fewest_keys(line, _at(kept, number, still_shows), FIXED_KEYS)

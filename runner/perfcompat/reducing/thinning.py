@@ -1,6 +1,6 @@
 """Chooses from a dump of any size the lines that are worth holding in memory.
 
-A reader that fails on a recording mostly fails on its first few records of each kind too. If it
+A reader that fails on a recording usually also fails on its first few records of each kind. If it
 does not, the other records are searched in pieces.
 """
 
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from perfcompat.programs import Line
 
-# How each record's line begins. Records that begin alike and have a like length are of one kind.
+# How each record's line begins. Records with the same start and a similar length are one kind.
 KIND = re.compile(rb'\{"kind":"record","name":"\w+"(?:,"(?:type|misc|event|inside)":[^,}]*)*')
 FIRST_RECORDS, FIRST_BYTES = 2, 1024
 PIECES = 1024

@@ -59,7 +59,8 @@ def test_every_change_is_listed(data):
         "type 10 (MMAP2): build ids moved out to entries of their own (1 record)",
         "type 82 (FINISHED_INIT): dropped; the target does not know it (1 record)",
         "LOSS: type 200 (unknown): dropped, though its bytes may hold samples (1 record)",
-        "Wrote out.data: 100 samples. The model of 5.10,-zstd reads it, with the losses above.",
+        "Wrote out.data: 100 samples.",
+        "perfcompat's model of perf 5.10,-zstd reads the file, with the losses listed above.",
     ]
 
 

@@ -1,6 +1,7 @@
 """convert calls a loss whatever may be one, and nothing that is not."""
 
 import os
+import re
 import resource
 import shutil
 import struct
@@ -50,15 +51,15 @@ def test_dropping_bytes_that_nobody_understands_is_a_loss(tmp_path, next_compres
     assert list(tmp_path.iterdir()) == [next_compression]
     text = convert(next_compression, model, "--allow-loss").out
     assert "LOSS: type 87" in text
-    assert "reads all of it" not in text
+    assert "reads the whole file" not in text
 
 
 def test_skipping_such_bytes_is_not_reading_them(next_compression):
     text = explain(next_compression, status=0)
-    assert "Read only in part by perf 7.2 to 7.3: it skips" in text
-    assert "Read by" not in text
+    assert "perf 7.2 to 7.3 will read only part of the file: it skips" in text
+    assert not re.search(r"\d will read the whole file", text)
     text = explain(next_compression, "--reader", "model:7.3", status=1)
-    assert "no remedy but a reader that knows those records" in text
+    assert "No conversion helps: only a reader that knows those record types" in text
 
 
 def test_an_unknown_record_without_content_is_no_loss(data):
@@ -167,10 +168,10 @@ def test_a_frame_that_was_mapped_while_its_sample_waited_is_mapped_before_it(eng
 def test_intervals_that_the_target_adds_up_are_a_loss(engine):
     path = engine.prepare(CASES["fields-counters-in-intervals"], "file").path
     assert "adds the counts of each interval" in convert(path, "7.3", status=1).err
-    assert "LOSS: perf stat report of 7.3" in convert(path, "7.3", "--allow-loss").out
+    assert "LOSS: perf stat report in 7.3" in convert(path, "7.3", "--allow-loss").out
     text = explain(path, status=0)
-    assert "Wrong values in perf 6.2 to 7.3 (perf stat report only" in text
-    assert "There is no remedy for perf 6.2 to 7.3" in text
+    assert "perf 6.2 to 7.3 will show wrong values (in perf stat report, but not" in text
+    assert "No conversion helps perf 6.2 to 7.3" in text
     assert "--allow-loss" not in text
 
 
@@ -213,7 +214,7 @@ def test_a_trace_that_no_model_covers_is_copied(engine, data):
     assemble([line for line in lines if line["kind"] != "header"] + [trace], data)
     text = convert(data, "6.1").out
     assert "not known whether perf 6.1 reads the copy" in text
-    assert "reads all of it" not in text
+    assert "reads the whole file" not in text
     assert named(lines_of(dump("out.data")), "AUXTRACE")[0]["payload"] == trace["payload"]
     assert "--for 6.1 -o" in explain(data, status=0)
 
@@ -223,7 +224,7 @@ def test_a_trace_that_no_model_covers_is_copied(engine, data):
 )
 def test_an_unchecked_model_is_said_to_be(data, model, is_unchecked):
     generate("", data)
-    assert (f"The model of {model} is unchecked" in convert(data, model).out) == is_unchecked
+    assert (f"for perf {model} is unchecked" in convert(data, model).out) == is_unchecked
 
 
 def few_descriptors():
@@ -253,7 +254,7 @@ def test_a_directory_that_lacks_a_file_is_not_intact(data, command, lost):
     (data / lost).unlink()
     text = explain(data, status=1)
     assert f"is missing, and with it all that was recorded on its CPU ({lost})" in text
-    assert "Read by" not in text
+    assert not re.search(r"\d will read the whole file", text)
     assert "is missing" in convert(data, "6.1", status=1).err
 
 
@@ -272,4 +273,4 @@ def test_a_file_beyond_a_limit_is_not_called_damaged(data):
         os.link(data / "data.0", data / f"data.{number}")
     done = run(PERFCOMPAT, "explain", data, status=2)
     assert done.out == ""
-    assert "beyond a limit of perfcompat (more than 16384 files in the directory)" in done.err
+    assert "exceeds a limit of perfcompat (more than 16384 files in the directory)" in done.err

@@ -19,8 +19,8 @@ def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
         "intact.",
         "Written by perf 7.3.8",
         "samples of cpu-clock:u",
-        "Read by perf 6.19 to 7.3.",
-        "Refused by perf 4.4 to 6.18: the attr, of 144 bytes",
+        "- perf 6.19 to 7.3 will read the whole file.",
+        "- perf 4.4 to 6.18 will refuse the file: the perf_event_attr is 144 bytes",
     ):
         assert fact in text
     apply_fix(text)
@@ -90,10 +90,12 @@ def test_what_is_no_recording_is_named(data, command, fact):
 def test_the_data_file_alone_points_to_its_directory(tmp_path, data):
     generate("--mode dir", data)
     text = explain(data / "data", status=1)
-    assert f"Name the directory, not this file: perf report -i {data}" in text
+    assert f"Pass the directory, not this file: perf report -i {data}" in text
     apply_fix(text)
     assert check(*tmp_path.glob("perf.for-*"))["file"]["samples"] == 100
-    assert "fetch the whole directory" in explain(shutil.copy(data / "data", tmp_path), status=1)
+    assert "The samples are in the data.N files" in explain(
+        shutil.copy(data / "data", tmp_path), status=1
+    )
 
 
 @pytest.mark.parametrize(
@@ -121,10 +123,10 @@ def test_an_archive_is_unpacked_beside_the_users_files(tmp_path, data):
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
-        ("echo hello | gzip", "What it holds is no recording either: this is text"),
-        ("gzip < perf.data | head -c 300", "gzip fails on it"),
+        ("echo hello | gzip", "The unpacked content is not a recording either: this is text"),
+        ("gzip < perf.data | head -c 300", "gzip cannot unpack the file"),
         ("tar -c -C /bin true", "nothing in the archive is a recording"),
-        ("iconv -f latin1 -t utf-16 perf.data", "Copy the original as binary"),
+        ("iconv -f latin1 -t utf-16 perf.data", "Copy the original in binary mode"),
     ],
 )
 def test_where_unwrapping_would_not_help_there_is_no_fix(data, command, reason):
@@ -138,14 +140,16 @@ def test_where_unwrapping_would_not_help_there_is_no_fix(data, command, reason):
 def test_a_fix_says_what_it_loses(tmp_path, data):
     generate("--tracepoint 16 --damage unfinished", data)
     text = explain(data, status=1)
-    assert "The Fix has this loss: there is no tracing data" in text
+    assert "because data is lost or altered: - there is no tracing data" in text
     assert "--allow-loss" in text
     apply_fix(text)
 
 
 def test_without_a_perf_the_first_sentence_is_a_prediction():
     text = explain(RECORDINGS / "7.3.data", status=0)
-    assert text.startswith("There is no perf on PATH to try, but by the models perf 6.19 to 7.3")
+    assert text.startswith(
+        "There is no perf on PATH to try. perfcompat predicts that perf 6.19 to 7.3"
+    )
     assert "Its samples have the fields ip, tid, time" in text
 
 
@@ -170,8 +174,9 @@ def test_binaries_that_are_missing_or_of_another_build_are_named(tmp_path, data)
             lines.append({"kind": "record", "name": "SAMPLE", "pid": 7, "ip": place["start"]})
     assemble(lines, data)
     text = explain(data, status=0, **home)
-    assert "Not on this machine: /no/such/program (1 sample). Of another build here:" in text
-    assert f"{CHECK} (1 sample). Run perf archive" in text
+    assert "not on this machine: /no/such/program (1 sample). Profiled binaries that have" in text
+    assert f"a different build id on this machine: {CHECK} (1 sample). To get function" in text
+    assert "perf archive" in text
     (tmp_path / f".debug/.build-id/ab/{build_id[2:]}").mkdir(parents=True)
     assert "perf archive" not in explain(data, status=0, **home)
 
@@ -187,7 +192,7 @@ def test_both_tarballs_of_perf_archive_are_unpacked_where_perf_looks(
     run("tar", "-cjf", "perf.symbols.tar.bz2", ".build-id", status=0)
     run("tar", "-cjf", "all", "perf.data", "perf.symbols.tar.bz2", status=0)
     text = explain("all" if with_recording else "perf.symbols.tar.bz2", status=1)
-    assert ("tarball of perf archive --all" in text) == with_recording
+    assert ("tarball made by perf archive --all" in text) == with_recording
     apply_fix(text)
     assert (tmp_path / "home/.debug/.build-id/ab/cdef").read_text() == "a binary"
     assert (tmp_path / "all.unwrapped/perf.data").exists() == with_recording

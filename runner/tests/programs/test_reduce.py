@@ -74,7 +74,7 @@ def reduce(source, *readers, options=(), status=0):
 
 def test_the_text_and_the_case_give_the_very_file(tmp_path):
     said = reduce(RECORDINGS / "7.3.z.data", "model:6.1").out
-    assert "It fails as the input did" in said
+    assert "It reproduces the failure" in said
     assert (tmp_path / "small").stat().st_size < 1000
     assert check("small", "6.1")["readers"][0]["cause"] == "attr-too-large"
     assemble((tmp_path / "small.jsonl").read_text(), "again")
@@ -123,7 +123,7 @@ def test_two_readers_differ_as_they_did(data):
 
 def test_nothing_is_written_of_a_file_that_is_read(tmp_path):
     complaint = reduce(RECORDINGS / "6.1.data", "model:6.12", status=1).err
-    assert "nothing was written: it does not fail in" in complaint
+    assert re.search("nothing was written: .*6.12 can read the recording", complaint)
     assert not list(tmp_path.iterdir())
 
 
@@ -145,7 +145,7 @@ def test_a_private_value_is_kept_only_when_it_is_needed_and_allowed(tmp_path, da
     assert "demo-worker" not in complaint
     assert not list(tmp_path.glob("small*"))
     said = reduce(data, picky, options=["--keep", "COMM.comm", "--keep", "MMAP2.filename"]).out
-    assert "but COMM.comm, which you have allowed" in said
+    assert "except COMM.comm, which you allowed" in said
     assert re.findall(rb"demo[\w-]*", (tmp_path / "small").read_bytes()) == [b"demo-worker"]
 
 

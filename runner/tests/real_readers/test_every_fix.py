@@ -1,4 +1,4 @@
-"""Every Fix that explain prints works as it is printed, and real perf reads the result."""
+"""Every "Fix:" command that explain prints works as printed, and real perf reads the result."""
 
 import argparse
 import re
@@ -23,7 +23,7 @@ CASE_FILES = {
 
 @pytest.fixture(autouse=True)
 def _without_a_perf_on_path(monkeypatch):
-    """The Fix is then for the newest release that fails, whatever this machine has."""
+    """The command then converts for the newest release that fails, whatever this machine has."""
     monkeypatch.setattr(explain, "perf_on_path", lambda: None)
 
 
@@ -32,8 +32,11 @@ def check_the_fix(source, tmp_path, capsys):
     explain.run(argparse.Namespace(path="perf.data", reader=None))
     text = capsys.readouterr().out
     if "\nFix: " not in text:
-        is_read = "Read by perf 4.4 to" in text and not re.search("^(Refused|Misread)", text, re.M)
-        assert is_read or re.search("no remedy|whole directory|--guestkallsyms", text), text
+        is_read = re.search("perf 4.4 to .* will read the whole", text) and (
+            "will refuse the file" not in text
+        )
+        reasons = "no remedy|No conversion helps|data.N files that|--guestkallsyms"
+        assert is_read or re.search(reasons, " ".join(text.split())), text
         return
     apply_fix(text, PLAIN)
     [result] = set(tmp_path.iterdir()) - {tmp_path / "perf.data"}

@@ -98,7 +98,7 @@ def test_convert_keeps_every_sample_and_says_how(tmp_path, name, change):
         ("stdout-over-data", 1, "a program's output"),
         ("header-zeroed", 1, "never finalised"),
         ("simpleperf-tracepoint", 0, "simpleperf"),
-        ("coresight-v2", 0, "There is no remedy for perf 4.4 to 6.3"),
+        ("coresight-v2", 0, "No conversion helps perf 4.4 to 6.3"),
     ],
 )
 def test_explain_names_the_cause(name, status, cause):

@@ -68,7 +68,7 @@ def test_each_encoding_and_command_is_judged(data):
 def test_explain_runs_a_reader_and_tries_its_fix(data):
     generate(f"--samples {MANY} --compress unaligned", data)
     text = explain(data, "--reader", perf("5.10").path, status=1)
-    assert f"partial 0/{MANY}" in text
+    assert f"showed 0 of the {MANY} samples" in text
     assert "Fix: " in text
 
 

@@ -59,7 +59,8 @@ def test_another_aggregation_is_no_reading(tmp_path, data):
     stat_record("6.1", "-a --per-core", data)
     assert stat_rows("6.12", data, tmp_path) != stat_rows("6.1", data, tmp_path)
     assert re.search(
-        r"Wrong values in [^:]*6.5 to [^:]*\(perf stat report only", explain(data, status=0)
+        r"6.5 to [^:]* will show wrong values \(in perf stat report, but not",
+        explain(data, status=0),
     )
     assert "Fix: " in explain(data, "--reader", perf("6.12").path, status=1)
 
@@ -67,7 +68,7 @@ def test_another_aggregation_is_no_reading(tmp_path, data):
 def test_a_pipe_that_only_report_fails_on_is_cured(tmp_path, data):
     record("7.3", "-g -o -", data)
     text = explain(data, "--reader", perf("6.12").path, status=1)
-    assert "perf script reads it, but not perf report" in text
+    assert "perf script read the file, but perf report" in text
     apply_fix(text)
     [fixed] = tmp_path.glob("perf.for-*")
     assert "work" in run_perf("6.12", "report", "--stdio", "-i", fixed, home=tmp_path).out
@@ -97,7 +98,7 @@ def test_lost_samples_are_counted_once(tmp_path, data):
     lost = int(re.search(r"Total Lost Samples: (\d+)", report)[1])
     if not lost:
         pytest.skip("no sample was lost")
-    assert f" {lost} lost" in explain(data, status=0)
+    assert re.search(f" {lost} (sample|record)s? lost", explain(data, status=0))
 
 
 def test_the_first_weight_stays(tmp_path, data):

@@ -13,12 +13,12 @@ from support import PERFCOMPAT, RECORDINGS, assemble, generate, run
 
 def test_a_named_reader_decides_the_status(tmp_path):
     path = RECORDINGS / "6.1.z.data"
-    assert "Predicted for 6.1,-zstd: partial: built without zstd" in explain(
+    assert "its model, perf 6.1,-zstd will miss samples: built without zstd" in explain(
         path, "--reader", "model:6.1,-zstd", status=1
     )
     assert "Fix" not in explain(path, "--reader", perf("6.12").path, status=0)
     text = explain(path, "--reader", perf("5.10").info.name, status=1)
-    assert "Ran perf 5.10" in text
+    assert "In a real run of perf 5.10" in text
     assert ",-zstd -o" in text
 
 
@@ -27,21 +27,21 @@ def test_a_parser_that_needs_the_program_is_not_judged(tmp_path):
         'name = "mute"\ncommand = ["echo", "$FILE", "$ELF"]\n[samples]\ncount = "^([0-9]+)"\n'
     )
     done = run(PERFCOMPAT, "explain", RECORDINGS / "6.1.data", "--reader", "reader.toml", status=2)
-    assert "mute cannot be judged on this file: it needs the profiled program" in done.err
+    assert "mute cannot be tested on this file: it needs the profiled program" in done.err
     assert "Fix" not in done.out
 
 
 def test_a_fix_that_does_not_help_the_reader_is_not_printed(tmp_path):
     lossy = wrapped("6.12", tmp_path / "perf", after="| sed 9d")
     text = explain(RECORDINGS / "6.1.data", "--reader", lossy, status=1)
-    assert "it does not read all of a converted copy either" in text
+    assert "also fails to read the whole of a converted copy" in text
     assert "Fix" not in text
 
 
 def test_a_reader_that_skips_unknown_records_has_not_read_them(data):
     generate("--unknown 200", data)
     text = explain(data, "--reader", perf("7.3").path, status=1)
-    assert "Yet it skips 1 record of a type that no release knows" in text
+    assert "However, it skips 1 record of a type that no release knows" in text
     assert "Fix" not in text
 
 
@@ -49,7 +49,9 @@ def test_the_first_sentence_is_about_the_perf_on_path(tmp_path):
     own = perf("6.1")
     text = explain(RECORDINGS / "7.3.z.data", own_perf=own.path, status=0)
     assert text.startswith(f"Your perf {own.info.version} cannot read ")
-    assert "is larger than this release's; convert it with the Fix below." in text
+    assert (
+        "more than this release supports. To convert the file, run the command on the last" in text
+    )
     apply_fix(text)
     [copy] = tmp_path.glob("*.for-6.1*")
     assert script_lines("6.1", copy, tmp_path) == script_lines(
@@ -66,9 +68,9 @@ def test_a_distributions_perf_is_known_by_trial_and_not_by_its_version(tmp_path)
     )
     vendors = wrapped("6.12", tmp_path / "vendors", relabel)
     said = convert(RECORDINGS / "7.3.data", "./vendors").out
-    assert "perf 5.14.0 behaves as perf 6.12 does" in said
+    assert "perf 5.14.0 behaves like perf 6.12" in said
     assert "attr size 144 -> 136" in said
-    assert "Ran perf 5.14.0: it reads every sample" in said
+    assert "In a real run of perf 5.14.0, perf script and perf report read every sample" in said
     assert explain(RECORDINGS / "6.12.data", own_perf=vendors, status=0).startswith(
         "Your perf 5.14.0 reads"
     )
@@ -76,7 +78,7 @@ def test_a_distributions_perf_is_known_by_trial_and_not_by_its_version(tmp_path)
 
 def test_convert_writes_nothing_that_the_named_binary_does_not_read(tmp_path):
     lossy = wrapped("6.12", tmp_path / "lossy", after="| sed 9d")
-    assert "does not read a converted copy" in convert(RECORDINGS / "6.1.data", lossy, status=1).err
+    assert "cannot read the converted copy" in convert(RECORDINGS / "6.1.data", lossy, status=1).err
     assert not (tmp_path / "out.data").exists()
 
 
@@ -85,7 +87,7 @@ def test_a_cause_that_the_model_does_not_foresee_is_not_made_up(tmp_path):
         "6.12", tmp_path / "broken", 'case "$*" in *" -i "*) echo out of cheese >&2; exit 1; esac'
     )
     text = explain(RECORDINGS / "6.12.data", own_perf=broken, status=0)
-    assert re.match(r'Your perf \S+ cannot read \S+: it says "out of cheese"; no remedy', text)
+    assert re.match(r'Your perf \S+ cannot read \S+: it says "out of cheese"\. No remedy', text)
 
 
 def test_perfs_warnings_are_foretold_and_explained(tmp_path, data):
@@ -104,7 +106,7 @@ def test_metadata_that_is_too_short_is_not_taken_for_newer(tmp_path, data):
     (tmp_path / "short.jsonl").write_text(case.text.inline)
     generate("--add short.jsonl", data)
     text = explain(data, own_perf=perf("6.12").path, status=1)
-    assert "is too short for its decoder; no remedy is known" in text
+    assert "is too short for its decoder. No remedy is known" in text
     assert "newer than" not in text
 
 
@@ -116,9 +118,9 @@ def test_metadata_that_is_too_short_is_not_taken_for_newer(tmp_path, data):
         ({"version": 2}, {}, "version is above 1"),
         ({"magic": 7}, {}, "magic number"),
         ({"flags": 1}, {}, "no TIME_CONV record"),
-        ({}, {"use_clockid": 0}, "record again with perf record -k 1"),
-        ({}, {"clockid": 4}, "record again with perf record -k 1"),
-        (None, {}, "it is not there"),
+        ({}, {"use_clockid": 0}, "Record again with perf record -k 1"),
+        ({}, {"clockid": 4}, "Record again with perf record -k 1"),
+        (None, {}, "that file does not exist"),
     ],
 )
 def test_explain_foretells_whether_inject_takes_a_jitdump(tmp_path, data, jitdump, attr, reason):
@@ -133,4 +135,4 @@ def test_explain_foretells_whether_inject_takes_a_jitdump(tmp_path, data, jitdum
     injected = run_perf("6.12", "inject", "--jit", "-i", data, "-o", "out", home=tmp_path)
     text = explain(data, own_perf=perf("6.12").path, status=0)
     assert ("inject --jit will refuse" in text) == bool(injected.returncode) == bool(reason)
-    assert (reason or "which is sound") in text
+    assert (reason or "which is valid") in text

@@ -80,5 +80,5 @@ def test_a_file_of_another_user_is_refused_without_force(tmp_path, data, name):
         os.chown(path, 12345, -1)
     assert "refuses it without -f" in explain(data, status=0)
     text = explain(data, "--reader", perf("6.12").path, status=1)
-    assert "refused: the file belongs to another user" in text
-    assert "With -f it reads the file" in text
+    assert "stopped with an error: the file belongs to another user" in text
+    assert "With -f, perf reads the file" in text

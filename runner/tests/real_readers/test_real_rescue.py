@@ -95,5 +95,6 @@ def test_a_damaged_file_ends_in_perf_as_it_did(tmp_path, data, damage):
 
 
 def test_a_recording_that_perf_reads_is_not_reduced(tmp_path):
-    assert "it does not fail in perf 6.12" in reduce(RECORDINGS / "6.12.data", "6.12", status=1).err
+    complaint = reduce(RECORDINGS / "6.12.data", "6.12", status=1).err
+    assert re.search(r"perf 6\.12\S* can read the recording", complaint)
     assert not list(tmp_path.iterdir())

@@ -1,6 +1,7 @@
 """The small files beside the project that have the causes of public bug reports."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -25,16 +26,20 @@ def _among_the_files(tmp_path):
     ("name", "status", "facts"),
     [
         ("aio-zstd.data", 1, ["perf record -z --aio", "Holds 12 samples"]),
-        ("jit-control.data", 0, ["which is sound"]),
+        ("jit-control.data", 0, ["which is valid"]),
         ("jit-flags.data", 0, ["will refuse the jitdump ./jit-4100002.dump: the jitdump's flags"]),
         ("jit-4100002.dump", 1, ["a jitdump", "flags have bits that no perf knows"]),
-        ("jit-no-clockid.data", 0, ["record again with perf record -k 1"]),
+        ("jit-no-clockid.data", 0, ["Record again with perf record -k 1"]),
         ("spe-short-info.data", 1, ["too short for its decoder"]),
         ("spe-new-attr.data", 0, ["288 bytes of Arm SPE trace", "Fix: perfcompat convert"]),
         ("s390-aux.data", 0, ["misreads", "s390-samples-unswapped", "prints 28 samples"]),
-        ("guest-only.data", 0, ["Holds 12 samples", "pass --guestkallsyms FILE", "--guest-code"]),
-        ("moved.data", 0, ["machine: /opt/example/worker", "build here: /bin/sh", "perf archive"]),
-        ("symbol-archive.data", 1, ["the tarball of perf archive", "-C ~/.debug"]),
+        ("guest-only.data", 0, ["Holds 12 samples", "Pass --guestkallsyms FILE", "--guest-code"]),
+        (
+            "moved.data",
+            0,
+            ["machine: /opt/example/worker", "build id on this machine: /bin/sh", "perf archive"],
+        ),
+        ("symbol-archive.data", 1, ["a tarball made by perf archive", "-C ~/.debug"]),
     ],
 )
 def test_explain_says_what_the_reporter_needed(name, status, facts):
@@ -42,7 +47,9 @@ def test_explain_says_what_the_reporter_needed(name, status, facts):
     assert [fact for fact in facts if fact not in text] == []
     assert "Holds 0" not in text
     assert "newer than any" not in text
-    assert ("no remedy" in text) == (name == "spe-short-info.data")
+    assert bool(re.search("[Nn]o remedy|No conversion helps", text)) == (
+        name == "spe-short-info.data"
+    )
 
 
 @pytest.mark.parametrize(
@@ -70,4 +77,4 @@ def test_the_tarball_of_perf_archive_supplies_the_missing_binary(tmp_path, monke
 def test_a_file_of_another_user_needs_force():
     os.chown("jit-control.data", 4242, 4242)
     text = explain("jit-control.data", "--reader", perf("6.1").path, status=1)
-    assert "belongs to another user, so perf refuses it without -f; pass -f to perf" in text
+    assert "belongs to another user, so perf refuses it without -f. Pass -f to perf" in text
