@@ -1,8 +1,8 @@
 """Renders docs/format/ from the description of the format and the prose in templates/format/.
 
-A template never names the tables that it shows. Each record and feature has a page by its kind,
-and each struct and list of constants follows the first table that uses it, so whatever is added
-to the description appears by itself.
+A template never names the tables that it shows. Each record and feature goes to the page for its
+kind, and each struct or list of constants follows the first table that uses it. So whatever is
+added to the description appears without any change here.
 """
 
 import re
@@ -125,7 +125,7 @@ def _notes_on(member: Report) -> Iterator[str]:
     if member["role"] == "reserved" and not member["note"]:
         yield "Reserved."
     if (layout := member["layout"]) and not member["type"].startswith("struct "):
-        yield f"Divided as {_struct_link(layout)}."
+        yield f"Its bits are divided as in {_struct_link(layout)}."
     if constants := member["constants"]:
         yield f"See {_link(constants, f'Constants {constants}')}."
     if alias := member["alias"]:

@@ -40,7 +40,8 @@ def anchors_of(page):
 def test_the_directory_holds_the_rendered_pages_and_the_index_lists_them():
     pages = committed_pages()
     assert pages == specification.render(programs.layouts()), "run 'make docs'"
-    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", pages["README.md"], re.MULTILINE)
+    index = pages["README.md"].partition("\n## ")[0]
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", index, re.MULTILINE)
     assert {"README.md", *listed} == set(pages)
 
 
