@@ -24,20 +24,20 @@ from perfcompat.support.locations import PACKAGE, ROOT, program
 from perfcompat.support.text import printable
 
 COMMANDS = {
-    "matrix": "run every case against every reader, and show the scorecards",
-    "diff": "show what changed between two readers, or two saved results",
-    "gate": "fail if a reader breaks the rules, or departs from its baseline",
-    "verify": "hold the models against the real readers, on any recordings",
-    "corpus": "export every case with its expected answer",
-    "readers": "list the readers, or fetch or build real ones",
-    "cases": "list the cases",
-    "show": "tell of one erratum or case, or print a test or a report for upstream",
-    "run": "start a reader as the cells do, with its own arguments",
-    "render": "show saved results again, and write their Markdown and HTML pages",
-    "explain": "say whether your perf reads a recording, why not, and what to do",
-    "convert": "rewrite a recording so that a given perf release reads it",
+    "matrix": "run every test case through every reader, and report each reader's faults",
+    "diff": "compare two builds of perf (or two readers, or saved results) and list the changes",
+    "gate": "fail if a reader breaks the rules or differs from its baseline; for CI",
+    "verify": "check the models of perf against real perf releases, on your recordings",
+    "corpus": "export the test files with their expected contents, to test a parser elsewhere",
+    "readers": "list the available readers, or download or build perf releases and parsers",
+    "cases": "list the test cases",
+    "show": "describe one known fault or test case, or print a test or a bug report for it",
+    "run": "run a reader by hand, in the same environment as the tests use",
+    "render": "print saved results, and write them as HTML and Markdown pages",
+    "explain": "say whether your perf can read a recording and, if not, why and what to do",
+    "convert": "rewrite a recording so that a given perf release can read it",
     "reduce": "make a small copy of a failing recording, without private data, for a bug report",
-    "dump": "print a recording as lines of JSON, which perfcompat-gen --assemble turns back",
+    "dump": "print a recording as JSON lines, from which 'gen --assemble' can rebuild it",
 }
 QUESTIONS = {
     "--version": ("the version", lambda: f"perfcompat {programs.version()}"),
@@ -47,7 +47,10 @@ QUESTIONS = {
     ),
     "--data-path": ("the directory that holds fixtures/ and matrix/", lambda: ROOT),
 }
-PROGRAMS = {"gen": "perfcompat-gen", "check": "perfcompat-check"}
+PROGRAMS = {
+    "gen": ("perfcompat-gen", "writes synthetic recordings"),
+    "check": ("perfcompat-check", "validates a recording and predicts how each perf reads it"),
+}
 
 
 class Stopped(KeyboardInterrupt):
@@ -70,7 +73,7 @@ def _die_of(number: int) -> None:
 
 
 def _unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
-    """Python drops what a finalizer raises, but a run whose children are killed must not go on."""
+    """Python ignores a Stopped raised in a finalizer. The children are dead by then, so exit."""
     if isinstance(unraisable.exc_value, Stopped):
         _die_of(unraisable.exc_value.args[0])
     sys.__unraisablehook__(unraisable)
@@ -79,8 +82,10 @@ def _unraisable(unraisable: "sys.UnraisableHookArgs") -> None:
 def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="perfcompat",
-        description="What does this reader do with that perf.data file?",
-        epilog="Exit status: 0 nothing to report, 1 findings, 2 the job could not be done.",
+        description="Test how perf releases and other parsers (the readers) handle perf.data "
+        "files. 'perfcompat COMMAND --help' describes a command.",
+        epilog="Exit status: 0 if there is nothing to report, 1 if a problem was found, 2 if the "
+        "command could not do its job.",
     )
     for option, (what, answer) in QUESTIONS.items():
         parser.add_argument(
@@ -97,14 +102,14 @@ def make_parser(chosen: Container[str] = COMMANDS) -> argparse.ArgumentParser:
             command.description = module.DETAILS
             command.set_defaults(run=module.run)
             module.configure(command)
-    for name, target in PROGRAMS.items():
-        commands.add_parser(name, help=f"run {target}")
+    for name, (target, purpose) in PROGRAMS.items():
+        commands.add_parser(name, help=f"run {target}, which {purpose}")
     return parser
 
 
 def _dispatch(argv: Sequence[str]) -> int:
     if argv and argv[0] in PROGRAMS:
-        path = program(PROGRAMS[argv[0]])
+        path = program(PROGRAMS[argv[0]][0])
         hand_over(path, [path.name, *argv[1:]], os.environ)
     cleanup.adopt_all_children()
     parser = make_parser(argv[:1])
@@ -129,7 +134,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     sys.unraisablehook = _unraisable
-    # A run holds the truth of every file, and by default Python would search it again and again.
+    # A run keeps every file's expected values in memory. By default, the garbage collector would
+    # scan them over and over.
     gc.set_threshold(100_000)
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         # A signal that the caller ignores, as nohup does SIGHUP, stays ignored.
@@ -154,7 +160,7 @@ def main() -> int:
 
 
 def generator_main() -> int:
-    """A wheel's perfcompat-gen, since the program itself lies inside the package."""
+    """The perfcompat-gen entry point of a wheel, where the C program is inside the package."""
     sys.argv.insert(1, "gen")
     return main()
 

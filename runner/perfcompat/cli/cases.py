@@ -10,7 +10,13 @@ from perfcompat.support.errors import EXIT_OK
 from perfcompat.support.text import say
 
 DETAILS = """\
-List the cases.
+List the test cases, by group. Each entry has the case's id, the layouts in
+which it is written (file, pipe or dir), and what it tests. Below that are the
+perfcompat-gen options that write it or, for a scenario, its shell commands.
+
+    perfcompat cases --case 'unknown-*'
+
+Exit status: 0 on success, 2 if no case matches or a case file is invalid.
 """
 
 

@@ -1,4 +1,4 @@
-"""perfcompat corpus: export every case with its expected answer, and a script that checks one.
+"""perfcompat corpus: export every case with its expected contents, and a script to check a parser.
 
 The directory that it writes lets another project test its parser without perfcompat.
 """
@@ -29,7 +29,23 @@ from perfcompat.views.pages import TEMPLATES, render
 from perfcompat.views.specification import section_for
 
 DETAILS = """\
-Export every case with its expected answer.
+Export the test files with their expected contents, so that a project can test
+its perf.data parser without perfcompat, perf or root.
+
+    perfcompat corpus corpus
+    mytool dump corpus/plain.data |
+        corpus/check.py corpus/plain.data.answer.jsonl
+
+DIR gets the files of every case (but no scenarios), and:
+  NAME.answer.jsonl  everything in the file NAME, in the text form that
+                     'perfcompat dump' prints
+  index.json         what a reader must and may do with each file
+  check.py           compares your parser's output with the answers, for one
+                     file or for all, with the same code as 'matrix' uses
+  format/            the specification of the format
+  README.md          how to use all this
+
+Exit status: 0 on success, 2 if DIR is not empty or on any other error.
 """
 
 
@@ -39,7 +55,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _without_wide_numbers(value: Any) -> Any:
-    """Many JSON parsers round an integer beyond 2^53, so such a one becomes a decimal string."""
+    """Many JSON parsers round an integer beyond 2^53, so those are written as decimal strings."""
     if isinstance(value, dict):
         return {key: _without_wide_numbers(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -61,7 +77,7 @@ def _export_script(directory: Path) -> None:
 
 
 def _sample(file: CorpusFile, values: Line) -> Line:
-    """The generator's own samples are resolved further than the file says, as by their period."""
+    """Drops the values that the generator knows but the file does not store, such as a period."""
     marks = [name for name in ("event", "member", "inside", "stack") if values.get(name)]
     kept = (*file.fields, *marks) if file.truth.is_made_up else values
     return {name: values[name] for name in kept if name in values}
@@ -118,6 +134,6 @@ def run(arguments: argparse.Namespace) -> int:
         draft.replace(target)
     say(
         f"Wrote {count(len(entries), 'file')} with their answers to {arguments.directory}; "
-        "its README.md explains them."
+        "see README.md there."
     )
     return EXIT_OK

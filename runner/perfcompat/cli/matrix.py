@@ -1,4 +1,4 @@
-"""perfcompat matrix: run every case against every reader, and show the scorecards."""
+"""perfcompat matrix: run every case through every reader, and report each reader's faults."""
 
 import argparse
 from collections.abc import Sequence
@@ -21,10 +21,44 @@ from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
 DETAILS = """\
-Run every case against every reader, and show the scorecards.
+Run every test case through every reader, and report each reader's faults.
+
+    perfcompat matrix                         # all the fetched perf releases
+    perfcompat matrix --reader mytool.toml --case 'unknown-*'
+
+The summary says which readers skip unknown records, lists the worst faults
+of the newest perf, and counts each reader's faults. It takes at most 48
+lines; --full prints everything. For your own parser, every failing case is
+always listed, with the section of the format's specification to read.
+
+The directory --out gets results.json, matrix.html and compatibility.md. They
+are meant to be shared, so details of this machine are left out:
+  - A path in your directories or in TMPDIR is cut to its last component.
+  - The values in a reader's 'env' table are not saved. If the reader prints
+    one of 8 characters or more, it is replaced by the variable's name.
+  - For your own recordings, the file name and the names of wrong fields are
+    saved, but not their values. Paths and the host name are removed from
+    the reader's messages.
+  - Of a machine that 'diff' or 'gate' records on, only the PMU names are
+    saved. Other values become digests that are keyed with the boot id.
+The terminal does show these values and paths. So do the commands in the
+JUnit and TAP reports of 'gate', which are for use on the same machine.
+
+If a real reader fails on a file, perfcompat looks for a cause and a fix, as
+'perfcompat explain' does. 'perfcompat show CASE' and the HTML page show them.
+The cause comes from the model of that perf release, so other parsers have
+none. The fix is a 'perfcompat convert' command, and is only given if the
+reader then read the whole converted file. This covers perf script, perf
+report, perf stat report and a parser's own command, but not hangs or very
+large recordings. In results.json, each entry of 'diagnoses' has a reader,
+case and delivery and, where known, cause, fix, losses or no_fix (the reason).
+
+Exit status: 0 if the run finished, whatever it found; 2 if it could not be
+done. To fail on faults, use 'perfcompat gate'.
 """
 
-# This release began to skip unknown records. It has to be built, so its model often stands in.
+# This release changed how perf treats unknown records, so the summary should include it. It has to
+# be built from source, so its model is shown instead if the user has not fetched it.
 FIRST_TO_SKIP = "6.16"
 
 
@@ -34,24 +68,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="R",
-        help=f"{options.READER_HELP} (every fetched perf)",
+        help=f"{options.READER_HELP}; can be repeated (default: every fetched perf release, and "
+        "the perf on PATH if it is of another release)",
     )
     parser.add_argument(
-        "--parsers", action="store_true", help="add the other parsers that have been fetched"
+        "--parsers", action="store_true", help="also run the fetched parsers other than perf"
     )
     parser.add_argument(
         "--from",
         dest="source",
         type=Path,
         metavar="RECORDING",
-        help="send this recording through each encoding, in place of the cases",
+        help="instead of the built-in cases, test with this recording, rewritten in each encoding "
+        "of the format",
     )
     parser.add_argument(
         "--command",
         action="append",
         default=[],
         metavar="NAME",
-        help=f"only this probe ({', '.join(PROBES)}), or this command of the scenarios",
+        help=f"run only this command: one of {', '.join(PROBES)}, or a scenario's command as "
+        "'perfcompat cases' lists it; can be repeated (default: all)",
     )
     options.add_grid_options(parser)
     options.add_case_options(parser)
@@ -107,8 +144,8 @@ def run(arguments: argparse.Namespace) -> int:
     notes = [f"Saved in {arguments.out}: results.json, matrix.html and compatibility.md."]
     if not results.real_readers:
         notes.append(
-            "No real reader ran: every column is a model's prediction."
-            + ("" if arguments.reader else " 'perfcompat readers fetch' gets real ones.")
+            "No real reader ran, so all these results are predicted by models of perf."
+            + ("" if arguments.reader else " 'perfcompat readers fetch' downloads real perfs.")
         )
     print_matrix(results, notes, full=arguments.full, every_row=arguments.all_rows)
     return EXIT_OK

@@ -16,9 +16,12 @@ from perfcompat.support.locations import DEFAULT_OUT
 from perfcompat.support.text import count
 
 READER_HELP = (
-    "a reader's name, a perf binary, a reader's TOML file, git:[REPOSITORY@]REV or model:MODEL"
+    "a reader: the name of a fetched one (perf-6.12, samply), 'perf' for the one on PATH, the path "
+    "of a perf binary (which takes precedence over a name), a Linux commit to build (git:HEAD~2, "
+    "git:../linux@v6.16, or git:. for the working tree), a TOML file that describes a reader, or "
+    "a model of a release (model:6.16, model:5.10,-zstd)"
 )
-# Where argparse keeps each option or operand that can name a file which is only read.
+# The argparse destinations that can name an input file, which no output may overwrite.
 INPUT_OPTIONS = ("reader", "others", "before", "after", "cases", "results", "source", "sources")
 
 
@@ -37,7 +40,8 @@ def add_case_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="GLOB",
-        help="only the cases whose id matches",
+        help="use only the cases whose id matches GLOB, such as 'unknown-*'; can be repeated "
+        "(default: all)",
     )
     add_cases_option(parser)
 
@@ -47,13 +51,17 @@ def add_cases_option(parser: argparse.ArgumentParser) -> None:
         "--cases",
         type=Path,
         metavar="PATH",
-        help="a case file or directory, in place of the built-in cases",
+        help="take the cases from this TOML file or directory (default: the built-in cases)",
     )
 
 
 def add_engine_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--jobs", "-j", type=_positive, metavar="N", help="runs at once (four more than the CPUs)"
+        "--jobs",
+        "-j",
+        type=_positive,
+        metavar="N",
+        help="how many commands to run in parallel (default: the number of CPUs plus 4)",
     )
     add_timeout_option(parser)
 
@@ -63,13 +71,16 @@ def add_timeout_option(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=_positive,
         metavar="SECONDS",
-        help="deadline of each run (the reader's own)",
+        help="count a reader as hung if one command takes longer than this (default: the reader's "
+        "own limit, usually 20 seconds and more for large files)",
     )
 
 
 def add_record_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--no-record", action="store_true", help="judge only reading, and not what perf records"
+        "--no-record",
+        action="store_true",
+        help="test only how perf reads files, and skip the tests in which it records",
     )
 
 
@@ -79,14 +90,20 @@ def add_out_option(parser: argparse.ArgumentParser) -> None:
         type=Path,
         default=DEFAULT_OUT,
         metavar="DIR",
-        help=f"where results go ({DEFAULT_OUT})",
+        help=f"the directory to write the results to (default: {DEFAULT_OUT})",
     )
 
 
 def add_grid_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--full", action="store_true", help="also print the grid of all the cases")
     parser.add_argument(
-        "--all-rows", action="store_true", help="--full, with the rows that every reader reads"
+        "--full",
+        action="store_true",
+        help="print every fault, every table and the grid of cases, not just one screen",
+    )
+    parser.add_argument(
+        "--all-rows",
+        action="store_true",
+        help="like --full, but the grid also has the cases that every reader reads completely",
     )
 
 
@@ -98,7 +115,7 @@ def chosen_cases(arguments: argparse.Namespace) -> list[Case]:
 def inputs_of(
     arguments: argparse.Namespace, cases: Iterable[Case] = (), readers: Iterable[Reader] = ()
 ) -> list[Path]:
-    """The files that a command reads: those of its options, and those that they lead to."""
+    """The files that a command reads: those that its options name, and those they refer to."""
     named: list[str | Path | None] = [reader.path for reader in readers]
     for option in INPUT_OPTIONS:
         value = getattr(arguments, option, None)
@@ -123,5 +140,5 @@ def require_every_cell_ran(cells: Iterable[Cell]) -> None:
     if missed := [cell for cell in cells if cell.outcome == "not-run" and not cell.gap]:
         raise PerfcompatError(
             f"the run is partial: {missed[0].reader} did not run in {count(len(missed), 'cell')}, "
-            f"such as {missed[0].key}: {missed[0].cause}"
+            f"such as '{missed[0].key}' (case, delivery and command): {missed[0].cause}"
         )

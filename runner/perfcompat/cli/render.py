@@ -1,4 +1,4 @@
-"""perfcompat render: show saved results again, and write their Markdown and HTML pages."""
+"""perfcompat render: print saved results, and write them as Markdown and HTML pages."""
 
 import argparse
 from pathlib import Path
@@ -13,7 +13,43 @@ from perfcompat.views.pages import PAGES, write_pages
 from perfcompat.views.terminal import print_matrix
 
 DETAILS = """\
-Show saved results again, and write their Markdown and HTML pages.
+Print the summary of saved results, and write them as matrix.html and
+compatibility.md. No reader is run. Without RESULTS, this shows the results
+that come with perfcompat.
+
+    perfcompat render --out /tmp/pages
+
+matrix.html is a single file that works offline, in any browser from 2023 or
+later. Whatever you select on it is kept in the URL after the '#', so you can
+share a link such as matrix.html#view=cells&reader=perf-6.12&rule=no-crash:
+
+  view        answers (the default), scorecards, cells, faults or glossary
+  written-by, read-by, kind
+              whether one release reads another's recording; kind is file,
+              pipe, stored, z, threads, stat or inject
+  cell        opens the details, as in cell=perf-6.12+real-7.3-z+file
+With view=cells (the first six can be repeated):
+  reader, rule, outcome, command, case, fault
+              only these cells; rule can also be any or none
+  model       cells whose model agrees, disagrees, is erratic, not-modelled
+              or unconfirmed
+  search      rows with all these words in their description, outcome,
+              messages or erratum title. A record type or feature, such as
+              PERF_RECORD_COMPRESSED2, finds the files that contain it.
+  compare, with
+              cells in which the second reader differs from the first
+  change      of those, only the worse, better or different ones
+With view=faults:
+  reader, search, fault, reach (such as everyday), change (new or fixed) and
+  sort (newest, place or id)
+With view=glossary:
+  term        the entry to show
+
+A release can be written as 6.12, 6.12.117, v6.12 or perf-6.12. The page says
+so if it has a different point release, or lacks something that a link names.
+
+Exit status: 0 on success, 2 if the results cannot be read or the pages cannot
+be written.
 """
 
 
@@ -24,7 +60,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default=MATRIX,
         metavar="RESULTS",
-        help="a results file, or its directory (the results that perfcompat ships)",
+        help="a results.json, or its directory (default: the results that come with perfcompat)",
     )
     options.add_grid_options(parser)
     options.add_out_option(parser)
@@ -34,10 +70,10 @@ def run(arguments: argparse.Namespace) -> int:
     results = load_results(arguments.results)
     spare_inputs([arguments.out / name for name in PAGES], options.inputs_of(arguments))
     write_pages(shareable(results), arguments.out)
-    day = f" for the run of {results.date}" if results.date else ""
+    day = f" (results of {results.date})" if results.date else ""
     print_matrix(
         results,
-        [f"Written to {arguments.out}{day}: matrix.html and compatibility.md."],
+        [f"Written to {arguments.out}: matrix.html and compatibility.md{day}."],
         full=arguments.full,
         every_row=arguments.all_rows,
     )

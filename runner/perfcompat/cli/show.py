@@ -1,4 +1,4 @@
-"""perfcompat show: tell of one erratum or case, or print a test or a report for upstream."""
+"""perfcompat show: describe one erratum or case, or print a test or a bug report for it."""
 
 import argparse
 import difflib
@@ -25,7 +25,35 @@ from perfcompat.views.shell_test import erratum_test
 from perfcompat.views.tables import terminal_width
 
 DETAILS = """\
-Tell of one erratum or case, or print a test or a report for upstream.
+Describe one erratum (a known fault of a reader) or one test case.
+
+    perfcompat show stat-record             # an erratum
+    perfcompat show real-7.3-z              # a case
+    perfcompat show stat-record --shell-test > compat_stat_record.sh
+
+For an erratum, this prints the affected releases, the place in perf's source,
+a reproducer and, if one has been tested, a fix. --report prints the same as a
+mail for linux-perf-users. Nothing is sent.
+
+For a case, this prints each reader's result, with a command that repeats it.
+If that does not fit on the screen, it prints the faults that the case shows,
+and --full prints every result. The results are those that come with
+perfcompat, or those in --results. With --reader alone, the case is run now.
+
+--shell-test prints a test for tools/perf/tests/shell. Add an SPDX line, make
+it executable, and run it with 'perf test compatibility'. It needs only bash,
+gzip and the usual tools. It records with the perf under test if that shows
+the fault, and otherwise has a small recording embedded. It exits 1 if perf
+has the fault, and 2 (skip) if the machine or the build lacks something.
+
+For a case, --shell-test prints the test of the worst erratum that the newest
+perf, or --reader, shows in that case. If there is none, or if the reader has
+a fault that no erratum explains, the test embeds the case's files. It then
+checks the numeric sample fields through perf script, report and inject, and
+a comment at its top says what it does not check. There is no such test for a
+scenario, or for a case that only other perf commands can check.
+
+Exit status: 0 on success, 2 if the name is unknown or on any other error.
 """
 
 
@@ -33,23 +61,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name",
         metavar="ERRATUM|CASE",
-        help="an id, as 'perfcompat render --full' and 'perfcompat cases' list them",
+        help="the id of an erratum ('perfcompat render --full' lists them) or of a case "
+        "('perfcompat cases' lists them)",
     )
     parser.add_argument(
         "--reader",
         action="append",
         default=[],
         metavar="R",
-        help=f"run the case with {options.READER_HELP}; with --results, the name of a column",
+        help=f"run the case now with {options.READER_HELP}. With --results, show only the saved "
+        "results of the reader with this name",
     )
     parser.add_argument(
         "--results",
         type=Path,
         metavar="FILE",
-        help="take the cells from saved results (without --reader, those that perfcompat ships)",
+        help="show these saved results (default, unless --reader is given: the results that come "
+        "with perfcompat)",
     )
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--full", action="store_true", help="print every run of the case")
+    form.add_argument("--full", action="store_true", help="print every result of the case")
     form.add_argument(
         "--shell-test",
         action="store_true",
@@ -68,7 +99,7 @@ def _no_such_name(name: str, cases: Sequence[str]) -> PerfcompatError:
     close = difflib.get_close_matches(name, [*cases, *(each.id for each in load_errata())], 1)
     lists = "'perfcompat cases' and 'perfcompat render --full' list them"
     hint = f"did you mean '{close[0]}'?" if close else lists
-    return PerfcompatError(f"there is no case '{name}', and no such erratum; {hint}")
+    return PerfcompatError(f"there is no case '{name}', and no erratum of that name; {hint}")
 
 
 def _find(name: str, cases: Sequence[Case]) -> Case:
@@ -85,7 +116,7 @@ def _saved(arguments: argparse.Namespace) -> Results:
 def _cells_of_case(
     arguments: argparse.Namespace, cases: Sequence[Case]
 ) -> tuple[Results, list[ReaderInfo], Commands, str]:
-    """Also gives the readers to show, their commands, and where the cells come from."""
+    """Returns the results, the readers to show, their commands, and a note on the source."""
     if arguments.results or not (arguments.reader or arguments.cases):
         results = _saved(arguments)
         if not any(file.case == arguments.name for file in results.files):
@@ -96,7 +127,9 @@ def _cells_of_case(
         readers = readers or results.real_readers or list(results.readers)
         here = registry.with_names((), list(filter(None, map(registry.same_program, readers))))
         day = f" of {results.date}" if results.date else ""
-        origin = f"These are saved results{day}. To run the case now, pass only --reader."
+        origin = (
+            f"These are saved results{day}. To run the case now, use --reader without --results."
+        )
     else:
         case = _find(arguments.name, cases)
         chosen = registry.resolve_all(arguments.reader) or registry.default_perfs()
@@ -104,12 +137,12 @@ def _cells_of_case(
             files = engine.prepare_all([case])
             results = with_diagnoses(engine.run_matrix(files, chosen), engine, files, chosen)
         readers, here = list(results.readers), registry.with_names(arguments.reader, chosen)
-        origin = "These were run now."
+        origin = "These results are from running the case just now."
     return results, readers, Commands(cases, here, is_local=True), origin
 
 
 def _test_of_case(arguments: argparse.Namespace, cases: Sequence[Case]) -> str:
-    """The test must see the fault, so where an erratum explains that, it is the erratum's."""
+    """Prefers the test of the case's worst erratum, which is known to detect that fault."""
     case = _find(arguments.name, cases)
     if arguments.reader or not arguments.cases:
         results, readers, _, _ = _cells_of_case(arguments, cases)
@@ -117,7 +150,7 @@ def _test_of_case(arguments: argparse.Namespace, cases: Sequence[Case]) -> str:
             shows_one = faults_in_case(results, case.id, [newest])
             readers = [newest] if shows_one or sample_commands(case) else readers
         found = [fault.erratum for fault, _ in faults_in_case(results, case.id, readers)]
-        # A fault that no erratum explains comes first.
+        # A fault without an erratum ranks first and has no reproducer, so it gets the generic test.
         if found and found[0].reproducer:
             if others := [erratum.id for erratum in found[1:]]:
                 note = f"This tests {found[0].id}. The case also shows {listed(others)}."
@@ -137,8 +170,8 @@ def _fault_of(results: Results, erratum: Erratum, origin: object) -> Fault:
 def _show_erratum(arguments: argparse.Namespace, erratum: Erratum, *, is_case: bool) -> None:
     if arguments.reader:
         raise PerfcompatError(
-            f"--reader runs a case, and {erratum.id} is an erratum; to try a perf, put it on PATH "
-            "and run the script that --shell-test prints"
+            f"--reader runs a case, but {erratum.id} is an erratum; to check whether a perf has "
+            "this fault, put it on PATH and run the script that --shell-test prints"
         )
     if arguments.shell_test:
         print(erratum_test(erratum), end="")
@@ -150,7 +183,7 @@ def _show_erratum(arguments: argparse.Namespace, erratum: Erratum, *, is_case: b
         return
     say(*fault_lines(results, fault, Commands(is_local=True), terminal_width()))
     if is_case:
-        say("A case has the same name, and --full prints its runs.")
+        say("There is also a case of this name; --full prints its results.")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -165,7 +198,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.report:
         raise PerfcompatError(
             f"--report needs an erratum; 'perfcompat show {_find(arguments.name, cases).id}' "
-            "names those of that case"
+            "lists the errata that this case shows"
         )
     elif arguments.shell_test:
         print(_test_of_case(arguments, cases), end="")

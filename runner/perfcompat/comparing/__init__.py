@@ -1,1 +1,1 @@
-"""The one comparer, and the two forms in which lines reach it: a table of samples, and a dump."""
+"""Compares a reader's output, as a table of samples or as a dump, with the expected values."""

@@ -1,4 +1,4 @@
-"""The command line of the corpus's check.py, which is the comparer, dump_check.py and this file."""
+"""The command line of the corpus's check.py, which joins comparer.py, dump_check.py and this."""
 
 import argparse
 import json
@@ -7,15 +7,16 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from perfcompat.comparing.comparer import Comparison
+from perfcompat.comparing.comparer import Comparison, plainly
 from perfcompat.comparing.dump_check import WITH_NOTICE, Dump, Keys, compare_dump
 
-DESCRIPTION = """Holds a parser's dump of a perf.data file against the file's answer, or a directory
-of dumps against the whole corpus. A dump is in perfcompat's text form. It is judged on the kinds of
-line and the keys that it has, and its lines may come in any order. The exit status is 0 if all is
-right, 1 if a dump is wrong or missing, and 2 if a file cannot be read."""
+DESCRIPTION = """Compare a parser's dump of a perf.data file with the expected answer, or a
+directory of dumps with the whole corpus. A dump is JSON Lines in perfcompat's text form; see
+README.md. Only the kinds of line and the keys that the dump has are checked, and its lines may be
+in any order. Exit status: 0 if everything is right, 1 if a dump is wrong or missing, 2 if a file
+cannot be read."""
 CORPUS = Path(__file__).parent
-PASS, PASS_IF_TOLD, FAIL = "pass", "pass, if the parser told its user of the loss", "FAIL"
+PASS, PASS_IF_TOLD, FAIL = "pass", "pass, if the parser warned about the missing data", "FAIL"
 
 
 class CorpusError(Exception):
@@ -31,7 +32,7 @@ def _exported(path: str | Path) -> Any:
     try:
         return json.loads(_read(path))
     except ValueError as error:
-        raise CorpusError(f"{path} is not as it was exported: {error}") from error
+        raise CorpusError(f"{path} has changed since it was exported: {error}") from error
 
 
 def _judge(path: str | Path, dump: Dump, plain: Dump) -> tuple[Comparison, str]:
@@ -47,7 +48,7 @@ def _judge(path: str | Path, dump: Dump, plain: Dump) -> tuple[Comparison, str]:
             ]
             found = compare_dump(answer, dump, plain)
     except ValueError as error:
-        raise CorpusError(f"{path} is not as it was exported: {error}") from error
+        raise CorpusError(f"{path} has changed since it was exported: {error}") from error
     lost_too_much = any(line.get("optional") != WITH_NOTICE for line in found.lost_lines)
     if found.is_wrong or found.has_lost_values or lost_too_much:
         return found, FAIL
@@ -55,12 +56,12 @@ def _judge(path: str | Path, dump: Dump, plain: Dump) -> tuple[Comparison, str]:
 
 
 def _judged_lines(judged: dict[str, dict[str, None]]) -> list[str]:
-    return [f"judged {label}: {' '.join(own) or 'only counted'}" for label, own in judged.items()]
+    return [f"checked {label}: {' '.join(own) or 'only counted'}" for label, own in judged.items()]
 
 
 def _check_one(answer: str, dump: Dump, plain: Dump) -> tuple[list[str], bool]:
     found, verdict = _judge(answer, dump, plain)
-    report = [f"{name}: {text}" for name, text in found.mismatches.items()]
+    report = [f"{name}: {plainly(text)}" for name, text in found.mismatches.items()]
     report += _judged_lines(found.judged)
     report.append(f"{verdict}: {found.right} of {found.expected} values are right")
     return report, verdict != FAIL
@@ -85,15 +86,15 @@ def _check_directory(dumps: Path, keys: Keys, plain: Dump) -> tuple[list[str], b
         if verdict != PASS:
             report.append(f"{name}: {verdict}; see {CORPUS / entry['specification']}")
         if verdict == FAIL:
-            report += (f"  {field}: {text}" for field, text in found.mismatches.items())
+            report += (f"  {field}: {plainly(text)}" for field, text in found.mismatches.items())
     summary = (
         f"Of the {verdicts.total()} files of perfcompat {index['perfcompat']}, "
         f"{verdicts[PASS]} pass, "
-        f"{verdicts[PASS_IF_TOLD]} pass if the parser told its user of the loss, "
+        f"{verdicts[PASS_IF_TOLD]} pass if the parser warned about the missing data, "
         f"{verdicts[FAIL]} fail and {verdicts['missing']} have no dump."
     )
     if unjudged := [label for label in keys if label not in judged]:
-        report.insert(0, f"not judged, since no dump has them: {' '.join(unjudged)}")
+        report.insert(0, f"not checked, since no dump has them: {' '.join(unjudged)}")
     return [*_judged_lines(judged), *report, summary], not (verdicts[FAIL] or verdicts["missing"])
 
 
@@ -102,14 +103,17 @@ def main() -> int:
     parser.add_argument(
         "answer", help="a file's NAME.answer.jsonl, or a directory with a NAME.dump for each file"
     )
-    parser.add_argument("dump", nargs="?", help="the parser's output (standard input)")
+    parser.add_argument("dump", nargs="?", help="the parser's output (default: standard input)")
     parser.add_argument(
-        "--plain", metavar="DUMP", help="its dump of plain.data; what that has is wanted here too"
+        "--plain",
+        metavar="DUMP",
+        help="the parser's dump of plain.data; the keys and kinds of line in it are then required "
+        "in this dump too",
     )
     arguments = parser.parse_args()
     is_directory = Path(arguments.answer).is_dir()
     if is_directory and arguments.dump:
-        parser.error(f"{arguments.answer} is a directory of dumps, so no further dump is taken")
+        parser.error(f"{arguments.answer} is a directory of dumps, so do not name a dump too")
     try:
         keys = _exported(CORPUS / "keys.json")
         plain = Dump(_read(arguments.plain) if arguments.plain else "", keys)

@@ -1,4 +1,4 @@
-"""Holds the lines that a reader showed against the lines that it should have, value by value.
+"""Compares the lines that a reader printed with the expected lines, value by value.
 
 Two lines are compared on the keys that both have, and on those that the reader claims to show. Any
 other key is missing from `judged`, and has not passed.
@@ -21,10 +21,10 @@ Place = tuple[str, tuple[int, ...]]
 # For each label, the fields that a reader must show wherever they are not zero.
 Claims = Mapping[str, set[str]]
 
-# These say what a line is, and are no values of its own.
+# These keys identify a line, and are not compared as values.
 _IDENTITY = {"kind": "", "name": "", "optional": ""}
-# A wrong line is tried against this many of the missing ones, and against those with which it
-# shares a value that is rarer than this.
+# To find the closest match for a wrong line, it is compared with this many of the missing lines,
+# and with those that share a value with it which at most this many lines have.
 _CANDIDATES = 64
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,16}|0|-?[1-9][0-9]{0,19}")
 
@@ -34,6 +34,11 @@ class Hex(int):
 
     def __repr__(self) -> str:
         return hex(self)
+
+
+def plainly(text: str) -> str:
+    """A mismatch is stored as "wanted X, saw Y", which errata match. This is its printed form."""
+    return re.sub(r"\bwanted (.*?), saw ", r"expected \1, got ", text)
 
 
 def text_of(string: Line) -> str:
@@ -83,12 +88,12 @@ class FlatLine:
 
 @dataclass
 class Comparison:
-    # Each line counts as one value, beside those that it holds.
+    # Each line counts as one value, in addition to the values in it.
     right: int = 0
     expected: int = 0
     # For each label, the fields that were compared.
     judged: dict[str, dict[str, None]] = field(default_factory=dict)
-    # For each field or label that was wrong or missing, the first instance of that, and its line.
+    # For each field or label that was wrong or missing, the first mismatch and its expected line.
     mismatches: dict[str, str] = field(default_factory=dict)
     culprits: dict[str, FlatLine] = field(default_factory=dict)
     is_wrong: bool = False
@@ -122,7 +127,7 @@ def _equal_pairs(wanted: Sequence[FlatLine], seen: Sequence[FlatLine], claimed: 
 
     pairs: Pairs = {}
     wanted_shapes = by_shape(wanted)
-    # The lines that say most choose first, so that a vaguer one does not take their match.
+    # Lines with more keys are paired first, so that a line with fewer does not take their match.
     for shape, own in sorted(by_shape(seen).items(), key=lambda item: -len(item[0])):
         for other in sorted(wanted_shapes, key=lambda other: -len(other & shape)):
             shared, taken, index = other & shape, set(pairs.values()), defaultdict(list)
@@ -136,7 +141,7 @@ def _equal_pairs(wanted: Sequence[FlatLine], seen: Sequence[FlatLine], claimed: 
 
 
 def _pair(wanted: Sequence[FlatLine], seen: Sequence[FlatLine], claimed: set[str]) -> Pairs:
-    """A line that is not quite right goes with the closest, and is not one lost and one made up."""
+    """Pairs a wrong line with the closest expected one, so it is not counted as lost and extra."""
     pairs = _equal_pairs(wanted, seen, claimed)
     taken = set(pairs.values())
     unpaired = dict.fromkeys(line for line in wanted if line not in taken)
@@ -184,13 +189,13 @@ def _compare_label(
     label: str, wanted: list[FlatLine], seen: list[FlatLine], claimed: set[str], found: Comparison
 ) -> Pairs:
     if claimed:
-        # If lines cannot be told apart, those that are most excusable count as the missing ones.
+        # If lines cannot be told apart, assume that the missing ones are those that may be missing.
         wanted = sorted(wanted, key=lambda own: ("optional" in own.line, "inside" in own.line))
     pairs = _pair(wanted, seen, claimed)
     shown = {due: came for came, due in pairs.items()}
     for due in filter(shown.__contains__, wanted):
         found.judged.setdefault(label, {})
-        # A malformed line has no fields to be right about.
+        # A malformed line has no fields to compare.
         if due.line.get("layout", True) or not claimed:
             _compare_values(due, shown[due], claimed, found)
     lost = [own for own in wanted if own not in shown and own.line.get("optional") is not True]

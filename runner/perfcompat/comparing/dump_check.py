@@ -12,14 +12,14 @@ from perfcompat.comparing.comparer import Comparison, FlatLine, Line, compare, l
 Keys = Mapping[str, Mapping[str, str]]
 # The value of `optional` in a line that a parser may lose only if it tells its user.
 WITH_NOTICE = "with-notice"
-# These records carry other lines, which are judged in their place.
+# These records only wrap other lines, and those lines are checked instead.
 FRAMING = ("ATTR", "FEATURE", "COMPRESSED", "COMPRESSED2")
 # The names of the records and features that have no layout.
 UNKNOWN = ("unknown", "simpleperf")
 
 
 def _flattened(line: object, keys: Keys, **unjudged: str) -> FlatLine | None:
-    """Gives None for a line that is not judged, and raises ValueError for one that is no line."""
+    """Returns None for a line that is not checked, and raises ValueError for an invalid one."""
     if not isinstance(line, dict):
         raise ValueError("expected a JSON object")
     kind, name = line.get("kind"), line.get("name")
@@ -43,7 +43,7 @@ class Dump:
     def __init__(self, text: str, keys: Keys) -> None:
         self.keys = keys
         self.lines: list[FlatLine] = []
-        # The lines and the keys that the text form does not have, each with what is amiss.
+        # The lines and the keys that the text form does not have, each with its error message.
         self.bad_lines: list[str] = []
         self.bad_keys: dict[str, str] = {}
         # For each label, the fields that any of its lines has.
@@ -73,7 +73,7 @@ class Dump:
 
 
 def compare_dump(answer: Iterable[Line], dump: Dump, plain: Dump) -> Comparison:
-    """Samples are always wanted, and whatever else the parser prints here or for the plain file."""
+    """Expects the samples, and every kind of line that is in `dump` or in the `plain` dump."""
     labels = dump.fields | plain.fields
     claims = {
         each: {"", *dump.fields.get(each, ()), *plain.fields.get(each, ())} for each in labels

@@ -20,16 +20,16 @@ from perfcompat.support.errors import PerfcompatError
 # What a row has in place of a value that the sample lacks.
 ABSENT = b"-"
 CHUNK = 1 << 18
-# So many of the rows that only one table has are kept. They are enough to name the wrong fields.
+# At most this many missing and extra rows are kept, which is enough to name the wrong fields.
 MOST_MISSING, MOST_INVENTED = 1000, 16
 _BYTE_ORDER = {**os.environ, "LC_ALL": "C"}
 
 
 class Unquoted(str):
-    """A value as perf prints it, which a message shows without quotes."""
+    """A value as perf prints it, which a message quotes only if it is a list."""
 
     def __repr__(self) -> str:
-        return self or "none"
+        return f"'{self.removesuffix(',')}'" if "," in self else self or "none"
 
 
 def line_of(fields: Sequence[str], row: bytes) -> Line:
@@ -95,7 +95,7 @@ class SampleTable:
 
 
 def subtract(wanted: SampleTable, seen: SampleTable) -> tuple[int, list[Line], list[Line]]:
-    """Gives the number of shared rows, and the first that are missing and that are invented."""
+    """Returns the number of shared rows, the first missing rows and the first extra rows."""
     if not seen.fields or not seen.count:
         return min(wanted.count, seen.count), [], []
     missing: list[Line] = []
@@ -114,5 +114,5 @@ def subtract(wanted: SampleTable, seen: SampleTable) -> tuple[int, list[Line], l
                 if len(lines) < most:
                     lines.append(line_of(seen.fields, row.strip(b"\t\n")))
     if comm.returncode:
-        raise PerfcompatError(f"comm ended with status {comm.returncode}")
+        raise PerfcompatError(f"cannot compare the samples: comm exited with {comm.returncode}")
     return right, missing, invented

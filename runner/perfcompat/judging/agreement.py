@@ -1,12 +1,13 @@
 """Compares each model's predictions with what the real perf of that release did.
 
-The two agree if they end alike, give the same notice, break the same rules, and show the same
-values in every field that both were judged on. Three kinds of cell neither agree nor disagree:
+A model agrees with its perf if both have the same outcome, the same kind of warning, the same
+broken rules, and the same values in every field that was checked for both. Three kinds of cell
+neither agree nor disagree:
 
-- erratic: the real perf loses its place in the file, and anything may follow;
-- not modelled: the model has met content that it knows nothing about;
+- erratic: the model predicts that perf reads the wrong bytes, after which anything can happen;
+- not modelled: the file has content that the model does not cover;
 - unconfirmed: the samples agree, but the model predicts a fault in something else, such as the
-  counters of perf stat, which the real cell was not judged on.
+  counters of perf stat, which was not checked in the real cell.
 """
 
 from typing import Literal, get_args
@@ -32,7 +33,7 @@ def _sample_differences(real: Cell, model: Cell) -> list[str]:
 
 
 def _is_beyond_the_real_cell(real: Cell, model: Cell) -> bool:
-    """The model's fault lies in something that the real perf has not shown."""
+    """Whether the model predicts a fault in data that the real perf did not print."""
     if model.beyond_samples:
         return True
     shown = {f"SAMPLE.{name}" for name in real.judged.get("SAMPLE", "").split()}
@@ -41,7 +42,7 @@ def _is_beyond_the_real_cell(real: Cell, model: Cell) -> bool:
 
 
 def differences(real: Cell, model: Cell) -> list[str]:
-    """Names each thing in which the model's cell departs from the real one."""
+    """Lists the ways in which the model's cell differs from the real one."""
     found = []
     is_beyond = _is_beyond_the_real_cell(real, model)
     predicted = "complete" if is_beyond else model.outcome
@@ -50,7 +51,7 @@ def differences(real: Cell, model: Cell) -> list[str]:
     # What a crash leaves on standard error is up to the C library and the shell.
     if real.notice != model.notice and not real.outcome == model.outcome == "crashed":
         found.append("the notice")
-    # A gap that the real reader declares excuses it, and a model declares none.
+    # A declared gap excuses the real reader from some rules, but a model has no gaps.
     excused = EXCUSABLE if real.gap else ()
     if not is_beyond and set(real.broken) != set(model.broken) - set(excused):
         found.append("the broken rules")
@@ -81,15 +82,22 @@ def measure(results: Results) -> dict[Agreement, list[Pair]]:
     return pairs
 
 
-def sentence(pairs: dict[Agreement, list[Pair]]) -> str:
-    """Empty if no model ran beside its perf."""
+def sentence(pairs: dict[Agreement, list[Pair]], *, brief: bool = False) -> str:
+    """Empty if no model ran together with its real perf."""
     agree, disagree, erratic, not_modelled, unconfirmed = numbers = [*map(len, pairs.values())]
     if not (total := sum(numbers)):
         return ""
-    parts = [f"{agree} agree", f"{disagree} disagree"]
-    parts += [f"{erratic} erratic ({erratic / total:.1%})" if erratic else "0 erratic"]
-    parts += [f"{not_modelled} not modelled ({not_modelled / total:.1%})"] if not_modelled else []
-    parts += (
-        [f"{unconfirmed} with a predicted fault that samples cannot show"] if unconfirmed else []
+    text = (
+        f"Models of perf, checked against {count(total, 'real perf script run')}: "
+        f"{agree} agree, {disagree} disagree"
     )
-    return f"Models against real perf, in {count(total, 'script cell')}: {', '.join(parts)}."
+    if not (undecided := total - agree - disagree):
+        return f"{text}."
+    reasons = {
+        "the model predicts that perf misreads the file and could do anything (erratic)": erratic,
+        "the file has content that the model does not cover (not modelled)": not_modelled,
+        "the samples agree, but the model also predicts a fault in data that the run did not "
+        "check, such as perf stat counters": unconfirmed,
+    }
+    details = [f"In {count(n, 'run')} ({n / total:.1%}), {why}." for why, n in reasons.items() if n]
+    return " ".join([f"{text}, {undecided} undecided.", *([] if brief else details)])

@@ -2,7 +2,8 @@
 
 One fault can break hundreds of cells. Each erratum has filters that pick out its cells, and in the
 recorded results every cell of a real reader that breaks a rule must belong to one. Other cells,
-such as those of a user's own parser, are taken for one fault if they show the same symptom.
+such as those of a user's own parser, count as one fault if they show the same symptom. That can
+split one bug into two faults, or merge two bugs into one.
 """
 
 import functools
@@ -25,17 +26,17 @@ from perfcompat.support.text import listed, version_key
 
 # The titles of the faults that no erratum explains begin with these.
 _DEEDS: dict[Outcome, str] = {
-    "complete": "It draws a sanitizer report",
+    "complete": "It triggers a sanitizer report",
     "partial": "It leaves out part of a file",
     "wrong": "It shows wrong values",
     "refused": "It refuses a file",
     "crashed": "It crashes",
     "hung": "It hangs",
-    "erratic": "It loses its place in a file",
+    "erratic": "It reads the wrong bytes as records",
     "not-run": "It was not run",
 }
 _DEEDS_WHEN_COMPLETE: dict[Rule, str] = {
-    "says-update": "It skips what it does not know, and does not ask for an update",
+    "says-update": "It skips unknown content without asking the user to update",
     "no-false-alarm": "It warns about a valid file",
 }
 
@@ -50,9 +51,9 @@ def _is_named(reader: ReaderInfo, pattern: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
-    """A cell must pass each of these that is not empty. Of a list, any one item will do."""
+    """A cell must match every field that is set. For a list, matching any one item is enough."""
 
-    # A perf goes by its release, as perf-6.12, whatever its column is called. perf-6.16..7.1 names
+    # A perf is named by its release, as perf-6.12, whatever it is called. perf-6.16..7.1 names
     # those two and all between them, and either end can be left open.
     readers: tuple[str, ...] = ("perf-..",)
     # A library that the perf lacks, as its model names it.
@@ -70,7 +71,9 @@ class Filter:
 
     def __post_init__(self) -> None:
         if any(not pattern.strip("*") for pattern in self.cases):
-            raise SchemaError("cases", "expected patterns that leave some case out")
+            raise SchemaError(
+                "cases", "expected patterns that leave some case out, but one matches all"
+            )
 
     def covers(self, reader: ReaderInfo) -> bool:
         is_named = any(_is_named(reader, pattern) for pattern in self.readers)
@@ -81,7 +84,7 @@ class Filter:
         return (
             (not self.commands or matches(cell.command, self.commands))
             and (not self.cases or matches(cell.case, self.cases))
-            # It must say more than who runs which probe.
+            # A filter that names only readers and a probe would be too broad, so it never matches.
             and bool(self.cases or self.output or self.cause or self.fields or names_a_row)
             and cell.delivery in (self.deliveries or [cell.delivery])
             and cell.outcome in (self.outcomes or [cell.outcome])
@@ -99,13 +102,13 @@ class Filter:
 class Reproducer:
     """Lines of bash that show a fault. They run in this order, in an empty directory."""
 
-    # Makes with perfcompat the files that no perf on this machine can record.
+    # Uses perfcompat to write the files that a local perf cannot record.
     generate: str = ""
-    # Every perf gets through these. Where one of them fails, the machine cannot show the fault.
+    # These succeed with any perf. If one fails, this machine cannot reproduce the fault.
     prepare: str = ""
-    # A faulty perf fails one of these, and a sound one none.
+    # One of these fails if perf has the fault. Otherwise they all succeed.
     check: str
-    # Text that the faulty perf prints on the way.
+    # Text that a perf with the fault prints during `check`.
     prints: str = ""
 
 
@@ -125,16 +128,16 @@ class Erratum(Filter):
     function: str = ""
     fix: str = ""
     reproducer: Reproducer | None = None
-    # The row of the history table that brought or ended it, and the cause that the models give.
+    # The row of the history table that introduced or fixed it, and the models' cause for it.
     history_row: str = ""
     model_cause: str = ""
-    # How else it shows, in the cells of cases or of scenarios.
+    # More filters, for the cells of cases or of scenarios.
     also: tuple[Filter, ...] = ()
-    # How it shows on fresh recordings, and in the cells that say whether those are sound.
+    # Filters for fresh recordings, including the cells that check whether those are valid.
     recorded: tuple[Filter, ...] = ()
-    # How else it shows in particular builds, such as those that lack a library.
+    # Filters for particular builds, such as those that lack a library.
     other_builds: tuple[Filter, ...] = ()
-    # How else it shows in the cells of scenarios.
+    # Filters for the cells of scenarios only.
     scenarios: tuple[Filter, ...] = ()
 
     def __hash__(self) -> int:
@@ -163,7 +166,7 @@ def load_errata() -> tuple[Erratum, ...]:
 def _filters(
     reader: ReaderInfo, command: str, *, of_scenario: bool
 ) -> list[tuple[Erratum, Filter]]:
-    """Few can fit the cells of one command, and the recorded results have many thousand to sort."""
+    """The few filters that can match one command. This saves time on many thousands of cells."""
     return [
         (erratum, own)
         for erratum, own in _filters_of(reader, of_scenario=of_scenario)
@@ -252,7 +255,7 @@ def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
 
 
 def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
-    """Names the errata that explain all that is amiss in the cell, for that release, if any do."""
+    """Names the errata of that release which explain everything that is wrong in the cell."""
     found = [
         (erratum.id, own)
         for erratum in load_errata()
@@ -263,11 +266,11 @@ def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
     if found and all(matches(name, fields) for name in cell.mismatches):
         return f"Erratum {listed(dict(found))}."
     for column in _stand_ins(reader):
-        # How the release ends in some cells varies, since it uses memory that is not its own.
+        # In some cells the release accesses invalid memory, so the outcome varies from run to run.
         waivers = MATRIX / "waivers" / f"{column.name}.toml"
         if waivers.exists() and (waiver := open_baseline(waivers).waiver_for(cell.key)):
             return waiver.reason
-        # Otherwise it was seen to have this fault in this very cell, and to do no better.
+        # Otherwise the shipped results must show the fault in the same cell, and be no better.
         seen = shipped_results().cells_of(column.name).get(cell.key)
         if seen and (erratum := _claiming(seen, column)):
             # A build with fewer libraries shows fewer fields, so only the wrong ones count.

@@ -1,4 +1,4 @@
-"""Ranks the faults of a run, and says in which releases each one came and went."""
+"""Ranks the faults of a run, and finds the releases in which each appeared and was fixed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,17 +15,17 @@ class Fault:
     erratum: Erratum
     # A fault that only `perfcompat gate` can see, in what a perf has just recorded, has no cells.
     cells: Sequence[Cell]
-    # Those that show it, with the releases of perf first and in order.
+    # The readers that show the fault, with the releases of perf first and in order.
     readers: Sequence[ReaderInfo]
-    # The release before the first bad one, and the one after the last, where it was seen to be
-    # free of the fault. One that lacks the command, or fails there for another reason, was not.
+    # The releases just before and just after the bad ones, if they were seen not to have the fault.
+    # A release that lacks the command, or fails the same cells for another reason, does not count.
     last_good: ReaderInfo | None
     first_fixed: ReaderInfo | None
-    # The newest perfs, if they show it on no file that is valid today.
+    # The newest perfs, if they show the fault only on files that no release writes yet.
     too_new_to_meet_it: Sequence[ReaderInfo]
 
     def reach_for(self, reader: ReaderInfo | None) -> Reach:
-        """What an old perf meets in a newer one's recording still lies ahead for the newest."""
+        """A fault that takes a newer perf's recording counts as `future` for the newest perf."""
         return "future" if reader in self.too_new_to_meet_it else self.erratum.reach
 
     def rank(self, reader: ReaderInfo | None = None) -> tuple[int, int, bool]:
@@ -67,13 +67,14 @@ def newest_perf(results: Results) -> ReaderInfo | None:
 
 
 def _is_free(results: Results, release: ReaderInfo, bad: ReaderInfo, cells: Sequence[Cell]) -> bool:
-    """Whether `release` does well in a cell in which its neighbour `bad` shows the fault."""
+    """Whether `release` passes a cell in which the adjacent release `bad` shows the fault."""
     if not cells:
         return _was_gated(results, release)
     own = results.cells_of(release.name)
     is_older = version_key(release.version) < version_key(bad.version)
     same = (own[cell.key] for cell in cells if cell.reader == bad.name and cell.key in own)
-    # No rule forbids an older perf to refuse the file, but then it never gets as far as the fault.
+    # An older perf may refuse the file without breaking a rule, but then it never reaches the
+    # faulty code. So it must have read the file completely.
     return any(
         not cell.broken and (cell.outcome == "complete" if is_older else cell.outcome != "not-run")
         for cell in same
@@ -81,13 +82,13 @@ def _is_free(results: Results, release: ReaderInfo, bad: ReaderInfo, cells: Sequ
 
 
 def _was_gated(results: Results, release: ReaderInfo) -> bool:
-    """The errata tell what `perfcompat gate` finds in the releases that perfcompat has checked."""
+    """Whether the errata cover what `perfcompat gate` finds in this release's own recordings."""
     model = results.by_name.get(release.model_column)
     return bool(model and model.checked)
 
 
 def _is_latest(reader: ReaderInfo) -> bool:
-    """Whether it is a perf than which none newer is known."""
+    """Whether it is a perf of the newest known release, or newer."""
     newest = version_key(load_predictions().releases[-1])
     return reader.kind == "perf" and version_key(reader.release or "0") >= newest
 
@@ -124,8 +125,8 @@ def _fault(results: Results, erratum: Erratum, cells: Sequence[Cell]) -> Fault:
 
 
 def faults_and_deliberate(results: Results) -> list[Fault]:
-    """The worst fault comes first, and what perf does on purpose after the last."""
-    # A model has no faults of its own where its real perf ran too.
+    """The faults, worst first, followed by the errata for what perf does on purpose."""
+    # A model's cells are not counted as faults if its real perf ran too.
     models = {reader.model_column for reader in results.readers}
     claimed = {
         erratum: [cell for cell in cells if cell.reader not in models]
@@ -156,18 +157,18 @@ def spelled(results: Results, readers: Sequence[ReaderInfo]) -> str:
 
 
 def life(results: Results, fault: Fault) -> str:
-    """Says when it came and when it went, as far as the releases that were run can tell."""
+    """Says when the fault appeared and when it was fixed, among the releases that were run."""
     if not (first := fault.first_bad):
         return ""
     releases, last = releases_of(results), fault.releases[-1]
     if fault.last_good:
-        came = f"First bad: {first.version}; {fault.last_good.version} is free of it."
+        came = f"First bad: {first.version}; last good: {fault.last_good.version}."
     elif first == releases[0]:
-        came = f"First bad: {first.version}, the oldest release that was run."
+        came = f"First bad: {first.version}, the oldest release tested."
     else:
-        came = f"First bad: {first.version}; it may be older."
+        came = f"First bad: {first.version}, but older releases may have the fault too."
     if fault.first_fixed:
         return f"{came} First fixed: {fault.first_fixed.version}."
     if last == releases[-1]:
-        return f"{came} Not fixed in {last.version}, the newest that was run."
+        return f"{came} Not fixed in {last.version}, the newest release tested."
     return f"{came} Last seen in {last.version}; later releases may still have it."

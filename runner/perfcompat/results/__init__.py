@@ -1,1 +1,1 @@
-"""The results file, and the terms and rules that it is written in."""
+"""The results file, and the terms and rules that it uses."""

@@ -1,4 +1,4 @@
-"""Keeps the recorded column of a reader that can no longer be had, when results are made anew."""
+"""When the results are recorded again, keeps the old ones of readers that are now unavailable."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ def gone_from(earlier: Results, names: set[str]) -> list[ReaderInfo]:
 
 
 def with_kept_columns(new: Results, earlier: Results) -> Results:
-    """An old cell is kept only if its case still makes the very file that the reader was given."""
+    """An old cell is kept only if its case still generates exactly the same file."""
     kept = {reader.name: reader for reader in gone_from(earlier, set(new.by_name))}
     places = {(file.case, file.mode, file.digest): at for at, file in enumerate(new.files)}
 

@@ -1,7 +1,8 @@
 """What the models predict for every release, as a reader of every other release's recordings.
 
-These depend on no run, and trying each fix takes minutes. So they are recorded in
-matrix/predictions.json, and a test holds that file against the models.
+The predictions do not depend on any run, and trying all the fixes takes minutes. So they are stored
+in matrix/predictions.json. Tests check that file against the models and the real perfs, and check
+the generated recordings against the real ones.
 """
 
 import functools
@@ -17,7 +18,7 @@ PREDICTIONS = MATRIX / "predictions.json"
 
 @dataclass(frozen=True)
 class Span:
-    """Releases in a row, whose models do the same with one file."""
+    """Consecutive releases whose models do the same with one file."""
 
     first: str
     last: str
@@ -47,14 +48,14 @@ class Prediction:
 @dataclass(frozen=True)
 class Predictions:
     releases: tuple[str, ...]
-    # Those whose model a real perf has been held against.
+    # The releases whose model has been checked against a real perf.
     checked: tuple[str, ...]
     # For each kind of recording, the command that writes it.
     kinds: dict[str, str]
     # What the releases do with a record of a type that none of them knows.
     unknown_record: tuple[Span, ...]
     recordings: tuple[Prediction, ...]
-    # For a kind that the oldest release cannot write, the first that can.
+    # For each kind of recording that the oldest release cannot write, the first release that can.
     since: dict[str, str] = field(default_factory=dict)
 
 

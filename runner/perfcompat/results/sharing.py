@@ -1,4 +1,4 @@
-"""Takes out of results what they tell of the machine, before they are saved or put on a page.
+"""Removes details of this machine from results, before they are saved or put on a page.
 
 Results get attached to mail and kept by CI. The terminal still shows the values of a run.
 """
@@ -17,7 +17,7 @@ from perfcompat.support.schema import save_json
 
 NOT_SAVED = "the values are not saved"
 _DIGEST_MARK = "hidden-"
-# The traits that follow from perf and its options. Any other may describe the machine.
+# The traits that depend only on perf and its options. Any other trait may describe the machine.
 _PUBLIC_TRAIT = re.compile(
     r"attr|(features|records|sample fields|compression|end marker)$|choice of (added|kernel)"
     r"|size of record type"
@@ -25,7 +25,7 @@ _PUBLIC_TRAIT = re.compile(
 )
 # The flaws whose values are those of perfcompat's own workload and command line.
 _PUBLIC_FLAW = re.compile(r".* (the workload|the command line)$")
-_COUNT_OF_LINES = re.compile(r"wanted \d+ lines?, saw \d+")
+_COUNT_OF_LINES = re.compile(r"(wanted|expected) \d+ lines?, (saw|got) \d+")
 _CONTENT = re.compile(r'(?:(?<="rest": ")|(?<="value": ")|(?<="value": "0x))[0-9a-f]+(?=")')
 _ANY_PATH = re.compile(r"(?<![\w$.\]])/[^\s'\":,]+")
 
@@ -37,8 +37,8 @@ def is_public_trait(name: str, value: str) -> bool:
 def saved_trait(name: str, value: str) -> str:
     """A private value becomes a digest, which still shows whether two values are equal.
 
-    Such traits are compared only within one boot. So the boot's id can be the key of the digest,
-    without which nobody can try out host names.
+    Such traits are compared only within one boot. So the digest is keyed with the boot id, which
+    keeps anyone else from finding a value, such as the host name, by guessing.
     """
     if is_public_trait(name, value) or value.startswith(_DIGEST_MARK):
         return value
@@ -48,7 +48,7 @@ def saved_trait(name: str, value: str) -> str:
 class _Scrubber:
     def __init__(self) -> None:
         places = (Path.home(), Path.cwd(), tempfile.gettempdir(), cache_home(), ROOT)
-        # A file right in /tmp, such as perf's own /tmp/perf-PID.map, tells nothing.
+        # A file right in /tmp, such as perf's own /tmp/perf-PID.map, reveals nothing.
         roots = sorted({str(place) for place in places} - {"/", "/tmp"}, key=len, reverse=True)
         part = r"/[^\s/'\"]+"
         self._directories = re.compile(
@@ -92,7 +92,7 @@ class _Scrubber:
         cell = replace(cell, run=self.text(cell.run))
         if file.is_private:
             is_of_fields = cell.unit == "value" and cell.mismatches
-            has_values = is_of_fields or re.search(r"\b(wanted|saw)\b", cell.cause)
+            has_values = is_of_fields or re.search(r"\b(wanted|saw|expected|got)\b", cell.cause)
             return replace(
                 cell,
                 output=self.private(cell.output),
@@ -102,8 +102,8 @@ class _Scrubber:
                     for name, values in cell.mismatches.items()
                 },
             )
-        # perf does not print the name of the host that reads, but a parser's log may.
-        # So may a scenario, since perf inject writes that name into a pipe.
+        # perf does not print the name of the host that it runs on, but a parser's log may. So may
+        # a scenario's output, since perf inject writes the host name into a pipe.
         of_values = self.message if cell.is_of_scenario else self.text
         scrub = self.message if is_parser else of_values
         return replace(
@@ -115,7 +115,7 @@ class _Scrubber:
 
 
 def save_results(results: Results, path: Path) -> Results:
-    """Gives what was saved. The count of each reader's cells lets a later loss be noticed."""
+    """Returns what was saved. Each reader's cells are counted, to detect if some go missing."""
     counts = {name: len(results.cells_of(name)) for name in results.by_name}
     saved = replace(shareable(results), cell_counts=counts)
     save_json(saved, path)

@@ -1,4 +1,4 @@
-"""Loads results. Those of earlier releases are brought up to date here, and nowhere else."""
+"""Loads results. Files from earlier perfcompat releases are upgraded here, and nowhere else."""
 
 import itertools
 from collections import Counter
@@ -10,14 +10,14 @@ from perfcompat.results.matrix import Results
 from perfcompat.results.terms import DELIVERIES
 from perfcompat.support.schema import load
 
-# A file without an `origin` shows it by its group.
+# Older results have no `origin` for a file, so it is derived from the file's group.
 _ORIGINS = {
     "Your recordings": "own",
     "Fresh recordings": "fresh",
     "Converted recordings": "converted",
     "New types of the recordings": "new-type",
 }
-# What the first release ran on every delivery of every file.
+# How many commands the first release ran on each delivery of each file, by kind of reader.
 _FIRST_COMMANDS = {"perf": 3, "model": 1}
 
 
@@ -34,7 +34,7 @@ def _renamed(stored: dict[str, Any]) -> None:
 
 
 def _planned_cells(results: Results) -> dict[str, int]:
-    """The first release did not count its cells, but its plan follows from the list of files."""
+    """The first release stored no cell counts, but they can be derived from its list of files."""
     counts: Counter[str] = Counter()
     files = [file for file in results.files if not file.is_of_this_run]
     for reader in results.readers:
@@ -52,5 +52,5 @@ def load_results(path: Path) -> Results:
     results = load(Results, path / "results.json" if path.is_dir() else path, "JSON", _renamed)
     if results.cell_counts:
         return results
-    note = "These results do not say which fields were judged, so none is shown as passed."
+    note = "These results do not say which fields were checked, so no field is shown as passed."
     return replace(results, cell_counts=_planned_cells(results), notes=(*results.notes, note))

@@ -1,4 +1,4 @@
-"""The terms that cases, results and baselines share. docs/rules.md explains each.
+"""The terms that cases, results and baselines share. docs/glossary.md explains them.
 
 These spellings are stored in users' files, so they cannot change.
 """
@@ -26,27 +26,34 @@ DELIVERIES: dict[Mode, tuple[Delivery, ...]] = {
     "pipe": ("pipe", "stored"),
     "dir": ("dir",),
 }
-# The outcomes of a reader that claimed success, which its samples then decide between.
+# How messages name each delivery, after "a".
+DELIVERY_NAMES: dict[Delivery, str] = {
+    "file": "file",
+    "pipe": "pipe",
+    "stored": "saved pipe",
+    "dir": "directory",
+}
+# The outcomes of a reader that reported success. Its output decides which of them applies.
 RAN_TO_THE_END: tuple[Outcome, ...] = ("complete", "partial", "wrong")
-# The cause of an erratic outcome that stands for no defect of perf: the model does not know.
+# An erratic outcome with this cause is no fault of perf: the model just cannot predict the result.
 NOT_MODELLED = "not-modelled"
 
-# The command that a reader's column leads with. A model predicts `perf script`, and another
+# Each reader's main command. A model predicts `perf script`, and another
 # parser has only the one command of its TOML file.
 PERF_MAIN_COMMAND, PARSER_COMMAND = "script", "read"
-# The cases that answer the first question, with a type of perf's own range and one of the kernel's.
+# The cases with an unknown record type: one in perf's own range, and one in the kernel's.
 UNKNOWN_USER_CASE, UNKNOWN_KERNEL_CASE = "unknown-user", "unknown-kernel"
-# The command of the cell that says whether a perf wrote a sound recording, and that of the probe
-# which asks what it does with the types that it wrote and no layout covers.
+# The first command checks whether a perf wrote a valid recording. The second checks how that perf
+# handles the new types in its recording, for which perfcompat has no layout yet.
 RECORD_COMMAND, NEW_TYPES_COMMAND = "record", "new-types"
-# Among a cell's wrong fields, it stands for a line of perf script that is not as -F asks.
+# Listed among a cell's wrong fields if a line of perf script does not match the -F option.
 UNREADABLE = "unreadable line"
-# These follow the content of a feature in such a file. perf passes over them, so they survive only
-# if inject copies the feature, and not if it writes it anew.
+# These bytes are appended to a new feature in its test file. perf ignores them, so they survive
+# only if perf inject copies the feature instead of writing it again.
 SPARE_BYTES = "5a" * 8
-# It ends the id of the case that holds a new type in the other byte order.
+# The suffix of the id of the case that has a new type in the other byte order.
 SWAPPED = "-swapped"
-# What can be wrong there with a field. Each ends the name of a mismatch, after "is".
+# What can be wrong with a field in that case. A mismatch is named as in "FIELD is not swapped".
 SWAP_FAULTS = ("not swapped", "swapped wrongly")
 # The columns of the two readers that `perfcompat diff` compares.
 ROLES = ("before", "after")

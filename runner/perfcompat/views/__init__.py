@@ -1,1 +1,1 @@
-"""Views of a results file. Each says which columns are runs and which are predictions."""
+"""Views of a results file. Each says which results were observed and which are predicted."""

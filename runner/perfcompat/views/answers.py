@@ -1,6 +1,7 @@
-"""Each reader's answer to the first question: is an unknown record skipped, with a warning?
+"""For each reader: does it skip a record of an unknown type, and ask the user to update?
 
-"yes" takes every command and every delivery of the case, apart from the reader's declared gaps.
+"yes" requires this of every command and every delivery of the case, apart from the reader's
+declared gaps. "partly" means that the main command does so on a file, but another cell does not.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,20 +10,26 @@ from dataclasses import dataclass
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import UNKNOWN_KERNEL_CASE, UNKNOWN_USER_CASE
 from perfcompat.support.text import listed
-from perfcompat.views.cell_text import outcome_words
 from perfcompat.views.grid import shown_readers
 
-QUESTION = "Is an unknown record skipped, and is the user asked to update?"
-HEADINGS = ("skips it", "asks to update", "skips a kernel type")
+QUESTION = "Does the reader skip a record of an unknown type, and ask the user to update?"
+HEADINGS = ("skips unknown perf records", "asks to update", "skips unknown kernel records")
+_FAILURES = {
+    "refused": "refuses the file",
+    "wrong": "shows wrong data",
+    "crashed": "crashes",
+    "hung": "hangs",
+    "erratic": "misreads the file",
+}
 
 
 @dataclass(frozen=True)
 class Reply:
     # "yes", "no", "partly", "not run" or "not modelled".
     verdict: str
-    # The case whose cells give it.
+    # The case that the verdict is based on.
     case: str
-    # If the reader does not skip the record, how its main command ends instead.
+    # If the reader does not skip the record, what its main command does instead.
     outcome: str = ""
 
     @property
@@ -48,9 +55,15 @@ def _verdict(cells: Sequence[Cell], holds: Callable[[Cell], bool]) -> str:
     return "partly" if holds(cells[0]) else "no"
 
 
+def _failure(cell: Cell) -> str:
+    if cell.outcome == "partial":
+        return f"loses {'some' if cell.right else 'all'} {cell.unit}s"
+    return _FAILURES[cell.outcome]
+
+
 def _skips(case: str, cells: Sequence[Cell]) -> Reply:
     verdict = _verdict(cells, lambda cell: cell.outcome == "complete")
-    return Reply(verdict, case, outcome_words(cells[0]) if verdict == "no" else "")
+    return Reply(verdict, case, _failure(cells[0]) if verdict == "no" else "")
 
 
 def _answer(results: Results, reader: ReaderInfo) -> UnknownRecordAnswer:
@@ -71,14 +84,14 @@ def answers(results: Results) -> list[UnknownRecordAnswer]:
 
 def _in_words(skips: str, asks: str, skips_kernel_type: str) -> str:
     if skips == "no":
-        return "no, it is not skipped"
+        return "unknown perf records are not skipped"
     if skips != "yes" or asks == "partly":
-        return "only with some commands"
-    answer = "yes" if asks == "yes" else "skipped without that request"
+        return "the answer depends on the command"
+    update = f"the user is {'asked' if asks == 'yes' else 'not asked'} to update"
     if skips_kernel_type == "yes":
-        return f"{answer}, whatever its type"
-    limit = ", but not for one from the kernel" if skips_kernel_type == "no" else ""
-    return f"{answer} for a record type of perf's own{limit}"
+        return f"unknown perf and kernel records are skipped, and {update}"
+    limit = ", but unknown kernel records are not skipped" if skips_kernel_type == "no" else ""
+    return f"unknown perf records are skipped and {update}{limit}"
 
 
 def _named(readers: Sequence[ReaderInfo]) -> str:

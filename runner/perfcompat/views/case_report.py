@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from perfcompat.judging.errata import Erratum, example_of, faults_by_cell
 from perfcompat.judging.faults import Fault, ranked_faults, spelled
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
-from perfcompat.results.terms import DELIVERIES, file_name
+from perfcompat.results.terms import DELIVERIES, DELIVERY_NAMES, file_name
 from perfcompat.support.text import count, one_line, quote
 from perfcompat.views import cell_text
 from perfcompat.views.grid import kind_of
@@ -26,18 +26,18 @@ def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[
     for rule, text in cell_text.breaches(file, cell).items():
         yield f"It breaks {rule}: {text}"
     if cell.gap and cell.outcome != "not-run":
-        yield f"Declared gap: {cell.gap}"
+        yield f"Declared as unsupported: {cell.gap}"
     if fault and fault.text:
         yield f"Erratum {fault.id}: {fault.title}."
     if cell.judged:
-        yield "Judged on " + "; ".join(judged_in([cell]).lines) + "."
+        yield "Checked " + "; ".join(judged_in([cell]).lines) + "."
 
 
 def _remedy_lines(results: Results, cell: Cell, commands: Commands) -> Iterator[str]:
     if diagnosis := results.diagnosis_of(cell):
         file = results.file_of(cell)
         if diagnosis.cause:
-            yield from _wrapped(f"By the model, {diagnosis.cause}.")
+            yield from _wrapped(f"Cause, according to the model of this perf: {diagnosis.cause}.")
         yield from _wrapped(cell_text.about_the_fix(diagnosis))
         if diagnosis.fix:
             name = quote(file_name(file.case, file.mode))
@@ -48,7 +48,9 @@ def _cell_lines(
     results: Results, cell: Cell, commands: Commands, sentences: Iterable[str], prefix: str = ""
 ) -> Iterator[str]:
     file, reader = results.file_of(cell), results.by_name[cell.reader]
-    yield f"  {prefix}{cell.delivery} {cell.command}: {cell_text.seen(reader, cell)}"
+    # A scenario's command chooses its own input.
+    source = "" if cell.is_of_scenario else f" from a {DELIVERY_NAMES[cell.delivery]}"
+    yield f"  {prefix}{cell.command}{source}: {cell_text.seen(reader, cell)}"
     yield from (f"    > {line}" for line in cell.output.splitlines())
     for sentence in sentences:
         yield from _wrapped(sentence)
@@ -62,7 +64,7 @@ def _square_lines(
     for cell in cells:
         yield from _cell_lines(results, cell, commands, _sentences(results, cell, faults.get(cell)))
     if results.diagnosis_of(cells[0]):
-        yield f"  {cells[0].delivery}, the cause and the fix:"
+        yield f"  Cause and fix, for a {DELIVERY_NAMES[cells[0].delivery]}:"
         yield from _remedy_lines(results, cells[0], commands)
 
 
@@ -76,9 +78,9 @@ def _every_cell(
         lines += ["", "; ".join(filter(None, [reader.label, kind_of(reader), reader.note]))]
         squares = list(filter(None, (results.cells_in_row(reader, case, d) for d in deliveries)))
         if not squares:
-            lines.append("  It is not given this case.")
+            lines.append("  This reader is not run on this case.")
         elif fetch := commands.fetching(reader):
-            lines.append(f"  To get it: {fetch}")
+            lines.append(f"  To get this reader: {fetch}")
         for cells in squares:
             lines += _square_lines(results, cells, commands, faults)
     return lines
@@ -104,15 +106,15 @@ def _overview(results: Results, case: str, readers: Sequence[ReaderInfo]) -> Ite
         if any(cell.broken for cell in cells):
             result = "Breaks a rule"
         elif outcomes - {"complete"}:
-            result = "Cannot read all of it, and breaks no rule"
+            result = "Cannot read everything, but breaks no rule"
         else:
-            result = "Reads all of it" if outcomes else "Was not given it"
+            result = "Reads everything" if outcomes else "Not run on this case"
         by_result.setdefault(result, []).append(reader)
     return (f"{result}: {spelled(results, own)}." for result, own in by_result.items())
 
 
 def _height(lines: Iterable[str]) -> int:
-    """A terminal folds a long command."""
+    """The number of terminal lines, given that a long command wraps."""
     return sum(1 + max(len(line) - 1, 0) // terminal_width() for line in lines)
 
 
@@ -128,7 +130,7 @@ def _summary(
         erratum, cell = fault.erratum, example_of(fault.erratum, cells)
         own = [reader for reader in readers if any(c.reader == reader.name for c in cells)]
         name = f"Erratum {erratum.id}" if erratum.text else "No erratum"
-        heading = f"{name}: {erratum.title} ({erratum.reach}; {spelled(results, own)})."
+        heading = f"{name}: {erratum.title} (in {spelled(results, own)})."
         reader, file = results.by_name[cell.reader], results.file_of(cell)
         sentences = [f"Expected: {cell_text.expected(file, reader, cell)}", *mismatch_lines(cell)]
         example = [
@@ -136,7 +138,7 @@ def _summary(
             *_remedy_lines(results, cell, commands),
         ]
         entries.append((wrapped(heading, width, others="  "), example))
-    ending = wrapped("--full prints every run, and 'perfcompat show ERRATUM' one fault.", width)
+    ending = wrapped("--full prints every run. 'perfcompat show ERRATUM' describes a fault.", width)
     # Two blank lines, and one that counts the faults for which there is no room.
     spare, named = room - _height([*lines, *ending]) - 3, 0
     while named < len(entries) and len(entries[named][0]) <= spare:
@@ -146,7 +148,7 @@ def _summary(
         spare -= _height(example)
         lines += [*heading_lines, *(example if spare >= 0 else [])]
     if omitted := len(entries) - named:
-        lines.append(f"There is no room for {count(omitted, 'more fault')}.")
+        lines.append(f"({count(omitted, 'more fault')} not shown)")
     return [*lines, "", *ending]
 
 

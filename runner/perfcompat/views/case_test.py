@@ -1,7 +1,7 @@
-"""The shell test of a case for which no erratum has one, such as a case of the user's own.
+"""Writes a shell test for a case that no erratum's test covers, such as a user's own case.
 
-It holds the perf under test to the rules, as a perf that is at least as new as the case, and
-compares the samples that come out with a digest of the true ones.
+The test checks that perf follows the rules, assuming that it is at least as new as the case. It
+compares the samples that perf prints with a digest of the expected ones.
 """
 
 import hashlib
@@ -26,10 +26,10 @@ from perfcompat.views.pages import TEMPLATES, render
 from perfcompat.views.shell_test import script
 
 COMMANDS = tuple(name for name, probe in PROBES.items() if probe.is_usual)
-# The sample fields that perf script prints as one word, with what it puts round each.
+# The sample fields that perf script prints as one word, with the punctuation around each.
 WORDS = {"tid": "{}", "cpu": "[{}]", "time": "{}:", "period": "{}"}
 WORDS |= dict.fromkeys(("addr", "weight", "ip", "phys_addr"), "{}")
-# These fill their columns and then touch the word before, so each is asked for in a run of its own.
+# These can fill their columns and run into the previous word, so each is printed in a separate run.
 PRINTED_APART = ("addr", "weight", "phys_addr")
 _READS = '[ "${status}" = 0 ]'
 _ASKS = "grep -Eiq '(please|consider|try) (consider )?up(dat|grad)(e|ing)' said"
@@ -46,7 +46,7 @@ CONDITIONS = {
 
 
 def _listings(file: CorpusFile) -> dict[str, object]:
-    """The options of each `perf script -F`, and what all their sorted lines must come to."""
+    """The options of each `perf script -F`, and the count and digest of the expected lines."""
     fields = [name for name in WORDS if name in file.fields]
     together = [name for name in fields if name not in PRINTED_APART]
     options, lines = [], list[str]()
@@ -104,17 +104,18 @@ def sample_commands(case: Case) -> list[str]:
 def case_test(case: Case, files: Sequence[CorpusFile]) -> str:
     if case.scenario:
         raise PerfcompatError(
-            f"{case.id} is a scenario, whose commands are shell already; 'perfcompat show "
+            f"{case.id} is a scenario, so it already consists of shell commands; 'perfcompat show "
             f"{case.id} --full' prints them"
         )
     if not (commands := sample_commands(case)):
         raise PerfcompatError(
-            f"{case.id} is judged through {listed(_unchecked(files))}, which takes perfcompat to "
-            f"compare. A shell test can hold perf {listed(COMMANDS)} to a case's samples"
+            f"{case.id} has no shell test, because it is checked through "
+            f"{listed(_unchecked(files))}, which needs perfcompat. A shell test can only check "
+            f"the samples of perf {listed(COMMANDS)}"
         )
     about = case.about
     if unchecked := _unchecked(files):
-        about += f" Of what perfcompat judges in this case, this leaves out {listed(unchecked)}."
+        about += f" Unlike perfcompat, this test does not check {listed(unchecked)}."
     noise = (pattern.replace(r"\d", "[0-9]") for pattern in perf_message_patterns().noise)
     check = render(
         TEMPLATES / "case_check.sh",

@@ -1,4 +1,4 @@
-"""The text of a case for the new types that a diff found, to test the other byte order with."""
+"""Writes a case file for the new types that a diff found, to test them in both byte orders."""
 
 import json
 import sys
@@ -40,7 +40,8 @@ def case_text(types: Sequence[NewType]) -> str:
         case["about"] = f"The new {file.about}."
         case["args"] = "--endian {order}"
         case["each"] = each = tomlkit.inline_table()
-        # Bytes are written alike in both orders, so a perf that rightly swaps them would be blamed.
+        # Untyped bytes are written the same in both orders, so a perf that correctly swaps the
+        # fields would fail the test.
         each["order"] = ["little", "big"] if has_types(new) else [sys.byteorder]
         case["probes"] = [PERF_MAIN_COMMAND, "report", NEW_TYPES_COMMAND]
         case["add"] = tomlkit.string(f"\n{_typed_line(new)}\n", multiline=True, escape=False)

@@ -1,5 +1,6 @@
-"""Tells one cell in sentences, for the page and for `perfcompat show`."""
+"""Describes one cell in sentences, for the page and for `perfcompat show`."""
 
+from perfcompat.comparing.comparer import plainly
 from perfcompat.corpus.routes import DIRECT, route_of
 from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.rules import REASONS, STATEMENTS, Rule
@@ -13,33 +14,37 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
     if cell.is_of_scenario:
         is_routed = route_of(cell.command) is not DIRECT
         return (
-            f"The right answer{', the same as from a file,' if is_routed else ''} and no warning."
+            f"The correct output{', the same as from a file,' if is_routed else ''} and no warning."
         )
-    content = f"{count(cell.expected, cell.unit)}, all right"
+    content = f"{count(cell.expected, cell.unit)} read correctly"
     if not cell.expected:
-        content = "A run to the end"
+        content = "A successful run"
     if file.class_ in ("malformed", "damaged"):
-        return f"{content}, or else a message, since the file is {file.class_}. No crash."
+        return (
+            f"{content}, or else a warning or an error, since the file is {file.class_}. No crash."
+        )
     if not file.is_newer_than(reader.release):
         return f"{content}, since the file is valid and no newer than the reader."
     if "skips-unknown" in cell.broken:
         content = "Everything but the unknown part"
         if "says-update" in cell.broken:
-            content += ", and a request to update"
+            content += ", and a request to update the tool"
     elif "says-update" not in cell.broken:
-        content += ", or else a message"
+        content += ", or else a warning or an error"
     elif cell.outcome == "complete":
-        content += ", and a request to update"
+        content += ", and a request to update the tool"
     else:
-        content += ", or else a request to update"
+        content += ", or else a request to update the tool"
     return f"{content}, since the file is newer than the reader."
 
 
 def outcome_words(cell: Cell) -> str:
-    """The outcome. "partial" would suggest that something came out, so it says how much did."""
+    """The outcome. "partial" is spelled out, since it can also mean that nothing was read."""
     if cell.outcome != "partial":
         return cell.outcome_name
-    return "all missing" if cell.expected and not cell.right else "some missing"
+    if cell.expected and not cell.right:
+        return f"all {cell.unit}s missing"
+    return "some data missing"
 
 
 def ending(cell: Cell) -> str:
@@ -55,16 +60,16 @@ def seen(reader: ReaderInfo, cell: Cell) -> str:
     facts = [ending(cell), score(cell)]
     if _wrote_unreadable_file(cell):
         facts.append(
-            f"perf inject exits with 0, and then perf script fails on its output with {cell.status}"
+            f"perf inject exits with 0, but perf script fails on its output (status {cell.status})"
         )
     else:
-        # A model's status is the checker's, and a hung reader's that of the signal that stopped it.
+        # The status means nothing for a model (it is the checker's) or for a hang (we killed it).
         if reader.kind != "model" and cell.outcome not in ("hung", "not-run"):
             is_signal = cell.status < 0
             facts.append(f"signal {-cell.status}" if is_signal else f"exit status {cell.status}")
-        # Such a cause only repeats the first mismatches.
+        # Otherwise the cause would only repeat the first mismatches.
         if not (cell.unit != "sample" and cell.mismatches):
-            facts.append(cell.cause)
+            facts.append(plainly(cell.cause))
     if cell.decompressed is not None:
         facts.append(f"the output is {'no longer' if cell.decompressed else 'still'} compressed")
     return "; ".join(filter(None, facts))
@@ -75,10 +80,10 @@ def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
         has_ended = cell.outcome in ("crashed", "hung")
         return f"it {cell.outcome}" if has_ended else "a sanitizer reported an error"
     if rule == "no-silent-loss" and _wrote_unreadable_file(cell):
-        return "perf inject said nothing, and wrote a file that the same perf cannot read"
+        return "perf inject gave no warning, but wrote a file that the same perf cannot read"
     if rule == "no-silent-loss":
         fault = "missing" if cell.outcome == "partial" else "wrong"
-        return f"it claimed success and said nothing, with {cell.unit}s {fault}"
+        return f"it reported success with no warning, although {cell.unit}s were {fault}"
     if rule == "reads-old" and cell.is_of_scenario:
         return "it failed on valid input"
     if rule == "reads-old" and file.recording and file.writer:
@@ -86,10 +91,14 @@ def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
     if rule == "reads-old":
         return f"it failed on a valid file that uses nothing newer than perf {file.oldest}"
     if rule == "skips-unknown":
-        return "it lost more than the part that it does not know"
+        return "it lost more than just the unknown part"
     if rule == "says-update":
-        return "it said nothing" if cell.notice == "none" else "its message does not ask to update"
-    return "it read everything, and yet it warned"
+        return (
+            "it gave no warning"
+            if cell.notice == "none"
+            else "its message does not mention updating"
+        )
+    return "it printed a warning, although it read everything"
 
 
 def breaches(file: FileInfo, cell: Cell) -> dict[Rule, str]:
@@ -103,8 +112,8 @@ def breaches(file: FileInfo, cell: Cell) -> dict[Rule, str]:
 
 def about_the_fix(diagnosis: Diagnosis) -> str:
     if diagnosis.no_fix:
-        return f"No conversion was found: {diagnosis.no_fix}."
+        return f"No conversion was found that helps: {diagnosis.no_fix}."
     if not diagnosis.fix:
         return ""
-    loss = f" The loss: {listed(diagnosis.losses)}." if diagnosis.losses else ""
-    return f"Convert the file. This reader was seen to read the copy.{loss}"
+    loss = f" What the conversion loses: {listed(diagnosis.losses)}." if diagnosis.losses else ""
+    return f"Convert the file. In a test, this reader read the converted copy.{loss}"

@@ -1,4 +1,4 @@
-"""Tells of one fault: for `perfcompat show`, for a mail to the list, and for the pages."""
+"""Describes one fault: for `perfcompat show`, for a mail to the list, and for the pages."""
 
 import signal
 import textwrap
@@ -13,23 +13,23 @@ from perfcompat.views.tables import wrapped
 
 LIST_ADDRESS = "linux-perf-users@vger.kernel.org"
 MAIL_WIDTH = 72
-CHECK_BEGINS = "# A sound perf gets through what follows, and a faulty one does not."
+CHECK_BEGINS = "# What follows fails if perf has the fault, and succeeds otherwise."
 
 
 def _signals(fault: Fault) -> str:
-    """A shell gives 128 and the signal's number as its status."""
+    """Names the signals of the crashes. A shell reports a signal as the status 128 + its number."""
     crashes = (cell.status for cell in fault.cells if cell.outcome == "crashed")
     numbers = {-status if status < 0 else status - 128 for status in crashes}
     names = [each.name for each in signal.Signals if each in numbers]
-    return f" (some runs end with {listed(names, 'or')})" if names else ""
+    return f"; some runs end with {listed(names, 'or')}" if names else ""
 
 
 def facts(results: Results, fault: Fault) -> dict[str, str]:
-    """Each with its heading. Those that the erratum does not give are left out."""
+    """The facts about a fault, by heading. Those that the erratum does not give are left out."""
     erratum = fault.erratum
     found = {
-        "Met by": f"{erratum.reach}: {MET_BY[erratum.reach]}. {erratum.evidence}".strip(),
-        "Harm": f"{erratum.harm}: {HARMS[erratum.harm]}{_signals(fault)}.",
+        "Trigger": f"{MET_BY[erratum.reach]} ({erratum.reach}). {erratum.evidence}".strip(),
+        "Harm": f"{HARMS[erratum.harm]} ({erratum.harm}){_signals(fault)}.",
         "Seen in": f"{spelled(results, fault.readers)}. {life(results, fault)}".strip(),
         "Place": fault.place,
         "Fix": erratum.fix,
@@ -40,7 +40,7 @@ def facts(results: Results, fault: Fault) -> dict[str, str]:
 
 
 def reproduction(results: Results, fault: Fault, commands: Commands) -> str:
-    """The lines of bash that show it. Without a reproducer, they repeat one of its cells."""
+    """The bash lines that reproduce the fault. Without a reproducer, they repeat one cell."""
     if reproducer := fault.erratum.reproducer:
         fixtures = f"FIXTURES={commands.fixtures}" if "FIXTURES" in reproducer.generate else ""
         parts = (fixtures, reproducer.generate, reproducer.prepare, CHECK_BEGINS, reproducer.check)
@@ -52,7 +52,7 @@ def reproduction(results: Results, fault: Fault, commands: Commands) -> str:
 def faulty_output(fault: Fault) -> str:
     reproducer = fault.erratum.reproducer
     prints = reproducer.prints.strip() if reproducer else ""
-    return f'A faulty perf prints "{prints}".' if prints else ""
+    return f'A perf with this fault prints "{prints}".' if prints else ""
 
 
 def next_steps(erratum: Erratum) -> dict[str, str]:
@@ -78,13 +78,13 @@ def fault_lines(results: Results, fault: Fault, commands: Commands, width: int) 
         lines += textwrap.indent(steps.expandtabs(4), "    ").split("\n")
         lines += wrapped(faulty_output(fault), width)
     cases = list(dict.fromkeys(cell.case for cell in fault.cells))
-    where = f"{count(len(fault.cells), 'run')} of {count(len(cases), 'case')}"
-    cases_row = {"Runs": f"{where}, such as {fault.example.case}"} if fault.example else {}
+    where = f"{count(len(fault.cells), 'run')} in {count(len(cases), 'case')}"
+    cases_row = {"Fails": f"{where}, such as {fault.example.case}"} if fault.example else {}
     return [*lines, "", *table(next_steps(erratum) | cases_row)]
 
 
 def report(results: Results, fault: Fault, test: str) -> str:
-    """A mail. Its reader has no perfcompat, so generated files come inside the shell `test`."""
+    """A mail. The recipient has no perfcompat, so generated files are embedded in the `test`."""
 
     def paragraph(text: str) -> str:
         return "\n".join(wrapped(text.replace("`", "'"), MAIL_WIDTH))
@@ -94,19 +94,22 @@ def report(results: Results, fault: Fault, test: str) -> str:
         opening, steps = "To reproduce it", reproduction(results, fault, Commands())
         steps = textwrap.indent(steps, "  ")
     else:
-        opening, steps = "To reproduce it, run this script, which holds the recording", test.strip()
+        opening, steps = (
+            "To reproduce it, run this script, which contains the recording",
+            test.strip(),
+        )
     title = erratum.title.replace("`", "'")
     paragraphs = [
         f"To: {LIST_ADDRESS}\nSubject: [{'REGRESSION' if fault.last_good else 'BUG'}] {title}",
         paragraph(f"{erratum.text} {erratum.evidence}"),
         paragraph(f"Seen in {facts(results, fault)['Seen in']}"),
         paragraph(
-            f"The place{'' if erratum.fix else ', from reading the source,'} is {fault.place}."
+            f"{'The' if erratum.fix else 'From reading the source, the'} bug is in {fault.place}."
         ),
         paragraph(f"{opening}:"),
         steps,
         paragraph(faulty_output(fault)),
-        paragraph(erratum.fix and f"A fix that was tried, and worked: {erratum.fix}"),
+        paragraph(erratum.fix and f"This fix was tested and works: {erratum.fix}"),
         paragraph(f"Found with perfcompat {results.perfcompat}, as the erratum {erratum.id}."),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

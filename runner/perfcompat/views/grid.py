@@ -1,7 +1,7 @@
 """The rows and columns of the matrix, which the terminal, Markdown and HTML views share.
 
-Where a row meets a reader's column is a square. It holds a cell for each command, and looks like
-the worst of them.
+A square is where a row meets a reader's column. It has a cell for each command, and shows the worst
+of their outcomes.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ WORST_FIRST = (
     *("crashed", "hung", "wrong", "partial", "erratic", "refused"),
     *("not run", "not modelled", "complete"),
 )
-NOTICE_LEGEND = "+u: asks to update. +w: warns."
+NOTICE_LEGEND = "'+u' means that the reader asks the user to update, and '+w' that it warns."
 
 
 def word(cell: Cell) -> str:
@@ -75,7 +75,7 @@ def rows_by_group(results: Results) -> dict[str, list[Row]]:
 
 
 def recording_rows(results: Results) -> list[Row]:
-    """The rows of real recordings, by writer. Pipe data is "stored", as every reader takes that."""
+    """The rows of real recordings, by writer. Pipes use "stored", which every reader is given."""
     files = sorted(
         (file for file in results.files if file.writer), key=lambda file: version_key(file.writer)
     )

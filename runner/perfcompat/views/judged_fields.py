@@ -1,4 +1,4 @@
-"""Says what a reader was judged on, so that no view shows an unjudged field as passed.
+"""Says which fields were checked for a reader, so that an unchecked one never looks passed.
 
 The fields are counted against all that the text form has. Some of perf's probes also judge values
 that follow from several fields, such as a sample's function, and those are counted apart.
@@ -7,10 +7,11 @@ that follow from several fields, such as a sample's function, and those are coun
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from perfcompat.comparing.comparer import plainly
 from perfcompat.corpus.text_keys import all_fields
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RAN_TO_THE_END, RECORD_COMMAND
-from perfcompat.support.text import count
+from perfcompat.support.text import count, listed
 
 ONLY_COUNTED = "only counted"
 
@@ -36,20 +37,24 @@ class JudgedFields:
         """How many of the format's fields were judged, as in "586 of 774"."""
         return f"{self._fields} of {sum(map(len, all_fields().values()))}" if self.judged else ""
 
+    def _summary(self, example: str) -> str:
+        derived = sum(map(len, self.judged.values())) - self._fields
+        parts = [f"{self.extent} fields of the format"] if self.judged else []
+        if self.judged and not any(self.judged.values()):
+            parts[0] += f" (the records were {ONLY_COUNTED})"
+        if derived:
+            parts.append(count(derived, "derived value") + example)
+        if self.outputs:
+            parts.append(f"the output of {count(self.outputs, 'shell command')}")
+        text = listed(parts) or "nothing"
+        if self.failed:
+            which = f"{len(self.failed)} of the checked fields{' and values' if derived else ''}"
+            text += f". {which} came out wrong or missing at least once"
+        return text
+
     @property
     def summary(self) -> str:
-        outputs = f"the output of {count(self.outputs, 'command')}"
-        if not self.judged:
-            return outputs if self.outputs else "nothing"
-        values = sum(map(len, self.judged.values()))
-        text = f"{self.extent} fields of the format"
-        if not values:
-            text += f", as its records were {ONLY_COUNTED}"
-        if values > self._fields:
-            text += f", and {count(values - self._fields, 'value')} derived from them"
-        if self.failed:
-            text += f"; {len(self.failed)} came out wrong or missing"
-        return f"{text}; and on {outputs}" if self.outputs else text
+        return self._summary("")
 
     @property
     def lines(self) -> list[str]:
@@ -64,7 +69,7 @@ class JudgedFields:
 
     @property
     def sentence(self) -> str:
-        return f"Judged on {self.summary}."
+        return "Checked " + self._summary(" (such as a sample's function)") + "."
 
 
 def judged_in(cells: Iterable[Cell]) -> JudgedFields:
@@ -81,7 +86,7 @@ def judged_in(cells: Iterable[Cell]) -> JudgedFields:
 
 
 def score(cell: Cell) -> str:
-    """The cell's two counts, with what they count."""
+    """As in "99 of 100 samples right"."""
     if cell.outcome not in RAN_TO_THE_END or cell.command == RECORD_COMMAND:
         return ""
     return f"{cell.right} of {count(cell.expected, cell.unit)} right"
@@ -89,7 +94,7 @@ def score(cell: Cell) -> str:
 
 def mismatch_line(cell: Cell, name: str, text: str) -> str:
     place = f" (at offset {cell.offsets[name]:#x})" if name in cell.offsets else ""
-    return f"{name}: {text}{place}" if text else f"{name}{place}"
+    return f"{name}: {plainly(text)}{place}" if text else f"{name}{place}"
 
 
 def mismatch_lines(cell: Cell) -> list[str]:

@@ -1,6 +1,7 @@
-"""Holds every reader against every other, as `perfcompat diff` would, for page/comparison.js.
+"""Compares every reader with every other, as `perfcompat diff` would, for page/comparison.js.
 
-Most readers end alike on one cell. Such cells are one variant, and only variants are compared.
+Most readers have the same result in a given cell. Equal results form one variant, and only the
+variants are compared, which saves time.
 """
 
 import itertools
@@ -51,7 +52,7 @@ class Comparisons:
 
     @staticmethod
     def _place(cell: Cell) -> str:
-        """A parser's one command is held against perf script."""
+        """A parser's one command is compared with perf script."""
         is_parsers = cell.command == PARSER_COMMAND and not cell.is_of_scenario
         return cell_key(cell.case, cell.delivery, PERF_MAIN_COMMAND) if is_parsers else cell.key
 

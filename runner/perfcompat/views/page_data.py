@@ -10,7 +10,7 @@ from perfcompat.judging.errata import faults_by_cell
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.predictions import Predictions
 from perfcompat.results.rules import RULES
-from perfcompat.results.terms import file_name
+from perfcompat.results.terms import DELIVERY_NAMES, file_name
 from perfcompat.support.text import quote, series_of, version_key
 from perfcompat.views import cell_text, glossary, grid, judged_fields
 from perfcompat.views.page_comparisons import Comparisons
@@ -29,7 +29,7 @@ def _judged(cell: Cell) -> list[str]:
         f"{label}: {names or judged_fields.ONLY_COUNTED}" for label, names in cell.judged.items()
     ]
     if cell.is_of_scenario and cell.outcome != "not-run":
-        return ["the lines that it prints"]
+        return ["the output of the command"]
     return lines or ["nothing"]
 
 
@@ -92,7 +92,7 @@ def _cells(results: Results, comparisons: Comparisons) -> list[dict[str, Value]]
             "fix": COMMANDS.converting(diagnosis) if diagnosis and diagnosis.fix else "",
         }
 
-    # The readers mostly end alike on one cell, so in this order the columns compress best.
+    # Most readers have the same result in a given cell, so this order compresses best.
     shown = {reader.name: reader for reader in grid.shown_readers(results)}
     by_key: dict[str, list[Cell]] = {}
     for cell in (cell for cell in results.cells if cell.reader in shown):
@@ -128,6 +128,7 @@ def _row(row: grid.Row) -> dict[str, Value]:
     return {
         "case": file.case,
         "delivery": row.delivery,
+        "deliveryName": DELIVERY_NAMES[row.delivery],
         "group": file.group,
         "about": file.about,
         "class": file.class_,

@@ -40,7 +40,7 @@ def fault_entries(results: Results) -> list[dict[str, Any]]:
 
 
 def fault_context(results: Results) -> dict[str, Any]:
-    """What the templates need to tell of the faults."""
+    """What the templates need to describe the faults."""
     cards = scorecards(results)
     return {
         "cards": cards,

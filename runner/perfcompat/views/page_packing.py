@@ -20,7 +20,7 @@ def _printable(value: Any) -> Any:
 
 
 def table(items: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """A column for each key, with its distinct values and for each item the place of its own.
+    """A column for each key: its distinct values, and for each item the index of its value.
 
     gzip alone would make the cells as small, but the browser would then parse ten times the text.
     """

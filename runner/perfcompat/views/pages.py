@@ -17,6 +17,7 @@ from perfcompat.judging import agreement
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import load_predictions
 from perfcompat.results.rules import REASONS, RULES, STATEMENTS
+from perfcompat.results.terms import DELIVERY_NAMES
 from perfcompat.support.files import write_whole
 from perfcompat.support.text import count, one_line, printable
 from perfcompat.views import answers, glossary, grid
@@ -39,7 +40,7 @@ def _prose(text: str) -> Markup:
 
 
 def _address(view: str, **filters: str | list[str] | None) -> str:
-    """The address of what passes the filters in one view. page/address.js reads it."""
+    """The URL fragment that shows one view with these filters. page/address.js reads it."""
     given = {name: value for name, value in filters.items() if value}
     return "#" + urlencode({"view": view, **given}, doseq=True, errors="replace")
 
@@ -100,6 +101,7 @@ def markdown(results: Results) -> str:
         groups=grid.rows_by_group(results),
         recordings=grid.recording_rows(results),
         endings=grid.endings,
+        deliveries=DELIVERY_NAMES,
         notice_legend=grid.NOTICE_LEGEND,
     )
 

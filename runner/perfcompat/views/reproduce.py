@@ -24,7 +24,7 @@ from perfcompat.support.text import quote
 
 # A reader that hangs is stopped after this long.
 HUNG_SECONDS = 5
-# A scenario writes files with ordinary names, such as perf.data, which must not replace a user's.
+# A scenario writes files with common names such as perf.data, which must not overwrite the user's.
 NEW_DIRECTORY = 'cd "$(mktemp -d)"'
 
 
@@ -119,7 +119,7 @@ class Commands:
         return f"( {setup} )" if setup else ""
 
     def fetching(self, reader: ReaderInfo) -> str:
-        """Gives nothing for a reader that cannot be fetched, or that is known to be here."""
+        """The command that fetches the reader. Empty if it cannot be fetched or is already here."""
         if self.is_local and self._own(reader):
             return ""
         if self._reader_names(reader)[0] != reader.name:
@@ -141,7 +141,7 @@ class Commands:
         return _generating(file, fill(words, SOURCE=source), self._program("perfcompat-gen"))
 
     def entering_shell(self, reader: ReaderInfo) -> str:
-        """After it, `perf` is that reader, as in a scenario."""
+        """A command after which `perf` runs that reader, as it does in a scenario."""
         return f". <({self._program('perfcompat')} run --env {self._reader_names(reader)[0]})"
 
     def reading(self, reader: ReaderInfo, cell: Cell) -> str:

@@ -1,4 +1,4 @@
-"""Counts the faults of each reader: by who meets them, by rule and by command."""
+"""Counts the faults of each reader: by what triggers them, by rule and by command."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -38,13 +38,13 @@ class Scorecard:
     cells: Sequence[tuple[Cell, Erratum | None]]
     # The worst comes first.
     faults: Sequence[Fault]
-    # For a release of perf, the one before it among those run, and what has been fixed since.
+    # For a release of perf, the previous release that was run, and the faults fixed since.
     previous: ReaderInfo | None
     fixed: Sequence[Fault]
 
     @property
     def new(self) -> list[Fault]:
-        """Only those of which the release before was seen to be free."""
+        """Only the faults that the previous release was seen not to have."""
         return [f for f in self.faults if f.last_good and f.first_bad == self.reader]
 
     @property
@@ -80,7 +80,7 @@ class Scorecard:
         return [pair for name in commands or groups for pair in groups.get(name, ())]
 
     def tally(self, rule: Rule | None = None, commands: Sequence[str] = ()) -> Tally:
-        """Without a rule it counts any, and without commands all of them."""
+        """By default, this counts every rule and every command."""
         ran = self._ran(commands)
         broken = [fault for cell, fault in ran if (rule in cell.broken if rule else cell.broken)]
         return Tally(len(ran), len(broken), len(set(broken) - {None}))
@@ -111,7 +111,7 @@ def newest_card(results: Results, cards: Sequence[Scorecard]) -> Scorecard | Non
 
 
 def reach_columns(cards: Sequence[Scorecard]) -> dict[str, list[Sequence[Fault] | None]]:
-    """The scorecard that every view leads with. None stands where a count has no meaning."""
+    """The columns of the main scorecard. An entry is None where a count would be meaningless."""
 
     def of_reach(reach: Reach) -> list[Sequence[Fault] | None]:
         return [card.met_by(reach) if card.has_run else None for card in cards]

@@ -65,5 +65,5 @@ def erratum_test(erratum: Erratum) -> str:
             inputs,
             environment=pinned_environment(inputs) | variables,
         )
-        about = f"It fails on a perf with this fault: {erratum.title}."
+        about = f"This test fails if perf has this fault: {erratum.title}."
         return script(erratum.id, about, reproducer, inputs)

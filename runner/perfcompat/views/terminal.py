@@ -1,7 +1,7 @@
-"""What `perfcompat matrix` prints on one screen: the answer, the worst faults and the scorecard.
+"""The one-screen summary of `perfcompat matrix`: unknown records, worst faults and fault counts.
 
-Whatever else fits into that screen is printed too, so a run of a few cases shows its grid. With
---full, everything is. Colour only repeats what the words say, so nothing is lost in a log.
+Other tables are printed too if they fit, so a run of a few cases shows its grid. --full prints them
+all. Colour only repeats what the words say, so nothing is lost in a log.
 """
 
 import itertools
@@ -16,7 +16,8 @@ from perfcompat.judging.faults import Fault, newest_perf, spelled
 from perfcompat.readers.perf.probes import PROBES
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
-from perfcompat.results.terms import PARSER_COMMAND
+from perfcompat.results.severity import MET_BY
+from perfcompat.results.terms import DELIVERY_NAMES, PARSER_COMMAND
 from perfcompat.support.text import count, listed, one_line
 from perfcompat.views import answers
 from perfcompat.views.grid import kind_of
@@ -40,7 +41,7 @@ from perfcompat.views.terminal_faults import all_faults, parser_failures, worst_
 from perfcompat.views.terminal_grid import grid_lines
 
 READER_WIDTH = 25
-# With more readers than this, neighbouring releases that answer alike share a row.
+# With more readers than this, consecutive releases with the same answers share a row.
 MOST_ANSWERS = 10
 # These have a column each in the scorecard by command. Perf's other commands share one.
 OWN_COLUMNS = (
@@ -48,13 +49,23 @@ OWN_COLUMNS = (
     PARSER_COMMAND,
     SCENARIOS,
 )
-# How much is printed of the fields that a parser was judged on.
+# Limits on the list of a parser's checked fields.
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
+# Without --full, the scorecard has a total and only these columns, under these headings.
+BRIEF_COLUMNS = {
+    "unrated": "without an erratum",
+    "everyday": "in everyday use",
+    "new": "new",
+    "fixed": "fixed",
+}
+MORE_HINT = "--full prints the rest. 'perfcompat show CASE' prints the results of one case."
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
 def _name(reader: ReaderInfo) -> str:
-    return cut(reader.label, READER_WIDTH)
+    return (
+        "an ideal reader" if reader.label == "model reference" else cut(reader.label, READER_WIDTH)
+    )
 
 
 def _alike(answer: answers.UnknownRecordAnswer) -> object:
@@ -75,10 +86,11 @@ def _answers(results: Results, width: int, *, full: bool) -> list[Text]:
                 kind_of(first.reader),
             ]
         )
-    # A run of other cases has no answer.
+    # The table is left out if the cases with unknown records were not run.
     if all(reply.verdict == "not run" for answer in found for reply in answer.replies):
         return []
-    table = fitted_table(("", *answers.HEADINGS, ""), rows, width)
+    headings = ("\n".join(textwrap.wrap(each, len(each) // 2 + 3)) for each in answers.HEADINGS)
+    table = fitted_table(("", *headings, ""), rows, width)
     return [*paragraph(answers.QUESTION, width, "bold"), *table, Text()]
 
 
@@ -88,7 +100,7 @@ def _faults(tally: Tally) -> Text:
     return Text(f"{tally.faults} ({tally.broken})", "red") if tally.broken else Text("0")
 
 
-def _by_reach(cards: Sequence[Scorecard], width: int) -> list[Text]:
+def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Text]:
     def counted(name: str, faults: Sequence[Fault] | None) -> Text:
         style = "green" if name == "fixed" else "red"
         return (
@@ -96,14 +108,23 @@ def _by_reach(cards: Sequence[Scorecard], width: int) -> list[Text]:
         )
 
     columns = reach_columns(cards)
+    legend = [f"{name}: {meaning}" for name, meaning in MET_BY.items() if full and name in columns]
+    if not full:
+        columns = {BRIEF_COLUMNS[name]: columns[name] for name in BRIEF_COLUMNS if name in columns}
+    columns = {"total": [card.faults if card.has_run else None for card in cards], **columns}
     rows: list[list[str | Text]] = [
         [_name(card.reader), *(counted(name, own[place]) for name, own in columns.items())]
         for place, card in enumerate(cards)
     ]
-    title = "Faults by who meets them"
-    if any(card.previous for card in cards):
-        title += ", and those new or fixed since the release before"
-    return [*paragraph(title, width, "bold"), *fitted_table(("", *columns), rows, width), Text()]
+    title = f"Faults in each reader{', by what triggers them' if full else ''}"
+    if "new" in columns or "fixed" in columns:
+        title += " ('new' and 'fixed' are since the previous release tested)"
+    return [
+        *paragraph(title, width, "bold"),
+        *fitted_table(("", *columns), rows, width),
+        *(line for text in legend for line in paragraph(text, width, "dim", ("  ", "    "))),
+        Text(),
+    ]
 
 
 def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
@@ -113,7 +134,11 @@ def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
         [_name(card.reader), *(_faults(card.tally(rule)) for rule in (None, *RULES))]
         for card in cards
     ]
-    title = paragraph("Distinct faults (and cells) by the rule that they break", width, "bold")
+    title = paragraph(
+        "Faults by the rule that they break (in brackets: the number of failing runs)",
+        width,
+        "bold",
+    )
     return [*title, *fitted_table(("", "any\nrule", *headings), rows, width), Text()]
 
 
@@ -130,8 +155,12 @@ def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
         )
         return [_name(card.reader), *counts, card.judged_fields().extent]
 
-    title = paragraph("The same by command, and what was judged", width, "bold")
-    return [*title, *fitted_table(("", *columns, "fields"), list(map(row, cards)), width), Text()]
+    title = paragraph("Faults by command (in brackets: the number of failing runs)", width, "bold")
+    return [
+        *title,
+        *fitted_table(("", *columns, "fields checked"), list(map(row, cards)), width),
+        Text(),
+    ]
 
 
 def _some_of(items: Sequence[str], width: int) -> list[Text]:
@@ -149,7 +178,7 @@ def _some_of(items: Sequence[str], width: int) -> list[Text]:
         )
     ]
     if len(items) > MOST_ITEMS:
-        lines.append(f"  and {len(items) - MOST_ITEMS} more, which matrix.html has")
+        lines.append(f"  and {len(items) - MOST_ITEMS} more, listed in matrix.html")
     return [Text(line) for line in lines]
 
 
@@ -167,7 +196,7 @@ def _parser_bases(cards: Sequence[Scorecard], width: int) -> list[Text]:
 def _parser_failures(
     results: Results, cards: Sequence[Scorecard], width: int, *, full: bool
 ) -> list[Text]:
-    """Beside real perfs, a parser whose every fault has an erratum has no news for its author."""
+    """In a run with real perfs, a parser is left out if errata already explain all its faults."""
     return [
         line
         for card in cards
@@ -179,7 +208,7 @@ def _parser_failures(
 
 def disagreement_lines(real: Cell, model: Cell) -> list[str]:
     return [
-        f"{real.case} ({real.delivery}):",
+        f"{real.case} ({DELIVERY_NAMES[real.delivery]}):",
         f"  {real.reader}: {real.summary}, {count(real.delivered, 'sample')}",
         f"  {model.reader}: {model.summary}, {count(model.delivered, 'sample')}"
         + (f" ({model.cause})" if model.cause else ""),
@@ -194,27 +223,29 @@ def _disagreements(results: Results, width: int) -> list[Text]:
     return [*lines, Text()] if lines else []
 
 
-def _remarks(results: Results, cards: Sequence[Scorecard]) -> str:
+def _remarks(results: Results, cards: Sequence[Scorecard], *, full: bool) -> list[str]:
     remarks = [f"{reader.label}: {reader.note}." for reader in results.readers if reader.note]
     by_gaps = sorted((card for card in cards if card.not_run), key=lambda card: -card.not_run)
-    if missed := [f"{card.not_run} of {card.reader.label}" for card in by_gaps]:
-        told = f"from {missed[-1]} to {missed[0]}" if len(missed) > MOST_ITEMS else listed(missed)
-        remarks.append(f"Cells that were not run: {told}.")
+    if by_gaps:
+        missed, total = sum(card.not_run for card in cards), sum(len(card.cells) for card in cards)
+        each = listed(f"{card.not_run} for {card.reader.label}" for card in by_gaps)
+        which = f" ({each})" if full or len(by_gaps) <= MOST_ITEMS else ""
+        remarks.append(f"{missed} of {count(total, 'test command')} could not be run{which}.")
     if results.partial:
         remarks.append("Only some cases or commands were run.")
-    remarks += [agreement.sentence(agreement.measure(results)), *results.notes]
-    return " ".join(filter(None, remarks))
+    models = agreement.sentence(agreement.measure(results), brief=not full)
+    return [" ".join([*remarks, *results.notes]), models]
 
 
-def _scorecard(cards: Sequence[Scorecard], width: int, room: float) -> tuple[list[Text], bool]:
-    """Leaves out the oldest readers if there is no room for all. Tells if there was."""
+def _scorecard(cards: Sequence[Scorecard], width: int, room: float, *, full: bool) -> list[Text]:
+    """Leaves out the first readers, which are the oldest perfs, if there is no room for all."""
     for omitted in range(len(cards)):
-        lines = _by_reach(cards[omitted:], width)
+        lines = _by_reach(cards[omitted:], width, full=full)
         if omitted:
-            lines += paragraph(f"There is no room for {count(omitted, 'more reader')}.", width)
+            lines[-1:-1] = paragraph(f"({count(omitted, 'more reader')} not shown)", width, "dim")
         if len(lines) <= room:
-            return lines, not omitted
-    return [], False
+            return lines
+    return []
 
 
 def matrix_lines(
@@ -222,17 +253,16 @@ def matrix_lines(
 ) -> list[Text]:
     cards = scorecards(results)
     newest = newest_card(results, cards)
-    opening = [
-        *_answers(results, width, full=full),
-        *(worst_faults(newest, width) if newest else ()),
-    ]
-    ending = paragraph(_remarks(results, cards), width)
-    ending += [line for note in notes for line in paragraph(note, width)]
-    hint = paragraph("--full prints the rest, and 'perfcompat show CASE' one case.", width, "dim")
+    opening = _answers(results, width, full=full)
+    remarks = (*_remarks(results, cards, full=full), *notes)
+    ending = [line for remark in remarks for line in paragraph(remark, width)]
+    hint = [] if full else paragraph(MORE_HINT, width, "dim")
     room = float("inf") if full else SCREEN_LINES - len(opening) - len(ending) - len(hint)
-    # Beside real readers, the models matter for the answer only.
+    worst = worst_faults(newest, width, room, full=full) if newest else []
+    room -= len(worst)
+    # If real readers ran, the models appear only in the table of unknown records.
     real = [card for card in cards if full or card.reader.kind != "model"] or cards
-    scorecard, is_whole = _scorecard(real, width, room)
+    scorecard = _scorecard(real, width, room, full=full)
     # A parser's author is given every failure, however long that list is.
     failures = _parser_failures(results, cards, width, full=full)
     room -= len(scorecard) + len(failures)
@@ -248,9 +278,7 @@ def matrix_lines(
     ):
         if len(part) + len(details) <= room:
             details = [*part, *details]
-        else:
-            is_whole = False
-    return [*details, *failures, *opening, *scorecard, *ending, *([] if is_whole else hint)]
+    return [*details, *failures, *opening, *worst, *scorecard, *ending, *hint]
 
 
 def print_matrix(results: Results, notes: Sequence[str], *, full: bool, every_row: bool) -> None:

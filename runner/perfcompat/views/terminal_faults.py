@@ -1,4 +1,4 @@
-"""The faults for a terminal: the worst of the newest perf, all that a parser fails, or all."""
+"""Lists faults in a terminal: the newest perf's worst, all of one parser's, or all of them."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,8 @@ from rich.text import Text
 
 from perfcompat.judging.faults import Fault, ranked_faults, spelled
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
+from perfcompat.results.severity import in_short
+from perfcompat.results.terms import DELIVERY_NAMES
 from perfcompat.support.locations import SPECIFICATION
 from perfcompat.support.text import count, listed, one_line, series_of, some_of
 from perfcompat.views.judged_fields import mismatch_line
@@ -13,7 +15,7 @@ from perfcompat.views.scorecards import Scorecard
 from perfcompat.views.specification import section_for
 from perfcompat.views.tables import paragraph
 
-SHOW_HINT = "'perfcompat show ERRATUM' gives the place in perf, a reproducer and a test."
+SHOW_HINT = "'perfcompat show NAME' prints a fault's place in perf, a reproducer and a test."
 # How many of the new faults, and of the fixed ones, are named.
 MOST_NEWS = 3
 # How many of a fault's wrong fields are printed.
@@ -23,13 +25,13 @@ MOST_FIELDS = 3
 def _entry(fault: Fault, reader: ReaderInfo | None, remark: str, width: int) -> list[Text]:
     erratum = fault.erratum
     name = f"{erratum.id}: " if erratum.text else ""
-    about = "; ".join(filter(None, [f"{fault.reach_for(reader)}, {erratum.harm}", remark]))
+    about = "; ".join(filter(None, [in_short(fault.reach_for(reader), erratum.harm), remark]))
     lines = paragraph(f"{name}{erratum.title} ({about})", width, indents=("  ", "      "))
     lines[0].stylize("bold", 2, 2 + len(name))
     return lines
 
 
-def _news(card: Scorecard) -> str:
+def _news(card: Scorecard, *, full: bool) -> str:
     def named(faults: Sequence[Fault]) -> str:
         ids = [fault.erratum.id for fault in faults]
         return f" ({some_of(ids, MOST_NEWS)})" if ids else ""
@@ -37,23 +39,26 @@ def _news(card: Scorecard) -> str:
     if not card.previous:
         return ""
     return (
-        f"Since {card.previous.version}: {len(card.new)} new{named(card.new)}, "
-        f"{len(card.fixed)} fixed{named(card.fixed)}."
+        f"Since {card.previous.version}: {count(len(card.new), 'new fault')}{named(card.new)}, "
+        f"{len(card.fixed)} fixed{named(card.fixed) if full else ''}."
     )
 
 
-def worst_faults(card: Scorecard, width: int) -> list[Text]:
+def worst_faults(card: Scorecard, width: int, room: float, *, full: bool) -> list[Text]:
+    """In a narrow terminal, there is room for fewer of them."""
     if not card.faults:
         return []
     title = f"The worst of {count(len(card.faults), 'fault')} in {card.reader.label}"
-    lines = paragraph(title, width, "bold")
-    for fault in card.worst:
-        age = f"new after {series_of(fault.last_good.version)}" if fault.last_good else ""
-        lines += _entry(fault, card.reader, age, width)
-    lines += paragraph(_news(card), width)
+    lines, ending = paragraph(title, width, "bold"), paragraph(_news(card, full=full), width)
     if any(fault.erratum.text for fault in card.worst):
-        lines += paragraph(SHOW_HINT, width)
-    return [*lines, Text()]
+        ending += paragraph(SHOW_HINT, width)
+    for place, fault in enumerate(card.worst):
+        age = f"regressed after {series_of(fault.last_good.version)}" if fault.last_good else ""
+        entry = _entry(fault, card.reader, age, width)
+        if place and len(lines) + len(entry) + len(ending) >= room:
+            break
+        lines += entry
+    return [*lines, *ending, Text()]
 
 
 def all_faults(results: Results, width: int) -> list[Text]:
@@ -68,7 +73,7 @@ def _case_names(cells: Sequence[Cell]) -> str:
     """Adds how a case was delivered, unless it was only as a file."""
     deliveries: dict[str, list[str]] = {}
     for cell in cells:
-        deliveries.setdefault(cell.case, []).append(cell.delivery)
+        deliveries.setdefault(cell.case, []).append(DELIVERY_NAMES[cell.delivery])
     return listed(
         case if own == ["file"] else f"{case} ({', '.join(own)})"
         for case, own in deliveries.items()
@@ -76,17 +81,20 @@ def _case_names(cells: Sequence[Cell]) -> str:
 
 
 def _wrong_fields(cells: Sequence[Cell]) -> list[str]:
-    """The first instance of each."""
+    """The first mismatch of each wrong field."""
     lines: dict[str, str] = {}
     for cell in cells:
         for name, text in cell.mismatches.items():
             lines.setdefault(name, mismatch_line(cell, name, text))
     rest = list(lines)[MOST_FIELDS:]
-    return [*list(lines.values())[:MOST_FIELDS], *([f"Also {some_of(rest)}."] if rest else [])]
+    return [
+        *list(lines.values())[:MOST_FIELDS],
+        *([f"Also wrong or missing: {some_of(rest)}."] if rest else []),
+    ]
 
 
 def parser_failures(results: Results, card: Scorecard, width: int) -> list[Text]:
-    """Names every case in which it breaks a rule, with the section that says how to read it."""
+    """Lists every case in which the parser breaks a rule, with its part of the specification."""
     failing = {cell.case for cell, fault in card.cells if fault}
     if not failing:
         return []
@@ -101,10 +109,11 @@ def parser_failures(results: Results, card: Scorecard, width: int) -> list[Text]
             )
         lines += paragraph(fault.erratum.title, width, indents=("  ", "      "))
         details = _wrong_fields(cells)
-        details += (f"In {_case_names(own)}. See {s}" for s, own in by_section.items())
+        details += (f"Cases: {_case_names(own)}. See {s}" for s, own in by_section.items())
         for text in details:
             lines += paragraph(one_line(text), width, indents=("    ", "      "))
     hint = (
-        f"The specification is in {SPECIFICATION}. 'perfcompat show CASE --reader R' runs a case."
+        f"The format's specification is in {SPECIFICATION}. To run one case again, use "
+        "'perfcompat show CASE --reader R'."
     )
     return [*lines, *paragraph(hint, width), Text()]

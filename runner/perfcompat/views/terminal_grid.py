@@ -12,12 +12,14 @@ from perfcompat.views.tables import cut, table_lines
 
 # The most that each column takes, with the space after it.
 CASE_WIDTH, DELIVERY_WIDTH, SQUARE_WIDTH = 30, 4, 12
-# With no more files than this, the rows that every reader reads are printed too.
+# With no more files than this, even the rows that every reader reads completely are printed.
 FEW_FILES = 12
 COLOURS = {"complete": "green", "not run": "dim", "not modelled": "dim", "erratic": "magenta"}
 LEGEND = (
-    f"A square shows the worst outcome of its commands. !: one breaks a rule. {NOTICE_LEGEND} "
-    "f, p, s, d: file, pipe, stored pipe data, dir. model: predicted; model?: also unchecked."
+    "Each entry is the worst outcome among the reader's commands. '!' means that a rule is broken. "
+    f"{NOTICE_LEGEND} The case was read from: f, a file; p, a pipe; s, a pipe saved to a file; d, "
+    "a directory. A 'model' column is a prediction, and 'model?' one that was never checked "
+    "against a real perf. The model 'reference' is an ideal reader."
 )
 
 
@@ -40,7 +42,7 @@ def _heading(reader: ReaderInfo) -> tuple[str, str]:
 def _group_rows(
     results: Results, rows: Sequence[Row], readers: Sequence[ReaderInfo], every_row: bool
 ) -> tuple[list[list[str | Text]], int]:
-    """Deliveries of a case with the same results share a row. Counts the hidden ones too."""
+    """Returns the rows to show and how many are hidden. Equal deliveries of a case share a row."""
     merged: dict[tuple[str, tuple[tuple[str, str], ...]], str] = {}
     for row in rows:
         squares = tuple(_square_text(row.square(results, reader)) for reader in readers)
@@ -68,7 +70,7 @@ def _block(results: Results, readers: Sequence[ReaderInfo], every_row: bool) -> 
             title = Text(cut(group, CASE_WIDTH), "bold")
             table += [[""], ["", "", *kinds], [title, "", *versions], *shown]
         if hidden:
-            table.append([Text(f"  ({count(hidden, 'more row')} complete)", "dim")])
+            table.append([Text(f"  ({count(hidden, 'complete row')} hidden)", "dim")])
     return table_lines((), table, gap=1)
 
 

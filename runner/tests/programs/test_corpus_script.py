@@ -52,12 +52,14 @@ def test_the_answer_is_the_text_form_and_passes(corpus, name):
 def test_a_wrong_value_or_a_loss_fails(corpus):
     lines = lines_of(dump(corpus / "plain.data"))
     samples = named(lines, "SAMPLE")
-    assert "wanted 100 lines, saw 99" in check_py(corpus, "plain.data", samples[1:], status=1)
+    assert "expected 100 lines, got 99" in check_py(corpus, "plain.data", samples[1:], status=1)
     del samples[0]["pid"]
-    assert "SAMPLE.pid: wanted 4200, saw none" in check_py(corpus, "plain.data", samples, status=1)
+    assert "SAMPLE.pid: expected 4200, got none" in check_py(
+        corpus, "plain.data", samples, status=1
+    )
     named(lines, "COMM")[0].update({"comm": "dem", "\033[2J": 1})
     report = check_py(corpus, "plain.data", lines, status=1)
-    assert "COMM.comm: wanted 'demo', saw 'dem'" in report
+    assert "COMM.comm: expected 'demo', got 'dem'" in report
     assert r"COMM.\x1b[2J: the text form has no such key" in report
 
 
@@ -66,7 +68,7 @@ def test_the_plain_dump_says_what_else_is_wanted(tmp_path, corpus):
     samples = named(lines_of(dump(corpus / "big.data")), "SAMPLE")
     assert "COMM" not in check_py(corpus, "big.data", samples, status=0)
     report = check_py(corpus, "big.data", samples, "--plain", "plain.dump", status=1)
-    assert "COMM: wanted 3 lines, saw 0" in report
+    assert "COMM: expected 3 lines, got 0" in report
 
 
 def test_only_what_cannot_be_read_may_be_lost(corpus):
@@ -103,7 +105,7 @@ def test_one_command_judges_a_directory_of_dumps(tmp_path, corpus):
     (dumps / "big.data.dump").write_text("".join(json.dumps(line) + "\n" for line in samples))
     report = check_all(1)
     assert f"big.data: FAIL; see {corpus}/format/container.md#byte-order\n" in report
-    assert "  COMM: wanted 3 lines, saw 0" in report
+    assert "  COMM: expected 3 lines, got 0" in report
     assert (corpus / "format/container.md").is_file()
 
     (dumps / "big.data.dump").unlink()

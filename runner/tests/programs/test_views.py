@@ -26,15 +26,16 @@ def pages():
 def test_the_matrix_and_its_pages_name_the_fields():
     text, _ = matrix("--reader", dumper(TWO_FIELDS), "--case", "call-chains")
     for view in (text, *pages()):
-        assert re.search(r"\b2 of \d{3} fields of the format; 1 came out wrong", view)
+        summary = r"\b2 of \d{3} fields of the format\. 1 of the checked fields came out wrong"
+        assert re.search(summary, view)
         assert "SAMPLE: tid, period (failed)" in view
-    assert re.search(r"SAMPLE.period: wanted 250000, saw 7 \(at offset 0x\w+\)", text)
-    assert "In call-chains. See samples.md#record-sample" in text
+    assert re.search(r"SAMPLE.period: expected 250000, got 7 \(at offset 0x\w+\)", text)
+    assert "Cases: call-chains. See samples.md#record-sample" in text
     (cell,) = cells_of(pages()[1])
     assert cell["judged"] == ["SAMPLE: tid period"]
     assert cell["seen"] == "wrong; 299 of 300 values right; exit status 0"
     (mismatch,) = cell["mismatches"]
-    assert mismatch.startswith("SAMPLE.period: wanted 250000, saw 7 (at offset 0x")
+    assert mismatch.startswith("SAMPLE.period: expected 250000, got 7 (at offset 0x")
 
 
 def test_bare_lines_do_not_look_like_full_ones():
@@ -59,15 +60,15 @@ def test_junit_and_tap_name_them_too():
     reports = ("--junit", "junit.xml", "--tap", "tap")
     run(PERFCOMPAT, "gate", "--reader", dumper(TWO_FIELDS), "--case", "big", *reports, status=1)
     for report in (Path("junit.xml").read_text(), Path("tap").read_text()):
-        assert "Judged on 2 of " in report
-        assert "SAMPLE.period: wanted 250000, saw 7" in report
+        assert "Checked 2 of " in report
+        assert "SAMPLE.period: expected 250000, got 7" in report
         assert "wrong 299/300" in report
 
 
 def test_released_results_say_that_it_was_not_recorded():
     text = run(PERFCOMPAT, "render", FIXTURES / "released/results.json", "--out", "out", status=0)
     for view in (text.out, *pages()):
-        assert "do not say which fields were judged" in " ".join(view.split())
+        assert "do not say which fields were checked" in " ".join(view.split())
         assert not re.search(r"\d+ of \d+ fields", view)
     assert not re.search(r"\d+ of \d+$", text.out, re.MULTILINE)
 
@@ -93,4 +94,4 @@ def test_a_recording_that_a_reader_is_not_given_has_an_empty_cell(fake):
     reader.write_text(reader.read_text().replace('"$FILE"', '"$FILE", "$ELF"'))
     text, _ = matrix("--reader", reader, "--reader", "model:6.12", "--case", "real-6.12-file")
     assert " of 6.12. | | complete |" in pages()[0]
-    assert "fake: Judged on nothing." in text
+    assert "fake: Checked nothing." in text

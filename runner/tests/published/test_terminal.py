@@ -9,6 +9,7 @@ import pytest
 import publish
 from perfcompat.judging import faults
 from perfcompat.results.rules import RULES
+from perfcompat.results.severity import in_short
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import SPECIFICATION
 from perfcompat.views import answers, specification
@@ -29,7 +30,7 @@ def test_it_fits_one_screen_and_says_what_it_left_out(width):
     printed = lines(RESULTS, width)
     assert len(printed) <= 48
     assert max(map(len, printed)) <= width
-    assert any("no room for" in line for line in printed) == (width == 80)
+    assert any("more readers not shown" in line for line in printed) == (width == 80)
     assert "--full prints the rest" in " ".join(printed)
 
 
@@ -37,13 +38,20 @@ def test_the_first_screen_names_the_five_worst_faults_and_the_news():
     text = " ".join(" ".join(lines(RESULTS, 80)).split())
     newest = faults.newest_perf(RESULTS)
     own = [fault for fault in faults.ranked_faults(RESULTS) if newest in fault.readers]
-    places = [text.index(f" {f.erratum.id}: {f.erratum.title} (everyday, ") for f in own[:5]]
+    places = [
+        text.index(f" {f.id}: {f.title} ({in_short('everyday', f.harm)}")
+        for f in (fault.erratum for fault in own[:5])
+    ]
     assert places == sorted(places)
     assert f"The worst of {len(own)} faults in {newest.label}" in text
-    assert "'perfcompat show ERRATUM' gives the place" in text
+    assert "'perfcompat show NAME' prints a fault's place" in text
     new = [fault for fault in own if fault.releases == [newest] and fault.last_good]
-    assert re.search(rf"Since 7\.2\.\d+: {len(new)} new \({new[0].erratum.id}.*, \d+ fixed", text)
-    assert re.search(r" everyday new fixed exchange ", text)
+    news = rf"Since 7\.2\.\d+: {len(new)} new faults? \({new[0].erratum.id}.*, \d+ fixed"
+    assert re.search(news, text)
+    assert " total in everyday use new fixed " in text
+    full = " ".join(" ".join(lines(RESULTS, 100, full=True)).split())
+    assert " total everyday new fixed exchange " in full
+    assert " exchange: a real recording from another perf release " in full
 
 
 def test_every_case_that_a_parser_fails_is_named_with_its_section():
@@ -55,7 +63,7 @@ def test_every_case_that_a_parser_fails_is_named_with_its_section():
     assert f"fails {len(failing)} cases" in text
     assert failing <= set(re.split(r",? +|\. ", text))
     assert "See framing.md#unknown-types" in " ".join(text.split())
-    assert f"The specification is in {SPECIFICATION}." in " ".join(text.split())
+    assert f"The format's specification is in {SPECIFICATION}." in " ".join(text.split())
 
 
 def test_each_section_that_a_case_points_to_exists():
@@ -97,7 +105,7 @@ def test_one_failing_command_spoils_a_yes():
     assert reply("") == ("yes", "yes", True)
     assert reply("unknown-user pipe inject", outcome="crashed") == ("partly", "yes", False)
     assert reply("unknown-user file report", notice="none") == ("yes", "partly", False)
-    assert reply("unknown-user file script", outcome="hung") == ("no: hung", "yes", False)
+    assert reply("unknown-user file script", outcome="hung") == ("no: hangs", "yes", False)
     assert reply("unknown-user file inject", outcome="not-run") == ("not run", "not run", False)
 
 
@@ -106,9 +114,9 @@ def test_show_gives_the_cause_the_fix_and_the_erratum_from_saved_results(tmp_pat
     saved = ("--results", publish.RESULTS, "--reader", "perf-6.12", "--full")
     text = " ".join(run(PERFCOMPAT, "show", "real-7.3-z", *saved, status=0, env=bare).out.split())
     for fact in (
-        "file script: refused; exit status 255 > incompatible file format",
-        "Erratum attr-too-large: A larger attr",
-        "By the model, the attr, of 144 bytes, is larger",
+        "script from a file: refused; exit status 255 > incompatible file format",
+        "Erratum attr-too-large: perf says only",
+        "Cause, according to the model of this perf: the ",
         "convert real-7.3-z.data --for 6.12.",
         "readers fetch perf-6.12",
     ):

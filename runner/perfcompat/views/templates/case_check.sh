@@ -6,7 +6,7 @@ run_perf() {
 		timeout 20 perf "$@" -i "${input}"
 	fi
 }
-# Each check_*() gives perf's status, or 100 if perf exited 0 with the wrong samples.
+# Each check_*() returns perf's exit status, or 100 if perf exited 0 with the wrong samples.
 check_script() {
 	for fields in ${listings}; do run_perf script --itrace=e --ns -G -F "${fields}" || return; done > out
 	awk '!/instruction trace error|^CPU +THREAD|^ *-?[0-9]+ +-?[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+ +[0-9]+ / {

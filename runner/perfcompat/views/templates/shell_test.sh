@@ -9,7 +9,7 @@
 set -e -o pipefail
 export LC_ALL=C PERF_CONFIG=/dev/null DEBUGINFOD_URLS=
 work=$(mktemp -d "${TMPDIR:-/tmp}/__perf_test.XXXXXX")
-result=2 # The test is skipped if this machine cannot prepare it.
+result=2 # Skip the test if the setup below fails.
 trap 'rm -rf "${work}"; exit "${result}"' EXIT
 trap 'echo "Stopped at: ${BASH_COMMAND}"' ERR
 cd "${work}"

@@ -14,7 +14,7 @@ function addressWith(changes, base = currentAddress()) {
 
 const cellsAddress = (filters) => addressWith({ view: "cells", ...filters }, "");
 
-// With `replace`, Back passes over the present address. That suits typing and the arrow keys.
+// With `replace`, Back skips the current address. That suits typing and the arrow keys.
 function go(address, { replace = false, state = {} } = {}) {
   if (replace) history.replaceState(state, "", address);
   else if (address !== location.hash) history.pushState(state, "", address);

@@ -8,11 +8,11 @@ function showChooser(address) {
   for (const [name, role] of Object.entries(ROLES)) byId(name).value = shownPair[role];
   replaceContent(byId("verdict"), verdictFor(shownPair));
   drawPicture(shownPair);
-  // The way back from another view leads to this choice.
+  // Returning from another view restores this choice.
   document.querySelector('nav [data-view="answers"]').href = asksForPair(address) ? pairAddress(shownPair) : "#view=answers";
 }
 
-// Each arrow key changes a list, so only the first choice is a step for Back.
+// Each arrow key changes a list, so only the first choice gets an entry in the browser's history.
 function choose(changed) {
   go(pairAddress({ ...shownPair, ...changed }), { replace: asksForPair(currentAddress()) });
 }

@@ -13,7 +13,7 @@ function comparedReaders(address) {
   return pair.every(Boolean) ? pair : null;
 }
 
-// A parser's one command is held against perf script.
+// A parser's one command is compared with perf script.
 function changedCells([one, other]) {
   const place = (cell, reader) => `${cell.case} ${cell.delivery} ${cell.command === reader.main ? "" : cell.command}`;
   const own = (reader) => cells.filter((cell) => cell.reader === reader.name);
@@ -66,7 +66,7 @@ function comparison(address, pair, passes) {
     changeOf: new Map(shown.map((change) => [change.after, change])),
     summary:
       `${pair[1].label} is better than ${pair[0].label} in ${counted(number("better"), "cell")}, ` +
-      `worse in ${number("worse")}, and only different in ${number("different")}.`,
+      `worse in ${number("worse")}, and neither better nor worse in ${number("different")}.`,
   };
 }
 
@@ -79,7 +79,7 @@ function comparedLook(own, changeOf) {
   );
   const verdicts = distinct(ranked.map(({ sign, word, cell }) => `${sign} ${word}: ${changeOf.get(cell).title}.`));
   const lines = ranked.map(({ sign, cell }) => `${sign} ${told(cell)}`);
-  // What is only different does not hide an improvement.
+  // A neutral change must not hide an improvement.
   const { style } = ranked.find((each) => each.style !== DIRECTIONS.different.style) ?? ranked[0];
   return { style, heading: firstOf(verdicts).join("\n"), lines };
 }

@@ -1,6 +1,6 @@
 // An open square: for each command, what was expected and seen, the rules, and how to repeat it.
 
-const CLASSES = { future: "is well-formed, and holds something that no release knows" };
+const CLASSES = { future: "is well-formed, but has something that no perf release knows yet" };
 
 function facts(pairs) {
   const given = pairs.filter(([, content]) => content && content.length !== 0);
@@ -9,7 +9,7 @@ function facts(pairs) {
 
 const paragraphs = (lines) => lines.map((line) => element("p", {}, explained(line)));
 
-// It begins with the words for the outcome.
+// `cell.seen` begins with `cell.words`, which become the link.
 const seenLine = (cell) => element("p", {}, termLink(cell.outcome, cell.words), explained(cell.seen.slice(cell.words.length)));
 
 function cellSection(cell, isOpen) {
@@ -30,10 +30,10 @@ function cellSection(cell, isOpen) {
       [isModel(reader) ? "Predicted" : "Seen", [seenLine(cell), ...paragraphs(cell.mismatches)]],
       ["Messages", cell.output && element("pre", { class: "output" }, cell.output)],
       ["Breaks", breaches],
-      [termLink("gap", "Declared gap"), cell.gap],
+      [termLink("gap", "Declared unsupported"), cell.gap],
       [fault?.deliberate ? "On purpose" : "Fault", fault?.text && [faultLink(fault.id), element("p", {}, prose(fault.text))]],
-      [termLink("model", "Its model"), cell.model && `${cell.predicted}${cell.model === "disagrees" ? ", which disagrees" : ""}`],
-      [termLink("judged", "Judged on"), judged.length > 2 ? element("details", {}, element("summary", {}, `${judged.length} kinds of line`), judged) : judged],
+      [termLink("model", "Model predicts"), cell.model && `${cell.predicted}${cell.model === "disagrees" ? ", which disagrees" : ""}`],
+      [termLink("judged", "Checked"), judged.length > 2 ? element("details", {}, element("summary", {}, `${judged.length} kinds of line`), judged) : judged],
       ["Repeat it", cell.read && commandBox(lines)],
     ]),
   );
@@ -46,19 +46,19 @@ function squareDetail(own, { found }) {
   const wanted = own.some((cell) => found.has(cell)) ? own.filter((cell) => found.has(cell)) : own;
   const sorted = distinct([...byWorst(wanted), ...byWorst(own)]);
   return [
-    element("h2", { id: "detail-title" }, `${row.case} (`, termLink("delivery", row.delivery), ") in ", explained(reader.label)),
+    element("h2", { id: "detail-title" }, `${row.case} (`, termLink("delivery", row.deliveryName), ") in ", explained(reader.label)),
     element("p", {}, explained(`${row.about} The file ${CLASSES[row.class] ?? `is ${row.class}`}.`)),
     element("p", { class: "faint" }, termLink("predicted", reader.evidence), reader.note && `; ${reader.note}`),
     row.holds.length > 0 &&
       element("details", { class: "faint" }, element("summary", {}, "Its record types and features"), row.holds.join(", ")),
     facts([
-      ["Cause", cause && ["By the ", termLink("model"), ...explained(`, ${cause}.`)]],
+      ["Cause", cause && ["According to the ", termLink("model"), ...explained(`, ${cause}.`)]],
       ["Fix", aboutFix && [aboutFix, fix && commandBox([write, fix.replaceAll("$FILE", row.file)])]],
     ]),
     ...sorted.map((cell, place) => cellSection(cell, place === 0 || (wanted.includes(cell) && fallsShort(cell)))),
     element("p", { class: "faint" }, prose(
       "Run the commands in bash, in an empty directory, with perfcompat installed or its `build/` on PATH. " +
-      "`perfcompat run` starts a reader with the suite's environment, and takes the path of your own build too.",
+      "`perfcompat run` starts a reader in the same environment as the tests. It also accepts the path of your own build.",
     )),
   ];
 }

@@ -18,20 +18,20 @@ function cellsOfFault(fault) {
 function faultDetails(fault) {
   const runs = [...groupedBy(cellsOfFault(fault), (cell) => cell.reader)].flatMap(([name, own], place) => [
     place > 0 && "; ",
-    element("a", { href: cellsAddress({ fault: fault.id, reader: name }) }, `${own.length} of ${readers.get(name).label}`),
+    element("a", { href: cellsAddress({ fault: fault.id, reader: name }) }, `${own.length} with ${readers.get(name).label}`),
   ]);
   const rows = [
     ...fault.facts.map(([heading, text]) => [heading, prose(text)]),
     ["Reproducer", fault.reproduction && [commandBox([fault.reproduction]), fault.prints]],
     ...fault.steps.map(([heading, command]) => [heading, commandBox([command])]),
-    ["Runs", runs],
+    ["Failing runs", runs],
     ["Link", faultLink(fault.id, fault.id)],
   ];
   return [element("p", {}, prose(fault.text)), facts(rows)];
 }
 
 function faultEntry(fault, isNamed, reader) {
-  const about = fault.deliberate ? fault.summary : `${reachFor(fault, reader)}; ${fault.summary}`;
+  const about = fault.deliberate ? fault.summary : `Trigger: ${reachFor(fault, reader)}; ${fault.summary}`;
   const summary = element("summary", {}, element("h3", {}, faultTitle(fault)), element("small", {}, about));
   const details = element("details", isNamed ? { open: "" } : {}, summary);
   const fill = () => details.children.length === 1 && details.append(...faultDetails(fault));

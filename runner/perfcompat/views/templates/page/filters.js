@@ -4,12 +4,12 @@ const sameLabel = (value) => [value, value];
 const CHOICES = {
   reader: [...readers.values()].map((reader) => [reader.name, reader.label]),
   rule: [["any", "breaks any rule"], ["none", "breaks none"], ...packed.rules.map(sameLabel)],
-  outcome: worstFirst.map((outcome) => [outcome, outcome === "partial" ? "some or all missing" : outcome]),
+  outcome: worstFirst.map((outcome) => [outcome, outcome === "partial" ? "data missing" : outcome]),
   command: distinct(cells.map((cell) => cell.group)).map((command) => [command, commandName(command)]),
 };
 const filterLists = [...document.querySelectorAll("[data-filter]")];
 
-// Each value in force, as a link that removes it.
+// Each active filter, as a link that removes it.
 function chips(address) {
   const names = [...Object.keys(FILTERS), "search"].filter((name) => name !== "reader" || !comparedReaders(address));
   const links = names.flatMap((name) =>
@@ -28,7 +28,7 @@ function showOwnFaults(chosen, address) {
   const found = byFault(chosen).filter(([id]) => !faults.get(id).deliberate);
   const details = byId("own-faults");
   details.hidden = found.length === 0 || Boolean(comparedReaders(address));
-  details.querySelector("summary").textContent = `They show ${counted(found.length, "distinct fault")}.`;
+  details.querySelector("summary").textContent = `These cells show ${counted(found.length, "distinct fault")}.`;
   const items = found.map(([id, own]) => {
     const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "cell"));
     return element("li", {}, faultLink(id), ": ", link);
@@ -73,7 +73,7 @@ for (const name of ["compare", "with"]) {
   for (const [value, label] of [["", "no reader"], ...CHOICES.reader]) byId(name).add(new Option(label, value));
 }
 for (const [direction, { noun }] of Object.entries(DIRECTIONS)) byId("change").add(new Option(`only ${noun}s`, direction));
-// Each arrow key changes a list, so only the first choice in one is a step for Back.
+// Each arrow key changes a list, so only the first choice gets an entry in the browser's history.
 byId("comparison").addEventListener("change", ({ target }) => {
   go(addressWith({ [target.id]: target.value }), { replace: currentAddress().has(target.id) });
 });

@@ -5,7 +5,7 @@ const ROWS_AT_A_TIME = 60;
 // A scenario has dozens of commands, of which a square names this many.
 const MOST_NAMED = 8;
 const SQUARES = "a[data-square]";
-// A link to the glossary is no stop for the Tab key here.
+// In the grid, the Tab key skips links to the glossary.
 const UNTABBED = { tabindex: -1 };
 let nextFrame = 0;
 let addMoreRows = null;
@@ -54,7 +54,7 @@ function rowOf(row, own, layout, isFirstOfCase) {
   const squaresInRow = layout.columns.map(({ name }) =>
     squareOf(byReader.get(name), layout, isFoundInPart && byReader.get(name)?.some(isFound)),
   );
-  return element("tr", {}, element("th", { scope: "row" }, row.case, element("small", {}, ` ${row.delivery}`), about), squaresInRow);
+  return element("tr", {}, element("th", { scope: "row" }, row.case, element("small", {}, ` ${row.deliveryName}`), about), squaresInRow);
 }
 
 function addRows(waiting, layout, rowBefore) {
@@ -89,7 +89,7 @@ function revealSquare(name) {
   if (!isInSight) link.scrollIntoView({ block: "center", inline: "nearest" });
 }
 
-// In a frame that scrolls, the heads stick to the frame. So it scrolls only if it is too narrow.
+// In a scrolling frame, the headings stick to the frame and not the window. So it scrolls only if it is too narrow.
 function fitFrame() {
   const frame = byId("grid-frame");
   frame.classList.toggle("scrolls", byId("grid").offsetWidth > frame.offsetWidth);

@@ -16,7 +16,7 @@ function recordingOf(kind, writer) {
   return predictions.recordings.find((each) => each.kind === kind && each.writer === writer);
 }
 
-// The models replay these commands of a cell, so these alone decide an observed answer too.
+// The models replay only these commands, so only these decide an observed answer too.
 function askedCommands(recording) {
   return Object.keys(recording.readers[0].outcomes).map((command) => (command === "stat report" ? "counters" : command));
 }

@@ -19,7 +19,7 @@ const descriptionOf = (row) => plainWords([row.case, row.about, row.arguments].j
 
 function searchedText(cell) {
   const { row } = cell;
-  const ofRow = [descriptionOf(row), row.delivery, row.group, readers.get(cell.reader).label];
+  const ofRow = [descriptionOf(row), row.delivery, row.deliveryName, row.group, readers.get(cell.reader).label];
   const ofCell = [cell.command, cell.title, cell.outcome, cell.seen, cell.output, cell.cause, cell.gap];
   return plainWords([...ofRow, ...ofCell, ...cell.mismatches, ...cell.broken, faults.get(cell.fault)?.title].join(" "));
 }
@@ -35,7 +35,7 @@ function wordTest(word) {
 }
 
 // Gives the cells that have every word as `found`, and all of their rows as `cells`. Many files
-// hold a type by the way, so the rows that are about it are `leading`.
+// merely contain a type, so the rows that actually test it are returned as `leading`.
 function searchIn(own, search) {
   const words = (search ?? "").split(/\s+/).filter(Boolean);
   const tests = words.map(wordTest);

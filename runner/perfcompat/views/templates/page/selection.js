@@ -26,8 +26,8 @@ function selection(address) {
   const cases = new Set(result.cells.map((cell) => cell.case)).size;
   const summary = [
     `${counted(result.cells.length, "cell")} in ${counted(cases, "case")}.`,
-    result.found.size < result.cells.length && "The squares with those words are framed.",
-    result.leading.size > 0 && "The cases that are about that type come first, and the others only hold it.",
+    result.found.size < result.cells.length && "The squares that match the search are outlined.",
+    result.leading.size > 0 && "The cases that test that type come first; the others merely contain it.",
   ];
   return { ...result, columns, summary: summary.filter(Boolean).join(" ") };
 }

@@ -1,4 +1,4 @@
-// Reads an address that somebody else wrote. Nothing in it is replaced or dropped without a word.
+// Reads an address that somebody else wrote. The visitor is told if anything in it is replaced or unknown.
 
 const RELEASE = /^(?:perf[- ]?|v)?((\d+\.\d+).*)$/;
 
@@ -42,7 +42,7 @@ const viewOf = (address) => oneOf(Object.keys(SPELLINGS))(address.get("view")) ?
 function otherVersion(text) {
   const [, version, series] = RELEASE.exec(text.replace(/(?<=\d) .*/, "")) ?? [];
   const shown = realReaders.get(series)?.version ?? series;
-  return [series, shown].includes(version) ? "" : `The link names perf ${version}, and this is for upstream's ${shown}.`;
+  return [series, shown].includes(version) ? "" : `The link names perf ${version}, but these results are for upstream ${shown}.`;
 }
 
 function understood(given) {

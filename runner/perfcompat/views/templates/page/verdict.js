@@ -1,8 +1,8 @@
 // Whether one release reads another's recording, in words: the verdict, the cause and what helps.
 
-// What is read, for the kinds of recording that are no plain file.
+// What is read, for the kinds of recording that are not a plain file.
 const OBJECTS = { pipe: "this live pipe", stored: "this saved pipe", threads: "this directory" };
-// A pipe and the same bytes in a file can fare differently, so the answer for each tells the other.
+// A pipe and the same bytes in a file can give different results, so each answer mentions the other.
 const COUNTERPARTS = { pipe: ["stored", "Saved to a file first:"], stored: ["pipe", "Piped straight in:"] };
 
 const titled = (title, ...text) => element("p", {}, element("b", {}, `${title} `), ...text);
@@ -49,17 +49,17 @@ function observedAdvice({ asked, others }) {
   return [
     aboutFix && titled("Fix:", aboutFix),
     fix && commandBox([fix.replaceAll("$FILE", "perf.data")]),
-    cause && titled("Cause:", "By the ", termLink("model"), explained(`, ${cause}.`)),
+    cause && titled("Cause:", "According to the ", termLink("model"), explained(`, ${cause}.`)),
     ...known.map((fault) => titled(fault.deliberate ? "On purpose:" : "Fault:", faultLink(fault.id))),
     element("p", {}, element("a", { href: cellsLink }, "These runs, with commands to repeat them")),
   ];
 }
 
 function predictedEvidence(recording, span, release) {
-  const file = recording.case ? `a real recording of perf ${recording.writer}` : `a file generated as perf ${recording.writer} writes`;
+  const file = recording.case ? `a real recording of perf ${recording.writer}` : `a file generated the way perf ${recording.writer} writes it`;
   const warns = span.notice === "other" && span.verdict === "yes" ? " It warns." : "";
   const notice = span.notice === "update" ? " It asks to update." : warns;
-  const unchecked = predictions.checked.includes(release) ? "" : " That model is unchecked: no real perf was held against it.";
+  const unchecked = predictions.checked.includes(release) ? "" : " That model is unchecked: it was never compared with a real perf.";
   const outcomes = Object.entries(span.outcomes).map(([command, outcome]) =>
     commandItem(`perf ${command}`, termLink(outcome.replace("-", " "))),
   );
@@ -70,11 +70,11 @@ function predictedEvidence(recording, span, release) {
 }
 
 function predictedAdvice(span, release) {
-  const loss = span.losses.length ? ` The loss: ${span.losses.join("; ")}.` : "";
+  const loss = span.losses.length ? ` What the conversion loses: ${span.losses.join("; ")}.` : "";
   const options = span.fix.join(" ").replace("$RELEASE", release);
   return [
-    span.no_fix && titled("Fix:", `No conversion was found: ${span.no_fix}.`),
-    options && titled("Fix:", `Convert the file. This release's model reads the copy.${loss}`),
+    span.no_fix && titled("Fix:", `No conversion was found that helps: ${span.no_fix}.`),
+    options && titled("Fix:", `Convert the file. This release's model reads the converted copy.${loss}`),
     options && commandBox([`perfcompat convert perf.data ${options} -o converted.data`]),
     span.cause && titled("Cause:", explained(`${span.cause}.`)),
   ];
@@ -83,7 +83,7 @@ function predictedAdvice(span, release) {
 function otherReaders(recording) {
   const good = releases.filter((release) => answerOf(recording, release).verdict === "yes");
   if (!good.length) return element("p", {}, "No release is known to read it.");
-  // Releases in a row all have the same number of others before them.
+  // Consecutive good releases all have the same number of bad releases before them.
   const runs = [...groupedBy(good, (release) => releases.indexOf(release) - good.indexOf(release)).values()];
   const spans = runs.map((run) => {
     if (run.at(-1) === releases.at(-1)) return `${run[0]} or later`;
@@ -96,7 +96,7 @@ function otherReaders(recording) {
 
 function conditions(pair, { verdict }) {
   if (pair.kind === "z" && verdict !== "no") {
-    const text = "perf loses the compressed samples and says nothing. `perf version --build-options` tells how yours is built.";
+    const text = "perf drops the compressed samples without a warning. `perf version --build-options` shows whether yours has zstd.";
     return titled("Without zstd:", prose(text));
   }
   const [kind, title] = COUNTERPARTS[pair.kind] ?? [];
@@ -108,13 +108,13 @@ function withoutRecording(pair) {
   const [command, since] = [predictions.kinds[kind], predictions.since[kind]];
   const isOlder = (release) => releases.indexOf(release) < releases.indexOf(writer);
   if (since && since !== writer && !isOlder(since)) {
-    return [headline("unknown", `perf ${writer} has no ${command}`), element("p", {}, `That came with perf ${since}.`)];
+    return [headline("unknown", `perf ${writer} has no ${command}`), element("p", {}, `It was added in perf ${since}.`)];
   }
   const writers = releases.filter((release) => recordingOf(kind, release));
   const nearest = [writers.findLast(isOlder), writers.find((release) => !isOlder(release))].filter(Boolean);
   return [
-    headline("unknown", `No file from ${command} of perf ${writer} was tried`),
-    element("p", {}, "These are the nearest releases whose files were tried."),
+    headline("unknown", `No file from ${command} of perf ${writer} was tested`),
+    element("p", {}, "These are the nearest releases whose files were tested."),
     ...nearest.map((release) => titled(`Recorded with perf ${release}:`, linkedAnswer({ ...pair, writer: release }), ".")),
   ];
 }

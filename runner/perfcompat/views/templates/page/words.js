@@ -1,6 +1,6 @@
-// Leads from the page's words to their entries in the glossary.
+// Links the page's terms to their entries in the glossary.
 
-// These are linked wherever a case or a cause speaks of them. perf's own manual has none of them.
+// These are linked wherever a case or a cause mentions them, since perf's manual does not explain them.
 const JARGON = /\b(attr(?=s?\b)|end marker|model reference)/;
 
 function termLink(name, text = name, attributes = {}) {
