@@ -18,6 +18,7 @@ from perfcompat.corpus.cases import (
 )
 from perfcompat.judging import gating
 from perfcompat.judging.baseline import Baseline, load_baseline
+from perfcompat.judging.findings import heading_of
 from perfcompat.judging.gating import GateResult
 from perfcompat.judging.side import Side
 from perfcompat.readers import registry
@@ -36,16 +37,17 @@ from perfcompat.writing.kinds import KINDS, RECORDED
 
 OPTIONS = {
     "reader": "a reader to test: a name, a perf binary, a TOML file, git:REV or model:MODEL",
-    "baseline": "what the reader is known to do; without it, the rules decide",
-    "rule": "gate on this rule only",
-    "cases": "a case file or directory, in place of the built-in cases",
+    "baseline": "a baseline from 'perfcompat gate --update' to compare with; its known failures "
+    "become expected failures. Without it, any broken rule fails the test",
+    "rule": f"without a baseline, check only this rule (may be repeated): {', '.join(RULES)}",
+    "cases": "a case file or directory to use instead of the built-in cases",
 }
-NO_RECORD = "judge only reading, and not what perf records"
+NO_RECORD = "test only how perf reads files, and not what it records"
 
 
 @dataclass(frozen=True)
 class Planned:
-    """A cell that pytest lists before it is run. One of a fresh recording has no case."""
+    """A cell that pytest collects before it is run. The cell of a fresh recording has no case."""
 
     reader: Reader
     name: str
@@ -58,11 +60,11 @@ class CellTest:
 
     cell: Cell
     gate_result: GateResult
-    # What is amiss, with the commands that show it.
+    # What is wrong, with the commands that reproduce it.
     evidence: str
 
     def check(self) -> None:
-        """Passes, fails or is an expected failure, as `perfcompat gate` would rule."""
+        """Passes, fails or is an expected failure, as `perfcompat gate` would decide."""
         if self.cell.gap and self.gate_result.status == "not run":
             pytest.skip(printable(f"not run: {self.cell.gap}"))
         if self.cell.outcome == "not-run" and not self.cell.gap:
@@ -78,7 +80,7 @@ class CellTest:
 
 @dataclass
 class Gate:
-    """It gives each cell to the same code as `perfcompat gate`. A perf records only once."""
+    """Judges each cell with the code of `perfcompat gate`. Each perf makes its recordings once."""
 
     baseline: Baseline | None
     rules: Sequence[Rule]
@@ -112,12 +114,13 @@ class Gate:
             side, gate_results = self._rule(Side(results, reader.info.name), self.baseline)
         else:
             side, gate_results = self._record(engine, reader)
-            # The cells that no baseline could name beforehand go with the first recording's.
+            # Some cells are only known after recording, too late for pytest to collect them.
+            # Their failures are reported in the test of the first recording.
             if planned is next(p for p in self.planned if p.reader is reader and not p.of_case):
                 own += gate_results.keys() - {each.name for each in self.planned}
         gate_result = gate_results.get(planned.name)
         if not gate_result or not gate_result.cell:
-            pytest.skip(f"not run: {'; '.join(side.results.notes) or 'its reader is not here'}")
+            pytest.skip(f"not run: {'; '.join(side.results.notes) or 'the reader is missing'}")
         failing = (
             change
             for name in own
@@ -127,7 +130,7 @@ class Gate:
         told = (
             line
             for c in failing
-            for line in (c.title, *evidence(c), f"$ {self.commands.of_change(side, c)}")
+            for line in (heading_of(c), *evidence(c), f"$ {self.commands.of_change(side, c)}")
         )
         return CellTest(gate_result.cell, gate_result, "\n".join(filter(None, told)))
 
@@ -136,7 +139,11 @@ GATE = pytest.StashKey[Gate]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("perfcompat")
+    group = parser.getgroup(
+        "perfcompat",
+        "perfcompat, for tests that use the perfcompat_cell fixture (in pytest's configuration "
+        "file, write perfcompat_reader, perfcompat_no_record and so on)",
+    )
     for name, text in OPTIONS.items():
         group.addoption(f"--perfcompat-{name}", action="append", default=[], help=text)
         parser.addini(f"perfcompat_{name}", text, type="args")
@@ -173,7 +180,8 @@ def _plan(config: pytest.Config) -> Gate:
     beyond = list(gating.not_run(names, baseline, recording_cells(cases))) if baseline else []
     if dead := [gate_result.name for gate_result in beyond if gate_result.fails]:
         raise PerfcompatError(
-            f"{baselines[-1]} has a dead entry, '{dead[0]}'; run 'perfcompat gate --update'"
+            f"{baselines[-1]} has a stale entry, '{dead[0]}', which matches no cell of this run; "
+            "update the file with 'perfcompat gate --update'"
         )
     if not no_record and (baseline or not paths):
         fresh = [

@@ -1,7 +1,7 @@
-"""perfcompat diff: show what changed between two readers, or two saved results.
+"""perfcompat diff: show what changed between two readers, or two sets of saved results.
 
-A side that is a reader is first run on the cases. If it is a real perf, it also records a few
-files, which both sides and the fetched releases then read.
+BEFORE and AFTER are the two "sides". A side that is a reader is first run on the cases. If it is a
+real perf, it also makes a few recordings, which both sides and the fetched releases then read.
 """
 
 import argparse
@@ -39,20 +39,60 @@ from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE, ChangedF
 from perfcompat.views.findings_report import format_brief, format_findings, format_totals, paragraph
 
 DETAILS = """\
-Show what changed between two readers, or two saved results.
+Compare two builds of perf, and report what the new one breaks, changes or
+fixes. Both builds read every case. Each also records a test workload, and
+the other build and the fetched perf releases read those recordings. Any
+other reader, or saved results, can take the place of a build.
+
+    perfcompat diff                  # in a Linux clone: test your patches
+    perfcompat diff git:HEAD         # test only the uncommitted changes
+    perfcompat diff perf-6.12 ./perf --case 'unknown-*' --no-record
+
+Without arguments, AFTER is the working tree and BEFORE is the merge base with
+the branch's upstream. If the branch has no upstream, BEFORE is the newest
+commit that it shares with a remote or with a tag such as v7.3, or, in a clone
+without remotes, with master or main.
+
+Each run saves before.json and after.json in --out. Pass that before.json as
+BEFORE to run only the new build; the old build then does not read the new
+build's recordings.
+
+A new record type or feature is found and tested automatically, unless you
+pass --no-record. The test of byte swapping takes struct perf_record_NAME from
+the build's debug information. It leaves out unions, bit-fields and all but
+the first element of an array, and is skipped for a feature or a build without
+debug information. The report says what was not tested. To cover the rest,
+give the fields their types in new-types.toml in --out, and pass that file as
+--cases.
+
+On an older tree, your new type may have a number that a later release uses
+for something else. The build is then tested with its own meaning, the cases
+that need the later meaning are not run, and the report says so.
+
+A new feature takes the id with which older pipes mark the end of their
+features. A patched perf older than 7.1 then refuses those pipes, and a later
+one's perf inject turns them into files that it refuses. Both are real
+regressions, and are reported.
+
+Exit status: 0 if there is no regression, 1 if there is one, and 2 if the
+comparison could not be made. With --each it is 1 if any commit regresses, and
+otherwise 2 if any commit does not build.
 """
 
-# A longer text of a case is only saved.
+# The case for a new type is printed too, unless it has more lines than this.
 MOST_CASE_LINES = 60
 NEW_TYPES = "new-types.toml"
-REUSED = "The old build was not run again in {} that it had ended just as the new one does."
+REUSED = (
+    "The old build was not run again in {}, where its last run gave the same result as the new "
+    "build gives now. --no-reuse runs them all."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     sides = {
-        "before": f"a results file, or {options.READER_HELP} (the upstream merge base of the "
-        "Linux clone that this is run in)",
-        "after": "the same (that clone's working tree, which is also called git:.)",
+        "before": f"the old build: a results file, or {options.READER_HELP} (default: the "
+        "upstream merge base of the Linux clone that you are in)",
+        "after": "the new build, in the same forms (default: git:., the clone's working tree)",
     }
     for role, text in sides.items():
         # With nargs="?", argparse would not let an option stand between the two.
@@ -60,10 +100,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--each",
         action="store_true",
-        help="judge every commit up to AFTER, and name the first bad one",
+        help="compare each commit from BEFORE to AFTER with the one before it, and name the first "
+        "bad commit; each commit's results go into a numbered directory of --out",
     )
     parser.add_argument(
-        "--reader", metavar="NAME", help="the column to take from saved results that have several"
+        "--reader", metavar="NAME", help="the reader to compare, if saved results hold several"
     )
     options.add_record_option(parser)
     parser.add_argument(
@@ -72,7 +113,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="R",
-        help="a further reader for what the sides record (beside the fetched releases)",
+        help="also have reader R, a perf or another parser, read what the two builds record, as "
+        "the fetched releases do; a release that fails on a recording also gets a converted copy",
     )
     parser.add_argument(
         "--from",
@@ -81,21 +123,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=Path,
         metavar="RECORDING",
-        help="a recording of your own for both sides to read",
+        help="also have both builds read this recording of yours, as the case from-NAME",
     )
     parser.add_argument(
-        "--accept", type=Path, metavar="FILE", help="let pass the intended changes in this file"
+        "--accept", type=Path, metavar="FILE", help="ignore the intended regressions listed in FILE"
     )
     parser.add_argument(
-        "--reason", metavar="TEXT", help="add this run's regressions to that file, for this reason"
+        "--reason",
+        metavar="TEXT",
+        help="add all regressions of this run to the --accept file, with TEXT as the reason",
     )
     parser.add_argument(
-        "--brief", action="store_true", help="print at most 15 lines, for a commit message"
+        "--brief",
+        action="store_true",
+        help="print at most 15 lines, without local paths, for a commit message",
     )
     parser.add_argument(
         "--no-reuse",
         action="store_true",
-        help="run BEFORE in every cell, even where an earlier run saw it end as AFTER does",
+        help="run the old build in every cell; by default a cell is skipped if the old build's "
+        "last run since this boot gave the same result there as the new build gives now",
     )
     options.add_case_options(parser)
     options.add_engine_options(parser)
@@ -105,7 +152,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _open(role: str, argument: str) -> Reader | Results:
     path = Path(argument)
     if path.exists() and is_stream(path):
-        # A pipe has no suffix to go by. Results are a JSON object, and no TOML begins like one.
+        # A pipe has no suffix to go by. Results begin with "{", which a TOML file never does.
         with rereadable(path) as copy:
             if copy.read_bytes().lstrip().startswith(b"{"):
                 return load_results(copy)
@@ -118,7 +165,7 @@ def _open(role: str, argument: str) -> Reader | Results:
         return load_results(path)
     label = f"perf {reader.info.version}" if reader.info.commit else reader.info.label
     note = "; ".join(filter(None, [label, reader.info.note]))
-    # The column is named for its role, since a fetched release may have the reader's own name.
+    # The reader is renamed "before" or "after", since a fetched release may have the same name.
     return registry.renamed(reader, role, model_column="", note=note)
 
 
@@ -126,7 +173,7 @@ def _releases(builds: Sequence[Reader], names: Sequence[str]) -> list[Reader]:
     """The fetched releases, and the readers of --with that are other programs."""
     if names and not builds:
         raise PerfcompatError(
-            "--with names readers for recordings, and neither side is a real perf"
+            "--with adds a reader for what BEFORE and AFTER record, but neither is a real perf"
         )
     readers = [*registry.released_perfs(), *registry.resolve_all(names)] if builds else []
     distinct = {(reader.info.name, reader.info.digest): reader for reader in readers}
@@ -162,8 +209,15 @@ def _without_paths(side: Side) -> str:
     return f"{_label(side)} ({side.info.digest[:12] or 'a prediction'})"
 
 
+def _identity(side: Side) -> str:
+    if side.info.commit:
+        return f"{side.info.commit}, {_label(side)}"
+    digest = side.info.digest[:12]
+    return f"{_label(side)} ({f'digest {digest}' if digest else 'a prediction'})"
+
+
 def _new_case(before: Side, after: Side, out: Path, inputs: Sequence[Path]) -> list[str]:
-    """Saves the text of a case for the new types, and gives the lines that tell of it."""
+    """Saves a case file for the new types, and returns the lines to print about it."""
     new, path = new_types(before, after), out / NEW_TYPES
     # The user may have edited that file as advised, and given it to this run.
     if not new or any(is_same_file(path, given) for given in inputs):
@@ -171,10 +225,11 @@ def _new_case(before: Side, after: Side, out: Path, inputs: Sequence[Path]) -> l
     text = case_text(new)
     write_whole(path, text)
     if all(map(has_types, new)):
-        return paragraph(f"A case for what is new is in {path}.")
+        return paragraph(f"A test case for the new types was saved as {path}.")
     advice = (
-        f"To test the other byte order, split the bytes in {path} into typed fields, add the "
-        "other order to each.order, and pass that file as --cases."
+        f"A test case for the new types was saved as {path}. To test byte swapping too, split the "
+        "raw bytes in that file into typed fields, add the other byte order to each.order, and "
+        "pass the file as --cases."
     )
     lines = [f"  {line}".rstrip() for line in text.splitlines()]
     return [
@@ -198,8 +253,8 @@ def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> l
     elif notes:
         reason = "recording failed"
     else:
-        reason = "it needs recordings by a real perf on both sides"
-    return [f"The writing half did not run: {reason}.", *notes]
+        reason = "both BEFORE and AFTER must be a real perf, or results with its recordings"
+    return [f"What perf record writes was not compared: {reason}.", *notes]
 
 
 def _spare_inputs(
@@ -215,15 +270,15 @@ def _spare_inputs(
 
 def _check_options(arguments: argparse.Namespace) -> None:
     if arguments.reason is not None and not (arguments.accept and arguments.reason.strip()):
-        raise PerfcompatError("--reason takes a sentence, and needs --accept FILE to write it to")
+        raise PerfcompatError("--reason needs a text, and --accept FILE to write it to")
     if arguments.others and arguments.no_record:
-        raise PerfcompatError("--with names readers for recordings, and --no-record makes none")
+        raise PerfcompatError("--with adds a reader for recordings, but --no-record makes none")
     if arguments.accept and not arguments.reason and not arguments.accept.exists():
         raise PerfcompatError(
-            f"{arguments.accept} does not exist. To record the regressions of this run there as "
-            f"intended, say why: --accept {quote(arguments.accept)} --reason 'TEXT'"
+            f"{arguments.accept} does not exist. To create it and accept the regressions of this "
+            f"run, give a reason: --accept {quote(arguments.accept)} --reason 'TEXT'"
         )
-    # A mistake in that file is named before the run.
+    # Report a mistake in the file now, and not after the long run.
     if arguments.accept and arguments.accept.exists():
         load_accepted(arguments.accept)
 
@@ -233,7 +288,7 @@ def _accepting(changes: Sequence[Change], arguments: argparse.Namespace) -> list
     entries = load_accepted(path) if path and path.exists() else ()
     changes = [with_reason(change, entries) for change in changes]
     regressions = [spelling_of(change) for change in changes if change.is_regression]
-    # Even without a regression, a later run must find the file that it is told to read.
+    # Create the file even if there is no regression, or a later --accept would not find it.
     if arguments.reason and (regressions or not path.exists()):
         add_accepted(path, arguments.reason, regressions)
         entries = load_accepted(path)
@@ -241,13 +296,13 @@ def _accepting(changes: Sequence[Change], arguments: argparse.Namespace) -> list
 
 
 def _untested(sides: tuple[Side, Side], arguments: argparse.Namespace) -> list[str]:
-    limits = ["the cases that were not chosen"] if arguments.case or arguments.cases else []
+    limits = ["the cases that were not selected"] if arguments.case or arguments.cases else []
     if missed := sum(cell.outcome == "not-run" for cell in sides[1].cells.values()):
         limits.append(f"{count(missed, 'cell')} that this machine or build cannot run")
     if not all(side.recordings for side in sides):
-        limits.append("what the builds record")
+        limits.append("what perf record writes")
     elif all(reader.name in ROLES for reader in sides[1].results.readers):
-        limits.append("older readers")
+        limits.append("whether older perfs can read the recordings")
     return limits
 
 
@@ -258,16 +313,15 @@ def _print_full(
     arguments: argparse.Namespace,
 ) -> None:
     for role, side in zip(ROLES, kept.sides, strict=True):
-        identity = side.info.commit or side.info.digest[:12] or "a prediction"
-        say(*paragraph(f"{role + ':':<7} {getattr(arguments, role)} is {identity}, {_label(side)}"))
+        say(*paragraph(f"{role + ':':<7} {getattr(arguments, role)} is {_identity(side)}"))
     for change in difference.changes:
         kept.keep(change)
     say("", *format_findings(findings, kept.reproduce), *format_totals(findings, difference))
-    notes = [f"The file of each change is in {kept.directory}."] if kept.kept else []
+    notes = [f"The input files that show the changes are in {kept.directory}."] if kept.kept else []
     notes += [PRIVATE_NOTE] if kept.has_fresh_recordings else []
     notes += _writing_note(*kept.sides, arguments)
     if any(finding.changes[0].is_regression for finding in findings):
-        notes.append("If a regression is intended, record it with --accept FILE --reason TEXT.")
+        notes.append("If a regression is intended, accept it with --accept FILE --reason TEXT.")
     for note in dict.fromkeys(notes):
         say(*paragraph(note))
 
@@ -279,9 +333,9 @@ def _run_sides(
     releases: Sequence[Reader],
     arguments: argparse.Namespace,
 ) -> tuple[list[Results], list[dict[str, Path]], int]:
-    """Gives each side's results and recordings, and how many cells BEFORE was spared.
+    """Returns each side's results and recordings, and the number of cells that BEFORE skipped.
 
-    AFTER runs first, since BEFORE need not run where it is known to end alike.
+    AFTER runs first, since BEFORE can skip the cells where it is known to give the same result.
     """
     results: list[Results] = []
     paths: list[dict[str, Path]] = []
@@ -309,7 +363,9 @@ def _compare(arguments: argparse.Namespace) -> int:
     operands = [_open(role, getattr(arguments, role)) for role in ROLES]
     readers = [each for each in operands if not isinstance(each, Results)]
     if arguments.sources and not readers:
-        raise PerfcompatError("--from needs a side that is a reader, and both are saved results")
+        raise PerfcompatError(
+            "--from needs a reader to run, but BEFORE and AFTER are saved results"
+        )
     builds: list[Reader] = [reader for reader in readers if isinstance(reader, PerfReader)]
     releases = _releases(builds, arguments.others)
     inputs = options.inputs_of(arguments, cases, [*readers, *releases])
@@ -324,7 +380,7 @@ def _compare(arguments: argparse.Namespace) -> int:
         for sides in _pairs(results[0], results[1], arguments.reader):
             difference = find_changes(*sides)
             if not difference.compared:
-                raise PerfcompatError("the two sides have no cell in common")
+                raise PerfcompatError("nothing to compare: BEFORE and AFTER have no cell in common")
             changes = _accepting(difference.changes, arguments)
             if any(change.is_regression for change in changes):
                 status = EXIT_FINDINGS

@@ -1,4 +1,4 @@
-"""What `perfcompat diff` does in a kernel tree: its default sides, and --each."""
+"""What `perfcompat diff` does in a kernel tree: the default BEFORE and AFTER, and --each."""
 
 import argparse
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from perfcompat.views.findings_report import paragraph
 
 
 def fill_in_sides(arguments: argparse.Namespace) -> None:
-    """AFTER is by default the working tree, and BEFORE the commit on which its patches lie."""
+    """AFTER is by default the working tree, and BEFORE the commit that the patches apply to."""
     if arguments.after:
         return
     try:
@@ -23,20 +23,21 @@ def fill_in_sides(arguments: argparse.Namespace) -> None:
         head.perf_sources()
     except PerfcompatError as error:
         raise PerfcompatError(
-            "without BEFORE and AFTER, diff tests the patches of the Linux clone that it is run "
-            "in, and this directory is not in one"
+            "this directory is not in a Linux clone. Run diff in one to test its patches, or name "
+            "the two builds to compare: perfcompat diff BEFORE AFTER"
         ) from error
     arguments.after = GIT_PREFIX + WORKING_TREE
     arguments.before = arguments.before or GIT_PREFIX + upstream_base(head)[:12]
 
 
 def changes_nothing(arguments: argparse.Namespace) -> bool:
-    """Says so if both sides are trees from which the same perf is built."""
+    """Whether both trees have the same perf sources. If so, it also prints a message."""
     before, after = (_commit_of(side) for side in (arguments.before, arguments.after))
     if is_same := before.perf_sources() == tree_of(after).perf_sources():
         say(
             *paragraph(
-                f"Nothing to test: perf's sources are those of {before.describe()}.", hanging=""
+                f"Nothing to test: perf's sources are unchanged since {before.describe()}.",
+                hanging="",
             )
         )
     return is_same
@@ -52,7 +53,7 @@ def _commit_of(side: str) -> Commit:
 
 def _steps(base: Commit, tip: Commit) -> list[tuple[Commit, Commit | Snapshot]]:
     steps = [(commit, tree_of(commit)) for commit in commits_after(base, tip)]
-    # A working tree without changes is no step.
+    # Leave out the working tree if it has no uncommitted changes to perf.
     if tip.revision == WORKING_TREE and steps[-1][1].perf_sources() == tip.perf_sources():
         steps.pop()
     if not steps:

@@ -1,4 +1,4 @@
-"""perfcompat gate: fail if a reader breaks the rules, or departs from its baseline.
+"""perfcompat gate: fail if a reader breaks the rules, or differs from its baseline.
 
 This is the command for CI. The decision on each cell is made in judging/gating.py.
 """
@@ -31,7 +31,7 @@ from perfcompat.run.side import Writing, run_side
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
 from perfcompat.support.files import copy_recording, write_whole
 from perfcompat.support.outputs import OverwriteError, spare_inputs
-from perfcompat.support.text import printable, quote, some_of
+from perfcompat.support.text import count, listed, printable, quote, some_of
 from perfcompat.views import ci_reports
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE
 from perfcompat.views.findings_report import WORDS, format_findings, format_not_run, paragraph
@@ -39,11 +39,60 @@ from perfcompat.views.judged_fields import judged_in
 from perfcompat.views.reproduce import Commands
 
 DETAILS = """\
-Fail if a reader breaks the rules, or departs from its baseline.
+Test one reader, usually a perf build in CI, against a stored baseline of its
+results. The reader reads every case. A perf also records a test workload,
+which it and the fetched releases then read. Each cell (one command run on one
+test file) is compared with the baseline, as in 'perfcompat diff'.
+
+    perfcompat gate --reader ./perf --baseline perf.toml --update   # once
+    perfcompat gate --reader ./perf --baseline perf.toml --junit junit.xml
+
+Make the baseline where the gate will run: recordings are fully compared only
+on the same kind of machine and with the same release of perfcompat. With
+--no-record, the baseline's recordings are reported as not run, and so are the
+cells of a release that has not been fetched. A scenario that this machine or
+build cannot run is listed, and neither passes nor fails.
+
+Without --baseline, the gate fails on any broken rule and on any fault in what
+perf records. With --case or --cases it then records nothing.
+
+JUnit XML and TAP have one test for each cell. Known failures, waived cells,
+cells that are not in the baseline ("new case"), changes that
+--regressions-only allows and cells that did not run are shown as skipped,
+with the reason. The XML follows junit-10.xsd of Jenkins's xUnit plugin, and
+has each cell's time, except with --results. If the exit status is 2, the TAP
+says "Bail out!" and the XML has one error.
+
+The run is saved as gate.json in --out. Recordings that fail are kept in
+changed/ there; they describe this machine, so look before you send one.
+
+Exit status:
+  0  every cell matches the baseline or, with --regressions-only, is no worse
+  1  a cell is worse, better or different, or the baseline lists a cell or a
+     waiver that no longer applies ("dead entry"); the report ends with the
+     command that updates the baseline
+  2  the gate could not decide: the reader is missing, the run is incomplete,
+     the baseline has recordings that perf may not make here, the baseline is
+     truncated, the reader cannot read any file, an output would overwrite an
+     input, or TMPDIR has less than 8 MiB free
 """
 
-# So many dead entries, and so many cells that the baseline does not cover, are listed.
+# The most lines to print for each of the statuses in LISTED.
 MOST_LISTED = 25
+LISTED = {"dead entry": "Stale baseline entry", "new case": "Not in the baseline"}
+# How the last line words each status, in the order in which it counts them.
+TOTALS = {
+    "failure": "failed",
+    "new failure": "newly failed",
+    "changed": "changed",
+    "unexpected pass": "improved on the baseline",
+    "dead entry": "matched nothing in this run (stale baseline entry)",
+    "pass": "passed",
+    "known": "failed as the baseline expects",
+    "new case": "had no baseline entry",
+    "waived": "had a waiver",
+    "not run": "did not run",
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,13 +101,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--baseline",
         type=Path,
         metavar="FILE",
-        help="what the reader is known to do; without it, the rules decide",
+        help="the stored results to compare with; without it, any broken rule fails the gate",
     )
-    parser.add_argument("--update", action="store_true", help="rewrite the baseline from this run")
+    parser.add_argument(
+        "--update",
+        action="store_true",
+        help="write the baseline from this run, keeping its waivers and comments",
+    )
     parser.add_argument(
         "--regressions-only",
         action="store_true",
-        help="let pass the cells that differ from the baseline but are no worse",
+        help="do not fail on cells that differ from the baseline but are no worse",
     )
     parser.add_argument(
         "--rule",
@@ -66,16 +119,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         choices=RULES,
         metavar="RULE",
-        help=f"only this rule: {', '.join(RULES)}",
+        help=f"without a baseline, check only this rule (may be repeated): {', '.join(RULES)}",
     )
     parser.add_argument(
         "--results",
         type=Path,
         metavar="FILE",
-        help="judge saved results in place of a run; R is a column's name",
+        help="check saved results instead of running the reader; R is then the reader's name in "
+        "FILE, which must hold all of that reader's cells",
     )
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML")
-    parser.add_argument("--tap", metavar="FILE", help="write TAP; with -, to standard output")
+    parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML to FILE")
+    parser.add_argument("--tap", metavar="FILE", help="write TAP 13 to FILE, or with - to stdout")
     options.add_record_option(parser)
     options.add_case_options(parser)
     options.add_engine_options(parser)
@@ -89,11 +143,11 @@ def _check_options(arguments: argparse.Namespace) -> None:
         raise PerfcompatError("--regressions-only needs --baseline FILE to compare with")
     if arguments.baseline and arguments.rule:
         raise PerfcompatError(
-            "--rule chooses what to gate on without a baseline; give one or the other"
+            "--rule applies only without a baseline; pass either --rule or --baseline"
         )
     if arguments.baseline and arguments.case:
         raise PerfcompatError(
-            "a baseline describes a full run, and --case would make this one partial"
+            "--case cannot be used with --baseline: a baseline needs a full run, not a partial one"
         )
 
 
@@ -127,7 +181,7 @@ def _saved_side(arguments: argparse.Namespace) -> tuple[Side, Commands]:
     results.require_reader(name, path)
     has, total = len(results.cells_of(name)), results.cell_counts.get(name, 0)
     if results.partial or not has:
-        raise PerfcompatError(f"{path} holds a partial run")
+        raise PerfcompatError(f"{path} holds a partial run, and the gate needs a full one")
     if has < total:
         raise PerfcompatError(
             f"{path} holds a partial run: {name} lacks {total - has} of {total} cells"
@@ -144,10 +198,10 @@ def _saved_side(arguments: argparse.Namespace) -> tuple[Side, Commands]:
 
 
 def _run_side(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Side, Commands]:
-    """The commands name the fresh recordings where they lie until `stack` is closed."""
+    """The returned commands refer to temporary recordings, which last until `stack` is closed."""
     reader, cases = registry.resolve(arguments.reader), options.chosen_cases(arguments)
     _spare_inputs(arguments, cases, [reader])
-    # Without a baseline, the faults of other releases are nothing to this one.
+    # Without a baseline, the known faults of other releases would fail this reader's gate.
     releases = registry.releases_beside(reader) if arguments.baseline else []
     is_choosy = not arguments.baseline and (arguments.case or arguments.cases)
     writing = None if arguments.no_record or is_choosy else Writing(releases)
@@ -161,7 +215,7 @@ def _run_side(arguments: argparse.Namespace, stack: ExitStack) -> tuple[Side, Co
 def _keep_recordings(
     side: Side, gate_results: Sequence[GateResult], commands: Commands, out: Path
 ) -> Commands:
-    """A fresh recording cannot be made again, so those of the cells that fail are kept."""
+    """Keeps the recordings of the failing cells, since the same bytes cannot be recorded again."""
     failing = {
         gate_result.cell.case
         for gate_result in gate_results
@@ -190,11 +244,11 @@ def _summary(
     arguments: argparse.Namespace, side: Side, gate_results: Sequence[GateResult]
 ) -> list[str]:
     lines = []
-    for status in ("dead entry", "new case"):
+    for status, heading in LISTED.items():
         own = [gate_result for gate_result in gate_results if gate_result.status == status]
         own.sort(key=lambda gate_result: not (gate_result.cell and gate_result.cell.broken))
         lines += [
-            f"{status}: {gate_result.name}: {gate_result.message}"
+            f"{heading}: {gate_result.name}: {gate_result.message}"
             for gate_result in own[:MOST_LISTED]
         ]
         lines += [f"    and {len(own) - MOST_LISTED} more"] if len(own) > MOST_LISTED else []
@@ -202,13 +256,14 @@ def _summary(
     not_run = [gate_result for gate_result in gate_results if gate_result.status == "not run"]
     lines += format_not_run(gate_result.cell for gate_result in not_run if gate_result.cell)
     if missed := [gate_result.name for gate_result in not_run if not gate_result.cell]:
-        notes.append(f"Not run, and so not passed: {some_of(missed, 2)}.")
+        notes.append(f"In the baseline but not run, so not checked: {some_of(missed, 2)}.")
     lines += (line for note in notes for line in paragraph(note))
     statuses = Counter(gate_result.status for gate_result in gate_results)
-    totals = ", ".join(f"{status} {number}" for status, number in statuses.items())
+    totals = listed(f"{statuses[each]} {words}" for each, words in TOTALS.items() if statuses[each])
     label = side.info.label + (" (a prediction)" if side.info.kind == "model" else "")
     verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
-    lines += [judged_in(side.cells.values()).sentence, f"{label} {verdict}: {totals}."]
+    lines += paragraph(judged_in(side.cells.values()).sentence)
+    lines += paragraph(f"{label} {verdict}: of {count(len(gate_results), 'test')}, {totals}.")
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
     elif arguments.baseline and statuses.keys() - {"pass", "known", "waived", "not run"}:
@@ -237,7 +292,7 @@ def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None
         return
     failed = next(iter(cells))
     if arguments.cases and not arguments.results:
-        # The user's own cases may all be ones that a sound reader fails on.
+        # The user's own cases may all be ones that a correct reader fails on.
         with options.open_engine(arguments) as engine:
             reader = registry.resolve(arguments.reader)
             plain = engine.prepare(PLAIN, "file")
@@ -248,8 +303,8 @@ def _require_a_working_reader(arguments: argparse.Namespace, side: Side) -> None
         return
     said = failed.cause or failed.output.partition("\n")[0] or f"exit status {failed.status}"
     raise PerfcompatError(
-        f"{failed.reader} reads no file at all, so no baseline can stand for it. In {failed.key} "
-        f"the outcome is {failed.outcome}: {said}"
+        f"{failed.reader} reads no file at all, so its baseline would let any program pass. For "
+        f"example, the outcome of '{failed.key}' is {failed.outcome}: {said}"
     )
 
 
@@ -257,7 +312,7 @@ def _rule(arguments: argparse.Namespace, side: Side, baseline: Baseline | None) 
     options.require_every_cell_ran(side.cells.values())
     if not side.cells:
         raise PerfcompatError(
-            f"{side.reader} cannot be given any of these cases, so nothing was judged"
+            f"none of the selected cases applies to {side.reader}, so nothing was tested"
         )
     if baseline and not arguments.no_record:
         gating.require_recordings(side, baseline)
@@ -292,7 +347,7 @@ def _gate(arguments: argparse.Namespace) -> int:
     findings = group(change for gate_result in gate_results for change in gate_result.changes)
     lines = [*format_findings(findings, reproduce, WORDS if baseline else {WORSE: "Failure"})]
     if commands.kept:
-        lines += paragraph(f"The recording of each failure is in {out}. {PRIVATE_NOTE}")
+        lines += paragraph(f"The recordings that show the failures are in {out}. {PRIVATE_NOTE}")
     lines += _summary(arguments, side, gate_results)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
     _write_reports(arguments, side.info.label, gate_results, reproduce)
@@ -305,8 +360,8 @@ def run(arguments: argparse.Namespace) -> int:
     except OverwriteError:
         raise
     except PerfcompatError as error:
-        # CI must not show the report of an earlier run, and a report that cannot be written must
-        # not hide why the gate could not judge.
+        # Overwrite the reports, so that CI does not show those of an earlier run. If that fails
+        # too, the original error is still the one to print.
         gate_result = GateResult("gate", ci_reports.CANNOT_JUDGE, str(error), fails=True)
         with suppress(PerfcompatError):
             _write_reports(arguments, arguments.reader, [gate_result], str)

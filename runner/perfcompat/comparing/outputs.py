@@ -1,7 +1,7 @@
-"""Compares what commands print, in any format: with a right answer, and with another build's.
+"""Compares a command's output, in any format, with the right answer or another build's output.
 
-Nothing here knows a command. A value is a number, or a word that also stands in the command's
-input as a name.
+Nothing here depends on the command. A "value" is a number, or a word that also occurs as a name in
+the command's input, such as a comm or a symbol.
 """
 
 import re
@@ -15,7 +15,7 @@ from typing import Self
 from perfcompat.comparing.comparer import Comparison
 from perfcompat.support.files import short_digest
 
-# Fewer letters turn up in any file by chance.
+# Shorter words turn up in any file by chance, so they do not count as names.
 LEAST_LETTERS = 4
 LONGEST_VALUE = 100
 # A number, which may be hexadecimal or be followed by its unit, or else a word.
@@ -24,15 +24,15 @@ _TOKEN = re.compile(
 )
 _PADDING = re.compile(r"^0+(?=\w)|\.0*$|(?<=\.)(\d*?)0+$")
 _RULE = re.compile(r"([^\w\s\0])\1+")
-# It stands for a value in the form of a line.
+# The placeholder that replaces each value, leaving only the layout of a line.
 _VALUE = "\0"
-# As it is stored: two digests, the values, a semicolon and the words. main*3 was printed thrice.
+# The stored form: two digests, the values, a semicolon and the words. main*3 means main 3 times.
 _THEN_WORDS, _COUNTED = ";", r"(\S+?)(?:\*(\d{1,9}))?(?!\S)"
 PRINTED_PATTERN = re.compile(r"\s*\w+\s+\w+\s[\w.*\s]*;.*", re.DOTALL)
 
 
 def contrasted(one: object, other: object) -> tuple[str, str]:
-    """Spells two values. Long ones are cut down to the part where they begin to differ."""
+    """Formats two values. Long ones are cut down to the part where they begin to differ."""
     texts = ["nothing" if value is None else str(value) or '""' for value in (one, other)]
     if max(map(len, texts)) > LONGEST_VALUE:
         pairs = enumerate(zip(*texts, strict=False))
@@ -49,7 +49,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def compare_outputs(name: str, wanted: Sequence[str], seen: Sequence[str]) -> Comparison:
-    """Here `right` and `expected` count lines. The first that differs is told under `name`."""
+    """Here `right` and `expected` count lines. The first difference is reported under `name`."""
     found = Comparison(right=len(wanted), expected=len(wanted))
     if wanted == seen:
         return found
@@ -58,7 +58,7 @@ def compare_outputs(name: str, wanted: Sequence[str], seen: Sequence[str]) -> Co
     _, start, end, seen_start, seen_end = next(step for step in steps if step[0] != "equal")
     due = repr(wanted[start]) if start < end else None
     came = repr(seen[seen_start]) if seen_start < seen_end else None
-    text = "line {}: wanted {}, saw {}".format(start + 1, *contrasted(due, came))
+    text = "line {}: expected {}, got {}".format(start + 1, *contrasted(due, came))
     found.add_mismatch(name, text, None, is_wrong=found.right < len(seen))
     found.has_lost_values = found.right < found.expected
     return found
@@ -95,9 +95,9 @@ def _counted(text: str) -> Counter[str]:
 
 @dataclass(frozen=True)
 class Printed:
-    """What results and baselines keep of an output, so that another build's compares with it."""
+    """What results and baselines keep of an output, to compare another build's output with."""
 
-    # A digest of the different lines without their values, and one of all the lines.
+    # Two digests: of the distinct lines with their values removed, and of the whole output.
     layout: str
     whole: str
     values: Counter[str]
@@ -116,7 +116,7 @@ class Printed:
             values.append(_PADDING.sub(r"\1", number) if number else token[0])
             return _VALUE
 
-        # A rule under a heading is as long as the widest value below it.
+        # Shorten runs such as "-----", whose length depends on the widest value in the column.
         forms = [_RULE.sub(r"\1", _TOKEN.sub(take, line)) for line in lines]
         beside = " ".join(form.replace(_VALUE, " ") for form in forms if _VALUE in form)
         words = re.findall(r"\w+|[!-~]", beside)
@@ -134,9 +134,10 @@ class Printed:
         return " ".join([self.layout, self.whole, *counts])
 
     def lost_in(self, later: "Printed") -> list[str]:
-        """The longest come first. A number that is now hexadecimal, or no longer, is not lost.
+        """Returns the values and words that `later` no longer prints, longest first.
 
-        Nor is a word, if there is a new one that may have taken its place.
+        A number that only changed between decimal and hexadecimal is not lost. Nor is a word, if
+        `later` has a new word that may have replaced it.
         """
         added = later.values - self.values
         lost = [

@@ -1,1 +1,1 @@
-"""Verdicts: on one reading, on a reader against its baseline, and between two readers."""
+"""Judges one run of a reader, a reader against its baseline, or one reader against another."""

@@ -32,11 +32,11 @@ from perfcompat.support.toml_editing import open_document
 _EMPTY = "# 'perfcompat gate --update' rewrites this file, and keeps its comments and waivers.\n"
 _TABLES = {
     "known": "The cells that are not complete, or that break a rule.",
-    "wrong": "Their wrong or missing fields, and the flaws of each recording.",
-    "passing": "The other cells.",
-    "judged": "For each command and some fields, the cases in which it shows them.",
-    "values": "What each scenario's command prints: two digests, its values, and their words.",
-    "traits": "What each recording is like. A hidden value compares only on the same boot.",
+    "wrong": "The wrong or missing fields of each known cell, and the faults in each recording.",
+    "passing": "The cells that are complete and break no rule.",
+    "judged": "For each command and set of fields, the cases in which it prints those fields.",
+    "values": "The output of each scenario's command: two digests, its values, and its words.",
+    "traits": "What each recording holds. A hidden-* value is compared only on the same boot.",
 }
 WIDTH = 100
 
@@ -67,7 +67,7 @@ def _refill(
 ) -> None:
     """A comment on a line of its own stays above the next entry that is kept.
 
-    One at the end of a line stays for as long as its entry does.
+    A comment at the end of a line stays for as long as its entry does.
     """
     old = document.get(name)
     if not isinstance(old, Table):
@@ -91,7 +91,7 @@ def _refill(
         value = _item(text)
         if was := trivia.get(key_text):
             value.trivia.comment_ws, value.trivia.comment = was.comment_ws, was.comment
-        # table.add() would spell each key anew, several times over.
+        # table.add() would escape each key again, several times over.
         table.value.append(SingleKey(key_text, KeyType.Basic, original=_quoted(key_text)), value)
     table.trivia.comment_ws, table.trivia.comment = old.trivia.comment_ws, old.trivia.comment
     document[name] = table
@@ -107,8 +107,10 @@ def write_baseline(path: Path, results: Results, reader: str) -> None:
     side = Side(results, reader)
     old = open_baseline(path) if path.exists() else Baseline()
     document = open_document(path, _EMPTY)
-    # It is taken out first, so that it also comes after a table that is new.
-    end = document.pop("end", tomlkit.table().comment("Without this line, the file was cut short."))
+    # Remove [end] and add it again below, so that it stays last even if a table is added.
+    end = document.pop(
+        "end", tomlkit.table().comment("Keep this last. It shows that the file is whole.")
+    )
     for key in SCHEMA_1_KEYS:
         document.pop(key, None)
     document.update(schema=SCHEMA, reader=side.info.label, perfcompat=results.perfcompat)

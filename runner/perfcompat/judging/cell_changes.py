@@ -4,29 +4,36 @@ import difflib
 from dataclasses import replace
 
 from perfcompat.comparing.outputs import contrasted
-from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
+from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change, transition_of
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, Rule
 from perfcompat.results.terms import RAN_TO_THE_END, UNREADABLE
 
-NOTICES = {"none": "says nothing", "other": "with a warning", "update": "asks for an update"}
-# For each rule, what it means that a reader now breaks it, and that it now keeps it.
+NOTICES = {
+    "none": "no message is printed now",
+    "other": "a warning is printed now",
+    "update": "the user is now asked to update",
+}
+# For each rule, the title when a reader newly breaks it, and when it no longer does.
 RULE_CHANGES: dict[Rule, tuple[str, str]] = {
     "no-crash": (
-        "it now crashes, hangs or draws a sanitizer report",
-        "it no longer crashes, hangs or draws a sanitizer report",
+        "a new crash, hang or sanitizer report",
+        "a crash, hang or sanitizer report is gone",
     ),
     "no-silent-loss": (
-        "it now loses or alters data in silence",
-        "it no longer loses or alters data in silence",
+        "data is now silently lost or altered",
+        "data is no longer silently lost or altered",
     ),
-    "reads-old": ("it no longer reads a valid file whole", "it now reads a valid file whole"),
+    "reads-old": ("a valid file is no longer read correctly", "a valid file is now read correctly"),
     "skips-unknown": (
-        "it no longer skips what it does not know",
-        "it now skips what it does not know",
+        "unknown records or features are no longer skipped",
+        "unknown records or features are now skipped",
     ),
-    "says-update": ("it no longer asks the user to update", "it now asks the user to update"),
-    "no-false-alarm": ("it now warns about a valid file", "it no longer warns about a valid file"),
+    "says-update": ("the user is no longer asked to update", "the user is now asked to update"),
+    "no-false-alarm": (
+        "a valid file now causes a warning",
+        "a valid file no longer causes a warning",
+    ),
 }
 
 
@@ -38,7 +45,7 @@ def _fraction_right(cell: Cell) -> float:
 
 
 def first_difference(before: Cell, after: Cell) -> str:
-    """Saved results hold only a digest of what was printed."""
+    """The first lines that differ. Empty for saved results, which keep only a digest of output."""
     if not before.transcript or not after.transcript:
         return ""
     lines = difflib.unified_diff(before.transcript.split("\n"), after.transcript.split("\n"), n=0)
@@ -49,9 +56,14 @@ def first_difference(before: Cell, after: Cell) -> str:
 
 
 def _newly_broken(before: Cell, after: Cell) -> list[Rule]:
-    """Which rules bind a reader depends on its release. One that both fail alike is no news."""
+    """The rules that `after` breaks, and `before` did not, because it behaves differently.
+
+    Which rules apply depends on the reader's release, so two readers can fail in the same way and
+    still break different rules. That is not a regression.
+    """
     is_news: dict[Rule, bool] = {
-        # A perf that has learnt a type no longer asks for an update, which hid an older loss.
+        # A perf that has learnt a type stops asking for an update. If it loses the same data as
+        # before, the loss has only become silent, and is not new.
         "no-silent-loss": before.scored_outcome != after.scored_outcome
         or before.notice != "update"
         or "says-update" in after.broken,
@@ -93,21 +105,22 @@ def _direction_and_title(before: Cell, after: Cell, fields: dict[str, str]) -> t
     if fields.keys() & after.mismatches.keys():
         return WORSE, "more values are wrong or missing"
     if fields:
-        return WORSE, "it no longer shows some fields"
+        return WORSE, "some fields are no longer shown"
     if gain < 0:
         return WORSE, f"fewer {before.unit}s are right"
-    if mended := _newly_broken(after, before):
-        return BETTER, f"{RULE_CHANGES[mended[0]][1]} ({mended[0]})"
+    if fixed := _newly_broken(after, before):
+        return BETTER, f"{RULE_CHANGES[fixed[0]][1]} (rule {fixed[0]})"
     if gain > 0:
         return BETTER, f"more {after.unit}s are right"
     if before.outcome != after.outcome:
-        return CHANGED, "it ends differently, and neither better nor worse"
+        return CHANGED, "the outcome is different, but neither better nor worse"
     if before.ending != after.ending:
-        return CHANGED, f"it ends as before, but {NOTICES[after.notice]}"
+        return CHANGED, f"the outcome is the same, but {NOTICES[after.notice]}"
     if before.broken != after.broken:
-        return CHANGED, "it ends as before, but its release is held to other rules"
+        return CHANGED, "the outcome is the same, but different rules apply to this release"
     if before.decompressed != after.decompressed:
-        return CHANGED, f"inject {'now' if after.decompressed else 'no longer'} decompresses"
+        when = "now" if after.decompressed else "no longer"
+        return CHANGED, f"perf inject {when} decompresses records"
     return CHANGED, ""
 
 
@@ -117,9 +130,9 @@ def on_one_file(before: Cell, after: Cell) -> Change | None:
     is_clear = after.outcome == "refused" and after.notice != "none"
     # A user who is told that the file cannot be read is better off than one who is misled.
     if is_clear and "no-silent-loss" in before.broken and "no-crash" not in after.broken:
-        direction, title = BETTER, "it now refuses a file in which it lost data in silence"
+        direction, title = BETTER, "a file is now refused, where data used to be silently lost"
     elif broken := _newly_broken(before, after):
-        direction, title = WORSE, f"{RULE_CHANGES[broken[0]][0]} ({broken[0]})"
+        direction, title = WORSE, f"{RULE_CHANGES[broken[0]][0]} (rule {broken[0]})"
         rank = RULES.index(broken[0])
     else:
         direction, title = _direction_and_title(before, after, fields)
@@ -127,21 +140,21 @@ def on_one_file(before: Cell, after: Cell) -> Change | None:
         fields = {name: "now right" for name in before.mismatches if name not in after.mismatches}
     if title:
         has_counts = before.ending == after.ending and not fields
-        ends = " -> ".join(cell.summary if has_counts else cell.ending for cell in (before, after))
-        # Only the output shows a value that a reader may leave out, or a line that is garbled.
+        ends = transition_of(*(c.summary if has_counts else c.ending for c in (before, after)))
+        # No field names an optional value or a garbled line, so show the output itself.
         is_unnamed = before.outcome == after.outcome == "complete" and not fields
         detail = first_difference(before, after) if is_unnamed or UNREADABLE in fields else ""
         return Change(direction, rank, title, after, ends, tuple(fields.items()), detail)
     # What a reader prints when it has misread a file can depend on stray memory.
     is_repeatable = after.outcome == "complete" and before.printed and after.printed
     if is_repeatable and before.arguments == after.arguments and before.printed != after.printed:
-        title = "it prints something else, in a part that is not judged"
+        title = "the output differs, in a part that has no expected value"
         return Change(CHANGED, rank + 1, title, after, detail=first_difference(before, after))
     return None
 
 
 def without_volatile_parts(cell: Cell) -> Cell:
-    """Leaves out of a fresh recording's cell what depends on the moment or on the writer's version.
+    """Strips from a fresh recording's cell whatever varies between runs or between writers.
 
     perf looks at the running system while it reads, and the rules about newer files depend on
     which perf recorded them.
@@ -153,18 +166,18 @@ def without_volatile_parts(cell: Cell) -> Cell:
 
 
 def in_terms_of_the_readers(change: Change) -> Change:
-    """For a reader of a fresh recording, where what has changed is the recording."""
+    """Retitles a change for the case that the reader is the same and the recording has changed."""
     cell = change.cell
     if change.direction == BETTER:
         title = "{readers} can now read more of {files}"
     elif change.direction == CHANGED and cell.notice == "update":
-        title = "{readers} will now ask for an update on {files}"
+        title = "{readers} will now ask for an update when reading {files}"
     elif change.direction == CHANGED:
-        title = "{readers} will no longer ask for an update on {files}"
+        title = "{readers} will no longer ask for an update when reading {files}"
     elif change.fields:
         return replace(change, rank=1, title="{readers} will misread values in {files}")
     elif "no-crash" in cell.broken and cell.outcome == "complete":
-        title = "{readers} will draw a sanitizer report on {files}"
+        title = "{readers} will print a sanitizer report when reading {files}"
     else:
         title = "{readers} can no longer read {files}"
     return replace(change, rank=0, title=title)
@@ -173,8 +186,9 @@ def in_terms_of_the_readers(change: Change) -> Change:
 def on_two_recordings(before: Cell, after: Cell) -> Change | None:
     """For two cells of one kind of recording, which each side has made for itself.
 
-    No two recordings hold the same samples, so neither counts nor the fields shown compare. If a
-    reader fails on both, just how it fails varies with their content, but a wrong field does not.
+    No two recordings hold the same samples, so the counts and the set of fields shown cannot be
+    compared. If a reader fails on both, the way it fails varies with their content, so then only a
+    newly wrong field counts as a change.
     """
     old, new = (
         replace(without_volatile_parts(cell), right=0, expected=0, judged={})
@@ -186,5 +200,5 @@ def on_two_recordings(before: Cell, after: Cell) -> Change | None:
     )
     if not change or not ("complete" in (old.outcome, new.outcome) or is_of_a_field):
         return None
-    transition = f"{old.ending} -> {new.ending}"
+    transition = transition_of(old.ending, new.ending)
     return in_terms_of_the_readers(replace(change, cell=after, transition=transition))

@@ -34,11 +34,11 @@ class Difference:
 
 
 def _cross_reading(before: Side, after: Side) -> Iterator[tuple[Cell, Change | None]]:
-    """Each side's reading of the other's recordings, against BEFORE's reading of its own."""
+    """Compares how each side reads the other's recordings with how BEFORE reads its own."""
     own = before.recordings_read_by(before)
     for key, cell in before.recordings_read_by(after).items():
         if change := key in own and on_one_file(*map(without_volatile_parts, (own[key], cell))):
-            title = f"on what the old build records, {change.title}"
+            title = f"when this build reads the old build's recordings, {change.title}"
             change = replace(change, title=title, reader=cell.reader, is_before_file=True)
         yield cell, change or None
     for key, cell in after.recordings_read_by(before).items():

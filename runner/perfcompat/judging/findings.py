@@ -1,4 +1,4 @@
-"""Groups changes into findings, so that one cause is told once however many cells it changes."""
+"""Groups changes into findings, so that a cause is reported once, however many cells it hits."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,9 +12,10 @@ from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
 from perfcompat.support.text import listed, version_key
 
 ROLE_NAMES = {SELF: "this build", "after": "this build", "before": "the old build"}
-# The ranks of two kinds of flaw. The first spoils a whole recording, and any other causes the last.
+# The ranks of two kinds of flaw in a recording. A malformed recording explains all its other
+# flaws, and any other flaw explains why its samples have no symbols.
 MALFORMED, WITHOUT_SYMBOLS = 0, 3
-# The rank of all that is said of a new record type or feature itself.
+# The rank of every change that is about a new record type or feature itself.
 NEW_TYPE = -1
 
 
@@ -25,6 +26,12 @@ def reader_names(columns: Iterable[str]) -> str:
     series = sorted((name.removeprefix("perf-") for name in releases), key=version_key)
     others = dict.fromkeys(ROLE_NAMES.get(name, name) for name in columns if name not in releases)
     return listed([*others, *(f"perf {name}" for name in series[:1]), *series[1:]])
+
+
+def heading_of(change: Change) -> str:
+    """The heading of a change that is reported on its own, as in TAP, JUnit and pytest."""
+    readers = reader_names([change.reader])
+    return change.heading.replace("{readers}", readers).replace("{files}", "this build's recording")
 
 
 @dataclass
@@ -48,12 +55,13 @@ def recording_of(case: str) -> str:
 def _signs(change: Change) -> Iterator[str]:
     """Two regressions have one cause if they share a wrong field, a flawed record or a message.
 
-    A reader that fails on one file without naming a field does so for one reason in every command.
-    So does one whose scenarios fail on one input, in one command or by one route.
+    This yields the keys by which changes are merged. Failures on one file that name no field are
+    taken to have one cause, whatever the command. So are failures of scenarios that share their
+    input, their command or their route.
     """
     cell = change.cell
     if change.direction == BETTER and change.fields:
-        yield from (f"mended {name}" for name, _ in change.fields)
+        yield from (f"fixed {name}" for name, _ in change.fields)
     elif not change.is_regression or change.rank == NEW_TYPE:
         yield f"{change.direction} {change.title} {change.accepted_as}"
     elif cell.is_of_scenario:
@@ -86,13 +94,13 @@ def _follows(change: Change, cause: Finding, has_own_finding: bool) -> bool:
 def group(changes: Iterable[Change]) -> list[Finding]:
     """The worst finding comes first."""
     changes = list(changes)
-    # A regression is told for itself if its cause is not told, or has been accepted.
+    # A consequence gets its own finding if its cause is not reported, or has been accepted.
     causes = {change.title for change in changes if not change.accepted_as}
     following = [change for change in changes if change.cause in causes]
     findings: list[Finding] = []
     by_sign: dict[str, Finding] = {}
-    # By recording, the finding that tells the worst of what is newly amiss in it.
-    spoiled: dict[str, Finding] = {}
+    # For each recording, the finding that reports its worst new flaw.
+    flawed: dict[str, Finding] = {}
     for change in sorted(
         (change for change in changes if change.cause not in causes),
         key=lambda change: (_stage(change), change.direction, change.rank),
@@ -100,7 +108,7 @@ def group(changes: Iterable[Change]) -> list[Finding]:
         signs = list(_signs(change))
         finding = next((by_sign[sign] for sign in signs if sign in by_sign), None)
         recording = recording_of(change.cell.case)
-        cause = spoiled.get(recording) if change.rank != NEW_TYPE else None
+        cause = flawed.get(recording) if change.rank != NEW_TYPE else None
         if cause and not change.is_before_file and _follows(change, cause, bool(finding)):
             cause.consequences.append(change)
             continue
@@ -109,7 +117,7 @@ def group(changes: Iterable[Change]) -> list[Finding]:
         finding.changes.append(change)
         by_sign = dict.fromkeys(signs, finding) | by_sign
         if _stage(change) == 0 and change.is_regression:
-            spoiled.setdefault(recording, finding)
+            flawed.setdefault(recording, finding)
     for finding in findings:
         finding.consequences += (c for c in following if c.cause == finding.changes[0].title)
 

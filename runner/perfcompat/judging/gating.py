@@ -1,7 +1,8 @@
-"""Rules, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
+"""Decides, cell by cell, whether a reader passes. `perfcompat gate` and the plugin both use it.
 
 With a baseline, the gate is a diff against that stored side. A cell fails if it differs in either
-direction, so that the baseline cannot go stale. The rules decide on any other cell.
+direction, so that the baseline cannot go stale. A cell that the baseline does not cover fails if it
+breaks a rule and no erratum explains why.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -11,8 +12,9 @@ from perfcompat.judging import errata
 from perfcompat.judging.baseline import Baseline
 from perfcompat.judging.cell_changes import without_volatile_parts
 from perfcompat.judging.changes import find_changes
+from perfcompat.judging.findings import heading_of
 from perfcompat.judging.side import BETTER, CHANGED, SELF, WORSE, Change, Side
-from perfcompat.judging.writer_changes import flaw_change, platform_of
+from perfcompat.judging.writer_changes import flaw_change, flaw_key, platform_of
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, STATEMENTS, Rule
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
@@ -48,20 +50,20 @@ def entry_for(cell: Cell, *, is_fresh: bool = False) -> str:
 
 def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Change]:
     rules = [rule for rule in RULES if rule in rules]
-    # That an older reader cannot skip a new type is told with that type, and is no failure.
+    # If an older reader cannot skip a new type, the report on that type says so. It is no failure.
     if side.results.file_of(cell).origin == "new-type" and cell.reader != side.reader:
         return
     if cell.command == RECORD_COMMAND and len(rules) == len(RULES):
-        yield from (flaw_change(cell, flaw) for flaw in cell.mismatches)
+        yield from (flaw_change(cell, flaw, is_new=False) for flaw in cell.mismatches)
     # What perf warns of in a fresh recording depends on the running system.
     broken = set(cell.broken) - ({"no-false-alarm"} if side.is_fresh(cell) else set())
     if worst := next((rule for rule in rules if rule in broken), None):
-        title = f"it breaks {worst}, by which a reader {STATEMENTS[worst]}"
+        title = f"the rule {worst} is broken. It says that a reader {STATEMENTS[worst]}."
         reader = (
             "" if not side.is_fresh(cell) else SELF if cell.reader == side.reader else cell.reader
         )
-        fields = tuple(cell.mismatches.items())
-        yield Change(WORSE, RULES.index(worst), title, cell, entry_for(cell), fields, reader=reader)
+        result, fields = f"Result: {entry_for(cell)}.", tuple(cell.mismatches.items())
+        yield Change(WORSE, RULES.index(worst), title, cell, result, fields, reader=reader)
 
 
 def by_rules(side: Side, rules: Collection[Rule] = RULES) -> Iterator[GateResult]:
@@ -83,14 +85,17 @@ def _is_covered(name: str, cell: Cell, baseline: Baseline, perfcompat: str) -> b
     if name not in baseline.entries or baseline.perfcompat in ("", perfcompat):
         return name in baseline.entries
     judged = baseline.judged_by_cell.get(name, {})
-    new = [
-        each.partition(".") for each in cell.mismatches if each not in baseline.wrong.get(name, ())
-    ]
+    key = flaw_key if cell.command == RECORD_COMMAND else str
+    known = set(map(key, baseline.wrong.get(name, ())))
+    new = [each.partition(".") for each in cell.mismatches if key(each) not in known]
     return not new or any(not own or own in judged.get(label, "").split() for label, _, own in new)
 
 
 def _uncovered(name: str, side: Side, cell: Cell) -> GateResult:
-    """Upgrading perfcompat must fail no stock perf, and hide no fault of a patched one."""
+    """Judges a cell that the baseline does not cover, as after an upgrade of perfcompat.
+
+    An upgrade must not fail an unpatched perf, and must not hide a fault of a patched one.
+    """
     now, reader = entry_for(cell), side.results.by_name[cell.reader]
     changes = list(_failures(side, cell, RULES))
     if not changes:
@@ -104,14 +109,18 @@ def _uncovered(name: str, side: Side, cell: Cell) -> GateResult:
 
 
 def require_recordings(side: Side, baseline: Baseline) -> None:
-    """On the baseline's own kind of machine, a perf that makes only some has a regression."""
+    """Raises an error if this machine did not let perf make the baseline's recordings.
+
+    If the machine is like the baseline's and perf made some of them, the missing ones are a
+    regression instead.
+    """
     is_alike = side.recordings and platform_of(side.setting) == platform_of(baseline.setting)
     missing = [case for case in baseline.recordings if case not in side.recordings]
     if missing and not is_alike:
-        why = "; ".join(side.results.notes) or "it was not asked to record"
+        why = "; ".join(side.results.notes) or "the reader was not asked to record"
         raise PerfcompatError(
             f"the baseline has recordings that were not made here, such as {missing[0]}: {why}. "
-            "Permit perf to record, or ask for less with --no-record"
+            "Permit perf to record, or test only reading with --no-record"
         )
 
 
@@ -136,9 +145,8 @@ def by_baseline(
             yield _uncovered(name, side, cell)
         elif own:
             fails = own[0].direction == WORSE or not regressions_only
-            message = (
-                f"{own[0].title}: {now}; expected {baseline.entries.get(name, 'no such cell')}"
-            )
+            was = baseline.entries.get(name, "no such cell")
+            message = f"{heading_of(own[0])}. Baseline: {was}. Now: {now}."
             yield GateResult(name, STATUSES[own[0].direction], message, cell, own, fails)
         else:
             yield GateResult(name, "known" if name in baseline.known else "pass", now, cell)
@@ -156,11 +164,11 @@ def not_run(
         is_fresh = name.startswith((RECORDED, "new-record-type-", "new-feature-"))
         if name in left_out or (is_fresh and baseline.setting):
             yield GateResult(
-                name, "not run", "its recording was not made, or its reader is not here"
+                name, "not run", "the recording was not made, or the perf that reads it is missing"
             )
         # Schema 1 also covers commands that its reader never had.
         elif baseline.perfcompat or name in baseline.known or name.rpartition(" ")[0] not in rows:
-            yield GateResult(name, "dead entry", "no such cell was run", fails=True)
+            yield GateResult(name, "dead entry", "the run has no such cell", fails=True)
     for waiver in baseline.waiver:
         if not any(map(waiver.covers, names)) and not waiver.cells.startswith(RECORDED):
             yield GateResult(waiver.cells, "dead entry", "this waiver covers no cell", fails=True)

@@ -22,7 +22,7 @@ from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
 from perfcompat.results.terms import PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.files import short_digest
-from perfcompat.support.text import some_of
+from perfcompat.support.text import count, some_of
 
 # A parser's dump can have any number of stray keys, and a cell keeps this many mismatches.
 MISMATCHES_KEPT = 40
@@ -70,7 +70,7 @@ def _plain_dump(text: str) -> Dump:
 
 
 def _compare(file: CorpusFile, reader: Reader, reading: Reading) -> tuple[Comparison, int]:
-    """Also gives the number of samples that came out."""
+    """Also returns the number of samples that came out."""
     if reading.dump is not None:
         dump = Dump(reading.dump, text_keys())
         found = compare_dump(answer_lines(file), dump, _plain_dump(reading.plain_dump))
@@ -122,16 +122,17 @@ def _difference(found: Comparison, delivered: int, *, counts_values: bool) -> st
     if counts_values or (found.mismatches and found.right == found.expected):
         return some_of([f"{name}: {text}" for name, text in found.mismatches.items()], 3, "; ")
     if found.mismatches:
-        return "differs in " + ", ".join(name.partition(".")[2] for name in found.mismatches)
-    return f"{delivered - found.right} more than the file holds" if found.is_wrong else ""
+        return "samples differ in " + ", ".join(name.partition(".")[2] for name in found.mismatches)
+    extra = count(delivered - found.right, "sample")
+    return f"{extra} that the file does not hold" if found.is_wrong else ""
 
 
 def _value_digests(file: CorpusFile, reading: Reading, found: Comparison) -> dict[str, str]:
-    """With these, a model is held to the very values that its perf has got wrong."""
+    """These digests let a test check that a model predicts the same wrong values as its perf."""
     digests = {}
     if reading.samples and not found.right == found.expected == reading.samples.count:
         digests = reading.samples.digests()
-    # A release that misreads a CPU map reads on beyond it, so no model knows which CPUs it shows.
+    # A release that misreads a CPU map reads past its end, so no model can predict the CPUs.
     for name in sorted((file.totals.keys() & (reading.totals or {})) - {"cpus"}):
         digests[name] = short_digest(json.dumps((reading.totals or {})[name], sort_keys=True))
     return digests

@@ -1,7 +1,7 @@
-"""What is said of the record types and features that perfcompat has no layout for.
+"""Reports on new record types and features, which perfcompat has no layout for.
 
-Such a type has no cell on the other side to be compared with, so it is judged on its own. Whatever
-else follows from it is told with it, so that one mistake makes one finding.
+Such a type has no cell on the other side to be compared with, so it is judged on its own. Its
+consequences are reported together with it, so that one mistake makes one finding.
 """
 
 import re
@@ -28,24 +28,25 @@ def swap_faults(cell: Cell) -> str:
 
 
 def _reaction(cell: Cell) -> str:
+    """What a reader did with a plain file to which the type was added. Its name follows."""
     if cell.outcome == "complete":
         return {
-            "update": "Skipped with a request to update by",
-            "other": "Skipped with a warning, but no request to update, by",
-            "none": "Skipped in silence by",
+            "update": "It is skipped, with a request to update, by",
+            "other": "It is skipped, with a warning but no request to update, by",
+            "none": "It is silently skipped by",
         }[cell.notice]
     return {
-        "refused": "The file is refused by",
+        "refused": "A file with it is refused by",
         "crashed": "It crashes",
         "hung": "It hangs",
-        "not-run": "Not tried by",
-    }.get(cell.outcome, "Samples are lost or misread by")
+        "not-run": "It was not tried with",
+    }.get(cell.outcome, "In a file with it, samples are lost or misread by")
 
 
 @dataclass(frozen=True)
 class NewType:
     side: Side
-    # The plain file to which it was added.
+    # The plain file to which the type was added.
     file: FileInfo
 
     @property
@@ -75,7 +76,7 @@ class NewType:
 
     @cached_property
     def _of_inject(self) -> list[Cell]:
-        """perf may reject a made-up content, so a cell in which it objects to that is left out."""
+        """The cells of perf inject, except where perf objects to content that we made up."""
         cells = self._inject_cells(self.file.case, *(holder.case for holder in self.holders))
         return [
             cell
@@ -90,7 +91,7 @@ class NewType:
 
     @cached_property
     def unaligned_size(self) -> int:
-        """The size that it is written with, if that is no multiple of 8."""
+        """The size with which perf writes the record, if it is not a multiple of 8, or else 0."""
         sizes = (file.traits.get(f"size of {self.label}", "0") for file in self.holders)
         return next((int(size) for size in sizes if int(size) % 8), 0)
 
@@ -109,11 +110,11 @@ class NewType:
             elif f"{self.label}.bytes" in cell.mismatches and cell.case != self.file.case:
                 yield f"perf inject alters {about}", cell, ""
             elif f"{self.label}.bytes" in cell.mismatches:
-                anew = "It writes the feature anew, for the machine that it runs on."
-                yield f"perf inject replaces {about}", cell, anew
+                why = "perf inject writes the feature for its own machine instead of copying it."
+                yield f"perf inject replaces {about}", cell, why
         for cell in self._in_other_order:
             if faults := swap_faults(cell):
-                yield f"{faults} in {about}", cell, "See its function in perf_event__swap_ops[]."
+                yield f"{faults} in {about}", cell, "Check its entry in perf_event__swap_ops[]."
             elif cell.outcome != "complete":
                 yield f"perf inject loses {about} in the other byte order", cell, ""
 
@@ -142,7 +143,7 @@ class NewType:
         for row in programs.history()["rows"]:
             if (row["kind"], row["value"]) == (kind, int(number)):
                 name = row["name"].partition("-")[2].upper().replace("-", "_")
-                yield f"From {row['first']} on, perf takes this number for {name}."
+                yield f"From {row['first']} on, perf uses this number for {name}."
 
     def _description(self) -> Iterator[str]:
         reactions: dict[str, list[str]] = {}
@@ -157,18 +158,18 @@ class NewType:
             is_swapped = [cell.outcome for cell in self._in_other_order] == ["complete"]
             yield f"perf inject keeps it{', in either byte order' * is_swapped}."
         elif not self.mistakes:
-            yield "Whether inject keeps it is unknown."
+            yield "It is not known whether perf inject keeps it."
         if self.untested:
             yield f"Not tested: {self.untested}."
 
     @cached_property
     def announcement(self) -> Change:
-        title = f"it {'writes' if self.holders else 'knows'} a new {self.file.about}"
+        title = f"this build {'writes' if self.holders else 'knows'} a new {self.file.about}"
         cell = record_cell((self.holders or [self.file])[0], self.side.reader)
         return Change(CHANGED, NEW_TYPE, title, cell, detail="\n".join(self._description()))
 
     def cause_of(self, change: Change) -> Change | None:
-        """The change to this type that another one follows from."""
+        """Returns the change to this type of which `change` is a consequence, if there is one."""
         cell, holders = change.cell, {file.case for file in self.holders}
         is_on_holder = recording_of(cell.case) in holders and not change.is_before_file
         is_recorded = is_on_holder or (cell.is_of_scenario and re.search(r"\brecord\b", cell.run))
@@ -191,14 +192,17 @@ def _types_to_judge(before: Side, after: Side) -> list[NewType]:
 
 
 def _earlier(before: Side, new: NewType) -> NewType | None:
-    """A baseline is given the files of the other side, so a file alone proves nothing."""
+    """Finds the same type in BEFORE.
+
+    A baseline borrows AFTER's list of files, so BEFORE must also have a cell or a recording for it.
+    """
     tried = {cell.case for cell in before.results.cells}
     known = (old for old in _types_of(before) if old.holders or old.file.case in tried)
     return next((old for old in known if old.label == new.label), None)
 
 
 def new_types(before: Side, after: Side) -> list[NewType]:
-    """Those that only AFTER knows, or only AFTER writes."""
+    """The types that only AFTER knows, or only AFTER writes."""
     return [
         new
         for new in _types_to_judge(before, after)
@@ -217,14 +221,14 @@ def with_new_types(changes: Sequence[Change], before: Side, after: Side) -> list
         told += (mistake for mistake in new.mistakes if mistake.title not in known)
         if known and not new.mistakes:
             told.append(
-                replace(new.announcement, direction=BETTER, title=f"{new.file.about} is mended")
+                replace(new.announcement, direction=BETTER, title=f"{new.file.about} is fixed")
             )
 
     def explained(change: Change) -> Change:
         causes = (each.cause_of(change) for each in types)
         if not (cause := next((cause for cause in causes if cause in told), None)):
             return change
-        # That an old perf cannot skip a new type is its own fault, and no patch can avoid it.
+        # No patch can make an old perf skip a new type, so that failure is not a regression.
         return replace(change, direction=max(change.direction, cause.direction), cause=cause.title)
 
     return [*map(explained, changes), *told]

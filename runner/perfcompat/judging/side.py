@@ -1,4 +1,7 @@
-"""A side, which is what `diff` and `gate` compare, and a change between two of them."""
+"""The two things that `diff` and `gate` compare, called sides, and a change between them.
+
+A side is one reader's results: those of the old build, of the new build, or of a baseline.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,30 +19,42 @@ class Change:
     direction: int
     # Orders the changes of one direction, with the worst lowest.
     rank: int
-    # For a fresh recording, {readers} and {files} in it stand for those of the whole finding.
+    # For a fresh recording, the report fills in {readers} and {files} from the whole finding.
+    # Files of accepted changes store the title of a regression that has no `transition`, so such a
+    # title must never be reworded. Reword `plain` instead.
     title: str
-    # The cell after the change, and how it ended before and after.
+    # The cell after the change, and a sentence or two on its outcome before and after.
     cell: Cell
     transition: str = ""
-    # The fields that are newly wrong or no longer shown, each with what is amiss.
+    # The fields that are newly wrong or no longer shown, each with what is wrong.
     fields: tuple[tuple[str, str], ...] = ()
     # Whatever else the cell alone does not show.
     detail: str = ""
-    # For a fresh recording, who read it, and whether it is one of BEFORE's.
+    # For a fresh recording, who read it, and whether the old build recorded it.
     reader: str = ""
     is_before_file: bool = False
     # The user's reason, if this regression is intended.
     accepted_as: str = ""
-    # The title of another change, if this one only follows from that.
+    # The title of another change, if this one is only a consequence of it.
     cause: str = ""
+    # What to print instead of a stored title.
+    plain: str = ""
+
+    @property
+    def heading(self) -> str:
+        return self.plain or self.title
 
     @property
     def is_regression(self) -> bool:
         return self.direction == WORSE and not self.accepted_as
 
 
+def transition_of(before: str, after: str) -> str:
+    return f"Before: {before}. Now: {after}."
+
+
 def record_cell(file: FileInfo, writer: str) -> Cell:
-    """Says whether the writer made a sound recording. Its mismatches are the file's flaws."""
+    """Says whether the writer made a valid recording. Its mismatches are the file's flaws."""
     outcome: Outcome = "wrong" if file.flaws else "complete"
     return Cell(
         *(writer, file.case, file.mode, RECORD_COMMAND, outcome, "none", 0, 0, file.samples),
@@ -52,7 +67,7 @@ def record_cell(file: FileInfo, writer: str) -> Cell:
 
 @dataclass(frozen=True)
 class Side:
-    """One reader's column in some results, with what others made of its recordings."""
+    """One reader's cells in some results, and the cells in which others read its recordings."""
 
     results: Results
     reader: str
@@ -78,7 +93,7 @@ class Side:
 
     @cached_property
     def cells(self) -> dict[str, Cell]:
-        """By name. Those in which the other side of a diff read its recordings are left out."""
+        """The cells by name, except those in which a diff's other side read these recordings."""
         cells = [
             cell
             for cell in self.results.cells
@@ -88,7 +103,7 @@ class Side:
         return {self.name_of(cell): cell for cell in cells}
 
     def recordings_read_by(self, side: "Side") -> dict[str, Cell]:
-        """Saved results may have been read by another perf than today's other side."""
+        """Readers are matched by digest: saved results may come from a diff with another perf."""
         others = (r for r in self.results.readers if r.name in ROLES and r.name != self.reader)
         columns = [r.name for r in others if r.digest == side.info.digest]
         return {

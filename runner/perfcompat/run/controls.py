@@ -1,17 +1,18 @@
-"""Runs a parser on control files too, so that a case is blamed only for what it caused.
+"""Runs a parser on control files too, to tell what a case caused from what the parser always does.
 
-The controls get no cell. They settle four things:
+The runs on control files are not cells. They settle four things:
 
-- What it prints for the plain file, such as a start-up banner, is no notice. It neither excuses a
-  loss nor asks for an update, and it is no false alarm.
-- A case can hold a second field only to show that the first was stepped over. It then gives the
-  arguments of a `control` without that field, and a line that the control does not draw is no
-  fault of the case.
-- A pattern that finds no sample even in the plain file is a mistake in the reader's TOML file, and
-  no loss by the parser.
-- The kinds of line and the keys that it dumps for the plain file are wanted for every file.
+- Lines that the parser also prints for a plain file, such as a start-up banner, are ignored. They
+  do not count as a warning about lost data, as a request to update, or as a false alarm.
+- Some cases add a second field only to show that the parser stepped over the first one correctly.
+  Such a case has a `control`: the arguments for the same file without the second field. A message
+  that the control does not cause is about the second field, and does not count against the case.
+- If the reader's pattern finds no sample even in the plain file, the mistake is in the reader's
+  TOML file, and the parser has lost nothing.
+- The kinds of line and the keys that the parser dumps for the plain file are expected for every
+  file.
 
-perf needs none of this, since matrix/perf-lines.toml lists what it says about other things.
+perf needs none of this, since matrix/perf-lines.toml lists its unrelated messages.
 """
 
 import threading
@@ -23,7 +24,7 @@ from perfcompat.readers.messages import Messages
 from perfcompat.readers.reading import Reader, Reading, Trials
 from perfcompat.results.terms import PARSER_COMMAND, Delivery, Mode, mode_of
 
-# It is made here, since a run's own cases may have no plain one, or another by that name.
+# Defined here, since the user's own cases may have no "plain", or a different case of that name.
 PLAIN = Case("plain", "", "")
 
 
@@ -51,7 +52,7 @@ class Controls:
             return self._readings[key]
 
     def _messages(self, case: Case, reader: Reader, delivery: Delivery) -> Messages | None:
-        """None if the reader fails on the control, whose messages are then its reasons."""
+        """None if the reader fails on the control, since its messages are then not routine."""
         reading, file = self._on(case, reader, delivery), self._files[case, mode_of(delivery)]
         said = Messages(_unnamed(line, file) for line in reading.messages)
         return None if reading.ending or reading.sanitizer_report else said

@@ -31,8 +31,8 @@ from perfcompat.support.process import Supervisor, forbid_core_dumps
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
-# They keep the CPUs busy while others wait: for Python's global lock, or for perf record, which the
-# kernel makes sleep when it closes an event.
+# Extra threads keep the CPUs busy while other threads wait for Python's global lock, or for perf
+# record, which sleeps in the kernel when it closes an event.
 SPARE_WORKERS = 4
 
 
@@ -73,7 +73,7 @@ class Engine:
         )
 
     def run_cell(self, file: CorpusFile, reader: Reader, delivery: Delivery, command: str) -> Cell:
-        """The whole way from a file to its cell."""
+        """Runs the reader on the file, and judges the result."""
         start = time.monotonic()
         given = self.free_types.file_for(file, reader)
         reading = self.trials.read(given, reader, delivery, command)
@@ -104,8 +104,8 @@ class Engine:
             return known.get(key) or self.run_cell(*job)
 
         jobs = [Job(f, *each) for f in files for each in asked(f, f.info.mode, readers, only)]
-        # Neighbours wait for the same thing: for Python's global lock, for one shared run, or for
-        # perf record. In a mixed order, the CPUs have other work meanwhile.
+        # Adjacent jobs tend to wait for the same thing: Python's global lock, one shared run, or
+        # perf record. Shuffling them gives the CPUs other work meanwhile.
         order = random.Random(0).sample(range(len(jobs)), len(jobs))
         cells = dict(self.map("reading", lambda i: (i, cell_of(jobs[i])), order))
         return Results(

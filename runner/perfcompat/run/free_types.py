@@ -1,7 +1,8 @@
 """Keeps `--unknown TYPE` unknown to a perf that has taken that number for a new record.
 
-A case that uses the next free type tests the edge of what a perf knows. For a patched or newer
-perf that edge is further up, so it gets the same file with the first number that it has not taken.
+Some cases use the next free record type, to test the first number that a perf does not know. If a
+patch takes that number, say 87, the patched perf gets the same file with type 88 instead. The
+cell's `arguments` then say so.
 """
 
 import functools
@@ -18,7 +19,7 @@ from perfcompat.corpus.files import CorpusFile, prepare_file
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader, Trials
 
-# perf gains a type or two in a year, so a number further up than this is not asked about.
+# perf gains a type or two in a year, so only this many numbers after the last known one are tried.
 WITHIN_REACH = 32
 
 
@@ -65,7 +66,7 @@ class FreeTypes:
         return f"{number}{argument[found.end() :]}"
 
     def file_for(self, file: CorpusFile, reader: Reader) -> CorpusFile:
-        """Nearly always the file itself."""
+        """Returns `file`, or a copy with a higher number if this perf knows its "unknown" type."""
         if not isinstance(reader, PerfReader) or not file.case:
             return file
         given = file.case.arguments

@@ -1,8 +1,8 @@
 """Tests each record type and feature that a perf under test has and no layout covers.
 
-The side's own inject gets the recordings that hold one, and a record of it in the other byte order.
-The other readers get a plain file with that one thing added, since many of them refuse a newer
-perf's recordings for their attrs alone.
+The build's own perf inject gets the recordings that hold the type, and a record of that type in the
+other byte order. The other readers get a plain file with only that type added, since many of them
+would refuse a newer perf's recordings just because of the larger perf_event_attr.
 """
 
 import json
@@ -31,7 +31,7 @@ from perfcompat.support.text import listed
 OTHER_ORDER = "big" if sys.byteorder == "little" else "little"
 # Zeros that serve as a kernel record's sample_id, or as the content of a type without a struct.
 BLANK = bytes(64)
-# Those of a recording's line that hold in another file too.
+# The keys of a recording's line that stay valid when the line is added to another file.
 _KEPT_KEYS = ("kind", "name", "type", "id", "misc")
 
 
@@ -41,7 +41,7 @@ def _has_unknown(file: CorpusFile) -> bool:
 
 
 def _find(recordings: Sequence[CorpusFile]) -> tuple[dict[str, Line], list[CorpusFile]]:
-    """By label a first line of each, and enough recordings to have each in a file and a pipe."""
+    """Returns the first line of each new type, and one file and one pipe that hold the type."""
     lines: dict[str, Line] = {}
     holders: dict[tuple[str, str], CorpusFile] = {}
     for file in filter(_has_unknown, recordings):
@@ -96,14 +96,14 @@ class _Tests:
         if not self._structs:
             return "the build has no debug information"
         if not own.name:
-            return "perf_event__names[] has no name for it"
+            return "perf_event__names[] has no name for the type"
         return f"the build has no struct perf_record_{own.name.lower()}"
 
     def _swapped(self, own: OwnType, layout: RecordStruct) -> tuple[CorpusFile, CorpusFile, str]:
-        """Gives the last record that was tried in both orders, and what it leaves untested."""
+        """Returns the last record tried, in both byte orders, and what it leaves untested."""
         written = bytes.fromhex(own.line["rest"]) if "rest" in own.line else None
         trailer = BLANK if own.line["type"] < PERF_RECORD_USER_TYPE_START else b""
-        untested = "the other byte order, as perf inject does not keep the record"
+        untested = "byte swapping, because perf inject does not keep the record"
         cells: list[Cell] = []
         for fields in layout.attempts(written, trailer):
             native = self.file_of(own, {"fields": fields})
@@ -113,14 +113,14 @@ class _Tests:
             cells = [self.inject(swapped)]
             unseen = [*layout.untested, *_swaps_unseen(fields)]
             untested = f"the swapping of {listed(unseen)}" if unseen else ""
-            # A made-up count can make a sound swap function fail, so then the next is tried.
+            # A made-up count can make a correct swap function fail, so then try other values.
             if cells[0].outcome in ("complete", "wrong"):
                 break
         self.cells += cells
         return native, swapped, untested
 
     def add(self, own: OwnType) -> CorpusFile:
-        """Tests the other byte order, and gives the file for the other readers.
+        """Tests the other byte order, and returns the file for the other readers.
 
         The `about` of the file in the other byte order says what went untested.
         """
@@ -133,7 +133,7 @@ class _Tests:
             content = json.loads(native.info.text) if rest is None else content
         else:
             swapped = self.file_of(own, content, SWAPPED, "--endian", OTHER_ORDER)
-            untested = f"the other byte order, as {self._without_struct(own)}"
+            untested = f"byte swapping, because {self._without_struct(own)}"
         file = self.file_of(own, content)
         self.files += [file, replace(swapped, info=replace(swapped.info, about=untested))]
         if rest is None or not is_record:
@@ -149,7 +149,7 @@ def try_new_types(
     others: Sequence[Reader],
     directory: Path,
 ) -> tuple[list[CorpusFile], list[Cell]]:
-    """Gives the files for each such type, which it writes into `directory`, and all the cells."""
+    """Writes the files for each new type into `directory`, and returns them and all the cells."""
     lines, holders = _find(recordings)
     types = dict(own_types.types)
     for label, line in lines.items():

@@ -1,7 +1,7 @@
 """Finds the record types and features that a perf under test has numbered by itself.
 
 A patch takes the next free number of its own tree. On an older tree, a later release has given that
-number to something else, and perfcompat's layout for it must not be held against the patch.
+number to something else, and the patch must not be checked against that later layout.
 """
 
 import itertools
@@ -32,14 +32,14 @@ class OwnType:
 class OwnTypes:
     # By label, such as "record type 87".
     types: Mapping[str, OwnType] = field(default_factory=dict)
-    # The history rows whose numbers those have taken, each with the label.
+    # For each history row whose number one of these types has taken, the label of that type.
     displaced: Mapping[str, str] = field(default_factory=dict)
 
 
 @contextmanager
 def without_rows(rows: Iterable[str]) -> Iterator[None]:
-    """Meanwhile the checker and the generator know no layout for the types of these rows."""
-    # These are asked for once, and must be whole.
+    """Inside the block, the checker and the generator forget the layouts of these history rows."""
+    # These two results are cached, so fetch them now, while they are complete.
     programs.history(), programs.layouts()
     os.environ[WITHOUT_ROWS] = ",".join(rows)
     try:
@@ -74,7 +74,7 @@ def _names_beyond_release(free_types: FreeTypes, perf: PerfReader) -> Iterator[t
 
 
 def find_own_types(free_types: FreeTypes, reader: Reader) -> OwnTypes:
-    """A type that has the later release's name too is that release's, as after a backport."""
+    """A type with both the number and the name of a later release's is a backport, and not new."""
     if not isinstance(reader, PerfReader):
         return OwnTypes()
     later = _rows_after(reader.info.release)

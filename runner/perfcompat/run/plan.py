@@ -39,7 +39,7 @@ def suitable_probes(recording: CorpusFile) -> tuple[str, ...]:
 def jobs_on_recording(
     file: CorpusFile, builds: Sequence[Reader], releases: Sequence[Reader]
 ) -> Iterator[Job]:
-    """The builds under test read a fresh recording with every probe, and the releases with one.
+    """The builds under test read a fresh recording with every command, the releases with one.
 
     The other kinds of recording differ from the basic ones in content, and not in framing. So only
     the basic ones are also read by `perf report`, and as stored pipe data.

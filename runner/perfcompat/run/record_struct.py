@@ -1,7 +1,8 @@
 """Turns the struct of a new record, from a perf's debug information, into typed fields.
 
-The generator writes such fields in either byte order. Only what perf must swap whatever the record
-says gets a type. The rest, such as a union or the later elements of an array, stays bytes.
+The generator writes such fields in either byte order. A member gets a type only if perf must swap
+it whatever the record holds. The rest, such as a union, a bit-field or the later elements of an
+array, stays raw bytes.
 """
 
 import re
@@ -16,7 +17,7 @@ from perfcompat.programs import Line, Report
 
 _MEANS_NOTHING = re.compile(r"(^|\.)_*(reserved|pad|padding|unused)[\d_]*$")
 _PREFIX = "perf_record_"
-# It reads differently if any of its first bytes are swapped.
+# The value of string members. All its bytes differ, so that a wrongly swapped string shows.
 _TEXT = "abcdefg"
 
 
@@ -29,9 +30,9 @@ class _Member(NamedTuple):
 
 
 def struct_of(name: str, structs: Sequence[Report]) -> Report | None:
-    """The one that is named for the type, or else the only one whose name is part of that.
+    """Finds the struct that is named after the type, or else the only one with a similar name.
 
-    perf has both: struct perf_record_switch serves PERF_RECORD_SWITCH_CPU_WIDE too.
+    perf has both kinds: struct perf_record_switch serves PERF_RECORD_SWITCH_CPU_WIDE too.
     """
     by_name = {each["name"].removeprefix(_PREFIX): each for each in structs}
     own, others = name.lower(), {other.lower() for other in programs.described("records")}
@@ -97,7 +98,8 @@ class RecordStruct:
         """The fields of some records to try in turn, since perf may reject a made-up value.
 
         `written` is the content of a record that the perf wrote. A value such as 0 looks the same
-        in both byte orders, so it is replaced: first by 1, 2, 3 and so on, then by 1, and then not.
+        in both byte orders, so it is replaced: by 1, 2, 3 and so on in the first attempt, and
+        always by 1 in the second. The third attempt leaves it as it is.
         """
         aligned_size = -(-self.size // 8) * 8
         content = written if written is not None else bytes(aligned_size) + trailer

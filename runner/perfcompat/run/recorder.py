@@ -41,7 +41,7 @@ class NotRecorded:
 
 
 def _symbol_flaws(path: Path, kind: Kind) -> list[str]:
-    """Checks the build ids and symbols against the workload, which is still on this machine."""
+    """Checks the build ids and symbols against the workload. Baselines store these flaws' names."""
     # The files of other processes can be replaced at any time, so those are not looked at.
     if kind.is_stat or kind.is_on_cpus or kind.has_tracepoints:
         return []
@@ -142,9 +142,10 @@ class Recorder:
         )
 
     def settle(self) -> str:
-        """Gives the setting. Call it between making the recordings and checking them.
+        """Returns the `setting`, which judging/writer_changes.py explains.
 
-        What changed meanwhile, such as the memory of a virtual machine, is no longer expected.
+        Call this between making the recordings and checking them. A value that changed meanwhile,
+        such as the memory size of a virtual machine, is dropped from the expected features.
         """
         later = self._read_features()
         states = [sorted(features[None].items()) for features in (self._features, later)]
@@ -182,7 +183,7 @@ class Recorder:
 def record(
     engine: Engine, perf: PerfReader, directory: Path, kinds: Sequence[str] = tuple(KINDS)
 ) -> tuple[list[CorpusFile], dict[str, list[str]], str]:
-    """Gives the recordings, the kinds that failed under their reasons, and the setting."""
+    """Returns the recordings, the kinds that failed (grouped by reason), and the setting."""
     recorder = Recorder(engine, perf, directory)
     paths = {name: directory / (RECORDED + name) for name in kinds}
     made = engine.map("recording", lambda name: recorder.make(KINDS[name], paths[name]), kinds)

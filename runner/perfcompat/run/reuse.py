@@ -1,4 +1,4 @@
-"""Spares the old build of a diff the cells that it has been seen to end just as the new one does.
+"""Lets a diff skip the old build in cells where its last run gave the new build's result.
 
 Only digests are kept. A cell in which the two builds differ is always run again, so no finding
 rests on an earlier run.
@@ -25,7 +25,7 @@ _SYSTEM_FILES = ("/etc/ld.so.cache", "/usr/bin")
 
 
 def _place_of(reader: Reader) -> Path | None:
-    """A script's digest says nothing of the perf that it starts, so only a binary has a place."""
+    """The reader's cache file. A script has none: its digest does not cover the perf it starts."""
     if not isinstance(reader, PerfReader):
         return None
     with reader.executable.file.open("rb") as program:
@@ -57,7 +57,7 @@ def remember(reader: Reader, results: Results) -> None:
 
 
 def cells_like(reader: Reader, other: Results) -> dict[str, Cell]:
-    """By key, the cells of the other side's subject that this reader had too, in its last run."""
+    """By key, the cells of `other` in which this reader's last run had the same result."""
     place = _place_of(reader)
     if not place or not place.is_file():
         return {}

@@ -9,6 +9,7 @@ from types import MappingProxyType
 
 from perfcompat import programs
 from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.judging.findings import reader_names
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell, Results
@@ -21,11 +22,12 @@ from perfcompat.run.plan import Job, asked, jobs_on_recording, suitable_probes
 from perfcompat.support.errors import PerfcompatError
 from perfcompat.support.files import digest
 from perfcompat.support.text import listed
+from perfcompat.writing.kinds import RECORDED
 
 
 @dataclass(frozen=True)
 class Writing:
-    """What a side is to record, and who reads that beside the side itself."""
+    """The other readers that are to read a side's recordings."""
 
     # The fetched releases, and the readers of --with.
     releases: Sequence[Reader]
@@ -34,7 +36,7 @@ class Writing:
 
 
 def own_recordings(paths: dict[Path, Path], work: Path) -> list[CorpusFile]:
-    """`paths` gives a readable copy of each. Its case is named for the file alone."""
+    """`paths` maps each --from argument to a readable copy. Cases are named after the basename."""
     files: dict[str, CorpusFile] = {}
     for given, path in paths.items():
         if not path.exists():
@@ -54,7 +56,10 @@ def own_recordings(paths: dict[Path, Path], work: Path) -> list[CorpusFile]:
 
 
 def _converted(file: CorpusFile, reader: Reader) -> Job | None:
-    """The copy is judged by the truth of the original. None if it would have to lose samples."""
+    """Converts a recording for an older perf. Returns None if that would lose samples.
+
+    What the perf reads from the copy is checked against the values of the original.
+    """
     assert isinstance(reader, PerfReader)
     path = file.path.with_name(f"{file.id}-for-{reader.info.name.removeprefix('perf-')}")
     try:
@@ -72,7 +77,7 @@ def _read_recordings(
 ) -> tuple[list[CorpusFile], list[Cell]]:
     """A release that fails on a recording has checked nothing, so it gets a converted copy too.
 
-    Gives those copies, and all the cells.
+    Returns those copies, and all the cells.
     """
     builds = [writer, *writing.other_builds]
     jobs = [job for f in recordings for job in jobs_on_recording(f, builds, writing.releases)]
@@ -90,14 +95,19 @@ def _read_recordings(
 def _with_writing(
     results: Results, engine: Engine, writer: PerfReader, writing: Writing, own_types: OwnTypes
 ) -> tuple[Results, list[CorpusFile]]:
-    """Also gives the files that it has added."""
+    """Has the perf record, and returns the extended results and the files that were added."""
     directory = Path(tempfile.mkdtemp(dir=engine.work), "recordings")
     recordings, failures, setting = recorder.record(engine, writer, directory)
     copies, cells = _read_recordings(engine, recordings, writer, writing)
     others = [*writing.other_builds, *writing.releases]
     new_types, of_types = try_new_types(engine, writer, own_types, recordings, others, directory)
-    files, name = [*recordings, *copies, *new_types], writer.info.name
-    notes = [f"{name} could not record {listed(own)}: {why}" for why, own in failures.items()]
+    files, name = [*recordings, *copies, *new_types], reader_names([writer.info.name])
+    # judging/writer_changes.py finds a recording's note by "could not record" and its kind.
+    notes = [
+        f"{name} could not record the test case{'s' if own[1:] else ''} "
+        f"{listed(RECORDED + kind for kind in own)}: {why}"
+        for why, own in failures.items()
+    ]
     return replace(
         results,
         readers=(writer.info, *(replace(each.info, model_column="") for each in others)),
@@ -116,7 +126,8 @@ def _displaced_cells(
     cells = []
     for file in files:
         for row in own_types.displaced.keys() & file.history_rows:
-            gap = f"the build has its own {own_types.displaced[row]}, which later became {row}"
+            label = own_types.displaced[row]
+            gap = f"the build has its own {label}, a number that later releases use for {row}"
             cells += [
                 Cell(
                     reader.info.name,
@@ -142,7 +153,7 @@ def run_side(
     writing: Writing | None,
     known: Mapping[str, Cell] = MappingProxyType({}),
 ) -> tuple[Results, dict[str, Path]]:
-    """Also gives the paths of the real recordings, by case. Only a real perf can record."""
+    """Returns the results, and each real recording's path by case. Only a real perf can record."""
     own_types = find_own_types(engine.free_types, reader)
     known = {**known, **_displaced_cells(files, reader, own_types)}
     with without_rows(own_types.displaced):

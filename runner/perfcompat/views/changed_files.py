@@ -1,4 +1,4 @@
-"""Keeps the file of each change that was found, and gives a command to show it."""
+"""Saves the input file that shows each change, and builds the command that reproduces it."""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -16,7 +16,7 @@ from perfcompat.support.locations import FIXTURES
 from perfcompat.support.text import as_operand, quote
 from perfcompat.views.reproduce import Commands, fill
 
-# Their directory in --out.
+# The subdirectory of --out in which the files are saved.
 CHANGED_FILES = "changed"
 PRIVATE_NOTE = (
     "Only you can read the recordings there. They describe this machine, and one made with -a or "
@@ -25,7 +25,7 @@ PRIVATE_NOTE = (
 
 
 def _keep(file: FileInfo, source: Path | None, cases: Sequence[Case], kept: Path) -> Path | None:
-    """Copies a changed cell's file into `kept`, or writes it anew, so that the user can try it."""
+    """Copies a changed cell's file into `kept`, or generates it again, for the user to try."""
     kept.mkdir(parents=True, exist_ok=True)
     target = kept / file_name(file.case, file.mode)
     if file.recording:
@@ -33,7 +33,7 @@ def _keep(file: FileInfo, source: Path | None, cases: Sequence[Case], kept: Path
         if source.exists():
             copy_recording(source, target)
         return target if source.exists() else None
-    # Results hold a case's own lines, but only the name of a file of them.
+    # Saved results hold a case's inline text, but of a separate text file only its name.
     text = next((case.text.path for case in cases if case.text and case.id == file.case), None)
     if file.text:
         write_whole(text := target.with_name(f"{target.name}.jsonl"), file.text)
@@ -53,8 +53,9 @@ def _shortened(program: str) -> str:
 def _started_directly(reader: Reader) -> str:
     """What $READER stands for in a command for people who may not have perfcompat.
 
-    After some failures perf returns a stale errno, which its search for config files would set.
-    The values in a reader's `env` may be secrets, so the command only asks for them.
+    PERF_CONFIG is set because after some failures perf returns a stale errno, which its search for
+    config files would change. The values in a reader's `env` may be secrets, so the command takes
+    them from the user's environment instead of spelling them out.
     """
     asked = [f'{name}="${{{name}:?set it as in the TOML file}}"' for name in reader.variables]
     pinned = ["PERF_CONFIG=/dev/null"] if reader.info.kind == "perf" else []
@@ -67,7 +68,7 @@ class ChangedFiles:
     sides: tuple[Side, Side]
     # For each side, the paths of its real recordings, by case.
     recordings: Sequence[Mapping[str, Path]]
-    # Those that this run has started.
+    # The readers that this run has started.
     readers: Sequence[Reader]
     cases: Sequence[Case]
     # The user's own recordings, which may be large, and stay where they are.
@@ -76,7 +77,7 @@ class ChangedFiles:
     has_fresh_recordings: bool = False
 
     def keep(self, change: Change) -> Path | None:
-        """Both sides' recordings have the same names, so BEFORE's go into a directory apart."""
+        """Both sides' recordings have the same names, so BEFORE's go into a subdirectory."""
         side = 0 if change.is_before_file else 1
         file = self.sides[side].results.file_of(change.cell)
         file = replace(file, arguments=change.cell.arguments or file.arguments)

@@ -1,7 +1,7 @@
-"""A gate's gate_results as JUnit XML and as TAP, with one test for each cell.
+"""Writes a gate's results as JUnit XML and as TAP, with one test for each cell.
 
 Known failures, waivers, new cases and cells that did not run are skipped, with the reason. The XML
-keeps to junit-10.xsd, the schema of Jenkins's xUnit plugin.
+follows junit-10.xsd, the schema of Jenkins's xUnit plugin.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from perfcompat.views.judged_fields import JudgedFields, judged_in
 
 Reproduce = Callable[[Change], str]
 TAP_HEADER = "TAP version 13"
-# The status of the one gate_result of a gate that has ended with an error.
+# A gate that ends with an error reports a single result, with this status.
 CANNOT_JUDGE = "cannot judge"
 
 

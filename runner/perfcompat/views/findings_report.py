@@ -1,6 +1,6 @@
 """Findings as `perfcompat diff` and `perfcompat gate` print them, in full and in brief.
 
-It is plain ASCII in 72 columns, so that it can go into a cover letter or a commit message.
+The report is plain ASCII in 72 columns, so that it can go into a cover letter or a commit message.
 """
 
 import re
@@ -15,7 +15,7 @@ from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
 from perfcompat.views.judged_fields import judged_in, mismatch_line
-from perfcompat.writing.audit import AT_ODDS
+from perfcompat.writing.audit import AT_ODDS, plain_flaw
 
 WIDTH = 72
 BRIEF_LINES = 15
@@ -23,6 +23,12 @@ MOST_LISTED, MOST_OF_A_FINDING = 8, 4
 WORDS = {WORSE: "Regression", CHANGED: "Change", BETTER: "Improvement"}
 # What the recordings of a group are called, if they are all in one mode.
 MODE_NOUNS = {"file": "files", "pipe": "pipes", "dir": "directories"}
+SOURCES = {
+    "file": "a file",
+    "pipe": "a pipe",
+    "stored": "a file of pipe data",
+    "dir": "a directory",
+}
 
 
 def paragraph(
@@ -55,12 +61,12 @@ def command_lines(command: str, indent: str = "    ") -> list[str]:
 
 
 def _title(changes: Sequence[Change]) -> str:
-    """That of the first, with the readers and the files of all that have the same."""
+    """The first change's heading, naming the readers and files of all changes that share it."""
     own = [change for change in changes if change.title == changes[0].title]
     modes = {mode_of(change.cell.delivery) for change in own}
     noun = MODE_NOUNS[modes.pop()] if len(modes) == 1 else "recordings"
     readers = reader_names(change.reader for change in own if change.reader)
-    return own[0].title.replace("{files}", f"this build's {noun}").replace("{readers}", readers)
+    return own[0].heading.replace("{files}", f"this build's {noun}").replace("{readers}", readers)
 
 
 def _heading(finding: Finding, words: Mapping[int, str] = WORDS) -> str:
@@ -77,30 +83,50 @@ def _by(key: Callable[[Change], str], changes: Sequence[Change]) -> list[list[Ch
     return [[c for c in changes if key(c) == value] for value in dict.fromkeys(map(key, changes))]
 
 
+def _named(noun: str, names: Sequence[str], most: int = 4) -> str:
+    """As in "cases plain and big"."""
+    return f"{noun}{'s' if names[1:] else ''} {some_of(names, most)}"
+
+
 def _places(changes: Sequence[Change]) -> str:
-    """As in "script and report on plain and big"."""
+    """As in "commands script and report on case plain (file, pipe)"."""
     cells = [change.cell for change in changes]
-    commands = list(dict.fromkeys(cell.command for cell in cells))
-    cases = some_of(_cases(changes))
+    commands = _named("command", list(dict.fromkeys(cell.command for cell in cells)))
+    cases = _named("case", _cases(changes))
     if readers := [change.reader for change in changes if change.reader]:
-        return f"{some_of(commands)} of {reader_names(readers)}, on {cases}"
+        return f"{commands} on {cases}, run by {reader_names(readers)}"
     deliveries = ", ".join(dict.fromkeys(cell.delivery for cell in cells))
-    return f"{some_of(commands)} on {cases} ({deliveries})"
+    return f"{commands} on {cases} ({deliveries})"
+
+
+def _one_place(cell: Cell) -> str:
+    if cell.command == RECORD_COMMAND:
+        return f"the recording {cell.case}"
+    if cell.command == NEW_TYPES_COMMAND:
+        return f"{cell.case}, passed through perf inject"
+    source = "" if cell.is_of_scenario else f", read from {SOURCES[cell.delivery]}"
+    return f"{cell.command} on {cell.case}{source}"
 
 
 def evidence(change: Change) -> Iterator[str]:
-    """What was wanted and seen in the change's own cell, and what the reader said."""
+    """The expected and actual values in the change's own cell, and what the reader printed."""
     cell = change.cell
     fields = change.fields or (() if cell.command == RECORD_COMMAND else cell.mismatches.items())
     told = [mismatch_line(cell, name, text) for name, text in fields]
+    if cell.command == RECORD_COMMAND:
+        told = [
+            line.replace(flaw, plain_flaw(flaw), 1)
+            for (flaw, _), line in zip(fields, told, strict=True)
+        ]
     if told or cell.cause:
-        yield f"In {cell.case} ({cell.delivery}, {cell.command}):"
+        yield f"Details for {_one_place(cell)}:"
     yield from told[:MOST_OF_A_FINDING] or [cell.cause]
     if len(told) > MOST_OF_A_FINDING:
         yield f"and {len(told) - MOST_OF_A_FINDING} more"
     if cell.unit != "value" and cell.outcome in ("partial", "wrong"):
         verb = "is" if cell.right == 1 else "are"
-        more = ", but there are more" if cell.is_of_scenario and cell.right == cell.expected else ""
+        has_extra = cell.is_of_scenario and cell.right == cell.expected
+        more = ", but extra lines were printed" if has_extra else ""
         yield f"{cell.right} of {count(cell.expected, cell.unit)} {verb} right{more}."
     yield from change.detail.splitlines()
     if not change.fields:
@@ -113,22 +139,23 @@ def _body(finding: Finding) -> Iterator[str]:
         yield first.accepted_as
         return
     if first.rank == NEW_TYPE and len(changes) == 1:
-        yield from [f"First seen in {first.cell.case}."] * (first.cell.command == RECORD_COMMAND)
+        if first.cell.command == RECORD_COMMAND:
+            yield f"First seen in case {first.cell.case}."
     elif first.direction == BETTER or first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND):
-        yield f"In {some_of(_cases(changes))}."
+        yield f"Seen in {_named('case', _cases(changes))}."
     else:
         parts = _by(lambda change: change.transition, changes)
         yield from (
-            f"{own[0].transition or 'Seen'} in {_places(own)}." for own in parts[:MOST_OF_A_FINDING]
+            f"Seen with {_places(own)}. {own[0].transition}" for own in parts[:MOST_OF_A_FINDING]
         )
     if first.direction != BETTER:
         yield from evidence(first)
     elif first.fields:
         yield f"Now right: {some_of([name for name, _ in first.fields])}."
-    # The same cause can spoil further fields in other cells.
+    # The same cause can break more fields in other cells.
     others = {name: None for change in changes for name, _ in change.fields}
     if more := [name.partition(AT_ODDS)[0] for name in others if name not in dict(first.fields)]:
-        yield f"Elsewhere also {some_of(more)}."
+        yield f"Also affected: {some_of(more)}."
     following = sorted(finding.consequences, key=lambda change: (not change.reader, change.rank))
     if titles := [_title(own) for own in _by(lambda change: change.title, following)]:
         yield f"As a result: {some_of(titles, MOST_OF_A_FINDING, '; ')}."
@@ -140,7 +167,7 @@ def format_findings(
     words: Mapping[int, str] = WORDS,
 ) -> Iterator[str]:
     for finding in findings:
-        yield from paragraph(_heading(finding, words))
+        yield from paragraph(_heading(finding, words), hanging="    ")
         for text in _body(finding):
             is_quoted = text.startswith("> ")
             yield from paragraph(text[2:], "  > ", "") if is_quoted else paragraph(text, "  ")
@@ -149,7 +176,7 @@ def format_findings(
         yield ""
 
 
-def _totals(findings: Sequence[Finding], difference: Difference) -> str:
+def _totals(findings: Sequence[Finding]) -> str:
     firsts = [finding.changes[0] for finding in findings]
     numbers = {
         "regression": sum(first.is_regression for first in firsts),
@@ -157,8 +184,7 @@ def _totals(findings: Sequence[Finding], difference: Difference) -> str:
         "other change": sum(first.direction == CHANGED for first in firsts),
         "improvement": sum(first.direction == BETTER for first in firsts),
     }
-    told = listed(count(n, noun) for noun, n in numbers.items() if n or noun == "regression")
-    return f"{told if findings else 'No change'} in {count(len(difference.compared), 'cell')}."
+    return listed(count(n, noun) for noun, n in numbers.items() if n or noun == "regression")
 
 
 def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
@@ -168,21 +194,28 @@ def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
         reason = re.sub(r"perf [\d.]+ or later", "a later perf", cell.gap)
         by_reason.setdefault(reason, {})[cell.command.partition(BY_ROUTE)[0]] = None
     for reason, commands in by_reason.items():
-        yield from paragraph(f"Not run, as {reason}: {some_of(list(commands), MOST_LISTED)}.")
+        names = _named("command", list(commands), MOST_LISTED)
+        yield from paragraph(f"Not run, because {reason}: {names}.")
 
 
 def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
-    """They say what was judged, since "No change" says nothing about anything else."""
-    yield from paragraph(_totals(findings, difference))
+    """The totals say what was compared, since "No change" is no promise about anything else."""
+    yield from paragraph(f"Found {_totals(findings)}." if findings else "No change.")
+    cells = count(len(difference.compared), "cell")
+    yield from paragraph(f"Compared {cells} (a cell is one command run on one test file).")
     yield from paragraph(judged_in(difference.compared).sentence)
     if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
-        yield f"In {count(printed, 'cell')}, all that perf printed was compared too."
+        yield f"In {count(printed, 'cell')}, perf's whole output was compared as well."
     yield from format_not_run(difference.not_run)
     if commands := difference.one_sided:
-        yield from paragraph(f"Not compared where only one side ran them: {', '.join(commands)}")
+        yield from paragraph(
+            f"Not compared where only one of the two builds ran them: {', '.join(commands)}."
+        )
     if cases := difference.incomparable:
-        differing = f"{count(len(cases), 'case')}: {some_of(cases, MOST_LISTED)}"
-        yield from paragraph(f"Not compared, as the two sides differ in {differing}")
+        yield from paragraph(
+            f"Did not compare {count(len(cases), 'case')} that one of the two runs lacks or "
+            f"generated differently: {some_of(cases, MOST_LISTED)}."
+        )
 
 
 def _announces_new_type(finding: Finding) -> bool:
@@ -197,7 +230,7 @@ def _brief_item(finding: Finding) -> list[str]:
     elif first.transition and first.fields:
         text += f": {some_of([name for name, _ in first.fields], 1)}"
     elif not first.reader and first.cell.command not in (RECORD_COMMAND, NEW_TYPES_COMMAND):
-        text += f", in {some_of(_cases(finding.changes), 2)}"
+        text += f", in {_named('case', _cases(finding.changes), 2)}"
     lines = paragraph(f"- {text}", most=2)
     if _announces_new_type(finding):
         lines += paragraph(
@@ -212,16 +245,18 @@ def format_brief(
     """At most BRIEF_LINES lines. `limits` names what was not tested."""
     untested = [*limits]
     if difference.incomparable:
-        untested.append(f"{count(len(difference.incomparable), 'case')} that only one side has")
-    title = f"perfcompat diff of {sides}: {_totals(findings, difference)}"
+        untested.append(f"{count(len(difference.incomparable), 'case')} that the runs do not share")
+    found = _totals(findings) if findings else "no change"
+    tests = count(len(difference.compared), "test")
+    title = f"perfcompat diff found {found} between {sides}, after comparing {tests}."
     head = paragraph(title, hanging="", most=3)
     foot = paragraph(f"Not tested: {listed(untested)}." if untested else "", most=2)
     room = BRIEF_LINES - len(head) - len(foot)
     items = dict(enumerate(map(_brief_item, findings)))
-    # What older perfs do with a new type is what a reviewer asks first, so that is left out last.
+    # A reviewer first asks what older perfs do with a new type, so that item is dropped last.
     by_worth = sorted(items, key=lambda at: (at > 0, not _announces_new_type(findings[at]), at))
     while sum(map(len, items.values())) + (len(items) < len(findings)) > room:
         del items[by_worth.pop()]
     if len(items) < len(findings):
-        foot.insert(0, f"- and {len(findings) - len(items)} more, which the full report has")
+        foot.insert(0, f"- and {len(findings) - len(items)} more; see the full report")
     return [*head, *(line for item in items.values() for line in item), *foot]

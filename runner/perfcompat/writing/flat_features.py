@@ -1,4 +1,4 @@
-"""Spells a feature as names and values that do not depend on the order in which perf found things.
+"""Flattens a feature into names and values that do not depend on the order of perf's lists.
 
 A list of structs becomes one value for each member, such as "CACHE.caches.ways": "8 8 16". In a
 list of named things the name is part of the key, as in "PMU_MAPPINGS.pmu_mappings[msr].type", so

@@ -1,7 +1,17 @@
-"""The recordings that each side makes, and what their options should lead to.
+"""The recordings that each build makes, and what their options should lead to.
 
-Options are combined so that the recordings stay few. One that an old perf lacks, or that needs
-privilege, is kept out of the recordings that everyone should be able to make.
+Each entry of KINDS is one recording, whose case is named recorded-KIND. To add a recording, add an
+entry. Options are combined to keep the number of recordings low. An option that an old perf lacks,
+or that needs privilege, is kept out of the recordings that everyone should be able to make.
+
+These recordings need more than permission to measure one's own processes:
+
+- namespaces, system, one-cpu and stat-cpus need CAP_PERFMON.
+- tracepoint and tracepoint-pipe need CAP_PERFMON and a mounted tracefs.
+- stat-bound needs a perf that has the cpu= term.
+
+A recording that is not permitted, or whose options the perf lacks, is named in a note of the
+report. perfcompat mounts nothing and changes no sysctl.
 """
 
 import time
@@ -18,7 +28,7 @@ CPU_CLOCK, TASK_CLOCK, PAGE_FAULTS = 0, 1, 2
 # In an option, this stands for one CPU on which a thread of the workload runs.
 ONE_CPU = "$CPU"
 RING_PAGES = 32
-# The case of a recording is named with this, and its kind.
+# The prefix of a recording's case, as in recorded-pipe.
 RECORDED = "recorded-"
 
 # What perf measures: a workload that it starts, both processes or one thread of a running one,
@@ -53,7 +63,7 @@ class Kind:
     events: tuple[AskedEvent, ...]
     target: Target = "command"
     is_stat: bool = False
-    # The machine that perf is shown, if it is not the real one.
+    # Which fake sysfs perf is given, if any.
     made_up: made_up_machine.Variant | None = None
     # For each group, its name, the index of its leader and the number of its members.
     groups: tuple[tuple[str, int, int], ...] = ()
@@ -123,7 +133,7 @@ _COUNTED_TIME = _software("task-clock", TASK_CLOCK)
 
 # These are the kinds that results of every version of perfcompat hold.
 BASIC_KINDS = {
-    # A newer kernel refuses its own part of a call chain to an ordinary user.
+    # A newer kernel does not let an ordinary user record the kernel's part of a call chain.
     "file": _plain("file", "-g", "--user-callchains", sample_fields=("callchain",)),
     "pipe": _plain("pipe"),
     "z": _plain("file", "-z"),

@@ -15,7 +15,7 @@ NT_GNU_BUILD_ID = 3
 
 
 def read(path: Path) -> str:
-    """Gives nothing for a file that is missing or forbidden, as many are on some machine."""
+    """Returns "" for a missing or unreadable file, which is normal in /proc and /sys."""
     try:
         return path.read_text(errors="replace").strip()
     except OSError:
@@ -93,7 +93,7 @@ def _cgroups() -> dict[str, int]:
 
 
 def _tracefs() -> Path | None:
-    """perf would mount tracefs if it had to, so tracepoints are only tried where it is there."""
+    """perf mounts tracefs if it has to. To avoid that, tracepoints need it mounted already."""
     places = (*_mounts("tracefs"), *(debugfs / "tracing" for debugfs in _mounts("debugfs")))
     return next((place for place in places if os.access(place / "events", os.R_OK)), None)
 

@@ -1,4 +1,4 @@
-"""Writes the sysfs of a machine that does not exist, for perf to describe.
+"""Writes a fake sysfs, the "made-up machine", for perf to describe in its header features.
 
 perf looks for sysfs where SYSFS_PATH says. On a small machine most of what it finds in the real
 one is 0 or 1, so that two fields could be swapped unnoticed, and there is no PMU with

@@ -7,7 +7,7 @@ from perfcompat.truth.lines import attrs, comparable
 
 
 def is_synthesized(record: Line) -> bool:
-    """perf leaves the time zero in the records that it writes in the kernel's name."""
+    """perf leaves the time zero in the kernel-type records that it synthesizes."""
     return record["name"] != "SAMPLE" and not (record.get("sample_id") or {}).get("time")
 
 

@@ -1,7 +1,8 @@
-"""Reduces a recording to what one perf writes alike in every run, to compare it with another's.
+"""Reduces a recording to its "traits": the values that one perf writes the same in every run.
 
-Whatever varies is left out: pids, addresses, ids, times, counts, free memory, the order of a
-directory, and the records of other processes. The checks hold those against the run instead.
+Two builds are compared by these. Whatever varies between runs is left out: pids, addresses, ids,
+times, counts, free memory, the order of a directory, and the records of other processes. The
+checks in checks/ cover those instead. Baselines store the traits' names, so do not reword them.
 """
 
 import re
@@ -24,9 +25,9 @@ VOLATILE = re.compile(
     r"(BUILD_ID|CMDLINE|EVENT_DESC|SAMPLE_TIME|BPF_PROG_INFO|BPF_BTF|AUXTRACE)\."
     r"|.*\.(mem_free|tod_ns|clockid_ns|comp_ratio|rest|saved_cmdlines|printk_formats|systems)\b"
 )
-# The fields of synthesized records that do. The trailer's id is one in some releases.
+# The fields of synthesized records that differ too. In some releases the sample_id's id does.
 VOLATILE_FIELDS = {"pid", "tid", "ppid", "ptid", "start", "id", "event", "inside", "file"}
-# Of a mapping, the checks know all else, and which fields it has is the writer's choice.
+# The checks cover a mapping's other fields, and perf may choose which of them it writes.
 MAPPING_FIELDS = ("misc", "sample_id")
 # The flags with which an attr asks for records. perf may set them on any of its events.
 SIDE_BAND = (
@@ -35,8 +36,8 @@ SIDE_BAND = (
 )
 SAMPLE_ID_BITS = 0x10040
 
-# The traits in which two sound writers may differ. Any other is a fact about the machine, the
-# workload or the options, and cannot have two values.
+# The traits in which two correct writers may differ. Any other trait is a fact about the machine,
+# the workload or the options, so it has only one right value.
 CHOICES = re.compile(
     r"attr\[\d+\]\.(?!type$|config[12]?$|sample_period$|freq$|exclude_(user|kernel|idle)$|pinned$"
     r"|exclusive$|precise_ip$|sample_id_all$|(use_)?clockid$|write_backward$|\w+\[)"

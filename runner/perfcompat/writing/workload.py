@@ -1,4 +1,9 @@
-"""Reads what perfcompat-workload stated of itself. workload/statement.h describes the lines."""
+"""Reads what perfcompat-workload wrote down about itself. workload/statement.h has the format.
+
+The workload has three named threads and a child process. Each is bound to a CPU and touches a
+different number of pages. Its mappings differ in length, offset, protection and device, and its
+build id has 16 bytes.
+"""
 
 import mmap
 from dataclasses import dataclass, field

@@ -10,6 +10,7 @@ from commands import (
     DIFF_CASES,
     diff,
     titles,
+    unwrapped,
 )
 from perfcompat.judging.changes import find_changes
 from perfcompat.judging.findings import group
@@ -19,14 +20,16 @@ from perfcompat.support.locations import MATRIX
 from perfcompat.views.findings_report import format_brief
 from support import PERFCOMPAT, RECORDINGS, run
 
+NOT_SKIPPED = "unknown records or features are no longer skipped (rule skips-unknown)"
+
 
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *DIFF_CASES, status=1)
-    assert titles(worse) == ["Regression: it no longer skips what it does not know (skips-unknown)"]
-    assert "complete, asks to update -> refused, asks to update" in worse
-    assert "in script on unknown-user (file" in " ".join(worse.split())
+    assert titles(worse) == [f"Regression: {NOT_SKIPPED}"]
+    assert "Before: complete, asks to update. Now: refused, asks to update." in unwrapped(worse)
+    assert "Seen with command script on case unknown-user (file" in unwrapped(worse)
     assert "plain" not in worse
-    assert "The writing half did not run" in worse
+    assert "What perf record writes was not compared" in worse
     assert titles(diff("model:6.12", "model:7.3", *DIFF_CASES, status=0))[0].startswith(
         "Improvement"
     )
@@ -35,15 +38,15 @@ def test_worse_is_exit_1_and_better_is_not(tmp_path):
 def test_changes_come_worst_first(tmp_path):
     text = diff("model:7.3", "model:7.3,-zstd,-skip-unknown", *DIFF_CASES, status=1)
     assert titles(text) == [
-        "Regression: it now loses or alters data in silence (no-silent-loss)",
-        "Regression: it no longer skips what it does not know (skips-unknown)",
+        "Regression: data is now silently lost or altered (rule no-silent-loss)",
+        f"Regression: {NOT_SKIPPED}",
     ]
 
 
 def test_saved_results_are_sides_too(tmp_path):
     for name in ("7.3", "6.12"):
         run(PERFCOMPAT, "matrix", "--reader", f"model:{name}", *DIFF_CASES, "--out", name, status=0)
-    assert "No change in 9 cells." in diff("7.3", "7.3/results.json", status=0)
+    assert "No change.\nCompared 9 cells " in diff("7.3", "7.3/results.json", status=0)
     assert titles(diff("7.3", "6.12", status=1)) == titles(
         diff("7.3", "model:6.12", *DIFF_CASES, status=1)
     )
@@ -67,7 +70,7 @@ def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
     diff(*SKIPS_TWICE, *accept, "--reason", 'It is "faster".', status=0)
     assert Path("intended.toml").read_text().startswith("# For the series of May.\n")
     text = diff(*SKIPS_TWICE, *accept, status=0)
-    assert titles(text) == ["Accepted: it no longer skips what it does not know (skips-unknown)"]
+    assert titles(text) == [f"Accepted: {NOT_SKIPPED}"]
     assert 'It is "faster".' in text
     # The same cell now fails in another way.
     diff("model:7.3", "model:7.3,-skip-unknown", *ONE_CASE, *accept, status=1)
@@ -76,7 +79,9 @@ def test_an_accepted_regression_passes_and_hides_no_other(tmp_path):
 def test_a_clear_refusal_is_better_than_a_silent_loss(tmp_path, fake, few_cases):
     silent, clear = fake("sed 1d samples", "silent"), fake("echo cannot >&2; exit 1", "clear")
     text = diff(silent, clear, "--cases", few_cases, "--case", "plain", status=0)
-    assert titles(text) == ["Improvement: it now refuses a file in which it lost data in silence"]
+    assert titles(text) == [
+        "Improvement: a file is now refused, where data used to be silently lost"
+    ]
 
 
 def test_your_own_recording_is_read_by_both_sides_and_the_brief_has_no_path(tmp_path):
@@ -93,8 +98,8 @@ def test_the_brief_has_at_most_15_lines_however_much_has_changed():
     results = load_results(MATRIX / "results.json")
     difference = find_changes(Side(results, "perf-7.3"), Side(results, "perf-5.10"))
     lines = format_brief(
-        group(difference.changes), difference, "a and b", ["what the builds record"]
+        group(difference.changes), difference, "a and b", ["what perf record writes"]
     )
     assert len(lines) in (14, 15)
-    assert lines[-2].endswith("more, which the full report has")
-    assert lines[-1] == "Not tested: what the builds record."
+    assert lines[-2].endswith("more; see the full report")
+    assert lines[-1] == "Not tested: what perf record writes."

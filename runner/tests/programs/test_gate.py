@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cells import gate_result_of
-from commands import titles
+from commands import titles, unwrapped
 from perfcompat import programs
 from perfcompat.judging.baseline import load_baseline
 from perfcompat.judging.baseline_writer import write_baseline
@@ -34,7 +34,7 @@ def is_alive(pid):
 
 
 def test_an_honest_reader_passes(fake, few_cases):
-    assert "fake passes: pass 2." in gate(fake(), few_cases, status=0).out
+    assert "fake passes: of 2 tests, 2 passed." in gate(fake(), few_cases, status=0).out
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_no_process_is_left_behind(tmp_path, fake, few_cases, ending, status):
         f"sleep 300 & echo $! >> {pids}; setsid sleep 300 & echo $! $$ >> {pids}; {ending}"
     )
     done = gate(reader, few_cases, "--timeout", "2", status=status)
-    assert ("hung, breaks no-crash" in done.out) == bool(status)
+    assert ("hung, breaks no-crash" in unwrapped(done.out)) == bool(status)
     # Three processes for each of the two cases, and for the plain file as their control.
     assert len(pids.read_text().split()) == 9
     wait_for(lambda: not any(map(is_alive, pids.read_text().split())))
@@ -138,7 +138,7 @@ def test_rules_are_selectable(fake, few_cases):
 
 def test_a_gap_excuses_a_refusal_but_never_a_loss(fake, few_cases):
     gap = '[[gap]]\nreason = "not yet"\ncases = ["*"]\n'
-    assert "waived 2" in gate(fake("exit 1", extra=gap), few_cases, status=0).out
+    assert "2 had a waiver" in gate(fake("exit 1", extra=gap), few_cases, status=0).out
     gate(fake("sed 1d samples", extra=gap), few_cases, status=1)
     gate(fake("kill -SEGV $$", extra=gap), few_cases, status=1)
 
@@ -154,10 +154,12 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
     gate(fake("sed 1d samples"), few_cases, *baseline, status=0)
     worse = gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
     assert titles(worse) == ["Regression: fewer samples are right"]
-    assert "partial 99/100 -> partial 98/100 in read on plain (file)." in worse
+    assert (
+        "Seen with command read on case plain (file). Before: partial 99/100. Now: partial 98/100."
+    ) in unwrapped(worse)
 
     done = gate(fake(), few_cases, *baseline, status=1)
-    assert "fake FAILS: unexpected pass 2." in done.out
+    assert "fake FAILS: of 2 tests, 2 improved on the baseline." in done.out
     run(PERFCOMPAT, *shlex.split(done.out.splitlines()[-1])[1:], status=0)
     gate(fake(), few_cases, *baseline, status=0)
 
@@ -168,12 +170,14 @@ def test_a_new_case_fails_only_if_it_breaks_a_rule_and_a_dead_entry_fails(fake, 
     old_cases = few_cases.read_text()
     gate(honest, few_cases, *baseline, "--update", status=0)
     few_cases.write_text(old_cases + '[[case]]\nid = "later"\nabout = "x"\nargs = "--seed 2"\n')
-    assert "new case: later file read: complete" in gate(honest, few_cases, *baseline, status=0).out
+    said = gate(honest, few_cases, *baseline, status=0).out
+    assert "Not in the baseline: later file read: complete" in said
     said = gate(failing, few_cases, *baseline, "--regressions-only", status=1).out
     assert "The baseline does not cover this, and no erratum explains it." in said
     gate(honest, few_cases, *baseline, "--update", status=0)
     few_cases.write_text(old_cases)
-    assert "dead entry: later file read" in gate(honest, few_cases, *baseline, status=1).out
+    said = gate(honest, few_cases, *baseline, status=1).out
+    assert "Stale baseline entry: later file read" in said
 
 
 def test_a_waiver_needs_its_reason_and_survives_an_update(tmp_path, fake, few_cases):

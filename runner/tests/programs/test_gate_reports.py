@@ -52,12 +52,13 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
     gate(fake(fails_on("plain")), *options, "--update", status=0)
     text = gate(fake(fails_on("unknown")), *options, "--regressions-only", status=1).out
     assert titles(text) == [
-        "Regression: it no longer skips what it does not know (skips-unknown)",
-        "Improvement: it now reads a valid file whole (reads-old)",
+        "Regression: unknown records or features are no longer skipped (rule skips-unknown)",
+        "Improvement: a valid file is now read correctly (rule reads-old)",
     ]
     assert "\n  > no good\n  Reproduce:\n" in text
     gate(fake(), *options, status=1)
-    assert "passes: unexpected pass 1" in gate(fake(), *options, "--regressions-only", status=0).out
+    text = gate(fake(), *options, "--regressions-only", status=0).out
+    assert "passes: of 2 tests, 1 improved on the baseline and 1 passed." in text
 
 
 @pytest.mark.parametrize(

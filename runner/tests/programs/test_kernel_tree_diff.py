@@ -73,7 +73,7 @@ def test_a_tree_without_a_patch_to_perf_is_not_built():
 
 
 def test_elsewhere_it_asks_for_the_sides():
-    assert "this directory is not in one" in run(PERFCOMPAT, "diff", status=2).err
+    assert "this directory is not in a Linux clone" in run(PERFCOMPAT, "diff", status=2).err
 
 
 def test_the_working_tree_is_built_as_it_would_be_committed(capfd):

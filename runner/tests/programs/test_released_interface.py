@@ -36,13 +36,16 @@ def test_a_stored_reader_on_stored_cases_gives_the_stored_results(tmp_path):
     stored = ["--reader", RELEASED / "reader.toml", "--cases", RELEASED / "cases.toml"]
     matrix(*stored, env=environment)
     text = diff(RELEASED / "results.json", "out", "--reader", "stored", status=0)
-    assert "No change in 8 cells." in text
+    assert "No change.\nCompared 8 cells " in text
 
 
 def test_stored_results_pass_their_stored_baseline(tmp_path):
     stored = ["--results", RELEASED / "results.json", "--baseline", RELEASED / "baseline.toml"]
     done = run(PERFCOMPAT, "gate", "--reader", "perf-6.12", *stored, status=0)
-    assert done.out.endswith("perf 6.12.117 passes: pass 6, known 15, waived 3.\n")
+    assert " ".join(done.out.split()).endswith(
+        "perf 6.12.117 passes: of 24 tests, 6 passed, 15 failed as the baseline expects and 3 had "
+        "a waiver."
+    )
 
 
 def test_stored_accepted_changes_still_cover_their_cells(tmp_path):

@@ -43,8 +43,8 @@ def test_a_new_type_is_tested_without_being_asked(tmp_path, data, monkeypatch):
     text = diff("perf.plain", after, "--case", "plain", "--with", older, status=1)
     assert "Regression: perf inject drops record type 87" in titles(text)
     assert "Regression: perf inject drops feature 35" in titles(text)
-    assert "Skipped with a request to update by the old build." in text
-    assert "The file is refused by perf." in text
+    assert "It is skipped, with a request to update, by the old build." in text
+    assert "A file with it is refused by perf." in text
 
     saved = Path("perfcompat-results/new-types.toml")
     assert tomllib.loads(text[text.index("  title = ") :].replace("\n  ", "\n")) == tomllib.loads(
@@ -52,7 +52,7 @@ def test_a_new_type_is_tested_without_being_asked(tmp_path, data, monkeypatch):
     )
     cases = {case.id: case for case in load_cases(saved)}
     assert list(cases) == ["new-record-type-87-little", "new-feature-35-little"]
-    assert "Not tested: the other byte order, as the build has no debug information." in unwrapped(
+    assert "Not tested: byte swapping, because the build has no debug information." in unwrapped(
         text
     )
     diff("perf.plain", after, "--cases", saved, "--no-record", "--out", "other", status=0)
@@ -129,8 +129,8 @@ def test_a_field_that_is_not_swapped_is_named_from_the_debug_information(tmp_pat
     text = diff(*sides, "--case", "plain", "--with", older, "--brief", status=1)
     assert "- Regression: `nr_running` is not swapped in record type 87 (POWER)\n" in text
     assert (
-        "Skipped with a request to update by the old build. The file is refused by perf. perf "
-        "inject keeps it. Not tested: the swapping of the union `counts`."
+        "It is skipped, with a request to update, by the old build. A file with it is refused by "
+        "perf. perf inject keeps it. Not tested: the swapping of the union `counts`."
     ) in " ".join(text.split())
 
 
@@ -138,10 +138,10 @@ def test_on_an_older_tree_a_number_has_that_trees_meaning(tmp_path, monkeypatch)
     sides = knowing_power("6.12", 83, SWAPS)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     text = diff(*sides, "--case", "plain", "--case", "compress-aligned", status=0)
-    assert titles(text) == ["Change: it knows a new record type 83 (POWER)"]
-    assert "From 6.16 on, perf takes this number for COMPRESSED2." in text
+    assert titles(text) == ["Change: this build knows a new record type 83 (POWER)"]
+    assert "From 6.16 on, perf uses this number for COMPRESSED2." in text
     assert "perf inject keeps it, in either byte order." in text
-    assert "Not run, as the build has its own record type 83" in text
+    assert "Not run, because the build has its own record type 83" in text
 
 
 def test_no_release_is_taken_for_a_patched_one(engine):

@@ -70,8 +70,8 @@ def test_a_patch_to_the_writer_shows_who_can_no_longer_read(tmp_path, data, two_
     words = " ".join(text.split())
     assert "this build, perf 6.12 and 7.3 can no longer read this build's files" in words
     # A machine may add causes of its own, such as having no tracefs.
-    assert len(re.findall(r"after could not record [^:]*: exit status 1", words)) == 1
-    assert "Change: it writes a new record type 200" in text
+    assert len(re.findall(r"this build could not record [^:]*: exit status 1", words)) == 1
+    assert "Change: this build writes a new record type 200" in text
 
 
 def test_a_kind_that_can_no_longer_be_recorded_has_its_own_reason(tmp_path, data, two_releases):
@@ -84,8 +84,9 @@ def test_a_kind_that_can_no_longer_be_recorded_has_its_own_reason(tmp_path, data
     before = wrapped("7.3", tmp_path / "perf.plain", cases.format(":"))
     after = wrapped("7.3", tmp_path / "perf.patched", cases.format("echo no threads >&2; exit 2"))
     text = diff(before, after, "--case", "plain", status=1)
-    finding = text.partition("Regression: it can no longer record")[2].partition("Reproduce:")[0]
-    assert "after could not record threads: no threads" in " ".join(finding.split())
+    finding = text.partition("Regression: perf record now fails")[2].partition("Reproduce:")[0]
+    said = " ".join(finding.split())
+    assert "this build could not record the test case recorded-threads: no threads" in said
 
 
 def test_where_recording_is_not_permitted_it_says_so(tmp_path):
@@ -93,7 +94,7 @@ def test_where_recording_is_not_permitted_it_says_so(tmp_path):
         tmp_path, "echo 'Access to performance monitoring is limited.' >&2; exit 255"
     )
     text = diff(forbidden, forbidden, "--case", "plain", status=0)
-    assert "The writing half did not run: recording failed." in text
+    assert "What perf record writes was not compared: recording failed." in text
 
 
 def test_a_misread_field_is_named_with_the_value_wanted_and_seen(tmp_path):
@@ -105,7 +106,7 @@ def test_a_misread_field_is_named_with_the_value_wanted_and_seen(tmp_path):
 def test_other_output_is_a_change_but_no_failure(tmp_path):
     after = misreading(tmp_path / "perf.misreading", "s/^# data offset /# data begins /")
     text = diff("perf-7.3", after, "--case", "fields-bpf", "--no-record", status=0)
-    assert "Change: it prints something else" in text
+    assert "Change: the output differs" in text
     assert "+# data begins" in text
 
 
@@ -116,7 +117,7 @@ def test_one_perf_shows_no_change_when_sides_and_releases_read_its_files(
     perf("6.12")
     text = diff("perf-7.3", "perf-7.3", *DIFF_CASES, status=0)
     assert "No change" in text
-    assert "did not run" not in text
+    assert "was not compared" not in text
     for writer, reader in (("before", "after"), ("after", "before")):
         cells = load_results(tmp_path / f"perfcompat-results/{writer}.json").cells
         probes = {c.command for c in cells if (c.reader, c.case) == (reader, "recorded-attached")}

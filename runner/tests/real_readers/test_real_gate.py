@@ -52,7 +52,7 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
     gate(sound, *BASELINE, status=0)
     faulty = rewriting("attached", tmp_path / "perf.faulty", ZERO_PGOFF)
     found, text = regressions(faulty, "--junit", "junit.xml", "--tap", "tap")
-    assert found == ["Regression: it now writes MMAP2.pgoff at odds with the workload"]
+    assert found == ["Regression: perf record now writes a wrong PERF_RECORD_MMAP2.pgoff"]
     offset = re.search(r"offset (0x\w+)", " ".join(text.split()))[1]
     (line,) = reproduced(text).out.splitlines()
     assert '"pgoff":"0x0"' in line
@@ -61,14 +61,15 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
     cell = "recorded-attached file record"
     assert ElementTree.parse("junit.xml").find(f".//testcase[@name='{cell}']/failure") is not None
     assert re.search(rf"^not ok \d+ {cell}$", Path("tap").read_text(), re.MULTILINE)
-    assert "Not run, and so not passed" in gate(faulty, *BASELINE, "--no-record", status=0).out
+    assert "but not run, so not checked" in gate(faulty, *BASELINE, "--no-record", status=0).out
 
 
 def test_a_malformed_recording_is_one_finding_with_all_that_follows(tmp_path, sound):
     comm = '"kind":"record","name":"COMM","comm":"odd","sample_id":false,"aligned":false,"size":38'
     faulty = rewriting("attached", tmp_path / "faulty", f"/FINISHED_INIT/i{{{comm}}}")
-    found, text = regressions(faulty)
+    found, text = regressions(faulty, "--tap", "tap")
     assert len(found) == 1
+    assert "this build can no longer read this build's recording." in Path("tap").read_text()
     assert "As a result: this build can no longer read" in " ".join(text.split())
 
 
@@ -101,7 +102,7 @@ def test_a_baseline_with_recordings_needs_a_perf_that_may_record(tmp_path, sound
 
 def test_a_field_that_is_no_longer_printed_fails_in_a_cell_that_passed(tmp_path, reading_baseline):
     found, text = regressions(misreading(tmp_path / "faulty", "/^# nrcpus avail/d"), "--no-record")
-    assert found == ["Regression: it no longer shows some fields"]
+    assert found == ["Regression: some fields are no longer shown"]
     assert "HEADER_NRCPUS.nr_cpus_avail: no longer shown" in text
 
 
@@ -135,6 +136,7 @@ def test_a_cell_that_an_old_baseline_lacks_fails_unless_an_erratum_explains_it(t
 def test_two_wrong_fields_of_one_feature_are_one_finding_with_its_offset(tmp_path, sound):
     exchanged = 's/"tod_ns"/"x"/; s/"clockid_ns"/"tod_ns"/; s/"x"/"clockid_ns"/'
     found, text = regressions(rewriting("attached", tmp_path / "faulty", exchanged))
-    assert found == ["Regression: it now writes CLOCK_DATA.clockid_ns at odds with this machine"]
-    assert "Elsewhere also CLOCK_DATA.tod_ns." in text
+    assert found == ["Regression: perf record now writes a wrong CLOCK_DATA.clockid_ns"]
+    assert "CLOCK_DATA.clockid_ns does not match this machine: expected" in text
+    assert "Also affected: CLOCK_DATA.tod_ns." in text
     assert re.search(r"\(at\s+offset\s+0x", text)

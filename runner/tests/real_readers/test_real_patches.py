@@ -18,7 +18,7 @@ from support import IS_FULL
 
 pytestmark = pytest.mark.skipif(not IS_FULL, reason="only 'make test FULL=1' builds a real perf")
 
-NEW = "Change: it writes a new record type 87 (POWER)"
+NEW = "Change: this build writes a new record type 87 (POWER)"
 
 
 def enter_clone(series, tmp_path, monkeypatch):
@@ -63,6 +63,6 @@ def test_a_patch_on_an_older_tree_is_judged_by_that_tree(tmp_path, monkeypatch):
     enter_clone("6.16", tmp_path, monkeypatch)
     add_power_record(".")
     text = diff(status=0)
-    assert "Change: it writes a new record type 84 (POWER)" in titles(text)
-    assert "From 6.17 on, perf takes this number for BPF_METADATA." in text
+    assert "Change: this build writes a new record type 84 (POWER)" in titles(text)
+    assert "From 6.17 on, perf uses this number for BPF_METADATA." in text
     assert "perf inject keeps it, in either byte order." in text

@@ -128,7 +128,7 @@ FAULTS = [
 @pytest.mark.parametrize(("kind", "path", "value", "field"), FAULTS)
 def test_an_altered_field_is_named(recorded, kind, path, value, field):
     found = new_findings(*recorded(kind), lambda lines: alter(lines, path, value))
-    assert re.search("(?s)wanted .+, saw .+", found[field])
+    assert re.search("(?s)expected .+, got .+", found[field])
 
 
 @pytest.mark.parametrize(
@@ -214,8 +214,9 @@ def test_diff_names_a_wrong_pgoff_from_saved_results_too(recorded, tmp_path):
     environment = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
     arguments = ("--case", "plain", "--out", "out")
     text = run(PERFCOMPAT, "diff", real, patched, *arguments, env=environment, status=1).out
-    assert "Regression: it now writes MMAP2.pgoff at odds with the workload\n" in text
-    assert re.search(r"at 0x\w+: wanted 0x\w+, saw 0x0", " ".join(text.split()))
-    assert set(re.findall(r"recorded-[\w-]+", text)) == {"recorded-attached"}
+    assert "Regression: perf record now writes a wrong PERF_RECORD_MMAP2.pgoff\n" in text
+    assert re.search(r"at 0x\w+: expected 0x\w+, got 0x0", " ".join(text.split()))
+    findings = text.partition("\nFound ")[0]
+    assert set(re.findall(r"recorded-[\w-]+", findings)) == {"recorded-attached"}
     saved = run(PERFCOMPAT, "diff", "out/before.json", "out/after.json", status=1).out
     assert titles(saved) == titles(text)

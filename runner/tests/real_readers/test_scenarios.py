@@ -52,28 +52,28 @@ def gate(reader, *options, status):
         (
             '"script -F time"*" -i -"',
             "sed 2d",
-            "times now leaves out part of the answer when the recording comes through a pipe",
+            "times now leaves out part of its output when the recording comes through a pipe",
         ),
         (
             "inject*",
             "tail -c +17",
             "times now fails when the recording comes through perf inject, from a file to a pipe",
         ),
-        ("report*", "sed s/hash_block/0x401200/", "table loses values that it printed"),
-        ('"script -F tid"*', "sed p", "count now gives a wrong answer"),
-        ("report*", "{ cat; echo odd >&2; }", "table now warns"),
+        ("report*", "sed s/hash_block/0x401200/", "table no longer prints some values"),
+        ('"script -F tid"*', "sed p", "count now prints wrong output"),
+        ("report*", "{ cat; echo odd >&2; }", "table now prints a warning"),
         (
             "report*",
             "{ echo 'Error: unknown option `stdio' >&2; cat >/dev/null; false; }",
-            "table is no longer understood",
+            "table now uses a subcommand or option that perf lacks",
         ),
     ],
 )
 def test_diff_and_gate_both_name_the_command_and_the_route(tmp_path, words, edit, title):
     faulty = edited(tmp_path, words, edit)
-    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: {title}"]
+    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: command {title}"]
     gate("perf-7.3", "--update", status=0)
-    assert f"Regression: {title}" in gate(faulty, "--regressions-only", status=1)
+    assert f"Regression: command {title}" in gate(faulty, "--regressions-only", status=1)
 
 
 def test_a_reworded_heading_is_only_a_change(tmp_path):
@@ -99,12 +99,13 @@ def test_what_cannot_run_is_named_and_never_passes(tmp_path):
     rows = 'later = { run = "true", since = "99.1" }\ntool.run = "no-such-tool"\n'
     (tmp_path / "profile.toml").write_text(f'{SCENARIO}{rows}option.run = "perf script --novel"')
     text = unwrapped(diff("perf-7.3", "perf-7.3", *OPTIONS, status=0))
-    assert "No change in 5 cells." in text
+    assert "No change.\nCompared 5 cells " in text
     for told in (text, gate("perf-7.3", "--update", status=0)):
-        assert "Not run, as it needs a later perf: later." in told
-        assert "Not run, as it needs no-such-tool: tool." in told
-        assert "Not run, as this perf lacks the command or an option: option." in told
-    assert "pass 5, not run 3" in gate("perf-7.3", status=0)
+        words = " ".join(told.split())
+        assert "Not run, because it needs a later perf: command later." in words
+        assert "Not run, because it needs no-such-tool: command tool." in words
+        assert "because this perf lacks the command or an option: command option." in words
+    assert "5 passed and 3 did not run" in gate("perf-7.3", status=0)
 
 
 def test_a_setup_that_fails_ends_the_run_with_its_message(tmp_path):
@@ -140,8 +141,8 @@ def test_saved_results_do_not_name_the_host_that_a_command_printed(tmp_path):
     (tmp_path / "profile.toml").write_text(f'{SCENARIO}host = {{ run = "uname -n", prints = "?" }}')
     diff("perf-7.3", "perf-7.3", *OPTIONS, status=0)
     cell = load_results(Path("perfcompat-results/after.json")).cells[-1]
-    assert cell.cause == "output: line 1: wanted '?', saw '<host>'"
-    assert cell.mismatches == {"output": "line 1: wanted '?', saw '<host>'"}
+    assert cell.cause == "output: line 1: expected '?', got '<host>'"
+    assert cell.mismatches == {"output": "line 1: expected '?', got '<host>'"}
 
 
 @pytest.mark.parametrize(
@@ -165,6 +166,6 @@ def test_a_crash_is_not_hidden_by_a_filter_that_then_fails(tmp_path):
     (tmp_path / "profile.toml").write_text(SCENARIO + row)
     faulty = wrapped("7.3", tmp_path / "perf.faulty", '[ "$1" = evlist ] && kill -SEGV $$')
     text = diff("perf-7.3", faulty, *OPTIONS, status=1)
-    assert titles(text) == ["Regression: found now crashes"]
+    assert titles(text) == ["Regression: command found now crashes"]
     command = reproducer(text)
     run("bash", "-c", f"{command}; exit", status=128 + signal.SIGSEGV)

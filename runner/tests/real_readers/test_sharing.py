@@ -63,7 +63,7 @@ def test_a_diff_keeps_the_machine_to_its_user(tmp_path):
     only_pipes = 'case "$*" in record*" -C "*) ;; record*|"stat record"*) exit 1 ;; esac'
     sides = [wrapped(series, tmp_path / series, only_pipes) for series in ("6.1", "7.3")]
     text = run(PERFCOMPAT, "diff", *sides, "--case=plain", "--out=out").out
-    if "The writing half did not run" in text:
+    if "What perf record writes was not compared" in text:
         pytest.skip("perf cannot record here")
     private = (f'"{socket.gethostname()}"', os.uname().release, str(tmp_path))
     assert_none_holds(Path("out").glob("*.json"), *private)

@@ -99,7 +99,7 @@ def test_names_come_from_strings_and_not_from_prose_inside_a_binary_file():
 
 def test_the_first_line_that_differs_is_told():
     found = compare_outputs("output", ["a", "b", "c"], ["a", "c"])
-    assert found.mismatches == {"output": "line 2: wanted 'b', saw nothing"}
+    assert found.mismatches == {"output": "line 2: expected 'b', got nothing"}
     assert (found.right, found.is_wrong, found.has_lost_values) == (2, False, True)
     assert compare_outputs("output", ["a"], ["a", "a"]).is_wrong
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from perfcompat.judging.accepted import spelling_of
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Side
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import FileInfo, Results
@@ -12,16 +13,38 @@ def file(kind="file", setting="here", flaws=(), traits=None):
     return FileInfo(
         *(f"recorded-{kind}", "file", "", "", "valid", "6.1", "", 1),
         flaws=tuple(flaws),
-        details=dict.fromkeys(flaws, "wanted 1, saw 2"),
+        details=dict.fromkeys(flaws, "expected 1, got 2"),
         traits={"features": "", "records": "", "sample fields": "", **(traits or {})},
         setting=setting,
         origin="fresh",
     )
 
 
-def directions(before, after):
+def changes(before, after):
     sides = (Side(Results("0", (), tuple(files), ()), "perf") for files in (before, after))
-    return [change.direction for change in writer_changes(*sides)]
+    return list(writer_changes(*sides))
+
+
+def directions(before, after):
+    return [change.direction for change in changes(before, after)]
+
+
+@pytest.mark.parametrize(
+    ("flaw", "heading"),
+    [
+        ("MMAP2.pgoff at odds with the workload", "writes a wrong PERF_RECORD_MMAP2.pgoff"),
+        ("attr.config at odds with this machine", "writes a wrong perf_event_attr.config"),
+        ("place of FORK at odds with the rest of the recording", 'fails the check "place of FORK"'),
+        (
+            "build-id: that of libc.so.6 is wrong",
+            "writes a faulty recording: the build id of libc.so.6 is wrong (build-id)",
+        ),
+    ],
+)
+def test_a_flaw_is_printed_plainly_and_accepted_by_its_stored_name(flaw, heading):
+    (change,) = changes([file()], [file(flaws=[flaw])])
+    assert change.heading == f"perf record now {heading}"
+    assert spelling_of(change) == f"recorded-file: it now writes {flaw}"
 
 
 @pytest.mark.parametrize(
@@ -54,6 +77,12 @@ def test_a_flaw_is_news_if_the_other_side_would_have_shown_it(setting, witness, 
     sound, flawed = [file(setting=setting)], [file(flaws=[flaw_of("COMM.pid", witness)])]
     assert directions(sound, flawed) == [WORSE] * is_news
     assert directions(flawed, sound) == [BETTER] * is_news
+
+
+def test_a_reworded_flaw_of_the_checker_is_no_change():
+    old = [file(flaws=["unfinished: old words"])]
+    assert directions(old, [file(flaws=["unfinished: new words"])]) == []
+    assert directions(old, [file(flaws=["zeroed: old words"])]) == [WORSE, BETTER]
 
 
 def test_a_mended_field_is_not_also_worse_for_having_another_value():

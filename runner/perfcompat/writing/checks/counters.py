@@ -37,7 +37,7 @@ def stat_config(audit: Audit) -> None:
     scale = int("--no-scale" not in kind.options)
     audit.equal("STAT_CONFIG's INTERVAL", OPTIONS, interval, terms.get("INTERVAL"))
     audit.equal("STAT_CONFIG's SCALE", OPTIONS, scale, terms.get("SCALE"))
-    # The number of --per-thread is not the same in every release.
+    # The AGGR_MODE value for --per-thread is not the same in every release.
     if "--per-thread" not in kind.options:
         mode = counters.AGGR_NONE if "--no-aggr" in kind.options else counters.AGGR_GLOBAL
         audit.equal("STAT_CONFIG's AGGR_MODE", OPTIONS, mode, terms.get("AGGR_MODE"))
@@ -48,7 +48,7 @@ def stat_rounds(audit: Audit) -> None:
     has_interval = bool(audit.run.kind.value_of("--interval-print"))
     wanted = [ROUND_INTERVAL] * max(len(rounds), 1) if has_interval else [ROUND_FINAL]
     audit.equal("STAT_ROUND.type", OPTIONS, wanted, [record["type"] for record in rounds])
-    # With an interval, perf reads the counters once more at the end, and closes no round.
+    # With an interval, perf reads the counters once more at the end, and writes no STAT_ROUND.
     bounds = len(rounds), len(rounds) + has_interval
     audit.within("STAT records per STAT_ROUND", ITSELF, bounds, len(_rounds(audit)), "sets of them")
     times = [record["time"] for record in rounds]
@@ -80,7 +80,7 @@ def stat_times(audit: Audit) -> None:
     latest: dict[int, Line] = {}
     for count in audit.recording.named("STAT"):
         of = f"id {count['id']}"
-        audit.within("STAT.run", ITSELF, (0, count["ena"]), count["run"], f"{of}, by its ena")
+        audit.within("STAT.run", ITSELF, (0, count["ena"]), count["run"], f"{of}, up to ena")
         audit.within("STAT.ena", MACHINE, (0, most), count["ena"], of)
         # A count is the total since the start, not that of its interval.
         for name in ("val", "ena", "run"):

@@ -27,7 +27,7 @@ def container(audit: Audit) -> None:
 
 
 def machine(audit: Audit) -> None:
-    """What a perf leaves out is not held against it here, but shows beside the other side."""
+    """A missing feature is no flaw here. It shows when the two builds' traits are compared."""
     run = audit.run
     wanted = dict(run.features)
     # perf takes the ELF machine from some process that it saw, which need not be the workload.

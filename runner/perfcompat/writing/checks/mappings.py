@@ -11,7 +11,7 @@ from perfcompat.writing.workload import WorkloadMapping
 
 KERNEL = "[kernel.kallsyms]"
 HOST = -1
-# These can grow between the workload's look at them and perf's.
+# These can grow between the time that perf reads them and the time that the workload does.
 GROWING = ("[heap]", "[stack]")
 
 
@@ -143,7 +143,7 @@ def build_id_table(audit: Audit) -> None:
 
 
 def sampled_files(audit: Audit) -> None:
-    """A file in which a sample fell has a build id in one of the two places."""
+    """A file that has a sample must have its build id in an MMAP2 record or in BUILD_ID."""
     run, recording = audit.run, audit.recording
     # perf does not go back over a pipe, or over what it has compressed, to collect them.
     if run.kind.mode == "pipe" or "COMPRESSED" in recording.features:

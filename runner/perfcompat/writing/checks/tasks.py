@@ -50,7 +50,7 @@ def parents(audit: Audit) -> None:
 
 
 def other_processes(audit: Audit) -> None:
-    """Only those that lived from before perf started until after it ended must be there."""
+    """Each process that lived from before perf started until after it ended needs a COMM."""
     lasting = {pid for pid, _ in audit.run.start.processes & audit.run.end.processes}
     for pid in sorted(lasting - {record["pid"] for record in audit.recording.named("COMM")}):
         audit.fail("COMM of other processes", MACHINE, f"a record with pid {pid}", None)
@@ -81,7 +81,7 @@ def cgroups(audit: Audit) -> None:
 
 
 def order(audit: Audit) -> None:
-    """A reader starts a task afresh at its FORK, and takes FINISHED_INIT to end the set-up."""
+    """FORK must come first, since it resets a task, and FINISHED_INIT must end the set-up."""
     tids = {task.tid for task in audit.run.workload.tasks}
     described: dict[int, str] = {}
     is_set_up = has_samples = False
