@@ -1,4 +1,7 @@
-/* Works out each counter's periods both ways: for all threads together, and for each apart. */
+/*
+ * Computes each counter's periods in both ways: with one previous value for all threads, and with
+ * one for each thread.
+ */
 #include "checker/counter_reads.h"
 
 /* Stores `value` under `key`, and gives the one that was there. */

@@ -1,7 +1,7 @@
 /*
- * Follows the counter values that PERF_SAMPLE_READ carries, once for all models. perf makes a
- * sample's period from the difference to the counter's previous value, so much depends on which
- * value it takes for that.
+ * Tracks the counter values in PERF_SAMPLE_READ, once for all models. perf computes a sample's
+ * period by subtracting the counter's previous value, so the result depends on which value a
+ * release treats as the previous one.
  */
 #ifndef CHECKER_COUNTER_READS_H
 #define CHECKER_COUNTER_READS_H
@@ -14,10 +14,12 @@ struct counter_reads {
 	struct map by_id, by_thread, times;
 
 	struct finding unknown_ids, empty_groups;
-	/* A counter's samples are not in the order of their times, in which perf takes them. */
+	/* A counter's samples are not stored in time order, which is the order perf uses. */
 	struct finding out_of_order;
-	/* If one value is kept for all threads: the samples that then vanish, or get another
-	 * period. */
+	/*
+	 * If perf keeps one previous value for all threads: the samples that it then drops, and
+	 * those that get a wrong period.
+	 */
 	struct finding hidden_by_thread, altered_by_thread;
 };
 

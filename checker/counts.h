@@ -42,18 +42,21 @@ struct counts {
 	uint64_t aux_bytes;
 	/* The last PERF_RECORD_TIME_CONV has a time_mult. */
 	bool converts_tsc;
-	/* One more than the highest CPU in a sample_id, leaving out -1; and the same for `res`. */
+	/*
+	 * One more than the highest CPU in any sample_id, ignoring -1. The second element is the
+	 * same for the `res` field, which a release that swaps the two halves reads as the CPU.
+	 */
 	uint32_t trailer_cpus[2];
 	/*
-	 * For several big-endian events: the lowest offset, in the body of an ATTR record, of an id
-	 * that a kernel record has. Zero if there is none.
+	 * For a big-endian recording with several events: among the ids that kernel records use,
+	 * the lowest offset of one in the body of its ATTR record. Zero if there is none.
 	 */
 	uint64_t first_used_id;
 	/* Big-endian samples whose PERF_SAMPLE_RAW does not end at a multiple of 8. */
 	struct finding odd_raw;
 	/* The PERF_RECORD_MMAP2 whose build id has more than BUILD_ID_MAX_SIZE bytes. */
 	struct finding long_build_ids;
-	/* Those of the other byte order that may hold JIT code. */
+	/* The PERF_RECORD_MMAP2 of the other byte order that may map JIT code. */
 	struct finding swapped_jit_mappings;
 	/* Samples whose PERF_SAMPLE_ID is not their PERF_SAMPLE_IDENTIFIER. */
 	struct finding ids_differ;
@@ -66,9 +69,12 @@ struct counts {
 	uint64_t largest_yield;
 	/* The id in a pipe's empty PERF_RECORD_HEADER_FEATURE, or zero if there is none. */
 	uint64_t end_marker;
-	/* The history rows of the later layouts of a record type that were met. */
+	/* Marks the history row of each newer record layout that the recording uses. */
 	bool variants[ROW_COUNT];
-	/* What the content of records, apart from their types, shows of the oldest writer. */
+	/*
+	 * What the content of the records, as opposed to their types, says about the oldest release
+	 * that could have written them.
+	 */
 	struct rows_used content;
 };
 
@@ -76,8 +82,8 @@ void counts_free(struct counts *counts);
 /* Returns false when out of memory. */
 bool counts_add(struct counts *counts, const struct events *events, const struct record *record);
 /*
- * A quicker counts_add() for a sound record about a task or its mappings. If the record is another,
- * or there is more to note of it, this does nothing and returns false.
+ * A faster counts_add() for a valid record about a task or its mappings. For any other record, or
+ * one that needs more than counting, it does nothing and returns false.
  */
 bool counts_add_plain(struct counts *counts, const struct event *event, struct record_header header,
 		      struct cursor body);

@@ -1,4 +1,7 @@
-/* It makes every check that inspect_record() makes of these records. A fuzzer holds it to that. */
+/*
+ * Makes every check that inspect_record() makes on these records. A fuzzer verifies that the two
+ * agree.
+ */
 #include "checker/fast_path.h"
 
 #include "checker/models/model.h"

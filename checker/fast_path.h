@@ -1,6 +1,6 @@
 /*
- * Most records are sound, and no model cares about them. The fast path only checks and counts
- * those, and leaves the first record that needs more to the walk.
+ * Most records are valid, and no model needs to see them. The fast path only checks and counts such
+ * records, and returns to the walk (walk.h) at the first record that needs more.
  */
 #ifndef CHECKER_FAST_PATH_H
 #define CHECKER_FAST_PATH_H
@@ -9,12 +9,12 @@
 #include "format/layouts/field_reader.h"
 #include "format/read/stream.h"
 
-/* The way that the sound samples of an event take. */
+/* How the valid samples of an event are processed. */
 enum path { PATH_FAST, PATH_SLOW, PATH_TO_MODELS };
 
 /* Which records may take the fast path. The walk keeps this up to date. */
 struct routes {
-	/* By type: some running model wants even the sound records. */
+	/* By record type: a running model needs to see these records even when they are valid. */
 	bool wanted_types[RECORD_TYPE_END];
 	/* By the index of an event. */
 	enum path *paths;

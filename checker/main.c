@@ -111,8 +111,8 @@ static bool dump(const struct request *request, struct progress *progress, enum 
 		return false;
 	progress_clear(progress);
 	if (walk.recording->has_kcore)
-		fputs("perfcompat-check: the text does not hold kcore_dir; copy each kcore_dir* "
-		      "into a directory that is assembled from it\n",
+		fputs("perfcompat-check: kcore_dir is not part of the dump; if you assemble a "
+		      "directory from this text, copy each kcore_dir* into it\n",
 		      stderr);
 	if (walk.recording->findings.state != STATE_INTACT) {
 		print_flaws(walk.recording, request->path, stderr);

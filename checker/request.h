@@ -10,7 +10,7 @@ struct request {
 	const char *path, *symfs, *samples_to;
 	bool json, trace, dump, values, history, layouts, help, version;
 	bool every_command;
-	/* An option asks for what only a recording has, so a jitdump will not do. */
+	/* An option was given that applies only to a recording, not to a jitdump. */
 	bool wants_replay;
 	enum dump_offsets offsets;
 	struct columns columns;

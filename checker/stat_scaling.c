@@ -1,4 +1,7 @@
-/* Sums the counters of each round in both orders, with the arithmetic of perf's own scaling. */
+/*
+ * Computes each round's total both ways, scaling before and after summing, with perf's own
+ * arithmetic.
+ */
 #include "checker/stat_scaling.h"
 
 #include <float.h>

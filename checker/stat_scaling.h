@@ -1,7 +1,8 @@
 /*
- * A counter that ran for only part of the time that it was enabled is scaled up to all of it.
- * Under AGGR_GLOBAL, an old perf_stat_process_counter() scales the sum of an event's counters,
- * and a new one each counter. This finds the rounds in which the two come to different totals.
+ * perf scales up a multiplexed counter, which ran for only part of the time that it was enabled.
+ * Under AGGR_GLOBAL, an old perf_stat_process_counter() scales the sum of an event's counters, and
+ * a new one scales each counter first. This finds the rounds in which the two methods give
+ * different totals.
  */
 #ifndef CHECKER_STAT_SCALING_H
 #define CHECKER_STAT_SCALING_H
@@ -23,7 +24,7 @@ struct stat_scaling {
 /* Takes any readable record. Returns false when out of memory. */
 bool stat_scaling_add(struct stat_scaling *scaling, const struct events *events,
 		      const struct record *record);
-/* Whether the two would come to different totals if a STAT_ROUND came now. */
+/* Whether the two methods would give different totals if a STAT_ROUND came now. */
 bool stat_scaling_differs(const struct stat_scaling *scaling);
 void stat_scaling_free(struct stat_scaling *scaling);
 

@@ -9,7 +9,10 @@
 struct walk {
 	struct recording *recording;
 	struct model *models;
-	/* Those from `release_count` on repeat the first ones, for the other perf commands. */
+	/*
+	 * The models from `release_count` on are the same releases again, for the other perf
+	 * commands.
+	 */
 	size_t model_count, release_count;
 	struct counts counts;
 	/* May be NULL. */

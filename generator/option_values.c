@@ -99,7 +99,8 @@ bool option_parse_unknown(const char *text, struct unknown_request *request, str
 		return fail(error, "--unknown: that many distinct types do not fit in 32 bits");
 	if (request->wrap &&
 	    (request->count > 1 || request->beyond || request->position == AT_LAST))
-		return fail(error, "--unknown: wrap goes with neither count, beyond nor at=last");
+		return fail(error,
+			    "--unknown: wrap cannot be combined with count, beyond or at=last");
 	return true;
 }
 

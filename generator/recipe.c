@@ -33,11 +33,12 @@ void recipe_free(struct recipe *recipe)
 static bool settle_output(struct encoding_options *encoding, struct error *error)
 {
 	if (!encoding->output || !*encoding->output)
-		return fail(error, "say where to write, with -o PATH or -o -; see --help");
+		return fail(error,
+			    "no output was given; use -o PATH, or -o - for a pipe (see --help)");
 	if (strcmp(encoding->output, "-") != 0)
 		return true;
 	if (encoding->mode != UNSET && encoding->mode != MODE_PIPE)
-		return fail(error, "-o - is a pipe, which --mode %s cannot be written to",
+		return fail(error, "-o - writes a pipe, so it cannot be used with --mode %s",
 			    mode_names[encoding->mode]);
 	encoding->mode = MODE_PIPE;
 	return true;
@@ -74,11 +75,12 @@ static bool check_assembly(const struct recipe *recipe, struct error *error)
 		return fail(error, "give --from or --assemble, not both");
 	if (recipe->content_option)
 		return fail(error,
-			    "--%s describes synthetic records, but --assemble supplies them all",
+			    "--%s applies only to synthetic records, but --assemble takes all "
+			    "records from the text",
 			    recipe->content_option);
 	if (recipe->has_writer)
-		return fail(error, "--assemble writes what the text says, whatever the --writer; "
-				   "convert its output with --from and --for");
+		return fail(error, "--assemble writes exactly what the text says, so it cannot be "
+				   "used with --writer; convert its output with --from and --for");
 	return true;
 }
 
@@ -91,13 +93,14 @@ bool recipe_settle(struct recipe *recipe, struct error *error)
 	if (recipe->assemble && !check_assembly(recipe, error))
 		return false;
 	if (convert->from && recipe->symfs)
-		return fail(error,
-			    "--symfs describes synthetic records, but --from supplies real ones");
+		return fail(
+			error,
+			"--symfs applies only to synthetic records, but --from supplies real ones");
 	if (recipe->encoding.truth_to && !check_truth_path(recipe, error))
 		return false;
 	if (convert->from && recipe->content_option)
 		return fail(error,
-			    "--%s describes synthetic records, but --from supplies real ones",
+			    "--%s applies only to synthetic records, but --from supplies real ones",
 			    recipe->content_option);
 	if ((convert->from || recipe->assemble) && recipe->encoding.damage >= DAMAGE_SAMPLE_SIZE)
 		return fail(error, "--damage %s works on synthetic samples only",
@@ -109,12 +112,13 @@ bool recipe_settle(struct recipe *recipe, struct error *error)
 	if (!convert->from && !recipe->assemble && convert->allow_loss)
 		return fail(error, "--allow-loss needs --from RECORDING or --assemble TEXT");
 	if (recipe->added_text && recipe->samples_to)
-		return fail(error, "--samples-to cannot state what --add supplies; list the output "
-				   "with perfcompat-check --samples-to");
+		return fail(error, "--samples-to cannot be used with --add; to list the samples, "
+				   "run perfcompat-check --samples-to on the output");
 	if (recipe->has_writer && convert->has_target)
 		return fail(error, "give --writer or --for, not both");
 	if (recipe->has_writer && release_is_beyond_history(&recipe->writer))
-		return fail(error, "--writer %s: newer than the history table",
+		return fail(error,
+			    "--writer %s: that release is newer than any that perfcompat knows",
 			    recipe->writer.name);
 	if (recipe->attr_size % 8 || recipe->described_attr_size % 8 || recipe->grow % 8)
 		return fail(error, "--attr-size, --desc-attr-size and --grow take multiples of 8");

@@ -1,9 +1,9 @@
 /*
  * perfcompat-workload: the program that `perfcompat diff` has each perf record.
  *
- * perf can start it. To be attached to, it starts perf instead, once its threads and mappings
- * are in place. That perf's own command is `perfcompat-workload --wake`, which runs when the
- * events are enabled and lasts until the work is done. So nothing depends on a sleep.
+ * Either perf starts the workload, or, to test attaching, the workload starts perf once its threads
+ * and mappings are in place. That perf's own command is `perfcompat-workload --wake`, which starts
+ * when the events are enabled and exits when the work is done. So nothing depends on a sleep.
  */
 #include <fcntl.h>
 #include <stdlib.h>
@@ -27,14 +27,17 @@ static const char usage[] =
 	"       perfcompat-workload --steps STEP...\n"
 	"       perfcompat-workload --tally\n"
 	"\n"
-	"Works briefly in three threads and a child process, and describes them and its\n"
-	"mappings in the file STATEMENT. With a COMMAND, it starts that and waits to work\n"
-	"until the command runs --wake. The words PIDS and TID in the command stand for\n"
-	"its two processes and for one of its threads.\n"
+	"Does a short, known piece of work in three threads and a child process, and\n"
+	"describes them and their mappings in the file STATEMENT. With a COMMAND, it\n"
+	"starts the command first, and works only once the command has run --wake. In\n"
+	"the command, PIDS is replaced by the workload's two process ids, and TID by the\n"
+	"id of one of its threads.\n"
 	"\n"
-	"--tally reads what `perf script -F addr,...` prints, and gives a line for each\n"
-	"run of consecutive pages whose samples read alike. --steps uses those pages, which\n"
-	"begin at 0x50000000. Its steps are:\n";
+	"--steps performs the given steps on numbered pages that begin at 0x50000000.\n"
+	"--tally reads the output of `perf script -F addr,...`, and prints one line for\n"
+	"each run of consecutive pages whose samples are otherwise the same.\n"
+	"\n"
+	"The steps are:\n";
 
 /*
  * Maps windows that differ in length, offset, protection and sharing, so that no field of an

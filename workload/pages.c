@@ -11,7 +11,10 @@ enum { NOISE_SIZE = 8192 };
 
 static const char *pages;
 static size_t *taken;
-/* To store its frame's address here, a function must have a frame pointer and make no tail call. */
+/*
+ * A function that stores its frame address here must have a frame pointer and cannot make a tail
+ * call.
+ */
 static void *volatile frame;
 
 bool pages_map(void)

@@ -1,6 +1,6 @@
 /*
- * What the workload states of itself, for perf's recording to be held against. Each line begins
- * with a word that says what it is. runner/perfcompat/writing/statement.py reads them.
+ * The workload's description of itself, which perf's recording is checked against. The first word
+ * of each line gives its kind. runner/perfcompat/writing/statement.py reads the lines.
  */
 #ifndef WORKLOAD_STATEMENT_H
 #define WORKLOAD_STATEMENT_H

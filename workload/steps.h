@@ -1,6 +1,7 @@
 /*
- * The workload of the scenarios that record. It takes the steps on its command line one after the
- * other, and never two at once, so what perf should record of them is known, and in which order.
+ * The workload of the scenarios that run perf record. It performs the steps on its command line
+ * strictly one after the other, so what perf should record, and in which order, is known in
+ * advance.
  */
 #ifndef WORKLOAD_STEPS_H
 #define WORKLOAD_STEPS_H
@@ -9,7 +10,9 @@
 
 /* Prints a line for each kind of step. */
 void steps_describe(FILE *out);
-/* Gives NULL, or else the step that failed, and sets errno. `status` is that of an attached perf.
+/*
+ * Returns NULL on success, or else the step that failed, with errno set. `status` gets the status
+ * of an attached perf.
  */
 const char *steps_take(char **words, int *status);
 

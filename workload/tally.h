@@ -1,4 +1,6 @@
-/* Shortens what perf script says of the workload's pages to a few lines that are known in advance.
+/*
+ * Condenses perf script's output about the workload's pages into a few lines that can be compared
+ * with the expected ones.
  */
 #ifndef WORKLOAD_TALLY_H
 #define WORKLOAD_TALLY_H

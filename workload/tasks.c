@@ -13,7 +13,10 @@
 
 enum { SPIN_NS = 8000000, LEAST_ROUNDS = 60, STEPS_IN_A_ROUND = 100000 };
 
-/* The names lie on both sides of the lengths at which a COMM record grows, up to the longest. */
+/*
+ * The names have lengths just below and above those at which a COMM record grows, up to the longest
+ * possible name.
+ */
 static const char *const task_names[TASK_COUNT] = { "work-main", "worker1", "work: 2 of them",
 						    "work-kid" };
 static const char *const namespace_names[NAMESPACE_COUNT] = { "net",  "uts", "ipc",   "pid",

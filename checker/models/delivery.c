@@ -1,4 +1,7 @@
-/* Turns sample records into the samples that a release delivers. */
+/*
+ * Turns sample records into the samples that a release delivers, as machines__deliver_event() and
+ * deliver_sample_value() do.
+ */
 #include "checker/models/delivery.h"
 
 #include <stdlib.h>

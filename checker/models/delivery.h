@@ -1,7 +1,7 @@
 /*
- * The samples that one model hands to its tool, with the values that this release reads. A record
- * can yield several samples or none, and a sample can wait for the rest of its call chain. In perf
- * this is the work of machines__deliver_event() and evlist__deliver_sample().
+ * The samples that one model passes on to the perf command, with the values that this release
+ * reads. A record can yield several samples or none, and a sample can wait for the rest of its call
+ * chain. In perf this is the work of machines__deliver_event() and evlist__deliver_sample().
  */
 #ifndef CHECKER_MODELS_DELIVERY_H
 #define CHECKER_MODELS_DELIVERY_H
@@ -24,11 +24,11 @@ struct delivered_sample {
 	/* These can differ from the stored fields. */
 	struct sample_identity identity;
 	uint64_t ip, period, cgroup;
-	/* Without it, `period` is the attr's. */
+	/* If this is false, `period` comes from the attr. */
 	bool has_period;
 	/*
-	 * The words of the call chain, with their PERF_CONTEXT_* markers. Those of the second come
-	 * from a PERF_RECORD_CALLCHAIN_DEFERRED, and follow those of the first.
+	 * The words of the call chain, with their PERF_CONTEXT_* markers. `deferred_frames` come
+	 * from a PERF_RECORD_CALLCHAIN_DEFERRED, and continue `frames`.
 	 */
 	struct cursor frames, deferred_frames;
 };

@@ -163,14 +163,14 @@ void model_stop(struct model *model, enum outcome outcome, enum reason reason, s
 		set_outcome(model, outcome, reason, place);
 	model->samples = samples_seen(model);
 	model->running = false;
-	note_action(model, outcome == OUTCOME_ERRATIC ? "turns erratic" : "stops", reason);
+	note_action(model, outcome == OUTCOME_ERRATIC ? "becomes unpredictable" : "stops", reason);
 }
 
 void model_give_up(struct model *model, const char *content, struct place place)
 {
 	model_stop(model, OUTCOME_ERRATIC, REASON_NOT_MODELLED, place);
 	model->unmodelled = content;
-	note_action(model, "cannot tell", REASON_NOT_MODELLED);
+	note_action(model, "cannot be predicted", REASON_NOT_MODELLED);
 }
 
 void model_lose(struct model *model, enum outcome outcome, enum reason reason, struct place place)

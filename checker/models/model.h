@@ -50,14 +50,14 @@ struct model {
 	/* The reader never sees what is in compressed records, or in data.N files. */
 	bool drops_compressed, drops_parts;
 	/*
-	 * It has lost its place in the file at some time, so `misses` is asked about every record.
-	 * The second is the answer for the last one.
+	 * `may_miss_records`: the reader has lost its place in the file at some point, so misses()
+	 * is called for every record. `misses_record` is its answer for the latest one.
 	 */
 	bool may_miss_records, misses_record;
 	uint64_t missed_samples;
 
 	enum outcome outcome;
-	/* It fails with nothing but its exit status to show for it. */
+	/* The reader fails without a message: only its exit status shows the failure. */
 	bool refuses_in_silence;
 	/* Why and where it stopped; or else its first loss. */
 	enum reason reason;
@@ -67,7 +67,7 @@ struct model {
 	uint64_t samples;
 	enum notice warnings[REASON_COUNT];
 	struct tally skipped_records, skipped_features;
-	/* For the trace: what it made of the last thing that it was shown. */
+	/* For --trace: what the model did with the latest header or record. */
 	const char *last_verb;
 	enum reason last_reason;
 };
@@ -80,14 +80,17 @@ struct record_rule {
 /*
  * The rules of one kind of reader. Each is called only while the model is running.
  *
- * The walk hides most records from the models, for speed. model_wants_type() works out from
- * `rules` which ones it must not hide, so a new row there is all that a new rule needs.
+ * For speed, the walk does not show most records to the models. model_wants_type() works out from
+ * `rules` which ones it must show, so a new rule needs only a new entry there.
  */
 struct behaviour {
 	/* The size of `model->state`, which starts as zeros. */
 	size_t state_size;
 	void (*open)(struct model *model);
-	/* Optional: is called instead if the header leads to no records. The default refuses. */
+	/*
+	 * Optional: called instead of open() if the header is too damaged to find the records. By
+	 * default the reader refuses the file.
+	 */
 	void (*meet_unusable_header)(struct model *model);
 	/* Optional: whether a reader that `may_miss_records` never gets to see this one. */
 	bool (*misses)(struct model *model, const struct record *record);
@@ -103,8 +106,8 @@ struct behaviour {
 	 */
 	const struct record_rule *rules;
 	/*
-	 * Sees at least each admitted sample that has a flaw, or whose event model_may_misread()
-	 * names.
+	 * Called at least for each admitted sample that has a flaw, or for whose event
+	 * model_may_misread() is true.
 	 */
 	void (*take_doubtful_sample)(struct model *model, const struct record *record);
 	void (*finish)(struct model *model);
@@ -116,7 +119,7 @@ struct behaviour {
 	 * layout.
 	 */
 	bool (*garbles_samples)(const struct model *model);
-	/* Optional: changes a sample's true identity into the one that the reader reports. */
+	/* Optional: changes a sample's true pid, tid and CPU into those that the reader reports. */
 	void (*distort_identity)(const struct model *model, const struct record *record,
 				 const struct sample *sample, struct sample_identity *identity);
 };
@@ -139,7 +142,10 @@ bool model_sees(const struct model *model, const struct record *record);
 
 /* For the rules: the reader goes no further. */
 void model_stop(struct model *model, enum outcome outcome, enum reason reason, struct place place);
-/* The model does not know what the reader does with `content`, and so claims nothing. */
+/*
+ * Stops without a prediction, because the model does not know what the reader does with `content`.
+ * When you add a call, add the content to the table in tools/publish/templates/causes.md.
+ */
 void model_give_up(struct model *model, const char *content, struct place place);
 /* The reader carries on, but its result is no longer complete. */
 void model_lose(struct model *model, enum outcome outcome, enum reason reason, struct place place);
@@ -148,14 +154,17 @@ void model_skip_record(struct model *model, uint32_t type, enum reason reason);
 void model_skip_unknown_feature(struct model *model, uint64_t id);
 
 /*
- * The CPUs below this number are in range for every release. For a pipe without NRCPUS, perf may
- * count those of the machine that reads, which the checker too runs on.
+ * CPUs below this number are in range for every release. For a pipe without NRCPUS, perf may use
+ * the CPU count of the machine that it runs on, so this uses that of the checker's machine.
  */
 uint32_t model_cpus_beyond_doubt(const struct recording *recording);
 
-/* Whether the verdict is worth showing. That of `stat report` is not if there are no counters. */
+/*
+ * Whether the model's command suits the file. For example, `stat report` does not if there are no
+ * counters.
+ */
 bool model_applies(const struct model *model);
-/* The strongest thing that the reader has told its user. */
+/* The most serious kind of message that the reader has printed. */
 enum notice model_notice(const struct model *model);
 
 static inline bool model_has(const struct model *model, enum row_id row)

@@ -9,10 +9,10 @@
 
 enum { PERF_PAGE_SIZE = 4096 };
 
-/* How far a perf that has skipped a record twice over is ahead of the next record. */
+/* After perf has skipped a record twice: how far its offset is past the next record. */
 struct overshoot {
 	uint64_t bytes;
-	/* It is ahead in the data that it has unpacked, and not in the file. */
+	/* The offset that is too far ahead is in the decompressed data, not in the file. */
 	bool is_unpacked;
 	/* The record that it skipped. */
 	struct place start;
@@ -33,7 +33,9 @@ struct perf_state {
 	uint32_t aux_decoder;
 	/* session->time_conv.time_mult is not zero. */
 	bool has_time_mult;
-	/* Why the decoder will divide by zero when it meets a record with a time, or REASON_NONE.
+	/*
+	 * Why the AUX decoder will divide by zero at the first record with a timestamp, or
+	 * REASON_NONE.
 	 */
 	enum reason missing_clock;
 	/* Why it looked for the ids of an attr in the wrong place, or REASON_NONE. */
@@ -95,8 +97,8 @@ void perf_read_feature_sections(struct model *model);
 void perf_take_piped_feature(struct model *model, const struct record *record);
 void perf_take_tracing_data(struct model *model, const struct record *record);
 /*
- * An old build_id__init() copies as many bytes as the file states. `row` is the one from which a
- * release reads the size in this place.
+ * An old build_id__init() copies as many bytes as the file says. `row` is the history row from
+ * which on a release reads the size of this kind of build id.
  */
 void perf_meet_long_build_id(struct model *model, enum row_id row, struct place place);
 
@@ -110,7 +112,7 @@ bool perf_admit(struct model *model, const struct record *record);
 /* For a record that the release finds too small for its content. */
 void perf_meet_short_record(struct model *model, const struct record *record);
 
-/* perf_double_skip.c: where perf 6.16 to 7.1 go on after a record of an unknown type. */
+/* perf_double_skip.c: where perf 6.16 to 7.1 resume reading after a record of an unknown type. */
 
 void perf_skip_twice(struct model *model, const struct record *record);
 /* The `misses` step of perf's behaviour. */
@@ -128,9 +130,9 @@ void perf_take_doubtful_sample(struct model *model, const struct record *record)
 uint32_t perf_cpu_limit(const struct model *model);
 /* For a sample whose fields do not fit in its record. */
 void perf_meet_bad_sample(struct model *model, const struct record *record);
-/* Weighs what only all the samples together show. */
+/* Applies the rules that can be decided only after all samples have been seen. */
 void perf_finish_samples(struct model *model);
-/* Weighs the CPUs in the sample_id of all records that are not samples. */
+/* Checks the CPUs in the sample_id of all records that are not samples. */
 void perf_check_trailer_cpus(struct model *model);
 
 /*
@@ -139,7 +141,7 @@ void perf_check_trailer_cpus(struct model *model);
  */
 
 void perf_take_compressed(struct model *model, const struct record *record);
-/* Weighs what is known only once every compressed record has been unpacked. */
+/* Applies the rules that can be decided only after all records have been decompressed. */
 void perf_finish_compressed(struct model *model);
 
 /* perf_aux.c: what a perf release does with the records that set up and feed an AUX decoder. */

@@ -1,6 +1,7 @@
 /*
- * Replays the checks that come before a record's handler: those of the loops that fetch records,
- * and of perf_session__process_event(). All are in tools/perf/util/session.c.
+ * Replays the checks of a record's type, size and alignment that come before its handler: those in
+ * the loops that fetch records, and in perf_session__process_event(). All are in
+ * tools/perf/util/session.c.
  */
 #include "checker/models/perf.h"
 
@@ -47,7 +48,9 @@ static bool fails_count_check(const struct model *model, const struct record *re
 {
 	if (record->type == RECORD_ID_INDEX)
 		return record->body.left >= WIRE_OFFSET(RECORD_ID_INDEX, entries);
-	/* In the other byte order perf_event__thread_map_swap() fails first, which only skips it.
+	/*
+	 * In the other byte order perf_event__thread_map_swap() fails first, and perf then only
+	 * skips the record.
 	 */
 	if (record->type == RECORD_THREAD_MAP && model_has(model, ROW_SIZE_CHECK) &&
 	    !record->body.big_endian)
@@ -89,7 +92,9 @@ void perf_meet_short_record(struct model *model, const struct record *record)
 	if (fails_count_check(model, record)) {
 		model_stop(model, OUTCOME_REFUSED, REASON_SHORT_RECORD, record->place);
 	} else if (model_has(model, ROW_SIZE_CHECK) && escapes_size_check(model, record)) {
-		model_give_up(model, "a short record that perf checks only in part", record->place);
+		model_give_up(model,
+			      "a record that is too short, and whose size perf checks only in part",
+			      record->place);
 	} else if (model_has(model, ROW_SIZE_CHECK)) {
 		/* See perf_event__too_small(). */
 		model_warn(model, NOTICE_OTHER, REASON_SHORT_RECORD);

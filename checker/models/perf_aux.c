@@ -1,6 +1,7 @@
 /*
- * Replays tools/perf/util/auxtrace.c, and the checks that the decoders make of their metadata.
- * The AUX data itself is not decoded, so a verdict covers only the samples that the file holds.
+ * Replays tools/perf/util/auxtrace.c, and the checks that the Intel PT, Intel BTS, CoreSight and
+ * Arm SPE decoders make on their metadata. The AUX data itself is not decoded, so a prediction
+ * covers only the samples that are stored as records.
  */
 #include "checker/models/perf.h"
 
@@ -39,7 +40,7 @@ static void refuse_metadata(struct model *model, const struct record *record)
 
 static void give_up_on_metadata(struct model *model, const struct record *record)
 {
-	model_give_up(model, "AUX metadata that no perf record writes", record->place);
+	model_give_up(model, "AUX metadata that perf record would never write", record->place);
 }
 
 static bool has_event_of_type(const struct events *events, uint32_t type)
@@ -223,7 +224,8 @@ void perf_take_auxtrace_info(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, reason_of_flaw(CAUSE_SHORT_AUX_INFO),
 			   record->place);
 	else if (perf->aux_decoder || !events->count)
-		model_give_up(model, "a second AUXTRACE_INFO, or one before any event",
+		model_give_up(model,
+			      "a second AUXTRACE_INFO record, or one that comes before any event",
 			      record->place);
 	/* Every decoder needs ordered events, which __perf_session__new() then turns off. */
 	else if (!attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))
@@ -261,7 +263,8 @@ void perf_take_auxtrace(struct model *model, const struct record *record)
 		model_stop(model, OUTCOME_REFUSED, REASON_AUX_UNDECODABLE, record->place);
 	/* auxtrace_queues__grow() makes room for every queue up to this one. */
 	else if (wire_get(record->body, RECORD_AUXTRACE, idx) > UINT16_MAX)
-		model_give_up(model, "an AUXTRACE queue that perf may not find memory for",
+		model_give_up(model,
+			      "an AUXTRACE queue index so large that perf may run out of memory",
 			      record->place);
 	else if (recording->mode == MODE_PIPE && !recording->through_pipe &&
 		 !model_has(model, ROW_PIPE_NO_SEEK))
@@ -302,7 +305,7 @@ void perf_finish_aux(struct model *model)
 
 	/* auxtrace_queues__process_index() reads a record wherever the index says that one is. */
 	if (perf->aux_decoder && index && index != model->counts->auxtrace_index)
-		model_give_up(model, "an index that is not that of the AUXTRACE records",
+		model_give_up(model, "an AUXTRACE index that does not match the AUXTRACE records",
 			      (struct place){ 0, model->recording->data.offset });
 	/* A decoder gives each record's time to perf_time_to_tsc(), which divides. */
 	else if (perf->missing_clock && has_timed_records(model))

@@ -1,4 +1,7 @@
-/* Replays perf's unpacking, in tools/perf/util/tool.c and zstd.c. */
+/*
+ * Replays perf's decompression: perf_session__process_compressed_event() in tools/perf/util/tool.c,
+ * and zstd_decompress_stream() in zstd.c.
+ */
 #include "checker/models/perf.h"
 
 /* Replays perf_session__process_compressed_event(), which is a silent stub without zstd. */

@@ -1,6 +1,7 @@
 /*
- * What a perf release does with a file header that it cannot follow, and with a place where no
- * record is. The perf functions named here are in tools/perf/util/header.c and session.c.
+ * Replays what a perf release does with a damaged file header, or with bytes that are not a record:
+ * check_magic_endian(), perf_file_header__read(), read_attr(), and the loops that fetch records
+ * from a file or a pipe. These are in tools/perf/util/header.c and session.c.
  */
 #include "checker/models/perf.h"
 
@@ -216,7 +217,7 @@ static void meet_bad_compression(struct model *model, const struct record *recor
 			      record->place);
 	/* An old zstd_decompress_stream() returns what it had unpacked before the error. */
 	else if (!model_has(model, ROW_ZSTD_FRAMES))
-		model_give_up(model, "a compressed record that unpacks only in part",
+		model_give_up(model, "a compressed record that decompresses only in part",
 			      record->place);
 	else
 		model_stop_at_flaw(model, OUTCOME_REFUSED, record);

@@ -1,7 +1,7 @@
 /*
  * From 6.16 to 7.1, perf_session__process_event() returns the size of a record that it skips.
- * reader__read_event() and __perf_session__process_decomp_events() add that to their offset a
- * second time, and take whatever lies there for the next header. This follows them.
+ * reader__read_event() and __perf_session__process_decomp_events() add that size to their offset a
+ * second time, and parse whatever is there as the next header. This file works out where they land.
  */
 #include "checker/models/perf.h"
 

@@ -132,13 +132,13 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 
 	switch (perf_flaw_of(model, feature)) {
 	case FLAW_HIGH_CPU:
-		return "a NUMA node with CPUs from 2048 up";
+		return "a NUMA node with CPUs numbered 2048 or higher";
 	case FLAW_TRACING_TEXT:
 		if (!model_has(model, ROW_TRACEEVENT))
 			return NULL;
-		return "tracing data that is not shaped as tracefs prints it";
+		return "tracing data whose text is not in the format that tracefs prints";
 	case FLAW_LONG_BUILD_ID:
-		return "a build-id entry that is larger than any path";
+		return "a build-id entry that is too large for any path";
 	case FLAW_CUT_BUILD_ID:
 		if (model_has(model, ROW_SECTION_END))
 			return NULL;
@@ -146,7 +146,7 @@ static const char *unmodelled_content(const struct model *model, const struct fe
 	case FLAW_CPU_COUNTS:
 		if (checks_bounds || model->recording->facts.cpus_available <= PERF_MAX_NR_CPUS)
 			return NULL;
-		return "an NRCPUS that perf may not find memory for";
+		return "an NRCPUS value so large that perf may run out of memory";
 	default:
 		return NULL;
 	}

@@ -1,4 +1,6 @@
-/* What the parser of one feature does, for those who call it. */
+/*
+ * What perf's parser of one feature does. perf_features.c replays the code that calls the parsers.
+ */
 #ifndef CHECKER_MODELS_PERF_FEATURE_PARSERS_H
 #define CHECKER_MODELS_PERF_FEATURE_PARSERS_H
 
@@ -9,11 +11,11 @@ bool perf_fails_attr_check(const struct model *model);
 enum feature_flaw perf_flaw_of(const struct model *model, const struct feature *feature);
 /* Whether the feature's parser returns success whatever the content. */
 bool perf_parser_never_fails(const struct model *model, uint64_t id);
-/* Why the parser fails on a feature that is sound in itself, or REASON_NONE. */
+/* Why the parser fails on a feature whose own content is valid, or REASON_NONE. */
 enum reason perf_context_failure(const struct model *model, uint64_t id);
 /* Why the feature's process_*() function in feat_ops[] fails, or REASON_NONE. */
 enum reason perf_feature_failure(const struct model *model, const struct feature *feature);
-/* Does what a parser that succeeds does. */
+/* Updates the model's state as perf's parser does when it succeeds. */
 void perf_learn_feature(struct model *model, const struct feature *feature);
 
 #endif

@@ -1,4 +1,7 @@
-/* Replays how tools/perf/util/header.c hands the features of a file or a pipe to their parsers. */
+/*
+ * Replays how tools/perf/util/header.c passes the features of a file or a pipe to their parsers,
+ * and how trace_report() reads the tracing data. The parsers are in perf_feature_parsers.c.
+ */
 #include "checker/models/perf_feature_parsers.h"
 
 /* An old process_group_desc() has formed some of the groups by the time that it fails. */
@@ -54,8 +57,10 @@ static void leave_features_unread(struct model *model, const struct feature *fai
 	     !fails_in_silence(perf_flaw_of(model, failed))))
 		model_warn(model, NOTICE_OTHER, failure);
 	if (failed->id <= FEATURE_GROUP_DESC && has_counters_by_group(model))
-		model_give_up(model, "branch counters whose groups perf has not read",
-			      (struct place){ 0, failed->section.offset });
+		model_give_up(
+			model,
+			"branch counters in a file whose GROUP_DESC feature perf has not read",
+			(struct place){ 0, failed->section.offset });
 }
 
 /* An old process_cpu_domain_info() indexes its arrays by whatever CPU and domain it reads. */
@@ -157,7 +162,8 @@ void perf_read_feature_sections(struct model *model)
 				   (struct place){ 0, feature->section.offset });
 		} else if (may_fail_a_count_check(model, feature)) {
 			model_give_up(model,
-				      "a broken feature with counts, which 7.1 checks only in part",
+				      "a corrupt feature with entry counts, which perf 7.1 checks "
+				      "only in part",
 				      (struct place){ 0, feature->section.offset });
 		} else if (!failure) {
 			perf_learn_feature(model, feature);
@@ -238,7 +244,9 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 	}
 	/* These parsers ignore the record, and read from descriptor 0. */
 	if (id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID || id == FEATURE_AUXTRACE) {
-		model_give_up(model, "a piped feature that perf parses from its standard input",
+		model_give_up(model,
+			      "a TRACING_DATA, BUILD_ID or AUXTRACE feature in a pipe, which perf "
+			      "parses from standard input instead of from the record",
 			      record->place);
 		return;
 	}
@@ -254,8 +262,7 @@ void perf_take_piped_feature(struct model *model, const struct record *record)
 		perf_learn_feature(model, feature);
 	} else if (perf_flaw_of(model, feature) == FLAW_EMPTY_STRING &&
 		   !model_has(model, ROW_SECTION_END)) {
-		/* An old do_read_string() accepts it, and returns a string without an end.
-		 */
+		/* An old do_read_string() accepts it, and returns an unterminated string. */
 		model_stop(model, OUTCOME_ERRATIC, failure, record->place);
 	} else if (!is_marker) {
 		model_stop(model, OUTCOME_REFUSED, failure, record->place);

@@ -1,6 +1,6 @@
 /*
- * What a perf release makes of a recording's header and events. The perf functions named here
- * are in tools/perf/util/header.c and data.c.
+ * Replays what a perf release does with a recording's header and events before the first record:
+ * perf_session__open(), perf_data__open_dir() and evlist__prepare_tracepoint_events().
  */
 #include "checker/models/perf.h"
 

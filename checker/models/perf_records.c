@@ -1,6 +1,7 @@
 /*
- * What a perf release does with a record of each type, defects included, as `perf script` shows
- * it. The table at the end lists the types that have a rule; perf simply delivers the others.
+ * Replays, bugs included, perf's handlers and byte-swap functions for the records that no other
+ * file here covers, and perf_session__warn_about_errors(). The table at the end lists every record
+ * type that has a rule; perf simply delivers the others.
  */
 #include "checker/models/behaviours.h"
 #include "checker/models/perf.h"
@@ -41,7 +42,9 @@ static void check_sample_id_after_content(struct model *model, const struct reco
 
 	if (model_has(model, ROW_INFLATED_SIZE) && known.left < record->body.left &&
 	    trailer_matters)
-		model_give_up(model, "a KSYMBOL, BPF_EVENT or TEXT_POKE record that has grown",
+		model_give_up(model,
+			      "a KSYMBOL, BPF_EVENT or TEXT_POKE record that is longer than its "
+			      "known fields",
 			      record->place);
 	/* An old machine__process_bpf_event_load() trusts the offsets in the program's arrays. */
 	else if (record->type == RECORD_BPF_EVENT && !model_has(model, ROW_FEATURE_BOUNDS) &&
@@ -74,7 +77,7 @@ static void take_build_id(struct model *model, const struct record *record)
 	if (file.build_id.is_too_long)
 		perf_meet_long_build_id(model, ROW_BUILD_ID_SIZE, record->place);
 	else if (calls_program_kernel(&file))
-		model_give_up(model, "a BUILD_ID record that calls a program part of the kernel",
+		model_give_up(model, "a BUILD_ID record that marks a user program as kernel code",
 			      record->place);
 	if (!record->body.big_endian || !model_has(model, ROW_SWAP_ALL) || !events->count ||
 	    !attr_has_flag(&events->list[0].attr, ATTR_FLAG(sample_id_all)))

@@ -1,4 +1,7 @@
-/* Replays evsel__parse_sample(), and what happens to a sample on its way to the tool. */
+/*
+ * Replays evsel__parse_sample(), and what machines__deliver_event() and deliver_sample_value() then
+ * do with a sample. delivery.c produces the resulting samples.
+ */
 #include "checker/models/perf.h"
 
 #include "checker/models/reading.h"
@@ -47,7 +50,9 @@ void perf_distort_identity(const struct model *model, const struct record *recor
 		identity->cpu = 0;
 }
 
-#define UNCOUNTED_CPUS "a pipe without NRCPUS from a machine with more CPUs"
+#define UNCOUNTED_CPUS \
+	"a pipe that has no NRCPUS feature and was recorded on a machine with more CPUs than " \
+	"this one"
 
 /* perf_env__nr_cpus_avail() fills in this machine's number the first time that it is asked. */
 static bool may_count_own_cpus(const struct model *model)
@@ -180,7 +185,9 @@ void perf_meet_bad_sample(struct model *model, const struct record *record)
 	if (record->body.big_endian && sample_has(&own, FIELD_RAW))
 		model_stop_at_flaw(model, OUTCOME_ERRATIC, record);
 	else if (sample_fits(&own, record->body) || perf_swaps_halves(model))
-		model_give_up(model, "a short sample that this release splits otherwise",
+		model_give_up(model,
+			      "a sample that is too short, and that this release parses with a "
+			      "different layout",
 			      record->place);
 	else if (sample_fits(&before_unchecked, record->body))
 		model_stop(model, OUTCOME_ERRATIC, REASON_READS_PAST_RECORD, record->place);
@@ -204,7 +211,7 @@ static void weigh_counter_reads(struct model *model)
 	const struct counter_reads *reads = &model->counts->reads;
 
 	if (reads->out_of_order.count) {
-		model_give_up(model, "counter values that are not in the order of their times",
+		model_give_up(model, "counter values that are not in time order",
 			      reads->out_of_order.places[0]);
 		return;
 	}
@@ -248,7 +255,7 @@ static const char *unmodelled_event(const struct model *model, const struct even
 	/* An old evsel__new_idx() adds these fields to the attr that it has read. */
 	if (event->attr.type == EVENT_SOFTWARE && event->attr.config == SOFTWARE_BPF_OUTPUT &&
 	    model_has(model, ROW_BPF_OUTPUT_FORCED) && BPF_OUTPUT_FIELDS & ~event->layout.fields)
-		return "a bpf-output event without its raw data, time, CPU or period";
+		return "a bpf-output event whose samples lack raw data, time, CPU or period";
 	if (event->is_off_cpu && model->recording->big_endian)
 		return "off-CPU samples of the other byte order";
 	return NULL;
@@ -303,17 +310,18 @@ void perf_finish_samples(struct model *model)
 
 	/* evlist__event2evsel() goes by one id, and machines__deliver_event() by the other. */
 	if (counts->ids_differ.count && events->count > 1)
-		model_give_up(model, "a sample whose id is not its identifier",
-			      counts->ids_differ.places[0]);
+		model_give_up(
+			model,
+			"a sample whose PERF_SAMPLE_ID differs from its PERF_SAMPLE_IDENTIFIER",
+			counts->ids_differ.places[0]);
 	else if (counts->odd_raw.count)
-		model_give_up(model, "raw data of the other byte order that is not padded",
+		model_give_up(model, "unpadded raw sample data of the other byte order",
 			      counts->odd_raw.places[0]);
 	else if (counts_samples(counts) && !events_agree(events))
-		model_give_up(model, "samples of events that put their ids in different places",
+		model_give_up(model, "events whose samples have the id at different offsets",
 			      start);
 	else if (counts->guest_samples && perf_state_of(model)->has_guests)
-		model_give_up(model, "the samples of a guest that perf inject has merged in",
-			      start);
+		model_give_up(model, "guest samples that perf inject has merged in", start);
 	else
 		weigh_events(model);
 	if (model->running)

@@ -120,7 +120,8 @@ void perf_take_cpu_map(struct model *model, const struct record *record)
 	if (reading == MAP_REJECTED)
 		model_stop(model, OUTCOME_REFUSED, REASON_BAD_CPU_MAP, record->place);
 	else if (reading == MAP_NOT_MODELLED)
-		model_give_up(model, "a CPU map that is empty or oddly encoded", record->place);
+		model_give_up(model, "a CPU map that is empty or has an unusual encoding",
+			      record->place);
 	else if (maps->has_threads)
 		check_events_for_maps(model, record);
 }
@@ -143,7 +144,8 @@ void perf_take_event_update(struct model *model, const struct record *record)
 		model_warn(model, NOTICE_OTHER, REASON_BAD_CPU_MAP);
 		perf_state_of(model)->misread_cpus = true;
 	} else if (reading == MAP_NOT_MODELLED) {
-		model_give_up(model, "a CPU map that is empty or oddly encoded", record->place);
+		model_give_up(model, "a CPU map that is empty or has an unusual encoding",
+			      record->place);
 	}
 }
 
@@ -175,12 +177,16 @@ static void check_aggregation(struct model *model, const struct record *record, 
 	enum aggregation meant = aggregation_meant_by(&writer, number);
 
 	if (meant == AGGREGATION_UNKNOWN)
-		model_give_up(model, "an aggregation whose meaning depends on an unknown writer",
+		model_give_up(model,
+			      "a perf stat aggregation mode whose meaning depends on the release "
+			      "that wrote it, which is not known",
 			      record->place);
 	else if (meant != aggregation_read_by(&model->release, number))
 		model_lose(model, OUTCOME_WRONG, REASON_STAT_AGGREGATION, record->place);
 	else if (!has_topology_for(model, meant))
-		model_give_up(model, "an aggregation that the recording's features do not describe",
+		model_give_up(model,
+			      "a perf stat aggregation mode whose CPU topology is missing from the "
+			      "recording",
 			      record->place);
 }
 
@@ -231,9 +237,10 @@ static bool can_store_counters(struct model *model, const struct record *record)
 	else if (perf->misread_cpus)
 		model_stop(model, OUTCOME_ERRATIC, REASON_CPU_MAP_MISREAD, record->place);
 	else if (perf->unsorted_cpus)
-		model_give_up(model, "counters by a CPU map that is not sorted", record->place);
+		model_give_up(model, "counters whose CPU map is not sorted", record->place);
 	else if (model->command == COMMAND_STAT_REPORT && !perf->has_stat_config)
-		model_give_up(model, "counters before STAT_CONFIG", record->place);
+		model_give_up(model, "counters that come before the STAT_CONFIG record",
+			      record->place);
 	return model->running;
 }
 
@@ -277,7 +284,8 @@ static void check_cpu(struct model *model, const struct record *record, const st
 		if (cpu >= cpumap_count(map))
 			model_stop(model, OUTCOME_ERRATIC, REASON_STAT_INDEX, record->place);
 	} else if (cpu >= INT16_MAX && cpu != UINT32_MAX && model_has(model, ROW_CPU_16_BITS)) {
-		model_give_up(model, "a counter's CPU that does not fit in 16 bits", record->place);
+		model_give_up(model, "a counter whose CPU number does not fit in 16 bits",
+			      record->place);
 	} else if (model_has(model, ROW_STAT_ONLINE_CPUS) && !cpumap_has(map, CPU_ANY) &&
 		   (map != &own || (cpu < CPU_ANY && cpumap_has(map, cpu)))) {
 		check_online_cpu(model, record, cpu, map);

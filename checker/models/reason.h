@@ -1,6 +1,6 @@
 /*
- * Why a model stopped, lost samples or warned. A reason is either a flaw of the file or a verdict
- * on the reader. Reports call both a "cause".
+ * Why a model stopped, lost samples or warned. A reason is either a flaw of the file (cause.def) or
+ * a limitation or bug of the reader (verdict.def). Reports call both a "cause".
  */
 #ifndef CHECKER_MODELS_REASON_H
 #define CHECKER_MODELS_REASON_H

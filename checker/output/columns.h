@@ -1,7 +1,7 @@
 /*
- * For --columns: one line for each sample, with the chosen values spelled as `perf script` spells
- * them. The runner compares such lines with perf's own without turning them into numbers, which is
- * what makes a recording of many million samples affordable.
+ * For --columns: one line for each sample, with the chosen values formatted as `perf script`
+ * formats them. The runner compares these lines with perf's own as text, without parsing numbers,
+ * which keeps it fast enough for recordings of many million samples.
  */
 #ifndef CHECKER_OUTPUT_COLUMNS_H
 #define CHECKER_OUTPUT_COLUMNS_H
@@ -14,8 +14,10 @@
 enum { COLUMNS_MAX = 20 };
 
 struct columns {
-	/* Each is an enum sample_field, or from FIELD_COUNT on one of the columns that follow from
-	 * them. */
+	/*
+	 * Each is an enum sample_field or, from FIELD_COUNT up, a derived column such as
+	 * `function`.
+	 */
 	unsigned int fields[COLUMNS_MAX];
 	size_t count;
 	const struct events *events;

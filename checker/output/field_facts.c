@@ -1,4 +1,6 @@
-/* The description states only what differs, so offsets and most releases are derived here. */
+/*
+ * The format description does not list offsets, and names few releases, so both are derived here.
+ */
 #include "checker/output/field_facts.h"
 
 #include <inttypes.h>

@@ -12,7 +12,7 @@ void print_table(const struct walk *walk, const char *path, FILE *out);
 void print_json(const struct walk *walk, const char *path, FILE *out);
 /* Only the file's state and what is wrong with it. */
 void print_flaws(const struct recording *recording, const char *path, FILE *out);
-/* The pieces that the report on a jitdump shares. */
+/* Helpers that the report on a jitdump uses too. */
 const char *state_in_words(const struct recording *recording);
 void print_findings(FILE *out, const struct recording *recording);
 void add_flaws(struct json_stream *json, const struct recording *recording);

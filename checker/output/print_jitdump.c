@@ -52,11 +52,11 @@ void print_jitdump_table(const struct jitdump *jitdump, const char *path, FILE *
 		print_records(jitdump, out);
 	}
 	if (is_refused(jitdump))
-		fputs("\nperf inject --jit refuses it.\n", out);
+		fputs("\nperf inject --jit refuses this jitdump.\n", out);
 	else if (has_arch_timestamps(jitdump))
 		fputs("\nperf inject --jit needs a recording that has a TIME_CONV record.\n", out);
 	else
-		fputs("\nperf inject --jit needs a recording by perf record -k 1.\n", out);
+		fputs("\nperf inject --jit needs a recording made with perf record -k 1.\n", out);
 }
 
 static void add_header(struct json_stream *json, const struct jitdump *jitdump)

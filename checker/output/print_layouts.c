@@ -42,7 +42,7 @@ static void print_fields(const struct layout *layout, FILE *out)
 		if (field->when.text)
 			fprintf(out, ", if %s", field->when.text);
 		if (field->is_appended)
-			fputs("; older writers stop before it", out);
+			fputs("; older writers omit this field", out);
 		fputc('\n', out);
 	}
 	fputc('\n', out);

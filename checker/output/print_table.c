@@ -148,7 +148,9 @@ static void print_model(FILE *out, const struct model *model, int name_width)
 	warnings_print(model, print_warning, out);
 	print_quiet_skips(out, model);
 	if (release_is_beyond_history(&model->release))
-		fputs("    newer than the history table: replayed with the newest rows\n", out);
+		fputs("    this release is newer than any that perfcompat knows, so it was "
+		      "modelled as the newest known one\n",
+		      out);
 }
 
 /* Shows the other commands of a release, where they end differently from perf script. */
@@ -192,7 +194,7 @@ static void print_models(FILE *out, const struct walk *walk)
 		print_commands(out, walk, i);
 	}
 	if (any_unchecked)
-		fputs("\n* no real binary has checked this model\n", out);
+		fputs("\n* this model has not been checked against a real perf binary\n", out);
 }
 
 static void print_symbols(FILE *out, const struct symbols *symbols, uint64_t total)

@@ -24,7 +24,7 @@ static void trace_sample(FILE *out, const struct record *record)
 
 void trace_record(FILE *out, const struct recording *recording, const struct record *record)
 {
-	char label[48] = "no record";
+	char label[48] = "not a record";
 
 	if (record->whole)
 		snprintf(label, sizeof(label), "%s%s (%" PRIu32 ")", record->wrapper ? "  " : "",

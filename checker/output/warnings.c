@@ -1,4 +1,4 @@
-/* Words the warnings. Those about unknown types and features name each one. */
+/* Formats a model's warnings. Each unknown record type and feature gets a warning of its own. */
 #include "checker/output/warnings.h"
 
 #include <inttypes.h>
@@ -35,9 +35,11 @@ static void print_unknown_types(const struct model *model, warning_printer *prin
 		print(context, text);
 	}
 	if (records->others) {
-		snprintf(text, sizeof(text),
-			 "skipped %" PRIu64 " record%s of types beyond the first %d%s",
-			 records->others, plural(records->others), LIMIT_NAMED_TYPES, request);
+		snprintf(
+			text, sizeof(text),
+			"skipped %" PRIu64
+			" record%s of further unknown types (only the first %d types are listed)%s",
+			records->others, plural(records->others), LIMIT_NAMED_TYPES, request);
 		print(context, text);
 	}
 }

@@ -42,7 +42,7 @@ struct symbols {
 	} * early;
 	size_t early_count;
 	uint64_t unresolved, kernel_samples;
-	/* kptr_restrict kept perf record from the kernel's address. */
+	/* kptr_restrict hid the kernel's address from perf record. */
 	bool kernel_is_hidden;
 	/* After `symbols_finish`: the sampled functions, most samples first. */
 	struct hot_function *hot;

@@ -45,7 +45,10 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 /* Zeros at the end are left out, so the hash of nothing but zeros is zero. */
 uint64_t hash_bytes(struct cursor bytes);
 
-/* `owner` is a hash of whatever has the value, so that two cannot swap theirs unseen. */
+/*
+ * `owner` is a hash of the sample or record that the value belongs to, so that the digest changes
+ * if two of them exchange their values.
+ */
 static inline void digests_add(struct digests *digests, unsigned int kind, uint64_t owner,
 			       uint64_t value)
 {

@@ -1,4 +1,6 @@
-/* Digests what a sample's fields mean, which is not always what they hold. */
+/*
+ * Digests the meaning of a sample's fields, which is not always the number that is stored in them.
+ */
 #include "checker/values/sample_values.h"
 
 #include "format/layouts/off_cpu.h"

@@ -21,7 +21,7 @@ struct value_state {
 
 	/* The release's layout of each event's samples. */
 	struct sample_layout *layouts;
-	/* What the sample that is being digested has waited for. */
+	/* The deferred user call chain of the sample that is being digested. */
 	struct deferred_part user;
 	/* The last value of each counter, and the number of rounds of perf stat so far. */
 	struct map counts;

@@ -1,6 +1,7 @@
 /*
- * A first pass learns what can come after the records that depend on it: events, build ids,
- * deferred frames, and how counters name their CPUs. A second one digests the records.
+ * Reads the recording twice. The first pass collects what may come later in the file than the
+ * records that depend on it: events, build ids, deferred call chains, and whether counters give CPU
+ * numbers or indexes. The second pass digests the records.
  */
 #include "checker/values/values.h"
 

@@ -1,9 +1,9 @@
 /*
- * For --values: digests of what a recording means. The reference takes each value as the writer
- * meant it, and a release as it would itself. A conversion has kept the meaning if the first, for
- * its input, is the same as the second, for its output.
+ * For --values: digests of the values in a recording. The reference model interprets each value as
+ * the writer meant it, and a release's model as that release would. A conversion has preserved the
+ * values if the reference's digests of the input equal the target release's digests of the output.
  *
- * Whether the release gets through the file at all is for its model to say.
+ * This does not check that the release reads the file to its end. Its model predicts that.
  */
 #ifndef CHECKER_VALUES_VALUES_H
 #define CHECKER_VALUES_VALUES_H

@@ -89,8 +89,8 @@ static bool give_attrs_one_size(struct assembly *assembly, struct error *error)
 		    !events_add(events, buffer_view(&event->attr_bytes), buffer_view(&event->ids)))
 			return fail_memory(error);
 	}
-	change_log_add(assembly->changes, "gave every attr the size of the largest, %" PRIu32,
-		       size);
+	change_log_add(assembly->changes,
+		       "padded every attr to the size of the largest one, %" PRIu32 " bytes", size);
 	return true;
 }
 
@@ -130,8 +130,9 @@ static bool settle_file_header(struct assembly *assembly, struct error *error)
 			has_features = true;
 	if (has_features && container->header_size < FILE_HEADER_SIZE)
 		return fail(error,
-			    "a header of %" PRIu64 " bytes has no feature bitmap, so it goes with "
-			    "no feature, compression or data.N file",
+			    "a header of %" PRIu64
+			    " bytes has no feature bitmap, so the recording cannot have features, "
+			    "compression or data.N files",
 			    container->header_size);
 	if (container->header_size > FILE_HEADER_SIZE)
 		assembly->truth->used.future = true;
@@ -149,8 +150,9 @@ static bool accept_unswapped_bytes(struct assembly *assembly, struct error *erro
 	if (!count || assembly->description.big_endian == assembly->text_is_big_endian)
 		return true;
 	struct change *change = change_log_add(assembly->changes,
-					       "the bytes of rest cannot be swapped, in %" PRIu64
-					       " line%s from line %" PRIu64,
+					       "the raw bytes in \"rest\" cannot be byte-swapped, "
+					       "since their layout is unknown (%" PRIu64
+					       " line%s, starting at line %" PRIu64 ")",
 					       count, plural(count), assembly->first_opaque_line);
 
 	return change_accept_loss(change, "values", assembly->allows_loss, error);
@@ -162,8 +164,9 @@ static void note_digit_paddings(struct assembly *assembly)
 
 	if (count)
 		change_log_add(assembly->changes,
-			       "took %" PRIu64 " padding%s of decimal digits for bytes, as a dump "
-			       "means them; a number of zeros goes without quotes",
+			       "read %" PRIu64
+			       " quoted padding%s of decimal digits as hexadecimal bytes, as in a "
+			       "dump; for a number of zeros, leave out the quotes",
 			       count, plural(count));
 }
 
@@ -191,7 +194,8 @@ static bool copy_records(struct assembly *assembly, struct encoder *encoder, str
 						 &has_room, error))
 			return false;
 		if (!has_room) {
-			change_log_add(assembly->changes, "ended early, at --max-size");
+			change_log_add(assembly->changes,
+				       "stopped early to stay within --max-size");
 			break;
 		}
 		if (!encoder_put_at(encoder, record.bytes, record.placement, error) ||

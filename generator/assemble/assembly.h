@@ -1,4 +1,4 @@
-/* The state that the assembler's steps share: what the text has said so far. */
+/* The state that the assembler's steps share: what has been read from the text so far. */
 #ifndef GENERATOR_ASSEMBLE_ASSEMBLY_H
 #define GENERATOR_ASSEMBLE_ASSEMBLY_H
 
@@ -20,8 +20,9 @@ struct assembly {
 	/* The output, with the options applied over what the text says. */
 	struct encoding encoding;
 	/*
-	 * A pipe is written as a pipe, with no option that would change its features. Attrs and
-	 * features then stay where the text has them, as records, and the description is empty.
+	 * The text describes a pipe, the output is a pipe, and no option changes its features.
+	 * Attrs and features then stay where the text has them, as records, and the description is
+	 * empty.
 	 */
 	bool keeps_pipe_order;
 
@@ -33,7 +34,7 @@ struct assembly {
 	struct line_builder builder;
 	/* The number of the first of the builder's `opaque_lines`, or zero. */
 	uint64_t first_opaque_line;
-	/* How many paddings such as "16" were taken for bytes. */
+	/* How many paddings such as "16" were read as hexadecimal bytes, not as a count. */
 	uint64_t digit_paddings;
 	/* The records in the spool, by type. */
 	uint64_t records[RECORD_TYPE_END];

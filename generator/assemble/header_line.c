@@ -15,10 +15,11 @@ static bool take_schema(struct text_object *line, struct error *error)
 	if (!text_value_in_range(&value, 1, UINT32_MAX, &schema, error))
 		return false;
 	if (schema > TEXT_SCHEMA)
-		return fail_at(&value, error,
-			       "this text has schema %" PRIu64 ", and this perfcompat reads up to "
-			       "%d; please update your tool",
-			       schema, TEXT_SCHEMA);
+		return fail_at(
+			&value, error,
+			"this text has schema %" PRIu64
+			", but this perfcompat reads only up to schema %d; please update your tool",
+			schema, TEXT_SCHEMA);
 	return true;
 }
 
@@ -63,7 +64,8 @@ static bool take_container(struct assembly *assembly, struct text_object *line, 
 		return false;
 	assembly->text_files = (int64_t)files;
 	if (assembly->text_files != UNSET && assembly->text_mode != MODE_DIR)
-		return fail_at(&line->value, error, "files is there only if mode is dir");
+		return fail_at(&line->value, error,
+			       "\"files\" is allowed only if \"mode\" is \"dir\"");
 	container->mode = assembly->text_mode == UNSET ? MODE_FILE : assembly->text_mode;
 	container->data_files = assembly->text_files == UNSET ? DEFAULT_DATA_FILES : files;
 	container->permissions = output_default_permissions();
@@ -92,7 +94,8 @@ static bool take_writer_traits(struct container *container, struct text_object *
 		return fail_at(&header_size, error, "expected %d, or at least %d",
 			       FILE_HEADER_SIZE_WITHOUT_FEATURES, FILE_HEADER_SIZE);
 	if (container->stale_attr_size && !container->least_attr_entry_size)
-		return fail_at(&stale, error, "this key is there only beside attr_size");
+		return fail_at(&stale, error,
+			       "this key is allowed only together with \"attr_size\"");
 	container->has_narrow_longs = long_bytes == 4;
 	container->header_size = header_bytes;
 	return true;

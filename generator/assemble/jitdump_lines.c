@@ -1,4 +1,6 @@
-/* A jitdump is its lines, one after another. The spool holds their bare bytes. */
+/*
+ * A jitdump is just the bytes of its lines, concatenated. The spool holds them without any framing.
+ */
 #include "generator/assemble/jitdump_lines.h"
 
 #include "format/layouts/jit_record.h"
@@ -33,8 +35,8 @@ static bool build_header(struct assembly *assembly, struct text_object *line, st
 	    !text_value_choice(&format, formats, &index, error))
 		return false;
 	if (asks_for_a_recording(assembly->options))
-		return fail(error, "this is a jitdump, to which no encoding option applies but "
-				   "--endian");
+		return fail(error, "this text is a jitdump, and --endian is the only encoding "
+				   "option that applies to a jitdump");
 	out->big_endian = assembly->description.big_endian;
 	return line_build_jitdump_part(&assembly->builder, line, &layout_jitheader, out, error);
 }

@@ -1,4 +1,4 @@
-/* Adds up what the attrs and the features take, and names the line that goes too far. */
+/* Adds up the sizes of the attrs and the features, and reports the line that exceeds a limit. */
 #include "generator/assemble/limits.h"
 
 #include <stdlib.h>
@@ -22,8 +22,8 @@ bool limits_admit_event(const struct events *events, struct cursor attr, struct 
 	/* In a file, every attr is as large as the largest. */
 	if ((events->count + 1) * *largest_attr > MOST_ATTR_BYTES)
 		return fail_at(line, error,
-			       "this makes %zu attrs of up to %zu bytes; expected at most %d MiB "
-			       "together",
+			       "with this line there are %zu attrs of up to %zu bytes each; "
+			       "expected at most %d MiB in total",
 			       events->count + 1, *largest_attr, MOST_ATTR_BYTES >> 20);
 	return true;
 }

@@ -1,6 +1,7 @@
 /*
- * The most that a text may have the generator hold until its last line is read. Records are not
- * among that, since they wait in a file. docs/text.md lists every limit.
+ * Limits on what the assembler keeps in memory until it has read the last line of a text: the attrs
+ * and the features. Records are not limited, since they wait in a temporary file. `perfcompat-gen
+ * --help` lists every limit.
  */
 #ifndef GENERATOR_ASSEMBLE_LIMITS_H
 #define GENERATOR_ASSEMBLE_LIMITS_H

@@ -34,7 +34,8 @@ static bool take_placement(struct line *line, struct error *error)
 
 	if (file.json && assembly->text_files <= 0)
 		return fail_at(&file, error,
-			       "this key is there only if the header line has mode dir and files");
+			       "this key is allowed only if the header line has \"mode\": \"dir\" "
+			       "and \"files\"");
 	if (!text_value_in_range(&file, 0, assembly->text_files - 1, &index, error) ||
 	    !text_value_in_range(&inside, 0, UINT32_MAX, &wrapper, error))
 		return false;
@@ -59,8 +60,9 @@ static bool spool_record(struct line *line, struct cursor payload, struct error 
 	uint32_t type = record_type_of(record);
 
 	if (payload.left && (line->placement.sink > 0 || line->placement.compressed > 0))
-		return fail_at(&line->object.value, error,
-			       "a record with a payload can have neither file nor inside");
+		return fail_at(
+			&line->object.value, error,
+			"a record with a payload cannot have the key \"file\" or \"inside\"");
 	if (payload.left)
 		line->placement = (struct placement){ .sink = 0, .compressed = false };
 	if (record_kind(type))
@@ -149,14 +151,14 @@ static bool describe_feature(struct line *line, uint64_t id, struct error *error
 	struct assembly *assembly = line->assembly;
 
 	if (id >= FEATURE_BITS)
-		return fail_at(
-			&line->object.value, error,
-			"expected an id from 0 to %d, since a file's header has no other bits",
-			FEATURE_BITS - 1);
+		return fail_at(&line->object.value, error,
+			       "expected an id from 0 to %d, since the feature bitmap of a file "
+			       "has no more bits",
+			       FEATURE_BITS - 1);
 	/* A pipe can repeat a feature, and perf then keeps the last. */
 	if (assembly->description.has_feature[id] && assembly->text_mode != MODE_PIPE)
 		return fail_at(&line->object.value, error,
-			       "an earlier line has given this feature");
+			       "this feature was already given on an earlier line");
 	return limits_keep_feature(&assembly->description, id, &line->content, &line->object.value,
 				   error);
 }

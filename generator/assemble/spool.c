@@ -1,4 +1,4 @@
-/* Writes each record behind a small entry, and reads them back in the same order. */
+/* Writes each record after a small header, and reads the records back in the same order. */
 #include "generator/assemble/spool.h"
 
 /* What comes before each record in the temporary file, which no other process reads. */

@@ -1,4 +1,7 @@
-/* Collects the build ids of mappings, and spells the paths so that each has only one. */
+/*
+ * Collects the build ids of mappings. If one path has several ids, each gets its own spelling of
+ * the path.
+ */
 #include "generator/convert/steps.h"
 
 #include <limits.h>
@@ -79,7 +82,7 @@ static bool keep_sound_entries(struct conversion *job, struct buffer *sound)
 			return false;
 	}
 	if (sound->size != size)
-		change_log_add(job->changes, "kept the sound entries of the build-id section");
+		change_log_add(job->changes, "kept only the valid entries of the build-id section");
 	return true;
 }
 
@@ -110,7 +113,8 @@ static bool add_entry(struct conversion *job, struct mapping file, struct map *r
 			file.path);
 	if (*count == 1)
 		change_log_add(job->changes,
-			       "%.100s has several build ids, so the next is listed as %.100s",
+			       "%.100s has several build ids and the target keeps one per path, so "
+			       "the second is listed as %.100s",
 			       file.path, spelled);
 	*map_find(&ids->spellings, pair) = *count;
 	file.path = spelled;
@@ -155,5 +159,5 @@ struct cursor build_ids_adapt_mapping(struct conversion *job, const struct recor
 	mapping_write(&mapping, is_kernel ? FORM_MMAP : FORM_MMAP2, &job->scratch);
 	buffer_append(&job->scratch, cursor_from(record->body, record->body.left - trailer));
 	return conversion_note(job, record, record_end(&job->scratch),
-			       "build ids moved out to entries of their own");
+			       "build ids moved to separate build-id entries");
 }

@@ -1,4 +1,7 @@
-/* The operations on a conversion that belong to none of its steps. */
+/*
+ * Helpers that all steps of a conversion use: logging a change, accepting a loss, and freeing the
+ * state.
+ */
 #include "generator/convert/conversion.h"
 
 #include <inttypes.h>

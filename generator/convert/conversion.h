@@ -16,9 +16,9 @@
 struct moved_build_ids {
 	/* One entry of HEADER_BUILD_ID for each pair of a path and an id that is mapped. */
 	struct buffer entries;
-	/* By such a pair: how many "./" its path gets. */
+	/* By pair of path and id: how many "./" are inserted in the path. */
 	struct map spellings;
-	/* By path: the pair that an entry of the source already states. */
+	/* By path: the pair of path and id that the source already has a build-id entry for. */
 	struct map stated;
 };
 
@@ -49,13 +49,16 @@ struct conversion {
 	/* Holds a record that had to be rebuilt, until the next one. */
 	struct buffer scratch;
 
-	/* From convert_survey(): the source's readable records by type, and its traits. */
+	/*
+	 * From convert_survey(): the number of readable records of each type, and what else it
+	 * found out about the source.
+	 */
 	uint64_t records[RECORD_TYPE_END];
 	uint32_t end_marker;
 	bool short_tracing_record;
-	/* The bytes beyond the damage that ends a file may hold samples. */
+	/* The unreadable bytes after the damage may contain samples. */
 	bool strands_samples;
-	/* In a pipe: the id of the last feature, and whether perf needs another order. */
+	/* In a pipe: the id of the last feature, and whether the features must be reordered. */
 	uint64_t last_feature;
 	bool features_are_misplaced;
 	enum feature_health health[FEATURE_BITS];
@@ -69,7 +72,7 @@ struct conversion {
 
 	/* From convert_events() and convert_features(). The survey keeps the features here. */
 	struct description description;
-	/* The copies of the attrs in HEADER_EVENT_DESC must be written anew. */
+	/* The copies of the attrs in HEADER_EVENT_DESC must be rewritten. */
 	bool attrs_changed;
 	/* By the index of an event. */
 	struct sample_plan *sample_plans;
@@ -78,7 +81,7 @@ struct conversion {
 	uint64_t position;
 	/* The index is empty unless the target needs the call chains merged. */
 	struct deferred_index deferred;
-	/* What the sample that is being copied has waited for. */
+	/* The deferred user call chain of the sample that is being copied. */
 	struct deferred_part user;
 	/* The last value of each counter in each thread, and its sum over all threads. */
 	struct map thread_counts, total_counts;

@@ -61,7 +61,7 @@ static bool put_converted(struct copy *copy, struct stream *stream, const struct
 		return false;
 	if (!has_room) {
 		copy->full = true;
-		change_log_add(copy->job->changes, "ended early, at --max-size");
+		change_log_add(copy->job->changes, "stopped early to stay within --max-size");
 		return true;
 	}
 	if (bytes.left % 8 && !record_may_be_unaligned(record->type))
@@ -83,8 +83,9 @@ static bool put_mappings_of_user_frames(struct copy *copy, const struct record *
 		return false;
 	for (struct cursor rest = buffer_view(&job->user.mappings);
 	     deferred_next_mapping(events, &rest, &mapping);) {
-		conversion_note(job, &mapping, mapping.bytes,
-				"added before a sample whose user frame was mapped after it");
+		conversion_note(
+			job, &mapping, mapping.bytes,
+			"added before a sample whose deferred call chain needs a later mapping");
 		if (!put_converted(copy, NULL, &mapping, error))
 			return false;
 	}

@@ -1,4 +1,7 @@
-/* Tells the flaws that cost samples from those that do not. */
+/*
+ * Decides for each flaw of the source whether it loses samples, can be repaired, or stops the
+ * conversion.
+ */
 #include "generator/convert/steps.h"
 
 #include <inttypes.h>
@@ -165,10 +168,11 @@ static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *e
 				      text);
 		return conversion_accept_loss(job, error, "%s", text);
 	case WEIGHT_MENDED:
-		change_log_add(job->changes, "mended: %s", text);
+		change_log_add(job->changes, "repaired: %s", text);
 		return true;
 	case WEIGHT_REMARK:
-		change_log_add(job->changes, "kept the whole records; %s", text);
+		change_log_add(job->changes, "kept every complete record of a damaged input: %s",
+			       text);
 		return true;
 	default:
 		return true;
@@ -187,8 +191,7 @@ bool damage_weigh(struct conversion *job, struct error *error)
 		if (part->skipped)
 			change_log_add(job->changes,
 				       "skipped %" PRIu64 " of the %" PRIu64
-				       " bytes of %s, and kept "
-				       "every sound record outside them",
+				       " bytes of %s, and kept every intact record in the rest",
 				       part->skipped, part->size, part->name);
 	return true;
 }

@@ -62,17 +62,20 @@ static void note_encoding_changes(struct conversion *job)
 			       mode_names[container->mode],
 			       source->part_count > 1 ? ", merged in time order" : "");
 	else if (source->part_count > 1 && !container->data_files)
-		change_log_add(job->changes, "the data.N files merged into data, in time order");
+		change_log_add(job->changes,
+			       "merged the data.N files into the file named data, in time order");
 	if (job->encoding.compression != source_compression(job))
 		change_log_add(job->changes, "compression %s -> %s",
 			       compression_names[source_compression(job)],
 			       compression_names[job->encoding.compression]);
 	else if (job->encoding.compression != COMPRESS_NONE)
-		change_log_add(job->changes, "compressed anew, as one zstd frame");
+		change_log_add(job->changes, "compressed the records again, as one zstd frame");
 	if (source->mode == MODE_PIPE && container->mode == MODE_PIPE &&
 	    job->description.has_feature[FEATURE_TRACING_DATA] &&
 	    container->short_tracing_record != job->short_tracing_record)
-		change_log_add(job->changes, "the TRACING_DATA record has the target's size");
+		change_log_add(
+			job->changes,
+			"resized the TRACING_DATA record to the size that the target expects");
 	if (container->mode == MODE_PIPE && container->end_marker != job->end_marker)
 		change_log_add(job->changes, "end marker %" PRIu32 " -> %" PRIu32, job->end_marker,
 			       container->end_marker);
@@ -90,7 +93,7 @@ static void note_usual_layout(struct conversion *job)
 			       "dropped the last %" PRIu64 " bytes of the file header",
 			       source->header_size - FILE_HEADER_SIZE);
 	if (findings_have(&source->findings, CAUSE_STALE_ATTR_SIZE))
-		change_log_add(job->changes, "stored each attr at the size that it states");
+		change_log_add(job->changes, "stored each attr at the size that attr.size gives");
 	if (source->mode != MODE_PIPE && source->attrs_offset > source->data.offset)
 		change_log_add(job->changes, "attrs moved ahead of the records");
 	if (source->event_types.size)
@@ -105,10 +108,10 @@ bool convert_encoding(struct conversion *job, const struct encoding_options *opt
 	const struct recording *source = job->source;
 
 	if (options->endian != UNSET && (options->endian == ENDIAN_BIG) != source->big_endian)
-		return refuse(
-			error,
-			"--from keeps the byte order, since raw data and stack dumps cannot "
-			"be swapped; to swap all else, dump the recording and --assemble that");
+		return refuse(error,
+			      "--from cannot change the byte order, because raw data and stack "
+			      "dumps cannot be byte-swapped; to swap everything else, dump the "
+			      "recording and pass the text to --assemble with --endian");
 	job->encoding = (struct encoding){
 		.container.mode = source->mode,
 		.container.permissions = source->permissions,
@@ -126,8 +129,8 @@ bool convert_encoding(struct conversion *job, const struct encoding_options *opt
 	if (job->source->has_kcore && job->encoding.container.mode != MODE_DIR &&
 	    !conversion_accept_loss(
 		    job, error,
-		    "only a directory, from perf 5.5 on, can hold kcore_dir; without "
-		    "it perf names the functions of the kernel that it runs on"))
+		    "kcore_dir needs a directory recording and perf 5.5 or later; without it, perf "
+		    "resolves kernel addresses against the running kernel"))
 		return false;
 	note_encoding_changes(job);
 	note_usual_layout(job);

@@ -30,7 +30,7 @@ static uint32_t common_attr_size(struct conversion *job)
 	uint32_t size = (largest + 7) & ~7U;
 
 	if (!events_have_one_attr_size(events))
-		change_log_add(job->changes, "gave all attrs one size");
+		change_log_add(job->changes, "resized the attrs so that all have the same size");
 	if (!job->target)
 		return size;
 	/* An old perf_event__process_attr() finds the ids only after an attr of its own size. */
@@ -42,7 +42,7 @@ static uint32_t common_attr_size(struct conversion *job)
 	if (used > size)
 		remark = ", dropping settings that were in use";
 	else if (size < largest)
-		remark = " (the rest was zeros)";
+		remark = " (only zeros were cut off)";
 	if (size != largest)
 		change_log_add(job->changes, "attr size %" PRIu32 " -> %" PRIu32 "%s", largest,
 			       size, remark);
@@ -82,12 +82,11 @@ static bool retype_tracepoint(struct conversion *job, const struct event *event,
 	if (!lacks_format(job, event))
 		return true;
 	attr->type = EVENT_RAW;
-	return conversion_accept_loss(job, error,
-				      "there is no tracing data for tracepoint %" PRIu64
-				      "%s%.60s, so it must become a raw event whose fields perf "
-				      "does not show",
-				      attr->config, event->name ? ", " : "",
-				      event->name ? event->name : "");
+	return conversion_accept_loss(
+		job, error,
+		"there is no tracing data for tracepoint %" PRIu64
+		"%s%.60s, so it has to become a raw event, and perf will not show its fields",
+		attr->config, event->name ? ", " : "", event->name ? event->name : "");
 }
 
 /* Changes the attr to what the samples will hold, as far as that is not simply less. */
@@ -155,7 +154,7 @@ static bool adapt_event(struct conversion *job, size_t index, struct attr *attr,
 	    !release_has(job->target, ROW_SCRIPT_PMU_TYPES)) {
 		change_log_add(job->changes,
 			       "event %zu: type %" PRIu32
-			       " -> raw, or perf script would omit its addresses",
+			       " -> raw, because perf script would otherwise omit its addresses",
 			       index, attr->type);
 		attr->type = EVENT_RAW;
 	}
@@ -203,8 +202,9 @@ bool convert_events(struct conversion *job, struct error *error)
 		job->attrs_changed = true;
 	if (job->target && !job->attrs_changed &&
 	    (described->reserved || attr_bits_any(attr_unknown_bits(described, job->target)))) {
-		change_log_add(job->changes,
-			       "made the attrs in EVENT_DESC the same as the events'");
+		change_log_add(
+			job->changes,
+			"replaced the attrs in EVENT_DESC with copies of the events' own attrs");
 		job->attrs_changed = true;
 	}
 	return true;

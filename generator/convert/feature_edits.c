@@ -1,4 +1,4 @@
-/* Walks a feature by its layout, and writes it anew with some of its structs replaced. */
+/* Walks a feature by its layout, and rewrites it with some of its structs replaced. */
 #include "generator/convert/steps.h"
 
 #include <inttypes.h>
@@ -111,8 +111,8 @@ bool feature_edit_socket_ids(struct conversion *job)
 	if (!feature_socket_is_rejected(facts, job->target))
 		return true;
 	change_log_add(job->changes,
-		       "sockets numbered from 0 in the order of their CPUs, since the target "
-		       "rejects socket id %" PRId32,
+		       "renumbered the sockets from 0 in CPU order, because the target rejects "
+		       "socket id %" PRId32,
 		       (int32_t)facts->highest_socket_id);
 	return edit_feature(job, FEATURE_CPU_TOPOLOGY, replace_socket);
 }

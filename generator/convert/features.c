@@ -1,4 +1,6 @@
-/* Keeps the features that are sound, and that the target and the mode can carry. */
+/*
+ * Keeps the features that are valid, that the target knows, and that the output's mode can carry.
+ */
 #include "generator/convert/steps.h"
 
 #include "format/write/feature_content.h"
@@ -17,13 +19,12 @@ static const char *flaw_to_drop_for(const struct conversion *job, unsigned int i
 	case HEALTH_IMPOSSIBLE:
 		return "it contradicts itself, the events or another feature";
 	case HEALTH_NEWER:
-		/* Without a target nothing needs to understand it, and a bpf_prog_info can be cut.
-		 */
+		/* Only a target needs to understand it, and a bpf_prog_info can be cut. */
 		if (!job->target || flaw == FLAW_NEWER_BPF_INFO)
 			break;
 		return "its version is newer than any release knows";
 	default:
-		return "it is broken";
+		return "it is corrupt";
 	}
 	if (checks_bounds && flaw == FLAW_MANY_ENTRIES)
 		return "it has more entries than the target allows";
@@ -55,7 +56,7 @@ static const char *reason_to_drop(const struct conversion *job, unsigned int id)
 	if (!is_pipe || id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID)
 		return NULL;
 	if (job->target && !release_knows_record(job->target, RECORD_FEATURE))
-		return "the target takes no features from a pipe";
+		return "the target cannot read features from a pipe";
 	return writer_can_pipe_feature(&job->description, id) ? NULL : "a pipe cannot carry it";
 }
 
@@ -84,7 +85,7 @@ static void leave_to_encoder(struct conversion *job)
 		mode_change_add_file_features(description, job->records);
 	if (!had_stat && description->has_feature[FEATURE_STAT])
 		change_log_add(job->changes,
-			       "added feature %d (STAT), which a file of counters has",
+			       "added feature %d (STAT), which marks a file of perf stat counters",
 			       FEATURE_STAT);
 }
 
@@ -117,7 +118,7 @@ static void keep_event_names(struct conversion *job)
 	feature_put_event_desc(description_set_feature(description, FEATURE_EVENT_DESC),
 			       &description->events, 0);
 	job->health[FEATURE_EVENT_DESC] = HEALTH_SOUND;
-	change_log_add(job->changes, "rebuilt feature %d (EVENT_DESC), which was broken",
+	change_log_add(job->changes, "rebuilt feature %d (EVENT_DESC), which was corrupt",
 		       FEATURE_EVENT_DESC);
 }
 
@@ -142,7 +143,7 @@ bool convert_features(struct conversion *job, struct error *error)
 		return true;
 	mode_change_add_hostname(description, job->changes);
 	if (!events_agree(&description->events) && !description->has_feature[FEATURE_STAT])
-		return refuse(error, "%s, which a file does not allow",
+		return refuse(error, "%s; perf does not accept that in file mode",
 			      causes[CAUSE_EVENTS_DISAGREE].meaning);
 	return true;
 }

@@ -1,7 +1,7 @@
 /*
- * perf record writes the formats of its tracepoints when it ends, so a killed one lacks them. This
- * takes them from a sound recording or from tracefs. A kernel numbers its tracepoints as it likes,
- * so each format is held against a sample before it is used.
+ * perf record writes the formats of its tracepoints when it exits, so they are missing if it was
+ * killed. This takes them from an intact recording or from tracefs. Tracepoint ids differ from
+ * kernel to kernel, so each format is checked against the size of a sample before it is used.
  */
 #include "generator/convert/steps.h"
 
@@ -160,11 +160,12 @@ static bool check_format(struct conversion *job, size_t index, struct cursor tra
 			      source, id);
 	if (raw_size && !fits_raw_size(&format, *raw_size))
 		return refuse(error,
-			      "in %s tracepoint %" PRIu64 " is %s, whose fields take %" PRIu64
-			      " bytes, but its samples have %" PRIu64 "; so that is another kernel",
+			      "in %s, tracepoint %" PRIu64 " is %s, whose fields take %" PRIu64
+			      " bytes, but the recorded samples have %" PRIu64
+			      " bytes; these formats must be from a different kernel",
 			      source, id, format.name, format.size, *raw_size);
-	change_log_add(job->changes, "tracepoint %" PRIu64 " is taken to be %s, as in %.80s", id,
-		       format.name, source);
+	change_log_add(job->changes, "assumed that tracepoint %" PRIu64 " is %s, as it is in %.80s",
+		       id, format.name, source);
 	return true;
 }
 

@@ -55,9 +55,9 @@ static bool copy_directory(struct conversion *job, const char *name, const struc
 			       S_ISREG(status.st_mode);
 
 		if (is_file ? !copy_file(job, path, &status, output, error)
-			    : !conversion_accept_loss(job, error,
-						      "%.200s is no regular file, and is left out",
-						      path))
+			    : !conversion_accept_loss(
+				      job, error, "%.200s is not a regular file, and is left out",
+				      path))
 			return false;
 	}
 	change_log_add(job->changes, "copied %s", name);

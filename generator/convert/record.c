@@ -64,7 +64,7 @@ static struct cursor adapt_cpus(struct conversion *job, const struct record *rec
 	cpumap_write(&map, &job->scratch);
 	buffer_align(&job->scratch, 8);
 	if (job->scratch.size > RECORD_MAX_SIZE)
-		return drop(job, record, "dropped; its CPUs are too many for a list");
+		return drop(job, record, "dropped; it has too many CPUs to be rewritten as a list");
 	return conversion_note(job, record, record_end(&job->scratch), "CPUs rewritten as a list");
 }
 
@@ -73,7 +73,8 @@ static struct cursor adapt_event_update(struct conversion *job, const struct rec
 	if (wire_get(record->body, RECORD_EVENT_UPDATE, type) != EVENT_UPDATE_CPUS)
 		return adapt_size(job, record);
 	if (stat_replaces_cpus(job, record))
-		return drop(job, record, "replaced by the CPUs on which the event counted");
+		return drop(job, record,
+			    "replaced by one that lists the CPUs on which the event counted");
 	if (!cpumap_is_known(cursor_from(record->body, EVENT_UPDATE_PAYLOAD), job->target))
 		return adapt_cpus(job, record, EVENT_UPDATE_PAYLOAD);
 	return adapt_size(job, record);
@@ -84,7 +85,7 @@ static const char *reason_to_drop(const struct conversion *job, const struct rec
 	if (!record_is_readable(record))
 		return "dropped as malformed";
 	if (job->encoding.container.mode == MODE_PIPE && sniff_header_is_text(record->bytes))
-		return "dropped; in a pipe its header would be taken for stray text";
+		return "dropped; in a pipe its header would be mistaken for stray text";
 	if (!job->target)
 		return NULL;
 	if (!release_knows_record(job->target, record->type))
@@ -145,7 +146,7 @@ bool convert_record(struct conversion *job, const struct record *record, struct 
 	if (reason && !record_kind(record->type) && !cursor_is_zeros(record->body)) {
 		*bytes = cursor_over(NULL, 0, false);
 		return conversion_accept_record_loss(
-			job, record, "dropped, though its bytes may hold samples", error);
+			job, record, "dropped, although it may contain samples", error);
 	}
 	if (reason)
 		*bytes = drop(job, record, reason);

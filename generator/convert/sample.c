@@ -1,4 +1,4 @@
-/* Builds a sample anew, field by field, as its event's plan says. */
+/* Rebuilds a sample field by field, following its event's sample_plan. */
 #include "generator/convert/steps.h"
 
 #include "format/layouts/off_cpu.h"
@@ -101,8 +101,9 @@ static void put_merged_chain(struct rebuilding *work)
 	wire_set(work->out, start, ip_callchain, nr,
 		 (work->out->size - start) / sizeof(uint64_t) - 1);
 	conversion_note(work->job, work->record, frames,
-			user->has_frames ? "user frames merged in from their deferred record"
-					 : "dropped the cookie of user frames that never came");
+			user->has_frames ? "deferred user call chain merged into the sample"
+					 : "dropped the cookie of a deferred user call chain that "
+					   "is not in the recording");
 }
 
 /* Returns false for a field that the raw data has no value for. */
@@ -171,12 +172,13 @@ bool sample_rewrite(struct conversion *job, const struct record *record, struct 
 	*bytes = record_end(work.out);
 	if (plan->sums_threads)
 		conversion_note(job, record, *bytes,
-				"each thread's counter values added up, which keeps the periods");
+				"per-thread counter values rewritten as totals, so that the target "
+				"computes the right periods");
 	if (plan->copies_off_cpu)
 		conversion_note(job, record, *bytes,
 				"off-CPU thread, period and call chain copied from the raw data");
 	if (plan->drops_fields)
 		conversion_note(job, record, *bytes,
-				"rewritten without what the target does not know");
+				"rewritten without the fields that the target does not know");
 	return true;
 }

@@ -1,4 +1,4 @@
-/* Looks into the samples that are to be rewritten for values that the target has no place for. */
+/* Scans the samples that will be rewritten, to find values that the target cannot represent. */
 #include "generator/convert/steps.h"
 
 #include <inttypes.h>
@@ -40,7 +40,7 @@ static const char *name_of(unsigned int loss)
 	case LOSS_SIMD:
 		return "SIMD registers";
 	case LOSS_FUTURE:
-		return "a future field";
+		return "a field that no known release has";
 	default:
 		return sample_field_name(loss);
 	}
@@ -152,10 +152,10 @@ bool convert_sample_survey(struct conversion *job, struct error *error)
 		return false;
 	for (unsigned int loss = 0; loss < LOSS_COUNT; loss++)
 		if (survey.losses[loss] &&
-		    !conversion_accept_loss(job, error,
-					    "%" PRIu64 " of the samples hold %s, which must be "
-					    "taken out for %.40s",
-					    survey.losses[loss], name_of(loss), job->target->name))
+		    !conversion_accept_loss(
+			    job, error,
+			    "%" PRIu64 " of the samples hold %s, which must be removed for %.40s",
+			    survey.losses[loss], name_of(loss), job->target->name))
 			return false;
 	if (survey.most_frames <= survey.least_room)
 		return true;

@@ -93,8 +93,8 @@ static bool plan_event(struct conversion *job, size_t index)
 				return true;
 			cpu = UINT32_MAX;
 			change_log_add(job->changes,
-				       "event %zu followed a task on CPU %" PRIu32
-				       " alone, which the target shows as CPU -1",
+				       "event %zu counted a task only on CPU %" PRIu32
+				       ", which the target will show as CPU -1",
 				       index, number_of(meaning, index, old));
 		}
 		uint64_t *planned = map_insert(&job->stat.cpus, stat_key(index, old));
@@ -120,7 +120,10 @@ static void restate_version(struct conversion *job)
 		 target, *old ? " from " : "", old);
 	feature_put_string(description_set_feature(&job->description, FEATURE_VERSION), version);
 	job->health[FEATURE_VERSION] = HEALTH_SOUND;
-	change_log_add(job->changes, "perf's version set to \"%s\", whose number that is", version);
+	change_log_add(job->changes,
+		       "set the recorded perf version to \"%s\", since the version decides what "
+		       "that aggregation number means",
+		       version);
 }
 
 static bool plan_aggregation(struct conversion *job, struct error *error)
@@ -133,14 +136,16 @@ static bool plan_aggregation(struct conversion *job, struct error *error)
 		return true;
 	if (!aggregation_number_for(job->target, meant, &plan->aggr_mode)) {
 		aggregation_number_for(job->target, AGGREGATION_NONE, &plan->aggr_mode);
-		return conversion_accept_loss(
-			job, error,
-			"the target cannot sum counters by %s, and would show each CPU's instead",
-			aggregation_names[meant]);
+		return conversion_accept_loss(job, error,
+					      "the target cannot aggregate counters by %s, and "
+					      "would show them per CPU instead",
+					      aggregation_names[meant]);
 	}
 	if (plan->aggr_mode == plan->meaning.aggr_mode)
 		return true;
-	change_log_add(job->changes, "aggregation by %s: number %" PRIu64 " -> %" PRIu64,
+	change_log_add(job->changes,
+		       "aggregation by %s: renumbered for the target, aggr_mode %" PRIu64
+		       " -> %" PRIu64,
 		       aggregation_names[meant], plan->meaning.aggr_mode, plan->aggr_mode);
 	restate_version(job);
 	return true;
@@ -160,7 +165,9 @@ bool stat_plan(struct conversion *job, struct error *error)
 		if (!plan_event(job, i))
 			return fail_memory(error);
 	if (job->stat.updated_events.count)
-		change_log_add(job->changes, "stated the CPUs on which %zu event%s counted",
+		change_log_add(job->changes,
+			       "added EVENT_UPDATE records that list the CPUs on which %zu event%s "
+			       "counted",
 			       job->stat.updated_events.count,
 			       plural(job->stat.updated_events.count));
 	return plan_aggregation(job, error);

@@ -41,8 +41,8 @@ bool convert_features(struct conversion *job, struct error *error);
 
 bool convert_needs_sample_survey(const struct conversion *job);
 /*
- * Sets the deferred user frames aside, and weighs what the rewriting would take out. A field that
- * is zero in every sample is no loss.
+ * Stores the deferred user call chains for later, and counts the values that rewriting would
+ * remove. Removing a field that is zero in every sample is not a loss.
  */
 bool convert_sample_survey(struct conversion *job, struct error *error);
 
@@ -57,7 +57,7 @@ bool convert_record(struct conversion *job, const struct record *record, struct 
 
 /* damage.c: decides what the flaws of a source mean for its conversion. */
 
-/* Whether the file ends before the bytes that follow the record beyond its header.size do. */
+/* Whether the file ends inside the payload that follows the record beyond its header.size. */
 bool damage_cuts_payload(const struct stream *stream, const struct record *record);
 /*
  * Takes every record of the survey, and looks for samples in the bytes that will not be kept. A
@@ -67,12 +67,12 @@ bool damage_survey(struct conversion *job, struct stream *stream, const struct r
 		   struct error *error);
 /* After the survey: each flaw ends the conversion, or is a loss, or is merely logged. */
 bool damage_weigh(struct conversion *job, struct error *error);
-/* Sets the refusal for a flaw that ends it, and returns false. */
+/* Refuses the conversion because of this flaw. Always returns false. */
 bool damage_refuse(const struct conversion *job, enum cause cause, struct error *error);
 
 /*
- * feature_edits.c: changes to the content of a feature that leave the rest of it as it is. Each is
- * for a sound feature of the description, and returns false when out of memory.
+ * feature_edits.c: changes to a part of a feature's content. Each function needs the feature to be
+ * valid and in the description, and returns false when out of memory.
  */
 
 /* Replaces the copies of the attrs in HEADER_EVENT_DESC by the description's. */
@@ -111,9 +111,9 @@ struct cursor stat_adapt_config(struct conversion *job, const struct record *rec
 bool stat_replaces_cpus(const struct conversion *job, const struct record *record);
 
 /*
- * sample.c: rewrites the samples that the target would misread. It takes out the fields that the
- * target does not know, and restates the values that it would look for elsewhere: counts by thread,
- * deferred call chains, and those of off-CPU samples.
+ * sample.c: rewrites the samples that the target would misread. It removes the fields that the
+ * target does not know, and moves values to where the target looks for them: per-thread counts,
+ * deferred call chains, and the values of off-CPU samples.
  */
 
 static inline const struct sample_plan *sample_plan_of(const struct conversion *job,
@@ -134,8 +134,8 @@ static inline size_t sample_room_for_frames(const struct record *record)
 
 /*
  * kcore.c: a directory from `perf record --kcore` has a kcore_dir, and one from `perf inject
- * --guest-data` a kcore_dir__PID for each guest. They hold the symbols and the code of the kernel
- * that was recorded. Without them, perf names the functions of the kernel that it runs on.
+ * --guest-data` has a kcore_dir__PID for each guest. They hold the symbols and the code of the
+ * recorded kernel. Without them, perf resolves addresses against the running kernel.
  */
 
 /* Copies each of those directories into the draft of a directory output. */

@@ -17,7 +17,8 @@ static bool keep_tracing_data(struct conversion *job, struct stream *stream,
 			      record->payload, LIMIT_SECTION_SIZE);
 	job->short_tracing_record = record->body.left < WIRE_SIZE(RECORD_TRACING_DATA);
 	if (job->source->mode != MODE_PIPE && !job->source->events_closed)
-		change_log_add(job->changes, "tracing data moved from a record to its feature");
+		change_log_add(job->changes,
+			       "moved the tracing data from a record to the TRACING_DATA feature");
 	if (!stream_load_payload(stream, content, error))
 		return false;
 	job->description.has_feature[FEATURE_TRACING_DATA] = content->size == record->payload;
@@ -31,8 +32,9 @@ static void keep_feature(struct conversion *job, const struct record *record)
 	if (!feature->section.size)
 		job->end_marker = feature->id;
 	else if (feature->id >= FEATURE_BITS || !feature->id)
-		change_log_count(job->changes, UINT64_MAX,
-				 "dropped features whose id no header can hold");
+		change_log_count(
+			job->changes, UINT64_MAX,
+			"dropped features whose id is too high for the header's feature bitmap");
 	else
 		buffer_append(description_set_feature(&job->description, feature->id),
 			      cursor_from(record->body, WIRE_SIZE(RECORD_FEATURE)));
@@ -93,10 +95,8 @@ static bool load_features(struct conversion *job, struct error *error)
 			continue;
 		total += feature->section.size;
 		if (total > LIMIT_SECTION_SIZE)
-			return refuse(
-				error,
-				"the features have more than %d bytes together, which is the limit",
-				LIMIT_SECTION_SIZE);
+			return refuse(error, "the features exceed the limit of %d bytes in total",
+				      LIMIT_SECTION_SIZE);
 		if (!recording_load_feature(job->source, feature,
 					    description_set_feature(&job->description, feature->id),
 					    error))
@@ -138,8 +138,8 @@ static bool weigh_unknown_to_target(struct conversion *job, struct error *error)
 	for (size_t i = 0; i < COUNT_OF(needed); i++)
 		if (job->records[needed[i]] && !release_knows_record(job->target, needed[i]) &&
 		    !conversion_accept_loss(job, error,
-					    "the target does not know %s records, and so lacks "
-					    "what they say",
+					    "the target does not know %s records, so the "
+					    "information in them is lost",
 					    record_name(needed[i])))
 			return false;
 	return true;
@@ -171,15 +171,14 @@ bool convert_survey(struct conversion *job, struct error *error)
 	if (attrs_are_late)
 		change_log_add(job->changes, "attrs moved ahead of the records");
 	if (job->features_are_misplaced)
-		change_log_add(
-			job->changes,
-			"features moved to their place after the attrs, in order and once each");
+		change_log_add(job->changes, "moved the features to directly after the attrs, "
+					     "sorted and without duplicates");
 	if ((attrs_are_late || job->features_are_misplaced) && !survey_again(job, error))
 		return false;
 	if (!damage_weigh(job, error))
 		return false;
 	if (!source->events.count)
-		return refuse(error, "%s: the recording describes no event", job->options->from);
+		return refuse(error, "%s: the recording has no events", job->options->from);
 	if (job->target)
 		return weigh_unknown_to_target(job, error);
 	return true;

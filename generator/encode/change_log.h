@@ -35,8 +35,8 @@ struct change *change_log_add(struct change_log *log, const char *format, ...) P
 struct change *change_log_count(struct change_log *log, uint64_t key, const char *format, ...)
 	PRINTF_LIKE(3);
 /*
- * Takes what either of those has returned, and marks it as a loss of `what`, such as "samples".
- * Refuses to go on unless `is_allowed`, which is --allow-loss.
+ * Marks a change that one of the two functions above returned as a loss of `what`, such as
+ * "samples". Refuses to continue unless `is_allowed`, which is --allow-loss.
  */
 bool change_accept_loss(struct change *change, const char *what, bool is_allowed,
 			struct error *error);

@@ -417,7 +417,8 @@ bool encoder_finish(struct encoder *encoder, struct error *error)
 		/* The writer does not know the option that avoids this. */
 		if (error->code == ESPIPE)
 			error_set(error, ESPIPE,
-				  "cannot go back to the header of %s; a pipe needs --mode pipe",
+				  "cannot seek back to the header of %s; to write to a pipe, use "
+				  "--mode pipe",
 				  encoder->writer.sinks->name);
 		return false;
 	}

@@ -2,8 +2,8 @@
  * Takes records from any source and writes one encoding of them: spread over files, compressed,
  * mixed with unknown records, or damaged.
  *
- * A source settles an encoding, opens the encoder with its description, puts each record, and
- * finishes. The encoder notes in the truth what it wrote.
+ * A source calls encoding_settle(), opens the encoder with its description, puts each record, and
+ * finishes. The encoder notes what it wrote in a `struct truth`.
  */
 #ifndef GENERATOR_ENCODE_ENCODER_H
 #define GENERATOR_ENCODE_ENCODER_H

@@ -1,4 +1,7 @@
-/* Settles an encoding, and turns away the combinations that cannot be written. */
+/*
+ * Combines the options with the source's defaults, and rejects the combinations that cannot be
+ * written.
+ */
 #include "generator/encode/encoding.h"
 
 static bool damages_file_header(enum damage damage)
@@ -27,22 +30,23 @@ static const char *find_conflict(const struct encoding *encoding,
 	if (options->damage == DAMAGE_DATA_SIZE && encoding->compression != COMPRESS_ALIGNED)
 		return "--damage data-size needs --compress aligned";
 	if (mode == MODE_DIR && options->damage == DAMAGE_TERMINAL)
-		return "--damage terminal needs a file or a pipe, since no directory passes "
-		       "through one";
+		return "--damage terminal cannot be used with --mode dir, since a directory cannot "
+		       "pass through a terminal";
 	if (mode != MODE_DIR &&
 	    (options->data_files != UNSET || options->directory_version != UNSET))
 		return "--files and --dir-version need --mode dir";
 	if (!encoding->container.data_files && options->directory_version != UNSET)
-		return "a directory without data.N files states no version";
+		return "--dir-version needs a directory with data.N files";
 	if (mode != MODE_PIPE &&
 	    (options->end_marker > 0 || options->damage == DAMAGE_TRAILING_TEXT))
 		return "--end-marker and --damage trailing-text need --mode pipe";
 	if (mode == MODE_PIPE && options->damage == DAMAGE_LEADING_TEXT)
-		return "--damage leading-text needs a file, since nothing overwrites a pipe";
+		return "--damage leading-text needs a file, since a pipe cannot be overwritten";
 	if (mode == MODE_PIPE && (options->attrs_last || needs_header))
-		return "a pipe has no file header, which --attrs-last or this --damage needs";
+		return "--attrs-last and the kinds of --damage that change the file header cannot "
+		       "be used with a pipe, which has no such header";
 	if (options->attrs_last && needs_header)
-		return "--attrs-last does not go with this --damage";
+		return "--attrs-last cannot be used with this kind of --damage";
 	return NULL;
 }
 

@@ -20,8 +20,8 @@ void mode_change_add_hostname(struct description *description, struct change_log
 	if (!description->big_endian || description->has_feature[FEATURE_HOSTNAME])
 		return;
 	feature_put_string(description_set_feature(description, FEATURE_HOSTNAME), "");
-	change_log_add(changes,
-		       "added an empty HOSTNAME, without which perf ignores big-endian features");
+	change_log_add(changes, "added an empty HOSTNAME feature, without which perf ignores the "
+				"features of a big-endian file");
 }
 
 void mode_change_drop_feature(struct description *description, unsigned int id, const char *reason,

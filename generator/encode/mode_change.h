@@ -1,6 +1,6 @@
 /*
- * What a file and a pipe say in different ways. A source whose records were written for one mode
- * calls these when its output has the other.
+ * Handles what a file and a pipe store differently. A source calls these when its records were
+ * written for one mode and its output has the other.
  */
 #ifndef GENERATOR_ENCODE_MODE_CHANGE_H
 #define GENERATOR_ENCODE_MODE_CHANGE_H

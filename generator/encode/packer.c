@@ -63,8 +63,9 @@ static bool compress(struct packer *packer, struct cursor bytes, ZSTD_EndDirecti
 
 	if (unflushed)
 		return fail(error, "zstd failed: %s",
-			    ZSTD_isError(unflushed) ? ZSTD_getErrorName(unflushed)
-						    : "a chunk outgrew its record");
+			    ZSTD_isError(unflushed)
+				    ? ZSTD_getErrorName(unflushed)
+				    : "a compressed chunk is too large for one record");
 	return true;
 }
 

@@ -1,4 +1,7 @@
-/* Prints with the same functions as the dump, so that the two can be compared line by line. */
+/*
+ * Prints with the same functions as the dump, so that the output of --truth-to and a dump can be
+ * compared line by line.
+ */
 #include "generator/encode/statement.h"
 
 #include "format/layouts/mode.h"
@@ -52,7 +55,7 @@ bool statement_open(struct statement *statement, const char *path, const struct 
 
 	if (!path)
 		return true;
-	if (!text_output_begin(&statement->output, path, "the truth", error))
+	if (!text_output_begin(&statement->output, path, "the output of --truth-to", error))
 		return false;
 	struct json_stream *json = statement->output.json;
 

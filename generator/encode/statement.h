@@ -1,7 +1,7 @@
 /*
- * States every attr, feature and record that the encoder is given, in the text form, for
- * --truth-to. It sees their bytes before they are compressed, spread over files or damaged, and
- * decodes them with the printer of the dump. The output file is never read back.
+ * For --truth-to: prints every attr, feature and record that the encoder is given, in the text
+ * form. It sees their bytes before they are compressed, spread over files or damaged, and decodes
+ * them with the dump's printer. The output file is never read back.
  *
  * Without --truth-to, nothing is printed.
  */
@@ -25,12 +25,18 @@ struct statement {
 	bool line_is_open;
 	const struct layout *payload_layout;
 	struct buffer payload;
-	/* If it is not empty, it is stated in place of the next record, which it is the truth of.
+	/*
+	 * If not empty: the next record as it was meant, which is printed in place of the bytes
+	 * that are written. This is for a sample that no layout can decode, such as one with an
+	 * unknown read_format bit.
 	 */
 	struct buffer meant;
 };
 
-/* States the header, the attrs and a pipe's features. It must be closed even if this fails. */
+/*
+ * Prints the header, the attrs and a pipe's features. The statement must be closed even if this
+ * fails.
+ */
 bool statement_open(struct statement *statement, const char *path, const struct writer *writer,
 		    struct error *error);
 void statement_close(struct statement *statement);

@@ -1,4 +1,4 @@
-/* Completes the truth once the output is finished, and turns it into JSON. */
+/* Fills in the rest of `struct truth` once the output is finished, and prints it as JSON. */
 #include "generator/encode/truth.h"
 
 #include <stdlib.h>

@@ -20,7 +20,7 @@ struct truth {
 	struct rows_used used;
 	/* The writer broke a rule of the format. */
 	bool malformed;
-	/* The file was cut, left unfinished, or spoilt after it was written. */
+	/* The file was cut, left unfinished, or corrupted after it was written. */
 	bool damaged;
 	/* The file holds a record or feature that no release knows. */
 	bool has_unknown;
@@ -44,7 +44,7 @@ struct truth {
 
 void truth_free(struct truth *truth);
 void truth_count_record(struct truth *truth, uint32_t type);
-/* For bytes that a text has spelt, which may break the format's rules or be newer than them. */
+/* Checks a record that was built from text, which may be malformed or newer than any release. */
 void truth_judge_record(struct truth *truth, const struct events *events, struct cursor record);
 /* `facts` holds what earlier features have stated, and gains what this one does. */
 void truth_judge_feature(struct truth *truth, uint64_t id, struct cursor content,

@@ -1,4 +1,4 @@
-/* Builds the unknown records, and hands each to the encoder when its turn has come. */
+/* Builds the unknown records, and passes each to the encoder at the requested position. */
 #include "generator/encode/unknowns.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /*
- * An added line is built as the assembler would build it, but with the baseline's events, and with
- * the thread, id and time of the latest sample for the fields that it leaves out.
+ * An added line is built as the assembler would build it, but with the events of the synthetic
+ * recording. Fields that it leaves out default to the thread, id and time of the latest sample.
  */
 #include "generator/synthetic/additions.h"
 
@@ -30,12 +30,13 @@ static bool keep_line(struct synthetic *synthetic, const struct json_input *inpu
 	if (!line_open(&line, input->object, &kind, error))
 		return false;
 	if (kind == LINE_HEADER || kind == LINE_ATTR)
-		return fail(error,
-			    "kind: expected feature or record, since the options describe the "
-			    "header and the events; --assemble takes a whole text");
+		return fail(
+			error,
+			"kind: expected feature or record, since --add cannot change the header or "
+			"the events; use --assemble to write a whole recording from text");
 	if (input->text.left > MOST_ADDED_TEXT - synthetic->added_text.size)
 		return fail(error,
-			    "expected at most %d MiB of text for --add; --assemble takes more",
+			    "expected at most %d MiB of text for --add; use --assemble for more",
 			    MOST_ADDED_TEXT >> 20);
 	if (!array_grow(&synthetic->additions, synthetic->addition_count, sizeof(struct addition)))
 		return fail_memory(error);
@@ -126,9 +127,9 @@ static bool add_feature(struct synthetic *synthetic, const struct addition *addi
 		return false;
 	if (synthetic->encoding.container.mode == MODE_PIPE && id != FEATURE_TRACING_DATA &&
 	    !writer_can_pipe_feature(description, id))
-		return fail_at(
-			&line.value, error,
-			"a pipe cannot carry this feature, or one that is empty or too large");
+		return fail_at(&line.value, error,
+			       "a pipe cannot carry this feature: it is empty, too large, or of a "
+			       "kind that only a file has");
 	return true;
 }
 

@@ -1,10 +1,10 @@
 /*
- * Each specimen is an object of the text form. What it leaves out is zero, or comes from
- * synthetic_defaults(), as its pid, tid, id and time do.
+ * Each specimen is an example record or feature, written as an object of the text form. A field
+ * that it leaves out is zero, or comes from synthetic_defaults(), as pid, tid, id and time do.
  *
- * A record type or feature of the description that has no entry here gets a specimen that leaves
- * out every field. An entry is needed only for other values, for a second layout, or for a feature
- * that perf record writes unasked.
+ * A record type or feature that is in the format description but has no entry here gets a specimen
+ * with every field left out. An entry is needed only for other values, for a second layout, or for
+ * a feature that perf record writes by default.
  */
 #include "generator/synthetic/catalogue.h"
 

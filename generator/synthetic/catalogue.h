@@ -1,4 +1,4 @@
-/* A specimen of every known record and feature, in each layout that it has had. */
+/* An example ("specimen") of every known record and feature, in each layout that it has had. */
 #ifndef GENERATOR_SYNTHETIC_CATALOGUE_H
 #define GENERATOR_SYNTHETIC_CATALOGUE_H
 
@@ -20,9 +20,9 @@ struct specimen {
 	uint16_t misc;
 	/* A record type that perf needs to have seen first. */
 	uint32_t after;
-	/* What it tells a reader, as a line of the sample listing. */
+	/* What a reader should learn from it, as a line of the --samples-to listing. */
 	const char *fact;
-	/* perf record writes this feature unasked. */
+	/* perf record writes this feature by default. */
 	bool usual;
 };
 

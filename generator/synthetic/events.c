@@ -101,7 +101,7 @@ static const char *find_conflict(const struct recipe *recipe, const struct attr 
 		return "perf needs id in read_format when samples hold counter values";
 	if (recipe->group != (bool)(attr->bits.read_format & READ_GROUP) ||
 	    (recipe->group && !(type & BIT(FIELD_READ))))
-		return "a group read is asked for with --group, and needs read in its samples";
+		return "a group read needs --group, and read in --sample-type";
 	if (recipe->group && event_count > MOST_GROUP_MEMBERS)
 		return "a group takes at most 256 events";
 	if (recipe->deferred && !(type & BIT(FIELD_CALLCHAIN) && type & BIT(FIELD_TID)))

@@ -172,7 +172,8 @@ static bool add_requested(struct synthetic *synthetic, const struct item_request
 	if (synthetic->encoding.container.mode == MODE_PIPE &&
 	    !writer_can_pipe_feature(description, id))
 		return fail(error,
-			    "--feature %s: a pipe cannot carry this feature, or an empty one",
+			    "--feature %s: a pipe cannot carry this feature: it is empty, or of a "
+			    "kind that only a file has",
 			    request->name);
 	return true;
 }
@@ -205,7 +206,9 @@ bool synthetic_describe_features(struct synthetic *synthetic, struct error *erro
 		if (!catalogue_feature_id(recipe->dropped_features[i].name, &id, error))
 			return false;
 		if (id == FEATURE_COMPRESSED || id == FEATURE_DIR_FORMAT)
-			return fail(error, "--no-feature %s: that one follows from the encoding",
+			return fail(error,
+				    "--no-feature %s: this feature cannot be left out, because "
+				    "--compress or --mode dir decides whether it is written",
 				    feature_name(id));
 		synthetic->description.has_feature[id] = false;
 	}

@@ -11,8 +11,8 @@ bool fields_put(const struct synthetic *synthetic, const struct layout *layout,
 		const struct json_value *fields, struct layout_context context,
 		enum alignment alignment, struct buffer *out, struct error *error);
 /*
- * States in the listing what a COMM or FORK with these fields tells a reader. The values come from
- * the text, and so do not depend on how its bytes are laid out.
+ * Adds the thread that a COMM or FORK with these fields describes to the --samples-to listing. The
+ * values come from the text, and so do not depend on how the record is laid out.
  */
 void fields_list_task(const struct synthetic *synthetic, uint32_t type,
 		      const struct json_value *fields);

@@ -1,4 +1,7 @@
-/* Builds a record from a specimen, adds its sample_id, and states in the listing what it tells. */
+/*
+ * Builds a record from a specimen, adds its sample_id, and adds what a reader should learn from it
+ * to the --samples-to listing.
+ */
 #include "generator/synthetic/records.h"
 
 #include <inttypes.h>

@@ -1,4 +1,7 @@
-/* One synthetic sample: its bytes, and apart from them the statement of its values. */
+/*
+ * Builds one synthetic sample, and separately writes its expected values to the --samples-to
+ * listing.
+ */
 #include "generator/synthetic/sample.h"
 
 #include "generator/synthetic/tracepoint.h"

@@ -34,7 +34,7 @@ struct synthetic {
 	struct encoding encoding;
 	struct encoder encoder;
 	enum mapping_form mapping_form;
-	/* Where each sample is stated, if anywhere. */
+	/* The output of --samples-to, or NULL. */
 	struct json_stream *listing;
 	struct buffer record;
 	/* Of the latest sample, and all zeros before the first. */

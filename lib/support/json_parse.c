@@ -1,6 +1,7 @@
 /*
- * yajl parses, and its callbacks fill the array of values. The trees of the JSON libraries allocate
- * for each value, and they change some: they round large numbers, or end a key at a NUL.
+ * yajl parses, and its callbacks fill in the array of values. The libraries' own tree APIs are not
+ * used because they allocate memory for each value, and alter some: they round large numbers, or
+ * cut a key at a NUL.
  */
 #include "support/json_parse.h"
 
@@ -224,11 +225,10 @@ static bool check_surrogates(struct cursor text, struct error *error)
 		unsigned long unit = take_escape(&text), half = unit & HALF_MASK;
 
 		if (half == LOW || (half == HIGH && (take_escape(&text) & HALF_MASK) != LOW))
-			return fail(
-				error,
-				"\\u%04lx is half of a surrogate pair, and so no character; give "
-				"a string that is not UTF-8 as {\"hex\": ...}",
-				unit);
+			return fail(error,
+				    "\\u%04lx is half of a surrogate pair, not a character; write "
+				    "a string that is not UTF-8 as {\"hex\": ...}",
+				    unit);
 	}
 	return true;
 }

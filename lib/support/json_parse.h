@@ -23,7 +23,9 @@ struct json_value {
 	/* This value and all that are inside it. */
 	uint32_t span;
 	enum json_type type;
-	/* A number or a string that spells a whole number, in decimal or after 0x, has its value.
+	/*
+	 * Set for a number, or a string, that spells a whole number in decimal or with 0x.
+	 * `magnitude` then holds its absolute value.
 	 */
 	bool is_integer, is_negative;
 	uint64_t magnitude;

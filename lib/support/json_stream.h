@@ -15,7 +15,10 @@
 
 /* jq before 1.7 and JavaScript hold numbers as doubles, and so round larger integers. */
 #define JSON_LARGEST_BARE (UINT64_C(1) << 53)
-/* With this, they are written as numbers all the same. The runner's parser does not round. */
+/*
+ * If this is set, larger integers are written as numbers too. The runner's parser does not round
+ * them.
+ */
 extern bool json_stream_has_exact_reader;
 
 enum { JSON_STREAM_BUFFER_SIZE = 64 << 10 };

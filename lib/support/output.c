@@ -1,4 +1,7 @@
-/* Creates, renames and removes the drafts of outputs. */
+/*
+ * Creates, renames and removes the temporary files and directories ("drafts") that outputs are
+ * written to.
+ */
 #include "support/output.h"
 
 #include "support/scoped.h"
@@ -73,7 +76,7 @@ static bool name_draft(struct output *output, const char *path, struct error *er
 	if (!output->path)
 		return fail_memory(error);
 	if (getentropy(&tag, sizeof(tag)) != 0)
-		return fail_errno(error, "cannot name a draft of %s", path);
+		return fail_errno(error, "cannot make a temporary name for %s", path);
 	snprintf(parent, sizeof(parent), "%s", output->path);
 	if (asprintf(&output->draft, "%s/.perfcompat-draft.%llx", dirname(parent), tag) < 0) {
 		output->draft = NULL;
@@ -179,7 +182,7 @@ bool output_commit(struct output *output, struct error *error)
 	if (is_directory && (errno == ENOTEMPTY || errno == EEXIST) &&
 	    renameat2(AT_FDCWD, output->draft, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0)
 		return true;
-	return fail_errno(error, "cannot put %s in place", output->path);
+	return fail_errno(error, "cannot rename the finished output to %s", output->path);
 }
 
 void output_end(struct output *output)

@@ -1,4 +1,4 @@
-/* The process-wide set-up of a program, and its one way out. */
+/* Sets up the process when a program starts, and reports its error and exit status when it ends. */
 #include "support/program.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /*
- * A child process that cleans up if this process dies without the chance to, as of SIGKILL. Unlike
- * O_TMPFILE, it serves for directories too, and on every file system.
+ * A child process that cleans up if this process dies without a chance to do so, for example from
+ * SIGKILL. Unlike O_TMPFILE, this also works for directories, and on every file system.
  */
 #ifndef SUPPORT_WATCHDOG_H
 #define SUPPORT_WATCHDOG_H

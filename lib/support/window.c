@@ -88,7 +88,7 @@ static bool read_some(const struct input *input, uint64_t offset, uint8_t *into,
 	if (count == 0 && !input_is_pipe(input))
 		return fail(error,
 			    "%s shrank while it was being read: it had %" PRIu64
-			    " bytes, and none is left at offset %" PRIu64,
+			    " bytes, but now ends before offset %" PRIu64,
 			    input->name, input->size, offset);
 	*got = count;
 	return true;

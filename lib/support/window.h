@@ -21,7 +21,7 @@ struct input {
 	const char *name;
 	/* This is UINT64_MAX for a pipe. */
 	uint64_t size;
-	/* Is told of the bytes that go through a window, and can interrupt a read. */
+	/* Counts the bytes that go through a window, and can interrupt a read. */
 	struct progress *progress;
 };
 

@@ -1,6 +1,7 @@
 /*
- * How perf stat sums its counters. PERF_RECORD_STAT_CONFIG stores a value of perf's own enum
- * aggr_mode, into which releases have inserted members, so a number means what its writer meant.
+ * perf stat's aggregation modes. PERF_RECORD_STAT_CONFIG stores a value of perf's own enum
+ * aggr_mode. Releases have inserted members into the middle of that enum, so the meaning of a
+ * number depends on the release that wrote it.
  */
 #ifndef FORMAT_HISTORY_AGGREGATION_H
 #define FORMAT_HISTORY_AGGREGATION_H

@@ -18,7 +18,7 @@ enum row_id {
 	ROW_COUNT
 };
 
-/* What a row's `value` means. Only KIND_WRITER leaves reading as it was. */
+/* What a row's `value` means. Every kind except KIND_WRITER changes how perf reads. */
 enum row_kind {
 	KIND_RECORD,	/* a record type */
 	KIND_FEATURE,	/* a feature id */

@@ -21,7 +21,7 @@ uint32_t attr_stated_size(struct cursor bytes);
 struct attr attr_read(struct cursor bytes);
 /* Appends `attr->size` bytes. Fields that `struct attr` lacks are taken from `original`. */
 void attr_write(const struct attr *attr, struct cursor original, struct buffer *out);
-/* The bits of `attr` that `release` can see but does not know. */
+/* The bits that are set in the part of `attr` that `release` reads, but that it does not know. */
 struct attr_bits attr_unknown_bits(const struct attr *attr, const struct release *release);
 
 /* `flag` comes from ATTR_FLAG(). */

@@ -45,16 +45,19 @@ struct events {
 	 */
 	int id_offset;
 	size_t trailer_id_offset;
-	/* It rises whenever an event of the list turns out to have other samples than it seemed. */
+	/*
+	 * Incremented whenever new information, such as an event's name, changes how an event's
+	 * samples must be read.
+	 */
 	uint64_t revision;
 };
 
 void events_free(struct events *events);
 /* Copies both arguments. False when out of memory. */
 bool events_add(struct events *events, struct cursor attr, struct cursor ids);
-/* Takes in a name of one of the events. It does not change `event->name`. */
+/* Notes what a name implies about an event. It does not change `event->name`. */
 void events_note_name(struct events *events, struct event *event, const char *name);
-/* Takes in a group of HEADER_GROUP_DESC. Returns false if there are no such events. */
+/* Notes a group from HEADER_GROUP_DESC. Returns false if its events do not exist. */
 bool events_note_group(struct events *events, uint64_t leader, uint64_t member_count);
 /* The layout by which `release` reads the event's samples. */
 struct sample_layout event_layout_for(const struct event *event, const struct release *release);

@@ -57,8 +57,9 @@ static inline bool plain_shape_fits(struct plain_shape shape, struct cursor byte
 }
 
 /*
- * For a layout whose fields have fixed widths and depend on the context alone: the offset of the
- * field with that name, or the size of all that come before an array or the end if there is none.
+ * Only for a layout whose fields have fixed widths and depend on the context alone. Returns the
+ * offset of the named field. If there is no such field, returns the size of the fields before the
+ * first array, or of all fields.
  */
 size_t layout_offset_of(const struct layout *layout, const struct layout_context *context,
 			const char *name);

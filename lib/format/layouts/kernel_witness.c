@@ -1,9 +1,9 @@
 /*
- * Holds the description against Linux's own headers, as far as the installed ones reach. The
- * generator and the checker share the description, so a mistake in it would agree with itself.
+ * Checks the format description against Linux's own headers, as far as the installed ones cover it.
+ * The generator and the checker share the description, so neither would notice a mistake in it.
  *
- * This file has no code. The compiler cannot tell where a bit-field lies, and the headers give the
- * order of a sample's fields only in a comment, so tests hold those two.
+ * This file has no code, only assertions. The compiler cannot give the position of a bit-field, and
+ * the headers give the order of a sample's fields only in a comment, so tests check those two.
  */
 #include <linux/bpf.h>
 #include <linux/perf_event.h>

@@ -1,7 +1,7 @@
 /*
  * The description of the format as tables: a layout is a list of named fields. Validation, the
  * dump, the assembler and the manual all interpret these tables. The files in description/ fill
- * them, in the words of vocabulary.h.
+ * them in, using the macros of vocabulary.h.
  */
 #ifndef FORMAT_LAYOUTS_LAYOUT_H
 #define FORMAT_LAYOUTS_LAYOUT_H
@@ -105,7 +105,9 @@ struct constants {
 /* vocabulary.h explains each member where it sets it. */
 struct field {
 	const char *name;
-	/* Of one element, in bytes, or in bits for a bit-field. From VARIABLE_SIZE up, it varies.
+	/*
+	 * The width of one element, in bytes, or in bits for a bit-field. A value of VARIABLE_SIZE
+	 * or more means that the width varies.
 	 */
 	uint32_t width;
 	enum field_type type;

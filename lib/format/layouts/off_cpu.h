@@ -1,6 +1,7 @@
 /*
  * The samples of `perf record --off-cpu`. A BPF program writes them when a thread wakes up, so
- * their ordinary fields describe that program's moment. What they are about is in PERF_SAMPLE_RAW.
+ * their ordinary fields describe where that program ran. The thread, period and call chain of the
+ * wait itself are in PERF_SAMPLE_RAW.
  */
 #ifndef FORMAT_LAYOUTS_OFF_CPU_H
 #define FORMAT_LAYOUTS_OFF_CPU_H

@@ -2,9 +2,9 @@
  * Reads and writes fields by name, at offsets that the compiler works out from the description.
  *
  * Each layout becomes a struct of byte arrays, which is never instantiated. A field that can vary
- * in size or be absent is given VARIABLE_SIZE more bytes there, so that the offset of any field
- * behind it is plainly too large, and naming that field fails to compile. Such fields are reached
- * with the field reader.
+ * in size or be absent gets VARIABLE_SIZE extra bytes there. The offset of any field after it is
+ * then obviously too large, and naming such a field fails to compile. Use the field reader for
+ * those fields.
  */
 #ifndef FORMAT_LAYOUTS_OFFSETS_H
 #define FORMAT_LAYOUTS_OFFSETS_H
@@ -17,7 +17,7 @@
 
 enum { VARIABLE_SIZE = 1 << 16 };
 
-/* The arguments are declarations and sums, which parentheses would spoil. */
+/* The arguments are declarations and sums, which cannot be put in parentheses. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 /* clang-format off */
 #define LAYOUT(name, about, ...) struct wire_##name { __VA_ARGS__ };

@@ -1,4 +1,4 @@
-/* struct perf_event_header, and what holds for records of every type. */
+/* struct perf_event_header, and the operations that apply to records of every type. */
 #ifndef FORMAT_LAYOUTS_RECORD_H
 #define FORMAT_LAYOUTS_RECORD_H
 
@@ -19,8 +19,9 @@ uint64_t record_payload_size(uint32_t type, struct cursor body);
 /* The number of ring buffers that the body of a PERF_RECORD_ID_INDEX names. */
 uint64_t record_ring_buffer_count(struct cursor id_index);
 /*
- * The body of a kernel record up to where its sample_id ends if that follows the content at once.
- * Only the three types whose size some kernels overstate are cut; see evsel__event_size().
+ * The body of a kernel record without any stray bytes after its sample_id, assuming that the
+ * sample_id directly follows the content. Only the three types whose size some kernels overstate
+ * are cut; see evsel__event_size().
  */
 struct cursor record_without_inflation(uint32_t type, struct cursor body, size_t trailer_size);
 

@@ -1,6 +1,7 @@
 /*
  * Finds the fields of a sample. Their order and sizes come from description/sample.def. Only the
- * stepping over the common variable fields is written out here, since every sample takes it.
+ * code that skips the common variable-size fields is written by hand, because it runs for every
+ * sample and must be fast.
  */
 #include "format/layouts/sample.h"
 

@@ -1,4 +1,4 @@
-/* Divides the fields that sample_split() has found. */
+/* Splits the fields that sample_split() has found into their parts. */
 #include "format/layouts/sample_parts.h"
 
 struct branch_parts sample_branch_parts(const struct sample_layout *layout,

@@ -1,4 +1,4 @@
-/* Adds the findings that no single attr, feature or record shows. */
+/* Finds the flaws that show only when attrs, features and records are compared with each other. */
 #include "format/read/consistency.h"
 
 #include <inttypes.h>

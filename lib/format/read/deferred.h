@@ -32,10 +32,10 @@ struct deferred_part {
 	bool has_frames;
 	struct buffer frames;
 	/*
-	 * perf looks the frames up when they come, and so finds the mappings that were made in the
-	 * meantime, as by execve(). These records tell a reader that does not wait about each such
-	 * frame. They are dated just before the sample. Each maps one byte, so that the other
-	 * threads still find their old program.
+	 * perf resolves the frames when their deferred record arrives, and so sees mappings that
+	 * were made after the sample, for example by execve(). These records give a reader that
+	 * does not wait a mapping for each such frame. They are dated just before the sample. Each
+	 * maps only one byte, so that the other threads still resolve to their old program.
 	 */
 	struct buffer mappings;
 };

@@ -39,7 +39,7 @@ struct feature_facts {
 	struct tracing_facts tracing;
 	/* The sum of feature_auxtrace_key() over the index of the AUXTRACE records. */
 	uint64_t auxtrace_index;
-	/* By id: what is amiss in the feature's latest content, beyond its framing. */
+	/* By id: what is wrong with the values in the latest copy of the feature. */
 	enum feature_flaw flaws[FEATURE_ID_END];
 	bool seen[FEATURE_BITS];
 };

@@ -11,10 +11,10 @@
 const char *const feature_flaw_words[] = {
 	[FLAW_VERSION_ZERO] = "has version 0",
 	[FLAW_CPU_COUNTS] = "has more CPUs online than available, or more than any machine",
-	[FLAW_SIBLING_COUNT] = "has more sockets, dies or cores than NRCPUS has CPUs",
+	[FLAW_SIBLING_COUNT] = "has more sockets, dies or cores than there are CPUs in NRCPUS",
 	[FLAW_CPU_LIST] = "has a list of CPUs that does not parse",
-	[FLAW_GROUPS] = "has groups that overlap, or that are not among the events before it",
-	[FLAW_DOMAINS] = "has a CPU or a domain that is out of range or comes twice",
+	[FLAW_GROUPS] = "has groups that overlap, or that refer to events not defined before it",
+	[FLAW_DOMAINS] = "has a CPU or a domain that is out of range or listed twice",
 };
 
 enum {

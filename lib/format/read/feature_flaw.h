@@ -1,6 +1,6 @@
 /*
  * The flaws that a feature can have although it fits its layout, such as a group whose leader does
- * not exist, and the kinds of broken framing that perf's parsers treat in a way of their own.
+ * not exist. Also the kinds of corrupt sizes and counts that perf's parsers treat specially.
  */
 #ifndef FORMAT_READ_FEATURE_FLAW_H
 #define FORMAT_READ_FEATURE_FLAW_H

@@ -1,12 +1,13 @@
-/* What a release accepts in a feature that is sound in itself. */
+/* The limits beyond which a release rejects a feature that is otherwise valid. */
 #ifndef FORMAT_READ_FEATURE_LIMITS_H
 #define FORMAT_READ_FEATURE_LIMITS_H
 
 #include "format/read/feature.h"
 
 /*
- * An old process_cpu_topology() takes a socket id above the number of CPUs for a sign of a newer
- * layout, except on the two architectures whose firmware was known to hand out such ids.
+ * An old process_cpu_topology() assumes that a socket id above the number of CPUs means a newer
+ * layout, and fails. It makes an exception for the two architectures whose firmware was known to
+ * assign such ids.
  */
 static inline bool feature_socket_is_rejected(const struct feature_facts *facts,
 					      const struct release *release)
@@ -20,7 +21,7 @@ static inline bool feature_socket_is_rejected(const struct feature_facts *facts,
 	return facts->highest_socket_id > facts->cpus_available;
 }
 
-/* sizeof(struct bpf_prog_info), which process_bpf_prog_info() takes for the most there can be. */
+/* The release's sizeof(struct bpf_prog_info). process_bpf_prog_info() rejects a larger one. */
 static inline uint32_t feature_bpf_info_size_of(const struct release *release)
 {
 	if (release_has(release, ROW_BPF_INFO_232))

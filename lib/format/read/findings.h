@@ -30,7 +30,10 @@ struct cause_info {
 extern const struct cause_info causes[CAUSE_COUNT];
 extern const char *const state_names[];
 
-/* An offset in one file of a recording. A compressed record stands for those inside it. */
+/*
+ * An offset in one file of a recording. A record inside a compressed record has the offset of the
+ * compressed record.
+ */
 struct place {
 	uint32_t part;
 	uint64_t offset;

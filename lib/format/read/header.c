@@ -90,7 +90,7 @@ static bool read_attr_entry(struct recording *recording, uint64_t offset, size_t
 	}
 	if (!lies_inside(recording, ids)) {
 		recording_reject(recording, CAUSE_CUT_FILE_HEADER, offset,
-				 "%" PRIu64 " bytes of ids should lie at %" PRIu64, ids.size,
+				 "expected %" PRIu64 " bytes of ids at offset %" PRIu64, ids.size,
 				 ids.offset);
 		return true;
 	}
@@ -127,8 +127,8 @@ static bool read_attrs(struct recording *recording, const struct file_header *he
 	}
 	if (!lies_inside(recording, attrs)) {
 		recording_reject(recording, CAUSE_CUT_FILE_HEADER, recording->input.size,
-				 "%" PRIu64 " bytes of attrs should lie at %" PRIu64, attrs.size,
-				 attrs.offset);
+				 "expected %" PRIu64 " bytes of attrs at offset %" PRIu64,
+				 attrs.size, attrs.offset);
 		return true;
 	}
 	for (uint64_t i = 0; recording->has_records && i < attrs.size / entry_size; i++)
@@ -169,7 +169,8 @@ static bool read_features(struct recording *recording, const struct file_header 
 		if (!lies_inside(recording, feature->section)) {
 			feature->health = HEALTH_OUTSIDE;
 			findings_add(&recording->findings, CAUSE_CUT_FEATURES, place,
-				     "%" PRIu64 " bytes should lie there, in a file of %" PRIu64,
+				     "the section should have %" PRIu64
+				     " bytes, in a file of %" PRIu64 " bytes",
 				     feature->section.size, recording->input.size);
 			continue;
 		}
@@ -244,7 +245,8 @@ static void accept_header(struct recording *recording, const struct file_header 
 	}
 	if (data.offset > INT64_MAX || data.size > INT64_MAX) {
 		recording_reject(recording, CAUSE_BAD_HEADER, AT(data),
-				 "%" PRIu64 " bytes of data at %" PRIu64, data.size, data.offset);
+				 "%" PRIu64 " bytes of data at offset %" PRIu64, data.size,
+				 data.offset);
 		return;
 	}
 	if (header->size > attrs.offset || header->size > data.offset || overlap(attrs, data))

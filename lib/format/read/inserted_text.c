@@ -1,4 +1,6 @@
-/* A line can be as short as "ok\n", so text is known by the records that go on behind it. */
+/*
+ * Inserted text can be as short as "ok\n", so it is recognised by the valid records that follow it.
+ */
 #include "format/read/inserted_text.h"
 
 #include "format/read/resync.h"

@@ -1,6 +1,6 @@
 /*
- * Finds the text that `perf record -o - PROGRAM > f 2>&1` puts among the records. It takes the
- * place of nothing, so the records are whole again once it is taken out.
+ * Finds the text that `perf record -o - PROGRAM > f 2>&1` puts among the records. The text
+ * overwrites nothing, so removing it restores the records.
  */
 #ifndef FORMAT_READ_INSERTED_TEXT_H
 #define FORMAT_READ_INSERTED_TEXT_H
@@ -12,8 +12,9 @@ size_t inserted_text_before_record(const struct events *events, struct cursor by
 /* The same for text of eight bytes or more, whatever follows it. */
 size_t inserted_text_length(struct cursor bytes);
 /*
- * `bytes` begins with a record of `size` bytes, behind which no other begins. If that is because
- * lines of text lie inside it, this gives their length and offset. Otherwise it gives zero.
+ * `bytes` begins with a record of `size` bytes that is not followed by a valid record. If that is
+ * because lines of text were inserted into it, returns their length and sets their offset.
+ * Otherwise returns zero.
  */
 size_t inserted_text_inside_record(const struct events *events, struct cursor bytes, size_t size,
 				   size_t *offset);

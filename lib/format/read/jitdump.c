@@ -1,4 +1,7 @@
-/* Frames and judges a jitdump. perf does that in jit_open() and jit_get_next_entry(). */
+/*
+ * Splits a jitdump into records and checks them, as perf does in jit_open() and
+ * jit_get_next_entry().
+ */
 #include "format/read/jitdump.h"
 
 #include <inttypes.h>
@@ -72,8 +75,8 @@ static bool complete(struct jitdump *jitdump, struct jitdump_part *part, uint64_
 		note(jitdump, part, CAUSE_OVER_LIMIT, "total_size is more than %d MiB",
 		     LIMIT_SECTION_SIZE >> 20);
 	else if (jitdump->is_lost)
-		note(jitdump, part, cut, "%zu of %" PRIu64 " bytes are there", part->bytes.left,
-		     size);
+		note(jitdump, part, cut, "only %zu of %" PRIu64 " bytes are present",
+		     part->bytes.left, size);
 	return true;
 }
 

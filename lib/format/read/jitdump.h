@@ -1,6 +1,7 @@
 /*
- * Reads a jitdump, part by part. recording_open() takes one for a file that is no recording; this
- * goes on from there, with the recording's input, and puts the jitdump's flaws in its findings.
+ * Reads a jitdump, part by part. recording_open() reports a jitdump as a file that is not a
+ * recording. This continues from there with the same input, and adds the jitdump's flaws to the
+ * recording's findings.
  */
 #ifndef FORMAT_READ_JITDUMP_H
 #define FORMAT_READ_JITDUMP_H
@@ -8,21 +9,21 @@
 #include "format/layouts/jit_record.h"
 #include "format/read/recording.h"
 
-/* The parts of a file are all its bytes, in order. */
+/* The header, a record, or leftover bytes. Together the parts cover every byte of the file. */
 struct jitdump_part {
 	/* The header is at 0. */
 	uint64_t offset;
 	/* Empty at the end of the file, and valid until the next part is read. */
 	struct cursor bytes;
 	/*
-	 * A layout that fits. It is jr_prefix for a record that is unknown or does not follow its
-	 * own, and NULL for bytes that are no whole record.
+	 * The layout that fits these bytes: jr_prefix for a record that is unknown or does not fit
+	 * its own layout, and NULL for bytes that are not a whole record.
 	 */
 	const struct layout *layout;
 	enum cause flaw;
 };
 
-/* Set `file`, and leave the other members zero. They tell of the parts that have been read. */
+/* Set `file`, and leave the other members zero. They describe the parts read so far. */
 struct jitdump {
 	struct recording *file;
 	bool has_header;
@@ -30,7 +31,7 @@ struct jitdump {
 	uint64_t size, records[JIT_RECORD_END], unknown_records, code_bytes, source_lines;
 
 	struct buffer bytes;
-	/* Nothing says where the next record begins. */
+	/* The file is damaged so that the next record cannot be found. */
 	bool is_lost;
 	/* A CODE_DEBUG_INFO waits for its function. */
 	bool has_lines;
@@ -40,7 +41,7 @@ struct jitdump {
 };
 
 bool recording_is_jitdump(const struct recording *recording);
-/* Damage is no error. */
+/* Damage is not an error: it goes to the findings. */
 bool jitdump_next(struct jitdump *jitdump, struct jitdump_part *part, struct error *error);
 bool jitdump_read_all(struct jitdump *jitdump, struct error *error);
 void jitdump_free(struct jitdump *jitdump);

@@ -206,7 +206,7 @@ bool lost_events_guess(struct recording *recording, struct excerpt records, stru
 		attr_write(&attr, nothing, &bytes);
 		if (bytes.failed)
 			return fail_memory(error);
-		findings_add(&recording->findings, CAUSE_GUESSED_EVENT, place, "taken for %s",
+		findings_add(&recording->findings, CAUSE_GUESSED_EVENT, place, "assumed to be %s",
 			     usual_layouts[i].names);
 		return recording_add_event(recording, buffer_view(&bytes), nothing, place, error);
 	}

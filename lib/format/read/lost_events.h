@@ -10,7 +10,7 @@ struct excerpt {
 	uint64_t offset;
 };
 
-/* Each adds the events that it finds to the recording. To find none is no error. */
+/* Each adds the events that it finds to the recording. Finding none is not an error. */
 
 /* Looks for the content of HEADER_EVENT_DESC, which becomes the recording's only feature. */
 bool lost_events_find_description(struct recording *recording, struct excerpt excerpt,

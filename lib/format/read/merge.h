@@ -7,7 +7,7 @@
 
 #include "format/read/stream.h"
 
-/* The visitor can read the record's payload from `stream`. It fails to end the visit. */
+/* The visitor can read the record's payload from `stream`. If it fails, the visit ends. */
 typedef bool record_visitor(void *context, struct stream *stream, const struct record *record,
 			    struct error *error);
 

@@ -1,6 +1,6 @@
 /*
- * Finds the files of a recording, and tells its form and byte order from its first 16 bytes. In
- * perf, this is the work of perf_data__open() and of the start of perf_session__read_header().
+ * Finds the files of a recording, and determines its mode and byte order from its first 16 bytes.
+ * In perf, this is the work of perf_data__open() and of the start of perf_session__read_header().
  */
 #include "format/read/open.h"
 

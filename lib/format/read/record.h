@@ -33,9 +33,13 @@ struct record {
 	/* This is false if there is only damage where a record should have been. */
 	bool whole;
 	enum cause flaw;
-	/* For damage that perf takes for a record's header: the input ends within `size` bytes. */
+	/*
+	 * For damage that perf would parse as a record header: the input ends within `size` bytes.
+	 */
 	bool exceeds_input;
-	/* For damage: perf has just delivered a record that it has shifted or changed. */
+	/*
+	 * For damage: it has already shifted or changed the previous record, which perf delivered.
+	 */
 	bool follows_spoilt_record;
 	/*
 	 * The event that a kernel record belongs to, or that PERF_RECORD_HEADER_ATTR added. May be
@@ -46,7 +50,7 @@ struct record {
 	struct feature feature;
 };
 
-/* Whether its fields can be read. Two of the flaws leave a record sound in all else. */
+/* Whether the record's fields can be read. Two of the flaws leave them intact. */
 static inline bool record_is_readable(const struct record *record)
 {
 	return record->whole && (!record->flaw || record->flaw == CAUSE_CPU_OUT_OF_RANGE ||

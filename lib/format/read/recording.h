@@ -26,7 +26,10 @@ struct part {
 	uint64_t skipped;
 };
 
-/* What a reader meets in a file that has passed through a terminal, if it does not undo that. */
+/*
+ * What a reader sees in a file that has passed through a terminal, if it does not remove the added
+ * carriage returns.
+ */
 struct as_stored {
 	uint64_t size;
 	/* The offset of the first byte that was added. */
@@ -108,7 +111,9 @@ void recording_reject(struct recording *recording, enum cause cause, uint64_t of
  */
 bool recording_load_feature(struct recording *recording, const struct feature *feature,
 			    struct buffer *out, struct error *error);
-/* Adds the event that is stated at `place`, or rejects the recording if that would pass a limit. */
+/*
+ * Adds the event whose attr is at `place`, or rejects the recording if that would exceed a limit.
+ */
 bool recording_add_event(struct recording *recording, struct cursor attr, struct cursor ids,
 			 struct place place, struct error *error);
 

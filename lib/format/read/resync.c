@@ -1,6 +1,6 @@
 /*
- * Records have no marker, so one header proves little. A record that its content just fills, and
- * that ends where another header begins, does not arise by chance.
+ * Records have no sync marker, so one plausible header proves little. But a record whose content
+ * exactly fills it, and that is followed by another header, is very unlikely to occur by chance.
  */
 #include "format/read/resync.h"
 

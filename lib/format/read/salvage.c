@@ -1,6 +1,6 @@
 /*
- * The header says where the records are, and where the attrs that give them their meaning. Without
- * it, each has to be recognised by its own shape.
+ * The header normally gives the position of the records and of the attrs that describe them.
+ * Without it, both have to be recognised by their content.
  */
 #include "format/read/salvage.h"
 

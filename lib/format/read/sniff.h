@@ -19,7 +19,10 @@ size_t sniff_find_magic(struct cursor bytes);
 /* The length of the text, or of the zeros, that `bytes` begins with. */
 size_t sniff_text_length(struct cursor bytes);
 size_t sniff_zeros_length(struct cursor bytes);
-/* Whether what should be the header of a record is text. That of a known type never is. */
+/*
+ * Whether the bytes where a record header should be are text. The header of a known record type
+ * never looks like text.
+ */
 bool sniff_header_is_text(struct cursor bytes);
 /* A stricter test, which stray bytes seldom pass: it begins with UTF-8, as programs print it. */
 bool sniff_is_output(struct cursor bytes);

@@ -1,4 +1,7 @@
-/* Tells CPU numbers from indexes by which of the two fits every counter of a recording. */
+/*
+ * Decides whether the counters give CPU numbers or indexes into the CPU map, by which of the two
+ * fits every counter of the recording.
+ */
 #include "format/read/stat_meaning.h"
 
 #include <stdlib.h>

@@ -1,7 +1,8 @@
 /*
- * Damage shows only at a header that is none. It has usually begun earlier, so each record is
- * handed out only once the header behind it has been seen. The damage that is handed out in its
- * place has the header that perf would stumble over, since the models go by that.
+ * Damage becomes visible only at an invalid header, but has usually begun earlier, inside the
+ * previous record. So a record is returned only after the header that follows it has been checked.
+ * When damage is returned instead, it carries the header that perf would fail on, because the
+ * models predict from that.
  */
 #include "format/read/stray.h"
 

@@ -182,7 +182,7 @@ static struct cursor compressed_data(struct stream *stream, struct record *recor
 		return data;
 	if (!all.overrun)
 		report_damage(stream, record, CAUSE_COMPRESSED_SIZE,
-			      "it is %" PRIu64 ", and %zu bytes follow", stated, all.left);
+			      "data_size is %" PRIu64 ", but %zu bytes follow", stated, all.left);
 	return all;
 }
 
@@ -208,7 +208,8 @@ static enum step start_unpacking(struct stream *stream, struct record *record, s
 	stream->wrapper_size = record->size;
 	if (has_hole(packed)) {
 		abandon_unpacking(stream);
-		return report_damage(stream, record, CAUSE_BAD_COMPRESSION, "part of it is zeros");
+		return report_damage(stream, record, CAUSE_BAD_COMPRESSION,
+				     "part of the data is zeros");
 	}
 	record->continues = unpacker->window.unread.left != 0;
 	if (!unpacker_feed(unpacker, packed, error))
@@ -283,21 +284,22 @@ static enum step finish(struct stream *stream, struct record *record)
 				     "%" PRIu64 " bytes are missing", stream->payload_left);
 	if (unread.left && at_limit)
 		return report_damage(stream, record, CAUSE_RECORD_OVERRUNS_DATA,
-				     "%zu bytes are left for a record of %u", unread.left,
+				     "%zu bytes are left for a record of %u bytes", unread.left,
 				     record->size);
 	if (unread.left >= RECORD_HEADER_SIZE)
-		return report_damage(stream, record, CAUSE_CUT_RECORD, "%zu of %u bytes are there",
-				     unread.left, record->size);
+		return report_damage(stream, record, CAUSE_CUT_RECORD,
+				     "only %zu of %u bytes are present", unread.left, record->size);
 	if (unread.left || (!stream->open_ended && !at_limit))
 		return report_damage(stream, record, CAUSE_CUT_RECORD_HEADER,
-				     "%zu of %d bytes are there", unread.left, RECORD_HEADER_SIZE);
+				     "only %zu of %d bytes are present", unread.left,
+				     RECORD_HEADER_SIZE);
 	if (unpacker_is_midway(&stream->unpacker)) {
 		record->place.offset = stream->wrapper_offset;
 		if (!stream->unpacker.window.unread.left)
 			return report_damage(stream, record, CAUSE_CUT_COMPRESSED, "%s",
 					     "its last zstd block is incomplete");
 		return report_damage(stream, record, CAUSE_CUT_COMPRESSED,
-				     "%zu unpacked bytes are left over",
+				     "%zu decompressed bytes are left over",
 				     stream->unpacker.window.unread.left);
 	}
 	return STEP_END;

@@ -21,9 +21,10 @@ bool stream_payload(struct stream *stream, struct cursor *piece, struct error *e
 bool stream_load_payload(struct stream *stream, struct buffer *out, struct error *error);
 
 /*
- * Returns the records that are already in memory, or NULL if the next bytes need a closer look. A
- * fast path may consume a whole, aligned record of a known type from this cursor, if the header
- * behind it is such a one too, and it is smaller than SUSPECT_RECORD_SIZE.
+ * Returns the records that are already in memory, or NULL if the next bytes need the full checks. A
+ * fast path may consume a record from this cursor if it is whole, aligned, of a known type and
+ * smaller than SUSPECT_RECORD_SIZE, and if the header after it is also that of a whole, aligned
+ * record of a known type.
  */
 static inline struct cursor *stream_buffered(struct stream *stream)
 {

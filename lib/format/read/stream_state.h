@@ -1,11 +1,14 @@
-/* Where a stream stands in its file. stream.c moves it over records, and stray.c over the rest. */
+/*
+ * A stream's position in its file. stream.c advances it over records, and stray.c over anything
+ * else.
+ */
 #ifndef FORMAT_READ_STREAM_STATE_H
 #define FORMAT_READ_STREAM_STATE_H
 
 #include "format/read/recording.h"
 #include "format/read/unpack.h"
 
-/* Random bytes mostly make a size above this, and few sound records have one. */
+/* Random bytes usually give a header.size above this, and few valid records are so large. */
 enum { SUSPECT_RECORD_SIZE = 4096 };
 
 struct stream {
@@ -34,9 +37,11 @@ struct stream {
 	uint64_t skipped;
 	/* The start of the latest damage, for the models, since the window moves beyond it. */
 	struct buffer stray_bytes;
-	/* It takes each header on trust and ends at the first that is none, as perf does. */
+	/* Trust each header and stop at the first invalid one, as perf does. */
 	bool stops_at_damage;
-	/* The place where a terminal first added a byte is still to be handed out. */
+	/*
+	 * The damage where a terminal first added a byte has not been returned to the caller yet.
+	 */
 	bool owes_terminal;
 	/*
 	 * The last record had an unknown type, and so may have had a payload that was not skipped.

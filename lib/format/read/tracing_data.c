@@ -1,4 +1,7 @@
-/* Reads as much of the tracing data as decides whether perf finds a tracepoint's format. */
+/*
+ * Parses only as much of the tracing data as is needed to know whether perf finds a tracepoint's
+ * format.
+ */
 #include "format/read/tracing_data.h"
 
 #include <regex.h>

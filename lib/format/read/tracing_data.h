@@ -8,7 +8,7 @@ struct tracing_facts {
 	/* The bytes that its layout covers. */
 	uint64_t size;
 	bool has_kallsyms;
-	/* It has what comes before the formats, however broken the rest is. */
+	/* Everything before the formats is valid, even if the rest is corrupt. */
 	bool reaches_formats;
 };
 

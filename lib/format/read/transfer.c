@@ -1,6 +1,7 @@
 /*
- * The bytes alone raise the suspicion, but a small recording can have any bytes by chance. It is
- * settled by reading the records, as they are stored and as they would have been.
+ * The bytes alone can suggest a text-mode transfer, but a small recording can contain any bytes by
+ * chance. So this reads the records twice, as they are stored and with the change undone, and
+ * compares the results.
  */
 #include "format/read/transfer.h"
 

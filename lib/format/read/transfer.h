@@ -1,5 +1,5 @@
 /*
- * Recognises a recording that was carried as if it were text. A terminal puts a carriage return
+ * Recognises a recording that was transferred as if it were text. A terminal puts a carriage return
  * before each line feed, which can be undone. A change of character encoding cannot.
  */
 #ifndef FORMAT_READ_TRANSFER_H

@@ -27,7 +27,7 @@ bool unpacker_feed(struct unpacker *unpacker, struct cursor packed, struct error
 	unpacker->yield = 0;
 	unpacker->drained = packed.overrun;
 	if (packed.overrun)
-		unpacker->complaint = "the record is too small to state a length";
+		unpacker->complaint = "the record is too small to hold its data_size field";
 	return true;
 }
 

@@ -35,7 +35,10 @@ struct unpacker {
 void unpacker_free(struct unpacker *unpacker);
 /* `packed` must stay in place until the unpacker is drained. */
 bool unpacker_feed(struct unpacker *unpacker, struct cursor packed, struct error *error);
-/* Unpacks until `wanted` bytes are unread or the feed is drained. Bad data is no error. */
+/*
+ * Decompresses until `wanted` bytes are unread or the feed is drained. Corrupt data is not an
+ * error: it sets `complaint`.
+ */
 bool unpacker_fill(struct unpacker *unpacker, size_t wanted, struct error *error);
 
 /* Whether the data so far ends inside a record or inside a zstd block. */

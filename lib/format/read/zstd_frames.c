@@ -1,4 +1,4 @@
-/* A stream that breaks these rules is left for libzstd to complain about. */
+/* This does not validate the stream: libzstd reports corrupt data when it decompresses it. */
 #include "format/read/zstd_frames.h"
 
 #include <zstd.h>

@@ -29,7 +29,9 @@ struct zstd_frames {
 	bool has_checksum, is_last_block;
 };
 
-/* Takes the next bytes of the stream. Returns the number of frames that they end a block of. */
+/*
+ * Takes the next bytes of the stream. Returns the number of frames in which they complete a block.
+ */
 unsigned int zstd_frames_follow(struct zstd_frames *frames, struct cursor bytes);
 /* Whether content has been announced that has not arrived. perf never ends its one frame. */
 bool zstd_frames_are_cut(const struct zstd_frames *frames);

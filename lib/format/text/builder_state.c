@@ -1,4 +1,6 @@
-/* A count that the text leaves out is written as zero, and filled in by the field that it counts.
+/*
+ * A count that the text leaves out is first written as zero, and filled in once the field that it
+ * counts has been written.
  */
 #include "format/text/builder_state.h"
 
@@ -8,8 +10,9 @@ bool builder_make_up(struct field_builder *builder, uint64_t amount, const struc
 {
 	if (amount > MOST_MADE_UP - builder->made_up)
 		return fail_at(value, builder->error,
-			       "this asks for %" PRIu64 " bytes or values that the text does not "
-			       "give; expected at most %d in a line",
+			       "this needs %" PRIu64
+			       " bytes or values of filler that the text does not spell out; "
+			       "expected at most %d in a line",
 			       amount, MOST_MADE_UP);
 	builder->made_up += amount;
 	return true;
@@ -47,8 +50,8 @@ bool builder_fill_in(struct field_builder *builder, struct builder_binding *bind
 
 	if (field->width < sizeof(number) && number >> 8 * field->width)
 		return fail_at(value, builder->error,
-			       "this makes %s %" PRIu64 "; expected at most %" PRIu64, field->name,
-			       number, BIT(8 * field->width) - 1);
+			       "%s would have to be %" PRIu64 "; expected at most %" PRIu64,
+			       field->name, number, BIT(8 * field->width) - 1);
 	buffer_set_number(builder->out, binding->offset, field->width, number);
 	binding->value = number;
 	binding->state = BINDING_SETTLED;
@@ -70,7 +73,7 @@ bool builder_settle(struct field_builder *builder, const struct field *field,
 	if (actual == stated || is_unstated || (binding && binding->state == BINDING_FORCED))
 		return true;
 	return fail_at(value, builder->error,
-		       "expected %" PRIu64 " of them, to match %s; got %" PRIu64, stated,
+		       "expected a count of %" PRIu64 ", to match %s; got %" PRIu64, stated,
 		       reference.field ? reference.field : context_value_names[reference.context],
 		       actual);
 }
@@ -99,7 +102,7 @@ static bool resize_struct(struct field_builder *builder, size_t start, uint64_t 
 
 	if (used > size)
 		return fail_at(value, builder->error,
-			       "%s is %" PRIu64 ", but the fields that are not zero take %zu bytes",
+			       "%s is %" PRIu64 ", but the non-zero fields need %zu bytes",
 			       size_name, size, used);
 	if (size > written.left && !builder_make_up(builder, size - written.left, value))
 		return false;

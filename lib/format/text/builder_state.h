@@ -7,7 +7,7 @@
 
 #include "format/text/text_value.h"
 
-/* As much as the largest section that perfcompat reads. */
+/* The most filler that one line may need: the size of the largest section perfcompat reads. */
 enum { MOST_MADE_UP = 64 << 20 };
 
 /* Twice what the largest layout, that of a BPF program, has at one time. */
@@ -42,14 +42,17 @@ struct field_builder {
 	const struct field_default *defaults;
 	struct error *error;
 	/*
-	 * Counts each padding such as "16" that is taken for bytes, because a stored dump can hold
-	 * it in that place. NULL if the text is no dump.
+	 * Counts each padding such as "16" that is read as hexadecimal bytes, which is what it
+	 * means in a stored dump. NULL if the text is not a dump.
 	 */
 	uint64_t *digit_paddings;
 
 	/* Set once bytes were written that may hold numbers in the file's byte order. */
 	bool wrote_opaque_bytes;
-	/* Bytes and elements that a number in the text asked for, which could be any amount. */
+	/*
+	 * Filler: the bytes and elements that a size or count in the text asks for without spelling
+	 * them out. A short line could otherwise ask for any amount.
+	 */
 	uint64_t made_up;
 	size_t binding_count;
 	struct builder_binding bindings[MOST_BUILDER_BINDINGS];

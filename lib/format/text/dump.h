@@ -8,7 +8,7 @@
 
 enum dump_offsets { DUMP_WITHOUT_OFFSETS, DUMP_WITH_OFFSETS };
 
-/* Damage is no error. It is in the recording's findings afterwards. */
+/* Damage is not an error. It is in the recording's findings afterwards. */
 bool dump_recording(struct recording *recording, enum dump_offsets offsets, FILE *out,
 		    struct error *error);
 

@@ -90,11 +90,11 @@ static bool put_padding(struct field_builder *builder, const struct text_value *
 		return text_value_bytes(value, builder->out, builder->error);
 	if (is_string && spells_padding_count(text) && strlen(text) % 2 == 0) {
 		if (!builder->digit_paddings || (gap != ANY_GAP && gap != strlen(text) / 2))
-			return fail_at(value, builder->error,
-				       "\"%s\" can be a number of zeros or bytes in hexadecimal; "
-				       "expected %s for the zeros, or \"%s \" with a space for the "
-				       "bytes",
-				       text, text, text);
+			return fail_at(
+				value, builder->error,
+				"\"%s\" could be a number of zeros or bytes in hexadecimal; write "
+				"%s for the zeros, or \"%s \" with a space for the bytes",
+				text, text, text);
 		++*builder->digit_paddings;
 		return text_value_bytes(value, builder->out, builder->error);
 	}

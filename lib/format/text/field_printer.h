@@ -1,6 +1,6 @@
 /*
- * Prints the fields of a layout in the text form. Every byte is either printed or one that the
- * assembler would write unasked, which is what makes the way back exact.
+ * Prints the fields of a layout in the text form. Every byte is either printed or is one that the
+ * assembler writes by default, so assembling a dump gives exactly the same bytes.
  */
 #ifndef FORMAT_TEXT_FIELD_PRINTER_H
 #define FORMAT_TEXT_FIELD_PRINTER_H

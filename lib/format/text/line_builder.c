@@ -1,4 +1,4 @@
-/* Adds to a layout's fields what frames them: the header, the sample_id and the payload. */
+/* Adds what surrounds a layout's fields in a record: the header, the sample_id and the payload. */
 #include "format/text/line_builder.h"
 
 #include <ctype.h>
@@ -104,7 +104,7 @@ static bool take_number(struct text_object *line, const struct naming *naming, u
 	if (!value.json)
 		return fail_at(&name, error,
 			       "no %s is named '%.80s'; expected a name that 'perfcompat-check "
-			       "--layouts' lists, or with a new name its number as \"%s\"",
+			       "--layouts' lists, or a new name together with its number in \"%s\"",
 			       naming->what, given, naming->number_key);
 	if (!text_value_in_range(&value, 0, naming->most, number, error))
 		return false;
@@ -147,10 +147,11 @@ static bool account_for(struct line_builder *builder, const struct field_builder
 	if (fields->made_up > RECORD_MAX_SIZE)
 		builder->made_up += fields->made_up;
 	if (builder->made_up > MOST_MADE_UP_IN_A_TEXT)
-		return fail_at(&line->value, fields->error,
-			       "sizes, counts and paddings ask for too many bytes that the text "
-			       "does not give; expected at most %d MiB in all lines together",
-			       MOST_MADE_UP_IN_A_TEXT >> 20);
+		return fail_at(
+			&line->value, fields->error,
+			"sizes, counts and paddings need too many bytes of filler that the text "
+			"does not spell out; expected at most %d MiB in all lines together",
+			MOST_MADE_UP_IN_A_TEXT >> 20);
 	return true;
 }
 
@@ -322,8 +323,8 @@ static bool put_trailer(struct field_builder *fields, struct record_draft *draft
 	if (!draft->event || (!is_asked_for && draft->type < RECORD_FIRST_USER))
 		return fail_at(
 			&draft->trailer.value, fields->error,
-			"this field is there only if an earlier attr line has sample_id_all, "
-			"and TID, TIME, ID, STREAM_ID, CPU or IDENTIFIER in its sample_type");
+			"this field is allowed only if an earlier attr line has sample_id_all, and "
+			"TID, TIME, ID, STREAM_ID, CPU or IDENTIFIER in its sample_type");
 	if (!field_builder_put(fields, &layout_sample_id, &draft->trailer, NOT_ALIGNED))
 		return false;
 	return text_object_close(&draft->trailer, &layout_sample_id, "", fields->error);
@@ -361,8 +362,8 @@ static bool put_size(struct buffer *record, struct text_object *line, struct err
 		return false;
 	if (size > RECORD_MAX_SIZE)
 		return fail_at(&line->value, error,
-			       "the record takes %" PRIu64 " bytes; expected at most %d, which is "
-			       "all that header.size can say",
+			       "the record takes %" PRIu64
+			       " bytes; expected at most %d, the most that fits in header.size",
 			       size, RECORD_MAX_SIZE);
 	buffer_resize(record, size < RECORD_HEADER_SIZE ? RECORD_HEADER_SIZE : size);
 	wire_set(record, 0, perf_event_header, size, size);

@@ -1,6 +1,6 @@
 /*
- * Turns one line of the text form into the bytes of an attr, a feature or a record. Where those
- * bytes go is the caller's business, so it first takes the keys that say so from the line.
+ * Turns one line of the text form into the bytes of an attr, a feature or a record. The caller
+ * decides where those bytes go, so it must first take the keys that say so from the line.
  */
 #ifndef FORMAT_TEXT_LINE_BUILDER_H
 #define FORMAT_TEXT_LINE_BUILDER_H
@@ -21,7 +21,9 @@ struct line_builder {
 
 	/* The lines that held bytes which cannot be put in another byte order. */
 	uint64_t opaque_lines;
-	/* What the lines have asked for without giving it, where that is more than a record holds.
+	/*
+	 * The filler (see struct field_builder) of all lines that needed more of it than fits in a
+	 * record.
 	 */
 	uint64_t made_up;
 };

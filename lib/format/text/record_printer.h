@@ -21,8 +21,9 @@ struct auxtrace_tally {
 
 void auxtrace_tally_add(struct auxtrace_tally *tally, uint64_t offset, uint64_t size);
 /*
- * Begins the line of a file's feature section, with its content. A HEADER_AUXTRACE that lists just
- * the records in `tally` gets none, so that the assembler makes it anew after an edit.
+ * Begins the line of a file's feature section, with its content. The content is left out of a
+ * HEADER_AUXTRACE that lists exactly the records in `tally`, so that the assembler rebuilds the
+ * index after an edit.
  */
 void print_feature_section(struct json_stream *json, uint64_t id, struct cursor content,
 			   struct layout_context *context, const struct auxtrace_tally *tally);

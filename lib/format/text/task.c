@@ -1,4 +1,7 @@
-/* The generator's truth and the checker's listing share this line, so that they compare equal. */
+/*
+ * The generator and the checker both print this line for --samples-to, so that their listings can
+ * be compared.
+ */
 #include "format/text/task.h"
 
 void task_list(const struct task *task, struct json_stream *json)

@@ -135,11 +135,13 @@ static bool report_key(const struct text_value *value, const struct layout *layo
 	if (layout)
 		search_fields(&search, layout);
 	if (*search.conditions.text)
-		return fail_at(value, error, "this field is there only if %s",
+		return fail_at(value, error, "this field is allowed only if %s",
 			       search.conditions.text);
 	if (search.field && search.field->alias)
-		return fail_at(value, error, "expected only one of %s and %s, which are one field",
-			       search.field->name, search.field->alias);
+		return fail_at(
+			value, error,
+			"expected only one of %s and %s, which are two names for the same field",
+			search.field->name, search.field->alias);
 	if (*other_keys)
 		words_list(&search.known_keys, other_keys);
 	return fail_at(value, error, "no such field; expected one of %s", search.known_keys.text);

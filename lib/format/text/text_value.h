@@ -1,6 +1,6 @@
 /*
- * Takes values out of a line of the text form, and words the complaints about them. A value knows
- * where in its line it stands, so that every message can name the field and what was expected.
+ * Takes values out of a line of the text form, and formats the errors about them. A value knows its
+ * path within the line, so that every message can name the field and what was expected.
  */
 #ifndef FORMAT_TEXT_TEXT_VALUE_H
 #define FORMAT_TEXT_TEXT_VALUE_H
@@ -26,7 +26,7 @@ struct text_object {
 	uint64_t taken[JSON_MOST_KEYS / 64];
 	/* A dump has the keys in the order in which they are taken, so this one is tried first. */
 	struct text_value expected;
-	/* A member that the text leaves out, and that the program supplies. It may be NULL. */
+	/* A member that the program supplies because the text leaves it out. It may be NULL. */
 	const struct json_value *supplied;
 };
 

@@ -1,6 +1,7 @@
 /*
- * The `fields` of the text form, with which a case describes a record type or feature that exists
- * only in a patch. Each says its own type, so that it is written rightly in either byte order.
+ * The `fields` key of the text form, with which a case describes a record type or feature that
+ * exists only in a patch. Each field gives its own type, so that it is written correctly in either
+ * byte order.
  */
 #ifndef FORMAT_TEXT_TYPED_FIELDS_H
 #define FORMAT_TEXT_TYPED_FIELDS_H

@@ -1,6 +1,6 @@
 /*
- * Keeps an output from destroying what it should not: a directory that holds more than a
- * recording, or the recording that is being read.
+ * Prevents an output from overwriting a directory that holds more than a recording, or the
+ * recording that is being read.
  */
 #ifndef FORMAT_WRITE_DESTINATION_H
 #define FORMAT_WRITE_DESTINATION_H

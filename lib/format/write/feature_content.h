@@ -1,4 +1,4 @@
-/* The content of the features that a writer makes from what it knows, and not from text. */
+/* Builds the features whose content the writer derives from the recording itself, not from text. */
 #ifndef FORMAT_WRITE_FEATURE_CONTENT_H
 #define FORMAT_WRITE_FEATURE_CONTENT_H
 

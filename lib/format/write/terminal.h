@@ -1,4 +1,4 @@
-/* Does to a recording what a terminal does to all that is written to it. */
+/* Simulates passing a recording through a terminal, for --damage terminal. */
 #ifndef FORMAT_WRITE_TERMINAL_H
 #define FORMAT_WRITE_TERMINAL_H
 

@@ -115,10 +115,10 @@ static bool begin_pipe(struct writer *writer, struct error *error)
 		buffer_append(&bytes, buffer_view(&event->attr_bytes));
 		buffer_append(&bytes, buffer_view(&event->ids));
 		if (bytes.size > RECORD_MAX_SIZE)
-			return refuse(error,
-				      "event %zu has %zu ids, more than an ATTR record of pipe "
-				      "mode holds",
-				      i, event->ids.size / 8);
+			return refuse(
+				error,
+				"event %zu has %zu ids, more than fit in the ATTR record of a pipe",
+				i, event->ids.size / 8);
 		if (!put_bytes(writer->sinks, record_end(&bytes), error))
 			return false;
 	}

@@ -37,7 +37,7 @@ struct container {
 	bool short_tracing_record;
 	/* The attrs and their ids follow the features, as perf inject can leave them. */
 	bool attrs_last;
-	/* Where the data begins and how large an entry of attrs is, if more than they need. */
+	/* Minimum values for the offset of the data and for the size of an attr entry. */
 	uint64_t least_data_offset, least_attr_entry_size;
 	/* perf_file_header.size, or zero for the usual one. What it adds to that is zeros. */
 	uint64_t header_size;
@@ -45,12 +45,14 @@ struct container {
 	bool has_old_magic;
 	/* The writer's unsigned long has 32 bits, and so have the words of the feature bitmap. */
 	bool has_narrow_longs;
-	/* The section of an attr's ids ends its entry, though attr.size says that it comes sooner.
+	/*
+	 * The ids section of each attr comes at the end of its entry, not directly after attr.size
+	 * bytes.
 	 */
 	bool stale_attr_size;
 	/* The description's HEADER_AUXTRACE is written as it is, and not filled by the writer. */
 	bool has_own_auxtrace_index;
-	/* Leave it as a killed recorder does. */
+	/* Leave the file as a killed perf record does. */
 	bool unfinished;
 	/* The header has its magic and size, and zeros for all the rest. */
 	bool blank_header;
@@ -60,7 +62,7 @@ struct container {
 	bool overlap;
 	/* The file ends in the middle of its attrs. */
 	bool cut_attrs;
-	/* The section of each attr's ids states half an id more than there are. */
+	/* The size of each attr's ids is 4 bytes too large, and so not a multiple of 8. */
 	bool odd_ids;
 	/* The main file gets a carriage return before each line feed. */
 	bool through_terminal;

@@ -72,8 +72,11 @@ def test_text_as_people_type_it_gives_the_same_bytes(tmp_path, data, text):
         (record("COMM", comm=7), "COMM.comm: expected a string"),
         (record("COMM", comm="x" * 70000), "COMM: the record takes 70024 bytes; expected at most"),
         (record("COMM", misc="USRE"), "COMM.misc: expected a number, or with | between them any"),
-        (record("COMM", sample_id={}), "COMM.sample_id: this field is there only if an earlier"),
-        (record("SAMPLE", addr=1), "SAMPLE.addr: this field is there only if sample_type has ADDR"),
+        (record("COMM", sample_id={}), "COMM.sample_id: this field is allowed only if an earlier"),
+        (
+            record("SAMPLE", addr=1),
+            "SAMPLE.addr: this field is allowed only if sample_type has ADDR",
+        ),
         (record("SAMPLE", event=1), "SAMPLE.event: expected a whole number from 0 to 0"),
         (record("CMOM"), "name: no record type is named 'CMOM'"),
         (record("BPF_EVENT", tag="123"), "BPF_EVENT.tag: expected a string of hexadecimal digits"),
@@ -84,7 +87,7 @@ def test_text_as_people_type_it_gives_the_same_bytes(tmp_path, data, text):
             "NEW.fields[0].level: expected a whole number from 0 to 255; got 256",
         ),
         ({"kind": "attr", "precise_ip": 4}, "attr.precise_ip: expected a whole number from 0 to 3"),
-        ({"kind": "attr", "size": 64, "config3": 1}, "attr: size is 64, but the fields that are"),
+        ({"kind": "attr", "size": 64, "config3": 1}, "attr: size is 64, but the non-zero fields"),
         ({"kind": "header"}, "expected the header line before all others"),
         ({"name": "COMM"}, "kind: missing; expected header, attr, feature or record"),
         ('{"kind": "record", "name": "COMM", "pid": 1, "pid": 2}', "a key is given twice"),
@@ -171,7 +174,7 @@ def test_the_attrs_of_a_file_get_one_size(data):
         {"kind": "attr", "sample_type": "ID"},
         {"kind": "attr", "sample_type": "ID", "config2": 1},
     ]
-    assert "gave every attr the size of the largest, 72" in assemble(attrs, data).err
+    assert "padded every attr to the size of the largest one, 72 bytes" in assemble(attrs, data).err
     assert [event["attr_size"] for event in check(data)["file"]["events"]] == [72, 72]
 
 
@@ -181,7 +184,10 @@ def test_bytes_that_cannot_be_swapped_need_allow_loss(tmp_path, field):
         "SAMPLE", **{field: {"rest": "01" + "00" * (7 if field == "stack_user" else 3)}}
     )
     text, big = [{"kind": "header", "endian": "little"}, *[sample] * 3], tmp_path / "big"
-    loss = "the bytes of rest cannot be swapped, in 3 lines from line 2"
+    loss = (
+        'the raw bytes in "rest" cannot be byte-swapped, since their layout is unknown '
+        "(3 lines, starting at line 2)"
+    )
     assert f"{loss}. Pass --allow-loss" in assemble(text, big, "--endian", "big", status=1).err
     assert not big.exists()
     assert f"LOSS: {loss}\n" in assemble(text, big, "--endian", "big", "--allow-loss").err

@@ -211,7 +211,7 @@ def test_a_compressed_sample_is_at_the_record_that_completes_it(data):
 
 
 def test_offsets_need_the_dump(data):
-    assert "--offsets goes with --dump" in run(CHECK, "--offsets", data, status=2).err
+    assert "--offsets needs --dump" in run(CHECK, "--offsets", data, status=2).err
 
 
 @pytest.mark.parametrize("name", ["kcore_dir", "kcore_dir__4200"])
@@ -219,7 +219,7 @@ def test_the_dump_says_that_it_leaves_out_kcore_dir(data, name):
     generate("--mode dir", data)
     assert run(CHECK, "--dump", data, status=0).err == ""
     (data / name).mkdir()
-    assert "the text does not hold kcore_dir" in run(CHECK, "--dump", data, status=0).err
+    assert "kcore_dir is not part of the dump" in run(CHECK, "--dump", data, status=0).err
 
 
 def test_a_damaged_file_is_dumped_as_far_as_it_goes(data):

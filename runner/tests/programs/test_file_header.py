@@ -62,7 +62,7 @@ def test_a_header_comes_back_byte_for_byte(tmp_path, data, keys, features, statu
         ({"long_size": 2}, "long_size: expected 4 or 8"),
         ({"header_size": 80}, "header_size: expected 72, or at least 104"),
         ({"header_size": 72}, "has no feature bitmap"),
-        ({"stale_attr_size": True}, "only beside attr_size"),
+        ({"stale_attr_size": True}, 'only together with "attr_size"'),
     ],
 )
 def test_a_header_that_cannot_be_is_turned_away(data, keys, complaint):
@@ -78,7 +78,7 @@ def test_a_larger_header_is_newer_only_if_the_sections_leave_it_room(data):
 
 @pytest.mark.parametrize(
     ("keys", "change"),
-    [({"header_size": 120}, "dropped the last 16 bytes"), (STALE, "at the size that it states")],
+    [({"header_size": 120}, "dropped the last 16 bytes"), (STALE, "that attr.size gives")],
 )
 def test_convert_mends_the_header_and_says_so(data, keys, change):
     assemble([header(**keys), ATTR, SAMPLE], data)

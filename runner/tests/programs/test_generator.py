@@ -201,7 +201,7 @@ def test_suppressing_overwrite_records_changes_neither_samples_nor_gaps(tmp_path
         ("--writer 4.19 --compress auto", "5.2 or later"),
         ("--record nonesuch", "--list names them"),
         ("--max-size 100", "is too small"),
-        ("--from x --samples 5", "--samples describes synthetic records"),
+        ("--from x --samples 5", "--samples applies only to synthetic records"),
         ("--frobnicate", "unknown option '--frobnicate'"),
     ],
 )

@@ -151,7 +151,8 @@ def test_countless_unknown_types_are_counted_together(data):
     warnings = check(data)["readers"][0]["warnings"]
     assert (len(warnings), warnings[-1]) == (
         1025,
-        "skipped 3976 records of types beyond the first 1024; please update your tool",
+        "skipped 3976 records of further unknown types (only the first 1024 types are listed); "
+        "please update your tool",
     )
 
 

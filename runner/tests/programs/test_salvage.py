@@ -121,7 +121,7 @@ def test_a_killed_recording_gets_its_formats_when_asked(tmp_path, data, source):
     assert "--formats-from" in explain(data, status=1)
     assert "--allow-loss" in convert(data, "6.12", status=1).err
     said = convert(data, "6.12", "--formats-from", source).out
-    assert "tracepoint 21 is taken to be raw_syscalls:sys_exit" in said
+    assert "assumed that tracepoint 21 is raw_syscalls:sys_exit" in said
     assert "LOSS" not in said
     [ours], [theirs] = (
         named(lines_of(dump(path)), "TRACING_DATA") for path in ("out.data", "file")
@@ -135,7 +135,7 @@ def test_the_formats_of_another_kernel_are_refused(tmp_path, data):
     event = tracefs_from("sound", tmp_path / "tracefs")
     text = (event / "format").read_text()
     (event / "format").write_text(text.replace("offset:16;", "offset:64;"))
-    assert "another kernel" in convert(data, "6.12", "--formats-from", "tracefs", status=1).err
+    assert "different kernel" in convert(data, "6.12", "--formats-from", "tracefs", status=1).err
     (event / "id").write_text("22\n")
     complaint = convert(data, "6.12", "--formats-from", "tracefs", status=1).err
     assert "no format for tracepoint 21" in complaint

@@ -56,7 +56,7 @@ def test_a_limit_is_named(data, option, message):
 def test_payloads_that_are_only_asked_for_add_up(option):
     line = {"kind": "record", "name": "AUXTRACE", "payload": {"padding": 64 * MIB}}
     complaint = generate_from(option, (json.dumps(line) + "\n") * 5, 200, status=2)
-    assert "line 5: AUXTRACE: sizes, counts and paddings ask for too many bytes" in complaint
+    assert "line 5: AUXTRACE: sizes, counts and paddings need too many bytes" in complaint
 
 
 def test_attrs_count_as_large_as_the_largest():

@@ -161,7 +161,7 @@ def test_a_padding_is_a_number_of_zeros_or_bytes(data, padding, written):
     ],
 )
 def test_a_padding_that_could_be_either_is_refused(data, lines):
-    assert 'expected 16 for the zeros, or "16 " with a space' in refusal(lines, data)
+    assert 'write 16 for the zeros, or "16 " with a space' in refusal(lines, data)
 
 
 @pytest.mark.parametrize(
@@ -179,7 +179,8 @@ def test_a_stored_dump_with_such_a_padding_gives_its_bytes(tmp_path, data, line)
     assert copy.read_bytes() == data.read_bytes()
     # Release 0.1.0 printed no space.
     assert (
-        "took 1 padding of decimal digits for bytes" in assemble(text.replace(' "', '"'), copy).err
+        "read 1 quoted padding of decimal digits as hexadecimal bytes"
+        in assemble(text.replace(' "', '"'), copy).err
     )
     assert copy.read_bytes() == data.read_bytes()
 
