@@ -117,8 +117,8 @@ def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Tex
         for place, card in enumerate(cards)
     ]
     title = f"Faults in each reader{', by what triggers them' if full else ''}"
-    if "new" in columns or "fixed" in columns:
-        title += " ('new' and 'fixed' are since the previous release tested)"
+    if news := [name for name in ("new", "fixed") if name in columns]:
+        title += f" ({listed(news)}: since the previous release tested)"
     return [
         *paragraph(title, width, "bold"),
         *fitted_table(("", *columns), rows, width),

@@ -45,7 +45,7 @@ def test_the_answer_is_the_text_form_and_passes(corpus, name):
     answer = lines_of((corpus / f"{name}.answer.jsonl").read_text())
     assert sorted(map(json.dumps, answer)) == sorted(map(json.dumps, lines))
     report = check_py(corpus, name, lines, status=0)
-    assert "judged COMM: misc pid tid comm sample_id.pid" in report
+    assert "checked COMM: misc pid tid comm sample_id.pid" in report
     assert report.splitlines()[-1].startswith("pass: ")
 
 
@@ -73,17 +73,17 @@ def test_the_plain_dump_says_what_else_is_wanted(tmp_path, corpus):
 
 def test_only_what_cannot_be_read_may_be_lost(corpus):
     cut = lines_of(dump(corpus / "cut-record.data", status=1))
-    assert "pass, if the parser told" in check_py(corpus, "cut-record.data", cut, status=0)
+    assert "pass, if the parser warned" in check_py(corpus, "cut-record.data", cut, status=0)
     name = "unknown-wraps-samples.data"
     samples = named(lines_of(dump(corpus / name)), "SAMPLE")
-    assert "pass, if the parser told" in check_py(corpus, name, samples, status=0)
+    assert "pass, if the parser warned" in check_py(corpus, name, samples, status=0)
     check_py(corpus, name, samples[1:], status=1)
 
 
 def test_a_missing_or_wrong_answer_is_exit_2(corpus):
     assert "cannot read" in check_py(corpus, "nothing", [], status=2)
     done = run(corpus / "check.py", corpus / "plain.data.jsonl", input=b"", status=2)
-    assert "plain.data.jsonl is not as it was exported" in done.err
+    assert "plain.data.jsonl has changed since it was exported" in done.err
 
 
 def test_one_command_judges_a_directory_of_dumps(tmp_path, corpus):
@@ -97,8 +97,8 @@ def test_one_command_judges_a_directory_of_dumps(tmp_path, corpus):
     version = run(PERFCOMPAT, "--version", status=0).out.split()[1]
     report = check_all(0)
     assert f"files of perfcompat {version}," in report
-    assert "read-future.data: pass, if the parser told" in report
-    assert re.search(r"(?m)^not judged.* THROTTLE ", report)
+    assert "read-future.data: pass, if the parser warned" in report
+    assert re.search(r"(?m)^not checked.* THROTTLE ", report)
     assert f"perfcompat {version} wrote" in (corpus / "README.md").read_text()
 
     samples = named(lines_of(dump(corpus / "big.data")), "SAMPLE")

@@ -25,8 +25,8 @@ def test_without_a_real_reader_the_models_stand_alone(tmp_path):
 
 
 def test_saved_results_give_the_same_view(tmp_path):
-    text, _ = matrix("--reader", "model:6.12", "--case", "unknown-*")
-    again = run(PERFCOMPAT, "render", "out", "--out", "again", status=0).out
+    text, _ = matrix("--reader", "model:6.12", "--case", "unknown-*", "--full")
+    again = run(PERFCOMPAT, "render", "out", "--full", "--out", "again", status=0).out
     assert again.split("Written to")[0] == text.split("Saved in")[0]
     save_results(load_results(tmp_path / "out"), tmp_path / "copy.json")
     assert (tmp_path / "copy.json").read_text() == (tmp_path / "out/results.json").read_text()

@@ -107,7 +107,7 @@ def test_a_release_counts_as_good_or_fixed_only_if_it_was_seen_to_be():
 def test_show_leads_from_an_erratum_to_its_place_reproducer_and_test(show):
     text = " ".join(show("stat-record").split())
     for fact in (
-        "Met by: everyday",
+        "Trigger: ordinary commands, with one perf on one machine (everyday)",
         "First bad: 7.2.",
         "Place: process_compressed() in tools/perf/util/header.c",
         "perf stat record",

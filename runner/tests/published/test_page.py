@@ -40,8 +40,8 @@ def test_the_first_answer_is_that_of_every_command(browser, page):
             assert (answer == "yes") == all(c["outcome"] == "complete" or "gap" in c for c in own)
         assert (asks == "yes") == all(cell["notice"] == "update" for cell in user)
     assert re.fullmatch(
-        r"perf 7\.2\.\d+ and 7\.3\.\d+: yes for a record type of perf's own, but not for one "
-        r"from the kernel\.",
+        r"perf 7\.2\.\d+ and 7\.3\.\d+: unknown perf records are skipped and the user is asked "
+        r"to update, but unknown kernel records are not skipped\.",
         browser.text(".lead"),
     )
 
@@ -68,8 +68,8 @@ def test_an_open_square_has_an_address_that_survives_a_reload(browser, page):
         "incompatible file format (rerun with -v",
         "the attr, of 144 bytes, is larger",
         "perfcompat convert real-7.3-z.data --for 6.12.",
-        "says-update: its message does not ask to update",
-        "29 samples, all right, or else a request to update",
+        "says-update: its message does not mention updating",
+        "29 samples read correctly, or else a request to update",
         "refused; exit status 255",
     ):
         assert fact in text
@@ -111,15 +111,15 @@ def test_a_square_opens_on_the_command_that_was_asked_for(browser, page):
     cell = "cell=perf-7.3 compress-split-block file"
     for wanted, command in (
         ("command=script", "perf script refused"),
-        ("search=compress-split-block+warns", "perf report all missing"),
-        ("rule=no-silent-loss", "perf inject ✕ all missing"),
+        ("search=compress-split-block+warns", "perf report all samples missing"),
+        ("rule=no-silent-loss", "perf inject ✕ all samples missing"),
     ):
         browser.visit(page, f"view=cells&case=compress-split-block&{wanted}&{cell}")
         assert browser.texts(".cell[open] > summary") == browser.texts(".cell > summary")[:1]
         assert browser.text(".cell summary") == command
     # The status is that of the perf script which reads what inject wrote.
     told = browser.text(".cell[open]")
-    assert "perf inject exits with 0, and then perf script fails on its output with 255" in told
+    assert "perf inject exits with 0, but perf script fails on its output (status 255)" in told
     assert not re.search("exit status|claimed success", told)
 
 
@@ -145,7 +145,7 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     )
     assert not re.search("sideband|effects|partial", " ".join(browser.texts("#filters, #grid td")))
     browser.visit(page, "view=cells&case=real-5.10-pipe&cell=perf-6.12 real-5.10-pipe pipe")
-    assert "all missing, warns; 0 of 63 samples right" in browser.text("#detail")
+    assert "all samples missing, warns; 0 of 63 samples right" in browser.text("#detail")
     assert "it failed on a real recording of perf 5.10" in browser.text("#detail")
     breaches = " ".join(browser.script("return distinct(cells.flatMap((cell) => cell.breaches))"))
     assert "uses nothing newer than perf 4.1" in breaches
@@ -166,7 +166,7 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     )
     assert set(linked) <= set(browser.script("return [...glossaryEntries.keys()]"))
     assert re.match(
-        r"\d+ of \d+ fields of the format, and \d+ values derived", browser.texts(".judged")[0]
+        r"\d+ of \d+ fields of the format, \d+ derived values", browser.texts(".judged")[0]
     )
 
 
@@ -209,7 +209,7 @@ def test_released_results_claim_no_date_no_fields_and_no_observation(browser, tm
     assert browser.text(".verdict").endswith("cannot read this file (predicted)")
     judged = browser.script("return distinct(cells.flatMap((cell) => cell.judged))")
     assert judged == ["nothing"]
-    assert "do not say which fields were judged" in browser.text("body")
+    assert "do not say which fields were checked" in browser.text("body")
 
 
 def test_a_readers_markup_is_inert(browser, tmp_path, fake, few_cases):

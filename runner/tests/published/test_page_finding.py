@@ -104,7 +104,7 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
     better, worse, other = (len(changed[each]) // 2 for each in (BETTER, WORSE, CHANGED))
     assert re.fullmatch(
         rf"perf 7\.2\.\d+ is better than perf 6\.12\.\d+ in {better} cells, worse in {worse}, "
-        rf"and only different in {other}\.",
+        rf"and neither better nor worse in {other}\.",
         browser.text("#count"),
     )
     printed = " ".join(format_totals(group(difference.changes), difference))

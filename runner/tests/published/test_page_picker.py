@@ -66,7 +66,7 @@ def test_a_recording_that_is_lacking_is_explained(answer):
     assert stat[1].startswith("Read it with perf 6.19 to 7.1.")
     assert answer("7.3", "5.1", "z") == [
         "perf 5.1 has no perf record -z",
-        "That came with perf 5.2.",
+        "It was added in perf 5.2.",
     ]
     assert answer("7.1", "7.2", "stat")[2:] == [
         "Recorded with perf 6.12: perf 7.1 can read this file.",
@@ -87,8 +87,8 @@ def test_a_link_opens_at_its_answer_on_a_phone(browser, page):
 
 def test_nothing_in_a_link_is_replaced_in_silence(browser, page):
     for address, remark in {
-        "read-by=5.14.0-427.el9": "names perf 5.14.0-427.el9, and this is for upstream's 5.14.",
-        "read-by=6.12.5": f"names perf 6.12.5, and this is for upstream's {VERSION}.",
+        "read-by=5.14.0-427.el9": "perf 5.14.0-427.el9, but these results are for upstream 5.14.",
+        "read-by=6.12.5": f"names perf 6.12.5, but these results are for upstream {VERSION}.",
         "kind=tape": 'the way of recording "tape", which this page does not have.',
         "view=cells&case=plain&cell=perf-6.12 no-case file": 'the cell "perf-6.12 no-case file"',
         "view=cells&case=plain&reader=perf-6.6": 'the reader "perf-6.6"',

@@ -23,7 +23,7 @@ def test_the_first_question_is_answered_from_real_runs(tmp_path):
     # report exits 0 after an abort, so only its samples give it away.
     assert outcomes(results, "perf-6.12", "report")["unknown-user", "file"] == ("partial", "other")
     assert [line.split()[2:] for line in text.splitlines() if line.endswith("observed")][1:] == [
-        ["no:", "refused", "no", "not", "run", "observed"],
+        ["no:", "refuses", "the", "file", "no", "not", "run", "observed"],
         ["yes", "yes", "not", "run", "observed"],
     ]
     fixes = {(d["reader"], d["case"], d["delivery"]): d for d in results["diagnoses"]}

@@ -1,7 +1,8 @@
 """Lines of the text form, compared value by value."""
 
 from perfcompat.comparing import comparer
-from perfcompat.comparing.comparer import FlatLine, Hex
+from perfcompat.comparing.comparer import FlatLine, Hex, plainly
+from perfcompat.comparing.tables import line_of
 
 
 def record(name, **fields):
@@ -56,3 +57,9 @@ def test_the_order_counts_only_where_it_is_asked_for():
 def test_a_record_and_a_feature_of_one_name_are_kept_apart():
     found = compare([{"kind": "feature", "name": "STAT"}], [record("STAT")])
     assert set(found.mismatches) == {"HEADER_STAT", "STAT"}
+
+
+def test_a_mismatch_is_printed_plainly_with_its_lists_quoted():
+    wanted, seen = (line_of(["stack"], row) for row in (b"run_job,main,", b"(cookie),"))
+    (text,) = compare([wanted], [seen]).mismatches.values()
+    assert plainly(text) == "expected 'run_job,main', got '(cookie)'"
