@@ -128,6 +128,16 @@ bool build_id_entry_read(struct cursor *entries, struct mapping *file)
 	return file->path != NULL;
 }
 
+bool build_id_entries_lack_pid(struct cursor entries)
+{
+	struct mapping file;
+
+	while (entries.left && build_id_entry_read(&entries, &file))
+		if (!strcmp(file.path, "nel.kallsyms]"))
+			return true;
+	return false;
+}
+
 /* `type` is zero in the build-id section. */
 static void put_entry(const struct mapping *file, uint32_t type, bool sized, size_t name_alignment,
 		      struct buffer *out)

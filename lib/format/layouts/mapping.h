@@ -45,6 +45,11 @@ uint64_t build_id_key(const struct build_id *id);
 
 /* Takes one entry from `entries`, filling in misc, pid, build id and path. */
 bool build_id_entry_read(struct cursor *entries, struct mapping *file);
+/*
+ * Whether the entries are from before 2.6.35, and have no pid. As in perf, that shows when today's
+ * layout takes the first 4 bytes of "[kernel.kallsyms]" for part of the build id.
+ */
+bool build_id_entries_lack_pid(struct cursor entries);
 /* Appends an entry for the build-id section, as `writer` lays it out. */
 void build_id_entry_write(const struct mapping *file, const struct release *writer,
 			  struct buffer *out);

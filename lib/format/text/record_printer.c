@@ -2,6 +2,7 @@
 #include "format/text/record_printer.h"
 
 #include "format/layouts/field_reader.h"
+#include "format/layouts/mapping.h"
 
 /* These need no escaping, and json_stream_string() would show on every sample. */
 static void begin_line(struct json_stream *json, const char *quoted_kind)
@@ -36,11 +37,15 @@ void print_feature_line(struct json_stream *json, uint64_t id, struct cursor con
 			struct layout_context *context)
 {
 	begin_feature_line(json, id);
-	if (feature_kind(id))
+	if (id == FEATURE_BUILD_ID && build_id_entries_lack_pid(content)) {
+		json_stream_literal(json, "layout", "false");
+		print_opaque(json, content, NOT_ALIGNED);
+	} else if (feature_kind(id)) {
 		print_fields_or_opaque(json, feature_kind(id)->content, content, context,
 				       NOT_ALIGNED);
-	else
+	} else {
 		print_opaque(json, content, NOT_ALIGNED);
+	}
 }
 
 void auxtrace_tally_add(struct auxtrace_tally *tally, uint64_t offset, uint64_t size)

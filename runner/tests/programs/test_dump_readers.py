@@ -27,7 +27,7 @@ def test_the_checkers_own_dump_is_right_for_every_case(tmp_path):
         if (cell["case"], cell["delivery"].replace("stored", "pipe")) in sound
     ]
     short = {cell["case"]: cell.get("cause") for cell in cells if cell["outcome"] != "complete"}
-    assert short.pop("unknown-wraps-samples") == "SAMPLE: wanted 100 lines, saw 50"
+    assert short.pop("unknown-wraps-samples") == "SAMPLE: expected 100 lines, got 50"
     # No reader can find the fields of these samples.
     assert short.keys() == {"read-future", "read-future-no-desc", "branch-future"}
     assert {cell["delivery"] for cell in cells} == {"file", "pipe", "stored", "dir"}
@@ -61,28 +61,28 @@ def test_what_it_never_prints_is_neither_failed_nor_judged():
 @pytest.mark.parametrize(
     ("change", "outcome", "cause"),
     [
-        ("named('MMAP2')[0]['pgoff'] = 0", "wrong", "MMAP2.pgoff: wanted 0x1000, saw 0x0"),
+        ("named('MMAP2')[0]['pgoff'] = 0", "wrong", "MMAP2.pgoff: expected 0x1000, got 0x0"),
         (
             "named('EXIT')[0]['sample_id']['pid'] = 7",
             "wrong",
-            "EXIT.sample_id.pid: wanted 4200, saw 7",
+            "EXIT.sample_id.pid: expected 4200, got 7",
         ),
         (
             "named('HOSTNAME')[0]['hostname'] = 'x'",
             "wrong",
-            "HEADER_HOSTNAME.hostname: wanted 'demo-host', saw 'x'",
+            "HEADER_HOSTNAME.hostname: expected 'demo-host', got 'x'",
         ),
         (
             "lines.reverse()\nfor s in named('SAMPLE'): s['period'] += 1",
             "wrong",
-            "SAMPLE.period: wanted 250000, saw 250001",
+            "SAMPLE.period: expected 250000, got 250001",
         ),
-        ("named('SAMPLE')[9]['addr'] = 5", "wrong", "SAMPLE.addr: wanted none, saw 5"),
-        ("lines.append(named('SAMPLE')[0])", "wrong", "SAMPLE: wanted 100 lines, saw 101"),
-        ("lines.remove(named('SAMPLE')[5])", "partial", "SAMPLE: wanted 100 lines, saw 99"),
-        ("lines = named('COMM')", "partial", "SAMPLE: wanted 100 lines, saw 0"),
-        ("lines.remove(named('COMM')[1])", "partial", "COMM: wanted 3 lines, saw 2"),
-        ("del named('SAMPLE')[5]['pid']", "partial", "SAMPLE.pid: wanted 4200, saw none"),
+        ("named('SAMPLE')[9]['addr'] = 5", "wrong", "SAMPLE.addr: expected none, got 5"),
+        ("lines.append(named('SAMPLE')[0])", "wrong", "SAMPLE: expected 100 lines, got 101"),
+        ("lines.remove(named('SAMPLE')[5])", "partial", "SAMPLE: expected 100 lines, got 99"),
+        ("lines = named('COMM')", "partial", "SAMPLE: expected 100 lines, got 0"),
+        ("lines.remove(named('COMM')[1])", "partial", "COMM: expected 3 lines, got 2"),
+        ("del named('SAMPLE')[5]['pid']", "partial", "SAMPLE.pid: expected 4200, got none"),
         ("named('COMM')[0]['cmom'] = None", "wrong", "COMM.cmom: the text form has no such key"),
         ("named('COMM')[0]['cmom'] = 0", "wrong", "COMM.cmom: the text form has no such key"),
         ("named('EXIT')[0]['sample_id'] = 3", "wrong", "EXIT.sample_id: expected an object"),
@@ -161,4 +161,12 @@ def test_a_notice_on_standard_output_is_no_part_of_the_dump():
 def test_a_dump_takes_no_pattern():
     reader = dumper(extra="[samples]\ncount = '(1)'\n")
     done = run(PERFCOMPAT, "matrix", "--reader", reader, status=2)
-    assert "dumper.toml: samples: expected no such table" in done.err
+    assert "dumper.toml: samples: remove this table" in done.err
+
+
+def test_a_parser_may_decode_build_ids_that_have_no_pid():
+    """Today's layout makes nonsense of them, and that must not become the expected answer."""
+    entry = {"filename": "[kernel.kallsyms]"}
+    decoded = {"kind": "feature", "name": "BUILD_ID", "build_ids": [entry]}
+    cell = cell_of(f"lines = named('SAMPLE') + [{decoded}]", "build-ids-without-pid")
+    assert (cell["outcome"], cell["mismatches"]) == ("complete", {})
