@@ -50,16 +50,20 @@ class _AcceptedFile:
     accepted: tuple[Accepted, ...] = ()
 
 
+def _in_todays_words(change: str) -> str:
+    # Earlier releases had two names for the build that reads its own recording.
+    change = re.sub("(?<! before), read by after:", f", read by {SELF}:", change)
+    # The checker may have reworded the meaning of a cause, so only the cause's name must match.
+    return re.sub(r"(: it now writes (?!build-id:)[a-z-]+: ).*", r"\1*", change)
+
+
 def load_accepted(path: Path) -> tuple[Accepted, ...]:
-    def rename_reader(stored: Any) -> None:
-        """Earlier releases had two names for the build that reads its own recording."""
+    def migrate(stored: Any) -> None:
         for entry in stored["accepted"]:
             for index, change in enumerate(entry["changes"]):
-                entry["changes"][index] = re.sub(
-                    "(?<! before), read by after:", f", read by {SELF}:", change
-                )
+                entry["changes"][index] = _in_todays_words(change)
 
-    return load(_AcceptedFile, path, migrate=rename_reader).accepted
+    return load(_AcceptedFile, path, migrate=migrate).accepted
 
 
 def _failure(cell: Cell, *, is_fresh: bool) -> str:

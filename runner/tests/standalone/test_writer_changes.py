@@ -2,7 +2,7 @@
 
 import pytest
 
-from perfcompat.judging.accepted import spelling_of
+from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Side
 from perfcompat.judging.writer_changes import writer_changes
 from perfcompat.results.matrix import FileInfo, Results
@@ -45,6 +45,13 @@ def test_a_flaw_is_printed_plainly_and_accepted_by_its_stored_name(flaw, heading
     (change,) = changes([file()], [file(flaws=[flaw])])
     assert change.heading == f"perf record now {heading}"
     assert spelling_of(change) == f"recorded-file: it now writes {flaw}"
+
+
+def test_an_accepted_flaw_stays_accepted_when_its_meaning_is_reworded(tmp_path):
+    add_accepted(tmp_path / "a.toml", "Meant.", ["recorded-file: it now writes zeroed: old words"])
+    (entry,) = load_accepted(tmp_path / "a.toml")
+    same, other = (changes([file()], [file(flaws=[f"{c}: new words"])]) for c in ("zeroed", "cut"))
+    assert [entry.covers(spelling_of(change)) for change in (*same, *other)] == [True, False]
 
 
 @pytest.mark.parametrize(
