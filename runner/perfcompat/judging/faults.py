@@ -82,9 +82,13 @@ def _is_free(results: Results, release: ReaderInfo, bad: ReaderInfo, cells: Sequ
 
 
 def _was_gated(results: Results, release: ReaderInfo) -> bool:
-    """Whether the errata cover what `perfcompat gate` finds in this release's own recordings."""
+    """Whether the errata cover what `perfcompat gate` finds in this release's own recordings.
+
+    They belong only beside the built-in cases, which have a real recording of each such release.
+    """
     model = results.by_name.get(release.model_column)
-    return bool(model and model.checked)
+    recording = f"real-{series_of(release.version)}-file"
+    return bool(model and model.checked) and any(file.case == recording for file in results.files)
 
 
 def _is_latest(reader: ReaderInfo) -> bool:

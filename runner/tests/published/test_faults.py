@@ -140,3 +140,14 @@ def test_a_case_fits_one_screen_and_names_its_faults(show):
 
 def test_the_test_of_a_case_is_that_of_the_fault_which_it_shows(show):
     assert show("deferred-chains", "--shell-test") == show("inject-deferred", "--shell-test")
+
+
+def test_a_run_of_other_cases_lists_only_the_faults_that_it_saw():
+    """The whole suite also lists the faults that only `gate` sees, in a fresh recording."""
+    assert any(not fault.cells for fault in RANKED)
+    own = replace(
+        RESULTS,
+        files=tuple(file for file in RESULTS.files if file.case == "unknown-user"),
+        cells=tuple(cell for cell in RESULTS.cells if cell.case == "unknown-user"),
+    )
+    assert {bool(fault.cells) for fault in faults.ranked_faults(own)} == {True}
