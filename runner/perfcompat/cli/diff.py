@@ -316,7 +316,8 @@ def _print_full(
         say(*paragraph(f"{role + ':':<7} {getattr(arguments, role)} is {_identity(side)}"))
     for change in difference.changes:
         kept.keep(change)
-    say("", *format_findings(findings, kept.reproduce), *format_totals(findings, difference))
+    say("", *format_findings(findings, kept.sides[1].results, kept.reproduce))
+    say(*format_totals(findings, difference))
     notes = [f"The input files that show the changes are in {kept.directory}."] if kept.kept else []
     notes += [PRIVATE_NOTE] if kept.has_fresh_recordings else []
     notes += _writing_note(*kept.sides, arguments)

@@ -345,7 +345,8 @@ def _gate(arguments: argparse.Namespace) -> int:
 
     reproduce = partial(commands.of_change, side)
     findings = group(change for gate_result in gate_results for change in gate_result.changes)
-    lines = [*format_findings(findings, reproduce, WORDS if baseline else {WORSE: "Failure"})]
+    words = WORDS if baseline else {WORSE: "Failure"}
+    lines = [*format_findings(findings, side.results, reproduce, words)]
     if commands.kept:
         lines += paragraph(f"The recordings that show the failures are in {out}. {PRIVATE_NOTE}")
     lines += _summary(arguments, side, gate_results)

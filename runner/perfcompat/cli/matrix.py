@@ -80,7 +80,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="RECORDING",
         help="instead of the built-in cases, test with this recording, rewritten in each encoding "
-        "of the format",
+        "of the format; TMPDIR needs room for 12 copies",
     )
     parser.add_argument(
         "--command",

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from perfcompat.comparing.comparer import Comparison, plainly
+from perfcompat.comparing.comparer import Comparison
 from perfcompat.comparing.dump_check import WITH_NOTICE, Dump, Keys, compare_dump
 
 DESCRIPTION = """Compare a parser's dump of a perf.data file with the expected answer, or a
@@ -61,7 +61,7 @@ def _judged_lines(judged: dict[str, dict[str, None]]) -> list[str]:
 
 def _check_one(answer: str, dump: Dump, plain: Dump) -> tuple[list[str], bool]:
     found, verdict = _judge(answer, dump, plain)
-    report = [f"{name}: {plainly(text)}" for name, text in found.mismatches.items()]
+    report = [f"{name}: {text}" for name, text in found.mismatches.items()]
     report += _judged_lines(found.judged)
     report.append(f"{verdict}: {found.right} of {found.expected} values are right")
     return report, verdict != FAIL
@@ -86,7 +86,7 @@ def _check_directory(dumps: Path, keys: Keys, plain: Dump) -> tuple[list[str], b
         if verdict != PASS:
             report.append(f"{name}: {verdict}; see {CORPUS / entry['specification']}")
         if verdict == FAIL:
-            report += (f"  {field}: {plainly(text)}" for field, text in found.mismatches.items())
+            report += (f"  {field}: {text}" for field, text in found.mismatches.items())
     summary = (
         f"Of the {verdicts.total()} files of perfcompat {index['perfcompat']}, "
         f"{verdicts[PASS]} pass, "

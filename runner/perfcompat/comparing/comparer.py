@@ -36,11 +36,6 @@ class Hex(int):
         return hex(self)
 
 
-def plainly(text: str) -> str:
-    """A mismatch is stored as "wanted X, saw Y", which errata match. This is its printed form."""
-    return re.sub(r"\bwanted (.*?), saw ", r"expected \1, got ", text)
-
-
 def text_of(string: Line) -> str:
     """A string that is oddly padded or not UTF-8 is an object in the text form."""
     if "hex" in string:
@@ -181,7 +176,7 @@ def _compare_values(
             continue
         is_lost = came is None and name in claimed
         found.has_lost_values |= is_lost
-        text = f"wanted {_shown(due, due)}, saw {_shown(came, due)}"
+        text = f"expected {_shown(due, due)}, got {_shown(came, due)}"
         found.add_mismatch(f"{wanted.label}.{name}", text, wanted, not is_lost)
 
 
@@ -204,7 +199,7 @@ def _compare_label(
     found.expected += len(seen) + len(lost)
     if lost or len(seen) > len(pairs):
         lines = len(pairs) + len(lost)
-        text = f"wanted {lines} line{'' if lines == 1 else 's'}, saw {len(seen)}"
+        text = f"expected {lines} line{'' if lines == 1 else 's'}, got {len(seen)}"
         found.add_mismatch(label, text, lost[0] if lost else None, len(seen) > len(pairs))
     return pairs
 
@@ -215,7 +210,7 @@ def _compare_order(wanted: list[FlatLine], shown: list[FlatLine], found: Compari
     found.expected += 1
     for place, (due, came) in enumerate(zip(wanted, shown, strict=True), 1):
         if came is not due:
-            text = f"wanted {due.label} {place} of {len(wanted)} next, saw {came.label}"
+            text = f"expected {due.label} {place} of {len(wanted)} next, got {came.label}"
             found.add_mismatch("order", f"{text} {wanted.index(came) + 1}", due, True)
             return
     found.right += 1

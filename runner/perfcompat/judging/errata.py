@@ -197,6 +197,7 @@ def _harm(cell: Cell) -> Harm:
 def _symptom(cell: Cell, reader: ReaderInfo) -> Erratum:
     # Offsets, sizes and times differ from case to case.
     message = re.sub(r"\b\w*\d[\w.:]*", "N", cell.output.partition("\n")[0] or cell.cause)
+    message = message.removesuffix(": N")
     detail = (reader.kind == "model" and cell.cause) or next(iter(cell.mismatches), message)
     deed = _DEEDS[cell.outcome]
     if cell.outcome == "complete":

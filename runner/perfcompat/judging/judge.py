@@ -22,7 +22,7 @@ from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import EXCUSABLE, RULES, Rule
 from perfcompat.results.terms import PERF_MAIN_COMMAND, Delivery, Outcome
 from perfcompat.support.files import short_digest
-from perfcompat.support.text import count, some_of
+from perfcompat.support.text import some_of
 
 # A parser's dump can have any number of stray keys, and a cell keeps this many mismatches.
 MISMATCHES_KEPT = 40
@@ -123,8 +123,8 @@ def _difference(found: Comparison, delivered: int, *, counts_values: bool) -> st
         return some_of([f"{name}: {text}" for name, text in found.mismatches.items()], 3, "; ")
     if found.mismatches:
         return "samples differ in " + ", ".join(name.partition(".")[2] for name in found.mismatches)
-    extra = count(delivered - found.right, "sample")
-    return f"{extra} that the file does not hold" if found.is_wrong else ""
+    extra = delivered - found.right
+    return f"samples that the file does not hold: {extra}" if found.is_wrong else ""
 
 
 def _value_digests(file: CorpusFile, reading: Reading, found: Comparison) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Describes one cell in sentences, for the page and for `perfcompat show`."""
 
-from perfcompat.comparing.comparer import plainly
 from perfcompat.corpus.routes import DIRECT, route_of
 from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo
 from perfcompat.results.rules import REASONS, STATEMENTS, Rule
@@ -69,7 +68,7 @@ def seen(reader: ReaderInfo, cell: Cell) -> str:
             facts.append(f"signal {-cell.status}" if is_signal else f"exit status {cell.status}")
         # Otherwise the cause would only repeat the first mismatches.
         if not (cell.unit != "sample" and cell.mismatches):
-            facts.append(plainly(cell.cause))
+            facts.append(cell.cause)
     if cell.decompressed is not None:
         facts.append(f"the output is {'no longer' if cell.decompressed else 'still'} compressed")
     return "; ".join(filter(None, facts))

@@ -11,7 +11,7 @@ from perfcompat.corpus.routes import BY_ROUTE
 from perfcompat.judging.changes import Difference
 from perfcompat.judging.findings import NEW_TYPE, Finding, reader_names
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
-from perfcompat.results.matrix import Cell
+from perfcompat.results.matrix import Cell, Results
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
 from perfcompat.views.judged_fields import judged_in, mismatch_line
@@ -161,14 +161,22 @@ def _body(finding: Finding) -> Iterator[str]:
         yield f"As a result: {some_of(titles, MOST_OF_A_FINDING, '; ')}."
 
 
+def _scenario(finding: Finding, results: Results) -> Iterator[str]:
+    """The names of a scenario and its command mean nothing to someone who has not read it."""
+    first = finding.changes[0]
+    if first.is_regression and first.cell.is_of_scenario:
+        yield f"The input, case {first.cell.case}: {results.file_of(first.cell).about}"
+
+
 def format_findings(
     findings: Sequence[Finding],
+    results: Results,
     reproduce: Callable[[Change], str],
     words: Mapping[int, str] = WORDS,
 ) -> Iterator[str]:
     for finding in findings:
         yield from paragraph(_heading(finding, words), hanging="    ")
-        for text in _body(finding):
+        for text in (*_scenario(finding, results), *_body(finding)):
             is_quoted = text.startswith("> ")
             yield from paragraph(text[2:], "  > ", "") if is_quoted else paragraph(text, "  ")
         if finding.changes[0].is_regression:

@@ -7,7 +7,6 @@ that follow from several fields, such as a sample's function, and those are coun
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from perfcompat.comparing.comparer import plainly
 from perfcompat.corpus.text_keys import all_fields
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RAN_TO_THE_END, RECORD_COMMAND
@@ -94,7 +93,7 @@ def score(cell: Cell) -> str:
 
 def mismatch_line(cell: Cell, name: str, text: str) -> str:
     place = f" (at offset {cell.offsets[name]:#x})" if name in cell.offsets else ""
-    return f"{name}: {plainly(text)}{place}" if text else f"{name}{place}"
+    return f"{name}: {text}{place}" if text else f"{name}{place}"
 
 
 def mismatch_lines(cell: Cell) -> list[str]:

@@ -80,7 +80,7 @@ class Comparisons:
                 "to": new,
                 "direction": DIRECTIONS[each.direction],
                 "rank": each.rank,
-                "title": each.title,
+                "title": each.heading,
             }
             for (old, new), each in sorted(changes.items())
             if each

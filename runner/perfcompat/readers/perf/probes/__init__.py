@@ -9,7 +9,10 @@ The fields-* and big-fields-* cases are made for the value probes: their values 
 nonzero and fill their width, and each flag occurs both set and clear. The expected values are what
 the generator says it wrote, or for a real recording its dump.
 
-The plan, the views and the baselines all follow the table below.
+To add a probe, write a module with a function `ask`; events.py is a short example. It runs perf and
+passes `perf.answer()` the expected lines and the printed ones. Add a row to PROBES below, which the
+plan, the views and the baselines all follow. Then list the probe under `probes` in the cases that
+need it, or set `is_usual` to run it on every case, and run `make results`.
 """
 
 from collections.abc import Callable
