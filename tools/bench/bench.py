@@ -1,4 +1,4 @@
-"""Measures the checker beside the newest perf and a bare loop; see docs/performance.md."""
+"""Measures the checker beside the newest perf and a bare loop; see docs/measurements.md."""
 
 import os
 import shutil

@@ -1,4 +1,7 @@
-"""Writes matrix/baselines/ anew, from the recorded results and the waivers in matrix/waivers/."""
+"""Writes matrix/baselines/ from the recorded results and the waivers in matrix/waivers/.
+
+To waive a cell of a shipped reader, add a [[waiver]] to matrix/waivers/READER.toml.
+"""
 
 import shutil
 import sys

@@ -30,7 +30,7 @@ install: all ## install under prefix (/usr/local), staged in DESTDIR
 	@chmod -R u=rwX,go=rX "$(DATADIR)"
 	install -m 644 README.md CHANGELOG.md "$(DOCDIR)"
 	install -m 644 $(wildcard docs/*.md docs/*.png docs/*.svg) "$(DOCDIR)/docs"
-	install -m 644 $(BUILD)/compatibility.md $(BUILD)/optional-readers.md "$(DOCDIR)/docs"
+	install -m 644 $(BUILD)/all-results.md $(BUILD)/optional-readers.md "$(DOCDIR)/docs"
 	install -m 644 docs/format/*.md "$(DOCDIR)/docs/format"
 	install -m 644 $(BUILD)/perfcompat*.1 "$(MANDIR)"
 

@@ -18,7 +18,7 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.locations import MATRIX, PACKAGE, program
 from perfcompat.views.pages import markdown
 
-RESULTS = {"compatibility.md": "results.json", "optional-readers.md": "optional-results.json"}
+RESULTS = {"all-results.md": "results.json", "optional-readers.md": "optional-results.json"}
 PURPOSES = {
     "perfcompat": "the compatibility matrix and conformance suite for perf.data",
     "perfcompat-gen": "write a perf.data recording in any variant of the format",

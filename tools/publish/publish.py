@@ -7,11 +7,15 @@
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
+import compatibility
+import keys
 import predicting
 import specification
 from perfcompat import programs
@@ -22,7 +26,7 @@ from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
 from perfcompat.results.keeping import gone_from, with_kept_columns
 from perfcompat.results.matrix import Results
-from perfcompat.results.predictions import PREDICTIONS
+from perfcompat.results.predictions import PREDICTIONS, load_predictions
 from perfcompat.results.rules import REASONS, STATEMENTS
 from perfcompat.results.severity import HARMS, MET_BY
 from perfcompat.results.sharing import save_results
@@ -34,17 +38,16 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.locations import FIXTURES, MATRIX, ROOT
 from perfcompat.support.schema import save_json
 from perfcompat.support.text import listed
-from perfcompat.views import fault_text, glossary, pages, terminal
+from perfcompat.views import answers, fault_text, glossary, pages
 from perfcompat.views.reproduce import Commands
 
 RESULTS = MATRIX / "results.json"
 OPTIONAL_RESULTS = MATRIX / "optional-results.json"
 TEMPLATES = Path(__file__).parent / "templates"
-README_MARKS = (
-    "<!-- `make docs` generates this from matrix/results.json. -->",
+GENERATED_MARKS = (
+    "<!-- `make docs` generates this part. -->",
     "<!-- End of the generated part. -->",
 )
-README_WIDTH = 90
 
 
 def record(path: Path, real: Sequence[Reader], extra_models: Sequence[str] = ()) -> None:
@@ -71,11 +74,19 @@ def record_optional_results() -> None:
     record(OPTIONAL_RESULTS, registry.fetched(lambda each: each.optional and each.kind != "perf"))
 
 
-def _short_compatibility_page(results: Results) -> str:
-    """The page that `render` writes, up to its first table of cases."""
-    page = pages.markdown(results)
-    end = page.index("\n## ", page.index("\n## Writers and readers") + 1)
-    return pages.render(TEMPLATES / "compatibility.md", summary=page[:end].splitlines())
+def _headlines(results: Results) -> dict[str, Any]:
+    """What both the README and the compatibility page show of the recorded results."""
+    newest, alike = faults.newest_perf(results), defaultdict(list)
+    for answer in answers.answers(results):
+        if answer.reader.kind != "model":
+            alike[tuple(reply.verdict for reply in answer.replies)].append(answer.reader)
+    open_faults = [fault for fault in faults.ranked_faults(results) if newest in fault.readers]
+    return {
+        "newest": newest,
+        "releases": faults.releases_of(results),
+        "open_faults": sorted(open_faults, key=lambda fault: fault.rank(newest)),
+        "unknown_record": [(faults.spelled(results, own), said) for said, own in alike.items()],
+    }
 
 
 def _errata_page(results: Results) -> str:
@@ -132,20 +143,23 @@ def _checked_models(results: Results) -> str:
     )
 
 
-def _readme(results: Results) -> str:
-    """Only the output between its two marks is generated."""
-    lines = terminal.matrix_lines(results, [], README_WIDTH, full=False)
-    output = "".join(f"{line.plain.rstrip()}\n" for line in lines)
-    before, rest = (ROOT / "README.md").read_text().split(README_MARKS[0])
-    after = rest.partition(README_MARKS[1])[2]
-    return f"{before}{README_MARKS[0]}\n```\n{output}```\n{README_MARKS[1]}{after}"
+def _with_generated_part(page: Path, template: str, **values: Any) -> str:
+    """Gives a page that is written by hand, with the part between its two marks rendered again."""
+    start, end = GENERATED_MARKS
+    before, rest = page.read_text().split(start)
+    generated = pages.render(TEMPLATES / template, **values)
+    return f"{before}{start}\n{generated}{end}{rest.partition(end)[2]}"
 
 
 def generated_docs() -> dict[Path, str]:
     """Gives the text of each generated file, without running any reader."""
     results, docs = load_results(RESULTS), ROOT / "docs"
+    headlines = _headlines(results)
     return {
-        docs / "compatibility.md": _short_compatibility_page(results),
+        docs / "compatibility.md": pages.render(
+            TEMPLATES / "compatibility.md", **headlines, **compatibility.context(load_predictions())
+        ),
+        docs / "keys.md": keys.render(),
         FIXTURES / "digests.txt": "".join(
             f"{file.digest}  {file_name(file.case, file.mode)}\n"
             for file in results.files
@@ -156,10 +170,10 @@ def generated_docs() -> dict[Path, str]:
         docs / "glossary.md": pages.render(
             TEMPLATES / "glossary.md", outcomes=glossary.OUTCOMES, terms=glossary.TERMS
         ),
-        docs / "rules.md": pages.render(
-            TEMPLATES / "rules.md", statements=STATEMENTS, reasons=REASONS
+        docs / "judging.md": _with_generated_part(
+            docs / "judging.md", "rules.md", statements=STATEMENTS, reasons=REASONS
         ),
-        ROOT / "README.md": _readme(results),
+        ROOT / "README.md": _with_generated_part(ROOT / "README.md", "readme.md", **headlines),
         docs / "history.md": pages.render(TEMPLATES / "history.md", **programs.history()),
         docs / "causes.md": pages.render(
             TEMPLATES / "causes.md", **programs.history(), shown_by=cases_by_cause(results)
