@@ -84,7 +84,8 @@ def test_the_reasons_of_a_reader_that_refuses_everything_are_kept(mute, few_case
 def test_explain_quotes_the_reason_and_not_the_banner(mute, data):
     generate("--samples 7", data)
     reader = mute(BANNER + '[ "$(wc -l <samples)" = 100 ] || { echo too few >&2; exit 1; }')
-    assert 'Ran fake: refused: it says "too few".' in explain(data, "--reader", reader, status=1)
+    text = explain(data, "--reader", reader, status=1)
+    assert 'In a real run of fake, it stopped with an error: it says "too few".' in text
 
 
 def test_the_plugin_knows_a_banner_too(tmp_path, mute, few_cases):

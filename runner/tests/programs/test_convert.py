@@ -48,7 +48,7 @@ def test_every_change_is_listed(data):
     assert [line.strip() for line in text.splitlines()] == [
         "compression aligned -> none",
         "end marker 35 -> 30",
-        "attr size 144 -> 120 (the rest was zeros)",
+        "attr size 144 -> 120 (only zeros were cut off)",
         "cleared flag bits 0x400000000 in the attrs",
         "cleared read-format bits 0x10 in the attrs",
         "dropped feature 31 (PMU_CAPS): the target does not know it",
@@ -56,9 +56,9 @@ def test_every_change_is_listed(data):
         "dropped feature 34 (CLN_SIZE): the target does not know it",
         "build-id entries written as records (1 record)",
         "type 74 (CPU_MAP): CPUs rewritten as a list (1 record)",
-        "type 10 (MMAP2): build ids moved out to entries of their own (1 record)",
+        "type 10 (MMAP2): build ids moved to separate build-id entries (1 record)",
         "type 82 (FINISHED_INIT): dropped; the target does not know it (1 record)",
-        "LOSS: type 200 (unknown): dropped, though its bytes may hold samples (1 record)",
+        "LOSS: type 200 (unknown): dropped, although it may contain samples (1 record)",
         "Wrote out.data: 100 samples.",
         "perfcompat's model of perf 5.10,-zstd reads the file, with the losses listed above.",
     ]
@@ -67,7 +67,7 @@ def test_every_change_is_listed(data):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ("--damage zstd --compress aligned", "does not unpack"),
+        ("--damage zstd --compress aligned", "does not decompress"),
         ("--sample-type read --read-format 9", "newer than perfcompat"),
         ("--tracepoint 16 --damage unfinished", "no tracing data"),
     ],

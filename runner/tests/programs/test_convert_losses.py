@@ -47,7 +47,7 @@ def next_compression(data):
 @pytest.mark.parametrize("model", ["6.12", "7.3"])
 def test_dropping_bytes_that_nobody_understands_is_a_loss(tmp_path, next_compression, model):
     refusal = convert(next_compression, model, status=1).err
-    assert "type 87 (unknown): dropped, though its bytes may hold samples" in refusal
+    assert "type 87 (unknown): dropped, although it may contain samples" in refusal
     assert list(tmp_path.iterdir()) == [next_compression]
     text = convert(next_compression, model, "--allow-loss").out
     assert "LOSS: type 87" in text
@@ -133,8 +133,11 @@ def test_kcore_dir_is_carried_over(with_kcore, options):
 
 @pytest.mark.parametrize(("model", "options"), [("6.1", ("--mode", "file")), ("5.4", ())])
 def test_an_output_that_cannot_hold_kcore_dir_is_a_loss(with_kcore, model, options):
-    assert "can hold kcore_dir" in convert(with_kcore, model, *options, status=1).err
-    assert "LOSS: only a directory" in convert(with_kcore, model, *options, "--allow-loss").out
+    assert "kcore_dir needs a directory" in convert(with_kcore, model, *options, status=1).err
+    assert (
+        "LOSS: kcore_dir needs a directory"
+        in convert(with_kcore, model, *options, "--allow-loss").out
+    )
 
 
 def test_kcore_dir_is_part_of_the_input_and_of_the_draft(tmp_path, with_kcore):
@@ -142,7 +145,7 @@ def test_kcore_dir_is_part_of_the_input_and_of_the_draft(tmp_path, with_kcore):
     for argv in ((GEN, "--from"), (PERFCOMPAT, "convert", "--for", "6.1")):
         assert "would change the input" in run(*argv, with_kcore, "-o", output, status=2).err
     os.mkfifo(with_kcore / "kcore_dir__4300/fifo")
-    assert "is no regular file" in run(GEN, "--from", with_kcore, "-o", "copy", status=1).err
+    assert "is not a regular file" in run(GEN, "--from", with_kcore, "-o", "copy", status=1).err
     assert list(tmp_path.iterdir()) == [with_kcore]
 
 

@@ -69,7 +69,7 @@ def test_branch_counters_follow_the_group(tmp_path, engine):
 
 def test_totals_that_an_old_perf_would_scale_otherwise_are_a_loss(tmp_path, engine):
     path = engine.prepare(CASES["counters-multiplexed"], "file").path
-    assert "gives another total" in convert(path, "6.1", status=1).err
+    assert "gives a different total" in convert(path, "6.1", status=1).err
     assert "LOSS: perf stat report in 6.1" in convert(path, "6.1", "--allow-loss").out
     assert "LOSS" not in convert(path, "6.12").out
     # With equal shares both orders give one total, even though perf rounds each counter.

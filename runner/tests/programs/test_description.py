@@ -36,7 +36,7 @@ def test_every_field_depends_only_on_what_comes_before_it():
 
 def test_the_table_gives_offset_release_name_and_type():
     table = run(CHECK, "--layouts", status=0).out
-    assert re.search(r"\n +128 +6\.3 +config3 +u64; older writers stop before it\n", table)
+    assert re.search(r"\n +128 +6\.3 +config3 +u64; older writers omit this field\n", table)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_a_half_made_change_does_not_compile(name):
 
 @pytest.mark.usefixtures("tree")
 def test_the_manuals_steps_add_a_record_type():
-    manual = (ROOT / "docs" / "extending.md").read_text()
+    manual = (ROOT / "docs/hacking.md").read_text().partition("## Add a record type")[2]
     layout, row, case = re.findall(r"```(?:c|toml)\n(.*?)```", manual, re.DOTALL)[:3]
     append(f"{DESCRIPTION}/user_records.def", layout)
     edit(HISTORY, "#undef RECORD", f"{row}#undef RECORD")

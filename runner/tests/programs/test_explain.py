@@ -33,7 +33,7 @@ def test_a_new_file_is_explained_and_fixed_for_an_old_reader(tmp_path):
         ("--mode dir", 0, "a directory of 4 files"),
         ("--mode pipe", 0, "pipe mode"),
         ("--mode pipe --damage trailing-text", 1, "2>&1"),
-        ("--damage unfinished", 1, "the recorder did not finish"),
+        ("--damage unfinished", 1, "perf record did not finish"),
         ("--damage cut-record", 1, "damaged (cut short)"),
         ("--unknown 32769:21 --feature 129", 0, "Written by Android's simpleperf"),
     ],

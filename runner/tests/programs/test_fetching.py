@@ -108,7 +108,7 @@ def test_a_users_file_is_fetched_from_conda_forge_beside_the_shipped_readers(tmp
 
 
 def test_a_stored_copy_of_a_shipped_reader_still_finds_its_program():
-    # Release 0.1.0 had no key `depends`.
+    # An earlier release had no key `depends`.
     shipped = (SHIPPED_READERS / "hotspot.toml").read_text()
     Path("copy.toml").write_text(shipped.replace("\ndepends =", "\n# depends ="))
     assert registry.cache_name(load_definition(Path("copy.toml"))) == "hotspot"

@@ -238,7 +238,7 @@ def test_a_missing_reader_or_a_partial_run_is_exit_2(tmp_path, fake, few_cases):
         (
             "[samples]",
             '[[gap]]\nreason = "r"\nrows = ["wings"]\n[samples]',
-            "gap.rows: expected a row",
+            "gap.rows: expected a name that",
         ),
         ("name =", "name", "not valid TOML"),
     ],

@@ -40,7 +40,7 @@ def assert_runs_the_matrix(prefix):
     cases = ("--case", "unknown-user", "--case", "real-6.1-threads", "--case", "fields-bpf")
     arguments = ("matrix", *cases, "--command", "script", "--reader", "model:reference")
     done = run(prefix / "bin/perfcompat", *arguments, env=ENVIRONMENT, status=0)
-    answer = ["model", "reference", "yes", "yes", "not", "run", "predicted"]
+    answer = ["an", "ideal", "reader", "yes", "yes", "not", "run", "predicted"]
     assert answer in [line.split() for line in done.out.splitlines()]
     # The commands on the page find the shipped files in this way.
     said = run(prefix / "bin/perfcompat", "--data-path", env=ENVIRONMENT, status=0).out
@@ -54,7 +54,7 @@ def assert_runs_the_matrix(prefix):
 
 
 def assert_has_the_full_pages(prefix):
-    for name, reader in (("compatibility.md", "perf 7.3"), ("optional-readers.md", "hotspot")):
+    for name, reader in (("all-results.md", "perf 7.3"), ("optional-readers.md", "hotspot")):
         page = (prefix / "share/doc/perfcompat/docs" / name).read_text()
         assert re.search(rf"^\| Case \|.* {reader}", page, re.MULTILINE), name
 
@@ -140,12 +140,12 @@ def test_install_uninstall_dist_and_wheel(tmp_path, clone):
     assert_has_the_full_pages(prefix)
     docs = prefix / "share/doc/perfcompat"
     installed = {page.relative_to(docs) for page in docs.glob("docs/**/*.md")}
-    assert installed == manual | {Path("docs/optional-readers.md")}
+    assert installed == manual | {Path("docs/all-results.md"), Path("docs/optional-readers.md")}
     assert_runs_the_matrix(tmp_path / "venv")
     run("venv/bin/perfcompat-gen", "-o", "plain.data", env=ENVIRONMENT, status=0)
     run("venv/bin/perfcompat-check", "plain.data", env=ENVIRONMENT, status=0)
     assert_the_plugin_loads("venv/bin/python")
-    # This is how release 0.1.0 said to load it.
+    # The plugin also loads through --python-path.
     assert_the_plugin_loads("venv/bin/python", "venv/bin/perfcompat")
 
 

@@ -104,7 +104,7 @@ def test_the_byte_order_changes_unless_bytes_have_no_layout(data):
     assemble(dump(FILE), data, "--endian=big")
     assert data.read_bytes() == b"".join(every_record(">"))
     FILE.write_bytes(header() + record(77, "I", 5))
-    assert "cannot be swapped" in assemble(dump(FILE), "copy", "--endian=big", status=1).err
+    assert "cannot be byte-swapped" in assemble(dump(FILE), "copy", "--endian=big", status=1).err
     assert not Path("copy").exists()
 
 
@@ -182,7 +182,7 @@ def test_a_cut_at_any_length_is_found_and_comes_back():
         ([{"kind": "header", "format": "other"}], [], "jitdump"),
         ([HEADER_LINE | {"mode": "pipe"}], [], "no such field"),
         ([HEADER_LINE | {"schema": 2}], [], "please update"),
-        ([HEADER_LINE], ["--compress=aligned"], "no encoding option"),
+        ([HEADER_LINE], ["--compress=aligned"], "only encoding option"),
         ([HEADER_LINE, HEADER_LINE], [], "line 2: expected a record"),
         ([HEADER_LINE, {"kind": "record"}], [], "line 2: name: missing"),
         ([HEADER_LINE, {"kind": "record", "name": "COMM"}], [], "CODE_LOAD"),

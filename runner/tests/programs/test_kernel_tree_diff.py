@@ -168,7 +168,7 @@ def test_a_commit_that_does_not_build_is_named_and_does_not_pass(capsys):
     ("before", "after", "complaint"),
     [
         ("perf-6.12", "git:linux@HEAD", "--each needs two commits"),
-        ("git:linux@HEAD", "git:linux@HEAD~1", "HEAD is no ancestor of HEAD~1"),
+        ("git:linux@HEAD", "git:linux@HEAD~1", "HEAD is not an ancestor of HEAD~1"),
         ("git:linux@HEAD", "git:linux@.", "there is no commit after"),
     ],
 )

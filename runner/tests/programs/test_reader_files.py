@@ -90,7 +90,7 @@ def test_a_pattern_that_matches_nothing_is_no_fault_of_the_parser(
     assert said in " ".join(text.split())
     assert {(c["outcome"], "broken" in c) for c in results["cells"]} == {("not-run", False)}
     assert ["fake", *["not", "run"] * 7] in [line.split() for line in text.splitlines()]
-    assert re.search(r"Cells that were not run: \d+ of fake", " ".join(text.split()))
+    assert re.search(r"could not be run \(\d+ for fake", " ".join(text.split()))
     assert said in run(PERFCOMPAT, "gate", "--reader", reader, "--cases", few_cases, status=2).err
 
 

@@ -1,4 +1,4 @@
-"""Scripts and test suites that were written against release 0.1.0 keep working."""
+"""Scripts and test suites that were written against an earlier release keep working."""
 
 import json
 import os
@@ -65,4 +65,6 @@ def test_the_corpus_index_keeps_every_key_and_value(tmp_path):
     index = json.loads((tmp_path / "corpus/index.json").read_text())
     assert index["schema"] == stored["schema"]
     for entry, old in zip(index["files"], stored["files"], strict=True):
-        assert entry | old == entry
+        # The description is for people, and may be reworded.
+        assert entry | old == entry | {"about": old["about"]}
+        assert entry["about"]

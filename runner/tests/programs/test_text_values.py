@@ -177,7 +177,7 @@ def test_a_stored_dump_with_such_a_padding_gives_its_bytes(tmp_path, data, line)
     text, copy = dump(data), tmp_path / "copy"
     assert assemble(text, copy).err == ""
     assert copy.read_bytes() == data.read_bytes()
-    # Release 0.1.0 printed no space.
+    # An earlier release printed no space.
     assert (
         "read 1 quoted padding of decimal digits as hexadecimal bytes"
         in assemble(text.replace(' "', '"'), copy).err

@@ -93,5 +93,5 @@ def test_a_recording_that_a_reader_is_not_given_has_an_empty_cell(fake):
     reader = fake()
     reader.write_text(reader.read_text().replace('"$FILE"', '"$FILE", "$ELF"'))
     text, _ = matrix("--reader", reader, "--reader", "model:6.12", "--case", "real-6.12-file")
-    assert " of 6.12. | | complete |" in pages()[0]
+    assert " perf 6.12. | | complete |" in pages()[0]
     assert "fake: Checked nothing." in text

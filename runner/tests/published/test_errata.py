@@ -168,10 +168,10 @@ def test_explain_never_says_that_a_release_reads_what_an_erratum_says_it_misread
 
 def test_a_fault_with_no_message_is_known_by_its_cause():
     wrong = next(c for c in RESULTS.cells if c.outcome == "wrong" and c.broken and not c.output)
-    example = replace(wrong, cause="MMAP2.prot: wanted 0x5, saw 0x5000000")
+    example = replace(wrong, cause="MMAP2.prot: expected 0x5, got 0x5000000")
     erratum = errata.Erratum("prot", "", "", readers=(wrong.reader,), cause="MMAP2.prot")
     assert erratum.passes(example, RESULTS.by_name[example.reader])
-    for cause in ("MMAP2.pgoff: wanted 0x1000, saw 0x0", "MMAP2.prot: wanted 0x5, saw 0x0"):
+    for cause in ("MMAP2.pgoff: expected 0x1000, got 0x0", "MMAP2.prot: expected 0x5, got 0x0"):
         with pytest.raises(AssertionError):
             assert_the_fault(erratum, example, replace(example, cause=cause))
 

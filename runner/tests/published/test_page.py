@@ -66,7 +66,7 @@ def test_an_open_square_has_an_address_that_survives_a_reload(browser, page):
     text = browser.text("#detail")
     for fact in (
         "incompatible file format (rerun with -v",
-        "the attr, of 144 bytes, is larger",
+        "the perf_event_attr is 144 bytes, more than",
         "perfcompat convert real-7.3-z.data --for 6.12.",
         "says-update: its message does not mention updating",
         "29 samples read correctly, or else a request to update",
@@ -76,7 +76,8 @@ def test_an_open_square_has_an_address_that_survives_a_reload(browser, page):
     browser.reload()
     assert browser.text("#detail") == text
     browser.find('#detail [data-command="script"] [href*="fault="]').click()
-    assert "A larger attr is an 'incompatible file format'" in browser.text("article.named")
+    title = 'perf says only "incompatible file format" for a file with a larger perf_event_attr'
+    assert title in browser.text("article.named")
     browser.driver.back()
     assert browser.text("#detail") == text
     browser.close_square()
@@ -152,7 +153,11 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     assert "could have written" not in breaches
     for address, words, meaning in (
         ("view=cells&case=plain&cell=perf-6.12 real-5.10-pipe pipe", "end marker", "HEADER_LAST"),
-        ("read-by=6.12&written-by=7.3", "attr", "struct perf_event_attr"),
+        (
+            "view=cells&case=grown-samples&cell=perf-7.3 grown-samples file",
+            "attr",
+            "struct perf_event_attr",
+        ),
         ("view=answers", "model reference", "an ideal reader"),
     ):
         browser.visit(page, address, PHONE)

@@ -108,7 +108,8 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
         browser.text("#count"),
     )
     printed = " ".join(format_totals(group(difference.changes), difference))
-    assert browser.text("#totals").endswith(" " + printed.partition(" Judged on")[0])
+    found, cells = re.match(r"Found (.*?)\. Compared (\d+ cells)", printed).groups()
+    assert browser.text("#totals").endswith(f" {found} in {cells}.")
 
     browser.choose("#change", "worse")
     assert browser.shown_cells() == changed[WORSE]
@@ -120,7 +121,7 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
     assert len(headings) == len(set(headings))
     browser.choose("#change", "different")
     assert browser.shown_cells() == changed[CHANGED]
-    assert any("its release is held to other rules" in text for text in browser.texts("#grid td"))
+    assert any("different rules apply" in text for text in browser.texts("#grid td"))
     assert browser.texts("#grid :is(.broken, .fatal, .good)") == []
 
 

@@ -30,7 +30,7 @@ def test_an_observation_is_told_from_a_prediction(browser, answer):
     for lines, release in ((observed, "6.12"), (predicted, "6.6")):
         assert lines[1].startswith("Read it with perf 6.19 or later")
         assert [line.partition(":")[0] for line in lines[3:5]] == ["perf script", "perf report"]
-        assert "the attr, of 144 bytes, is larger" in " ".join(lines)
+        assert "the perf_event_attr is 144 bytes, more than" in " ".join(lines)
         assert f"perfcompat convert perf.data --for {release}" in " ".join(lines)
     assert [label.split(" perf")[0] for label in browser.texts("#chooser label")[::2]] == [
         "Recorded with",

@@ -1,5 +1,6 @@
 """The recorded results, and all that is made from them."""
 
+import functools
 import re
 
 import pytest
@@ -45,11 +46,13 @@ def test_each_optional_reader_has_results_of_todays_cases():
     assert agreement.measure(OPTIONAL)["disagrees"] == []
 
 
-def test_the_committed_compatibility_page_has_the_summary_and_no_cases():
+def test_the_compatibility_page_groups_releases_that_are_read_alike():
+    """The attr grew in 6.3 and 6.19, and perf 7.0 alone refuses the end marker of 6.12's pipes."""
     page = (ROOT / "docs/compatibility.md").read_text()
-    for wanted in ("\n## Scorecards\n", "\n| Recording |", "`perfcompat render`"):
-        assert wanted in page
-    assert "\n| Case |" not in page
+    files, pipes = (page.partition(f"### {kind}:")[2] for kind in ("Files", "Pipes"))
+    assert "| 6.3 to 6.18 | 6.3 to 7.3 | 6.3, 6.12, 6.16, 6.17, 6.18 |" in files
+    assert "| 6.3 to 6.19 | 6.0 to 6.19 and 7.1 to 7.3 |" in pipes
+    assert "| 6.19 | `perf_event_attr` of 144 bytes, `PERF_RECORD_CALLCHAIN_DEFERRED` |" in page
 
 
 def test_the_recorded_models_agree_and_are_seldom_erratic():
@@ -84,10 +87,25 @@ def test_every_waiver_reaches_its_baseline():
         assert written.waiver == open_baseline(path).waiver, path.name
 
 
-def test_links_in_the_manual_lead_to_committed_files():
-    targets = set()
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_in_the_manual_lead_to_committed_files_and_their_headings():
+    targets, anchors = set(), functools.cache(anchors_of)
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("fixtures/*.md")]:
-        for target in re.findall(r"\]\((?!#|https:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
-            targets.add((page.parent / target).resolve())
+        for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = (page.parent / (name or page.name)).resolve()
+            assert target.exists(), f"{page.name}: {name}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {name}#{anchor}"
+            targets.add(target)
     assert run("git", "check-ignore", *targets, cwd=ROOT).out == "", "only a built tree has these"
+
+
+def test_the_code_names_only_pages_that_exist():
+    for directory in ("lib", "generator", "checker", "runner/perfcompat", "tools"):
+        for path in (ROOT / directory).rglob("*"):
+            if path.suffix in (".c", ".h", ".def", ".py"):
+                for page in re.findall(r"docs/[\w/-]+\.md", path.read_text()):
+                    assert (ROOT / page).exists(), f"{path.name}: {page}"

@@ -115,8 +115,8 @@ def test_show_gives_the_cause_the_fix_and_the_erratum_from_saved_results(tmp_pat
     text = " ".join(run(PERFCOMPAT, "show", "real-7.3-z", *saved, status=0, env=bare).out.split())
     for fact in (
         "script from a file: refused; exit status 255 > incompatible file format",
-        "Erratum attr-too-large: A larger attr",
-        "Cause, according to the model of this perf: the attr, of 144 bytes, is larger",
+        'Erratum attr-too-large: perf says only "incompatible file format"',
+        "Cause, according to the model of this perf: the perf_event_attr is 144 bytes, more than",
         "convert real-7.3-z.data --for 6.12.",
         "readers fetch perf-6.12",
     ):

@@ -6,8 +6,8 @@ perf inject is left out, since it copies bytes without understanding them.
 import functools
 import itertools
 import json
-import re
 import shutil
+import tomllib
 from dataclasses import replace
 
 import pytest
@@ -18,7 +18,7 @@ from perfcompat.corpus.cases import load_cases, matches
 from perfcompat.judging.cell_changes import on_one_file
 from perfcompat.judging.side import WORSE
 from perfcompat.support.files import digest
-from perfcompat.support.locations import ROOT
+from perfcompat.support.locations import FIXTURES
 from real_perf import perf
 from support import CHECK, GEN, lines_of, patch, run, stored_records
 
@@ -35,15 +35,12 @@ CASES = [
 TRIES_IF_SHOWN, TRIES_IF_LISTED = 100, 1
 
 
-def listed_as_not_shown():
-    """The patterns in the first column of the manual's table."""
-    manual = (ROOT / "docs" / "probes.md").read_text()
-    table = manual.partition("## Fields that no probe sees")[2].partition("\n## ")[0]
-    rows = re.findall(r"^\| (`.*?) \| \w.* \|$", table, re.MULTILINE)
-    return [pattern for row in rows for pattern in re.findall("`(.*?)`", row)]
-
-
-NOT_SHOWN = listed_as_not_shown()
+UNPRINTED = FIXTURES / "unprinted-fields.toml"
+NOT_SHOWN = [
+    pattern
+    for entry in tomllib.loads(UNPRINTED.read_text())["unprinted"]
+    for pattern in entry["fields"]
+]
 
 
 @functools.cache
@@ -133,7 +130,7 @@ def test_an_altered_field_makes_a_cell_go_wrong(engine, tmp_path, field):
         if results[-1]:
             break
     if is_listed:
-        assert not any(results), "perf shows it; take it out of the table in docs/probes.md"
+        assert not any(results), f"perf shows it; take it out of {UNPRINTED.name}"
     else:
         assert results, "no case has it"
         assert any(results), "no cell went wrong"

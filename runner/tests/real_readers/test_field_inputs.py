@@ -77,13 +77,13 @@ def test_the_values():
 @pytest.mark.parametrize(
     ("name", "change"),
     [
-        ("inherited-read", "counter values added up"),
+        ("inherited-read", "counter values rewritten as totals"),
         ("off-cpu", "copied from the raw data"),
-        ("group-desc-before-attrs.pipe", "features moved"),
-        ("socket-id-negative.pipe", "sockets numbered from 0"),
+        ("group-desc-before-attrs.pipe", "moved the features"),
+        ("socket-id-negative.pipe", "renumbered the sockets from 0"),
         ("header-grown", "16 bytes of the file header"),
-        ("attr-size-stale", "at the size that it states"),
-        ("crlf.pipe", "mended"),
+        ("attr-size-stale", "at the size that attr.size gives"),
+        ("crlf.pipe", "repaired"),
     ],
 )
 def test_convert_keeps_every_sample_and_says_how(tmp_path, name, change):
@@ -95,7 +95,7 @@ def test_convert_keeps_every_sample_and_says_how(tmp_path, name, change):
     ("name", "status", "cause"),
     [
         ("crlf", 1, "passed through a terminal"),
-        ("stdout-over-data", 1, "a program's output"),
+        ("stdout-over-data", 1, "the program's output"),
         ("header-zeroed", 1, "never finalised"),
         ("simpleperf-tracepoint", 0, "simpleperf"),
         ("coresight-v2", 0, "No conversion helps perf 4.4 to 6.3"),

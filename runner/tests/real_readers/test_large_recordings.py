@@ -39,10 +39,10 @@ def test_every_value_is_judged(data, arguments, fields):
 @pytest.mark.parametrize(
     ("edit", "outcome", "right", "cause"),
     [
-        ("7000s/250000/250001/", "wrong", MANY - 1, "differs in period"),
-        ("7000s/$/ stray/", "wrong", MANY - 1, "differs in tid, time, period, ip"),
+        ("7000s/250000/250001/", "wrong", MANY - 1, "samples differ in period"),
+        ("7000s/$/ stray/", "wrong", MANY - 1, "samples differ in tid, time, period, ip"),
         ("7000,7002d", "partial", MANY - 3, None),
-        ("7000p", "wrong", MANY, "1 more than the file holds"),
+        ("7000p", "wrong", MANY, "samples that the file does not hold: 1"),
     ],
 )
 def test_one_fault_among_many_samples_is_found(tmp_path, data, edit, outcome, right, cause):

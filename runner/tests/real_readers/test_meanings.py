@@ -110,7 +110,7 @@ def test_the_first_weight_stays(tmp_path, data):
 
 def test_deferred_call_chains_are_merged(tmp_path, data):
     generate("--deferred --symfs symfs", data)
-    assert "user frames merged" in convert(data, "6.12").out
+    assert "user call chain merged" in convert(data, "6.12").out
     assert not named(lines_of(dump("out.data")), "CALLCHAIN_DEFERRED")
     fields = ("--symfs", Path("symfs").absolute(), "--no-inline", "-F", "tid,time,ip,sym")
     merged = script_lines("7.3", data, tmp_path, *fields)

@@ -198,4 +198,4 @@ def test_show_tells_a_cell_in_full_and_refuses_a_test_that_could_not_fail(tmp_pa
         "--reader=model:reference",
         status=2,
     )
-    assert "is judged through counters" in refusal.err
+    assert "is checked through counters" in refusal.err

@@ -100,7 +100,7 @@ def test_where_recording_is_not_permitted_it_says_so(tmp_path):
 def test_a_misread_field_is_named_with_the_value_wanted_and_seen(tmp_path):
     after = misreading(tmp_path / "perf.misreading", "s/^# nrcpus online : .*/# nrcpus online : 1/")
     text = diff("perf-7.3", after, "--case", "fields-bpf", "--no-record", status=1)
-    assert "HEADER_NRCPUS.nr_cpus_online: wanted 298, saw 1" in text
+    assert "HEADER_NRCPUS.nr_cpus_online: expected 298, got 1" in text
 
 
 def test_other_output_is_a_change_but_no_failure(tmp_path):

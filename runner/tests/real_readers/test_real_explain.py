@@ -13,7 +13,7 @@ from support import PERFCOMPAT, RECORDINGS, assemble, generate, run
 
 def test_a_named_reader_decides_the_status(tmp_path):
     path = RECORDINGS / "6.1.z.data"
-    assert "its model, perf 6.1,-zstd will miss samples: built without zstd" in explain(
+    assert "its model, perf 6.1,-zstd will miss samples: a perf built without zstd" in explain(
         path, "--reader", "model:6.1,-zstd", status=1
     )
     assert "Fix" not in explain(path, "--reader", perf("6.12").path, status=0)

@@ -64,7 +64,7 @@ def test_a_release_newer_than_the_history_runs_without_a_model(tmp_path):
     )
     future.chmod(0o755)
     text, results = matrix("--reader", future, "--case", "plain")
-    assert "9.1 is newer than the history table" in text
+    assert "9.1 is newer than any release" in text
     assert outcomes(results, "perf")["plain", "file"] == ("complete", "none")
 
 

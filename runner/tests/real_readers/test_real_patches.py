@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from commands import diff, titles, unwrapped
+from guides import assert_prints, examples_of
 from kernel_trees import git, without_the_users_git
 from perfcompat.readers.sources.debian_release import source_of
 from perfcompat.readers.sources.source import NotOfferedError
@@ -42,7 +43,10 @@ def test_a_correct_patch_passes_and_each_mistake_is_one_finding(tmp_path, monkey
         "inject": "perf inject drops record type 87 (POWER)",
     }.items():
         add_power_record(".", mistake)
-        assert titles(diff(status=1)) == [f"Regression: {finding}", NEW]
+        text = diff(status=1)
+        assert titles(text) == [f"Regression: {finding}", NEW]
+        if mistake == "swap":
+            assert_prints(next(examples_of("docs/patches.md")), text)
         git("checkout", "-q", ".", tree=".")
 
     add_power_record(".")

@@ -37,7 +37,7 @@ def test_a_pipe_that_was_captured_with_the_programs_output(tmp_path, data):
     (tmp_path / "by-hand").write_bytes(by_hand)
     assert check("by-hand")["file"]["state"] == "intact"
     text = explain(data, own_perf=perf("6.12").path, status=1)
-    assert "text lies among the records" in text
+    assert "there is text among the records" in text
     assert "--allow-loss" not in text
     apply_fix(text)
     [copy] = tmp_path.glob("perf.for-*")

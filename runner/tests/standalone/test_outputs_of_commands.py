@@ -125,8 +125,8 @@ def test_lines_are_joined_however_they_were_saved():
 @pytest.mark.parametrize(
     ("rest", "message"),
     [
-        ('setup = "true"', "expected a .command. table"),
-        ('args = "--events 2"\n[command]\nx.run = "true"', "only id, about, setup"),
+        ('setup = "true"', "require a .command. table"),
+        ('args = "--events 2"\n[command]\nx.run = "true"', "only the keys id, about, setup"),
         ('[command]\nx = { run = "true", routes = ["pie"] }', "command.x.routes: .*got 'pie'"),
         ('[command]\nx = { run = "true", needs = ["luck"] }', "command.x.needs: .*got 'luck'"),
         ('[command]\nx = { run = "true", needs = ["record"] }', "command.x.prints: missing"),
@@ -134,7 +134,7 @@ def test_lines_are_joined_however_they_were_saved():
         ('[command]\nx = { run = "true", mask = ["("] }', r"command.x.mask\[1\]"),
         ('[command]\nx = { run = "true", since = "new" }', "command.x.since"),
         ('[command]\n"x y".run = "true"', "command.x y: expected lower-case"),
-        ('[command]\nx = { run = "true", cases = ["b"] }', "no command is given the case 'a'"),
+        ('[command]\nx = { run = "true", cases = ["b"] }', "no command runs on the case 'a'"),
         ('[command]\nx.run = "true"\ny = { run = "true", cases = ["b"] }', "y.cases: no case"),
     ],
 )

@@ -1,4 +1,4 @@
-"""What users stored with release 0.1.0 opens whole: every value in the file arrives."""
+"""What users stored with an earlier release opens whole: every value in the file arrives."""
 
 import dataclasses
 import json

@@ -1,7 +1,7 @@
 """Lines of the text form, compared value by value."""
 
 from perfcompat.comparing import comparer
-from perfcompat.comparing.comparer import FlatLine, Hex, plainly
+from perfcompat.comparing.comparer import FlatLine, Hex
 from perfcompat.comparing.tables import line_of
 
 
@@ -24,7 +24,7 @@ def outcome(found):
 def test_a_wrong_value_is_named_with_what_was_wanted_and_seen():
     found = compare([FIRST, SECOND], [SECOND | {"pgoff": 0}, FIRST])
     assert outcome(found) == "wrong"
-    assert found.mismatches == {"MMAP2.pgoff": "wanted 0x4000, saw 0x0"}
+    assert found.mismatches == {"MMAP2.pgoff": "expected 0x4000, got 0x0"}
     assert (found.right, found.expected) == (7, 8)
 
 
@@ -46,7 +46,7 @@ def test_an_optional_line_may_be_missing_but_not_wrong():
 
 def test_a_list_is_judged_on_its_length_too():
     found = compare([record("SAMPLE", callchain=[1, 2])], [record("SAMPLE", callchain=[1])])
-    assert found.mismatches == {"SAMPLE.callchain.count": "wanted 2, saw 1"}
+    assert found.mismatches == {"SAMPLE.callchain.count": "expected 2, got 1"}
 
 
 def test_the_order_counts_only_where_it_is_asked_for():
@@ -59,7 +59,7 @@ def test_a_record_and_a_feature_of_one_name_are_kept_apart():
     assert set(found.mismatches) == {"HEADER_STAT", "STAT"}
 
 
-def test_a_mismatch_is_printed_plainly_with_its_lists_quoted():
+def test_a_mismatch_quotes_its_lists():
     wanted, seen = (line_of(["stack"], row) for row in (b"run_job,main,", b"(cookie),"))
     (text,) = compare([wanted], [seen]).mismatches.values()
-    assert plainly(text) == "expected 'run_job,main', got '(cookie)'"
+    assert text == "expected 'run_job,main', got '(cookie)'"
