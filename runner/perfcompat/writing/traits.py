@@ -41,13 +41,19 @@ SAMPLE_ID_BITS = 0x10040
 CHOICES = re.compile(
     r"attr\[\d+\]\.(?!type$|config[12]?$|sample_period$|freq$|exclude_(user|kernel|idle)$|pinned$"
     r"|exclusive$|precise_ip$|sample_id_all$|(use_)?clockid$|write_backward$|\w+\[)"
-    r"|VERSION\.|BUILD_ID$|SAMPLE_TIME\.|EVENT_DESC\.|choice of |unused "
+    r"|VERSION\.|BUILD_ID$|SAMPLE_TIME\.|EVENT_DESC\.|choice of |unused |.*\.appended_bytes$"
     r"|PMU_MAPPINGS\.pmu_mappings\[(tool|hwmon|drm)"
 )
 
 
 def is_choice(name: str) -> bool:
     return bool(CHOICES.match(name))
+
+
+def _growth(name: str, line: Line) -> Traits:
+    """The bytes that a patch has appended may differ between runs, but their number does not."""
+    if name.isupper() and line.get("rest"):
+        yield f"{name}.appended_bytes", str(len(line["rest"]) // 2)
 
 
 def _attrs(run: RecordRun, recording: Recording) -> Traits:
@@ -75,7 +81,9 @@ def _features(run: RecordRun, recording: Recording) -> Traits:
     for name in ("CLOCKID", "CLOCK_DATA", "COMPRESSED", "SAMPLE_TIME") if run.kind.is_stat else ():
         if features.pop(name, None):
             yield f"unused {name}", PRESENT
-    yield from ((name, PRESENT) for name in features)
+    for name, feature in features.items():
+        yield name, PRESENT
+        yield from _growth(name, feature)
     if run.kind.is_on_cpus:
         features.pop("E_MACHINE", None)
     yield from ((n, value) for n, value in flat_features(features).items() if not VOLATILE.match(n))
@@ -122,6 +130,8 @@ def _record(run: RecordRun, record: Line) -> Traits:
     elif name not in ("COMM", "FORK"):
         fields = {key: fields[key] for key in MAPPING_FIELDS if key in fields}
     yield name, PRESENT
+    yield from _growth(name, record)
+    fields.pop("rest", None)
     # What the trailer holds follows from the attr, so all that counts is whether it is blank.
     if trailer := fields.pop("sample_id", None):
         yield f"{name}.sample_id", " ".join(k for k, value in trailer.items() if value) or "zeros"

@@ -220,3 +220,13 @@ def test_diff_names_a_wrong_pgoff_from_saved_results_too(recorded, tmp_path):
     assert set(re.findall(r"recorded-[\w-]+", findings)) == {"recorded-attached"}
     saved = run(PERFCOMPAT, "diff", "out/before.json", "out/after.json", status=1).out
     assert titles(saved) == titles(text)
+
+
+@pytest.mark.parametrize("name", ["HOSTNAME", "CPU_MAP"])
+def test_bytes_appended_to_a_feature_or_a_record_are_a_change(recorded, name):
+    outcome, lines = recorded("file")
+    before = traits(outcome, Recording(lines))
+    next(line for line in lines if line.get("name") == name)["rest"] = "0100000000000000"
+    added = traits(outcome, Recording(lines)).items() - before.items()
+    assert added == {(f"{name}.appended_bytes", "8")}
+    assert is_choice(f"{name}.appended_bytes")
