@@ -11,7 +11,7 @@ from perfcompat.readers.reading import Reader
 from perfcompat.results.matrix import Cell
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
-from perfcompat.support.files import link_target
+from perfcompat.support.files import link_target, write_whole
 from perfcompat.support.locations import DEFAULT_OUT
 from perfcompat.support.text import count
 
@@ -133,6 +133,9 @@ def open_engine(arguments: argparse.Namespace) -> Engine:
     if out := getattr(arguments, "out", None):
         link_target(out)
         out.mkdir(parents=True, exist_ok=True)
+        if out == DEFAULT_OUT:
+            # It is made inside a Linux clone, and may hold recordings that describe this machine.
+            write_whole(out / ".gitignore", "*\n")
     return Engine(int(arguments.jobs or 0), arguments.timeout)
 
 

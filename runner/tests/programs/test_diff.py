@@ -27,7 +27,7 @@ def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *DIFF_CASES, status=1)
     assert titles(worse) == [f"Regression: {NOT_SKIPPED}"]
     assert "Before: complete, asks to update. Now: refused, asks to update." in unwrapped(worse)
-    assert "Seen with command script on case unknown-user (file" in unwrapped(worse)
+    assert "Seen with perf script on case unknown-user (file" in unwrapped(worse)
     assert "plain" not in worse
     assert "What perf record writes was not compared" in worse
     assert titles(diff("model:6.12", "model:7.3", *DIFF_CASES, status=0))[0].startswith(
@@ -103,3 +103,10 @@ def test_the_brief_has_at_most_15_lines_however_much_has_changed():
     assert len(lines) in (14, 15)
     assert lines[-2].endswith("more; see the full report")
     assert lines[-1] == "Not tested: what perf record writes."
+
+
+def test_git_ignores_the_default_directory_of_results(tmp_path):
+    run("git", "init", "-q", status=0)
+    run(PERFCOMPAT, "diff", "model:6.12", "model:7.3", "--case", "plain", status=0)
+    assert (tmp_path / "perfcompat-results/after.json").exists()
+    assert run("git", "status", "--porcelain", status=0).out == ""
