@@ -30,7 +30,7 @@ def _stored_title(cell: Cell, what: str) -> str:
 
 
 def _title(cell: Cell, what: str) -> str:
-    return f"command {_stored_title(cell, what)}"
+    return f"test {_stored_title(cell, what)}"
 
 
 def _of_values(before: Cell, after: Cell) -> Change | None:
@@ -39,7 +39,7 @@ def _of_values(before: Cell, after: Cell) -> Change | None:
     if lost := old.lost_in(new):
         title = _stored_title(after, "loses values that it printed")
         plain = _title(after, "no longer prints some values")
-        detail = f"Lost: {some_of(lost)}.\n{detail}"
+        detail = f"Values that are now missing, or printed less often: {some_of(lost)}.\n{detail}"
     elif old.layout != new.layout:
         direction, title = CHANGED, "a command still prints all its values, but in another form"
         gone, come = list(old.words - new.words), list(new.words - old.words)
@@ -74,5 +74,11 @@ def on_one_scenario(before: Cell, after: Cell) -> Change | None:
         outcome = "crashed" if "no-crash" in after.broken and not after.status else after.outcome
         return replace(change, title=_title(after, _FAILURES[outcome]), fields=())
     if change and change.direction == BETTER:
-        return replace(change, title=_title(after, "works better"), fields=())
+        # A route is compared with the direct run. If that now fails, the route only seems right.
+        if BY_ROUTE in after.command and before.values and after.values and not after.broken:
+            return _of_values(before, after)
+        if after.outcome == "refused":
+            return replace(change, fields=())
+        what = "now gets more of its output right" if after.broken else "now passes"
+        return replace(change, title=_title(after, what), fields=())
     return (_of_values(before, after) if before.values and after.values else None) or change

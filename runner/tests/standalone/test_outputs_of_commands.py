@@ -47,13 +47,13 @@ def printing(text):
         (" ms", " msec, on CPU 123", CHANGED, "another form"),
         ("   3      0x401230", " times=3 at=4198960", CHANGED, "another form"),
         ("Task", "Added line 77777\nTask", CHANGED, "another form"),
-        ("12.340", "123.40", WORSE, "Lost: 12.34."),
-        ("client", "[unknown]", WORSE, "Lost: client."),
-        ("client   0.875 ms    4      0x4012ff", "", WORSE, "Lost: client, 4012ff, 0.875"),
-        ("ms   3", "ms   5", WORSE, "Lost: 3."),
-        ("ms   3", "ms, in all 5", WORSE, "Lost: 3."),
-        ("0x401230 S", "0x401230 R", WORSE, "Lost: S."),
-        (" *", "", WORSE, "Lost: *."),
+        ("12.340", "123.40", WORSE, "less often: 12.34."),
+        ("client", "[unknown]", WORSE, "less often: client."),
+        ("client   0.875 ms    4      0x4012ff", "", WORSE, "less often: client, 4012ff, 0.875"),
+        ("ms   3", "ms   5", WORSE, "less often: 3."),
+        ("ms   3", "ms, in all 5", WORSE, "less often: 3."),
+        ("0x401230 S", "0x401230 R", WORSE, "less often: S."),
+        (" *", "", WORSE, "less often: *."),
         (" *", " (running)", CHANGED, "in place of *."),
         ("State", "", CHANGED, "another form"),
         ("*\n", "*\nclient 0.875 ms 4 0x4012ff R *", WORSE, "other values"),
@@ -150,3 +150,11 @@ def test_no_record_leaves_out_just_the_commands_that_record(tmp_path):
     cases = load_cases(tmp_path / "s.toml")
     assert without_recording(cases)[0].scenario.cell_commands == ("x",)
     assert recording_cells(cases) == {"a file y"}
+
+
+def test_a_route_is_not_improved_by_losing_the_direct_run_that_it_was_compared_with():
+    piped = replace(printing(TABLE), command="latency@pipe")
+    before = replace(piped, outcome="wrong", right=3, broken=("no-silent-loss",))
+    assert on_one_scenario(before, piped) is None
+    emptied = replace(printing("Task"), command="latency@pipe")
+    assert on_one_scenario(before, emptied).direction == WORSE
