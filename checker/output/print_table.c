@@ -51,7 +51,8 @@ static void print_summary(FILE *out, const struct walk *walk, const char *path)
 		fprintf(out, "; %s mode, %s-endian", mode_names[recording->mode],
 			recording->big_endian ? "big" : "little");
 		if (strcmp(compression, "none") != 0)
-			fprintf(out, ", %s compression", compression);
+			fprintf(out, ", compressed with PERF_RECORD_COMPRESSED%s",
+				strcmp(compression, "aligned") ? "" : "2");
 		fprintf(out, "; %" PRIu64 " sample%s, %" PRIu64 " bytes", samples, plural(samples),
 			recording_size(recording));
 	}

@@ -171,7 +171,7 @@ static bool weigh_flaw(struct conversion *job, enum cause cause, struct error *e
 		change_log_add(job->changes, "repaired: %s", text);
 		return true;
 	case WEIGHT_REMARK:
-		change_log_add(job->changes, "kept every complete record of a damaged input: %s",
+		change_log_add(job->changes, "the input is damaged: %s; what is complete was kept",
 			       text);
 		return true;
 	default:

@@ -3,6 +3,14 @@
 
 #include <inttypes.h>
 
+static const char *compression_in_words(enum compression compression)
+{
+	if (compression == COMPRESS_NONE)
+		return "none";
+	return compression == COMPRESS_ALIGNED ? "PERF_RECORD_COMPRESSED2"
+					       : "PERF_RECORD_COMPRESSED";
+}
+
 static enum compression source_compression(const struct conversion *job)
 {
 	if (job->records[RECORD_COMPRESSED2])
@@ -65,9 +73,9 @@ static void note_encoding_changes(struct conversion *job)
 		change_log_add(job->changes,
 			       "merged the data.N files into the file named data, in time order");
 	if (job->encoding.compression != source_compression(job))
-		change_log_add(job->changes, "compression %s -> %s",
-			       compression_names[source_compression(job)],
-			       compression_names[job->encoding.compression]);
+		change_log_add(job->changes, "changed the compression from %s to %s",
+			       compression_in_words(source_compression(job)),
+			       compression_in_words(job->encoding.compression));
 	else if (job->encoding.compression != COMPRESS_NONE)
 		change_log_add(job->changes, "compressed the records again, as one zstd frame");
 	if (source->mode == MODE_PIPE && container->mode == MODE_PIPE &&
@@ -77,8 +85,10 @@ static void note_encoding_changes(struct conversion *job)
 			job->changes,
 			"resized the TRACING_DATA record to the size that the target expects");
 	if (container->mode == MODE_PIPE && container->end_marker != job->end_marker)
-		change_log_add(job->changes, "end marker %" PRIu32 " -> %" PRIu32, job->end_marker,
-			       container->end_marker);
+		change_log_add(job->changes,
+			       "changed the id that marks the end of the features from %" PRIu32
+			       " to %" PRIu32,
+			       job->end_marker, container->end_marker);
 }
 
 /* The writer lays out the usual header and attrs, whatever the source had. */

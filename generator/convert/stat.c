@@ -217,7 +217,8 @@ struct cursor stat_adapt_config(struct conversion *job, const struct record *rec
 	if (kept == count)
 		return record_end(out);
 	return conversion_note(job, record, record_end(out),
-			       "dropped the settings that the target does not know");
+			       "dropped the settings that the target does not know, such as the "
+			       "cache level for --per-cache; no count changes");
 }
 
 bool stat_replaces_cpus(const struct conversion *job, const struct record *record)

@@ -286,10 +286,17 @@ static enum step finish(struct stream *stream, struct record *record)
 		return report_damage(stream, record, CAUSE_RECORD_OVERRUNS_DATA,
 				     "%zu bytes are left for a record of %u bytes", unread.left,
 				     record->size);
+	if (!stream->open_ended && !at_limit)
+		return report_damage(stream, record,
+				     unread.left >= RECORD_HEADER_SIZE ? CAUSE_CUT_RECORD
+								       : CAUSE_CUT_RECORD_HEADER,
+				     "the last %" PRIu64 " bytes of the data section are missing",
+				     stream->limit - stream->window.end);
 	if (unread.left >= RECORD_HEADER_SIZE)
 		return report_damage(stream, record, CAUSE_CUT_RECORD,
-				     "only %zu of %u bytes are present", unread.left, record->size);
-	if (unread.left || (!stream->open_ended && !at_limit))
+				     "only %zu of its %u bytes are present", unread.left,
+				     record->size);
+	if (unread.left)
 		return report_damage(stream, record, CAUSE_CUT_RECORD_HEADER,
 				     "only %zu of %d bytes are present", unread.left,
 				     RECORD_HEADER_SIZE);

@@ -71,6 +71,8 @@ static bool index_matches(struct cursor index, const struct auxtrace_tally *tall
 	return listed.hash == tally->hash;
 }
 
+/* The assembler writes an index of the AUXTRACE records itself, so only a different one is printed.
+ */
 void print_feature_section(struct json_stream *json, uint64_t id, struct cursor content,
 			   struct layout_context *context, const struct auxtrace_tally *tally)
 {

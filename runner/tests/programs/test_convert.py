@@ -46,8 +46,8 @@ def test_every_change_is_listed(data):
     generate("--writer 7.3 --mode pipe --compress auto --unknown 200", data)
     text = convert(data, "5.10,-zstd", "--allow-loss").out
     assert [line.strip() for line in text.splitlines()] == [
-        "compression aligned -> none",
-        "end marker 35 -> 30",
+        "changed the compression from PERF_RECORD_COMPRESSED2 to none",
+        "changed the id that marks the end of the features from 35 to 30",
         "attr size 144 -> 120 (only zeros were cut off)",
         "cleared flag bits 0x400000000 in the attrs",
         "cleared read-format bits 0x10 in the attrs",
