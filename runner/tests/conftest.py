@@ -120,4 +120,6 @@ def pytest_terminal_summary(terminalreporter):
             if key == "real reader"
         }
     )
-    terminalreporter.write_line(f"Real readers that ran the matrix: {', '.join(ran) or 'none'}")
+    terminalreporter.write_line(
+        f"Real readers that ran the matrix: {', '.join(ran) or 'none, in the tests selected'}"
+    )

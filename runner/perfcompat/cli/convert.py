@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from perfcompat.converting import Converted, convert
+from perfcompat.explaining.description import has_records
 from perfcompat.programs import RefusedError
 from perfcompat.results.terms import RAN_TO_THE_END
 from perfcompat.support.errors import EXIT_FINDINGS, EXIT_OK, PerfcompatError
@@ -205,7 +206,9 @@ def _report(converted: Converted, verdict: str, output: Path) -> None:
         records = f" ({count(change['records'], 'record')})" if change["records"] else ""
         say(f"  {'LOSS: ' if change['lossy'] else ''}{change['text']}{records}")
     written = count(converted.file["samples"], "sample")
-    if converted.file["aux_bytes"]:
+    if not converted.file["samples"] and has_records(converted.file, "STAT"):
+        written = "the counters, which perf stat report shows"
+    elif converted.file["aux_bytes"]:
         trace = "the hardware trace"
         written = f"{written} and {trace}" if converted.file["samples"] else trace
     if not converted.changes:

@@ -34,8 +34,13 @@ from perfcompat.support.outputs import OverwriteError, spare_inputs
 from perfcompat.support.text import count, listed, printable, quote, some_of
 from perfcompat.views import ci_reports
 from perfcompat.views.changed_files import CHANGED_FILES, PRIVATE_NOTE
-from perfcompat.views.findings_report import WORDS, format_findings, format_not_run, paragraph
-from perfcompat.views.judged_fields import judged_in
+from perfcompat.views.findings_report import (
+    WORDS,
+    format_checked,
+    format_findings,
+    format_not_run,
+    paragraph,
+)
 from perfcompat.views.reproduce import Commands
 
 DETAILS = """\
@@ -53,6 +58,7 @@ on the same kind of machine and with the same release of perfcompat. With
 cells of a release that has not been fetched. A scenario that this machine or
 build cannot run is listed, and neither passes nor fails.
 
+A baseline needs a full run, so --case cannot be used with one.
 Without --baseline, the gate fails on any broken rule and on any fault in what
 perf records. With --case or --cases it then records nothing.
 
@@ -69,7 +75,8 @@ changed/ there; they describe this machine, so look before you send one.
 Exit status:
   0  every cell matches the baseline or, with --regressions-only, is no worse
   1  a cell is worse, better or different, or the baseline lists a cell or a
-     waiver that no longer applies ("dead entry"); the report ends with the
+     waiver that no longer applies (a stale baseline entry, which JUnit and
+     TAP call "dead entry"); the report ends with the
      command that updates the baseline
   2  the gate could not decide: the reader is missing, the run is incomplete,
      the baseline has recordings that perf may not make here, the baseline is
@@ -88,7 +95,7 @@ TOTALS = {
     "unexpected pass": "improved on the baseline",
     "dead entry": "matched nothing in this run (stale baseline entry)",
     "pass": "passed",
-    "known": "failed as the baseline expects",
+    "known": "were known faults or allowed refusals",
     "new case": "had no baseline entry",
     "waived": "had a waiver",
     "not run": "did not run",
@@ -126,7 +133,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FILE",
         help="check saved results instead of running the reader; R is then the reader's name in "
-        "FILE, which must hold all of that reader's cells",
+        "FILE ('perf' for a binary that was given by its path), and FILE must hold all its cells",
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML to FILE")
     parser.add_argument("--tap", metavar="FILE", help="write TAP 13 to FILE, or with - to stdout")
@@ -262,7 +269,7 @@ def _summary(
     totals = listed(f"{statuses[each]} {words}" for each, words in TOTALS.items() if statuses[each])
     label = side.info.label + (" (a prediction)" if side.info.kind == "model" else "")
     verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
-    lines += paragraph(judged_in(side.cells.values()).sentence)
+    lines += format_checked(side.cells.values())
     lines += paragraph(f"{label} {verdict}: of {count(len(gate_results), 'test')}, {totals}.")
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")

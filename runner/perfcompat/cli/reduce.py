@@ -81,8 +81,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="append",
         required=True,
         metavar="R",
-        help=f"the reader that fails: {options.READER_HELP}. If you give a second --reader, it too "
-        "must behave as it did on the input, so the small file still shows how the two differ",
+        help=f"{options.READER_HELP}. It must fail on the input. If you give a second --reader, it "
+        "too must behave as it did on the input, so the small file still shows how the two differ",
     )
     parser.add_argument(
         "-o",

@@ -97,7 +97,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _no_such_name(name: str, cases: Sequence[str]) -> PerfcompatError:
     close = difflib.get_close_matches(name, [*cases, *(each.id for each in load_errata())], 1)
-    lists = "'perfcompat cases' and 'perfcompat render --full' list them"
+    lists = "'perfcompat cases' and 'perfcompat render --full' list them, and --cases adds yours"
     hint = f"did you mean '{close[0]}'?" if close else lists
     return PerfcompatError(f"there is no case '{name}', and no erratum of that name; {hint}")
 
@@ -120,6 +120,11 @@ def _cells_of_case(
     if arguments.results or not (arguments.reader or arguments.cases):
         results = _saved(arguments)
         if not any(file.case == arguments.name for file in results.files):
+            if any(case.id == arguments.name for case in cases):
+                raise PerfcompatError(
+                    f"the saved results do not have the case '{arguments.name}'. To run it now, "
+                    "pass --reader, and not --results"
+                )
             raise _no_such_name(arguments.name, [file.case for file in results.files])
         for name in arguments.reader:
             results.require_reader(name, arguments.results)

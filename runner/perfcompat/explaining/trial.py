@@ -9,9 +9,10 @@ from perfcompat.converting import GUEST_SAMPLES
 from perfcompat.corpus.files import CorpusFile, from_recording
 from perfcompat.explaining.description import misread_trace, unknown_records
 from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skipping
+from perfcompat.judging.errata import load_errata
 from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Cell
+from perfcompat.results.matrix import Cell, ReaderInfo
 from perfcompat.results.terms import RAN_TO_THE_END, Delivery
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
@@ -125,6 +126,13 @@ def _cause_of(cell: Cell, file: Report, foreseen: Failure | None) -> Failure:
     return Failure(cell.outcome, "", why, "")
 
 
+def _errata_of(cause: str, reader: ReaderInfo) -> str:
+    """Saves the user from reporting a fault that is known, and perhaps fixed."""
+    known = [each for each in load_errata() if each.model_cause == cause and each.covers(reader)]
+    commands = [f"'perfcompat show {each.id}'" for each in known if cause]
+    return f" This failure is known: see {listed(commands, 'or')}." if commands else ""
+
+
 def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> dict[str, Cell]:
     """Stops after the first command that fails."""
     cells = {}
@@ -165,7 +173,8 @@ def attempt(reader: Reader, path: Path, model: str, *, forced: bool = False) -> 
     if cells[last].outcome != "complete":
         failure = _cause_of(cells[last], report["file"], foreseen)
         who = f"{listed(passed)} read the file, but {last}" if passed else last or "it"
-        failed = _failed(f"{run}, {who} {what_happened(cells[last])}: {failure.reason}.", failure)
+        sentence = f"{run}, {who} {what_happened(cells[last])}: {failure.reason}."
+        failed = _failed(sentence + _errata_of(failure.cause, info), failure)
         why = f"in {last}, {failed.why}" if passed else failed.why
         return replace(failed, why=why, passed=tuple(passed))
     shown = "counter" if "stat report" in verdict["commands"] else "sample"

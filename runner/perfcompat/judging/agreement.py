@@ -88,7 +88,7 @@ def sentence(pairs: dict[Agreement, list[Pair]], *, brief: bool = False) -> str:
     if not (total := sum(numbers)):
         return ""
     text = (
-        f"Models of perf, checked against {count(total, 'real perf script run')}: "
+        f"Models checked against {count(total, 'real perf script run')}: "
         f"{agree} agree, {disagree} disagree"
     )
     if not (undecided := total - agree - disagree):
@@ -100,4 +100,4 @@ def sentence(pairs: dict[Agreement, list[Pair]], *, brief: bool = False) -> str:
         "check, such as perf stat counters": unconfirmed,
     }
     details = [f"In {count(n, 'run')} ({n / total:.1%}), {why}." for why, n in reasons.items() if n]
-    return " ".join([f"{text}, {undecided} undecided.", *([] if brief else details)])
+    return " ".join([f"{text}, {undecided} cannot be compared.", *([] if brief else details)])

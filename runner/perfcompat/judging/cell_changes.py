@@ -175,7 +175,7 @@ def in_terms_of_the_readers(change: Change) -> Change:
     elif change.direction == CHANGED:
         title = "{readers} will no longer ask for an update when reading {files}"
     elif change.fields:
-        return replace(change, rank=1, title="{readers} will misread values in {files}")
+        return replace(change, rank=1, title="wrong values are now read from {files} by {readers}")
     elif "no-crash" in cell.broken and cell.outcome == "complete":
         title = "{readers} will print a sanitizer report when reading {files}"
     else:

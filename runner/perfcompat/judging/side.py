@@ -50,6 +50,8 @@ class Change:
 
 
 def transition_of(before: str, after: str) -> str:
+    if before == after:
+        return f"The outcome is {after}, as it was before, but other values are affected."
     return f"Before: {before}. Now: {after}."
 
 

@@ -44,5 +44,5 @@ _SHORT_REACHES: dict[Reach, str] = {
 
 
 def in_short(reach: Reach, harm: Harm) -> str:
-    """As in "crashes or hangs on damaged files"."""
-    return f"{_SHORT_HARMS[harm]} {_SHORT_REACHES[reach]}"
+    """As in "crashes or hangs, on damaged files"."""
+    return f"{_SHORT_HARMS[harm]}, {_SHORT_REACHES[reach]}"

@@ -13,7 +13,7 @@ from perfcompat.support.text import listed
 from perfcompat.views.grid import shown_readers
 
 QUESTION = "Does the reader skip a record of an unknown type, and ask the user to update?"
-HEADINGS = ("skips unknown perf records", "asks to update", "skips unknown kernel records")
+HEADINGS = ("skips new types of perf's own", "asks to update", "skips new kernel types")
 _FAILURES = {
     "refused": "refuses the file",
     "wrong": "shows wrong data",
@@ -84,14 +84,14 @@ def answers(results: Results) -> list[UnknownRecordAnswer]:
 
 def _in_words(skips: str, asks: str, skips_kernel_type: str) -> str:
     if skips == "no":
-        return "unknown perf records are not skipped"
+        return "unknown types of perf's own are not skipped"
     if skips != "yes" or asks == "partly":
         return "the answer depends on the command"
     update = f"the user is {'asked' if asks == 'yes' else 'not asked'} to update"
     if skips_kernel_type == "yes":
         return f"unknown perf and kernel records are skipped, and {update}"
     limit = ", but unknown kernel records are not skipped" if skips_kernel_type == "no" else ""
-    return f"unknown perf records are skipped and {update}{limit}"
+    return f"unknown types of perf's own are skipped and {update}{limit}"
 
 
 def _named(readers: Sequence[ReaderInfo]) -> str:

@@ -63,8 +63,11 @@ def _square_lines(
 ) -> Iterator[str]:
     for cell in cells:
         yield from _cell_lines(results, cell, commands, _sentences(results, cell, faults.get(cell)))
-    if results.diagnosis_of(cells[0]):
-        yield f"  Cause and fix, for a {DELIVERY_NAMES[cells[0].delivery]}:"
+    diagnosis = results.diagnosis_of(cells[0])
+    is_parser = results.by_name[cells[0].reader].kind == "parser"
+    if diagnosis and (diagnosis.fix or not is_parser):
+        heading = "A workaround for its users" if is_parser else "Cause and fix"
+        yield f"  {heading}, for a {DELIVERY_NAMES[cells[0].delivery]}:"
         yield from _remedy_lines(results, cells[0], commands)
 
 

@@ -17,7 +17,7 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
         )
     content = f"{count(cell.expected, cell.unit)} read correctly"
     if not cell.expected:
-        content = "A successful run"
+        content = "A run that succeeds and shows no samples"
     if file.class_ in ("malformed", "damaged"):
         return (
             f"{content}, or else a warning or an error, since the file is {file.class_}. No crash."
@@ -88,7 +88,7 @@ def _breach(file: FileInfo, cell: Cell, rule: Rule) -> str:
     if rule == "reads-old" and file.recording and file.writer:
         return f"it failed on a real recording of perf {file.writer}"
     if rule == "reads-old":
-        return f"it failed on a valid file that uses nothing newer than perf {file.oldest}"
+        return f"it failed on a valid file, whose newest part dates from perf {file.oldest}"
     if rule == "skips-unknown":
         return "it lost more than just the unknown part"
     if rule == "says-update":

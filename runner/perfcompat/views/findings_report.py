@@ -12,8 +12,9 @@ from perfcompat.judging.changes import Difference
 from perfcompat.judging.findings import NEW_TYPE, Finding, reader_names
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell, Results
-from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, mode_of
+from perfcompat.results.terms import NEW_TYPES_COMMAND, PARSER_COMMAND, RECORD_COMMAND, mode_of
 from perfcompat.support.text import count, listed, one_line, some_of
+from perfcompat.views.glossary import command_name
 from perfcompat.views.judged_fields import judged_in, mismatch_line
 from perfcompat.writing.audit import AT_ODDS, plain_flaw
 
@@ -88,15 +89,23 @@ def _named(noun: str, names: Sequence[str], most: int = 4) -> str:
     return f"{noun}{'s' if names[1:] else ''} {some_of(names, most)}"
 
 
+def _test_name(cell: Cell) -> str:
+    """A probe is named by the perf command that it runs."""
+    if cell.command == PARSER_COMMAND:
+        return "the parser"
+    return f"test {cell.command}" if cell.is_of_scenario else command_name(cell.command)
+
+
 def _places(changes: Sequence[Change]) -> str:
-    """As in "commands script and report on case plain (file, pipe)"."""
+    """As in "perf script and perf report on case plain (file, pipe)"."""
     cells = [change.cell for change in changes]
-    commands = _named("command", list(dict.fromkeys(cell.command for cell in cells)))
-    cases = _named("case", _cases(changes))
+    commands = some_of(list(dict.fromkeys(map(_test_name, cells))), 4)
     if readers := [change.reader for change in changes if change.reader]:
-        return f"{commands} on {cases}, run by {reader_names(readers)}"
+        writer = "the old build" if changes[0].is_before_file else "this build"
+        recordings = _named("recording", _cases(changes))
+        return f"{commands} of {reader_names(readers)}, on {writer}'s {recordings}"
     deliveries = ", ".join(dict.fromkeys(cell.delivery for cell in cells))
-    return f"{commands} on {cases} ({deliveries})"
+    return f"{commands} on {_named('case', _cases(changes))} ({deliveries})"
 
 
 def _one_place(cell: Cell) -> str:
@@ -105,7 +114,7 @@ def _one_place(cell: Cell) -> str:
     if cell.command == NEW_TYPES_COMMAND:
         return f"{cell.case}, passed through perf inject"
     source = "" if cell.is_of_scenario else f", read from {SOURCES[cell.delivery]}"
-    return f"{cell.command} on {cell.case}{source}"
+    return f"{_test_name(cell)} on {cell.case}{source}"
 
 
 def evidence(change: Change) -> Iterator[str]:
@@ -138,19 +147,19 @@ def _body(finding: Finding) -> Iterator[str]:
     if first.accepted_as:
         yield first.accepted_as
         return
+    if first.direction != BETTER:
+        yield from evidence(first)
     if first.rank == NEW_TYPE and len(changes) == 1:
         if first.cell.command == RECORD_COMMAND:
             yield f"First seen in case {first.cell.case}."
     elif first.direction == BETTER or first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND):
         yield f"Seen in {_named('case', _cases(changes))}."
     else:
-        parts = _by(lambda change: change.transition, changes)
+        parts = _by(lambda c: f"{c.transition} {bool(c.reader)} {c.is_before_file}", changes)
         yield from (
             f"Seen with {_places(own)}. {own[0].transition}" for own in parts[:MOST_OF_A_FINDING]
         )
-    if first.direction != BETTER:
-        yield from evidence(first)
-    elif first.fields:
+    if first.direction == BETTER and first.fields:
         yield f"Now right: {some_of([name for name, _ in first.fields])}."
     # The same cause can break more fields in other cells.
     others = {name: None for change in changes for name, _ in change.fields}
@@ -202,16 +211,21 @@ def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
         reason = re.sub(r"perf [\d.]+ or later", "a later perf", cell.gap)
         by_reason.setdefault(reason, {})[cell.command.partition(BY_ROUTE)[0]] = None
     for reason, commands in by_reason.items():
-        names = _named("command", list(commands), MOST_LISTED)
-        yield from paragraph(f"Not run, because {reason}: {names}.")
+        yield from paragraph(f"Not run: {_named('test', list(commands), MOST_LISTED)} ({reason}).")
+
+
+def format_checked(cells: Iterable[Cell]) -> list[str]:
+    fields = judged_in(cells)
+    known = " That number includes faults that are not new." if fields.failed else ""
+    return paragraph(fields.sentence + known)
 
 
 def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
     """The totals say what was compared, since "No change" is no promise about anything else."""
     yield from paragraph(f"Found {_totals(findings)}." if findings else "No change.")
     cells = count(len(difference.compared), "cell")
-    yield from paragraph(f"Compared {cells} (a cell is one command run on one test file).")
-    yield from paragraph(judged_in(difference.compared).sentence)
+    yield from paragraph(f"Compared {cells} (a cell is one test: one command run on one file).")
+    yield from format_checked(difference.compared)
     if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
         yield f"In {count(printed, 'cell')}, perf's whole output was compared as well."
     yield from format_not_run(difference.not_run)

@@ -36,7 +36,7 @@ TERMS = {
     "end marker": "The last PERF_RECORD_HEADER_FEATURE that `perf record -o -` writes. It has no "
     "content, and its id is the writer's HEADER_LAST_FEATURE, which grows with each new feature.",
     "record type": "The PERF_RECORD_* number in a record's header. Types below 64 are *kernel "
-    "records*. Types from 64 up are *perf records*, which the perf tool defines.",
+    "records*. Types from 64 up are *perf's own*, which the perf tool defines.",
     "reader": "A program that reads perf.data: a build of perf, another parser, or a model.",
     "case": "A test file whose correct contents are known. For example, `unknown-user` has one "
     "record of an unknown type among its samples.",

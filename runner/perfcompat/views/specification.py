@@ -4,9 +4,25 @@ import functools
 import re
 from collections.abc import Iterable
 
+from perfcompat.corpus.cases import matches
 from perfcompat.results.matrix import FileInfo
 from perfcompat.support.locations import SPECIFICATION
 
+# The cases that test something other than their group does. The first match wins.
+SECTIONS_OF_CASES = {
+    "container.md#the-old-magic": ("old-magic-*",),
+    "container.md#byte-order": ("big-*", "machine-ppc"),
+    "container.md#the-attr-section": ("attrs-padded", "attr-size-stale", "odd-ids"),
+    "container.md#file-mode": ("header-*",),
+    "container.md#directories": ("*-threads", "*-directory"),
+    "container.md#pipe-mode": ("*-pipe", "*-piped"),
+    "framing.md#compression": ("*-z", "*zstd*", "*compressed-data-size", "cut-compressed"),
+    "framing.md#payloads": ("aux*", "fields-aux*", "tracing-data-*"),
+    "features.md#in-a-pipe": ("end-marker-*",),
+    "features.md": ("feature*", "no-*name", "no-arch", "no-osrelease", "topology-*", "bpf-info-*"),
+    "samples.md": ("read-*", "sample-*", "branch-*", "thread-counts*", "off-cpu"),
+    "README.md#damaged-files": ("*-text", "blank-header", "record-size-*", "zeroed-records"),
+}
 # For each group of the built-in cases, what it tests.
 SECTIONS = {
     "Plain recordings": "README.md#a-reader-in-outline",
@@ -38,6 +54,8 @@ def _layouts() -> dict[str, str]:
 
 
 def section_for(file: FileInfo, wrong_fields: Iterable[str] = ()) -> str:
-    """The layout of the first wrong field, or else what the case's group tests."""
+    """The layout of the first wrong field, or else what the case tests."""
     layouts = (_layouts().get(name.partition(".")[0]) for name in wrong_fields if "." in name)
-    return next(filter(None, layouts), SECTIONS.get(file.group, "README.md"))
+    named = (section for section, globs in SECTIONS_OF_CASES.items() if matches(file.case, globs))
+    of_group = SECTIONS.get(file.group, "README.md#a-reader-in-outline")
+    return next(filter(None, layouts), next(named, of_group))

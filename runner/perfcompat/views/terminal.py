@@ -53,12 +53,12 @@ OWN_COLUMNS = (
 MOST_ITEMS, MOST_LINES_OF_AN_ITEM = 6, 3
 # Without --full, the scorecard has a total and only these columns, under these headings.
 BRIEF_COLUMNS = {
-    "unrated": "without an erratum",
+    "unrated": "not rated (no erratum)",
     "everyday": "in everyday use",
     "new": "new",
     "fixed": "fixed",
 }
-MORE_HINT = "--full prints the rest. 'perfcompat show CASE' prints the results of one case."
+MORE_HINT = "'perfcompat render --full DIR' prints the rest of the results that are saved in DIR."
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
@@ -109,6 +109,10 @@ def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Tex
 
     columns = reach_columns(cards)
     legend = [f"{name}: {meaning}" for name, meaning in MET_BY.items() if full and name in columns]
+    if "unrated" in columns and "everyday" in columns:
+        # A fault that nobody has rated may well be an everyday one, so do not claim that none is.
+        pairs = zip(columns["everyday"], columns["unrated"], strict=True)
+        columns["everyday"] = [None if unrated and not own else own for own, unrated in pairs]
     if not full:
         columns = {BRIEF_COLUMNS[name]: columns[name] for name in BRIEF_COLUMNS if name in columns}
     columns = {"total": [card.faults if card.has_run else None for card in cards], **columns}
@@ -135,7 +139,8 @@ def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
         for card in cards
     ]
     title = paragraph(
-        "Faults by the rule that they break (in brackets: the number of failing runs)",
+        "Faults by the rule that they break (in brackets: the number of failing runs). This leaves "
+        "out faults that only 'perfcompat gate' can see. matrix.html explains the rules.",
         width,
         "bold",
     )
@@ -158,7 +163,7 @@ def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
     title = paragraph("Faults by command (in brackets: the number of failing runs)", width, "bold")
     return [
         *title,
-        *fitted_table(("", *columns, "fields checked"), list(map(row, cards)), width),
+        *fitted_table(("", *columns, "format fields it showed"), list(map(row, cards)), width),
         Text(),
     ]
 
@@ -230,7 +235,10 @@ def _remarks(results: Results, cards: Sequence[Scorecard], *, full: bool) -> lis
         missed, total = sum(card.not_run for card in cards), sum(len(card.cells) for card in cards)
         each = listed(f"{card.not_run} for {card.reader.label}" for card in by_gaps)
         which = f" ({each})" if full or len(by_gaps) <= MOST_ITEMS else ""
-        remarks.append(f"{missed} of {count(total, 'test command')} could not be run{which}.")
+        skipped = (cell for card in cards for cell, _ in card.cells if cell.outcome == "not-run")
+        is_explained = all(cell.gap for cell in skipped)
+        why = ", for lack of a perf feature, a tool or a permission" if is_explained else ""
+        remarks.append(f"In all, {missed} of {count(total, 'test')} could not be run{which}{why}.")
     if results.partial:
         remarks.append("Only some cases or commands were run.")
     models = agreement.sentence(agreement.measure(results), brief=not full)

@@ -53,7 +53,7 @@ def worst_faults(card: Scorecard, width: int, room: float, *, full: bool) -> lis
     if any(fault.erratum.text for fault in card.worst):
         ending += paragraph(SHOW_HINT, width)
     for place, fault in enumerate(card.worst):
-        age = f"regressed after {series_of(fault.last_good.version)}" if fault.last_good else ""
+        age = f"worked in {series_of(fault.last_good.version)}" if fault.last_good else ""
         entry = _entry(fault, card.reader, age, width)
         if place and len(lines) + len(entry) + len(ending) >= room:
             break
@@ -85,7 +85,7 @@ def _wrong_fields(cells: Sequence[Cell]) -> list[str]:
     lines: dict[str, str] = {}
     for cell in cells:
         for name, text in cell.mismatches.items():
-            lines.setdefault(name, mismatch_line(cell, name, text))
+            lines.setdefault(name, f"{mismatch_line(cell, name, text)}, in {cell.case}")
     rest = list(lines)[MOST_FIELDS:]
     return [
         *list(lines.values())[:MOST_FIELDS],

@@ -81,5 +81,9 @@ def grid_lines(results: Results, width: int, every_row: bool) -> list[Text]:
     lines = []
     for start in range(0, len(readers), per_block):
         block = readers[start : start + per_block]
-        lines += _block(results, block, every_row or len(results.files) <= FEW_FILES)
+        lines += _block(
+            results,
+            block,
+            every_row or len({results.file_of(cell).case for cell in results.cells}) <= FEW_FILES,
+        )
     return [*lines, *(Text(line, "dim") for line in textwrap.wrap(LEGEND, width)), Text()]

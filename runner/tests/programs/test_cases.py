@@ -65,7 +65,7 @@ def test_the_bytes_of_a_case_do_not_drift(files):
     stable = {
         s.path.name: s.info.digest for s in files if not s.compressed and not s.info.recording
     }
-    assert stable == {name: recorded.get(name) for name in stable}
+    assert stable == {name: recorded.get(name) for name in stable}, "run 'make results'"
 
 
 def test_every_field_report_has_a_case():

@@ -155,7 +155,7 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
     worse = gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
     assert titles(worse) == ["Regression: fewer samples are right"]
     assert (
-        "Seen with command read on case plain (file). Before: partial 99/100. Now: partial 98/100."
+        "Seen with the parser on case plain (file). Before: partial 99/100. Now: partial 98/100."
     ) in unwrapped(worse)
 
     done = gate(fake(), few_cases, *baseline, status=1)

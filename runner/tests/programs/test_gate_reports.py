@@ -55,7 +55,7 @@ def test_regressions_come_first_and_only_they_fail_on_request(fake, few_cases):
         "Regression: unknown records or features are no longer skipped (rule skips-unknown)",
         "Improvement: a valid file is now read correctly (rule reads-old)",
     ]
-    assert "\n  > no good\n  Reproduce:\n" in text
+    assert "\n  > no good\n  Seen with the parser on case unknown-user" in text
     gate(fake(), *options, status=1)
     text = gate(fake(), *options, "--regressions-only", status=0).out
     assert "passes: of 2 tests, 1 improved on the baseline and 1 passed." in text

@@ -151,7 +151,7 @@ def test_each_commit_is_judged_and_the_first_bad_one_is_named(capsys):
 
     Path("linux/tools/perf/perf.sh").write_text(PERF.format(mark="mended"))
     status, said = each("git:linux@HEAD~1", "git:linux@.", capsys)
-    assert (status, "(the working tree) passes" in said) == (0, True)
+    assert (status, "uncommitted changes) passes" in said) == (0, True)
 
 
 def test_a_commit_that_does_not_build_is_named_and_does_not_pass(capsys):

@@ -40,7 +40,8 @@ def test_the_first_answer_is_that_of_every_command(browser, page):
             assert (answer == "yes") == all(c["outcome"] == "complete" or "gap" in c for c in own)
         assert (asks == "yes") == all(cell["notice"] == "update" for cell in user)
     assert re.fullmatch(
-        r"perf 7\.2\.\d+ and 7\.3\.\d+: unknown perf records are skipped and the user is asked "
+        r"perf 7\.2\.\d+ and 7\.3\.\d+: unknown types of perf's own are skipped "
+        "and the user is asked "
         r"to update, but unknown kernel records are not skipped\.",
         browser.text(".lead"),
     )
@@ -149,7 +150,7 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     assert "all samples missing, warns; 0 of 63 samples right" in browser.text("#detail")
     assert "it failed on a real recording of perf 5.10" in browser.text("#detail")
     breaches = " ".join(browser.script("return distinct(cells.flatMap((cell) => cell.breaches))"))
-    assert "uses nothing newer than perf 4.1" in breaches
+    assert "newest part dates from perf 4.1" in breaches
     assert "could have written" not in breaches
     for address, words, meaning in (
         ("view=cells&case=plain&cell=perf-6.12 real-5.10-pipe pipe", "end marker", "HEADER_LAST"),

@@ -31,7 +31,7 @@ def test_it_fits_one_screen_and_says_what_it_left_out(width):
     assert len(printed) <= 48
     assert max(map(len, printed)) <= width
     assert any("more readers not shown" in line for line in printed) == (width == 80)
-    assert "--full prints the rest" in " ".join(printed)
+    assert "render --full DIR' prints the rest" in " ".join(printed)
 
 
 def test_the_first_screen_names_the_five_worst_faults_and_the_news():
@@ -70,7 +70,11 @@ def test_each_section_that_a_case_points_to_exists():
     assert specification.SECTIONS.keys() <= {file.group for file in RESULTS.files}
     by_field = specification.section_for(RESULTS.files[0], ["MMAP2.pgoff"])
     assert by_field == "kernel-records.md#record-mmap2"
-    for section in (by_field, *specification.SECTIONS.values()):
+    by_case = {file.case: specification.section_for(file) for file in RESULTS.files}
+    assert by_case["auxtrace"] == "framing.md#payloads"
+    assert by_case["old-magic-big"] == "container.md#the-old-magic"
+    assert set(specification.SECTIONS_OF_CASES) <= set(by_case.values())
+    for section in {by_field, *by_case.values(), *specification.SECTIONS.values()}:
         page, _, anchor = section.partition("#")
         headings = re.findall(r"(?m)^#+ (.*)", (SPECIFICATION / page).read_text())
         assert anchor in ("", *(heading.lower().replace(" ", "-") for heading in headings))

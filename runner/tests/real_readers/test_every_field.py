@@ -132,7 +132,7 @@ def test_an_altered_field_makes_a_cell_go_wrong(engine, tmp_path, field):
     if is_listed:
         assert not any(results), f"perf shows it; take it out of {UNPRINTED.name}"
     else:
-        assert results, "no case has it"
+        assert results, f"give it a value in a fields-* case, or list it in {UNPRINTED.name}"
         assert any(results), "no cell went wrong"
 
 

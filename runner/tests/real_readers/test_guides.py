@@ -67,10 +67,10 @@ def beside_a_perf(few_cases, monkeypatch):
     return {"gate": "--no-record --cases cases"}
 
 
-def beside_a_parser(*_):
+def beside_a_parser(few_cases, _):
     parser = ROOT / "runner/tests/example_parser.py"
     script(Path("mytool"), f'exec {sys.executable} -S {parser} "$@"')
-    return {"matrix": "--case 'unknown-*' --case 'compress-*'"}
+    return {"matrix": "--case 'unknown-*' --case 'compress-*'", "gate": f"--cases {few_cases}"}
 
 
 def beside_a_recording(*_):

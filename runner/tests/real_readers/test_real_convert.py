@@ -133,5 +133,5 @@ def test_altering_samples_takes_a_flag(tmp_path, data, arguments, reason):
 )
 def test_the_whole_records_of_a_damaged_recording_are_recovered(tmp_path, data, arguments):
     truth = generate(arguments, data)
-    assert "kept every complete record" in convert(data, "6.12").out
+    assert "what is complete was kept" in convert(data, "6.12").out
     assert len(script_lines("6.12", "out.data", tmp_path)) == truth["samples"] >= 50

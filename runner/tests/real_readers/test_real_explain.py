@@ -11,6 +11,11 @@ from real_perf import perf, run_perf, script_lines, wrapped
 from support import PERFCOMPAT, RECORDINGS, assemble, generate, run
 
 
+def test_a_known_failure_names_its_erratum():
+    said = explain(RECORDINGS / "5.10.pipe.data", "--reader", perf("6.1").path, status=1)
+    assert "This failure is known: see 'perfcompat show old-end-marker'." in said
+
+
 def test_a_named_reader_decides_the_status(tmp_path):
     path = RECORDINGS / "6.1.z.data"
     assert "its model, perf 6.1,-zstd will miss samples: a perf built without zstd" in explain(

@@ -71,9 +71,9 @@ def gate(reader, *options, status):
 )
 def test_diff_and_gate_both_name_the_command_and_the_route(tmp_path, words, edit, title):
     faulty = edited(tmp_path, words, edit)
-    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: command {title}"]
+    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: test {title}"]
     gate("perf-7.3", "--update", status=0)
-    assert f"Regression: command {title}" in gate(faulty, "--regressions-only", status=1)
+    assert f"Regression: test {title}" in gate(faulty, "--regressions-only", status=1)
 
 
 def test_a_reworded_heading_is_only_a_change(tmp_path):
@@ -102,8 +102,8 @@ def test_what_cannot_run_is_named_and_never_passes(tmp_path):
     assert "No change.\nCompared 5 cells " in text
     for told in (text, gate("perf-7.3", "--update", status=0)):
         words = " ".join(told.split())
-        assert "Not run, because it needs a later perf: command later." in words
-        assert "Not run, because it needs no-such-tool: command tool." in words
+        assert "Not run: test later (it needs a later perf)." in words
+        assert "Not run: test tool (it needs no-such-tool)." in words
         assert "because this perf lacks the command or an option: command option." in words
     assert "5 passed and 3 did not run" in gate("perf-7.3", status=0)
 
@@ -166,6 +166,6 @@ def test_a_crash_is_not_hidden_by_a_filter_that_then_fails(tmp_path):
     (tmp_path / "profile.toml").write_text(SCENARIO + row)
     faulty = wrapped("7.3", tmp_path / "perf.faulty", '[ "$1" = evlist ] && kill -SEGV $$')
     text = diff("perf-7.3", faulty, *OPTIONS, status=1)
-    assert titles(text) == ["Regression: command found now crashes"]
+    assert titles(text) == ["Regression: test found now crashes"]
     command = reproducer(text)
     run("bash", "-c", f"{command}; exit", status=128 + signal.SIGSEGV)

@@ -45,7 +45,7 @@ def test_what_is_not_modelled_is_counted_apart_from_what_is_erratic():
     pairs = measure(Results("0", (), (), ()))
     pairs |= {"agrees": [(SOUND, SOUND)], "erratic": [(SOUND, ERRATIC)]}
     pairs["not-modelled"] = [(SOUND, NOT_MODELLED)] * 2
-    assert sentence(pairs, brief=True).endswith("runs: 1 agree, 0 disagree, 3 undecided.")
+    assert sentence(pairs, brief=True).endswith("runs: 1 agree, 0 disagree, 3 cannot be compared.")
     assert re.search(
         r"In 1 run \(25\.0%\), .* \(erratic\)\. In 2 runs \(50\.0%\), .* \(not modelled\)\.$",
         sentence(pairs),

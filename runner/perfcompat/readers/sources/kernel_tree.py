@@ -94,7 +94,9 @@ def _working_tree(head: Commit) -> Snapshot:
     paths = repository.git("ls-files", "-z", "--full-name", *which, "--", ":/").split("\0")
     files = {path: _file_at(Path(top, path)) for path in filter(PERF_SOURCES.match, paths)}
     present = {path: file for path, file in files.items() if file}
-    return Snapshot(f"{head.id[:12]}+ (the working tree)", present, hash_name)
+    return Snapshot(
+        f"{head.id[:12]}+ (that commit and any uncommitted changes)", present, hash_name
+    )
 
 
 def _split(name: str, here: Path) -> tuple[str, str]:
