@@ -125,6 +125,8 @@ results: programs ## run every reader again and record the results in matrix/
 predictions: programs ## record anew what the models predict of every writer and reader
 	$(RUN_PYTHON) tools/publish/publish.py predictions
 
+# After the page has changed, take the README's picture again:
+#   chromium --headless --hide-scrollbars --window-size=1280,1400 --screenshot=docs/matrix.png build/matrix.html
 docs: programs ## render the generated pages from the recorded results
 	$(RUN_PYTHON) tools/publish/publish.py docs
 

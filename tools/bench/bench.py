@@ -1,4 +1,13 @@
-"""Measures the checker beside the newest perf and a bare loop; see docs/measurements.md."""
+"""Measures the checker beside the newest perf and a bare loop; see docs/measurements.md.
+
+The aims are:
+
+- the checker: 4 times as fast as perf report --stats, or 3 times on compressed data and on many
+  short processes; all models at most 1.10 times as slow as one; 16 MiB plus the zstd window;
+- the dump: 4 times as fast as perf script, in 16 MiB;
+- checking perf's output on a large recording: at most 4 times perf's own time, in 100 MiB;
+- reduce: a minute and 100 MiB for a file of 200 MB.
+"""
 
 import os
 import shutil

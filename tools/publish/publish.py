@@ -9,6 +9,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,11 +81,14 @@ def _headlines(results: Results) -> dict[str, Any]:
     for answer in answers.answers(results):
         if answer.reader.kind != "model":
             alike[tuple(reply.verdict for reply in answer.replies)].append(answer.reader)
-    open_faults = [fault for fault in faults.ranked_faults(results) if newest in fault.readers]
+    ranked = faults.ranked_faults(results)
+    open_faults = [fault for fault in ranked if newest in fault.readers]
     return {
         "newest": newest,
         "releases": faults.releases_of(results),
         "open_faults": sorted(open_faults, key=lambda fault: fault.rank(newest)),
+        "fixed_faults": [each for each in ranked if each.releases and newest not in each.readers],
+        "spelled": partial(faults.spelled, results),
         "unknown_record": [(faults.spelled(results, own), said) for said, own in alike.items()],
     }
 
