@@ -126,7 +126,7 @@ predictions: programs ## record anew what the models predict of every writer and
 	$(RUN_PYTHON) tools/publish/publish.py predictions
 
 # After the page has changed, take the README's picture again:
-#   chromium --headless --hide-scrollbars --window-size=1280,1400 --screenshot=docs/matrix.png build/matrix.html
+#   chromium --headless --hide-scrollbars --window-size=1280,1440 --screenshot=docs/matrix.png build/matrix.html
 docs: programs ## render the generated pages from the recorded results
 	$(RUN_PYTHON) tools/publish/publish.py docs
 

@@ -153,7 +153,7 @@ def test_the_page_speaks_of_perfs_commands_and_links_its_own_words(browser, page
     assert "newest part dates from perf 4.1" in breaches
     assert "could have written" not in breaches
     for address, words, meaning in (
-        ("view=cells&case=plain&cell=perf-6.12 real-5.10-pipe pipe", "end marker", "HEADER_LAST"),
+        ("view=cells&case=plain&cell=perf-6.12 end-marker-21 pipe", "end marker", "HEADER_LAST"),
         (
             "view=cells&case=grown-samples&cell=perf-7.3 grown-samples file",
             "attr",

@@ -104,7 +104,7 @@ def test_what_cannot_run_is_named_and_never_passes(tmp_path):
         words = " ".join(told.split())
         assert "Not run: test later (it needs a later perf)." in words
         assert "Not run: test tool (it needs no-such-tool)." in words
-        assert "because this perf lacks the command or an option: command option." in words
+        assert "Not run: test option (this perf lacks the command or an option)." in words
     assert "5 passed and 3 did not run" in gate("perf-7.3", status=0)
 
 
