@@ -70,7 +70,11 @@ def beside_a_perf(few_cases, monkeypatch):
 def beside_a_parser(few_cases, _):
     parser = ROOT / "runner/tests/example_parser.py"
     script(Path("mytool"), f'exec {sys.executable} -S {parser} "$@"')
-    return {"matrix": "--case 'unknown-*' --case 'compress-*'", "gate": f"--cases {few_cases}"}
+    return {
+        "matrix": "--case 'unknown-*' --case 'compress-*'",
+        "gate": f"--cases {few_cases}",
+        "corpus": "--case plain",
+    }
 
 
 def beside_a_recording(*_):

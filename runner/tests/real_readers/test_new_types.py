@@ -141,7 +141,7 @@ def test_on_an_older_tree_a_number_has_that_trees_meaning(tmp_path, monkeypatch)
     assert titles(text) == ["Change: this build knows a new record type 83 (POWER)"]
     assert "From 6.16 on, perf uses this number for COMPRESSED2." in text
     assert "perf inject keeps it, in either byte order." in text
-    assert "(the build has its own record type 83" in text
+    assert "(the build has its own record type 83" in " ".join(text.split())
 
 
 def test_no_release_is_taken_for_a_patched_one(engine):
