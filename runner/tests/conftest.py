@@ -109,7 +109,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_terminal_summary(terminalreporter):
     from support import IS_FULL, SHARE
 
-    rows = "every row" if IS_FULL else f"the third that PERFCOMPAT_TEST_SHARE={SHARE} selects"
+    rows = "every row" if IS_FULL else f"the share that PERFCOMPAT_TEST_SHARE={SHARE} selects"
     terminalreporter.write_line(f"Of the long tables, this ran {rows}.")
     passed = terminalreporter.stats.get("passed", [])
     ran = sorted(

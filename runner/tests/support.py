@@ -22,7 +22,7 @@ RECORDINGS = FIXTURES / "recordings"
 PUBLIC = sorted((ROOT.parent / "shared" / "recordings").glob("*/*.data*"))
 FIELD_INPUTS = sorted((ROOT.parent / "shared" / "field-inputs").glob("*.data"))
 IS_FULL = bool(os.environ.get("PERFCOMPAT_FULL_TESTS"))
-SHARES = 3
+SHARES = 4
 SANITIZER_STATUS = 99
 # What a fake reader says to escape into a page, a report or a terminal.
 MARKUP = r"printf '<script>alert(1)</script>]]>&\033[2J\001\377\nok 9 # SKIP [bold]\n' >&2; exit 1"
@@ -44,7 +44,7 @@ def run(command, *arguments, status=None, **options):
 
 
 def _share_of_this_commit():
-    """Each commit takes its own third of the long tables, so that in time CI runs every row."""
+    """Each commit takes its own quarter of the long tables, so that in time CI runs every row."""
     if chosen := os.environ.get("PERFCOMPAT_TEST_SHARE"):
         return int(chosen) % SHARES
     if not (ROOT / ".git").exists():
