@@ -8,7 +8,7 @@ from typing import Any
 from perfcompat import programs
 from perfcompat.corpus.held_types import types_of_rows
 from perfcompat.results.predictions import Prediction, Predictions, Span
-from perfcompat.support.text import listed
+from perfcompat.support.text import from_to, listed
 
 PREFIX_OF_BITS = {"sample_type": "PERF_SAMPLE_", "read_format": "PERF_FORMAT_"}
 
@@ -23,17 +23,13 @@ class Exchange:
     recorded: list[str]
 
 
-def _range(first: str, last: str) -> str:
-    return first if first == last else f"{first} to {last}"
-
-
 def _reads_all(span: Span) -> bool:
     return set(span.outcomes.values()) == {"complete"}
 
 
 def _readers_of(recording: Prediction) -> str:
     runs = (list(run) for reads, run in itertools.groupby(recording.readers, _reads_all) if reads)
-    return listed([_range(run[0].first, run[-1].last) for run in runs]) or "none"
+    return listed([from_to(run[0].first, run[-1].last) for run in runs]) or "none"
 
 
 def exchanges(predictions: Predictions, kind: str) -> list[Exchange]:
@@ -47,7 +43,7 @@ def exchanges(predictions: Predictions, kind: str) -> list[Exchange]:
         writers = list(run)
         if read_by:
             recorded = [writer for writer in writers if by_writer[writer].case]
-            found.append(Exchange(_range(writers[0], writers[-1]), read_by, recorded))
+            found.append(Exchange(from_to(writers[0], writers[-1]), read_by, recorded))
     return found
 
 

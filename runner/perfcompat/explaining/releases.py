@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from perfcompat.explaining.description import unknown_records
 from perfcompat.programs import Report
-from perfcompat.support.text import count, listed
+from perfcompat.support.text import count, from_to, listed
 
 # For each outcome, what a release is predicted to do.
 PREDICTIONS = {
@@ -90,7 +90,7 @@ def span(chosen: list[Report], models: list[Report]) -> str:
     names = {model["model"] for model in chosen}
     series = (model["model"] for model in models)
     runs = [list(run) for inside, run in itertools.groupby(series, names.__contains__) if inside]
-    return "perf " + listed(run[0] if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
+    return "perf " + listed(from_to(run[0], run[-1]) for run in runs)
 
 
 def sentences(file: Report, models: list[Report]) -> list[str]:

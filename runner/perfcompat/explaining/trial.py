@@ -128,8 +128,10 @@ def _cause_of(cell: Cell, file: Report, foreseen: Failure | None) -> Failure:
 
 def _errata_of(cause: str, reader: ReaderInfo) -> str:
     """Saves the user from reporting a fault that is known, and perhaps fixed."""
+    if not cause:
+        return ""
     known = [each for each in load_errata() if each.model_cause == cause and each.covers(reader)]
-    commands = [f"'perfcompat show {each.id}'" for each in known if cause]
+    commands = [f"'perfcompat show {each.id}'" for each in known]
     return f" This failure is known: see {listed(commands, 'or')}." if commands else ""
 
 

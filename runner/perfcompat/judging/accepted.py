@@ -13,6 +13,7 @@ import tomlkit
 from tomlkit.items import AoT
 
 from perfcompat.judging.side import SELF, WORSE, Change
+from perfcompat.judging.writer_changes import flaw_key
 from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RECORD_COMMAND
 from perfcompat.support.files import write_whole
@@ -54,7 +55,9 @@ def _in_todays_words(change: str) -> str:
     # Earlier releases had two names for the build that reads its own recording.
     change = re.sub("(?<! before), read by after:", f", read by {SELF}:", change)
     # The checker may have reworded the meaning of a cause, so only the cause's name must match.
-    return re.sub(r"(: it now writes (?!build-id:)[a-z-]+: ).*", r"\1*", change)
+    case, writes, flaw = change.partition(": it now writes ")
+    cause = flaw_key(flaw)
+    return change if cause == flaw or "*" in cause else f"{case}{writes}{cause}: *"
 
 
 def load_accepted(path: Path) -> tuple[Accepted, ...]:

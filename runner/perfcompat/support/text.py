@@ -60,6 +60,10 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
+def from_to(first: str, last: str) -> str:
+    return first if first == last else f"{first} to {last}"
+
+
 def some_of(items: Sequence[str], most: int = 4, separator: str = "") -> str:
     """A list that is cut after `most` items, unless that would leave out only one."""
     if len(items) > most + 1:

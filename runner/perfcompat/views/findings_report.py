@@ -12,7 +12,13 @@ from perfcompat.judging.changes import Difference
 from perfcompat.judging.findings import NEW_TYPE, Finding, reader_names
 from perfcompat.judging.side import BETTER, CHANGED, WORSE, Change
 from perfcompat.results.matrix import Cell, Results
-from perfcompat.results.terms import NEW_TYPES_COMMAND, PARSER_COMMAND, RECORD_COMMAND, mode_of
+from perfcompat.results.terms import (
+    DELIVERY_NAMES,
+    NEW_TYPES_COMMAND,
+    PARSER_COMMAND,
+    RECORD_COMMAND,
+    mode_of,
+)
 from perfcompat.support.text import count, listed, one_line, some_of
 from perfcompat.views.glossary import command_name
 from perfcompat.views.judged_fields import judged_in, mismatch_line
@@ -24,12 +30,6 @@ MOST_LISTED, MOST_OF_A_FINDING = 8, 4
 WORDS = {WORSE: "Regression", CHANGED: "Change", BETTER: "Improvement"}
 # What the recordings of a group are called, if they are all in one mode.
 MODE_NOUNS = {"file": "files", "pipe": "pipes", "dir": "directories"}
-SOURCES = {
-    "file": "a file",
-    "pipe": "a pipe",
-    "stored": "a file of pipe data",
-    "dir": "a directory",
-}
 
 
 def paragraph(
@@ -113,7 +113,7 @@ def _one_place(cell: Cell) -> str:
         return f"the recording {cell.case}"
     if cell.command == NEW_TYPES_COMMAND:
         return f"{cell.case}, passed through perf inject"
-    source = "" if cell.is_of_scenario else f", read from {SOURCES[cell.delivery]}"
+    source = "" if cell.is_of_scenario else f", read from a {DELIVERY_NAMES[cell.delivery]}"
     return f"{_test_name(cell)} on {cell.case}{source}"
 
 
