@@ -56,6 +56,8 @@ struct naming {
 	uint64_t known_end, most;
 	/* NULL for a number that no release knows. */
 	const char *(*name_of)(uint64_t number);
+	/* For a known number. NULL if it has no content. */
+	const struct layout *(*layout_of)(uint64_t number);
 };
 
 static const char *known_record_name(uint64_t type)
@@ -68,6 +70,16 @@ static const char *known_record_name(uint64_t type)
 static const char *known_feature_name(uint64_t id)
 {
 	return feature_kind(id) ? feature_kind(id)->name : NULL;
+}
+
+static const struct layout *known_record_layout(uint64_t type)
+{
+	return record_kind(type)->body;
+}
+
+static const struct layout *known_feature_layout(uint64_t id)
+{
+	return feature_kind(id)->content;
 }
 
 static bool find_by_name(const struct naming *naming, const char *name, uint64_t *number)
@@ -84,15 +96,32 @@ static bool find_by_name(const struct naming *naming, const char *name, uint64_t
 	return false;
 }
 
+/*
+ * Whether the line defines a patch's type by its number and typed fields. Such a line must keep
+ * its meaning after we have learnt a type of that name, which is `known`.
+ */
+static bool defines_own_type(const struct text_object *line, const struct naming *naming,
+			     uint64_t known)
+{
+	/* In a record such as CPU_MAP, "type" is not the record's number but one of its fields. */
+	return text_object_peek(line, "fields").json &&
+	       text_object_peek(line, naming->number_key).json &&
+	       !text_layout_has_key(naming->layout_of(known), naming->number_key);
+}
+
 static bool take_number(struct text_object *line, const struct naming *naming, uint64_t *number,
 			struct error *error)
 {
+	static const struct json_value no_layout = { "layout", "false", .type = JSON_BOOLEAN };
 	struct text_value name = text_object_take(line, "name");
 	const char *given = text_value_spelling(&name);
 
 	if (given && find_by_name(naming, given, number)) {
-		line->value.key = naming->name_of(*number);
-		return text_object_refuse_null(line, error);
+		if (!defines_own_type(line, naming, *number)) {
+			line->value.key = naming->name_of(*number);
+			return text_object_refuse_null(line, error);
+		}
+		line->supplied = &no_layout;
 	}
 	if (!text_object_refuse_null(line, error))
 		return false;
@@ -114,8 +143,9 @@ static bool take_number(struct text_object *line, const struct naming *naming, u
 
 bool line_take_record_type(struct text_object *line, uint32_t *type, struct error *error)
 {
-	static const struct naming naming = { "record type", "type", RECORD_TYPE_END, UINT32_MAX,
-					      known_record_name };
+	static const struct naming naming = { "record type",	 "type",
+					      RECORD_TYPE_END,	 UINT32_MAX,
+					      known_record_name, known_record_layout };
 	uint64_t number;
 
 	if (!take_number(line, &naming, &number, error))
@@ -126,8 +156,9 @@ bool line_take_record_type(struct text_object *line, uint32_t *type, struct erro
 
 bool line_take_feature_id(struct text_object *line, uint64_t *id, struct error *error)
 {
-	static const struct naming naming = { "feature", "id", FEATURE_ID_END, UINT64_MAX,
-					      known_feature_name };
+	static const struct naming naming = { "feature",	  "id",
+					      FEATURE_ID_END,	  UINT64_MAX,
+					      known_feature_name, known_feature_layout };
 
 	return take_number(line, &naming, id, error);
 }

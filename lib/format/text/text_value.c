@@ -127,6 +127,15 @@ static void search_fields(struct key_search *search, const struct layout *layout
 	}
 }
 
+bool text_layout_has_key(const struct layout *layout, const char *key)
+{
+	struct key_search search = { .key = key };
+
+	if (layout)
+		search_fields(&search, layout);
+	return search.field != NULL;
+}
+
 static bool report_key(const struct text_value *value, const struct layout *layout,
 		       const char *other_keys, struct error *error)
 {

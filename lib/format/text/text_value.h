@@ -43,6 +43,8 @@ bool text_object_open(struct text_object *object, struct text_value value, struc
 bool text_object_refuse_null(const struct text_object *object, struct error *error);
 /* Whether every key has been taken. */
 bool text_object_is_used_up(const struct text_object *object);
+/* Whether an object with this layout, which may be NULL, has a field of that name. */
+bool text_layout_has_key(const struct layout *layout, const char *key);
 /* Fails if a key was not taken. The layout, which may be NULL, tells what was expected. */
 bool text_object_close(const struct text_object *object, const struct layout *layout,
 		       const char *other_keys, struct error *error);

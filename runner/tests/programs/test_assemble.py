@@ -148,6 +148,19 @@ def test_typed_fields_are_written_in_the_files_byte_order(data, endian, order):
     assert bodies(data, 90) == [expected]
 
 
+def test_a_patchs_type_keeps_its_meaning_once_a_release_has_taken_its_name(data):
+    fields = [{"type": "u64", "value": 5}]
+    feature = {"kind": "feature", "name": "NRCPUS", "id": 40, "fields": fields}
+    lines = [record("THREAD_MAP", type=number, fields=fields) for number in (73, 90)]
+    # In this record, "type" is a field, and the typed fields are appended to it.
+    assemble([feature, *lines, record("CPU_MAP", type=2, end_cpu=1, fields=fields)], data)
+    five = struct.pack("<Q", 5)
+    assert bodies(data, 73) == bodies(data, 90) == [five]
+    assert bodies(data, 74) == [struct.pack("<4H", 2, 0, 0, 1) + five]
+    (written,) = (line for line in lines_of(dump(data, 1)) if line.get("id") == 40)
+    assert written["rest"] == five.hex()
+
+
 def test_counts_are_computed_unless_the_text_forces_them(data):
     maps = [record("THREAD_MAP", entries=[{"pid": 5}] * 2), record("THREAD_MAP", nr=9)]
     stated = json.loads(assemble(maps, data, "--json").out)
