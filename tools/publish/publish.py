@@ -25,7 +25,7 @@ from perfcompat.explaining.diagnosis import with_diagnoses
 from perfcompat.judging import agreement, errata, faults
 from perfcompat.readers import registry
 from perfcompat.readers.reading import Reader
-from perfcompat.results.keeping import gone_from, with_kept_columns
+from perfcompat.results.keeping import gone_from, with_kept_columns, with_kept_races
 from perfcompat.results.matrix import Results
 from perfcompat.results.predictions import PREDICTIONS, load_predictions
 from perfcompat.results.rules import REASONS, STATEMENTS
@@ -62,6 +62,7 @@ def record(path: Path, real: Sequence[Reader], extra_models: Sequence[str] = ())
     with Engine() as engine:
         files = engine.prepare_all(load_cases_and_scenarios())
         results = with_diagnoses(engine.run_matrix(files, readers), engine, files, readers)
+    results = with_kept_races(results, earlier, lambda c: bool(errata.why_flaky(c.reader, c.key)))
     save_results(with_kept_columns(results, earlier), path)
 
 

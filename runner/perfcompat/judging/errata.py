@@ -255,6 +255,13 @@ def _stand_ins(reader: ReaderInfo) -> list[ReaderInfo]:
     return [perfs[series] for series in {*sorted(older)[-1:], *sorted(newer)[:1]}]
 
 
+def why_flaky(reader: str, key: str) -> str:
+    """In some cells a shipped reader races or accesses invalid memory, so the outcome varies."""
+    waivers = MATRIX / "waivers" / f"{reader}.toml"
+    waiver = open_baseline(waivers).waiver_for(key) if waivers.exists() else None
+    return waiver.reason if waiver else ""
+
+
 def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
     """Names the errata of that release which explain everything that is wrong in the cell."""
     found = [
@@ -267,10 +274,8 @@ def explaining(cell: Cell, reader: ReaderInfo, *, is_fresh: bool) -> str:
     if found and all(matches(name, fields) for name in cell.mismatches):
         return f"Erratum {listed(dict(found))}."
     for column in _stand_ins(reader):
-        # In some cells the release accesses invalid memory, so the outcome varies from run to run.
-        waivers = MATRIX / "waivers" / f"{column.name}.toml"
-        if waivers.exists() and (waiver := open_baseline(waivers).waiver_for(cell.key)):
-            return waiver.reason
+        if reason := why_flaky(column.name, cell.key):
+            return reason
         # Otherwise the shipped results must show the fault in the same cell, and be no better.
         seen = shipped_results().cells_of(column.name).get(cell.key)
         if seen and (erratum := _claiming(seen, column)):

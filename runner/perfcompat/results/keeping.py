@@ -1,5 +1,9 @@
-"""When the results are recorded again, keeps the old ones of readers that are now unavailable."""
+"""When the results are recorded again, keeps the old ones that this run could not repeat.
 
+Those are the cells of readers that are now unavailable, and crashes that depend on a race.
+"""
+
+from collections.abc import Callable
 from dataclasses import replace
 
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
@@ -35,3 +39,21 @@ def with_kept_columns(new: Results, earlier: Results) -> Results:
     columns = {reader.name: at for at, reader in enumerate(readers)}
     cells.sort(key=lambda cell: (place_in(joined, cell), cell.delivery, columns[cell.reader]))
     return replace(joined, cells=tuple(cells), diagnoses=(*new.diagnoses, *diagnoses))
+
+
+def with_kept_races(new: Results, earlier: Results, is_flaky: Callable[[Cell], bool]) -> Results:
+    """A flaky scenario keeps its crash or hang, as long as the perf and the scenario are the same.
+
+    Otherwise an erratum would come and go by chance.
+    """
+
+    def run_of(results: Results, cell: Cell) -> tuple[str, ...]:
+        reader = results.by_name[cell.reader]
+        return reader.name, reader.digest, cell.key, results.file_of(cell).digest
+
+    races = {
+        run_of(earlier, cell): cell
+        for cell in earlier.cells
+        if cell.is_of_scenario and "no-crash" in cell.broken and is_flaky(cell)
+    }
+    return replace(new, cells=tuple(races.get(run_of(new, cell), cell) for cell in new.cells))

@@ -1,8 +1,8 @@
-"""A reader that can no longer be had keeps its recorded column."""
+"""A reader that can no longer be had keeps its recorded column, and a race its crash."""
 
 from dataclasses import replace
 
-from perfcompat.results.keeping import with_kept_columns
+from perfcompat.results.keeping import with_kept_columns, with_kept_races
 from perfcompat.results.matrix import Cell, Diagnosis, FileInfo, ReaderInfo, Results
 
 
@@ -28,3 +28,15 @@ def test_it_keeps_its_place_and_only_the_cells_of_unchanged_files():
     assert list(joined.cells_of("perf-7.2")) == ["same file script"]
     assert joined.diagnoses == told[:1]
     assert joined.cells_of("perf-7.3") == new.cells_of("perf-7.3")
+
+
+def test_a_flaky_scenario_keeps_its_hang_until_the_scenario_changes():
+    def of_scenarios(digests, **outcome):
+        plain = results(["7.1"], digests)
+        return replace(plain, cells=tuple(replace(c, unit="line", **outcome) for c in plain.cells))
+
+    digests = {"flaky": "1", "steady": "2", "edited": "3"}
+    earlier = of_scenarios(digests, outcome="hung", broken=("no-crash",))
+    new = of_scenarios(digests | {"edited": "4"})
+    joined = with_kept_races(new, earlier, lambda cell: cell.case != "steady")
+    assert [cell.outcome for cell in joined.cells] == ["hung", "complete", "complete"]
