@@ -8,7 +8,7 @@ import os
 import random
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -34,6 +34,17 @@ Made = TypeVar("Made")
 # Extra threads keep the CPUs busy while other threads wait for Python's global lock, or for perf
 # record, which sleeps in the kernel when it closes an event.
 SPARE_WORKERS = 4
+SECONDS_BETWEEN_LOG_LINES = 60
+
+
+def _with_log_lines(made: Iterable[Made], activity: str, total: int) -> Iterator[Made]:
+    """Shows that a long run is alive where a progress bar would not work, as in a CI log."""
+    last = time.monotonic()
+    for done, each in enumerate(made, 1):
+        if time.monotonic() - last >= SECONDS_BETWEEN_LOG_LINES:
+            print(f"perfcompat: {activity}: {done} of {total} done", file=sys.stderr)
+            last = time.monotonic()
+        yield each
 
 
 class Engine:
@@ -67,7 +78,7 @@ class Engine:
 
     def prepare_all(self, cases: Sequence[Case]) -> list[CorpusFile]:
         return self.map(
-            "writing",
+            "writing test files",
             lambda pair: self.prepare(*pair),
             [(case, mode) for case in cases for mode in case.modes],
         )
@@ -86,7 +97,7 @@ class Engine:
         )
 
     def run_jobs(self, jobs: Iterable[Job]) -> list[Cell]:
-        return self.map("reading", lambda job: self.run_cell(*job), list(jobs))
+        return self.map("running tests", lambda job: self.run_cell(*job), list(jobs))
 
     def run_matrix(
         self,
@@ -107,7 +118,7 @@ class Engine:
         # Adjacent jobs tend to wait for the same thing: Python's global lock, one shared run, or
         # perf record. Shuffling them gives the CPUs other work meanwhile.
         order = random.Random(0).sample(range(len(jobs)), len(jobs))
-        cells = dict(self.map("reading", lambda i: (i, cell_of(jobs[i])), order))
+        cells = dict(self.map("running tests", lambda i: (i, cell_of(jobs[i])), order))
         return Results(
             perfcompat=programs.version(),
             readers=tuple(reader.info for reader in readers),
@@ -118,12 +129,12 @@ class Engine:
         )
 
     def map(self, activity: str, work: Callable[[Item], Made], items: Sequence[Item]) -> list[Made]:
-        """Does the work in parallel. On a terminal, a progress bar is labelled `activity`."""
+        """Does the work in parallel. Its progress is labelled `activity`."""
         pool = ThreadPoolExecutor(self._jobs)
         try:
             made = pool.map(work, items)
             if not sys.stderr.isatty():
-                return list(made)
+                return list(_with_log_lines(made, activity, len(items)))
             # Imported here because the plugin must work without rich.
             from rich.console import Console
             from rich.progress import track
