@@ -204,8 +204,9 @@ def _label(side: Side) -> str:
 
 
 def _without_paths(side: Side) -> str:
-    if side.info.commit:
-        return side.info.commit.partition(" ")[0]
+    if commit := side.info.commit.partition(" ")[0]:
+        # HEAD's id will change when this report is added to its commit message.
+        return "the patched tree" if commit.endswith("+") else commit
     return f"{_label(side)} ({side.info.digest[:12] or 'a prediction'})"
 
 

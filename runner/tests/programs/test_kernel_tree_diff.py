@@ -72,6 +72,12 @@ def test_a_tree_without_a_patch_to_perf_is_not_built():
     assert not Path("cache/perfcompat/builds").exists()
 
 
+def test_the_brief_does_not_cite_the_commit_that_it_will_be_added_to():
+    sides = ("git:linux@HEAD", "git:linux@.")
+    text = run(PERFCOMPAT, "diff", *sides, "--case", "plain", "--no-record", "--brief").out
+    assert f"between {short('HEAD')[4:]} and the patched tree" in " ".join(text.split())
+
+
 def test_elsewhere_it_asks_for_the_sides():
     assert "this directory is not in a Linux clone" in run(PERFCOMPAT, "diff", status=2).err
 
