@@ -63,9 +63,10 @@ VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
 def _name(reader: ReaderInfo) -> str:
-    return (
-        "an ideal reader" if reader.label == "model reference" else cut(reader.label, READER_WIDTH)
-    )
+    if reader.kind != "model":
+        return cut(reader.label, READER_WIDTH)
+    is_ideal = reader.version == "reference"
+    return "an ideal reader" if is_ideal else cut(f"model of perf {reader.version}", READER_WIDTH)
 
 
 def _alike(answer: answers.UnknownRecordAnswer) -> object:
