@@ -87,6 +87,8 @@ Exit status:
 # The most lines to print for each of the statuses in LISTED.
 MOST_LISTED = 25
 LISTED = {"dead entry": "Stale baseline entry", "new case": "Not in the baseline"}
+# If more tests than this fail, they are unlikely to be flaky, so no waiver is suggested.
+MOST_FLAKY = 5
 # How the last line words each status, in the order in which it counts them.
 TOTALS = {
     "failure": "failed",
@@ -247,6 +249,16 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     return open_baseline(path) if arguments.update else load_baseline(path)
 
 
+def _waiver_hint(gate_results: Sequence[GateResult]) -> list[str]:
+    names = [each.name for each in gate_results if each.fails and each.cell]
+    if not 0 < len(names) <= MOST_FLAKY:
+        return []
+    return [
+        "If a test is only flaky, add a [[waiver]] for it to the baseline, with:",
+        *(f'    cells = "{name}"' for name in names),
+    ]
+
+
 def _summary(
     arguments: argparse.Namespace, side: Side, gate_results: Sequence[GateResult]
 ) -> list[str]:
@@ -267,13 +279,19 @@ def _summary(
     lines += (line for note in notes for line in paragraph(note))
     statuses = Counter(gate_result.status for gate_result in gate_results)
     totals = listed(f"{statuses[each]} {words}" for each, words in TOTALS.items() if statuses[each])
-    label = side.info.label + (" (a prediction)" if side.info.kind == "model" else "")
+    label = side.info.label
+    if side.info.kind == "model":
+        label += " (a prediction)"
+    elif side.info.kind == "perf" and arguments.reader != side.reader:
+        # Many builds have the same version.
+        label += f" ({arguments.reader})"
     verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
     lines += format_checked(side.cells.values())
     lines += paragraph(f"{label} {verdict}: of {count(len(gate_results), 'test')}, {totals}.")
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
     elif arguments.baseline and statuses.keys() - {"pass", "known", "waived", "not run"}:
+        lines += _waiver_hint(gate_results)
         lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
     return lines
 

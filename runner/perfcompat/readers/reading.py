@@ -32,6 +32,11 @@ from perfcompat.support.text import printable, quote
 Made = TypeVar("Made")
 
 SANITIZER_REPORT = re.compile(r": runtime error: |\b(ERROR|WARNING|SUMMARY): \w+Sanitizer\b")
+# Python prints the exception last, where the frames would crowd it out of the lines that are kept.
+TRACEBACK = re.compile(
+    r"^Traceback \(most recent call last\):\n(?:  File (?P<place>.*)\n| .*\n)+(?P<exception>.+)",
+    re.MULTILINE,
+)
 # A wrapper script exits with one of these when the program that it runs dies of a fault.
 FAULT_STATUSES = {
     128 + s for s in (signal.SIGILL, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGSEGV)
@@ -224,9 +229,10 @@ class Trial:
             ending = "crashed"
         elif status:
             ending = "refused"
+        said = TRACEBACK.sub(r"\g<exception> (Python traceback: \g<place>)", "\n".join(notices))
         messages = {
             self.scrub(line.strip(), names): patterns.is_a("update", line)
-            for line in dict.fromkeys(notices)
+            for line in dict.fromkeys(filter(None, said.split("\n")))
         }
         return Reading(
             ending=ending,

@@ -6,11 +6,13 @@ from perfcompat.judging.errata import Erratum, example_of, faults_by_cell
 from perfcompat.judging.faults import Fault, ranked_faults, spelled
 from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.terms import DELIVERIES, DELIVERY_NAMES, file_name
+from perfcompat.support.locations import SPECIFICATION
 from perfcompat.support.text import count, one_line, quote
 from perfcompat.views import cell_text
 from perfcompat.views.grid import kind_of
 from perfcompat.views.judged_fields import judged_in, mismatch_lines
 from perfcompat.views.reproduce import Commands, fill
+from perfcompat.views.specification import section_for
 from perfcompat.views.tables import SCREEN_LINES, terminal_width, wrapped
 
 
@@ -54,6 +56,8 @@ def _cell_lines(
     yield from (f"    > {line}" for line in cell.output.splitlines())
     for sentence in sentences:
         yield from _wrapped(sentence)
+    if cell.broken and reader.kind == "parser":
+        yield f"    Specification: {SPECIFICATION}/{section_for(file, cell.mismatches)}"
     if cell.run:
         yield f"    $ {commands.of(file, reader, cell)}"
 

@@ -16,6 +16,9 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
             f"The correct output{', the same as from a file,' if is_routed else ''} and no warning."
         )
     content = f"{count(cell.expected, cell.unit)} read correctly"
+    if reader.kind == "parser" and cell.unit == "sample":
+        # There is no one right number, since a parser may show a group's sample once or per member.
+        content = "Every sample read correctly"
     if not cell.expected:
         content = "A run that succeeds and shows no samples"
     if file.class_ in ("malformed", "damaged"):

@@ -156,9 +156,10 @@ def _body(finding: Finding) -> Iterator[str]:
         yield f"Seen in {_named('case', _cases(changes))}."
     else:
         parts = _by(lambda c: f"{c.transition} {bool(c.reader)} {c.is_before_file}", changes)
-        yield from (
-            f"Seen with {_places(own)}. {own[0].transition}" for own in parts[:MOST_OF_A_FINDING]
-        )
+        for own in parts[:MOST_OF_A_FINDING]:
+            # The heading describes only the worst symptom.
+            seen = "Seen" if own[0].rank == first.rank else "Another symptom is seen"
+            yield f"{seen} with {_places(own)}. {own[0].transition}"
     if first.direction == BETTER and first.fields:
         yield f"Now right: {some_of([name for name, _ in first.fields])}."
     # The same cause can break more fields in other cells.
@@ -177,14 +178,24 @@ def _scenario(finding: Finding, results: Results) -> Iterator[str]:
         yield f"The input, case {first.cell.case}: {results.file_of(first.cell).about}"
 
 
+def _subject(finding: Finding) -> str:
+    """What to add to a heading to tell it from others: its wrong fields, or else its cases."""
+    first = finding.changes[0]
+    if first.transition and first.fields:
+        return f": {some_of([name for name, _ in first.fields], 1)}"
+    return f", in {_named('case', _cases(finding.changes), 2)}"
+
+
 def format_findings(
     findings: Sequence[Finding],
     results: Results,
     reproduce: Callable[[Change], str],
     words: Mapping[int, str] = WORDS,
 ) -> Iterator[str]:
-    for finding in findings:
-        yield from paragraph(_heading(finding, words), hanging="    ")
+    headings = [_heading(finding, words) for finding in findings]
+    for finding, heading in zip(findings, headings, strict=True):
+        subject = _subject(finding) if headings.count(heading) > 1 else ""
+        yield from paragraph(heading + subject, hanging="    ")
         for text in (*_scenario(finding, results), *_body(finding)):
             is_quoted = text.startswith("> ")
             yield from paragraph(text[2:], "  > ", "") if is_quoted else paragraph(text, "  ")
@@ -247,12 +258,11 @@ def _announces_new_type(finding: Finding) -> bool:
 def _brief_item(finding: Finding) -> list[str]:
     """Only headings, reasons and names are used, since a message or a value may hold a path."""
     text, first = _heading(finding), finding.changes[0]
+    is_of_writing = first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND)
     if first.accepted_as:
         text += f" ({first.accepted_as})"
-    elif first.transition and first.fields:
-        text += f": {some_of([name for name, _ in first.fields], 1)}"
-    elif not first.reader and first.cell.command not in (RECORD_COMMAND, NEW_TYPES_COMMAND):
-        text += f", in {_named('case', _cases(finding.changes), 2)}"
+    elif (first.transition and first.fields) or not (first.reader or is_of_writing):
+        text += _subject(finding)
     lines = paragraph(f"- {text}", most=2)
     if _announces_new_type(finding):
         lines += paragraph(

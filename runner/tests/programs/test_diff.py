@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,10 @@ from commands import (
 )
 from perfcompat.judging.changes import find_changes
 from perfcompat.judging.findings import group
-from perfcompat.judging.side import Side
+from perfcompat.judging.side import WORSE, Change, Side
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX
-from perfcompat.views.findings_report import format_brief
+from perfcompat.views.findings_report import format_brief, format_findings
 from support import PERFCOMPAT, RECORDINGS, run
 
 NOT_SKIPPED = "unknown records or features are no longer skipped (rule skips-unknown)"
@@ -103,6 +104,18 @@ def test_the_brief_has_at_most_15_lines_however_much_has_changed():
     assert len(lines) in (14, 15)
     assert lines[-2].endswith("more; see the full report")
     assert lines[-1] == "Not tested: what perf record writes."
+
+
+def test_a_lesser_symptom_is_not_passed_off_as_the_one_in_the_heading():
+    results = load_results(MATRIX / "results.json")
+    cell = results.cells_of("perf-7.3")["plain file script"]
+    changes = [
+        Change(WORSE, rank, "a title", replace(cell, command=command), f"Now: {now}.")
+        for rank, command, now in ((2, "script", "refused"), (5, "report", "complete, warns"))
+    ]
+    text = unwrapped("\n".join(format_findings(group(changes), results, lambda _: "true")))
+    assert "  Seen with perf script on case plain (file). Now: refused." in text
+    assert "  Another symptom is seen with perf report" in text
 
 
 def test_git_ignores_the_default_directory_of_results(tmp_path):

@@ -164,6 +164,32 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
     gate(fake(), few_cases, *baseline, status=0)
 
 
+def test_findings_with_one_heading_name_their_cases_and_a_waiver_is_offered(fake, few_cases):
+    few_cases.write_text(few_cases.read_text().partition("rules =")[0].replace("--unknown 200", ""))
+    baseline = ["--baseline", "base.toml"]
+    gate(fake(), few_cases, *baseline, "--update", status=0)
+    two_faults = fake('case "$1" in *plain*) echo no ;; *) echo never ;; esac >&2; exit 1')
+    text = gate(two_faults, few_cases, *baseline, status=1).out
+    heading = "Regression: a valid file is no longer read correctly (rule reads-old)"
+    assert titles(text) == [f"{heading}, in case plain", f"{heading}, in case unknown-user"]
+
+    with Path("base.toml").open("a") as file:
+        for line in text.splitlines():
+            if line.startswith("    cells = "):
+                file.write(f'\n[[waiver]]\n{line}\nreason = "Flaky."\n')
+    assert "2 had a waiver" in gate(two_faults, few_cases, *baseline, status=0).out
+
+
+def test_a_python_traceback_is_shown_as_its_exception(fake, few_cases):
+    Path("bad.py").write_text("def f(n):\n    return f(n - 1) if n else {}['lost']\nf(9)\n")
+    reader = fake(f"{sys.executable} {Path('bad.py').absolute()}")
+    text = run(PERFCOMPAT, "show", "plain", "--cases", few_cases, "--reader", reader).out
+    assert """> KeyError: 'lost' (Python traceback: "$HERE/bad.py", line 2, in f)\n""" in text
+    assert "Expected: Every sample read correctly" in text
+    page = text.partition("Specification: ")[2].partition("#")[0]
+    assert Path(page).is_file()
+
+
 def test_a_new_case_fails_only_if_it_breaks_a_rule_and_a_dead_entry_fails(fake, few_cases):
     honest, baseline = fake(name="honest"), ("--baseline", "base.toml")
     failing = fake('case "$1" in */later.data) exit 1 ;; esac; cat samples')

@@ -53,6 +53,7 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
     faulty = rewriting("attached", tmp_path / "perf.faulty", ZERO_PGOFF)
     found, text = regressions(faulty, "--junit", "junit.xml", "--tap", "tap")
     assert found == ["Regression: perf record now writes a wrong PERF_RECORD_MMAP2.pgoff"]
+    assert f"({faulty})FAILS:" in "".join(text.split())
     offset = re.search(r"offset (0x\w+)", " ".join(text.split()))[1]
     (line,) = reproduced(text).out.splitlines()
     assert '"pgoff":"0x0"' in line
