@@ -55,9 +55,9 @@ def test_the_first_screen_names_the_five_worst_faults_and_the_news():
 
 
 def test_a_model_says_what_it_is_a_model_of():
-    models = tuple(reader for reader in RESULTS.readers if reader.name == "model:6.16")
-    own = replace(RESULTS, readers=models, cells=tuple(RESULTS.cells_of("model:6.16").values()))
-    assert any(re.match("model of perf 6.16 .* predicted$", line) for line in lines(own, 100))
+    model = RESULTS.by_name[RESULTS.by_name["perf-6.16"].model_column]
+    own = replace(RESULTS, readers=(model,), cells=tuple(RESULTS.cells_of(model.name).values()))
+    assert any(re.match("model of perf 6.16.12 .* predicted$", line) for line in lines(own, 100))
 
 
 def test_every_case_that_a_parser_fails_is_named_with_its_section():
