@@ -92,8 +92,8 @@ static void print_misaligned(FILE *out, const struct walk *walk)
 	const struct finding *misaligned = &walk->counts.misaligned;
 
 	if (misaligned->count) {
-		fprintf(out, "  %" PRIu64 " misaligned record%s", misaligned->count,
-			plural(misaligned->count));
+		fprintf(out, "  %" PRIu64 " misaligned record%s (this is not damage)",
+			misaligned->count, plural(misaligned->count));
 		print_places(out, walk->recording, misaligned);
 	}
 }

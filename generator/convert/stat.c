@@ -218,7 +218,7 @@ struct cursor stat_adapt_config(struct conversion *job, const struct record *rec
 		return record_end(out);
 	return conversion_note(job, record, record_end(out),
 			       "dropped the settings that the target does not know, such as the "
-			       "cache level for --per-cache; no count changes");
+			       "cache level for --per-cache; the counters are unchanged");
 }
 
 bool stat_replaces_cpus(const struct conversion *job, const struct record *record)

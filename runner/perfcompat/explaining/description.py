@@ -146,6 +146,8 @@ def _how_to_read(file: Report) -> list[str]:
 def content(file: Report) -> list[str]:
     names = [event["name"] for event in file["events"] if event["name"]]
     events = listed(names) if 0 < len(names) <= 4 else count(len(file["events"]), "event")
+    if file["events"] and not names:
+        events += " that the file does not name"
     unknown = unknown_records(file)
     unknown_features = any(not feature["name"] for feature in file["features"])
     directory = f"a directory of {count(len(file['files']), 'file')}"

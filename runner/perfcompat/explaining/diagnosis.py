@@ -89,6 +89,8 @@ def with_diagnoses(
         for reader in readers
         if reader.info.kind != "model" and (failed := failed_cells(file, reader))
     ]
-    found = engine.map("looking for fixes", lambda each: diagnose(*each), work)
+    found = engine.map(
+        "converting the files that were not read", lambda each: diagnose(*each), work
+    )
     telling = (each for own in found for each in own if each.cause or each.fix or each.no_fix)
     return replace(results, diagnoses=tuple(telling))

@@ -31,6 +31,8 @@ def for_reader(
         # A truncated file has also lost its features, and perf may fail on that first.
         if file["state"] in ("cut", "unfinished") and releases.damage_of(file) not in why:
             why = f"{releases.damage_of(file)}, and {why}"
+        elif file["state"] == "malformed" and releases.damage_of(file) not in why:
+            why += ". The file is also damaged, as described below"
         return f"{who} {VERBS[attempt.outcome]} {name}: {why}. {_advice(remedy)}"
     if file["state"] != "intact":
         advice = f" {_advice(remedy)}" if remedy.command or remedy.advice else ""

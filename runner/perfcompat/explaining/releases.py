@@ -49,6 +49,11 @@ def reason(file: Report, verdict: Report) -> str:
     if verdict["cause"] == "attr-too-large":
         size = max(event["attr_size"] for event in file["events"])
         return f"the perf_event_attr is {size} bytes, more than this release supports"
+    if verdict["cause"] == "unpack-size" and file["compression"] == "none":
+        return (
+            "this release rejects the buffer size in HEADER_COMPRESSED, which perf stat record "
+            "leaves at 0"
+        )
     if verdict["cause"] == "not-modelled":
         return f"perfcompat's models do not cover {verdict['detail']}"
     return str(verdict["meaning"])
@@ -99,7 +104,9 @@ def sentences(file: Report, models: list[Report]) -> list[str]:
     groups = by_failure(file, models)
     for failure, chosen in groups.items():
         if failure:
-            lines.append(f"- {span(chosen, models)} {failure.prediction}.")
+            which = "such a release" if chosen[1:] else "this release"
+            prediction = failure.prediction.replace("this release", which)
+            lines.append(f"- {span(chosen, models)} {prediction}.")
         elif chosen:
             lines.append(f"- {span(chosen, models)} will read the whole file.")
         elif any(other and other.is_unknown for other in groups):

@@ -126,11 +126,17 @@ def _cause_of(cell: Cell, file: Report, foreseen: Failure | None) -> Failure:
     return Failure(cell.outcome, "", why, "")
 
 
-def _errata_of(cause: str, reader: ReaderInfo) -> str:
+def _errata_of(failure: Failure, reader: ReaderInfo) -> str:
     """Saves the user from reporting a fault that is known, and perhaps fixed."""
-    if not cause:
+    if not failure.cause:
         return ""
-    known = [each for each in load_errata() if each.model_cause == cause and each.covers(reader)]
+    known = [
+        erratum
+        for erratum in load_errata()
+        if erratum.model_cause == failure.cause
+        and erratum.covers(reader)
+        and failure.outcome in (erratum.outcomes or [failure.outcome])
+    ]
     commands = [f"'perfcompat show {each.id}'" for each in known]
     return f" This failure is known: see {listed(commands, 'or')}." if commands else ""
 
@@ -176,7 +182,7 @@ def attempt(reader: Reader, path: Path, model: str, *, forced: bool = False) -> 
         failure = _cause_of(cells[last], report["file"], foreseen)
         who = f"{listed(passed)} read the file, but {last}" if passed else last or "it"
         sentence = f"{run}, {who} {what_happened(cells[last])}: {failure.reason}."
-        failed = _failed(sentence + _errata_of(failure.cause, info), failure)
+        failed = _failed(sentence + _errata_of(failure, info), failure)
         why = f"in {last}, {failed.why}" if passed else failed.why
         return replace(failed, why=why, passed=tuple(passed))
     shown = "counter" if "stat report" in verdict["commands"] else "sample"

@@ -16,6 +16,14 @@ def test_a_known_failure_names_its_erratum():
     assert "This failure is known: see 'perfcompat show old-end-marker'." in said
 
 
+def test_only_an_erratum_of_the_same_symptom_is_named_and_damage_is_in_the_lead(data):
+    generate("--attr-size 144 --damage sample-size", data)
+    said = " ".join(explain(data, "--reader", perf("6.1").path, status=1).split())
+    assert "than this release supports. The file is also damaged" in said
+    assert "than such a release supports." in said
+    assert "This failure is known: see 'perfcompat show attr-too-large'." in said
+
+
 def test_a_named_reader_decides_the_status(tmp_path):
     path = RECORDINGS / "6.1.z.data"
     assert "its model, perf 6.1,-zstd will miss samples: a perf built without zstd" in explain(
