@@ -15,7 +15,7 @@ from perfcompat.cli.diff_series import changes_nothing, fill_in_sides, judge_eac
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of, with_reason
 from perfcompat.judging.changes import Difference, find_changes
-from perfcompat.judging.findings import Finding, group
+from perfcompat.judging.findings import Finding, group, reader_names
 from perfcompat.judging.new_type_changes import new_types
 from perfcompat.judging.side import Change, Side
 from perfcompat.readers import registry
@@ -248,6 +248,9 @@ def _writing_note(before: Side, after: Side, arguments: argparse.Namespace) -> l
                 "No older perf read the recordings. Run 'perfcompat readers fetch', or name one, "
                 "as in --with git:v6.12."
             )
+        else:
+            others = (each.name for each in after.results.readers if each.name != after.reader)
+            notes.append(f"This build's recordings were also given to {reader_names(others)}.")
         return notes
     if arguments.no_record:
         reason = "--no-record was given"

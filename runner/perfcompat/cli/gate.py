@@ -97,7 +97,8 @@ TOTALS = {
     "unexpected pass": "improved on the baseline",
     "dead entry": "matched nothing in this run (stale baseline entry)",
     "pass": "passed",
-    "known": "were known faults or allowed refusals",
+    "known": "showed faults that the baseline knows",
+    "allowed": "could not be read in full but broke no rule",
     "new case": "had no baseline entry",
     "waived": "had a waiver",
     "not run": "did not run",
@@ -249,6 +250,20 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     return open_baseline(path) if arguments.update else load_baseline(path)
 
 
+def _label(arguments: argparse.Namespace, side: Side) -> str:
+    if side.info.kind == "model":
+        return f"{side.info.label} (a prediction)"
+    # Many builds have the same version.
+    is_by_path = side.info.kind == "perf" and arguments.reader != side.reader
+    return side.info.label + (f" ({arguments.reader})" if is_by_path else "")
+
+
+def _total_of(gate_result: GateResult) -> str:
+    """The key of TOTALS under which it is counted."""
+    is_allowed = gate_result.status == "known" and gate_result.cell and not gate_result.cell.broken
+    return "allowed" if is_allowed else gate_result.status
+
+
 def _waiver_hint(gate_results: Sequence[GateResult]) -> list[str]:
     names = [each.name for each in gate_results if each.fails and each.cell]
     if not 0 < len(names) <= MOST_FLAKY:
@@ -277,20 +292,15 @@ def _summary(
     if missed := [gate_result.name for gate_result in not_run if not gate_result.cell]:
         notes.append(f"In the baseline but not run, so not checked: {some_of(missed, 2)}.")
     lines += (line for note in notes for line in paragraph(note))
-    statuses = Counter(gate_result.status for gate_result in gate_results)
+    statuses = Counter(map(_total_of, gate_results))
     totals = listed(f"{statuses[each]} {words}" for each, words in TOTALS.items() if statuses[each])
-    label = side.info.label
-    if side.info.kind == "model":
-        label += " (a prediction)"
-    elif side.info.kind == "perf" and arguments.reader != side.reader:
-        # Many builds have the same version.
-        label += f" ({arguments.reader})"
+    tests = count(len(gate_results), "test")
     verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
     lines += format_checked(side.cells.values())
-    lines += paragraph(f"{label} {verdict}: of {count(len(gate_results), 'test')}, {totals}.")
+    lines += paragraph(f"{_label(arguments, side)} {verdict}: of {tests}, {totals}.")
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
-    elif arguments.baseline and statuses.keys() - {"pass", "known", "waived", "not run"}:
+    elif arguments.baseline and statuses.keys() - {"pass", "known", "allowed", "waived", "not run"}:
         lines += _waiver_hint(gate_results)
         lines += ["If this is intended, update the baseline:", f"    {_update_command(arguments)}"]
     return lines
@@ -373,10 +383,17 @@ def _gate(arguments: argparse.Namespace) -> int:
     words = WORDS if baseline else {WORSE: "Failure"}
     lines = [*format_findings(findings, side.results, reproduce, words)]
     if commands.kept:
-        lines += paragraph(f"The recordings that show the failures are in {out}. {PRIVATE_NOTE}")
+        lines += paragraph(f"The recordings on which a test failed are in {out}. {PRIVATE_NOTE}")
+    if arguments.update and baseline:
+        lines += (
+            f'Removed the waiver for "{waiver.cells}", which covers no cell. '
+            f"Its reason was: {waiver.reason}"
+            for waiver in baseline.waiver
+            if not any(map(waiver.covers, side.cells))
+        )
     lines += _summary(arguments, side, gate_results)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
-    _write_reports(arguments, side.info.label, gate_results, reproduce)
+    _write_reports(arguments, _label(arguments, side), gate_results, reproduce)
     return EXIT_FINDINGS if any(gate_result.fails for gate_result in gate_results) else EXIT_OK
 
 

@@ -29,7 +29,10 @@ from perfcompat.support.files import write_whole
 from perfcompat.support.text import one_line
 from perfcompat.support.toml_editing import open_document
 
-_EMPTY = "# 'perfcompat gate --update' rewrites this file, and keeps its comments and waivers.\n"
+_EMPTY = """\
+# 'perfcompat gate --update' rewrites this file, and keeps its comments and waivers. Append a
+# [[waiver]] to let a flaky test through. perfcompat's docs/keys.md explains every key.
+"""
 _TABLES = {
     "known": "The cells that are not complete, or that break a rule.",
     "wrong": "The wrong or missing fields of each known cell, and the faults in each recording.",

@@ -27,8 +27,8 @@ from perfcompat.support.text import listed, version_key
 # The titles of the faults that no erratum explains begin with these.
 _DEEDS: dict[Outcome, str] = {
     "complete": "It triggers a sanitizer report",
-    "partial": "It leaves out part of a file",
-    "wrong": "It shows wrong values",
+    "partial": "It leaves out some or all of the data",
+    "wrong": "It shows wrong or extra data",
     "refused": "It refuses a file",
     "crashed": "It crashes",
     "hung": "It hangs",

@@ -5,6 +5,7 @@ direction, so that the baseline cannot go stale. A cell that the baseline does n
 breaks a rule and no erratum explains why.
 """
 
+import difflib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -146,7 +147,8 @@ def by_baseline(
         elif own:
             fails = own[0].direction == WORSE or not regressions_only
             was = baseline.entries.get(name, "no such cell")
-            message = f"{heading_of(own[0])}. Baseline: {was}. Now: {now}."
+            entries = "" if was == now else f" Baseline: {was}. Now: {now}."
+            message = f"{heading_of(own[0])}.{entries}"
             yield GateResult(name, STATUSES[own[0].direction], message, cell, own, fails)
         else:
             yield GateResult(name, "known" if name in baseline.known else "pass", now, cell)
@@ -171,4 +173,7 @@ def not_run(
             yield GateResult(name, "dead entry", "the run has no such cell", fails=True)
     for waiver in baseline.waiver:
         if not any(map(waiver.covers, names)) and not waiver.cells.startswith(RECORDED):
-            yield GateResult(waiver.cells, "dead entry", "this waiver covers no cell", fails=True)
+            close = difflib.get_close_matches(waiver.cells, list(names), 1)
+            hint = f"; did you mean '{close[0]}'?" if close else ""
+            message = f"this waiver covers no cell{hint}"
+            yield GateResult(waiver.cells, "dead entry", message, fails=True)

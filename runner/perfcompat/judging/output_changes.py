@@ -38,8 +38,9 @@ def _of_values(before: Cell, after: Cell) -> Change | None:
     direction, detail, plain = WORSE, first_difference(before, after), ""
     if lost := old.lost_in(new):
         title = _stored_title(after, "loses values that it printed")
-        plain = _title(after, "no longer prints some values")
-        detail = f"Values that are now missing, or printed less often: {some_of(lost)}.\n{detail}"
+        plain = _title(after, "prints different values, or fewer")
+        values = some_of([f"'{value}'" for value in lost])
+        detail = f"It no longer prints {values}, or not as often.\n{detail}"
     elif old.layout != new.layout:
         direction, title = CHANGED, "a command still prints all its values, but in another form"
         gone, come = list(old.words - new.words), list(new.words - old.words)

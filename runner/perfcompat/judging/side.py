@@ -3,6 +3,7 @@
 A side is one reader's results: those of the old build, of the new build, or of a baseline.
 """
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,12 @@ from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND, ROLES, O
 # Stands for the reader of a fresh recording, if that is the build which made it.
 SELF = "itself"
 WORSE, CHANGED, BETTER = range(3)
+_PLAIN_WORDS = {
+    "complete": "correct",
+    "partial": "data missing",
+    "warns": "with a warning",
+    "asks to update": 'with a "please update" message',
+}
 
 
 @dataclass(frozen=True)
@@ -49,10 +56,18 @@ class Change:
         return self.direction == WORSE and not self.accepted_as
 
 
+def _in_words(summary: str) -> str:
+    """Spells out a cell's summary, such as "partial 99/100, warns"."""
+    text = re.sub(r"(\d+)/(\d+)", r"(\1 of \2 right)", summary)
+    for short, plain in _PLAIN_WORDS.items():
+        text = text.replace(short, plain)
+    return text
+
+
 def transition_of(before: str, after: str) -> str:
     if before == after:
-        return f"The outcome is {after}, as it was before, but other values are affected."
-    return f"Before: {before}. Now: {after}."
+        return f"The outcome has not changed ({_in_words(after)}), only the details."
+    return f"Before: {_in_words(before)}. Now: {_in_words(after)}."
 
 
 def record_cell(file: FileInfo, writer: str) -> Cell:

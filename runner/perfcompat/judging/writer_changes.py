@@ -36,6 +36,7 @@ from perfcompat.writing.traits import PRESENT, is_choice
 # The traits that every recording has, whatever version of perfcompat described it.
 WORD_LISTS = ("features", "records", "sample fields")
 SUMMARY_TRAITS = (*WORD_LISTS, "attr size", "compression", "end marker")
+WRONG_VALUE = "writes a wrong"
 
 # The direction, rank and title of a change, its values, and its plain wording. A plain wording
 # leaves out its subject, which is "perf record" or "perf stat record".
@@ -66,7 +67,7 @@ def _writes(flaw: str) -> str:
     if name == flaw:
         return f"writes a faulty recording: {plain_flaw(flaw)}"
     if re.match(r"\w+(\.|$)", name):
-        return f"writes a wrong {perf_name(name)}"
+        return f"{WRONG_VALUE} {perf_name(name)}"
     return f'fails the check "{name}"'
 
 
@@ -76,7 +77,10 @@ def flaw_change(written: Cell, flaw: str, *, is_new: bool = True) -> Change:
     cell = _showing(written, flaw, written.offsets.get(flaw)) if AT_ODDS in flaw else written
     fields = ((flaw, written.mismatches[flaw]),)
     plain = f"{_writer(written)} {'now ' if is_new else ''}{_writes(flaw)}"
-    return Change(WORSE, rank, f"it now writes {flaw}", cell, fields=fields, plain=plain)
+    is_value = _writes(flaw).startswith(WRONG_VALUE)
+    detail = "Every other perf that reads this field will get the wrong value." if is_value else ""
+    title = f"it now writes {flaw}"
+    return Change(WORSE, rank, title, cell, fields=fields, detail=detail, plain=plain)
 
 
 def flaw_key(flaw: str) -> str:

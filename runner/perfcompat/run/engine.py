@@ -19,6 +19,7 @@ from typing import Self, TypeVar
 from perfcompat import programs
 from perfcompat.corpus.cases import Case
 from perfcompat.corpus.files import CorpusFile, prepare_file
+from perfcompat.judging.findings import reader_names
 from perfcompat.judging.judge import judge
 from perfcompat.readers.reading import Reader, Trials
 from perfcompat.results.matrix import Cell, Results
@@ -97,7 +98,7 @@ class Engine:
         )
 
     def run_jobs(self, jobs: Iterable[Job]) -> list[Cell]:
-        return self.map("running tests", lambda job: self.run_cell(*job), list(jobs))
+        return self.map("reading the new recordings", lambda job: self.run_cell(*job), list(jobs))
 
     def run_matrix(
         self,
@@ -118,7 +119,11 @@ class Engine:
         # Adjacent jobs tend to wait for the same thing: Python's global lock, one shared run, or
         # perf record. Shuffling them gives the CPUs other work meanwhile.
         order = random.Random(0).sample(range(len(jobs)), len(jobs))
-        cells = dict(self.map("running tests", lambda i: (i, cell_of(jobs[i])), order))
+        names = reader_names(reader.info.name for reader in readers)
+        activity = (
+            f"reading the test files with {f'{len(readers)} readers' if readers[1:] else names}"
+        )
+        cells = dict(self.map(activity, lambda i: (i, cell_of(jobs[i])), order))
         return Results(
             perfcompat=programs.version(),
             readers=tuple(reader.info for reader in readers),

@@ -6,6 +6,7 @@ The report is plain ASCII in 72 columns, so that it can go into a cover letter o
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from perfcompat.corpus.routes import BY_ROUTE
 from perfcompat.judging.changes import Difference
@@ -158,8 +159,12 @@ def _body(finding: Finding) -> Iterator[str]:
         parts = _by(lambda c: f"{c.transition} {bool(c.reader)} {c.is_before_file}", changes)
         for own in parts[:MOST_OF_A_FINDING]:
             # The heading describes only the worst symptom.
-            seen = "Seen" if own[0].rank == first.rank else "Another symptom is seen"
+            is_alike = own[0].rank == first.rank or own[0].fields
+            seen = "Seen" if is_alike else "Another symptom is seen"
             yield f"{seen} with {_places(own)}. {own[0].transition}"
+        if rest := [change for own in parts[MOST_OF_A_FINDING:] for change in own]:
+            tests = count(len(rest), "more test")
+            yield f"Also seen in {tests}, on {_named('case', _cases(rest), 2)}."
     if first.direction == BETTER and first.fields:
         yield f"Now right: {some_of([name for name, _ in first.fields])}."
     # The same cause can break more fields in other cells.
@@ -178,12 +183,18 @@ def _scenario(finding: Finding, results: Results) -> Iterator[str]:
         yield f"The input, case {first.cell.case}: {results.file_of(first.cell).about}"
 
 
+def _has_wrong_fields(finding: Finding) -> bool:
+    """Whether a reader gets fields wrong. Any other heading names its field already."""
+    first = finding.changes[0]
+    is_of_reading = first.transition and first.cell.command != NEW_TYPES_COMMAND
+    return bool(first.direction == WORSE and is_of_reading and first.fields)
+
+
 def _subject(finding: Finding) -> str:
     """What to add to a heading to tell it from others: its wrong fields, or else its cases."""
-    first = finding.changes[0]
-    if first.transition and first.fields:
-        return f": {some_of([name for name, _ in first.fields], 1)}"
-    return f", in {_named('case', _cases(finding.changes), 2)}"
+    if _has_wrong_fields(finding):
+        return f": {some_of([name for name, _ in finding.changes[0].fields], 1)}"
+    return f", on {_named('case', _cases(finding.changes), 2)}"
 
 
 def format_findings(
@@ -194,8 +205,8 @@ def format_findings(
 ) -> Iterator[str]:
     headings = [_heading(finding, words) for finding in findings]
     for finding, heading in zip(findings, headings, strict=True):
-        subject = _subject(finding) if headings.count(heading) > 1 else ""
-        yield from paragraph(heading + subject, hanging="    ")
+        is_vague = headings.count(heading) > 1 or _has_wrong_fields(finding)
+        yield from paragraph(heading + (_subject(finding) if is_vague else ""), hanging="    ")
         for text in (*_scenario(finding, results), *_body(finding)):
             is_quoted = text.startswith("> ")
             yield from paragraph(text[2:], "  > ", "") if is_quoted else paragraph(text, "  ")
@@ -226,19 +237,24 @@ def format_not_run(cells: Iterable[Cell]) -> Iterator[str]:
 
 
 def format_checked(cells: Iterable[Cell]) -> list[str]:
-    fields = judged_in(cells)
-    known = " That number includes faults that are not new." if fields.failed else ""
-    return paragraph(fields.sentence + known)
+    """The fields that failed are not counted, since most of them are faults of every perf."""
+    return paragraph(replace(judged_in(cells), failed=frozenset()).sentence)
+
+
+def _one_mistake(findings: Sequence[Finding]) -> str:
+    is_several = sum(finding.changes[0].is_regression for finding in findings) > 1
+    return " One mistake can show as several regressions." if is_several else ""
 
 
 def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterator[str]:
     """The totals say what was compared, since "No change" is no promise about anything else."""
-    yield from paragraph(f"Found {_totals(findings)}." if findings else "No change.")
+    found = f"Found {_totals(findings)}.{_one_mistake(findings)}"
+    yield from paragraph(found if findings else "No change.")
     cells = count(len(difference.compared), "cell")
     yield from paragraph(f"Compared {cells} (a cell is one test: one command run on one file).")
     yield from format_checked(difference.compared)
     if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
-        yield f"In {count(printed, 'cell')}, perf's whole output was compared as well."
+        yield f"In {count(printed, 'cell')}, the whole output of the two builds was compared."
     yield from format_not_run(difference.not_run)
     if commands := difference.one_sided:
         yield from paragraph(
@@ -261,7 +277,7 @@ def _brief_item(finding: Finding) -> list[str]:
     is_of_writing = first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND)
     if first.accepted_as:
         text += f" ({first.accepted_as})"
-    elif (first.transition and first.fields) or not (first.reader or is_of_writing):
+    elif _has_wrong_fields(finding) or not (first.reader or is_of_writing):
         text += _subject(finding)
     lines = paragraph(f"- {text}", most=2)
     if _announces_new_type(finding):
@@ -281,7 +297,7 @@ def format_brief(
     found = _totals(findings) if findings else "no change"
     tests = count(len(difference.compared), "test")
     title = f"perfcompat diff found {found} between {sides}, after comparing {tests}."
-    head = paragraph(title, hanging="", most=3)
+    head = paragraph(title + _one_mistake(findings), hanging="", most=4)
     foot = paragraph(f"Not tested: {listed(untested)}." if untested else "", most=2)
     room = BRIEF_LINES - len(head) - len(foot)
     items = dict(enumerate(map(_brief_item, findings)))

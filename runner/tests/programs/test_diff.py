@@ -27,7 +27,8 @@ NOT_SKIPPED = "unknown records or features are no longer skipped (rule skips-unk
 def test_worse_is_exit_1_and_better_is_not(tmp_path):
     worse = diff("model:7.3", "model:7.3,+double-skip", *DIFF_CASES, status=1)
     assert titles(worse) == [f"Regression: {NOT_SKIPPED}"]
-    assert "Before: complete, asks to update. Now: refused, asks to update." in unwrapped(worse)
+    asks = 'with a "please update" message'
+    assert f"Before: correct, {asks}. Now: refused, {asks}." in unwrapped(worse)
     assert "Seen with perf script on case unknown-user (file" in unwrapped(worse)
     assert "plain" not in worse
     assert "What perf record writes was not compared" in worse

@@ -155,7 +155,8 @@ def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_
     worse = gate(fake("sed 1,2d samples"), few_cases, *baseline, status=1).out
     assert titles(worse) == ["Regression: fewer samples are right"]
     assert (
-        "Seen with the parser on case plain (file). Before: partial 99/100. Now: partial 98/100."
+        "Seen with the parser on case plain (file). Before: data missing (99 of 100 right). "
+        "Now: data missing (98 of 100 right)."
     ) in unwrapped(worse)
 
     done = gate(fake(), few_cases, *baseline, status=1)
@@ -171,13 +172,23 @@ def test_findings_with_one_heading_name_their_cases_and_a_waiver_is_offered(fake
     two_faults = fake('case "$1" in *plain*) echo no ;; *) echo never ;; esac >&2; exit 1')
     text = gate(two_faults, few_cases, *baseline, status=1).out
     heading = "Regression: a valid file is no longer read correctly (rule reads-old)"
-    assert titles(text) == [f"{heading}, in case plain", f"{heading}, in case unknown-user"]
+    assert titles(text) == [f"{heading}, on case plain", f"{heading}, on case unknown-user"]
 
     with Path("base.toml").open("a") as file:
         for line in text.splitlines():
             if line.startswith("    cells = "):
                 file.write(f'\n[[waiver]]\n{line}\nreason = "Flaky."\n')
     assert "2 had a waiver" in gate(two_faults, few_cases, *baseline, status=0).out
+
+
+def test_a_mistyped_waiver_gets_a_hint_and_is_not_removed_in_silence(fake, few_cases):
+    baseline = ["--baseline", "base.toml"]
+    gate(fake(), few_cases, *baseline, "--update", status=0)
+    with Path("base.toml").open("a") as file:
+        file.write('[[waiver]]\ncells = "plain file script"\nreason = "It races."\n')
+    assert "did you mean 'plain file read'?" in gate(fake(), few_cases, *baseline, status=1).out
+    text = gate(fake(), few_cases, *baseline, "--update", status=0).out
+    assert 'waiver for "plain file script", which covers no cell. Its reason was: It races.' in text
 
 
 def test_a_python_traceback_is_shown_as_its_exception(fake, few_cases):

@@ -43,7 +43,7 @@ def test_stored_results_pass_their_stored_baseline(tmp_path):
     stored = ["--results", RELEASED / "results.json", "--baseline", RELEASED / "baseline.toml"]
     done = run(PERFCOMPAT, "gate", "--reader", "perf-6.12", *stored, status=0)
     assert " ".join(done.out.split()).endswith(
-        "perf 6.12.117 passes: of 24 tests, 6 passed, 15 were known faults or allowed refusals "
+        "perf 6.12.117 passes: of 24 tests, 6 passed, 15 showed faults that the baseline knows "
         "and 3 had a waiver."
     )
 

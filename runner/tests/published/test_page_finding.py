@@ -108,7 +108,7 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
         browser.text("#count"),
     )
     printed = " ".join(format_totals(group(difference.changes), difference))
-    found, cells = re.match(r"Found (.*?)\. Compared (\d+ cells)", printed).groups()
+    found, cells = re.match(r"Found (.*?)\..*? Compared (\d+ cells)", printed).groups()
     assert browser.text("#totals").endswith(f" {found} in {cells}.")
 
     browser.choose("#change", "worse")

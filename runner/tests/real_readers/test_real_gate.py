@@ -103,7 +103,7 @@ def test_a_baseline_with_recordings_needs_a_perf_that_may_record(tmp_path, sound
 
 def test_a_field_that_is_no_longer_printed_fails_in_a_cell_that_passed(tmp_path, reading_baseline):
     found, text = regressions(misreading(tmp_path / "faulty", "/^# nrcpus avail/d"), "--no-record")
-    assert found == ["Regression: some fields are no longer shown"]
+    assert found == ["Regression: some fields are no longer shown: HEADER_NRCPUS.nr_cpus_avail"]
     assert "HEADER_NRCPUS.nr_cpus_avail: no longer shown" in text
 
 

@@ -59,7 +59,7 @@ def gate(reader, *options, status):
             "tail -c +17",
             "times now fails when the recording comes through perf inject, from a file to a pipe",
         ),
-        ("report*", "sed s/hash_block/0x401200/", "table no longer prints some values"),
+        ("report*", "sed s/hash_block/0x401200/", "table prints different values, or fewer"),
         ('"script -F tid"*', "sed p", "count now prints wrong output"),
         ("report*", "{ cat; echo odd >&2; }", "table now prints a warning"),
         (

@@ -95,7 +95,9 @@ def _working_tree(head: Commit) -> Snapshot:
     files = {path: _file_at(Path(top, path)) for path in filter(PERF_SOURCES.match, paths)}
     present = {path: file for path, file in files.items() if file}
     return Snapshot(
-        f"{head.id[:12]}+ (that commit and any uncommitted changes)", present, hash_name
+        f"{head.id[:12]}+ (that commit and, if there are any, uncommitted changes)",
+        present,
+        hash_name,
     )
 
 
