@@ -122,8 +122,9 @@ def _cells_of_case(
         if not any(file.case == arguments.name for file in results.files):
             if any(case.id == arguments.name for case in cases):
                 raise PerfcompatError(
-                    f"the saved results do not have the case '{arguments.name}'. To run it now, "
-                    "pass --reader, and not --results"
+                    f"{arguments.results or 'the results that come with perfcompat'}: the case "
+                    f"'{arguments.name}' was not run. Pass --results DIR to show what 'perfcompat "
+                    "matrix' saved there, or only --reader R to run the case now"
                 )
             raise _no_such_name(arguments.name, [file.case for file in results.files])
         for name in arguments.reader:

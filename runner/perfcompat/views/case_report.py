@@ -22,13 +22,13 @@ def _wrapped(text: str) -> list[str]:
 
 def _sentences(results: Results, cell: Cell, fault: Erratum | None) -> Iterator[str]:
     file, reader = results.file_of(cell), results.by_name[cell.reader]
-    if cell.outcome not in ("complete", "not-run") or cell.broken:
+    if cell.broken or not (cell.gap or cell.outcome in ("complete", "not-run")):
         yield f"Expected: {cell_text.expected(file, reader, cell)}"
     yield from mismatch_lines(cell)
     for rule, text in cell_text.breaches(file, cell).items():
         yield f"It breaks {rule}: {text}"
     if cell.gap and cell.outcome != "not-run":
-        yield f"Declared as unsupported: {cell.gap}"
+        yield f"The reader may refuse this file, because it declares a gap: {cell.gap}"
     if fault and fault.text:
         yield f"Erratum {fault.id}: {fault.title}."
     if cell.judged:
@@ -43,7 +43,8 @@ def _remedy_lines(results: Results, cell: Cell, commands: Commands) -> Iterator[
         yield from _wrapped(cell_text.about_the_fix(diagnosis))
         if diagnosis.fix:
             name = quote(file_name(file.case, file.mode))
-            yield f"    Fix: {fill(commands.converting(diagnosis), FILE=name)}"
+            verb = "Run" if results.by_name[cell.reader].kind == "parser" else "Fix"
+            yield f"    {verb}: {fill(commands.converting(diagnosis), FILE=name)}"
 
 
 def _cell_lines(
@@ -136,7 +137,7 @@ def _summary(
     for fault, cells in faults_in_case(results, case, readers):
         erratum, cell = fault.erratum, example_of(fault.erratum, cells)
         own = [reader for reader in readers if any(c.reader == reader.name for c in cells)]
-        name = f"Erratum {erratum.id}" if erratum.text else "No erratum"
+        name = f"Erratum {erratum.id}" if erratum.text else "A fault that has no erratum yet"
         heading = f"{name}: {erratum.title} (in {spelled(results, own)})."
         reader, file = results.by_name[cell.reader], results.file_of(cell)
         sentences = [f"Expected: {cell_text.expected(file, reader, cell)}", *mismatch_lines(cell)]

@@ -30,7 +30,7 @@ def expected(file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
     if "skips-unknown" in cell.broken:
         content = "Everything but the unknown part"
         if "says-update" in cell.broken:
-            content += ", and a request to update the tool"
+            content += " (with a request to update if a whole record or feature is skipped)"
     elif "says-update" not in cell.broken:
         content += ", or else a warning or an error"
     elif cell.outcome == "complete":

@@ -20,7 +20,8 @@ SECTIONS_OF_CASES = {
     "framing.md#payloads": ("aux*", "fields-aux*", "tracing-data-*"),
     "features.md#in-a-pipe": ("end-marker-*",),
     "features.md": ("feature*", "no-*name", "no-arch", "no-osrelease", "topology-*", "bpf-info-*"),
-    "samples.md": ("read-*", "sample-*", "branch-*", "thread-counts*", "off-cpu"),
+    "samples.md": ("read-*", "sample-*", "short-sample", "branch-*", "thread-counts*", "off-cpu"),
+    "README.md#appended-fields": ("grown-records",),
     "README.md#damaged-files": ("*-text", "blank-header", "record-size-*", "zeroed-records"),
 }
 # For each group of the built-in cases, what it tests.

@@ -58,7 +58,7 @@ BRIEF_COLUMNS = {
     "new": "new",
     "fixed": "fixed",
 }
-MORE_HINT = "'perfcompat render --full DIR' prints the rest of the results that are saved in DIR."
+MORE_HINT = "'perfcompat render --full DIR' prints the rest. DIR is where the results are saved."
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
@@ -114,6 +114,8 @@ def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Tex
         # A fault that nobody has rated may well be an everyday one, so do not claim that none is.
         pairs = zip(columns["everyday"], columns["unrated"], strict=True)
         columns["everyday"] = [None if unrated and not own else own for own, unrated in pairs]
+        if all(own is None for own in columns["everyday"]):
+            del columns["everyday"]
     if not full:
         columns = {BRIEF_COLUMNS[name]: columns[name] for name in BRIEF_COLUMNS if name in columns}
     columns = {"total": [card.faults if card.has_run else None for card in cards], **columns}
@@ -123,7 +125,8 @@ def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Tex
     ]
     title = f"Faults in each reader{', by what triggers them' if full else ''}"
     if news := [name for name in ("new", "fixed") if name in columns]:
-        title += f" ({listed(news)}: since the previous release tested)"
+        names = listed(f"'{name}'" for name in news)
+        title += f" ({names}: since the release before)"
     return [
         *paragraph(title, width, "bold"),
         *fitted_table(("", *columns), rows, width),
@@ -140,8 +143,9 @@ def _by_rule(cards: Sequence[Scorecard], width: int) -> list[Text]:
         for card in cards
     ]
     title = paragraph(
-        "Faults by the rule that they break (in brackets: the number of failing runs). This leaves "
-        "out faults that only 'perfcompat gate' can see. matrix.html explains the rules.",
+        "Faults by the rule that they break (in brackets: the number of failing runs). Faults in "
+        "what perf records are left out; 'perfcompat gate' tests those. "
+        "matrix.html explains the rules.",
         width,
         "bold",
     )
@@ -164,7 +168,7 @@ def _by_command(cards: Sequence[Scorecard], width: int) -> list[Text]:
     title = paragraph("Faults by command (in brackets: the number of failing runs)", width, "bold")
     return [
         *title,
-        *fitted_table(("", *columns, "format fields it showed"), list(map(row, cards)), width),
+        *fitted_table(("", *columns, "fields the tests cover"), list(map(row, cards)), width),
         Text(),
     ]
 
@@ -276,15 +280,12 @@ def matrix_lines(
     failures = _parser_failures(results, cards, width, full=full)
     room -= len(scorecard) + len(failures)
     # These go above the summary, since the end of the output is what stays on the screen.
+    counts = [_by_rule(real, width), _by_command(real, width)]
+    cases = [grid_lines(results, width, every_row), all_faults(results, width)]
+    # Whoever chose some cases wants to know what happened in them, more than how often.
+    tables = [*cases, *counts] if results.partial else [*counts, *cases]
     details: list[Text] = []
-    for part in (
-        _disagreements(results, width),
-        _parser_bases(cards, width),
-        _by_rule(real, width),
-        _by_command(real, width),
-        grid_lines(results, width, every_row),
-        all_faults(results, width),
-    ):
+    for part in (_disagreements(results, width), _parser_bases(cards, width), *tables):
         if len(part) + len(details) <= room:
             details = [*part, *details]
     return [*details, *failures, *opening, *worst, *scorecard, *ending, *hint]

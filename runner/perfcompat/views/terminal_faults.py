@@ -109,7 +109,7 @@ def parser_failures(results: Results, card: Scorecard, width: int) -> list[Text]
             )
         lines += paragraph(fault.erratum.title, width, indents=("  ", "      "))
         details = _wrong_fields(cells)
-        details += (f"Cases: {_case_names(own)}. See {s}" for s, own in by_section.items())
+        details += (f"Cases: {_case_names(own)}. See format/{s}" for s, own in by_section.items())
         for text in details:
             lines += paragraph(one_line(text), width, indents=("    ", "      "))
     hint = (

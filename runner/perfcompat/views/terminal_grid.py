@@ -18,8 +18,8 @@ COLOURS = {"complete": "green", "not run": "dim", "not modelled": "dim", "errati
 LEGEND = (
     "Each entry is the worst outcome among the reader's commands. '!' means that a rule is broken. "
     f"{NOTICE_LEGEND} The case was read from: f, a file; p, a pipe; s, a pipe saved to a file; d, "
-    "a directory. A 'model' column is a prediction, and 'model?' one that was never checked "
-    "against a real perf. The model 'reference' is an ideal reader."
+    "a directory; ps means both p and s. A 'model' column is a prediction, and 'model?' "
+    "one that was never checked against a real perf. The model 'reference' is an ideal reader."
 )
 
 

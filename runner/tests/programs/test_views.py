@@ -30,7 +30,7 @@ def test_the_matrix_and_its_pages_name_the_fields():
         assert re.search(summary, view)
         assert "SAMPLE: tid, period (failed)" in view
     assert re.search(r"SAMPLE.period: expected 250000, got 7 \(at offset 0x\w+\)", text)
-    assert "Cases: call-chains. See samples.md#record-sample" in text
+    assert "Cases: call-chains. See format/samples.md#record-sample" in text
     (cell,) = cells_of(pages()[1])
     assert cell["judged"] == ["SAMPLE: tid period"]
     assert cell["seen"] == "wrong; 299 of 300 values right; exit status 0"

@@ -54,6 +54,12 @@ def test_the_first_screen_names_the_five_worst_faults_and_the_news():
     assert " exchange: a real recording from another perf release " in full
 
 
+def test_a_run_of_one_case_shows_its_grid_before_any_counts():
+    cells = tuple(cell for cell in RESULTS.cells if cell.case == "plain")
+    text = "\n".join(lines(replace(RESULTS, cells=cells, partial=True), 200))
+    assert re.search(r"^  plain +f", text, re.MULTILINE)
+
+
 def test_a_model_says_what_it_is_a_model_of():
     model = RESULTS.by_name[RESULTS.by_name["perf-6.16"].model_column]
     own = replace(RESULTS, readers=(model,), cells=tuple(RESULTS.cells_of(model.name).values()))
@@ -68,7 +74,7 @@ def test_every_case_that_a_parser_fails_is_named_with_its_section():
     failing = {cell.case for cell in cells if cell.broken}
     assert f"fails {len(failing)} cases" in text
     assert failing <= set(re.split(r",? +|\. ", text))
-    assert "See framing.md#unknown-types" in " ".join(text.split())
+    assert "See format/framing.md#unknown-types" in " ".join(text.split())
     assert f"The format's specification is in {SPECIFICATION}." in " ".join(text.split())
 
 
