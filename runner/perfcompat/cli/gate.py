@@ -250,12 +250,13 @@ def _baseline(arguments: argparse.Namespace) -> Baseline | None:
     return open_baseline(path) if arguments.update else load_baseline(path)
 
 
-def _label(arguments: argparse.Namespace, side: Side) -> str:
+def _label(side: Side, given: str) -> str:
+    """`given` is what the user called the reader."""
     if side.info.kind == "model":
         return f"{side.info.label} (a prediction)"
     # Many builds have the same version.
-    is_by_path = side.info.kind == "perf" and arguments.reader != side.reader
-    return side.info.label + (f" ({arguments.reader})" if is_by_path else "")
+    is_by_path = side.info.kind == "perf" and given != side.reader
+    return side.info.label + (f" ({given})" if is_by_path else "")
 
 
 def _total_of(gate_result: GateResult) -> str:
@@ -297,7 +298,7 @@ def _summary(
     tests = count(len(gate_results), "test")
     verdict = "FAILS" if any(gate_result.fails for gate_result in gate_results) else "passes"
     lines += format_checked(side.cells.values())
-    lines += paragraph(f"{_label(arguments, side)} {verdict}: of {tests}, {totals}.")
+    lines += paragraph(f"{_label(side, arguments.reader)} {verdict}: of {tests}, {totals}.")
     if arguments.update:
         lines.append(f"Wrote {arguments.baseline}.")
     elif arguments.baseline and statuses.keys() - {"pass", "known", "allowed", "waived", "not run"}:
@@ -393,7 +394,8 @@ def _gate(arguments: argparse.Namespace) -> int:
         )
     lines += _summary(arguments, side, gate_results)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)
-    _write_reports(arguments, _label(arguments, side), gate_results, reproduce)
+    # The reports are often published, so their title has no directory in it.
+    _write_reports(arguments, _label(side, Path(arguments.reader).name), gate_results, reproduce)
     return EXIT_FINDINGS if any(gate_result.fails for gate_result in gate_results) else EXIT_OK
 
 

@@ -29,6 +29,7 @@ from perfcompat.run.free_types import FreeTypes
 from perfcompat.run.plan import Job, asked
 from perfcompat.support.cleanup import scratch_directory
 from perfcompat.support.process import Supervisor, forbid_core_dumps
+from perfcompat.support.text import one_line
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -119,10 +120,8 @@ class Engine:
         # Adjacent jobs tend to wait for the same thing: Python's global lock, one shared run, or
         # perf record. Shuffling them gives the CPUs other work meanwhile.
         order = random.Random(0).sample(range(len(jobs)), len(jobs))
-        names = reader_names(reader.info.name for reader in readers)
-        activity = (
-            f"reading the test files with {f'{len(readers)} readers' if readers[1:] else names}"
-        )
+        who = f"{len(readers)} readers" if readers[1:] else reader_names([readers[0].info.name])
+        activity = f"reading the test files with {one_line(who)}"
         cells = dict(self.map(activity, lambda i: (i, cell_of(jobs[i])), order))
         return Results(
             perfcompat=programs.version(),
@@ -142,11 +141,11 @@ class Engine:
                 return list(_with_log_lines(made, activity, len(items)))
             # Imported here because the plugin must work without rich.
             from rich.console import Console
+            from rich.markup import escape
             from rich.progress import track
 
-            return list(
-                track(made, activity, len(items), console=Console(stderr=True), transient=True)
-            )
+            console = Console(stderr=True)
+            return list(track(made, escape(activity), len(items), console=console, transient=True))
         except BaseException:
             # Killing the children lets the other workers return, so that the pool can shut down.
             self.supervisor.close()

@@ -55,8 +55,10 @@ def test_the_first_screen_names_the_five_worst_faults_and_the_news():
 
 
 def test_a_run_of_one_case_shows_its_grid_before_any_counts():
-    cells = tuple(cell for cell in RESULTS.cells if cell.case == "plain")
-    text = "\n".join(lines(replace(RESULTS, cells=cells, partial=True), 200))
+    perfs = {reader.name: reader for reader in RESULTS.readers if reader.kind == "perf"}
+    cells = tuple(cell for cell in RESULTS.cells if cell.case == "plain" and cell.reader in perfs)
+    own = replace(RESULTS, readers=tuple(perfs.values()), cells=cells, partial=True)
+    text = "\n".join(lines(own, 200))
     assert re.search(r"^  plain +f", text, re.MULTILINE)
 
 

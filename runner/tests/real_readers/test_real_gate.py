@@ -59,6 +59,7 @@ def test_a_wrong_value_in_a_recording_is_one_finding_whose_command_shows_it(tmp_
     assert '"pgoff":"0x0"' in line
     assert f'"at":{int(offset, 16)}' in line
 
+    assert ElementTree.parse("junit.xml").find("testsuite").get("name").endswith(" (perf.faulty)")
     cell = "recorded-attached file record"
     assert ElementTree.parse("junit.xml").find(f".//testcase[@name='{cell}']/failure") is not None
     assert re.search(rf"^not ok \d+ {cell}$", Path("tap").read_text(), re.MULTILINE)
