@@ -120,7 +120,8 @@ class Engine:
         # Adjacent jobs tend to wait for the same thing: Python's global lock, one shared run, or
         # perf record. Shuffling them gives the CPUs other work meanwhile.
         order = random.Random(0).sample(range(len(jobs)), len(jobs))
-        who = f"{len(readers)} readers" if readers[1:] else reader_names([readers[0].info.name])
+        names = [reader.info.name for reader in readers]
+        who = f"{len(names)} readers" if names[1:] else reader_names(names)
         activity = f"reading the test files with {one_line(who)}"
         cells = dict(self.map(activity, lambda i: (i, cell_of(jobs[i])), order))
         return Results(

@@ -58,7 +58,7 @@ def test_a_run_of_one_case_shows_its_grid_before_any_counts():
     perfs = {reader.name: reader for reader in RESULTS.readers if reader.kind == "perf"}
     cells = tuple(cell for cell in RESULTS.cells if cell.case == "plain" and cell.reader in perfs)
     own = replace(RESULTS, readers=tuple(perfs.values()), cells=cells, partial=True)
-    text = "\n".join(lines(own, 200))
+    text = "\n".join(lines(own, 120))
     assert re.search(r"^  plain +f", text, re.MULTILINE)
 
 
