@@ -48,6 +48,7 @@ def check_the_fix(source, tmp_path, capsys):
     assert run_perf(series, "script", *options, home=tmp_path, status=0).out.strip()
 
 
+@pytest.mark.long_table
 @pytest.mark.parametrize("name", CASE_FILES)
 def test_the_fix_of_a_case(name, engine, tmp_path, capsys):
     check_the_fix(engine.prepare(*CASE_FILES[name]).path, tmp_path, capsys)
