@@ -390,7 +390,7 @@ def _gate(arguments: argparse.Namespace) -> int:
             f'Removed the waiver for "{waiver.cells}", which covers no cell. '
             f"Its reason was: {waiver.reason}"
             for waiver in baseline.waiver
-            if not any(map(waiver.covers, side.cells))
+            if waiver.is_stale(side.cells)
         )
     lines += _summary(arguments, side, gate_results)
     print(printable("\n".join(lines)), file=sys.stderr if arguments.tap == "-" else sys.stdout)

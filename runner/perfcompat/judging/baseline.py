@@ -4,6 +4,7 @@ The comments on the fields of Waiver and Baseline become docs/keys.md.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -42,6 +43,10 @@ class Waiver:
 
     def covers(self, key: str) -> bool:
         return matches(key, [self.cells])
+
+    def is_stale(self, keys: Iterable[str]) -> bool:
+        """Whether it covers none of the cells of a run."""
+        return not any(map(self.covers, keys))
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ def write_baseline(path: Path, results: Results, reader: str) -> None:
     document.update(schema=SCHEMA, reader=side.info.label, perfcompat=results.perfcompat)
     document.update(setting=side.setting, ends_with="end")
     for index, waiver in reversed(list(enumerate(old.waiver))):
-        if not any(map(waiver.covers, side.cells)):
+        if waiver.is_stale(side.cells):
             del cast(AoT, document["waiver"])[index]
 
     cells = {name: cell for name, cell in sorted(side.cells.items()) if not old.waiver_for(name)}

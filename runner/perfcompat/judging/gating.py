@@ -172,7 +172,7 @@ def not_run(
         elif baseline.perfcompat or name in baseline.known or name.rpartition(" ")[0] not in rows:
             yield GateResult(name, "dead entry", "the run has no such cell", fails=True)
     for waiver in baseline.waiver:
-        if not any(map(waiver.covers, names)) and not waiver.cells.startswith(RECORDED):
+        if waiver.is_stale(names) and not waiver.cells.startswith(RECORDED):
             close = difflib.get_close_matches(waiver.cells, list(names), 1)
             hint = f"; did you mean '{close[0]}'?" if close else ""
             message = f"this waiver covers no cell{hint}"

@@ -36,7 +36,6 @@ from perfcompat.writing.traits import PRESENT, is_choice
 # The traits that every recording has, whatever version of perfcompat described it.
 WORD_LISTS = ("features", "records", "sample fields")
 SUMMARY_TRAITS = (*WORD_LISTS, "attr size", "compression", "end marker")
-WRONG_VALUE = "writes a wrong"
 
 # The direction, rank and title of a change, its values, and its plain wording. A plain wording
 # leaves out its subject, which is "perf record" or "perf stat record".
@@ -61,14 +60,19 @@ def _writer(written: Cell) -> str:
     return "perf stat record" if written.case.startswith(f"{RECORDED}stat") else "perf record"
 
 
+def _wrong_field(flaw: str) -> str:
+    """The field whose value is wrong. Empty if the flaw is of another kind."""
+    name = flaw.partition(AT_ODDS)[0]
+    return name if name != flaw and re.match(r"\w+(\.|$)", name) else ""
+
+
 def _writes(flaw: str) -> str:
     """As in "writes a wrong PERF_RECORD_MMAP2.pgoff"."""
-    name = flaw.partition(AT_ODDS)[0]
-    if name == flaw:
-        return f"writes a faulty recording: {plain_flaw(flaw)}"
-    if re.match(r"\w+(\.|$)", name):
-        return f"{WRONG_VALUE} {perf_name(name)}"
-    return f'fails the check "{name}"'
+    if field := _wrong_field(flaw):
+        return f"writes a wrong {perf_name(field)}"
+    if AT_ODDS in flaw:
+        return f'fails the check "{flaw.partition(AT_ODDS)[0]}"'
+    return f"writes a faulty recording: {plain_flaw(flaw)}"
 
 
 def flaw_change(written: Cell, flaw: str, *, is_new: bool = True) -> Change:
@@ -77,7 +81,7 @@ def flaw_change(written: Cell, flaw: str, *, is_new: bool = True) -> Change:
     cell = _showing(written, flaw, written.offsets.get(flaw)) if AT_ODDS in flaw else written
     fields = ((flaw, written.mismatches[flaw]),)
     plain = f"{_writer(written)} {'now ' if is_new else ''}{_writes(flaw)}"
-    is_value = _writes(flaw).startswith(WRONG_VALUE)
+    is_value = bool(_wrong_field(flaw))
     detail = "Every other perf that reads this field will get the wrong value." if is_value else ""
     title = f"it now writes {flaw}"
     return Change(WORSE, rank, title, cell, fields=fields, detail=detail, plain=plain)
