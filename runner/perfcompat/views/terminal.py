@@ -126,7 +126,7 @@ def _by_reach(cards: Sequence[Scorecard], width: int, *, full: bool) -> list[Tex
     title = f"Faults in each reader{', by what triggers them' if full else ''}"
     if news := [name for name in ("new", "fixed") if name in columns]:
         names = listed(f"'{name}'" for name in news)
-        title += f" ({names}: since the release before)"
+        title += f" ({names}: since the previous release tested)"
     return [
         *paragraph(title, width, "bold"),
         *fitted_table(("", *columns), rows, width),
