@@ -14,6 +14,7 @@ import textwrap
 import pytest
 from hypothesis import HealthCheck, settings
 
+from perfcompat import programs
 from perfcompat.run.engine import Engine
 
 settings.register_profile(
@@ -34,6 +35,15 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def engine():
     with Engine() as engine:
         yield engine
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_test_edits_the_shared_description():
+    """Every caller gets the same object, so an edit would break the tests that follow."""
+    yield
+    for cached in (programs.layouts, programs.history):
+        if cached.cache_info().currsize and cached() != cached.__wrapped__():
+            pytest.fail(f"a test has edited programs.{cached.__name__}(); it must edit a copy")
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """The pages of docs/format/, as they are committed and as a changed description renders them."""
 
+import copy
 import json
 import re
 
@@ -80,7 +81,7 @@ def test_every_link_to_a_heading_finds_exactly_one():
 
 
 def test_what_is_added_to_the_description_appears_by_itself():
-    layouts = programs.layouts()
+    layouts = copy.deepcopy(programs.layouts())
     field = layouts["structs"][0]["fields"][0] | {"name": "novel", "note": "a | b"}
     nested = field | {"type": "struct novelty[nr]", "layout": "novelty"}
     common = {"about": "New.", "first": "9.9", "fields": [nested]}
