@@ -186,15 +186,16 @@ def test_a_half_made_change_does_not_compile(name):
 
 
 @pytest.mark.usefixtures("tree")
-def test_the_manuals_steps_add_a_record_type():
+def test_the_manuals_steps_add_a_record_type_and_a_feature():
     manual = (ROOT / "docs/hacking.md").read_text().partition("## Add a record type")[2]
-    layout, row, case = re.findall(r"```(?:c|toml)\n(.*?)```", manual, re.DOTALL)[:3]
-    append(f"{DESCRIPTION}/user_records.def", layout)
-    edit(HISTORY, "#undef RECORD", f"{row}#undef RECORD")
-    append(f"{DESCRIPTION}/features.def", "FEATURE(WATTS, 60, U32(watts))\n")
-    edit(HISTORY, "#undef FEATURE", 'FEATURE(WATTS, "watts", "7.4", PULL, "")\n#undef FEATURE')
+    steps = iter(re.findall(r"```(?:c|toml)\n(.*?)```", manual, re.DOTALL))
+    cases = 'title = "New"\n'
+    for layouts, end in (("user_records.def", "#undef RECORD"), ("features.def", "#undef FEATURE")):
+        append(f"{DESCRIPTION}/{layouts}", next(steps))
+        edit(HISTORY, end, next(steps) + end)
+        cases += next(steps)
     make("-j2", "build/perfcompat-gen", "build/perfcompat-check", status=0)
-    Path("cases.toml").write_text(f'title = "Power"\n{case}')
+    Path("cases.toml").write_text(cases)
     Path("runner").symlink_to(ROOT / "runner")
     make("build/perfcompat", f"PYTHON={sys.executable}", status=0)
     run("build/perfcompat", "corpus", "--cases", "cases.toml", "out", status=0)
@@ -208,9 +209,13 @@ def test_the_manuals_steps_add_a_record_type():
     verdicts = json.loads(run("build/perfcompat-check", *models).out)["readers"]
     assert [verdict["notice"] for verdict in verdicts] == ["update", "none"]
 
+    assert re.search(
+        rb"\x02\0\0\0.{4}front\0+.{4}rear\0", Path("out/feature-fans.data").read_bytes()
+    )
+
     # The generator has a specimen of both, though its catalogue names neither.
     listed = run("build/perfcompat-gen", "--list", status=0).out.splitlines()
-    assert {"--record power", "--feature watts"} <= set(listed)
-    run("build/perfcompat-gen", "--record=power", "--feature=watts", "-o", "blank", status=0)
+    assert {"--record power", "--feature fans"} <= set(listed)
+    run("build/perfcompat-gen", "--record=power", "--feature=fans", "-o", "blank", status=0)
     lines = lines_of(run("build/perfcompat-check", "--dump", "blank", status=0).out)
-    assert (named(lines, "POWER")[0]["microjoules"], named(lines, "WATTS")[0]["watts"]) == ([], 0)
+    assert (named(lines, "POWER")[0]["microjoules"], named(lines, "FANS")[0]["names"]) == ([], [])
