@@ -287,11 +287,12 @@ static enum step finish(struct stream *stream, struct record *record)
 				     "%zu bytes are left for a record of %u bytes", unread.left,
 				     record->size);
 	if (!stream->open_ended && !at_limit)
-		return report_damage(stream, record,
-				     unread.left >= RECORD_HEADER_SIZE ? CAUSE_CUT_RECORD
-								       : CAUSE_CUT_RECORD_HEADER,
-				     "the last %" PRIu64 " bytes of the data section are missing",
-				     stream->limit - stream->window.end);
+		return report_damage(
+			stream, record,
+			unread.left >= RECORD_HEADER_SIZE ? CAUSE_CUT_RECORD
+							  : CAUSE_CUT_RECORD_HEADER,
+			"the last %" PRIu64 " of the data section's %" PRIu64 " bytes are missing",
+			stream->limit - stream->window.end, stream->recording->data.size);
 	if (unread.left >= RECORD_HEADER_SIZE)
 		return report_damage(stream, record, CAUSE_CUT_RECORD,
 				     "only %zu of its %u bytes are present", unread.left,

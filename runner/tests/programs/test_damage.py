@@ -171,7 +171,7 @@ def test_a_newer_feature_is_from_the_future_and_an_impossible_one_malformed(data
 def test_a_cut_file_says_how_much_of_its_data_is_missing(data):
     generate("", data)
     whole = data.read_bytes()
-    end = sum(struct.unpack_from("<QQ", whole, 40))
-    data.write_bytes(whole[: end - 1001])
+    start, size = struct.unpack_from("<QQ", whole, 40)
+    data.write_bytes(whole[: start + size - 1001])
     details = [flaw["detail"] for flaw in check(data)["file"]["flaws"]]
-    assert "the last 1001 bytes of the data section are missing" in details
+    assert f"the last 1001 of the data section's {size} bytes are missing" in details
