@@ -18,6 +18,7 @@ from perfcompat.explaining import (
     conversion,
     description,
     jit,
+    known_bugs,
     lead,
     own_reader,
     releases,
@@ -208,7 +209,7 @@ def _explain(given: str, original: Original, named: Reader | None) -> Explanatio
         sentences = [lead.for_reader(who, name, file, answer.attempt, remedy, concerns)]
     else:
         sentences = [lead.for_no_reader(name, file, models)]
-    sentences += ["", *description.state(name, file)]
+    sentences += ["", *description.state(name, file), *known_bugs.of_writer(file)]
     if file["events"]:
         sentences += [*description.writer(file), *description.content(file)]
         sentences += releases.sentences(file, models)

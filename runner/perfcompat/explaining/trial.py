@@ -7,12 +7,12 @@ from pathlib import Path
 from perfcompat import programs
 from perfcompat.converting import GUEST_SAMPLES
 from perfcompat.corpus.files import CorpusFile, from_recording
+from perfcompat.explaining import known_bugs
 from perfcompat.explaining.description import misread_trace, unknown_records
 from perfcompat.explaining.releases import SKIPPED, Failure, failure_of, skipping
-from perfcompat.judging.errata import load_errata
 from perfcompat.programs import Report
 from perfcompat.readers.reading import Reader
-from perfcompat.results.matrix import Cell, ReaderInfo
+from perfcompat.results.matrix import Cell
 from perfcompat.results.terms import RAN_TO_THE_END, Delivery
 from perfcompat.run.engine import Engine
 from perfcompat.support.errors import PerfcompatError
@@ -126,21 +126,6 @@ def _cause_of(cell: Cell, file: Report, foreseen: Failure | None) -> Failure:
     return Failure(cell.outcome, "", why, "")
 
 
-def _errata_of(failure: Failure, reader: ReaderInfo) -> str:
-    """Saves the user from reporting a fault that is known, and perhaps fixed."""
-    if not failure.cause:
-        return ""
-    known = [
-        erratum
-        for erratum in load_errata()
-        if erratum.model_cause == failure.cause
-        and erratum.covers(reader)
-        and failure.outcome in (erratum.outcomes or [failure.outcome])
-    ]
-    commands = [f"'perfcompat show {each.id}'" for each in known]
-    return f" This failure is known: see {listed(commands, 'or')}." if commands else ""
-
-
 def _run(reader: Reader, path: Path, commands: list[str], *, forced: bool) -> dict[str, Cell]:
     """Stops after the first command that fails."""
     cells = {}
@@ -182,7 +167,7 @@ def attempt(reader: Reader, path: Path, model: str, *, forced: bool = False) -> 
         failure = _cause_of(cells[last], report["file"], foreseen)
         who = f"{listed(passed)} read the file, but {last}" if passed else last or "it"
         sentence = f"{run}, {who} {what_happened(cells[last])}: {failure.reason}."
-        failed = _failed(sentence + _errata_of(failure, info), failure)
+        failed = _failed(sentence + known_bugs.of_reader(failure, info), failure)
         why = f"in {last}, {failed.why}" if passed else failed.why
         return replace(failed, why=why, passed=tuple(passed))
     shown = "counter" if "stat report" in verdict["commands"] else "sample"

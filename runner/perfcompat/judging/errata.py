@@ -131,6 +131,8 @@ class Erratum(Filter):
     # The row of the history table that introduced or fixed it, and the models' cause for it.
     history_row: str = ""
     model_cause: str = ""
+    # The checker's cause for the damage in the files that a perf with this fault writes.
+    writes: str = ""
     # More filters, for the cells of cases or of scenarios.
     also: tuple[Filter, ...] = ()
     # Filters for fresh recordings, including the cells that check whether those are valid.

@@ -1,5 +1,6 @@
 """convert calls a loss whatever may be one, and nothing that is not."""
 
+import json
 import os
 import re
 import resource
@@ -103,6 +104,17 @@ def test_compressed_data_is_found_whatever_size_is_stated(data, stated):
     assert check(data)["file"]["cause"] == "compressed-size"
     assert "LOSS" not in convert(data, "6.12").out
     assert samples("out.data") == wanted
+
+
+@pytest.mark.parametrize(("writer", "is_known"), [("", True), ("7.0.13", True), ("7.3.8", False)])
+def test_explain_names_the_bug_that_writes_such_a_size(data, writer, is_known):
+    Path("version").write_text(
+        json.dumps({"kind": "feature", "name": "VERSION", "version": writer})
+    )
+    generate("--mode pipe --compress aligned --no-feature version --add version", data)
+    without_padding(data, 20)
+    said = explain(data, status=1)
+    assert ("such files: see 'perfcompat show z-aio-size'." in said) == is_known
 
 
 KCORE_FILES = {
