@@ -121,7 +121,7 @@ def test_show_leads_from_an_erratum_to_its_place_reproducer_and_test(show):
 def test_a_report_is_a_plain_mail_that_needs_no_perfcompat(show):
     mail = email.message_from_string(show("stat-record", "--report"))
     assert mail["To"] == "linux-perf-users@vger.kernel.org"
-    assert mail["Subject"].startswith("[REGRESSION] Every 'perf stat record' file")
+    assert mail["Subject"].startswith("[REGRESSION] perf 7.2 and later refuse the files")
     body = mail.get_payload()
     assert max(map(len, body.splitlines())) <= 72
     assert "\n  perf stat report" in body
