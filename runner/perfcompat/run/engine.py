@@ -44,7 +44,7 @@ def _with_log_lines(made: Iterable[Made], activity: str, total: int) -> Iterator
     last = time.monotonic()
     for done, each in enumerate(made, 1):
         if time.monotonic() - last >= SECONDS_BETWEEN_LOG_LINES:
-            print(f"perfcompat: {activity}: {done} of {total} done", file=sys.stderr)
+            print(f"perfcompat: {activity}: {100 * done // total}% done", file=sys.stderr)
             last = time.monotonic()
         yield each
 

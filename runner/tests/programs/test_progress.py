@@ -7,7 +7,7 @@ from perfcompat.run import engine as engine_module
 
 @pytest.mark.parametrize(
     ("seconds", "log"),
-    [(0, "perfcompat: testing: 1 of 2 done\nperfcompat: testing: 2 of 2 done\n"), (1e9, "")],
+    [(0, "perfcompat: testing: 50% done\nperfcompat: testing: 100% done\n"), (1e9, "")],
 )
 def test_only_a_long_run_reports_its_progress(engine, monkeypatch, capsys, seconds, log):
     monkeypatch.setattr(engine_module, "SECONDS_BETWEEN_LOG_LINES", seconds)
