@@ -180,7 +180,7 @@ def _plan(config: pytest.Config) -> Gate:
     beyond = list(gating.not_run(names, baseline, recording_cells(cases))) if baseline else []
     if dead := [gate_result.name for gate_result in beyond if gate_result.fails]:
         raise PerfcompatError(
-            f"{baselines[-1]} has a stale entry, '{dead[0]}', which matches no cell of this run; "
+            f"{baselines[-1]} has a stale entry, '{dead[0]}', which matches no test of this run; "
             "update the file with 'perfcompat gate --update'"
         )
     if not no_record and (baseline or not paths):

@@ -15,7 +15,7 @@ from perfcompat.cli.diff_series import changes_nothing, fill_in_sides, judge_eac
 from perfcompat.corpus.files import CorpusFile
 from perfcompat.judging.accepted import add_accepted, load_accepted, spelling_of, with_reason
 from perfcompat.judging.changes import Difference, find_changes
-from perfcompat.judging.findings import Finding, group, reader_names
+from perfcompat.judging.findings import ROLE_NAMES, Finding, group, reader_names
 from perfcompat.judging.new_type_changes import new_types
 from perfcompat.judging.side import Change, Side
 from perfcompat.readers import registry
@@ -83,8 +83,8 @@ otherwise 2 if any commit does not build.
 MOST_CASE_LINES = 60
 NEW_TYPES = "new-types.toml"
 REUSED = (
-    "The old build was not run again in {}, where its last run gave the same result as the new "
-    "build gives now. --no-reuse runs them all."
+    "The old build did not repeat {}, in which its last run gave the same result as this build "
+    "gives now. --no-reuse runs them all."
 )
 
 
@@ -141,7 +141,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-reuse",
         action="store_true",
-        help="run the old build in every cell; by default a cell is skipped if the old build's "
+        help="run the old build in every test; by default a test is skipped if the old build's "
         "last run since this boot gave the same result there as the new build gives now",
     )
     options.add_case_options(parser)
@@ -206,8 +206,8 @@ def _label(side: Side) -> str:
 def _without_paths(side: Side) -> str:
     if commit := side.info.commit.partition(" ")[0]:
         # HEAD's id will change when this report is added to its commit message.
-        return "the patched tree" if commit.endswith("+") else commit
-    return f"{_label(side)} ({side.info.digest[:12] or 'a prediction'})"
+        return "the working tree" if commit.endswith("+") else commit
+    return f"{_label(side)}, {side.info.digest[:12] or 'a prediction'}"
 
 
 def _identity(side: Side) -> str:
@@ -301,8 +301,6 @@ def _accepting(changes: Sequence[Change], arguments: argparse.Namespace) -> list
 
 def _untested(sides: tuple[Side, Side], arguments: argparse.Namespace) -> list[str]:
     limits = ["the cases that were not selected"] if arguments.case or arguments.cases else []
-    if missed := sum(cell.outcome == "not-run" for cell in sides[1].cells.values()):
-        limits.append(f"{count(missed, 'cell')} that this machine or build cannot run")
     if not all(side.recordings for side in sides):
         limits.append("what perf record writes")
     elif all(reader.name in ROLES for reader in sides[1].results.readers):
@@ -317,7 +315,8 @@ def _print_full(
     arguments: argparse.Namespace,
 ) -> None:
     for role, side in zip(ROLES, kept.sides, strict=True):
-        say(*paragraph(f"{role + ':':<7} {getattr(arguments, role)} is {_identity(side)}"))
+        given = getattr(arguments, role)
+        say(*paragraph(f"{role + ':':<7} {ROLE_NAMES[role]}, {given}, is {_identity(side)}"))
     for change in difference.changes:
         kept.keep(change)
     say("", *format_findings(findings, kept.sides[1].results, kept.reproduce))
@@ -385,12 +384,15 @@ def _compare(arguments: argparse.Namespace) -> int:
         for sides in _pairs(results[0], results[1], arguments.reader):
             difference = find_changes(*sides)
             if not difference.compared:
-                raise PerfcompatError("nothing to compare: BEFORE and AFTER have no cell in common")
+                raise PerfcompatError("nothing to compare: BEFORE and AFTER have no test in common")
             changes = _accepting(difference.changes, arguments)
             if any(change.is_regression for change in changes):
                 status = EXIT_FINDINGS
             if arguments.brief:
-                names = " and ".join(map(_without_paths, sides))
+                names = " and ".join(
+                    f"{ROLE_NAMES[role]} ({_without_paths(side)})"
+                    for role, side in zip(ROLES, sides, strict=True)
+                )
                 say(*format_brief(group(changes), difference, names, _untested(sides, arguments)))
                 continue
             lasting = [path.absolute() for path in arguments.sources if not is_stream(path)]
@@ -398,7 +400,7 @@ def _compare(arguments: argparse.Namespace) -> int:
             kept = ChangedFiles(directory, sides, paths, [*readers, *releases], cases, lasting)
             _print_full(group(changes), difference, kept, arguments)
             if reused:
-                say(*paragraph(REUSED.format(count(reused, "cell"))))
+                say(*paragraph(REUSED.format(count(reused, "test"))))
             say(*_new_case(*sides, arguments.out, inputs))
     return status
 

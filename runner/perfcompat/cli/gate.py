@@ -46,8 +46,8 @@ from perfcompat.views.reproduce import Commands
 DETAILS = """\
 Test one reader, usually a perf build in CI, against a stored baseline of its
 results. The reader reads every case. A perf also records a test workload,
-which it and the fetched releases then read. Each cell (one command run on one
-test file) is compared with the baseline, as in 'perfcompat diff'.
+which it and the fetched releases then read. Each test (one command run on one
+file) is compared with the baseline, as in 'perfcompat diff'.
 
     perfcompat gate --reader ./perf --baseline perf.toml --update   # once
     perfcompat gate --reader ./perf --baseline perf.toml --junit junit.xml
@@ -55,26 +55,26 @@ test file) is compared with the baseline, as in 'perfcompat diff'.
 Make the baseline where the gate will run: recordings are fully compared only
 on the same kind of machine and with the same release of perfcompat. With
 --no-record, the baseline's recordings are reported as not run, and so are the
-cells of a release that has not been fetched. A scenario that this machine or
+tests of a release that has not been fetched. A scenario that this machine or
 build cannot run is listed, and neither passes nor fails.
 
 A baseline needs a full run, so --case cannot be used with one.
 Without --baseline, the gate fails on any broken rule and on any fault in what
 perf records. With --case or --cases it then records nothing.
 
-JUnit XML and TAP have one test for each cell. Known failures, waived cells,
-cells that are not in the baseline ("new case"), changes that
---regressions-only allows and cells that did not run are shown as skipped,
+JUnit XML and TAP list every test. Known failures, tests with a waiver,
+tests that are not in the baseline ("new case"), changes that
+--regressions-only allows and tests that did not run are shown as skipped,
 with the reason. The XML follows junit-10.xsd of Jenkins's xUnit plugin, and
-has each cell's time, except with --results. If the exit status is 2, the TAP
+has each test's time, except with --results. If the exit status is 2, the TAP
 says "Bail out!" and the XML has one error.
 
 The run is saved as gate.json in --out. Recordings that fail are kept in
 changed/ there; they describe this machine, so look before you send one.
 
 Exit status:
-  0  every cell matches the baseline or, with --regressions-only, is no worse
-  1  a cell is worse, better or different, or the baseline lists a cell or a
+  0  every test matches the baseline or, with --regressions-only, is no worse
+  1  a test is worse, better or different, or the baseline lists a test or a
      waiver that no longer applies (a stale baseline entry, which JUnit and
      TAP call "dead entry"); the report ends with the
      command that updates the baseline
@@ -121,7 +121,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--regressions-only",
         action="store_true",
-        help="do not fail on cells that differ from the baseline but are no worse",
+        help="do not fail on tests that differ from the baseline but are no worse",
     )
     parser.add_argument(
         "--rule",
@@ -136,7 +136,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="FILE",
         help="check saved results instead of running the reader; R is then the reader's name in "
-        "FILE ('perf' for a binary that was given by its path), and FILE must hold all its cells",
+        "FILE ('perf' for a binary that was given by its path), and FILE must hold all its tests",
     )
     parser.add_argument("--junit", type=Path, metavar="FILE", help="write JUnit XML to FILE")
     parser.add_argument("--tap", metavar="FILE", help="write TAP 13 to FILE, or with - to stdout")
@@ -194,7 +194,7 @@ def _saved_side(arguments: argparse.Namespace) -> tuple[Side, Commands]:
         raise PerfcompatError(f"{path} holds a partial run, and the gate needs a full one")
     if has < total:
         raise PerfcompatError(
-            f"{path} holds a partial run: {name} lacks {total - has} of {total} cells"
+            f"{path} holds a partial run: {name} lacks {total - has} of {total} tests"
         )
     if arguments.no_record:
         files = tuple(file for file in results.files if not file.is_of_this_run)
@@ -387,7 +387,7 @@ def _gate(arguments: argparse.Namespace) -> int:
         lines += paragraph(f"The recordings on which a test failed are in {out}. {PRIVATE_NOTE}")
     if arguments.update and baseline:
         lines += (
-            f'Removed the waiver for "{waiver.cells}", which covers no cell. '
+            f'Removed the waiver for "{waiver.cells}", which names no test. '
             f"Its reason was: {waiver.reason}"
             for waiver in baseline.waiver
             if waiver.is_stale(side.cells)

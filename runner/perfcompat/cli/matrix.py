@@ -147,5 +147,5 @@ def run(arguments: argparse.Namespace) -> int:
             "No real reader ran, so all these results are predicted by models of perf."
             + ("" if arguments.reader else " 'perfcompat readers fetch' downloads real perfs.")
         )
-    print_matrix(results, notes, full=arguments.full, every_row=arguments.all_rows)
+    print_matrix(results, notes, arguments.out, full=arguments.full, every_row=arguments.all_rows)
     return EXIT_OK

@@ -142,6 +142,6 @@ def open_engine(arguments: argparse.Namespace) -> Engine:
 def require_every_cell_ran(cells: Iterable[Cell]) -> None:
     if missed := [cell for cell in cells if cell.outcome == "not-run" and not cell.gap]:
         raise PerfcompatError(
-            f"the run is partial: {missed[0].reader} did not run in {count(len(missed), 'cell')}, "
+            f"the run is partial: {missed[0].reader} did not run {count(len(missed), 'test')}, "
             f"such as '{missed[0].key}' (case, delivery and command): {missed[0].cause}"
         )

@@ -28,16 +28,16 @@ share a link such as matrix.html#view=cells&reader=perf-6.12&rule=no-crash:
               whether one release reads another's recording; kind is file,
               pipe, stored, z, threads, stat or inject
   cell        opens the details, as in cell=perf-6.12+real-7.3-z+file
-With view=cells (the first six can be repeated):
+With view=cells, the grid of tests (the first six can be repeated):
   reader, rule, outcome, command, case, fault
-              only these cells; rule can also be any or none
-  model       cells whose model agrees, disagrees, is erratic, not-modelled
+              only these tests; rule can also be any or none
+  model       tests whose model agrees, disagrees, is erratic, not-modelled
               or unconfirmed
   search      rows with all these words in their description, outcome,
               messages or erratum title. A record type or feature, such as
               PERF_RECORD_COMPRESSED2, finds the files that contain it.
   compare, with
-              cells in which the second reader differs from the first
+              tests in which the second reader differs from the first
   change      of those, only the worse, better or different ones
 With view=faults:
   reader, search, fault, reach (such as everyday), change (new or fixed) and
@@ -74,6 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
     print_matrix(
         results,
         [f"Written to {arguments.out}: matrix.html and compatibility.md{day}."],
+        None if arguments.results == MATRIX else arguments.results,
         full=arguments.full,
         every_row=arguments.all_rows,
     )

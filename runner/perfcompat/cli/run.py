@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from perfcompat.cli import options
+from perfcompat.corpus.cases import SCENARIOS, load_cases
 from perfcompat.readers.parser import ParserReader
 from perfcompat.readers.perf.reader import PerfReader
 from perfcompat.readers.perf.shell import EXIT_WITH_A_CRASH, install_launcher
@@ -16,6 +17,7 @@ from perfcompat.readers.registry import resolve
 from perfcompat.support.errors import EXIT_OK, PerfcompatError
 from perfcompat.support.handover import hand_over
 from perfcompat.support.process import MIB, forbid_core_dumps
+from perfcompat.views.reproduce import Commands
 
 DETAILS = """\
 Run a reader by hand, in the same environment as perfcompat's tests.
@@ -41,6 +43,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="do not run R, but print shell commands that make 'perf' mean R, as it does in a "
         "scenario; this leaves a directory .bin.* in the current directory",
     )
+    parser.add_argument(
+        "--setup",
+        metavar="CASE",
+        help="with --env, also print the commands that write the input files of this built-in "
+        "scenario; they overwrite files such as perf.data, so run them in an empty directory",
+    )
     parser.add_argument("reader", metavar="R", help=options.READER_HELP)
     parser.add_argument(
         "words", nargs=argparse.REMAINDER, metavar="ARGUMENT", help="the reader's own arguments"
@@ -62,19 +70,32 @@ def _argv_and_memory(name: str) -> tuple[tuple[str, ...], int]:
     )
 
 
-def _print_environment(name: str) -> int:
-    reader = resolve(name)
+def _setup_of(name: str) -> str:
+    scenario = next((case.scenario for case in load_cases(SCENARIOS) if case.id == name), None)
+    if not scenario:
+        raise PerfcompatError(f"--setup: no scenario is named '{name}'; see 'perfcompat cases'")
+    return Commands(is_local=True).setup(scenario.setup, scenario.here)
+
+
+def _print_environment(name: str, case: str | None) -> int:
+    reader, setup = resolve(name), _setup_of(case) if case else ""
     if not isinstance(reader, PerfReader):
         raise PerfcompatError(f"--env works only with a real perf, which {name} is not")
     directory = Path(tempfile.mkdtemp(prefix=".bin.", dir=Path.cwd()))
     variables = pinned_variables(Path.cwd()) | install_launcher(reader.executable, directory)
     print(f"set -o pipefail; {EXIT_WITH_A_CRASH}")
     print("export", *(f"{k}={shlex.quote(v)}" for k, v in variables.items()))
+    if setup:
+        print(setup)
     return EXIT_OK
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return _print_environment(arguments.reader) if arguments.env else _start(arguments)
+    if arguments.env:
+        return _print_environment(arguments.reader, arguments.setup)
+    if arguments.setup:
+        raise PerfcompatError("--setup needs --env")
+    return _start(arguments)
 
 
 def _start(arguments: argparse.Namespace) -> int:

@@ -32,8 +32,8 @@ schema = 1
 class Accepted:
     # A sentence that says why these changes are intended.
     reason: str
-    # The regressions to accept. Each names a cell and how it fails, so a different failure of the
-    # same cell is still reported. `*` matches any text.
+    # The regressions to accept. Each names a test and how it fails, so a different failure of the
+    # same test is still reported. `*` matches any text.
     changes: tuple[str, ...]
 
     def __post_init__(self) -> None:

@@ -32,14 +32,14 @@ _NOTICES: dict[str | None, Notice] = {"asks to update": "update", "warns": "othe
 class Waiver:
     """A glob over cell keys. The cells that it covers pass whatever their outcome."""
 
-    # A glob that matches the names of cells.
+    # A glob that matches the names of tests.
     cells: str
-    # A sentence that says why these cells are waived.
+    # A sentence that says why these tests are waived.
     reason: str
 
     def __post_init__(self) -> None:
         if not self.reason.strip():
-            raise SchemaError("reason", "expected a sentence that says why these cells are waived")
+            raise SchemaError("reason", "expected a sentence that says why these tests are waived")
 
     def covers(self, key: str) -> bool:
         return matches(key, [self.cells])
@@ -57,15 +57,15 @@ class Baseline:
     perfcompat: str = ""
     # Digests that identify the machine and the permissions with which perf recorded.
     setting: str = ""
-    # Cells that pass whatever their outcome. A waiver that covers no cell fails the gate as a `dead
+    # Tests that pass whatever their outcome. A waiver that names no test fails the gate as a `dead
     # entry`.
     waiver: tuple[Waiver, ...] = ()
-    # The result of each cell that is not complete or that breaks a rule. The gate detects a change
+    # The result of each test that is not complete or that breaks a rule. The gate detects a change
     # of outcome, warning or count.
     known: dict[str, str] = field(default_factory=dict)
-    # The result of every other cell.
+    # The result of every other test.
     passing: dict[str, str] = field(default_factory=dict)
-    # The wrong or missing fields of each cell, and the defects of each recording. The gate detects
+    # The wrong or missing fields of each test, and the defects of each recording. The gate detects
     # a newly wrong field, even if another was fixed.
     wrong: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # The fields that were checked, as `"COMMAND: RECORD: FIELDS" = "CASE/DELIVERY ..."`. The gate
@@ -198,6 +198,6 @@ def load_baseline(path: Path) -> Baseline:
         raise PerfcompatError(f"{path} was cut short: its last table, [end], is missing. {advice}")
     if not (baseline.passing or baseline.perfcompat):
         raise PerfcompatError(
-            f"{path}: the [passing] table is missing, so the baseline covers no cell. {advice}"
+            f"{path}: the [passing] table is missing, so the baseline covers no test. {advice}"
         )
     return baseline

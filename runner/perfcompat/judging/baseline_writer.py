@@ -34,9 +34,9 @@ _EMPTY = """\
 # [[waiver]] to let a flaky test through. perfcompat's docs/keys.md explains every key.
 """
 _TABLES = {
-    "known": "The cells that are not complete, or that break a rule.",
-    "wrong": "The wrong or missing fields of each known cell, and the faults in each recording.",
-    "passing": "The cells that are complete and break no rule.",
+    "known": "The tests that are not complete, or that break a rule.",
+    "wrong": "The wrong or missing fields of each known test, and the faults in each recording.",
+    "passing": "The tests that are complete and break no rule.",
     "judged": "For each command and set of fields, the cases in which it prints those fields.",
     "values": "The output of each scenario's command: two digests, its values, and its words.",
     "traits": "What each recording holds. A hidden-* value is compared only on the same boot.",

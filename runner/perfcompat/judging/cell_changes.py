@@ -1,6 +1,7 @@
 """Says whether one cell is worse than another, better, or only different."""
 
 import difflib
+from collections.abc import Sequence
 from dataclasses import replace
 
 from perfcompat.comparing.outputs import contrasted
@@ -44,13 +45,19 @@ def _fraction_right(cell: Cell) -> float:
     return float(cell.outcome == "complete")
 
 
-def first_difference(before: Cell, after: Cell) -> str:
-    """The first lines that differ. Empty for saved results, which keep only a digest of output."""
+def first_difference(before: Cell, after: Cell, lost: Sequence[str] = ()) -> str:
+    """The first lines that differ, or those in which the first of the `lost` values has changed.
+
+    It is empty for saved results, which keep only a digest of the output.
+    """
     if not before.transcript or not after.transcript:
         return ""
     lines = difflib.unified_diff(before.transcript.split("\n"), after.transcript.split("\n"), n=0)
     changed = [" ".join(line.split()) for line in list(lines)[2:]]
-    old, new = (next((line for line in changed if line.startswith(sign)), "") for sign in "-+")
+    removed, added = ([line for line in changed if line.startswith(sign)] for sign in "-+")
+    if holding := [line for line in removed if lost and lost[0] in line]:
+        removed, added = holding, difflib.get_close_matches(holding[0], added, 1, cutoff=0)
+    old, new = (next(iter(own), "") for own in (removed, added))
     shown = zip("-+", (old, new), contrasted(old[1:], new[1:]), strict=True)
     return "\n".join(sign + text for sign, line, text in shown if line)
 

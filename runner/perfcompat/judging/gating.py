@@ -14,12 +14,13 @@ from perfcompat.judging.baseline import Baseline
 from perfcompat.judging.cell_changes import without_volatile_parts
 from perfcompat.judging.changes import find_changes
 from perfcompat.judging.findings import heading_of
-from perfcompat.judging.side import BETTER, CHANGED, SELF, WORSE, Change, Side
+from perfcompat.judging.side import BETTER, CHANGED, SELF, WORSE, Change, Side, in_words
 from perfcompat.judging.writer_changes import flaw_change, flaw_key, platform_of
 from perfcompat.results.matrix import Cell
 from perfcompat.results.rules import RULES, STATEMENTS, Rule
 from perfcompat.results.terms import NEW_TYPES_COMMAND, RECORD_COMMAND
 from perfcompat.support.errors import PerfcompatError
+from perfcompat.support.text import listed
 from perfcompat.writing.kinds import RECORDED
 
 STATUSES = {WORSE: "new failure", CHANGED: "changed", BETTER: "unexpected pass"}
@@ -49,6 +50,15 @@ def entry_for(cell: Cell, *, is_fresh: bool = False) -> str:
     return f"{text}, breaks {' '.join(cell.broken)}" if cell.broken else text
 
 
+def _described(cell: Cell) -> str:
+    """The same as `entry_for`, for someone who has only a CI report in front of them."""
+    text = in_words(entry_for(cell))
+    if broken := [rule for rule in RULES if rule in cell.broken]:
+        text += f"; this breaks {broken[0]}, the rule that a reader {STATEMENTS[broken[0]]}"
+        text += f". It also breaks {listed(broken[1:])}" if broken[1:] else ""
+    return text
+
+
 def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Change]:
     rules = [rule for rule in RULES if rule in rules]
     # If an older reader cannot skip a new type, the report on that type says so. It is no failure.
@@ -59,11 +69,11 @@ def _failures(side: Side, cell: Cell, rules: Collection[Rule]) -> Iterator[Chang
     # What perf warns of in a fresh recording depends on the running system.
     broken = set(cell.broken) - ({"no-false-alarm"} if side.is_fresh(cell) else set())
     if worst := next((rule for rule in rules if rule in broken), None):
-        title = f"the rule {worst} is broken. It says that a reader {STATEMENTS[worst]}."
+        title = f"the rule {worst} is broken"
         reader = (
             "" if not side.is_fresh(cell) else SELF if cell.reader == side.reader else cell.reader
         )
-        result, fields = f"Result: {entry_for(cell)}.", tuple(cell.mismatches.items())
+        result, fields = f"Result: {_described(cell)}.", tuple(cell.mismatches.items())
         yield Change(WORSE, RULES.index(worst), title, cell, result, fields, reader=reader)
 
 
@@ -72,11 +82,11 @@ def by_rules(side: Side, rules: Collection[Rule] = RULES) -> Iterator[GateResult
         if cell.outcome == "not-run":
             yield GateResult(name, "not run", cell.cause, cell)
         elif changes := list(_failures(side, cell, rules)):
-            yield GateResult(name, "failure", entry_for(cell), cell, changes, fails=True)
+            yield GateResult(name, "failure", _described(cell), cell, changes, fails=True)
         elif cell.gap:
             yield GateResult(name, "waived", f"declared gap: {cell.gap}", cell)
         else:
-            yield GateResult(name, "pass", entry_for(cell), cell)
+            yield GateResult(name, "pass", _described(cell), cell)
 
 
 def _is_covered(name: str, cell: Cell, baseline: Baseline, perfcompat: str) -> bool:
@@ -97,7 +107,7 @@ def _uncovered(name: str, side: Side, cell: Cell) -> GateResult:
 
     An upgrade must not fail an unpatched perf, and must not hide a fault of a patched one.
     """
-    now, reader = entry_for(cell), side.results.by_name[cell.reader]
+    now, reader = _described(cell), side.results.by_name[cell.reader]
     changes = list(_failures(side, cell, RULES))
     if not changes:
         is_copy = side.results.file_of(cell).origin == "converted"
@@ -135,7 +145,7 @@ def by_baseline(
     # A recording that can no longer be made has a change, and no cell.
     lost = {name: own[0].cell for name, own in changes.items() if name not in side.cells}
     for name, cell in (side.cells | lost).items():
-        own, now = changes.get(name, []), entry_for(cell)
+        own = changes.get(name, [])
         # What a build does with a type that it has added is judged without a cell to compare with.
         is_of_new_type = own and cell.command == NEW_TYPES_COMMAND
         if waiver := baseline.waiver_for(name):
@@ -146,12 +156,13 @@ def by_baseline(
             yield _uncovered(name, side, cell)
         elif own:
             fails = own[0].direction == WORSE or not regressions_only
-            was = baseline.entries.get(name, "no such cell")
+            was, now = map(in_words, (baseline.entries.get(name, "no such test"), entry_for(cell)))
             entries = "" if was == now else f" Baseline: {was}. Now: {now}."
             message = f"{heading_of(own[0])}.{entries}"
             yield GateResult(name, STATUSES[own[0].direction], message, cell, own, fails)
         else:
-            yield GateResult(name, "known" if name in baseline.known else "pass", now, cell)
+            status = "known" if name in baseline.known else "pass"
+            yield GateResult(name, status, _described(cell), cell)
 
 
 def not_run(
@@ -170,10 +181,10 @@ def not_run(
             )
         # Schema 1 also covers commands that its reader never had.
         elif baseline.perfcompat or name in baseline.known or name.rpartition(" ")[0] not in rows:
-            yield GateResult(name, "dead entry", "the run has no such cell", fails=True)
+            yield GateResult(name, "dead entry", "the run has no such test", fails=True)
     for waiver in baseline.waiver:
         if waiver.is_stale(names) and not waiver.cells.startswith(RECORDED):
             close = difflib.get_close_matches(waiver.cells, list(names), 1)
             hint = f"; did you mean '{close[0]}'?" if close else ""
-            message = f"this waiver covers no cell{hint}"
+            message = f"this waiver names no test{hint}"
             yield GateResult(waiver.cells, "dead entry", message, fails=True)

@@ -56,9 +56,9 @@ class Change:
         return self.direction == WORSE and not self.accepted_as
 
 
-def _in_words(summary: str) -> str:
-    """Spells out a cell's summary, such as "partial 99/100, warns"."""
-    text = re.sub(r"(\d+)/(\d+)", r"(\1 of \2 right)", summary)
+def in_words(summary: str) -> str:
+    """Spells out a cell's summary, such as "partial 99/100, warns", or a baseline's entry."""
+    text = re.sub(r"(\d+)/(\d+)", r"(\1 of \2 right)", summary.partition(", breaks ")[0])
     for short, plain in _PLAIN_WORDS.items():
         text = text.replace(short, plain)
     return text
@@ -66,8 +66,8 @@ def _in_words(summary: str) -> str:
 
 def transition_of(before: str, after: str) -> str:
     if before == after:
-        return f"The outcome has not changed ({_in_words(after)}), only the details."
-    return f"Before: {_in_words(before)}. Now: {_in_words(after)}."
+        return f"The outcome has not changed ({in_words(after)}), only the details."
+    return f"Before: {in_words(before)}. Now: {in_words(after)}."
 
 
 def record_cell(file: FileInfo, writer: str) -> Cell:

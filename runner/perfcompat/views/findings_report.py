@@ -29,6 +29,7 @@ WIDTH = 72
 BRIEF_LINES = 15
 MOST_LISTED, MOST_OF_A_FINDING = 8, 4
 WORDS = {WORSE: "Regression", CHANGED: "Change", BETTER: "Improvement"}
+WIDE_NUMBER = re.compile(r"\d{15}")
 # What the recordings of a group are called, if they are all in one mode.
 MODE_NOUNS = {"file": "files", "pipe": "pipes", "dir": "directories"}
 
@@ -58,7 +59,8 @@ def command_lines(command: str, indent: str = "    ") -> list[str]:
         lines[-1] += (" " if lines[-1].strip() else "") + word
         # An unquoted word that is too long can be split too, if its next line is not indented.
         while len(lines[-1]) > room and not re.search("['\"]", word):
-            lines[-1:] = [lines[-1][:room] + "\\", lines[-1][room:]]
+            cut = lines[-1].rfind("/", 0, room) + 1 or room
+            lines[-1:] = [lines[-1][:cut] + "\\", lines[-1][cut:]]
     return lines
 
 
@@ -92,14 +94,15 @@ def _named(noun: str, names: Sequence[str], most: int = 4) -> str:
 
 def _test_name(cell: Cell) -> str:
     """A probe is named by the perf command that it runs."""
-    if cell.command == PARSER_COMMAND:
-        return "the parser"
-    return f"test {cell.command}" if cell.is_of_scenario else command_name(cell.command)
+    return "the parser" if cell.command == PARSER_COMMAND else command_name(cell.command)
 
 
 def _places(changes: Sequence[Change]) -> str:
     """As in "perf script and perf report on case plain (file, pipe)"."""
     cells = [change.cell for change in changes]
+    if all(cell.is_of_scenario for cell in cells):
+        tests = list(dict.fromkeys(cell.command for cell in cells))
+        return f"{_named('test', tests)} on {_named('case', _cases(changes))}"
     commands = some_of(list(dict.fromkeys(map(_test_name, cells))), 4)
     if readers := [change.reader for change in changes if change.reader]:
         writer = "the old build" if changes[0].is_before_file else "this build"
@@ -114,8 +117,9 @@ def _one_place(cell: Cell) -> str:
         return f"the recording {cell.case}"
     if cell.command == NEW_TYPES_COMMAND:
         return f"{cell.case}, passed through perf inject"
-    source = "" if cell.is_of_scenario else f", read from a {DELIVERY_NAMES[cell.delivery]}"
-    return f"{_test_name(cell)} on {cell.case}{source}"
+    if cell.is_of_scenario:
+        return f"test {cell.command} on {cell.case}"
+    return f"{_test_name(cell)} on {cell.case}, read from a {DELIVERY_NAMES[cell.delivery]}"
 
 
 def evidence(change: Change) -> Iterator[str]:
@@ -128,19 +132,33 @@ def evidence(change: Change) -> Iterator[str]:
             line.replace(flaw, plain_flaw(flaw), 1)
             for (flaw, _), line in zip(fields, told, strict=True)
         ]
-    if told or cell.cause:
+    if cell.is_of_scenario and change.is_regression and told:
+        yield "What to look for in the output of the command below:"
+        told = [line.removeprefix("output: ") for line in told]
+    elif told or cell.cause:
         yield f"Details for {_one_place(cell)}:"
     yield from told[:MOST_OF_A_FINDING] or [cell.cause]
     if len(told) > MOST_OF_A_FINDING:
         yield f"and {len(told) - MOST_OF_A_FINDING} more"
     if cell.unit != "value" and cell.outcome in ("partial", "wrong"):
-        verb = "is" if cell.right == 1 else "are"
+        verb = "is" if 1 in (cell.right, cell.expected) else "are"
         has_extra = cell.is_of_scenario and cell.right == cell.expected
         more = ", but extra lines were printed" if has_extra else ""
         yield f"{cell.right} of {count(cell.expected, cell.unit)} {verb} right{more}."
     yield from change.detail.splitlines()
     if not change.fields:
         yield from (f"> {said}" for said in cell.output.splitlines()[:2])
+
+
+def _everyday_example(changes: Sequence[Change]) -> Iterator[str]:
+    """Some cases fill all 64 bits of a field, and such a number tells a person little."""
+    wide = [name for name, text in changes[0].fields if WIDE_NUMBER.search(text)]
+    for change in changes:
+        for name, text in change.fields:
+            # Saved results leave out the values of a recording that describes someone's machine.
+            if name in wide and text.startswith("expected") and not WIDE_NUMBER.search(text):
+                yield f"With an everyday value, in {change.cell.case}: {name}: {text}"
+                return
 
 
 def _body(finding: Finding) -> Iterator[str]:
@@ -150,6 +168,7 @@ def _body(finding: Finding) -> Iterator[str]:
         return
     if first.direction != BETTER:
         yield from evidence(first)
+        yield from _everyday_example(changes)
     if first.rank == NEW_TYPE and len(changes) == 1:
         if first.cell.command == RECORD_COMMAND:
             yield f"First seen in case {first.cell.case}."
@@ -250,11 +269,11 @@ def format_totals(findings: Sequence[Finding], difference: Difference) -> Iterat
     """The totals say what was compared, since "No change" is no promise about anything else."""
     found = f"Found {_totals(findings)}.{_one_mistake(findings)}"
     yield from paragraph(found if findings else "No change.")
-    cells = count(len(difference.compared), "cell")
-    yield from paragraph(f"Compared {cells} (a cell is one test: one command run on one file).")
-    yield from format_checked(difference.compared)
+    tests = count(len(difference.compared), "test")
+    yield from paragraph(f"Compared {tests} (a test is one command run on one file).")
     if printed := sum(bool(c.printed) and c.outcome == "complete" for c in difference.compared):
-        yield f"In {count(printed, 'cell')}, the whole output of the two builds was compared."
+        yield f"In {printed} of them, the whole output of the two builds was compared."
+    yield from format_checked(difference.compared)
     yield from format_not_run(difference.not_run)
     if commands := difference.one_sided:
         yield from paragraph(
@@ -275,9 +294,10 @@ def _brief_item(finding: Finding) -> list[str]:
     """Only headings, reasons and names are used, since a message or a value may hold a path."""
     text, first = _heading(finding), finding.changes[0]
     is_of_writing = first.cell.command in (RECORD_COMMAND, NEW_TYPES_COMMAND)
+    names_its_subject = is_of_writing or (first.cell.is_of_scenario and first.is_regression)
     if first.accepted_as:
         text += f" ({first.accepted_as})"
-    elif _has_wrong_fields(finding) or not (first.reader or is_of_writing):
+    elif _has_wrong_fields(finding) or not (first.reader or names_its_subject):
         text += _subject(finding)
     lines = paragraph(f"- {text}", most=2)
     if _announces_new_type(finding):
@@ -292,6 +312,8 @@ def format_brief(
 ) -> list[str]:
     """At most BRIEF_LINES lines. `limits` names what was not tested."""
     untested = [*limits]
+    if missed := len(difference.not_run):
+        untested.append(f"{count(missed, 'test')} that this machine or a build cannot run")
     if difference.incomparable:
         untested.append(f"{count(len(difference.incomparable), 'case')} that the runs do not share")
     found = _totals(findings) if findings else "no change"

@@ -50,11 +50,12 @@ TERMS = {
     "command": "One way of running a reader on a file, such as `script` or `inject`. Case files "
     "call these `probes`. A parser other than perf has only `read`. The command `record` checks "
     "whether a perf wrote a valid file.",
-    "cell": "One run: one command of one reader, on one case in one delivery. For example, "
+    "test": "One run: one command of one reader, on one case in one delivery. For example, "
     "`perf script` of perf 6.12 reading the case `plain` from a pipe.",
+    "cell": "What stored files and the links of the results page call a test.",
     "square": "One entry of the grid: all the commands of one reader on one case in one delivery. "
     "It shows their worst outcome, in the order crashed, hung, wrong, partial, erratic, refused.",
-    "outcome": "How a cell ended, such as complete, refused or crashed.",
+    "outcome": "How a test ended, such as complete, refused or crashed.",
     "notice": "What the reader told the user: it *asks to update* the tool (`update`), it *warns* "
     "about something else (`other`), or it says nothing (`none`).",
     "rule": "One of six requirements for every reader, such as `no-crash`. Failing to read a file "
@@ -62,7 +63,7 @@ TERMS = {
     "judged": "Checked against the correct value. A field that the reader does not print is not "
     "checked, and does not count as passed. *Derived values* are those that are no single field, "
     "such as a sample's function, and are counted separately.",
-    "fault": "One bug in a reader, however many cells it breaks. Failing cells that no erratum "
+    "fault": "One bug in a reader, however many tests it breaks. Failing tests that no erratum "
     "explains are grouped by their message or wrong field, which can split one bug or merge two.",
     "erratum": "The description of one known fault, such as `stat-record`. `perfcompat show "
     "stat-record` prints it. Behaviour that perf intends has an erratum too, but is not counted "
@@ -84,12 +85,12 @@ TERMS = {
     "perf's faults. It is not a real program.",
     "predicted": "The result comes from a model, whereas an *observed* result comes from running a "
     "real reader. A prediction is *unchecked* if its model was never compared with a real perf.",
-    "cause": "The reason for a cell's outcome. A model gives one from a fixed list.",
-    "regression": "A cell in which one reader does worse than another: it breaks a rule that the "
+    "cause": "The reason for a test's outcome. A model gives one from a fixed list.",
+    "regression": "A test in which one reader does worse than another: it breaks a rule that the "
     "other keeps, or gets less of the file right. The same result is no regression just because "
-    "different rules apply to the two readers. `diff` counts regressions by finding, not by cell.",
-    "finding": "In `diff` and `gate`, a group of changed cells that have the same cause.",
-    "baseline": "The saved result of every cell for one build, which `perfcompat gate` compares "
+    "different rules apply to the two readers. `diff` counts regressions by finding, not by test.",
+    "finding": "In `diff` and `gate`, a group of changed tests that have the same cause.",
+    "baseline": "The saved result of every test for one build, which `perfcompat gate` compares "
     "other builds with.",
 }
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from perfcompat.corpus.cases import SCENARIOS, Case
+from perfcompat.corpus.scenarios import Scenario
 from perfcompat.judging.side import Change, Side
 from perfcompat.readers.reading import Reader, shell_command
 from perfcompat.readers.registry import name_for_any_directory, shipped_definition
@@ -112,11 +113,23 @@ class Commands:
         here = _asked_for("HERE", "the directory of its TOML file")
         return _asked_for("READER", what), {"HERE": here}
 
+    def setup(self, script: str, here: Path) -> str:
+        """As in a run, the commands after it inherit neither its directory nor its variables."""
+        return f"( {fill(script, HERE=self._path(here))} )" if script else ""
+
+    def _scenario(self, file: FileInfo) -> Scenario | None:
+        return next((case.scenario for case in self.cases if case.id == file.case), None)
+
     def _setup(self, file: FileInfo) -> str:
-        own = (case.scenario.here for case in self.cases if case.scenario and case.id == file.case)
-        setup = fill(file.setup, HERE=self._path(next(own, SCENARIOS)))
-        # As in a run, the command inherits neither its directory nor its variables.
-        return f"( {setup} )" if setup else ""
+        own = self._scenario(file)
+        return self.setup(file.setup, own.here if own else SCENARIOS)
+
+    def _preparing(self, file: FileInfo, reader: ReaderInfo) -> list[str]:
+        """A setup can take ten lines, so one that this perfcompat has is called by its name."""
+        own = self._scenario(file)
+        if self.is_local and own and (own.here, own.setup) == (SCENARIOS, file.setup):
+            return [self.entering_shell(reader, f"--env --setup {quote(file.case)}")]
+        return [self.entering_shell(reader), self._setup(file)]
 
     def fetching(self, reader: ReaderInfo) -> str:
         """The command that fetches the reader. Empty if it cannot be fetched or is already here."""
@@ -140,9 +153,9 @@ class Commands:
         source = _asked_for("SOURCE", "the recording")
         return _generating(file, fill(words, SOURCE=source), self._program("perfcompat-gen"))
 
-    def entering_shell(self, reader: ReaderInfo) -> str:
+    def entering_shell(self, reader: ReaderInfo, options: str = "--env") -> str:
         """A command after which `perf` runs that reader, as it does in a scenario."""
-        return f". <({self._program('perfcompat')} run --env {self._reader_names(reader)[0]})"
+        return f". <({self._program('perfcompat')} run {options} {self._reader_names(reader)[0]})"
 
     def reading(self, reader: ReaderInfo, cell: Cell) -> str:
         """$FILE is left in it, so that the page can share one command among many cells."""
@@ -168,7 +181,7 @@ class Commands:
     def of(self, file: FileInfo, reader: ReaderInfo, cell: Cell) -> str:
         """One line that writes the file and reads it."""
         if file.origin == "scenario":
-            steps = [NEW_DIRECTORY, self.entering_shell(reader), self._setup(file), cell.run]
+            steps = [NEW_DIRECTORY, *self._preparing(file, reader), cell.run]
             return f"({' && '.join(filter(None, steps))})"
         read = fill(self.reading(reader, cell), FILE=quote(file_name(file.case, file.mode)))
         return " && ".join(filter(None, [self.writing(file, cell), read]))

@@ -8,6 +8,7 @@ import itertools
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.text import Text
 
@@ -18,7 +19,7 @@ from perfcompat.results.matrix import Cell, ReaderInfo, Results
 from perfcompat.results.rules import RULES
 from perfcompat.results.severity import MET_BY
 from perfcompat.results.terms import DELIVERY_NAMES, PARSER_COMMAND
-from perfcompat.support.text import count, listed, one_line
+from perfcompat.support.text import as_operand, count, listed, one_line, quote
 from perfcompat.views import answers
 from perfcompat.views.grid import kind_of
 from perfcompat.views.scorecards import (
@@ -58,7 +59,6 @@ BRIEF_COLUMNS = {
     "new": "new",
     "fixed": "fixed",
 }
-MORE_HINT = "'perfcompat render --full DIR' prints the rest. DIR is where the results are saved."
 VERDICT_COLOURS = {"yes": "green", "no": "red", "partly": "yellow"}
 
 
@@ -198,7 +198,7 @@ def _parser_bases(cards: Sequence[Scorecard], width: int) -> list[Text]:
         fields = card.judged_fields()
         lines += paragraph(f"{one_line(card.reader.label)}: {fields.sentence}", width, "bold")
         reasons = Counter(cell.cause for cell, _ in card.cells if cell.outcome == "not-run")
-        missed = [f"not run: {why} ({count(n, 'cell')})" for why, n in reasons.most_common()]
+        missed = [f"not run: {why} ({count(n, 'test')})" for why, n in reasons.most_common()]
         lines += [*_some_of([*missed, *fields.lines], width), Text()]
     return lines
 
@@ -269,8 +269,7 @@ def matrix_lines(
     opening = _answers(results, width, full=full)
     remarks = (*_remarks(results, cards, full=full), *notes)
     ending = [line for remark in remarks for line in paragraph(remark, width)]
-    hint = [] if full else paragraph(MORE_HINT, width, "dim")
-    room = float("inf") if full else SCREEN_LINES - len(opening) - len(ending) - len(hint)
+    room = float("inf") if full else SCREEN_LINES - len(opening) - len(ending)
     worst = worst_faults(newest, width, room, full=full) if newest else []
     room -= len(worst)
     # If real readers ran, the models appear only in the table of unknown records.
@@ -288,9 +287,14 @@ def matrix_lines(
     for part in (_disagreements(results, width), _parser_bases(cards, width), *tables):
         if len(part) + len(details) <= room:
             details = [*part, *details]
-    return [*details, *failures, *opening, *worst, *scorecard, *ending, *hint]
+    return [*details, *failures, *opening, *worst, *scorecard, *ending]
 
 
-def print_matrix(results: Results, notes: Sequence[str], *, full: bool, every_row: bool) -> None:
-    width = terminal_width()
-    print_lines(matrix_lines(results, notes, width, full=full or every_row, every_row=every_row))
+def print_matrix(
+    results: Results, notes: Sequence[str], saved: Path | None, *, full: bool, every_row: bool
+) -> None:
+    """`saved` is where the results are, unless they are those that come with perfcompat."""
+    width, full = terminal_width(), full or every_row
+    operand = f" {quote(as_operand(saved))}" if saved else ""
+    hint = [] if full else [f"To print the rest, run: perfcompat render --full{operand}"]
+    print_lines(matrix_lines(results, [*notes, *hint], width, full=full, every_row=every_row))

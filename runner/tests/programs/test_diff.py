@@ -18,7 +18,7 @@ from perfcompat.judging.findings import group
 from perfcompat.judging.side import WORSE, Change, Side
 from perfcompat.results.stored import load_results
 from perfcompat.support.locations import MATRIX
-from perfcompat.views.findings_report import format_brief, format_findings
+from perfcompat.views.findings_report import command_lines, format_brief, format_findings
 from support import PERFCOMPAT, RECORDINGS, run
 
 NOT_SKIPPED = "unknown records or features are no longer skipped (rule skips-unknown)"
@@ -48,7 +48,7 @@ def test_changes_come_worst_first(tmp_path):
 def test_saved_results_are_sides_too(tmp_path):
     for name in ("7.3", "6.12"):
         run(PERFCOMPAT, "matrix", "--reader", f"model:{name}", *DIFF_CASES, "--out", name, status=0)
-    assert "No change.\nCompared 9 cells " in diff("7.3", "7.3/results.json", status=0)
+    assert "No change.\nCompared 9 tests " in diff("7.3", "7.3/results.json", status=0)
     assert titles(diff("7.3", "6.12", status=1)) == titles(
         diff("7.3", "model:6.12", *DIFF_CASES, status=1)
     )
@@ -103,8 +103,11 @@ def test_the_brief_has_at_most_15_lines_however_much_has_changed():
         group(difference.changes), difference, "a and b", ["what perf record writes"]
     )
     assert len(lines) in (14, 15)
-    assert lines[-2].endswith("more; see the full report")
-    assert lines[-1] == "Not tested: what perf record writes."
+    assert lines[-3].endswith("more; see the full report")
+    assert " ".join(" ".join(lines[-2:]).split()) == (
+        f"Not tested: what perf record writes and {len(difference.not_run)} tests that this "
+        "machine or a build cannot run."
+    )
 
 
 def test_a_lesser_symptom_is_not_passed_off_as_the_one_in_the_heading():
@@ -117,6 +120,31 @@ def test_a_lesser_symptom_is_not_passed_off_as_the_one_in_the_heading():
     text = unwrapped("\n".join(format_findings(group(changes), results, lambda _: "true")))
     assert "  Seen with perf script on case plain (file). Now: refused." in text
     assert "  Another symptom is seen with perf report" in text
+
+
+@pytest.mark.parametrize(("first", "is_added"), [(2**63, True), (8192, False)])
+def test_a_wide_test_value_is_followed_by_an_everyday_one(first, is_added):
+    results = load_results(MATRIX / "results.json")
+    cell = results.cells_of("perf-7.3")["plain file script"]
+    changes = [
+        Change(WORSE, 1, "a title", replace(cell, case=case), "Now: wrong.", (("size", text),))
+        for case, text in (
+            ("plain", f"expected {first}, got 0"),
+            ("private", "the values are not saved"),
+            ("real", "expected 4096, got 0"),
+        )
+    ]
+    text = "\n".join(format_findings(group(changes), results, lambda _: "true"))
+    added = [line for line in text.splitlines() if "everyday" in line]
+    assert added == ["  With an everyday value, in real: size: expected 4096, got 0"] * is_added
+
+
+def test_a_long_path_in_a_command_is_split_after_a_slash():
+    path = "/home/me/" + "/".join(["linux-next-of-today"] * 6) + "/perf"
+    lines = command_lines(f"echo {path}")
+    assert max(map(len, lines)) <= 72
+    assert {line[-2:] for line in lines[1:-1]} == {"/\\"}
+    assert run("bash", "-c", "\n".join(lines), status=0).out == f"{path}\n"
 
 
 def test_git_ignores_the_default_directory_of_results(tmp_path):

@@ -1,6 +1,7 @@
 """The gate, with readers that misbehave in every way that we could think of."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -33,32 +34,37 @@ def is_alive(pid):
         return False
 
 
+SILENT, FATAL = ["no-silent-loss", "reads-old"], ["no-crash", "reads-old"]
+
+
 def test_an_honest_reader_passes(fake, few_cases):
     assert "fake passes: of 2 tests, 2 passed." in gate(fake(), few_cases, status=0).out
 
 
 @pytest.mark.parametrize(
-    ("misbehaviour", "finding"),
+    ("misbehaviour", "outcome", "rules"),
     [
-        ("sed 1d samples", "partial 99/100, breaks no-silent-loss reads-old"),
-        ("sed '1s/time\":1/time\":2/' samples", "wrong 99/100, breaks no-silent-loss reads-old"),
-        ("cat samples; head -1 samples", "wrong 100/100, breaks no-silent-loss reads-old"),
-        ("true", "partial 0/100, breaks no-silent-loss reads-old"),
-        ("cat samples; kill -SEGV $$", "crashed, breaks no-crash reads-old"),
-        ("cat samples; exit 139", "crashed, breaks no-crash reads-old"),
+        ("sed 1d samples", "data missing (99 of 100 right)", SILENT),
+        ("sed '1s/time\":1/time\":2/' samples", "wrong (99 of 100 right)", SILENT),
+        ("cat samples; head -1 samples", "wrong (100 of 100 right)", SILENT),
+        ("true", "data missing (0 of 100 right)", SILENT),
+        ("cat samples; kill -SEGV $$", "crashed", FATAL),
+        ("cat samples; exit 139", "crashed", FATAL),
         (
             "cat samples; echo 'a.c:1:2: runtime error: misaligned' >&2",
-            "complete, warns, breaks no-crash no-false-alarm",
+            "correct, with a warning",
+            ["no-crash", "no-false-alarm"],
         ),
-        ("yes", "hung, breaks no-crash reads-old"),
-        ("yes >&2", "hung, breaks no-crash reads-old"),
-        ("exec yes > flood", "hung, breaks no-crash reads-old"),
-        ("cat samples; exit 1", "refused, breaks reads-old"),
+        ("yes", "hung", FATAL),
+        ("yes >&2", "hung", FATAL),
+        ("exec yes > flood", "hung", FATAL),
+        ("cat samples; exit 1", "refused", ["reads-old"]),
     ],
 )
-def test_a_misbehaving_reader_fails(fake, few_cases, misbehaviour, finding):
-    tap = gate(fake(misbehaviour), few_cases, "--tap", "-", status=1).out
-    assert tap.splitlines()[2] == f"# failure: {finding}"
+def test_a_misbehaving_reader_fails(fake, few_cases, misbehaviour, outcome, rules):
+    line = gate(fake(misbehaviour), few_cases, "--tap", "-", status=1).out.splitlines()[2]
+    assert line.startswith(f"# failure: {outcome}; this breaks {rules[0]}, the rule that a reader ")
+    assert re.findall(r"breaks ([\w-]+)", line) == rules
 
 
 def test_a_reader_is_held_to_its_memory_limit(fake, few_cases):
@@ -74,7 +80,7 @@ def test_no_process_is_left_behind(tmp_path, fake, few_cases, ending, status):
         f"sleep 300 & echo $! >> {pids}; setsid sleep 300 & echo $! $$ >> {pids}; {ending}"
     )
     done = gate(reader, few_cases, "--timeout", "2", status=status)
-    assert ("hung, breaks no-crash" in unwrapped(done.out)) == bool(status)
+    assert ("hung; this breaks no-crash" in unwrapped(done.out)) == bool(status)
     # Three processes for each of the two cases, and for the plain file as their control.
     assert len(pids.read_text().split()) == 9
     wait_for(lambda: not any(map(is_alive, pids.read_text().split())))
@@ -188,7 +194,7 @@ def test_a_mistyped_waiver_gets_a_hint_and_is_not_removed_in_silence(fake, few_c
         file.write('[[waiver]]\ncells = "plain file script"\nreason = "It races."\n')
     assert "did you mean 'plain file read'?" in gate(fake(), few_cases, *baseline, status=1).out
     text = gate(fake(), few_cases, *baseline, "--update", status=0).out
-    assert 'waiver for "plain file script", which covers no cell. Its reason was: It races.' in text
+    assert 'waiver for "plain file script", which names no test. Its reason was: It races.' in text
 
 
 def test_a_python_traceback_is_shown_as_its_exception(fake, few_cases):
@@ -208,7 +214,7 @@ def test_a_new_case_fails_only_if_it_breaks_a_rule_and_a_dead_entry_fails(fake, 
     gate(honest, few_cases, *baseline, "--update", status=0)
     few_cases.write_text(old_cases + '[[case]]\nid = "later"\nabout = "x"\nargs = "--seed 2"\n')
     said = gate(honest, few_cases, *baseline, status=0).out
-    assert "Not in the baseline: later file read: complete" in said
+    assert "Not in the baseline: later file read: correct" in said
     said = gate(failing, few_cases, *baseline, "--regressions-only", status=1).out
     assert "The baseline does not cover this, and no erratum explains it." in said
     gate(honest, few_cases, *baseline, "--update", status=0)

@@ -75,7 +75,9 @@ def test_a_tree_without_a_patch_to_perf_is_not_built():
 def test_the_brief_does_not_cite_the_commit_that_it_will_be_added_to():
     sides = ("git:linux@HEAD", "git:linux@.")
     text = run(PERFCOMPAT, "diff", *sides, "--case", "plain", "--no-record", "--brief").out
-    assert f"between {short('HEAD')[4:]} and the patched tree" in " ".join(text.split())
+    assert f"the old build ({short('HEAD')[4:]}) and this build (the working tree)" in " ".join(
+        text.split()
+    )
 
 
 def test_elsewhere_it_asks_for_the_sides():

@@ -36,7 +36,7 @@ def test_a_stored_reader_on_stored_cases_gives_the_stored_results(tmp_path):
     stored = ["--reader", RELEASED / "reader.toml", "--cases", RELEASED / "cases.toml"]
     matrix(*stored, env=environment)
     text = diff(RELEASED / "results.json", "out", "--reader", "stored", status=0)
-    assert "No change.\nCompared 8 cells " in text
+    assert "No change.\nCompared 8 tests " in text
 
 
 def test_stored_results_pass_their_stored_baseline(tmp_path):

@@ -103,5 +103,5 @@ def test_results_from_the_same_text_in_two_directories_are_compared(tmp_path):
         (directory / "sample.jsonl").write_text(SAMPLE)
         matrix(write_case(directory, "text_file = 'sample.jsonl'"), out)
     compared = run(PERFCOMPAT, "diff", "before", "after", status=0).out
-    assert "No change.\nCompared 1 cell " in compared
+    assert "No change.\nCompared 1 test " in compared
     assert "mine" not in compared

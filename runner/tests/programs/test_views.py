@@ -62,7 +62,7 @@ def test_junit_and_tap_name_them_too():
     for report in (Path("junit.xml").read_text(), Path("tap").read_text()):
         assert "Checked 2 of " in report
         assert "SAMPLE.period: expected 250000, got 7" in report
-        assert "wrong 299/300" in report
+        assert "wrong (299 of 300 right)" in report
 
 
 def test_released_results_say_that_it_was_not_recorded():

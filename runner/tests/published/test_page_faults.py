@@ -61,13 +61,13 @@ def test_following_a_count_shows_exactly_those_cells(browser, page):
     wanted = cells_where("no-silent-loss", reader="perf-7.3")
     assert {"script", "inject"} <= {CELLS[name]["command"] for name in wanted}
     assert browser.shown_cells() == wanted
-    assert browser.text("#count").startswith(f"{len(wanted)} cells in ")
+    assert browser.text("#count").startswith(f"{len(wanted)} tests in ")
     for link in range(4):
         browser.driver.back()
         agreement = browser.driver.find_elements("css selector", 'a[href*="model="]')[link]
         number = agreement.text.split()[0]
         agreement.click()
-        assert browser.text("#count").startswith(f"{number} cells in ")
+        assert browser.text("#count").startswith(f"{number} tests in ")
 
 
 def ids(found):

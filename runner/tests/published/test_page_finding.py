@@ -103,12 +103,12 @@ def test_a_comparison_ranks_and_counts_as_diff_does(browser, page):
     assert browser.shown_cells() == set().union(*changed.values())
     better, worse, other = (len(changed[each]) // 2 for each in (BETTER, WORSE, CHANGED))
     assert re.fullmatch(
-        rf"perf 7\.2\.\d+ is better than perf 6\.12\.\d+ in {better} cells, worse in {worse}, "
+        rf"perf 7\.2\.\d+ is better than perf 6\.12\.\d+ in {better} tests, worse in {worse}, "
         rf"and neither better nor worse in {other}\.",
         browser.text("#count"),
     )
     printed = " ".join(format_totals(group(difference.changes), difference))
-    found, cells = re.match(r"Found (.*?)\..*? Compared (\d+ cells)", printed).groups()
+    found, cells = re.match(r"Found (.*?)\..*? Compared (\d+ tests)", printed).groups()
     assert browser.text("#totals").endswith(f" {found} in {cells}.")
 
     browser.choose("#change", "worse")

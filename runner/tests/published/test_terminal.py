@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from dataclasses import replace
 
 import pytest
@@ -31,7 +32,16 @@ def test_it_fits_one_screen_and_says_what_it_left_out(width):
     assert len(printed) <= 48
     assert max(map(len, printed)) <= width
     assert any("more readers not shown" in line for line in printed) == (width == 80)
-    assert "render --full DIR' prints the rest" in " ".join(printed)
+
+
+def test_the_last_line_is_a_command_that_prints_the_rest(tmp_path, few_cases):
+    options = ("--cases", few_cases, "--reader=model:6.12", "--out", "my results")
+    last = run(PERFCOMPAT, "matrix", *options, status=0).out.splitlines()[-1]
+    assert last == "To print the rest, run: perfcompat render --full 'my results'"
+    full = run(PERFCOMPAT, *shlex.split(last.partition("perfcompat ")[2]), status=0).out
+    assert ("unknown-user" in full, "To print the rest" in full) == (True, False)
+    printed = run(PERFCOMPAT, "render", status=0).out.splitlines()
+    assert (len(printed) <= 48, printed[-1].endswith(": perfcompat render --full")) == (True, True)
 
 
 def test_the_first_screen_names_the_five_worst_faults_and_the_news():

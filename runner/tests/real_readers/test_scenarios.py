@@ -52,28 +52,34 @@ def gate(reader, *options, status):
         (
             '"script -F time"*" -i -"',
             "sed 2d",
-            "times now leaves out part of its output when the recording comes through a pipe",
+            "perf script now leaves out part of its output when the recording comes through a "
+            "pipe (test times)",
         ),
         (
             "inject*",
             "tail -c +17",
-            "times now fails when the recording comes through perf inject, from a file to a pipe",
+            "perf script now fails when the recording comes through perf inject, from a file "
+            "to a pipe (test times)",
         ),
-        ("report*", "sed s/hash_block/0x401200/", "table prints different values, or fewer"),
-        ('"script -F tid"*', "sed p", "count now prints wrong output"),
-        ("report*", "{ cat; echo odd >&2; }", "table now prints a warning"),
+        (
+            "report*",
+            "sed s/hash_block/0x401200/",
+            "perf report prints different values, or fewer (test table)",
+        ),
+        ('"script -F tid"*', "sed p", "perf script now prints wrong output (test count)"),
+        ("report*", "{ cat; echo odd >&2; }", "perf report now prints a warning (test table)"),
         (
             "report*",
             "{ echo 'Error: unknown option `stdio' >&2; cat >/dev/null; false; }",
-            "table now uses a subcommand or option that perf lacks",
+            "perf report now lacks a subcommand or option (test table)",
         ),
     ],
 )
 def test_diff_and_gate_both_name_the_command_and_the_route(tmp_path, words, edit, title):
     faulty = edited(tmp_path, words, edit)
-    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: test {title}"]
+    assert titles(diff("perf-7.3", faulty, *OPTIONS, status=1)) == [f"Regression: {title}"]
     gate("perf-7.3", "--update", status=0)
-    assert f"Regression: test {title}" in gate(faulty, "--regressions-only", status=1)
+    assert f"Regression: {title}" in " ".join(gate(faulty, "--regressions-only", status=1).split())
 
 
 def test_a_reworded_heading_is_only_a_change(tmp_path):
@@ -95,11 +101,31 @@ def test_the_shown_command_repeats_the_cell_and_spares_the_users_files(tmp_path)
     assert (tmp_path / "perf.data").read_text() == "mine"
 
 
+def test_a_built_in_scenario_is_set_up_by_its_name(tmp_path):
+    edit = "sed 's/Switches/Turns/; s/Count/Turns/; s/500.007622/500.009999/'"
+    faulty = edited(tmp_path, '"sched latency"*', edit)
+    text = diff("perf-7.3", faulty, "--case", "sched-old-kernel", "--no-record", status=1)
+    assert titles(text) == [
+        "Regression: perf sched latency prints different values, or fewer (test sched-latency)"
+    ]
+    # The heading of the table differs first, but a value matters more.
+    assert re.search(r"\n  -.* 500\.007622 .*\n  \+.* 500\.009999 ", unwrapped(text))
+    command = reproducer(text)
+    assert ("--setup" in command, "formats.txt" in command) == (True, False)
+    assert " 500.009999 s " in run("bash", "-c", command, status=0).out
+    assert not (tmp_path / "perf.data").exists()
+    for words, complaint in (
+        (("--setup", "sched"), "--setup needs --env"),
+        (("--env", "--setup", "plain"), "no scenario is named 'plain'"),
+    ):
+        assert complaint in run(PERFCOMPAT, "run", *words, "perf-7.3", status=2).err
+
+
 def test_what_cannot_run_is_named_and_never_passes(tmp_path):
     rows = 'later = { run = "true", since = "99.1" }\ntool.run = "no-such-tool"\n'
     (tmp_path / "profile.toml").write_text(f'{SCENARIO}{rows}option.run = "perf script --novel"')
     text = unwrapped(diff("perf-7.3", "perf-7.3", *OPTIONS, status=0))
-    assert "No change.\nCompared 5 cells " in text
+    assert "No change.\nCompared 5 tests " in text
     for told in (text, gate("perf-7.3", "--update", status=0)):
         words = " ".join(told.split())
         assert "Not run: test later (it needs a later perf)." in words
@@ -130,11 +156,11 @@ def test_the_old_build_is_run_again_only_where_the_new_one_differs(tmp_path, mon
     assert runs_of(sound, status=0)[0] == 2
     first = load_results(Path("perfcompat-results/before.json")).cells
     runs, text = runs_of(sound, status=0)
-    assert (runs, "not run again in 6 cells" in text) == (1, True)
+    assert (runs, "did not repeat 6 tests" in text) == (1, True)
     assert load_results(Path("perfcompat-results/before.json")).cells == first
     assert runs_of(sound, "--no-reuse", status=0)[0] == 2
     runs, text = runs_of(edited(tmp_path, '"script -F tid"*', "sed 1d"), status=1)
-    assert (runs, "not run again in 4 cells" in text) == (2, True)
+    assert (runs, "did not repeat 4 tests" in text) == (2, True)
 
 
 def test_saved_results_do_not_name_the_host_that_a_command_printed(tmp_path):
@@ -166,6 +192,6 @@ def test_a_crash_is_not_hidden_by_a_filter_that_then_fails(tmp_path):
     (tmp_path / "profile.toml").write_text(SCENARIO + row)
     faulty = wrapped("7.3", tmp_path / "perf.faulty", '[ "$1" = evlist ] && kill -SEGV $$')
     text = diff("perf-7.3", faulty, *OPTIONS, status=1)
-    assert titles(text) == ["Regression: test found now crashes"]
+    assert titles(text) == ["Regression: perf evlist now crashes (test found)"]
     command = reproducer(text)
     run("bash", "-c", f"{command}; exit", status=128 + signal.SIGSEGV)

@@ -30,9 +30,9 @@ function totalsOf([one, other]) {
   if (!totals) return [];
   const numbers = Object.entries(DIRECTIONS).map(([direction, { noun }]) => counted(totals[direction] ?? 0, noun));
   return [
-    ...prose("`perfcompat diff` groups the cells that have the same cause. For these two it reports "),
+    ...prose("`perfcompat diff` groups the tests that have the same cause. For these two it reports "),
     termLink("regression", listed(numbers)),
-    ` in ${counted(totals.cells, "cell")}.`,
+    ` in ${counted(totals.cells, "test")}.`,
   ];
 }
 
@@ -65,7 +65,7 @@ function comparison(address, pair, passes) {
     sections: sectionsOfRows(shown),
     changeOf: new Map(shown.map((change) => [change.after, change])),
     summary:
-      `${pair[1].label} is better than ${pair[0].label} in ${counted(number("better"), "cell")}, ` +
+      `${pair[1].label} is better than ${pair[0].label} in ${counted(number("better"), "test")}, ` +
       `worse in ${number("worse")}, and neither better nor worse in ${number("different")}.`,
   };
 }

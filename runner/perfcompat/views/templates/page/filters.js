@@ -28,9 +28,9 @@ function showOwnFaults(chosen, address) {
   const found = byFault(chosen).filter(([id]) => !faults.get(id).deliberate);
   const details = byId("own-faults");
   details.hidden = found.length === 0 || Boolean(comparedReaders(address));
-  details.querySelector("summary").textContent = `These cells show ${counted(found.length, "distinct fault")}.`;
+  details.querySelector("summary").textContent = `These tests show ${counted(found.length, "distinct fault")}.`;
   const items = found.map(([id, own]) => {
-    const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "cell"));
+    const link = element("a", { href: addressWith({ fault: id, cell: "" }) }, counted(own.length, "test"));
     return element("li", {}, faultLink(id), ": ", link);
   });
   replaceContent(details.querySelector("ul"), items);

@@ -25,7 +25,7 @@ function selection(address) {
   const columns = [...readers.values()].filter((reader) => !wanted.length || wanted.includes(reader.name));
   const cases = new Set(result.cells.map((cell) => cell.case)).size;
   const summary = [
-    `${counted(result.cells.length, "cell")} in ${counted(cases, "case")}.`,
+    `${counted(result.cells.length, "test")} in ${counted(cases, "case")}.`,
     result.found.size < result.cells.length && "The squares that match the search are outlined.",
     result.leading.size > 0 && "The cases that test that type come first; the others merely contain it.",
   ];
