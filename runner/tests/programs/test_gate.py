@@ -46,7 +46,8 @@ def test_an_honest_reader_passes(fake, few_cases):
     [
         ("sed 1d samples", "data missing (99 of 100 right)", SILENT),
         ("sed '1s/time\":1/time\":2/' samples", "wrong (99 of 100 right)", SILENT),
-        ("cat samples; head -1 samples", "wrong (100 of 100 right)", SILENT),
+        ("cat samples; head -1 samples", "wrong", SILENT),
+        ("head -10 samples", "data missing (10 of 100 right)", SILENT),
         ("true", "data missing (0 of 100 right)", SILENT),
         ("cat samples; kill -SEGV $$", "crashed", FATAL),
         ("cat samples; exit 139", "crashed", FATAL),
