@@ -52,7 +52,8 @@ def entry_for(cell: Cell, *, is_fresh: bool = False) -> str:
 
 def _described(cell: Cell) -> str:
     """The same as `entry_for`, for someone who has only a CI report in front of them."""
-    text = in_words(entry_for(cell))
+    # In "wrong 100/100" the fault is not in what was counted, so the count alone would mislead.
+    text = in_words(entry_for(cell).replace(f" {cell.expected}/{cell.expected}", ""))
     if broken := [rule for rule in RULES if rule in cell.broken]:
         text += f"; this breaks {broken[0]}, the rule that a reader {STATEMENTS[broken[0]]}"
         text += f". It also breaks {listed(broken[1:])}" if broken[1:] else ""

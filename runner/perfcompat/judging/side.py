@@ -58,9 +58,7 @@ class Change:
 
 def in_words(summary: str) -> str:
     """Spells out a cell's summary, such as "partial 99/100, warns", or a baseline's entry."""
-    # "wrong 100/100" means that the fault is not in what was counted, so the count only misleads.
-    text = re.sub(r" (\d+)/\1\b", "", summary.partition(", breaks ")[0])
-    text = re.sub(r"(\d+)/(\d+)", r"(\1 of \2 right)", text)
+    text = re.sub(r"(\d+)/(\d+)", r"(\1 of \2 right)", summary.partition(", breaks ")[0])
     for short, plain in _PLAIN_WORDS.items():
         text = text.replace(short, plain)
     return text

@@ -150,6 +150,15 @@ def test_a_gap_excuses_a_refusal_but_never_a_loss(fake, few_cases):
     gate(fake("kill -SEGV $$", extra=gap), few_cases, status=1)
 
 
+def test_a_comparison_with_the_baseline_shows_both_counts(fake, few_cases):
+    baseline = ["--baseline", "base.toml"]
+    gate(fake("cat samples; head -1 samples"), few_cases, *baseline, "--update", status=0)
+    worse = fake("sed 1d samples; sed -n 2p samples")
+    before, now = "wrong (100 of 100 right)", "wrong (99 of 100 right)"
+    tap = gate(worse, few_cases, *baseline, "--tap", "-", status=1).out
+    assert f"Baseline: {before}. Now: {now}." in tap
+
+
 def test_a_baseline_holds_the_reader_to_exactly_what_it_did(tmp_path, fake, few_cases):
     baseline = ["--baseline", "base.toml"]
     assert "does not exist; create it with" in gate(fake(), few_cases, *baseline, status=2).err
